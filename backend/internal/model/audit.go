@@ -1,0 +1,94 @@
+package model
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// AuditEvent records one change.
+type AuditEvent struct {
+	ID   string    `json:"id"`
+	Time time.Time `json:"time" format:"date-time"`
+	// Actor is an email, "task:ID" or "system".
+	Actor       string   `json:"actor" example:"admin@example.com"`
+	Action      string   `json:"action" example:"server.update"`
+	Target      string   `json:"target" example:"github"`
+	Project     string   `json:"project,omitempty"`
+	Environment string   `json:"environment,omitempty"`
+	Changes     []Change `json:"changes" gorm:"serializer:json"`
+	RequestID   string   `json:"requestId,omitempty"`
+}
+
+// AuditFilter narrows a list of audit events.
+type AuditFilter struct {
+	Project string `form:"project" json:"project" validate:"optional"`
+	Actor   string `form:"actor" json:"actor" validate:"optional"`
+	// Action is a whole action, such as server.update, or its first part, such as server.
+	Action string `form:"action" json:"action" validate:"optional"`
+	// Since is an RFC 3339 time.
+	Since time.Time `form:"since" json:"since" validate:"optional" format:"date-time"`
+}
+
+// Change is one field's difference. A missing side means that the field was empty.
+type Change struct {
+	Field  string `json:"field" example:"url"`
+	Before any    `json:"before,omitempty"`
+	After  any    `json:"after,omitempty"`
+}
+
+// Diff compares two values as JSON, field by field. Lists are compared whole, and nil stands for nothing.
+func Diff(before, after any) []Change {
+	return diff("", asJSON(before), asJSON(after), nil)
+}
+
+func asJSON(value any) (plain any) {
+	// Only the model's own types and JSON that was already parsed come here, and those always encode.
+	encoded, _ := json.Marshal(value)
+	_ = json.Unmarshal(encoded, &plain)
+	return withoutEmpties(plain)
+}
+
+// withoutEmpties makes an absent field, null, "" and an empty list or object all the same.
+func withoutEmpties(value any) any {
+	switch value := value.(type) {
+	case string:
+		if value == "" {
+			return nil
+		}
+	case []any:
+		if len(value) == 0 {
+			return nil
+		}
+	case map[string]any:
+		for key, member := range value {
+			if value[key] = withoutEmpties(member); value[key] == nil {
+				delete(value, key)
+			}
+		}
+		if len(value) == 0 {
+			return nil
+		}
+	}
+	return value
+}
+
+func diff(field string, before, after any, changes []Change) []Change {
+	left, leftIsObject := before.(map[string]any)
+	right, rightIsObject := after.(map[string]any)
+	if !leftIsObject && before != nil || !rightIsObject && after != nil {
+		if !reflect.DeepEqual(before, after) {
+			changes = append(changes, Change{field, before, after})
+		}
+		return changes
+	}
+	if field != "" {
+		field += "."
+	}
+	for _, key := range distinct(slices.AppendSeq(slices.Collect(maps.Keys(left)), maps.Keys(right))) {
+		changes = diff(field+key, left[key], right[key], changes)
+	}
+	return changes
+}

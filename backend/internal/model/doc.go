@@ -1,0 +1,23 @@
+// Package model holds Loadout's nouns and the rules that make them valid. It does no I/O and
+// imports only the standard library.
+//
+// A noun has one type from the API to the database. Where people can edit it, the editable part is
+// a separate XSpec that X embeds: a request is decoded as an X, so that a reply can be sent back
+// unchanged, and only its XSpec is kept. Field comments become the OpenAPI descriptions.
+package model
+
+import "time"
+
+// Stamp records the last change to a stored thing.
+type Stamp struct {
+	// Revision changes with every edit. Send it in quotes as If-Match to avoid overwriting someone else's.
+	Revision int64 `json:"revision" example:"42"`
+	// UpdatedAt is the time of the last edit.
+	UpdatedAt time.Time `json:"updatedAt" format:"date-time" gorm:"autoUpdateTime:false"`
+}
+
+// Stamped gives access to the Stamp of any noun that embeds one.
+func (s *Stamp) Stamped() *Stamp { return s }
+
+// Now is the current time as both databases store it, so that a value compares equal after a round trip.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

@@ -1,0 +1,128 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Kind says what sort of refusal an Error is. Each door maps it to a status once.
+type Kind int
+
+// The kinds of refusal.
+const (
+	KindMalformed Kind = iota + 1
+	KindUnauthenticated
+	KindForbidden
+	KindNotFound
+	KindConflict
+	KindStale
+	KindTooLarge
+	KindInvalid
+	KindRateLimited
+	KindUnavailable
+)
+
+// Error is a refusal that is safe to show to the caller. Any other error is internal.
+type Error struct {
+	Kind Kind
+	// Code is stable, for programs.
+	Code string
+	// Detail says what went wrong and what to do.
+	Detail     string
+	Fields     []FieldError
+	Unresolved []Omission
+}
+
+func (e *Error) Error() string { return e.Detail }
+
+// Errorf builds an Error.
+func Errorf(kind Kind, code, format string, args ...any) *Error {
+	return &Error{Kind: kind, Code: code, Detail: fmt.Sprintf(format, args...)}
+}
+
+// NotFound reports a thing that does not exist or that the caller may not know of.
+func NotFound(noun, name string) *Error {
+	return Errorf(KindNotFound, "not_found", "There is no %s %q that you can see. Check the name and your grants.", noun, name)
+}
+
+// Duplicate reports a name that is taken.
+func Duplicate(noun, name string) *Error {
+	return Errorf(KindConflict, "duplicate", "The %s %q already exists (letter case is ignored). Choose another name.", noun, name)
+}
+
+// IsKind reports whether err is an Error of the given kind.
+func IsKind(err error, kind Kind) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Kind == kind
+}
+
+// FieldError says what is wrong with one field of a request.
+type FieldError struct {
+	// Field is the path of the field in the request.
+	Field   string `json:"field" example:"headers[0].secret"`
+	Message string `json:"message" example:"there is no secret \"github_token\" in this environment"`
+	// File is set, with line and column, for a fault inside an uploaded file.
+	File   string `json:"file,omitempty" example:"flows/pr/flow.yaml"`
+	Line   int    `json:"line,omitempty" example:"7"`
+	Column int    `json:"column,omitempty" example:"5"`
+}
+
+func (f FieldError) String() string {
+	if f.File != "" && f.Line > 0 {
+		return fmt.Sprintf("%s:%d:%d: %s", f.File, f.Line, f.Column, f.Message)
+	}
+	return f.Field + ": " + f.Message
+}
+
+// Faults collects every bad field of a request, so that one reply names them all.
+type Faults []FieldError
+
+// Addf records a fault.
+func (f *Faults) Addf(field, format string, args ...any) {
+	*f = append(*f, FieldError{Field: field, Message: fmt.Sprintf(format, args...)})
+}
+
+// Err returns nil if there are no faults, and otherwise a KindInvalid Error that lists them.
+func (f Faults) Err() error {
+	if len(f) == 0 {
+		return nil
+	}
+	const spelledOut = 3
+	var parts []string
+	for _, fault := range f[:min(len(f), spelledOut)] {
+		parts = append(parts, fault.String())
+	}
+	if len(f) > spelledOut {
+		parts = append(parts, fmt.Sprintf("and %d more", len(f)-spelledOut))
+	}
+	return &Error{Kind: KindInvalid, Code: "invalid", Detail: "Correct these and try again. " + strings.Join(parts, "; "), Fields: f}
+}
+
+// Invalid reports a single bad field.
+func Invalid(field, format string, args ...any) error {
+	var faults Faults
+	faults.Addf(field, format, args...)
+	return faults.Err()
+}
+
+// Warning is advice about something that was saved anyway.
+type Warning struct {
+	Field   string `json:"field" example:"headers[0].value"`
+	Code    string `json:"code" enums:"literal_credential,prefix_spacing,prefix_repeated,secret_missing,secret_destination,env_not_allowed,legacy_transport"`
+	Message string `json:"message"`
+}
+
+// The codes of warnings.
+const (
+	WarnLiteralCredential = "literal_credential"
+	WarnPrefixSpacing     = "prefix_spacing"
+	WarnPrefixRepeated    = "prefix_repeated"
+	WarnSecretMissing     = "secret_missing"
+	WarnSecretDestination = "secret_destination"
+	WarnEnvNotAllowed     = "env_not_allowed"
+	WarnLegacyTransport   = "legacy_transport"
+)
+
+// Index returns the path of a list element, such as headers[2].
+func Index(field string, i int) string { return fmt.Sprintf("%s[%d]", field, i) }

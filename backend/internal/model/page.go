@@ -1,0 +1,73 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// The sizes of a page.
+const (
+	DefaultPageSize = 100
+	MaxPageSize     = 1000
+)
+
+// PageQuery asks for one page of a list.
+type PageQuery struct {
+	// Limit is the most items to return: 100 by default, 1,000 at most.
+	Limit int `form:"limit" json:"limit" validate:"optional"`
+	// Cursor is the nextCursor of the page before.
+	Cursor string `form:"cursor" json:"cursor" validate:"optional"`
+	// Q keeps the items whose name or label contains this text, whatever the letter case.
+	Q string `form:"q" json:"q" validate:"optional"`
+}
+
+// Size returns how many items the page may hold.
+func (q PageQuery) Size() int { return cmp.Or(q.Limit, DefaultPageSize) }
+
+// Validate lists what is wrong with the query.
+func (q PageQuery) Validate() Faults {
+	var faults Faults
+	if q.Limit < 0 || q.Limit > MaxPageSize {
+		faults.Addf("limit", "must be from 1 to %d", MaxPageSize)
+	}
+	faults.Text("cursor", q.Cursor, MaxDescriptionBytes)
+	faults.Text("q", q.Q, MaxLabelBytes)
+	return faults
+}
+
+// Page is one page of a list.
+type Page[T any] struct {
+	Items []T `json:"items"`
+	// NextCursor fetches the next page. It is absent on the last.
+	NextCursor string `json:"nextCursor,omitempty"`
+}
+
+// PageOf makes a page from the ordered items that follow the cursor. One item more than fits signals another page.
+func PageOf[T any](items []T, query PageQuery, cursor func(T) string) Page[T] {
+	if len(items) <= query.Size() {
+		return Page[T]{Items: items}
+	}
+	items = items[:query.Size()]
+	return Page[T]{Items: items, NextCursor: cursor(items[len(items)-1])}
+}
+
+// Paginate searches, orders and pages a list that is in memory.
+func Paginate[T any](all []T, query PageQuery, name func(T) string) Page[T] {
+	key := func(item T) string { return Fold(name(item)) }
+	search := Fold(query.Q)
+	items := slices.DeleteFunc(slices.Clone(all), func(item T) bool {
+		return key(item) <= query.Cursor || !strings.Contains(key(item), search)
+	})
+	slices.SortFunc(items, func(a, b T) int { return cmp.Compare(key(a), key(b)) })
+	return PageOf(items, query, key)
+}
+
+// MapPage converts the items of a page.
+func MapPage[T, U any](page Page[T], convert func(T) U) Page[U] {
+	items := make([]U, len(page.Items))
+	for i, item := range page.Items {
+		items[i] = convert(item)
+	}
+	return Page[U]{Items: items, NextCursor: page.NextCursor}
+}

@@ -1,0 +1,158 @@
+package model
+
+import "slices"
+
+// Permission is the right to do one kind of thing.
+type Permission string
+
+// The permissions.
+const (
+	ViewProjects      Permission = "projects:view"
+	CreateTasks       Permission = "tasks:create"
+	ManageEnvServers  Permission = "environments:mcp-servers"
+	ManageSecrets     Permission = "environments:secrets"
+	ReadBuildSecrets  Permission = "environments:build"
+	ViewAnyTask       Permission = "tasks:view_any"
+	RevokeAnyTask     Permission = "tasks:revoke_any"
+	AdministerProject Permission = "projects:admin"
+	DeleteProjects    Permission = "projects:delete"
+	ManageCatalog     Permission = "catalog:manage"
+	TrustServers      Permission = "catalog:trust"
+	ManagePackages    Permission = "packages:manage"
+	CreateProjects    Permission = "projects:create"
+	ManageUsers       Permission = "users:manage"
+	ViewAudit         Permission = "audit:view"
+	LaunchForOthers   Permission = "tasks:create_for_others"
+)
+
+// Permissions lists every permission, in the order in which the built-in roles gain them.
+var Permissions = []Permission{
+	ViewProjects,
+	CreateTasks,
+	ManageEnvServers, ManageSecrets, ReadBuildSecrets, ViewAnyTask, RevokeAnyTask,
+	AdministerProject,
+	DeleteProjects,
+	ManageCatalog, TrustServers, ManagePackages, CreateProjects, ManageUsers, ViewAudit, LaunchForOthers,
+}
+
+// AdminRole is the built-in role that holds everything.
+const AdminRole = "admin"
+
+// BuiltInRoles are the roles that every installation has.
+var BuiltInRoles = []Role{
+	builtIn("viewer", "Sees configuration, the ledger, secret names and their own tasks.", upTo(ViewProjects)),
+	builtIn("developer", "Also launches tasks and keeps personal secrets.", upTo(CreateTasks)),
+	builtIn("environment-admin", "Also manages an environment's servers, secrets and tasks.", upTo(RevokeAnyTask)),
+	builtIn("project-admin", "Also manages environments, project servers, bindings, attachments and members.", upTo(AdministerProject)),
+	builtIn("project-owner", "Also deletes the project.", upTo(DeleteProjects)),
+	builtIn(AdminRole, "Also manages the catalog, trust, packages and users.", Permissions),
+	builtIn("launcher", "A developer that also launches for others. For orchestrators.", append(upTo(CreateTasks), LaunchForOthers)),
+}
+
+func upTo(last Permission) []Permission {
+	return slices.Clone(Permissions[:slices.Index(Permissions, last)+1])
+}
+
+func builtIn(name, description string, permissions []Permission) Role {
+	return Role{RoleSpec: RoleSpec{Name: name, Description: description, Permissions: permissions}, BuiltIn: true}
+}
+
+// RoleSpec is the editable part of a role.
+type RoleSpec struct {
+	// Name cannot be changed.
+	Name        string       `json:"name" example:"mcp-manager" gorm:"primaryKey"`
+	Description string       `json:"description" validate:"optional"`
+	Permissions []Permission `json:"permissions" gorm:"serializer:json"`
+}
+
+// Role is a set of permissions.
+type Role struct {
+	RoleSpec
+	// BuiltIn roles cannot be changed.
+	BuiltIn bool `json:"builtIn" gorm:"-"`
+	Stamp
+}
+
+// Validate lists what is wrong with the role.
+func (r *RoleSpec) Validate() Faults {
+	var faults Faults
+	faults.Name("name", r.Name)
+	faults.Text("description", r.Description, MaxDescriptionBytes)
+	faults.permissions(r.Permissions)
+	return faults
+}
+
+func (f *Faults) permissions(permissions []Permission) {
+	if len(permissions) == 0 {
+		f.Addf("permissions", "needs at least one permission")
+	}
+	if f.Count("permissions", len(permissions), MaxRows) {
+		for i, permission := range permissions {
+			oneOf(f, Index("permissions", i), permission, Permissions...)
+		}
+	}
+}
+
+// Place is where a grant applies: an environment, a project, or, with neither, the installation.
+type Place struct {
+	// Project is absent for the installation.
+	Project string `json:"project,omitempty" example:"shop"`
+	// Environment is absent for a whole project.
+	Environment string `json:"environment,omitempty"`
+}
+
+// Installation is the place that covers all others.
+var Installation = Place{}
+
+// WholeProject returns the project that the place is in.
+func (p Place) WholeProject() Place { return Place{Project: p.Project} }
+
+func (p Place) String() string {
+	switch {
+	case p.Project == "":
+		return "the installation"
+	case p.Environment == "":
+		return "project " + p.Project
+	default:
+		return "environment " + p.Project + "/" + p.Environment
+	}
+}
+
+// GrantSpec gives a role to exactly one of a user and a team.
+type GrantSpec struct {
+	// User is an email.
+	User string `json:"user,omitempty" example:"dev@example.com" gorm:"column:user_email"`
+	Team string `json:"team,omitempty"`
+	Role string `json:"role" example:"developer"`
+	Place
+}
+
+// Grant gives a role at a place, and everywhere below it.
+type Grant struct {
+	ID string `json:"id"`
+	GrantSpec
+	Stamp
+}
+
+// Validate lists what is wrong with the grant.
+func (g *GrantSpec) Validate() Faults {
+	var faults Faults
+	if (g.User == "") == (g.Team == "") {
+		faults.Addf("user", "give exactly one of user and team")
+	}
+	faults.Text("user", g.User, MaxLabelBytes)
+	faults.Text("team", g.Team, MaxNameBytes)
+	faults.Name("role", g.Role)
+	if g.Environment != "" && g.Project == "" {
+		faults.Addf("environment", "needs a project")
+	}
+	return faults
+}
+
+// GrantFilter narrows a list of grants.
+type GrantFilter struct {
+	Project string `form:"project" json:"project" validate:"optional"`
+	// User is an email.
+	User string `form:"user" json:"user" validate:"optional"`
+	Team string `form:"team" json:"team" validate:"optional"`
+}

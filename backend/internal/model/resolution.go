@@ -1,0 +1,181 @@
+package model
+
+import "strconv"
+
+// Class sums up how a ref resolved.
+type Class string
+
+// The classes. The first two are ready.
+const (
+	Bound         Class = "bound"
+	Auto          Class = "auto"
+	Unbound       Class = "unbound"
+	Misconfigured Class = "misconfigured"
+	NotReady      Class = "not_ready"
+)
+
+// ReasonCode says why a ref is unavailable.
+type ReasonCode string
+
+// The reasons, by class.
+const (
+	NoCandidate ReasonCode = "no_candidate"
+	OptedOut    ReasonCode = "opted_out"
+	Ambiguous   ReasonCode = "ambiguous"
+
+	TargetMissing     ReasonCode = "target_missing"
+	OverlayInvalid    ReasonCode = "overlay_invalid"
+	SecretMissing     ReasonCode = "secret_missing"
+	SecretDestination ReasonCode = "secret_destination"
+	SecretUnusable    ReasonCode = "secret_unusable"
+	EnvNotAllowed     ReasonCode = "env_not_allowed"
+
+	TargetDisabled       ReasonCode = "target_disabled"
+	Untrusted            ReasonCode = "untrusted"
+	EnvMissing           ReasonCode = "env_missing"
+	AddressBlocked       ReasonCode = "address_blocked"
+	AgentUnsupported     ReasonCode = "agent_unsupported"
+	TransportUnsupported ReasonCode = "transport_unsupported"
+	TestFailed           ReasonCode = "test_failed"
+)
+
+// Class returns the class that the reason puts a ref in.
+func (c ReasonCode) Class() Class {
+	switch c {
+	case NoCandidate, OptedOut, Ambiguous:
+		return Unbound
+	case TargetMissing, OverlayInvalid, SecretMissing, SecretDestination, SecretUnusable, EnvNotAllowed:
+		return Misconfigured
+	default:
+		return NotReady
+	}
+}
+
+// Reason explains one obstacle.
+type Reason struct {
+	Code    ReasonCode `json:"code"`
+	Message string     `json:"message" example:"codex cannot use the sse transport."`
+	// Remedy says what to change.
+	Remedy string `json:"remedy" example:"Switch the server to http, or launch another agent."`
+	// Subject is the secret or variable that the reason is about, if there is one.
+	Subject string `json:"subject,omitempty"`
+}
+
+// Omission is a wanted ref that a task does not get, and why.
+type Omission struct {
+	Ref     string   `json:"ref" example:"legacy-wiki"`
+	Reasons []Reason `json:"reasons"`
+}
+
+// Via says how a server was chosen.
+type Via string
+
+// The ways of choosing a server.
+const (
+	ViaBinding    Via = "binding"
+	ViaPrecedence Via = "precedence"
+)
+
+// ResolvedServer is the effective server of a ref, with its provenance. References are shown as references.
+type ResolvedServer struct {
+	Ref      string `json:"ref" example:"github"`
+	Required bool   `json:"required"`
+	Scope    Scope  `json:"scope"`
+	// Name is the server's own name, which a binding may make differ from the ref.
+	Name string `json:"name" example:"github-enterprise"`
+	// Package is set, with its version, for a template.
+	Package string `json:"package,omitempty"`
+	Version string `json:"version,omitempty"`
+	Via     Via    `json:"via"`
+	// Overlaid lists the slots whose values the project replaced.
+	Overlaid []string `json:"overlaid,omitempty"`
+	Definition
+	StartupTimeoutSeconds int        `json:"startupTimeoutSeconds,omitempty"`
+	Tools                 []ToolRule `json:"tools,omitempty"`
+	// Trust is the approval of the server's definition, before any overlay.
+	Trust *Trust `json:"trust,omitempty"`
+	// Secrets are the versions of the stored secrets that the rows name.
+	Secrets []SecretPin `json:"secrets,omitempty"`
+}
+
+// Fingerprint identifies what a connection would send and where. Test results and seen tool changes belong to it.
+func (s *ResolvedServer) Fingerprint() string {
+	parts := []string{s.Definition.Digest(), strconv.Itoa(s.StartupTimeoutSeconds)}
+	if s.Trust != nil {
+		parts = append(parts, "trusted")
+	}
+	for _, pin := range s.Secrets {
+		parts = append(parts, pin.VersionID)
+	}
+	return DigestOf(parts...)
+}
+
+// Candidate is a server that a ref could resolve to.
+type Candidate struct {
+	Target
+	Description string    `json:"description,omitempty"`
+	Transport   Transport `json:"transport"`
+	Enabled     bool      `json:"enabled"`
+	// Winner says that the ref resolved to this server.
+	Winner bool `json:"winner"`
+}
+
+// CandidateOf describes a server as a candidate.
+func CandidateOf(server *Server) Candidate {
+	return Candidate{
+		Target:      Target{Scope: server.Scope, Name: server.Name, Package: server.Package},
+		Description: server.Description, Transport: server.Transport, Enabled: server.IsEnabled(),
+	}
+}
+
+// SourceKind is a kind of thing that names a ref.
+type SourceKind string
+
+// The things that name refs.
+const (
+	FromEnvironment SourceKind = "environment"
+	FromPackage     SourceKind = "package"
+	FromFlow        SourceKind = "flow"
+	FromNode        SourceKind = "node"
+	FromProfile     SourceKind = "profile"
+	FromBinding     SourceKind = "binding"
+	FromRequest     SourceKind = "request"
+)
+
+// Source is one thing that names a ref.
+type Source struct {
+	Kind SourceKind `json:"kind"`
+	// Name is that of the thing: a flow is "package/flow" and a node "package/flow/node".
+	Name     string `json:"name" example:"review/pr/analyse"`
+	Required bool   `json:"required"`
+}
+
+// LedgerEntry is how one ref resolves.
+type LedgerEntry struct {
+	Ref string `json:"ref" example:"github"`
+	// Required says that some source requires the ref.
+	Required bool     `json:"required"`
+	Sources  []Source `json:"sources"`
+	Class    Class    `json:"class"`
+	// Reasons is empty when the ref is ready.
+	Reasons []Reason `json:"reasons"`
+	// Server is the winner, whether or not it is ready.
+	Server *ResolvedServer `json:"server,omitempty"`
+	// Candidates are the winner and every server of the ref's name, in order of precedence.
+	Candidates []Candidate `json:"candidates"`
+	// LastTest is the latest connection test of the effective definition, without its tools.
+	LastTest *TestResult `json:"lastTest,omitempty"`
+}
+
+// Ready reports whether a task would get the ref.
+func (e *LedgerEntry) Ready() bool { return len(e.Reasons) == 0 }
+
+// LedgerQuery chooses whose view of a project is resolved.
+type LedgerQuery struct {
+	// Environment defaults to "default".
+	Environment string `form:"environment" json:"environment" validate:"optional"`
+	// Agent defaults to the environment's. With none, agent support is not checked.
+	Agent Agent `form:"agent" json:"agent" validate:"optional"`
+	// HostEnv lists, separated by commas, the variables that are set on another execution host.
+	HostEnv *string `form:"hostEnv" json:"hostEnv" validate:"optional"`
+}

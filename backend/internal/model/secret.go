@@ -1,0 +1,212 @@
+package model
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// SecretType says how a secret reaches a task.
+type SecretType string
+
+// The types of secret.
+const (
+	ValueSecret SecretType = "value"
+	FileSecret  SecretType = "file"
+)
+
+// Purpose is what a secret is available for.
+type Purpose string
+
+// The purposes of a secret.
+const (
+	ForTasks Purpose = "tasks"
+	ForBuild Purpose = "build"
+)
+
+// TaskDestination is the destination that lets a task, and so anyone who can launch one, read a secret.
+const TaskDestination = "task"
+
+// SecretInput creates or updates a secret. What an update leaves out is kept.
+type SecretInput struct {
+	// Value is the shared value. It is write-only. A secret without one asks each user for their own.
+	Value *string `json:"value,omitempty" example:"ghp_example"`
+	// RemoveValue drops the shared value.
+	RemoveValue bool `json:"removeValue,omitempty"`
+	// Type defaults to value.
+	Type SecretType `json:"type,omitempty"`
+	// AvailableFor defaults to tasks.
+	AvailableFor []Purpose `json:"availableFor,omitempty"`
+	// ExposeAs also gives the task the secret as this variable (for a file, its path). "" stops that.
+	ExposeAs *string `json:"exposeAs,omitempty"`
+	// Destinations replaces the list of URL origins, and "task", that may receive the secret.
+	Destinations []string `json:"destinations,omitempty" example:"https://mcp.example.com"`
+	Description  *string  `json:"description,omitempty"`
+}
+
+// Secret describes a stored secret. It never holds the value.
+type Secret struct {
+	Project      string     `json:"-" gorm:"primaryKey"`
+	Environment  string     `json:"-" gorm:"primaryKey"`
+	Name         string     `json:"name" example:"github_token" gorm:"primaryKey"`
+	Description  string     `json:"description"`
+	Type         SecretType `json:"type"`
+	AvailableFor []Purpose  `json:"availableFor" gorm:"serializer:json"`
+	ExposeAs     string     `json:"exposeAs,omitempty"`
+	// Destinations are the URL origins, and "task", that may receive the secret.
+	Destinations []string `json:"destinations" gorm:"serializer:json"`
+	// Version counts the shared values that the secret has had.
+	Version int `json:"version" example:"3"`
+	// VersionID locates the ciphertext of the shared value, if there is one.
+	VersionID string `json:"-"`
+	// HasValue says that there is a shared value.
+	HasValue bool `json:"hasValue" gorm:"-"`
+	// Eligible says that header and env rows may name the secret.
+	Eligible bool `json:"eligible" gorm:"-"`
+	// PendingDestinations are needed by some use and wait for approval: add them to destinations.
+	PendingDestinations []string    `json:"pendingDestinations" gorm:"-"`
+	UsedBy              []SecretUse `json:"usedBy" gorm:"-"`
+	// Personal describes the caller's own value.
+	Personal *PersonalSecret `json:"personal,omitempty" gorm:"-"`
+	Stamp
+}
+
+// IsEligible reports whether header and env rows may name the secret.
+func (s *Secret) IsEligible() bool { return s.Type == ValueSecret && s.IsFor(ForTasks) }
+
+// IsFor reports whether the secret is available for a purpose.
+func (s *Secret) IsFor(purpose Purpose) bool { return slices.Contains(s.AvailableFor, purpose) }
+
+// Validate lists what is wrong with the secret's settings.
+func (s *Secret) Validate() Faults {
+	var faults Faults
+	faults.Name("name", s.Name)
+	faults.Text("description", s.Description, MaxDescriptionBytes)
+	oneOf(&faults, "type", s.Type, ValueSecret, FileSecret)
+	if len(s.AvailableFor) == 0 {
+		faults.Addf("availableFor", "needs tasks, build or both")
+	}
+	if faults.Count("availableFor", len(s.AvailableFor), 2) {
+		for i, purpose := range s.AvailableFor {
+			oneOf(&faults, Index("availableFor", i), purpose, ForTasks, ForBuild)
+		}
+	}
+	if IsSteeringVariable(s.ExposeAs) {
+		faults.Addf("exposeAs", "%s steers how programs load or connect, so a secret cannot set it", s.ExposeAs)
+	} else if s.ExposeAs != "" {
+		faults.variable("exposeAs", s.ExposeAs)
+	}
+	return faults
+}
+
+// SecretValue checks a new value, without ever quoting it.
+func (f *Faults) SecretValue(secretType SecretType, value string) {
+	switch {
+	case strings.TrimSpace(value) == "":
+		f.Addf("value", "cannot be empty; leave it out to keep the current one")
+	case secretType == FileSecret:
+		f.Text("value", value, MaxFileSecretBytes)
+	default:
+		f.Text("value", value, MaxValueSecretBytes)
+	}
+}
+
+// Destinations checks a list of destinations and returns it in one spelling.
+func (f *Faults) Destinations(destinations []string) []string {
+	if !f.Count("destinations", len(destinations), MaxDestinations) {
+		return nil
+	}
+	normal := make([]string, len(destinations))
+	for i, destination := range destinations {
+		normal[i] = destination
+		if destination == TaskDestination {
+			continue
+		}
+		normal[i] = Origin(destination)
+		parsed, err := url.Parse(destination)
+		if err != nil || normal[i] == "" || len(destination) > MaxDescriptionBytes || parsed.User != nil || parsed.RequestURI() != "/" {
+			f.Addf(Index("destinations", i), `must be "task" or an origin with no path, such as https://mcp.example.com`)
+		}
+	}
+	return distinct(normal)
+}
+
+// PersonalInput sets the caller's own value of a secret. What an update leaves out is kept.
+type PersonalInput struct {
+	// Value is write-only.
+	Value *string `json:"value,omitempty" example:"ghp_example"`
+	// Destinations starts as a copy of the secret's. Set it to confirm a new destination.
+	Destinations []string `json:"destinations,omitempty"`
+}
+
+// PersonalSecret describes one user's own value of a secret.
+type PersonalSecret struct {
+	Project     string `json:"-" gorm:"primaryKey"`
+	Environment string `json:"-" gorm:"primaryKey"`
+	Name        string `json:"-" gorm:"primaryKey"`
+	UserID      string `json:"-" gorm:"primaryKey"`
+	// Destinations are those that the owner has confirmed.
+	Destinations []string `json:"destinations" gorm:"serializer:json"`
+	Version      int      `json:"version"`
+	VersionID    string   `json:"-"`
+	// PendingDestinations are needed by some use and wait for the owner's confirmation.
+	PendingDestinations []string `json:"pendingDestinations" gorm:"-"`
+	Stamp
+}
+
+// SecretUse is a server or overlay that names a secret.
+type SecretUse struct {
+	Kind string `json:"kind" enums:"environment-server,project-server,binding"`
+	// Name is the server's name or the binding's ref.
+	Name string `json:"name" example:"github"`
+	// Destinations are where this use sends the secret.
+	Destinations []string `json:"destinations"`
+}
+
+// The kinds of SecretUse.
+const (
+	UsedByEnvironmentServer = "environment-server"
+	UsedByProjectServer     = "project-server"
+	UsedByBinding           = "binding"
+)
+
+// ValueFacts is all that the resolver may know of a secret's value.
+type ValueFacts struct {
+	// Readable is false if the ciphertext does not open.
+	Readable   bool
+	HeaderSafe bool
+	// Bearer says that the value already starts with that scheme.
+	Bearer bool
+}
+
+// FactsOf describes a value that was decrypted.
+func FactsOf(value string) ValueFacts {
+	value = strings.TrimSpace(value)
+	return ValueFacts{Readable: true, HeaderSafe: IsHeaderValue(value), Bearer: strings.HasPrefix(Fold(value), "bearer ")}
+}
+
+// SecretPin fixes the version of a secret that a task gets.
+type SecretPin struct {
+	Name    string `json:"name" example:"github_token"`
+	Version int    `json:"version" example:"3"`
+	// VersionID identifies that version. It reveals nothing about the value.
+	VersionID string `json:"versionId"`
+	// Personal says that the value is the user's own.
+	Personal bool `json:"personal,omitempty"`
+}
+
+// DeliveredSecret is a secret that a task or a build gets as a variable.
+type DeliveredSecret struct {
+	Name string `json:"name" example:"npm_token"`
+	// ExposeAs is the variable. For a file it is set to the file's path.
+	ExposeAs string     `json:"exposeAs" example:"NPM_TOKEN"`
+	Type     SecretType `json:"type"`
+	Value    string     `json:"value"`
+}
+
+// BuildSecrets are an environment's secrets for building an image.
+type BuildSecrets struct {
+	Secrets []DeliveredSecret `json:"secrets"`
+	// Withheld lists the build secrets that could not be delivered.
+	Withheld []Omission `json:"withheld"`
+}

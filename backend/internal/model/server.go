@@ -1,0 +1,175 @@
+package model
+
+import (
+	"regexp"
+	"time"
+)
+
+// Scope is where a server is defined.
+type Scope string
+
+// The scopes, in order of precedence.
+const (
+	EnvironmentScope Scope = "environment"
+	ProjectScope     Scope = "project"
+	PlatformScope    Scope = "platform"
+	PackageScope     Scope = "package"
+)
+
+// Home is the collection that a server belongs to.
+type Home struct {
+	Scope Scope `json:"scope"`
+	// Project is set for project and environment servers.
+	Project string `json:"project,omitempty"`
+	// Environment is set for environment servers.
+	Environment string `json:"environment,omitempty"`
+	// Package is set for a package's templates.
+	Package string `json:"package,omitempty"`
+	// Version is the version of that package.
+	Version string `json:"version,omitempty"`
+}
+
+// Place returns where permissions on the collection are checked.
+func (h Home) Place() Place { return Place{Project: h.Project, Environment: h.Environment} }
+
+// ToolRule allows one tool.
+type ToolRule struct {
+	Name string `json:"name" example:"search_issues"`
+	// Digest, from a connection test, pins the tool's description, schemas and annotations.
+	Digest string `json:"digest,omitempty"`
+}
+
+// ServerSpec is the editable part of a server.
+type ServerSpec struct {
+	// Name is the logical ID: 1 to 64 letters, digits, '-' and '_', unique in its scope whatever the letter case.
+	Name        string `json:"name" example:"github"`
+	Description string `json:"description" validate:"optional" example:"Issues and pull requests"`
+	// Enabled defaults to true, or to false for a new platform server. An update that leaves it out keeps it.
+	Enabled *bool `json:"enabled" validate:"optional"`
+	// Agents limits the server to some agent families. Empty means all.
+	Agents []Agent `json:"agents" validate:"optional"`
+	// StartupTimeoutSeconds is how long the server may take to answer at first. It defaults to 30.
+	StartupTimeoutSeconds int `json:"startupTimeoutSeconds,omitempty"`
+	// Tools, unless empty, is the allow-list that the gateway enforces.
+	Tools []ToolRule `json:"tools" validate:"optional"`
+	Definition
+}
+
+// IsEnabled reports whether new tasks may get the server.
+func (s *ServerSpec) IsEnabled() bool { return s.Enabled == nil || *s.Enabled }
+
+// Trust is a global admin's approval of one definition.
+type Trust struct {
+	// Digest is that of the definition that was approved.
+	Digest string    `json:"digest"`
+	By     string    `json:"by" example:"admin@example.com"`
+	At     time.Time `json:"at" format:"date-time"`
+}
+
+// Server is an MCP server of any scope.
+type Server struct {
+	ServerSpec
+	Home
+	// Digest identifies the definition, for trust.
+	Digest string `json:"digest" example:"sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"`
+	// Trusted says that a global admin approved exactly this definition.
+	Trusted bool `json:"trusted"`
+	// NeedsTrust says that the server cannot be launched without trust.
+	NeedsTrust bool `json:"needsTrust"`
+	// Trust is the latest approval. It has lapsed if the server is not trusted.
+	Trust *Trust `json:"trust,omitempty"`
+	// Reviewed is the definition that was last approved, while the server is not trusted.
+	Reviewed *Definition `json:"reviewed,omitempty"`
+	// Unreviewed lists how the definition differs from the one last approved.
+	Unreviewed []Change  `json:"unreviewed,omitempty"`
+	Warnings   []Warning `json:"warnings"`
+	// LastTest is the latest connection test of this definition as the caller would use it, without its tools.
+	LastTest *TestResult `json:"lastTest,omitempty"`
+	Stamp
+}
+
+// NewServer builds an untrusted server from a valid spec.
+func NewServer(home Home, spec ServerSpec) *Server {
+	spec.Normalize()
+	spec.Enabled = new(spec.IsEnabled())
+	needsTrust := home.Scope == PlatformScope || home.Scope == PackageScope || spec.Transport == Stdio || len(spec.HostVariables()) > 0
+	return &Server{ServerSpec: spec, Home: home, Digest: spec.Digest(), NeedsTrust: needsTrust}
+}
+
+// Validate lists what is wrong with the spec in a scope. It normalizes the spec first.
+func (s *ServerSpec) Validate(scope Scope) Faults {
+	s.Normalize()
+	var faults Faults
+	faults.Name("name", s.Name)
+	faults.Text("description", s.Description, MaxDescriptionBytes)
+	if faults.Count("agents", len(s.Agents), len(Agents)) {
+		for i, agent := range s.Agents {
+			oneOf(&faults, Index("agents", i), agent, Agents...)
+		}
+	}
+	if s.StartupTimeoutSeconds < 0 || s.StartupTimeoutSeconds > MaxStartupSeconds {
+		faults.Addf("startupTimeoutSeconds", "must be from 1 to %d", MaxStartupSeconds)
+	}
+	faults.definition(&s.Definition)
+	faults.tools(s.Tools)
+	if len(s.Tools) > 0 && s.Delivery == Direct {
+		faults.Addf("tools", "only the gateway can enforce an allow-list, and this server is delivered directly")
+	}
+	if scope == EnvironmentScope && s.Transport == Stdio {
+		faults.Addf("transport", "an environment's servers are http or sse; add a stdio server to the project")
+	}
+	if scope == PlatformScope || scope == PackageScope {
+		for field, row := range s.Rows() {
+			if row.Secret != "" {
+				faults.Addf(field.String()+".secret", "a %s server cannot name a stored secret; use env:NAME, which a project can overlay", scope)
+			}
+		}
+	}
+	return faults
+}
+
+var digestPattern = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+
+func (f *Faults) tools(tools []ToolRule) {
+	if !f.Count("tools", len(tools), MaxTools) {
+		return
+	}
+	seen := make(map[string]bool, len(tools))
+	for i, tool := range tools {
+		field := Index("tools", i)
+		f.Text(field+".name", tool.Name, MaxLabelBytes)
+		if tool.Name == "" || seen[tool.Name] {
+			f.Addf(field+".name", "must name a tool, once")
+		}
+		seen[tool.Name] = true
+		if tool.Digest != "" && !digestPattern.MatchString(tool.Digest) {
+			f.Addf(field+".digest", "must be a tool's digest from a connection test")
+		}
+	}
+}
+
+// TrustRequest approves the definition that was reviewed.
+type TrustRequest struct {
+	// Digest is the server's digest at the time of the review.
+	Digest string `json:"digest"`
+	// Enable also enables the server: "Trust and enable".
+	Enable bool `json:"enable,omitempty"`
+}
+
+// ServerUse is one thing that depends on a server.
+type ServerUse struct {
+	Project string `json:"project" example:"shop"`
+	// Environment is set when an environment's own list names the server.
+	Environment string `json:"environment,omitempty"`
+	Ref         string `json:"ref" example:"github"`
+	// Via says whether a binding targets the server or it wins by name.
+	Via Via `json:"via"`
+}
+
+// ServerImpact says what disabling or deleting a server would touch.
+type ServerImpact struct {
+	// Uses lists, among the projects that the caller can view, the refs that resolve to the server.
+	Uses []ServerUse `json:"uses"`
+	// Successor is the server of the same name that would take over.
+	Successor *Candidate `json:"successor,omitempty"`
+}

@@ -1,0 +1,193 @@
+package model
+
+import "time"
+
+// TaskStatus is the stage of a task's life.
+type TaskStatus string
+
+// A task is active until it is one of the others.
+const (
+	Active  TaskStatus = "active"
+	Ended   TaskStatus = "ended"
+	Revoked TaskStatus = "revoked"
+	Expired TaskStatus = "expired"
+)
+
+// Task is one launch. Its row is also the audit record of that launch.
+type Task struct {
+	ID          string     `json:"id" example:"019b7d3a-6f10-7c52-8d1e-3f5a9c0b2e47"`
+	Status      TaskStatus `json:"status"`
+	Project     string     `json:"project" example:"shop"`
+	Environment string     `json:"environment" example:"default"`
+	Agent       Agent      `json:"agent"`
+	Label       string     `json:"label"`
+	// User is the email of the person whose task it is.
+	User   string `json:"user" example:"dev@example.com" gorm:"column:user_email"`
+	UserID string `json:"-"`
+	// LaunchedBy is the email of the caller that launched it.
+	LaunchedBy     string     `json:"launchedBy"`
+	LaunchedByID   string     `json:"-"`
+	SnapshotDigest string     `json:"snapshotDigest"`
+	CreatedAt      time.Time  `json:"createdAt" format:"date-time" gorm:"autoCreateTime:false"`
+	ExpiresAt      time.Time  `json:"expiresAt" format:"date-time"`
+	FinishedAt     *time.Time `json:"finishedAt,omitempty" format:"date-time"`
+	TokenHash      string     `json:"-"`
+	// IdempotencyKey is a digest of the caller and their key, or empty.
+	IdempotencyKey string `json:"-"`
+	RequestDigest  string `json:"-"`
+	// Token opens the task's configuration and gateway. Only a launch returns it.
+	Token string `json:"token,omitempty" gorm:"-"`
+	// Snapshot is left out of lists.
+	Snapshot *Snapshot `json:"snapshot,omitempty" gorm:"-"`
+}
+
+// Place returns where permissions on the task are checked.
+func (t *Task) Place() Place { return Place{Project: t.Project, Environment: t.Environment} }
+
+// Settle marks the task expired if its time is up, which the stored status may not show yet.
+func (t *Task) Settle(now time.Time) {
+	if t.Status == Active && !now.Before(t.ExpiresAt) {
+		t.Status, t.FinishedAt = Expired, &t.ExpiresAt
+	}
+}
+
+// LaunchAction is the audit action of a launch.
+const LaunchAction = "task.launch"
+
+// LaunchEvent returns the launch as an audit event.
+func (t *Task) LaunchEvent() AuditEvent {
+	return AuditEvent{
+		ID: t.ID, Time: t.CreatedAt, Actor: t.LaunchedBy, Action: LaunchAction, Target: t.ID, Project: t.Project, Environment: t.Environment,
+		Changes: Diff(nil, map[string]any{"user": t.User, "agent": t.Agent, "label": t.Label, "snapshot": t.SnapshotDigest}),
+	}
+}
+
+// TaskFilter narrows a list of tasks.
+type TaskFilter struct {
+	Project     string     `form:"project" json:"project" validate:"optional"`
+	Environment string     `form:"environment" json:"environment" validate:"optional"`
+	Status      TaskStatus `form:"status" json:"status" validate:"optional"`
+	// Server is a ref or a server's name in the snapshot.
+	Server string `form:"server" json:"server" validate:"optional"`
+	// User is the email of the person whose task it is.
+	User string `form:"user" json:"user" validate:"optional"`
+}
+
+// Validate lists what is wrong with the filter.
+func (t *TaskFilter) Validate() Faults {
+	var faults Faults
+	if t.Status != "" {
+		oneOf(&faults, "status", t.Status, Active, Ended, Revoked, Expired)
+	}
+	return faults
+}
+
+// Extension moves a task's expiry.
+type Extension struct {
+	// TTLSeconds counts from now. It defaults to 30 days and is at most a year.
+	TTLSeconds int64 `json:"ttlSeconds,omitempty" example:"86400"`
+}
+
+// Revocation chooses active tasks to revoke, by exactly one of server, secret and user.
+type Revocation struct {
+	Project     string `json:"project,omitempty" example:"shop"`
+	Environment string `json:"environment,omitempty"`
+	// Server is a ref or a server's name.
+	Server string `json:"server,omitempty"`
+	Secret string `json:"secret,omitempty" example:"github_token"`
+	// User is an email.
+	User string `json:"user,omitempty"`
+	// StaleOnly spares the tasks that have the secret's current version.
+	StaleOnly bool `json:"staleOnly,omitempty"`
+}
+
+// Validate lists what is wrong with the request.
+func (r *Revocation) Validate() Faults {
+	var faults Faults
+	chosen := 0
+	for _, choice := range []Pair{{"server", r.Server}, {"secret", r.Secret}, {"user", r.User}} {
+		faults.Text(choice.Name, choice.Value, MaxLabelBytes)
+		if choice.Value != "" {
+			chosen++
+		}
+	}
+	if chosen != 1 {
+		faults.Addf("server", "give exactly one of server, secret and user")
+	}
+	if r.Project != "" {
+		faults.Name("project", r.Project)
+	}
+	if r.Environment != "" && r.Project == "" {
+		faults.Addf("environment", "needs a project")
+	}
+	if r.StaleOnly && r.Secret == "" {
+		faults.Addf("staleOnly", "goes only with a secret")
+	}
+	return faults
+}
+
+// RevokedTask is a task that a revocation ends.
+type RevokedTask struct {
+	Task
+	// HeldSecrets are the secrets, among those in question, that the task could read itself.
+	// Revoking does not take them back: change them where they were issued.
+	HeldSecrets []string `json:"heldSecrets"`
+}
+
+// TaskServer is what an MCP client needs to reach one server of a task.
+type TaskServer struct {
+	Ref       string    `json:"ref" example:"github"`
+	Required  bool      `json:"required"`
+	Transport Transport `json:"transport"`
+	Delivery  Delivery  `json:"delivery"`
+	// URL is the gateway's, unless the server is direct.
+	URL                   string    `json:"url,omitempty"`
+	Headers               []TaskRow `json:"headers"`
+	Command               string    `json:"command,omitempty"`
+	Args                  []string  `json:"args"`
+	Env                   []TaskRow `json:"env"`
+	StartupTimeoutSeconds int       `json:"startupTimeoutSeconds,omitempty"`
+}
+
+// TaskRow is a header or variable as a task gets it.
+type TaskRow struct {
+	Name string `json:"name" example:"Authorization"`
+	// Value is the final text, unless hostEnv is set.
+	Value string `json:"value"`
+	// HostEnv names a variable of the task's host. The final text is prefix, its value and suffix.
+	HostEnv string `json:"hostEnv,omitempty"`
+	Prefix  string `json:"prefix,omitempty"`
+	Suffix  string `json:"suffix,omitempty"`
+}
+
+// TaskFile is a file that the agent needs.
+type TaskFile struct {
+	// Path is absolute, inside the folder that the request named.
+	Path    string `json:"path" example:"/run/loadout/mcp.json"`
+	Content string `json:"content"`
+}
+
+// TaskConfig is everything that a task's container needs. It holds credentials.
+type TaskConfig struct {
+	TaskID  string       `json:"taskId"`
+	Agent   Agent        `json:"agent"`
+	Servers []TaskServer `json:"servers"`
+	// Secrets are those with exposeAs. They are in env and files too.
+	Secrets []DeliveredSecret `json:"secrets"`
+	// Withheld lists the refs and exposed secrets that the task does not get.
+	Withheld []Omission `json:"withheld"`
+	// Files are the agent's native configuration. Write them so that only their owner can read them.
+	Files []TaskFile `json:"files"`
+	// Env is to be added to the agent's environment.
+	Env map[string]string `json:"env"`
+	// Args are to be put after the agent's command.
+	Args []string `json:"args"`
+}
+
+// ConfigQuery shapes a task's configuration.
+type ConfigQuery struct {
+	// Dir is the absolute folder that the files will be written to. It defaults to /run/loadout.
+	Dir string `form:"dir" json:"dir" validate:"optional"`
+	// Node limits the servers to those of one node of the flow.
+	Node string `form:"node" json:"node" validate:"optional"`
+}

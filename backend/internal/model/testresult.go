@@ -1,0 +1,81 @@
+package model
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// TestCode says why a connection test failed.
+type TestCode string
+
+// The diagnoses of a connection test.
+const (
+	TestDNS             TestCode = "dns"
+	TestRefused         TestCode = "refused"
+	TestTLS             TestCode = "tls"
+	TestTimeout         TestCode = "timeout"
+	TestAddressBlocked  TestCode = "address_blocked"
+	TestRedirect        TestCode = "redirect"
+	TestUnauthorized    TestCode = "unauthorized"
+	TestOAuthRequired   TestCode = "oauth_required"
+	TestNotMCP          TestCode = "not_mcp"
+	TestWrongTransport  TestCode = "wrong_transport"
+	TestCommandNotFound TestCode = "command_not_found"
+	TestExited          TestCode = "exited"
+	TestServerError     TestCode = "server_error"
+	TestTooLarge        TestCode = "too_large"
+)
+
+// ServerInfo is how a server introduces itself.
+type ServerInfo struct {
+	Name    string `json:"name" example:"github-mcp-server"`
+	Title   string `json:"title,omitempty"`
+	Version string `json:"version" example:"1.4.0"`
+}
+
+// Tool is a tool as a connection test saw it.
+type Tool struct {
+	Name        string `json:"name" example:"search_issues"`
+	Description string `json:"description,omitempty"`
+	// Digest pins the tool when it is copied into a server's tools.
+	Digest string `json:"digest"`
+	// Definition is the canonical JSON that Digest is the hash of.
+	Definition json.RawMessage `json:"-"`
+}
+
+// TestResult is the outcome of a connection test.
+type TestResult struct {
+	OK       bool      `json:"ok"`
+	TestedAt time.Time `json:"testedAt" format:"date-time"`
+	// LatencyMs is the time from the start until the server had introduced itself, or until the failure.
+	LatencyMs       int64       `json:"latencyMs" example:"84"`
+	ProtocolVersion string      `json:"protocolVersion,omitempty" example:"2025-11-25"`
+	ServerInfo      *ServerInfo `json:"serverInfo,omitempty"`
+	Capabilities    []string    `json:"capabilities" example:"tools,prompts"`
+	ToolCount       int         `json:"toolCount"`
+	Tools           []Tool      `json:"tools"`
+	// Code is the diagnosis of a failure: one of the test codes, or the reason code that kept the test from running.
+	Code    TestCode `json:"code,omitempty" swaggertype:"string" example:"unauthorized"`
+	Message string   `json:"message,omitempty"`
+	// Remedy says what to change.
+	Remedy string `json:"remedy,omitempty"`
+	// Partial says that the server lacks trust, so it was tested without its references and the result was not kept.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// Blocks reports whether the result still keeps its server from being ready.
+func (r *TestResult) Blocks(now time.Time) bool {
+	return !r.OK && now.Sub(r.TestedAt) < TestFailureTTL
+}
+
+// ToolDrift is a pinned tool that its server now describes differently.
+type ToolDrift struct {
+	Tool string `json:"tool" example:"search_issues"`
+	// PinnedDigest is what was reviewed.
+	PinnedDigest string `json:"pinnedDigest"`
+	// SeenDigest is what the gateway saw. Pin it to accept the change for new tasks.
+	SeenDigest string    `json:"seenDigest"`
+	SeenAt     time.Time `json:"seenAt" format:"date-time"`
+	// Changes lists how the tool differs from what was reviewed.
+	Changes []Change `json:"changes"`
+}

@@ -1,0 +1,185 @@
+package model
+
+import (
+	"net/mail"
+	"strings"
+	"time"
+)
+
+// Limits on passwords and API tokens.
+const (
+	MinPasswordLength = 8
+	MaxPasswordBytes  = 1024
+	DefaultTokenDays  = 90
+	MaxTokenDays      = 3650
+)
+
+// UserSpec is the editable part of a user.
+type UserSpec struct {
+	// Email is kept in lower case, and cannot be changed.
+	Email string `json:"email" example:"dev@example.com"`
+	Name  string `json:"name" validate:"optional"`
+	// Password is write-only. An update that leaves it out keeps it.
+	Password string `json:"password,omitempty" gorm:"-"`
+	// Service users are programs: they have API tokens and cannot sign in. It cannot be changed.
+	Service bool `json:"service" validate:"optional"`
+	// Disabled ends the user's sign-ins, tokens and active tasks.
+	Disabled bool `json:"disabled" validate:"optional"`
+}
+
+// User is a person or a program.
+type User struct {
+	ID string `json:"id"`
+	UserSpec
+	PasswordHash string `json:"-"`
+	Stamp
+}
+
+// NormalEmail returns the form in which emails are stored and compared.
+func NormalEmail(email string) string { return Fold(strings.TrimSpace(email)) }
+
+// Validate lists what is wrong with the user. It normalizes the email first.
+func (u *UserSpec) Validate() Faults {
+	var faults Faults
+	u.Email = NormalEmail(u.Email)
+	if address, err := mail.ParseAddress(u.Email); err != nil || address.Address != u.Email || len(u.Email) > MaxLabelBytes {
+		faults.Addf("email", "must be an email address")
+	}
+	faults.Text("name", u.Name, MaxLabelBytes)
+	if u.Password != "" && u.Service {
+		faults.Addf("password", "a service user has API tokens and no password")
+	} else if u.Password != "" {
+		faults.Password("password", u.Password)
+	}
+	return faults
+}
+
+// Password checks a new password.
+func (f *Faults) Password(field, password string) {
+	if len([]rune(password)) < MinPasswordLength || len(password) > MaxPasswordBytes {
+		f.Addf(field, "must be at least %d characters and at most %d bytes", MinPasswordLength, MaxPasswordBytes)
+	}
+}
+
+// Me describes the caller.
+type Me struct {
+	ID      string `json:"id"`
+	Email   string `json:"email" example:"dev@example.com"`
+	Name    string `json:"name"`
+	Service bool   `json:"service"`
+	// Permissions are those that this credential holds on the installation.
+	Permissions []Permission `json:"permissions"`
+	// HasGrants is false for a user who cannot see anything yet.
+	HasGrants bool `json:"hasGrants"`
+	// HasPassword is false for a user who signs in only through single sign-on.
+	HasPassword bool `json:"hasPassword"`
+}
+
+// Login signs in with a password.
+type Login struct {
+	Email    string `json:"email" example:"admin@example.com"`
+	Password string `json:"password" example:"correct horse battery"`
+}
+
+// Setup creates the first admin.
+type Setup struct {
+	// Token comes from the one-time link that the server printed.
+	Token    string `json:"token"`
+	Email    string `json:"email" example:"admin@example.com"`
+	Name     string `json:"name,omitempty"`
+	Password string `json:"password"`
+}
+
+// SignInOptions says how people can get in.
+type SignInOptions struct {
+	// SetupNeeded says that there is no admin yet.
+	SetupNeeded bool `json:"setupNeeded"`
+	// OIDC says that single sign-on starts at /api/v1/auth/oidc/start?next=PATH.
+	OIDC bool `json:"oidc"`
+}
+
+// PasswordChange replaces the caller's own password.
+type PasswordChange struct {
+	CurrentPassword string `json:"currentPassword"`
+	Password        string `json:"password"`
+}
+
+// TeamSpec is the editable part of a team.
+type TeamSpec struct {
+	// Name cannot be changed.
+	Name        string `json:"name" example:"payments" gorm:"primaryKey"`
+	Description string `json:"description" validate:"optional"`
+	// Members are emails.
+	Members []string `json:"members" validate:"optional" example:"dev@example.com" gorm:"-"`
+	// Groups are the identity provider's. Their members join, and leave, when they sign in.
+	Groups []string `json:"groups" validate:"optional" gorm:"column:provider_groups;serializer:json"`
+}
+
+// Team is a set of users that can be granted roles together.
+type Team struct {
+	TeamSpec
+	// GroupMembers are the emails of those who are members through a group.
+	GroupMembers []string `json:"groupMembers" gorm:"-"`
+	Stamp
+}
+
+// Validate lists what is wrong with the team. It normalizes the emails first.
+func (t *TeamSpec) Validate() Faults {
+	const maxMembers = 10_000
+	var faults Faults
+	faults.Name("name", t.Name)
+	faults.Text("description", t.Description, MaxDescriptionBytes)
+	if faults.Count("members", len(t.Members), maxMembers) {
+		for i, email := range t.Members {
+			t.Members[i] = NormalEmail(email)
+			faults.Text(Index("members", i), email, MaxLabelBytes)
+		}
+	}
+	if faults.Count("groups", len(t.Groups), MaxRows) {
+		for i, group := range t.Groups {
+			faults.Text(Index("groups", i), group, MaxLabelBytes)
+		}
+	}
+	return faults
+}
+
+// TokenSpec asks for an API token.
+type TokenSpec struct {
+	Name string `json:"name" example:"ci"`
+	// ExpiresInDays defaults to 90.
+	ExpiresInDays int `json:"expiresInDays,omitempty" example:"30"`
+	// Permissions narrows the token. Left out, it holds what the calling credential holds.
+	Permissions []Permission `json:"permissions,omitempty"`
+}
+
+// Validate lists what is wrong with the request.
+func (t *TokenSpec) Validate() Faults {
+	var faults Faults
+	if strings.TrimSpace(t.Name) == "" {
+		faults.Addf("name", "say what the token is for")
+	}
+	faults.Text("name", t.Name, MaxLabelBytes)
+	if t.ExpiresInDays < 0 || t.ExpiresInDays > MaxTokenDays {
+		faults.Addf("expiresInDays", "must be from 1 to %d", MaxTokenDays)
+	}
+	if t.Permissions != nil {
+		faults.permissions(t.Permissions)
+	}
+	return faults
+}
+
+// Token is an API token or a browser's sign-in. Only its hash is stored.
+type Token struct {
+	ID     string `json:"id"`
+	UserID string `json:"-"`
+	Name   string `json:"name" example:"ci"`
+	// Session marks a browser's sign-in, which is not listed.
+	Session bool   `json:"-"`
+	Hash    string `json:"-"`
+	// Permissions, unless empty, is the most that the token may do.
+	Permissions []Permission `json:"permissions" gorm:"serializer:json"`
+	CreatedAt   time.Time    `json:"createdAt" format:"date-time" gorm:"autoCreateTime:false"`
+	ExpiresAt   time.Time    `json:"expiresAt" format:"date-time"`
+	// Token is shown once, when it is created.
+	Token string `json:"token,omitempty" gorm:"-"`
+}
