@@ -1,0 +1,92 @@
+package upstream
+
+import (
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"syscall"
+	"time"
+
+	"golang.org/x/net/http/httpproxy"
+)
+
+// Transports holds the connection pools for remote servers. Trusted and untrusted definitions have separate ones,
+// because the Guard runs when a connection is made and would not see one being reused.
+type Transports struct {
+	trusted, untrusted *pool
+}
+
+// NewTransports returns guarded transports that honour HTTP_PROXY, HTTPS_PROXY and NO_PROXY.
+func NewTransports(guard Guard) *Transports {
+	proxyFor := httpproxy.FromEnvironment().ProxyFunc()
+	return &Transports{trusted: newPool(guard, true, proxyFor), untrusted: newPool(guard, false, proxyFor)}
+}
+
+// For returns the transport for trusted or untrusted definitions. Its refusals wrap ErrBlocked.
+// It neither asks for compression nor undoes it, and it sets no deadline on a reply: the request's context does.
+func (t *Transports) For(trusted bool) http.RoundTripper {
+	if trusted {
+		return t.trusted
+	}
+	return t.untrusted
+}
+
+// Close closes the idle connections.
+func (t *Transports) Close() {
+	for _, pool := range []*pool{t.trusted, t.untrusted} {
+		pool.direct.CloseIdleConnections()
+		pool.proxied.CloseIdleConnections()
+	}
+}
+
+// pool serves one level of trust.
+type pool struct {
+	proxyFor func(*url.URL) (*url.URL, error)
+	direct   *http.Transport
+	// proxied dials only the operator's proxy, which may well have a private address. It judges the target instead.
+	proxied *http.Transport
+}
+
+func newPool(guard Guard, trusted bool, proxyFor func(*url.URL) (*url.URL, error)) *pool {
+	direct := newTransport(func(_, address string, _ syscall.RawConn) error {
+		target, err := netip.ParseAddrPort(address)
+		if err != nil {
+			return err
+		}
+		return guard.check(target.Addr(), trusted)
+	})
+	proxy := proxyGuard{guard: guard, trusted: trusted, proxyFor: proxyFor, lookup: net.DefaultResolver.LookupNetIP}
+	return &pool{proxyFor: proxyFor, direct: direct, proxied: proxy.transport()}
+}
+
+func (p *pool) RoundTrip(request *http.Request) (*http.Response, error) {
+	// The proxied transport meets the same error again, and reports it.
+	if proxy, err := p.proxyFor(request.URL); proxy != nil || err != nil {
+		return p.proxied.RoundTrip(request)
+	}
+	return p.direct.RoundTrip(request)
+}
+
+// newTransport is sized for a gateway, where many tasks share a few servers and most streams are quiet.
+func newTransport(beforeConnect func(network, address string, conn syscall.RawConn) error) *http.Transport {
+	dialer := &net.Dialer{Timeout: 15 * time.Second, Control: beforeConnect}
+	return &http.Transport{
+		DialContext:            dialer.DialContext,
+		TLSHandshakeTimeout:    15 * time.Second,
+		ForceAttemptHTTP2:      true,
+		MaxIdleConns:           4096,
+		MaxIdleConnsPerHost:    1024,
+		IdleConnTimeout:        90 * time.Second,
+		MaxResponseHeaderBytes: 256 << 10,
+		// Every open stream holds both buffers, and would hold a decompressor ten times their size.
+		ReadBufferSize:     4 << 10,
+		WriteBufferSize:    4 << 10,
+		DisableCompression: true,
+		HTTP2: &http.HTTP2Config{
+			// Without pings, one dead connection would stall every stream that shares it.
+			SendPingTimeout:           30 * time.Second,
+			MaxReceiveBufferPerStream: 256 << 10,
+		},
+	}
+}
