@@ -1,0 +1,118 @@
+package agents
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"loadout/internal/model"
+)
+
+// codex gives Codex a private home: links to the user's, and their settings with the servers replaced.
+func codex(r *rendering) error {
+	from, home := r.host.folder("CODEX_HOME", ".codex"), r.path("codex")
+	settings, err := r.host.settings(within(from, "config.toml"))
+	if err != nil {
+		return err
+	}
+	entries, err := codexDisabled(r.host, from)
+	if err != nil {
+		return err
+	}
+	for _, server := range r.name(naming{taken: append(keys(entries), "codex_apps"), separator: "__"}) {
+		entries[server.name] = codexEntry(r, server.TaskServer)
+	}
+	if settings["cli_auth_credentials_store"] == "keyring" {
+		r.notef(`Codex ties a keyring login to its home, so it will not find yours: set cli_auth_credentials_store = "file" and sign in again`)
+	}
+	if err := codexWrite(r, path.Join(home, "config.toml"), settings, entries); err != nil {
+		return err
+	}
+
+	// A profile is a second file, merged over the first.
+	private := []string{"config.toml", "sessions", "shell_snapshots"} // A shell snapshot would hold exposed secrets.
+	for _, name := range r.host.list(from) {
+		if !strings.HasSuffix(name, ".config.toml") {
+			continue
+		}
+		profile, err := r.host.settings(path.Join(from, name))
+		if err != nil {
+			return err
+		}
+		if err := codexWrite(r, path.Join(home, name), profile, object{}); err != nil {
+			return err
+		}
+		private = append(private, name)
+	}
+	r.mirror(from, home, private...)
+	r.keep(from, home, "sessions")
+	r.Env["CODEX_HOME"] = home
+	return nil
+}
+
+// codexServerFeatures are the features that bring servers of their own.
+var codexServerFeatures = []string{"apps", "plugins"}
+
+func codexWrite(r *rendering, file string, settings, entries object) error {
+	settings["mcp_servers"] = entries
+	settings["mcp_optional_startup_grace_ms"] = 0 // Otherwise a slow server misses the first turn.
+	for _, feature := range codexServerFeatures {
+		section(settings, "features")[feature] = false
+	}
+	text, err := toml.Marshal(settings)
+	r.write(file, string(text))
+	return err
+}
+
+func codexEntry(r *rendering, server model.TaskServer) object {
+	entry := object{"required": server.Required, "startup_timeout_sec": int(startupTimeout(server).Seconds())}
+	if server.Transport == model.Stdio {
+		argv := r.launcher(server, verbatim)
+		entry["command"], entry["args"] = argv[0], argv[1:]
+	} else {
+		entry["url"], entry["http_headers"] = server.URL, values(server.Headers, verbatim)
+	}
+	if r.host.ApproveTools {
+		entry["default_tools_approval_mode"] = "approve"
+	}
+	return entry
+}
+
+// codexDisabled returns entries that turn off the servers of the system's and the repository's files, which
+// Codex merges with ours key by key. The repository's keys win, so one that insists on a server stops the run.
+func codexDisabled(host Host, userHome string) (object, error) {
+	const system = "/etc/codex/config.toml"
+	files := []string{system}
+	for _, dir := range host.repository(host.workDir("-C", "--cd")) {
+		if folder := path.Join(dir, ".codex"); folder != userHome {
+			files = append(files, path.Join(folder, "config.toml"))
+		}
+	}
+	disabled := object{}
+	for _, file := range files {
+		settings, err := host.settings(file)
+		if err != nil {
+			return nil, err
+		}
+		features, servers := table(settings["features"]), table(settings["mcp_servers"])
+		if file != system && slices.ContainsFunc(codexServerFeatures, func(name string) bool { return features[name] == true }) {
+			return nil, fmt.Errorf("%s turns on apps or plugins, which can add MCP servers to the task: remove that setting", file)
+		}
+		for _, name := range keys(servers) {
+			server := table(servers[name])
+			if file != system && server["enabled"] == true {
+				return nil, fmt.Errorf(`%s would add the MCP server %q to the task: remove its "enabled = true", so that it can be turned off`, file, name)
+			}
+			// The entry must be valid alone too, since Codex skips the file of a repository that is not trusted.
+			if server["url"] != nil {
+				disabled[name] = object{"enabled": false, "url": "http://disabled.invalid"}
+			} else if server["command"] != nil || disabled[name] == nil {
+				disabled[name] = object{"enabled": false, "command": "false"}
+			}
+		}
+	}
+	return disabled, nil
+}

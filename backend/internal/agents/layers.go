@@ -1,0 +1,89 @@
+package agents
+
+import (
+	"encoding/json"
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/tailscale/hujson"
+)
+
+// layers merges OpenCode's files as OpenCode does. It keeps the order of keys, because the last permission rule
+// that matches wins, and the spelling of strings, because an escape decides whether {env:…} is replaced.
+type layers struct{ root hujson.Value }
+
+func newLayers() *layers {
+	// OpenCode rewrites a file that has no $schema.
+	root, _ := hujson.Parse([]byte("{\n\"$schema\": \"https://opencode.ai/config.json\"\n}"))
+	return &layers{root}
+}
+
+var relativeFile = regexp.MustCompile(`\{file:([^/~}][^}]*)\}`)
+
+// addFile merges a file in, without some of its keys. Its {file:…} references go on working from elsewhere.
+func (l *layers) addFile(host Host, file string, without ...string) error {
+	return host.load(file, func(data []byte, _ any) error {
+		return l.add(relativeFile.ReplaceAllFunc(data, func(reference []byte) []byte {
+			quoted := hujson.String(path.Dir(file) + "/")
+			return slices.Concat([]byte("{file:"), quoted[1:len(quoted)-1], reference[len("{file:"):])
+		}), without...)
+	}, nil)
+}
+
+func (l *layers) add(data []byte, without ...string) error {
+	layer, err := hujson.Parse(append(data, '\n'))
+	if err != nil {
+		return err
+	}
+	layer.Minimize()
+	top, ok := layer.Value.(*hujson.Object)
+	if !ok {
+		return errors.New("it is not a JSON object")
+	}
+	top.Members = slices.DeleteFunc(top.Members, func(member hujson.ObjectMember) bool { return slices.Contains(without, key(member)) })
+	for i, member := range top.Members {
+		// This short form would be replaced, not extended, by the rules of a later layer.
+		if action, ok := member.Value.Value.(hujson.Literal); ok && key(member) == "permission" {
+			rule := hujson.ObjectMember{Name: hujson.Value{Value: hujson.String("*")}, Value: hujson.Value{Value: action}}
+			top.Members[i].Value.Value = &hujson.Object{Members: []hujson.ObjectMember{rule}}
+		}
+	}
+	merge(&l.root, layer, "")
+	return nil
+}
+
+func merge(into *hujson.Value, layer hujson.Value, name string) {
+	switch existing := into.Value.(type) {
+	case *hujson.Object:
+		if added, ok := layer.Value.(*hujson.Object); ok {
+			mergeMembers(existing, added)
+			return
+		}
+	case *hujson.Array:
+		if added, ok := layer.Value.(*hujson.Array); ok && name == "instructions" {
+			existing.Elements = append(existing.Elements, added.Elements...)
+			return
+		}
+	}
+	*into = layer
+}
+
+func mergeMembers(into, layer *hujson.Object) {
+	positions := make(map[string]int, len(into.Members))
+	for i, member := range into.Members {
+		positions[key(member)] = i
+	}
+	for _, member := range layer.Members {
+		if i, ok := positions[key(member)]; ok {
+			merge(&into.Members[i].Value, member.Value, key(member))
+		} else {
+			into.Members = append(into.Members, member)
+		}
+	}
+}
+
+func key(member hujson.ObjectMember) string { return member.Name.Value.(hujson.Literal).String() }
+
+func (l *layers) String() string { return encode(json.RawMessage(l.root.Pack())) }

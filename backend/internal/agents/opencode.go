@@ -1,0 +1,133 @@
+package agents
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"loadout/internal/model"
+)
+
+// openCode gives OpenCode a private copy of the user's configuration folder, and turns its project
+// configuration off. What the project's files say of anything but servers and plugins is carried over.
+func openCode(r *rendering) error {
+	if err := openCodeHome(r); err != nil {
+		return err
+	}
+	settings, err := openCodeProject(r)
+	if err != nil {
+		return err
+	}
+	foreign, err := openCodeDisable(r)
+	if err != nil {
+		return err
+	}
+	entries, permissions := object{}, object{}
+	for _, server := range r.name(naming{taken: foreign, separator: "_", short: true}) {
+		entries[server.name] = openCodeEntry(r, server.TaskServer)
+		permissions[server.name+"_*"] = "allow"
+	}
+	ours := object{"mcp": entries}
+	if r.host.ApproveTools {
+		ours["permission"] = permissions
+	}
+	// OpenCode replaces {env:…} and {file:…} in the text of a file, before it reads it as JSON.
+	escaped := strings.NewReplacer("{env:", `\u007benv:`, "{file:", `\u007bfile:`).Replace(encode(ours))
+	if err := settings.add([]byte(escaped)); err != nil {
+		return err
+	}
+	r.Env["OPENCODE_CONFIG"] = r.write(r.path("opencode.json"), settings.String())
+	r.Env["OPENCODE_DISABLE_PROJECT_CONFIG"] = "1"
+	return nil
+}
+
+func openCodeEntry(r *rendering, server model.TaskServer) object {
+	entry := object{"type": "remote", "url": server.URL, "headers": values(server.Headers, verbatim), "oauth": false}
+	if server.Transport == model.Stdio {
+		entry = object{"type": "local", "command": r.launcher(server, verbatim)}
+	}
+	if timeout := startupTimeout(server); timeout > model.DefaultStartupTimeout { // It limits tool calls too.
+		entry["timeout"] = timeout.Milliseconds()
+	}
+	return entry
+}
+
+func openCodeFiles(dirs ...string) []string {
+	var files []string
+	for _, dir := range dirs {
+		files = append(files, within(dir, "opencode.json"), within(dir, "opencode.jsonc"))
+	}
+	return files
+}
+
+// openCodeHome mirrors XDG_CONFIG_HOME, with the user's servers taken out.
+func openCodeHome(r *rendering) error {
+	from, home := r.host.folder("XDG_CONFIG_HOME", ".config"), r.path("config")
+	if from == "" {
+		return nil
+	}
+	dir, settings := path.Join(from, "opencode"), newLayers()
+	for _, file := range append([]string{path.Join(dir, "config.json")}, openCodeFiles(dir)...) {
+		if err := settings.addFile(r.host, file, "mcp"); err != nil {
+			return err
+		}
+	}
+	r.write(path.Join(home, "opencode/opencode.json"), settings.String())
+	r.mirror(from, home, "opencode")
+	r.mirror(dir, path.Join(home, "opencode"), "config.json", "opencode.json", "opencode.jsonc")
+	r.Env["XDG_CONFIG_HOME"] = home
+	return nil
+}
+
+// openCodeProject gathers the settings and instructions that turning project configuration off would lose.
+func openCodeProject(r *rendering) (*layers, error) {
+	settings, dirs := newLayers(), r.host.repository(r.host.workDir("--dir"))
+	if own := r.host.Env["OPENCODE_CONFIG"]; own != "" {
+		if err := settings.addFile(r.host, resolve(r.host.WorkDir, own), "mcp"); err != nil {
+			return nil, err
+		}
+	}
+	var instructions []string
+	for _, dir := range slices.Clone(dirs) {
+		if file := path.Join(dir, "AGENTS.md"); r.host.has(file) {
+			instructions = append(instructions, file)
+		}
+		if folder := path.Join(dir, ".opencode"); dir != r.host.Env["HOME"] && r.host.has(folder) {
+			dirs = append(dirs, folder)
+			r.notef("only the settings in %s are used, not its agents, commands or plugins, because a plugin can add MCP servers", folder)
+		}
+	}
+	for _, file := range openCodeFiles(dirs...) {
+		if err := settings.addFile(r.host, file, "mcp", "plugin"); err != nil {
+			return nil, err
+		}
+	}
+	if len(instructions) == 0 {
+		return settings, nil
+	}
+	return settings, settings.add([]byte(encode(object{"instructions": instructions})))
+}
+
+// openCodeDisable turns off, and lists, the servers of the sources that OpenCode reads whatever it is told.
+func openCodeDisable(r *rendering) ([]string, error) {
+	const variable = "OPENCODE_CONFIG_CONTENT" // It is merged after those sources.
+	files := openCodeFiles(within(r.host.Env["HOME"], ".opencode"), r.host.Env["OPENCODE_CONFIG_DIR"], "/etc/opencode")
+	foreign, err := r.host.serverNames("mcp", files...)
+	own := r.host.Env[variable]
+	if err != nil || len(foreign) == 0 && own == "" {
+		return nil, err
+	}
+	settings, disabled := newLayers(), object{}
+	if own != "" {
+		if err := settings.add([]byte(own), "mcp"); err != nil {
+			return nil, fmt.Errorf("cannot tell which MCP servers %s adds, so correct or unset it: %w", variable, err)
+		}
+	}
+	for _, name := range foreign {
+		disabled[name] = object{"enabled": false}
+	}
+	err = settings.add([]byte(encode(object{"mcp": disabled})))
+	r.Env[variable] = settings.String()
+	return foreign, err
+}

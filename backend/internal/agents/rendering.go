@@ -1,0 +1,106 @@
+package agents
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"loadout/internal/model"
+)
+
+// rendering is one Setup in the making.
+type rendering struct {
+	*Setup
+	dir       string
+	host      Host
+	servers   []model.TaskServer
+	variables int
+}
+
+// object is a JSON object or a TOML table.
+type object = map[string]any
+
+// Process is the content of the file that "loadout stdio" reads.
+type Process struct {
+	Command string            `json:"command"`
+	Args    []string          `json:"args"`
+	Env     map[string]string `json:"env"`
+}
+
+// launcher returns the command line that starts a stdio server. Each agent expands, filters and shares
+// a server's args and env in its own way, so no agent is shown them.
+func (r *rendering) launcher(server model.TaskServer, quote quoting) []string {
+	process := Process{Command: server.Command, Args: append([]string{}, server.Args...), Env: values(server.Env, verbatim)}
+	file := r.write(r.path("stdio", server.Ref+".json"), encode(process))
+	return []string{quote(cmp.Or(r.host.Launcher, "loadout")), "stdio", quote(file)}
+}
+
+// entry returns the keys that most agents agree on.
+func (r *rendering) entry(server model.TaskServer, quote, quoteHeader quoting) object {
+	if server.Transport == model.Stdio {
+		argv := r.launcher(server, quote)
+		return object{"command": argv[0], "args": argv[1:]}
+	}
+	return object{"type": server.Transport, "url": quote(server.URL), "headers": values(server.Headers, quoteHeader)}
+}
+
+// quoting returns what to write in an agent's file so that the agent ends up with exactly the text.
+type quoting func(text string) string
+
+func verbatim(text string) string { return text }
+
+// byVariable quotes for agents that expand $NAME and have no escape for it: text that holds a '$' goes
+// into a variable, escaped for any second expansion. SECRET in its name makes agents hide it from their shells.
+func (r *rendering) byVariable(escape quoting) quoting {
+	return func(text string) string {
+		if !strings.Contains(text, "$") {
+			return text
+		}
+		r.variables++
+		name := fmt.Sprintf("MCP_SECRET_%d", r.variables)
+		r.Env[name] = escape(text)
+		return "${" + name + "}"
+	}
+}
+
+func values(rows []model.TaskRow, quote quoting) map[string]string {
+	byName := make(map[string]string, len(rows))
+	for _, row := range rows {
+		byName[row.Name] = quote(row.Value)
+	}
+	return byName
+}
+
+func startupTimeout(server model.TaskServer) time.Duration {
+	return cmp.Or(time.Duration(server.StartupTimeoutSeconds)*time.Second, model.DefaultStartupTimeout)
+}
+
+func (r *rendering) path(elements ...string) string {
+	return path.Join(r.dir, path.Join(elements...))
+}
+
+// mirror links everything in the user's folder from into the private folder to, but for the named entries.
+// An agent that is pointed at the copy keeps its login, history and the like.
+func (r *rendering) mirror(from, to string, except ...string) {
+	for _, name := range r.host.list(from) {
+		if !slices.Contains(except, name) {
+			r.Links = append(r.Links, Link{Path: path.Join(to, name), Target: path.Join(from, name)})
+		}
+	}
+}
+
+// keep links a folder that the agent saves conversations in, so that they outlive the private folder.
+func (r *rendering) keep(from, to, name string) {
+	if from != "" {
+		r.Links = append(r.Links, Link{Path: path.Join(to, name), Target: path.Join(from, name), Create: true})
+	}
+}
+
+func encode(value any) string {
+	text, _ := json.MarshalIndent(value, "", "  ") // Only text, numbers and decoded JSON get here.
+	return string(text) + "\n"
+}
