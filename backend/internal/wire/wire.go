@@ -1,0 +1,79 @@
+// Package wire reads and edits MCP messages as they cross the gateway. It does no I/O of its own.
+//
+// Policy is only as good as the reading behind it, and JSON parsers disagree: of two equal keys some keep the
+// first and some the last, and some ignore letter case. So this package matches the keys that it knows in any
+// case, and refuses a message that has one of them twice. Whatever it accepts, every parser reads the same way.
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"iter"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+)
+
+// exactly allows half a surrogate pair, which JavaScript writes when it cuts a string short.
+var exactly = json.JoinOptions(
+	json.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true), jsontext.AllowInvalidUTF8(true),
+)
+
+// IsBatch reports whether data starts as an array of messages.
+func IsBatch(data []byte) bool { return jsontext.Value(data).Kind() == '[' }
+
+// elements yields the values of a JSON array one by one, so that a long array costs no memory. An error ends it.
+func elements(array []byte) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		decoder := jsontext.NewDecoder(bytes.NewBuffer(array), exactly)
+		_, err := decoder.ReadToken()
+		for err == nil && decoder.PeekKind() != ']' {
+			var element span
+			if err = element.UnmarshalJSONFrom(decoder); err == nil && !yield(element.in(array), nil) {
+				return
+			}
+		}
+		if err == nil {
+			_, err = decoder.ReadToken()
+		}
+		if err != nil {
+			yield(nil, err)
+		} else if _, err = decoder.ReadToken(); !errors.Is(err, io.EOF) {
+			yield(nil, errors.New("unexpected text after the array"))
+		}
+	}
+}
+
+// editElements returns the array with each value replaced by what edit returns. Nil removes the value.
+func editElements(array []byte, edit func([]byte) ([]byte, error)) ([]byte, error) {
+	edited := []byte{'['}
+	for element, err := range elements(array) {
+		if err == nil {
+			element, err = edit(element)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if element != nil && len(edited) > 1 {
+			edited = append(edited, ',')
+		}
+		edited = append(edited, element...)
+	}
+	return append(edited, ']'), nil
+}
+
+// span is where a value lies in the text being decoded. It lets a message be read and edited without copies.
+type span struct{ start, end int }
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (s *span) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	value, err := decoder.ReadValue()
+	s.end = int(decoder.InputOffset())
+	s.start = s.end - len(value)
+	return err
+}
+
+// in returns the value, which is empty if it was absent.
+func (s span) in(data []byte) jsontext.Value { return data[s.start:s.end:s.end] }
