@@ -1,0 +1,96 @@
+package probe
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"loadout/internal/model"
+)
+
+// The most that a result quotes of a reply, and of a command's output.
+const (
+	excerptBytes = 300
+	endingBytes  = 2000
+)
+
+// censor makes what a server said safe to store and show. It always redacts before it cuts.
+type censor struct {
+	redactor *strings.Replacer
+	// reach is the length of the longest form that a sensitive value can take.
+	reach int
+}
+
+func newCensor(conn model.Connection) *censor {
+	// Servers echo the URL, and a query can hold a credential under any name.
+	if _, query, _ := strings.Cut(conn.URL, "?"); query != "" {
+		conn.Sensitive = append(slices.Clip(conn.Sensitive), "?"+query)
+	}
+	c := &censor{redactor: conn.Redactor()}
+	for _, value := range conn.Sensitive {
+		c.reach = max(c.reach, len(value)*len(`\u0000`))
+	}
+	return c
+}
+
+// text redacts, and replaces the characters that a terminal would obey or a database refuse.
+func (c *censor) text(said string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r':
+			return -1
+		case unicode.IsControl(r) && r != '\n' && r != '\t':
+			return unicode.ReplacementChar
+		}
+		return r
+	}, c.redactor.Replace(said))
+}
+
+// excerpt returns the start of said, on one line.
+func (c *censor) excerpt(said string) string {
+	line := strings.Join(strings.Fields(c.text(said)), " ")
+	if len(line) > excerptBytes {
+		return strings.ToValidUTF8(line[:excerptBytes], "") + "…"
+	}
+	return line
+}
+
+var colours = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+// ending returns the end of a command's output, which is where it says what went wrong.
+func (c *censor) ending(output *tail) string {
+	said, cut := output.read()
+	said = colours.ReplaceAllString(said, "")
+	text := c.text(said)
+	start := max(0, len(text)-endingBytes)
+	if cut { // The output may start in the middle of a value, which the redactor cannot recognise.
+		start = max(start, min(len(text), len(c.text(said[:min(len(said), c.reach)]))))
+	}
+	text = strings.TrimSpace(strings.ToValidUTF8(text[start:], ""))
+	if start > 0 {
+		return "…" + text
+	}
+	return text
+}
+
+// document redacts valid JSON token by token, so that it stays JSON whatever the sensitive values are.
+func (c *censor) document(valid []byte) []byte {
+	if c.redactor.Replace(string(valid)) == string(valid) {
+		return valid
+	}
+	var redacted bytes.Buffer
+	decoder, encoder := jsontext.NewDecoder(bytes.NewReader(valid)), jsontext.NewEncoder(&redacted, likeAgents)
+	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
+		if kind := token.Kind(); kind == '"' || kind == '0' {
+			if text := c.redactor.Replace(token.String()); text != token.String() {
+				token = jsontext.String(text)
+			}
+		}
+		_ = encoder.WriteToken(token) // A string may stand wherever a string or a number stood.
+	}
+	return bytes.TrimSpace(redacted.Bytes())
+}

@@ -1,0 +1,78 @@
+package probe
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"loadout/internal/model"
+)
+
+// failure is a diagnosis. Whatever its message quotes has been through the censor.
+type failure struct { //nolint:errname // It is a result first, and an error only to make go-sdk stop.
+	code    model.TestCode
+	message string
+	remedy  string
+	// wrongRevision says that the server objected only to the protocol revision.
+	wrongRevision bool
+}
+
+func (f *failure) Error() string { return f.message }
+
+func (f *failure) report(result model.TestResult) model.TestResult {
+	result.Code, result.Message, result.Remedy = f.code, f.message, f.remedy
+	return result
+}
+
+// mayBeDiscover reports whether this could be how an older server takes server/discover.
+func (f *failure) mayBeDiscover() bool {
+	return slices.Contains([]model.TestCode{
+		model.TestExited, model.TestNotMCP, model.TestServerError, model.TestUnauthorized, model.TestOAuthRequired,
+	}, f.code)
+}
+
+// mayBeTransport reports whether this could be how a server takes the wrong transport.
+func (f *failure) mayBeTransport() bool {
+	return slices.Contains([]model.TestCode{model.TestNotMCP, model.TestServerError, model.TestTimeout}, f.code)
+}
+
+var cancelled = &failure{code: model.TestTimeout, message: "The test was cancelled before the server had answered.", remedy: "Test again."}
+
+func notMCP(message string) *failure {
+	return &failure{
+		code: model.TestNotMCP, message: message,
+		remedy: "Check that this is the MCP server itself, and not a web page or a sign-in proxy. A URL usually ends in /mcp, or /sse for sse.",
+	}
+}
+
+func serverError(message string) *failure {
+	return &failure{code: model.TestServerError, message: message, remedy: "Look for the cause in the server's own log, then test again."}
+}
+
+func (t target) refusal(refusal *jsonrpc.Error) *failure {
+	f := serverError(fmt.Sprintf("The server answered with MCP error %d: %s", refusal.Code, t.censor.excerpt(refusal.Message)))
+	f.wrongRevision = refusesRevision(refusal)
+	return f
+}
+
+func unknownRevision(revision string) *failure {
+	return &failure{
+		code: model.TestNotMCP, message: fmt.Sprintf("The server speaks protocol revision %q, which Loadout does not know.", revision),
+		remedy: "Upgrade Loadout, or use a version of the server that speaks a published revision.",
+	}
+}
+
+func wrongTransport(saved, spoken model.Transport) *failure {
+	return &failure{
+		code: model.TestWrongTransport, message: fmt.Sprintf("This URL serves MCP over %s, not %s.", spoken, saved),
+		remedy: fmt.Sprintf("Change the transport to %s.", spoken),
+	}
+}
+
+func tooLarge(limit string) *failure {
+	return &failure{
+		code: model.TestTooLarge, message: fmt.Sprintf("The server sent more than the limit of %s.", limit),
+		remedy: "Configure the server to offer fewer or smaller tools.",
+	}
+}

@@ -1,0 +1,51 @@
+// Package probe tests a connection to an MCP server, and says what to change when it fails.
+//
+// A test is a handshake and then a listing of tools. go-sdk speaks the protocol. Around it, a link (remote or stdio)
+// keeps the server within its limits and notes the first thing that goes wrong, because go-sdk's errors lose the cause.
+package probe
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"loadout/internal/model"
+	"loadout/internal/upstream"
+)
+
+// Prober runs connection tests. It is safe for concurrent use.
+type Prober struct {
+	// Dir is the folder in which commands run. By default each runs in its scratch home.
+	Dir string
+
+	transports *upstream.Transports
+}
+
+// New returns a Prober that reaches remote servers through transports.
+func New(transports *upstream.Transports) *Prober { return &Prober{transports: transports} }
+
+// Test connects, lists the tools and disconnects. The server has conn.Timeout to introduce itself, and as long again
+// for its tools. When Test returns, whatever it started has ended. The result holds none of conn's sensitive values.
+//
+// The caller decides whether a command may run, and discards the result if ctx ended: it says nothing about the server.
+func (p *Prober) Test(ctx context.Context, conn model.Connection) model.TestResult {
+	conn.Timeout = cmp.Or(conn.Timeout, model.DefaultStartupTimeout)
+	target := target{Connection: conn, dir: p.Dir, transport: p.transports.For(conn.Trusted), censor: newCensor(conn)}
+	started := time.Now()
+	result := model.TestResult{TestedAt: started.UTC(), Capabilities: []string{}, Tools: []model.Tool{}}
+
+	session, failed := target.handshake(ctx)
+	if failed != nil {
+		result.LatencyMs = time.Since(started).Milliseconds()
+		return target.suspectTransport(ctx, failed).report(result)
+	}
+	defer session.close()
+	session.describe(&result)
+
+	tools, failed := session.listTools()
+	if failed != nil {
+		return failed.report(result)
+	}
+	result.OK, result.Tools, result.ToolCount = true, tools, len(tools)
+	return result
+}

@@ -1,0 +1,105 @@
+package probe
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"loadout/internal/model"
+)
+
+// maxErrorBytes is the longest error body that is quoted. A longer one would have to be cut before it is redacted.
+const maxErrorBytes = 64 << 10
+
+// judge explains a reply that carries no MCP message. It returns nil for one that may, or that leads elsewhere.
+func (t target) judge(response *http.Response) *failure {
+	status := response.StatusCode
+	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	// A message to an sse server is only acknowledged, in any words.
+	acknowledged := status != http.StatusOK || response.ContentLength == 0 || t.Transport == model.SSE && response.Request.Method == http.MethodPost
+	switch {
+	case status/100 == 2 && mediaType == "text/html" && !acknowledged:
+		return notMCP("The server answered with a web page.")
+	case status/100 == 2, status/100 == 3 && response.Header.Get("Location") != "":
+		return nil
+	}
+
+	var body []byte
+	if mediaType != "text/html" && mediaType != "text/event-stream" {
+		if whole, err := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes+1)); err == nil && len(whole) <= maxErrorBytes {
+			body = whole
+		}
+	}
+	var reply struct {
+		Version string         `json:"jsonrpc"`
+		Error   *jsonrpc.Error `json:"error"`
+	}
+	isRefusal := json.Unmarshal(body, &reply) == nil && reply.Version != "" && reply.Error != nil
+	message := strings.TrimSpace(fmt.Sprintf("The server answered %d %s", status, http.StatusText(status)))
+	if quote := t.censor.excerpt(string(body)); quote != "" {
+		message += ": " + quote
+	} else {
+		message += "."
+	}
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return t.unauthorized(response, message)
+	case isRefusal:
+		return t.refusal(reply.Error)
+	case status == http.StatusTooManyRequests:
+		return &failure{code: model.TestServerError, message: message, remedy: "Wait for the server's rate limit to pass, then test again."}
+	case status >= http.StatusInternalServerError:
+		return serverError(message)
+	default:
+		return notMCP(message)
+	}
+}
+
+func (t target) unauthorized(response *http.Response, message string) *failure {
+	f := &failure{code: model.TestUnauthorized, message: message}
+	challenge := strings.ToLower(strings.Join(response.Header.Values("WWW-Authenticate"), ","))
+	if response.StatusCode == http.StatusUnauthorized && strings.Contains(challenge, "resource_metadata") {
+		f.code = model.TestOAuthRequired
+	}
+	sentCredential := slices.ContainsFunc(t.Headers, func(header model.Pair) bool { return model.IsCredentialName(header.Name) })
+	switch {
+	case sentCredential:
+		f.remedy = `Check that the credential is current and has the right scopes, and that its header's name and prefix (often "Bearer ") are what the server expects.`
+	case f.code == model.TestOAuthRequired:
+		f.remedy = `The server wants an OAuth sign-in, which an unattended task cannot do. Create a token with its provider, and send it in an Authorization header with the prefix "Bearer ".`
+	default:
+		f.remedy = `Add the header that the server expects, usually Authorization with the prefix "Bearer " and a stored secret.`
+	}
+	return f
+}
+
+// foreignOrigin explains a request that was not sent, because its headers would have gone to another server.
+func (t target) foreignOrigin(request *http.Request) *failure {
+	if request.Response != nil {
+		return t.redirected(request, "to another origin:")
+	}
+	return &failure{
+		code:    model.TestRedirect,
+		message: "The server's endpoint event names another origin: " + t.place(request),
+		remedy:  "Save the URL with that origin, or configure the server with the address at which it is reached.",
+	}
+}
+
+func (t target) redirected(request *http.Request, how string) *failure {
+	return &failure{
+		code:    model.TestRedirect,
+		message: fmt.Sprintf("The server redirects %s %s", how, t.place(request)),
+		remedy:  "If that is the MCP server, save it as the URL. If it is a sign-in page, add the header that the server expects.",
+	}
+}
+
+// place is the request's URL without the parts that hold credentials.
+func (t target) place(request *http.Request) string {
+	return t.censor.excerpt(request.URL.Scheme + "://" + request.URL.Host + request.URL.Path)
+}

@@ -1,0 +1,125 @@
+package probe
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"loadout/internal/model"
+	"loadout/internal/upstream"
+)
+
+// stdio is the link to a command. Unlike go-sdk's own, it passes over lines that are not messages, as agents do.
+type stdio struct {
+	*session
+	process *upstream.Process
+	lines   *bufio.Reader
+	writing sync.Mutex
+	closed  atomic.Bool // Whether it was we who ended the command
+	stderr  tail
+	chatter tail // The lines of stdout that were not messages
+}
+
+func (s *stdio) Connect(ctx context.Context) (mcp.Connection, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	process, err := upstream.Start(s.Connection, s.dir, &s.stderr)
+	if err != nil {
+		return nil, s.note(s.notStarted(err))
+	}
+	s.process, s.lines = process, bufio.NewReader(meter{process.Stdout, s.session})
+	context.AfterFunc(ctx, process.Stop) // Nothing else interrupts a read or a write.
+	return s, nil
+}
+
+func (s *stdio) Read(context.Context) (jsonrpc.Message, error) {
+	for {
+		line, err := s.lines.ReadBytes('\n')
+		if message, err := jsonrpc.DecodeMessage(line); err == nil {
+			return message, nil
+		}
+		_, _ = s.chatter.Write(line)
+		if err != nil {
+			return nil, s.hungUp()
+		}
+	}
+}
+
+func (s *stdio) Write(_ context.Context, message jsonrpc.Message) error {
+	line, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
+	}
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if _, err := s.process.Stdin.Write(append(line, '\n')); err != nil {
+		return s.hungUp()
+	}
+	return nil
+}
+
+func (s *stdio) Close() error {
+	s.closed.Store(true)
+	s.process.Stop()
+	return nil
+}
+
+func (*stdio) SessionID() string { return "" }
+
+// hungUp waits for a command that has closed a pipe to end, so that its status and last words are known.
+func (s *stdio) hungUp() error {
+	if noted := s.noted.Load(); noted != nil {
+		return noted
+	}
+	status := s.process.Status()
+	if s.closed.Load() {
+		return mcp.ErrConnectionClosed
+	}
+	return s.note(&failure{
+		code:    model.TestExited,
+		message: fmt.Sprintf("The command ended (%s) before it had answered.", status) + s.output(),
+		remedy:  "Check the args and env rows against the command's output. It gets an empty home, and no variables but its rows and PATH, locale, proxy and CA settings.",
+	})
+}
+
+func (s *stdio) silence() *failure {
+	return &failure{
+		code:    model.TestTimeout,
+		message: fmt.Sprintf("The command did not answer within %s.", s.Timeout) + s.output(),
+		remedy:  "Check that the args start it as a stdio MCP server. If it first downloads or builds something, raise startupTimeoutSeconds.",
+	}
+}
+
+func (s *stdio) output() string {
+	if ending := s.censor.ending(&s.stderr); ending != "" {
+		return " Its stderr:\n" + ending
+	}
+	if ending := s.censor.ending(&s.chatter); ending != "" {
+		return " Its stdout:\n" + ending
+	}
+	return ""
+}
+
+func (s *stdio) notStarted(err error) *failure {
+	f := &failure{code: model.TestCommandNotFound, message: "The command could not be started: " + s.censor.excerpt(err.Error()) + "."}
+	missing := errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)
+	switch {
+	case missing && strings.Contains(s.Command, " "):
+		f.remedy = "Put only the program in command, and each argument in args. No shell splits the command."
+	case missing:
+		f.remedy = "Install it on the host that runs the test, or give its full path. If it exists only where tasks run, use `loadout test --local` there."
+	default:
+		f.remedy = "Check that the command is a program for this host, and that the user who runs Loadout may execute it."
+	}
+	return f
+}
