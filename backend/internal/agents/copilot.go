@@ -13,7 +13,11 @@ func copilot(r *rendering) error {
 		return err
 	}
 	quote := r.byVariable(verbatim)
-	servers := r.name(naming{taken: append(foreign, "github-mcp-server"), short: true})
+	taken := append([]string{"github-mcp-server", "githubiq"}, foreign...)
+	if r.host.ApproveTools {
+		taken = append(taken, "shell", "read", "write", "url", "memory") // --allow-tool=shell approves every command.
+	}
+	servers := r.name(naming{taken: taken, short: true})
 	entries := object{}
 	for _, server := range servers {
 		entry := r.entry(server.TaskServer, quote, quote)

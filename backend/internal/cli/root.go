@@ -1,14 +1,86 @@
 // Package cli holds the commands of the loadout binary.
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"errors"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the linker: -X loadout/internal/cli.version=v1.2.3.
+var version string
 
 // Execute runs the command line and returns the exit status.
-func Execute() int {
-	root := &cobra.Command{Use: "loadout", Short: "Decide which MCP servers each coding-agent task gets", SilenceUsage: true}
-	root.AddCommand(serverCommands()...)
-	if root.Execute() != nil {
-		return 1
+func Execute() int { return execute(newRoot(), os.Args[1:]) }
+
+func execute(root *cobra.Command, args []string) int {
+	started := false
+	// Whatever fails before a command starts is a mistake in the command line.
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
 	}
-	return 0
+	root.SetArgs(args)
+	cmd, err := root.ExecuteC()
+	if err != nil && !started {
+		err = usageError{err}
+	}
+	return report(cmd, err)
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "loadout",
+		Short: "Decide which MCP servers each coding-agent task gets",
+		Long: `Loadout decides which MCP servers a coding agent gets, and freezes that set for the task's life.
+
+Commands find the server through LOADOUT_URL and LOADOUT_TOKEN, or what "loadout login" saved.
+
+` + exitStatusHelp,
+		Example: `  loadout serve --demo
+  loadout login http://127.0.0.1:8080
+  loadout exec --project shop -- claude`,
+		Version:       currentVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Run tasks", execCommand(), launchCommand(), tasksCommand())
+	group("Configure", loginCommand(), logoutCommand(), checkCommand(), testCommand(), importCommand(), packageCommand())
+	group("Operate", serverCommands()...)
+	root.AddCommand(stdioCommand(), versionCommand())
+	return root
+}
+
+// parent returns a command that only holds others. Unlike cobra's default, it refuses one that it does not know.
+func parent(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+func versionCommand() *cobra.Command {
+	return withJSON(&cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return show(cmd, map[string]string{"version": currentVersion()}, func(out printer) { out.linef("loadout version %s", currentVersion()) })
+		},
+	})
+}
+
+func currentVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return cmp.Or(info.Main.Version, "(devel)")
+	}
+	return version
 }

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"loadout/internal/client"
+	"loadout/internal/model"
+	"loadout/internal/runner"
+)
+
+func checkCommand() *cobra.Command {
+	var (
+		place model.Place
+		query model.LedgerQuery
+		local bool
+	)
+	cmd := &cobra.Command{
+		Use:   "check --project PROJECT",
+		Short: "Show how a project's refs resolve, and what to fix",
+		Long:  "Show a project's ledger. The exit status is 1 if a required ref is unavailable. Nothing is connected to or run.",
+		Example: `  loadout check -p shop
+  loadout check -p shop -e staging --agent codex --local`,
+		Args: cobra.NoArgs,
+		RunE: connected(func(cmd *cobra.Command, _ []string, api *client.Client) error {
+			query.Environment = place.Environment
+			if local {
+				query.HostEnv = new(strings.Join(runner.HostVariables(), ","))
+			}
+			ledger, err := api.Ledger(cmd.Context(), place.Project, query)
+			if err != nil {
+				return err
+			}
+			blocked := slices.ContainsFunc(ledger, func(entry model.LedgerEntry) bool { return entry.Required && !entry.Ready() })
+			return failUnless(!blocked, show(cmd, model.Page[model.LedgerEntry]{Items: ledger}, func(out printer) { out.ledger(ledger) }))
+		}),
+	}
+	placeFlags(cmd, &place)
+	requireProject(cmd)
+	choiceFlag(cmd, &query.Agent, "agent", "check for this agent", model.Agents...)
+	cmd.Flags().BoolVar(&local, "local", false, `judge direct servers by this host's variables, as "loadout exec" does`)
+	return withJSON(cmd)
+}
+
+func (p printer) ledger(ledger []model.LedgerEntry) {
+	if len(ledger) == 0 {
+		p.linef("Nothing asks for an MCP server here yet.")
+		return
+	}
+	rows := [][]string{{"REF", "NEED", "CLASS", "SERVER", "STATE"}}
+	unavailable := map[bool][]model.Omission{}
+	for _, entry := range ledger {
+		server, state := "", "ready"
+		if entry.Server != nil {
+			server = origin(entry.Server)
+		}
+		if !entry.Ready() {
+			state = string(entry.Reasons[0].Code)
+			unavailable[entry.Required] = append(unavailable[entry.Required], model.Omission{Ref: entry.Ref, Reasons: entry.Reasons})
+		}
+		rows = append(rows, []string{entry.Ref, need(entry.Required), string(entry.Class), server, state})
+	}
+	p.table(rows...)
+	p.omissions("Required, and unavailable:", unavailable[true])
+	p.omissions("Would be withheld:", unavailable[false])
+}

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"errors"
+	"io/fs"
+	"os/exec"
+
+	"github.com/spf13/cobra"
+
+	"loadout/internal/runner"
+)
+
+const execHelp = `Run a command with a task's MCP servers and secrets, and no other servers.
+
+With --project, exec launches a task, runs the command and ends the task. With LOADOUT_TASK_TOKEN set
+instead, it is a container's entrypoint: it uses that task, and leaves it active for a restart.
+With --build, the command gets the environment's build secrets and no task.
+
+If the command is an agent (claude, codex, gemini, bob, opencode or copilot), the flags that it needs are
+put after its name. Any other command finds them in LOADOUT_AGENT_ARGS.
+
+The exit status is the command's, or 128 plus the signal that ended it. If it never starts:
+  125  the task could not be launched or set up
+  126  the command cannot be run
+  127  the command was not found`
+
+type execOptions struct {
+	launchFlags
+	runner runner.Runner
+	build  bool
+}
+
+func execCommand() *cobra.Command {
+	var options execOptions
+	cmd := &cobra.Command{
+		Use:   "exec [flags] -- COMMAND [ARG...]",
+		Short: "Run an agent with a task's MCP servers",
+		Long:  execHelp,
+		Example: `  loadout exec --project shop -- claude
+  loadout exec -p shop --flow review/pr --node analyse --approve-tools -- codex exec "Review this branch"
+  LOADOUT_TASK_TOKEN=… loadout exec -- claude -p "Fix the build"
+  loadout exec --build -p shop -- docker build --secret id=npm,env=NPM_TOKEN .`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name the command to run after --")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.runner.Command, options.runner.Sayf = args, printer{cmd.ErrOrStderr()}.sayf
+			status, err := options.run(cmd)
+			if err != nil {
+				return notStarted(err)
+			}
+			return exitError{status: status}
+		},
+	}
+	options.register(cmd)
+	flags := cmd.Flags()
+	flags.SetInterspersed(false) // Flags after the command's name are the command's.
+	flags.StringVar(&options.runner.Node, "node", "", "give the command only the servers of this node of the flow")
+	flags.BoolVar(&options.runner.ApproveTools, "approve-tools", false, "let the agent call the task's MCP tools without asking")
+	flags.BoolVar(&options.build, "build", false, "give the command the environment's build secrets, and launch nothing")
+	for _, flag := range append([]string{"node", "approve-tools"}, launchOnly...) {
+		cmd.MarkFlagsMutuallyExclusive("build", flag)
+	}
+	return cmd
+}
+
+func (o *execOptions) run(cmd *cobra.Command) (status int, err error) {
+	if o.place.Project == "" {
+		return o.attach(cmd)
+	}
+	if o.runner.Client, err = connect(); err != nil {
+		return 0, err
+	}
+	if o.build {
+		return o.runner.Build(cmd.Context(), o.place)
+	}
+	return o.runner.Launch(cmd.Context(), o.place.Project, o.launchRequest())
+}
+
+func (o *execOptions) attach(cmd *cobra.Command) (int, error) {
+	for _, flag := range append([]string{"build", "environment"}, launchOnly...) {
+		if cmd.Flags().Changed(flag) {
+			return 0, usagef("--%s needs --project", flag)
+		}
+	}
+	token, err := secretSetting("LOADOUT_TASK_TOKEN")
+	if err != nil {
+		return 0, err
+	}
+	if token == "" {
+		return 0, usagef("pass --project to launch a task, or set LOADOUT_TASK_TOKEN to use one")
+	}
+	if o.runner.Client, err = connectWith(token); err != nil {
+		return 0, err
+	}
+	return o.runner.Attach(cmd.Context())
+}
+
+// notStarted gives the error of a command that never started a status that commands do not use.
+func notStarted(err error) error {
+	_, isCommand := errors.AsType[*exec.Error](err)
+	switch {
+	case errors.As(err, &usageError{}):
+		return err
+	case !isCommand:
+		return exitError{exitNotPrepared, err}
+	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
+		return exitError{exitNotFound, err}
+	default:
+		return exitError{exitCannotRun, err}
+	}
+}
+
+func stdioCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "stdio FILE",
+		Short: "Start a task's stdio server (agents call this)",
+		Long: `Replace this process with the stdio server that FILE describes. A task's configuration has one such file for
+each stdio server. The server gets its own variables, and of the agent's only PATH, HOME and those for
+locale, proxies and certificates.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return notStarted(runner.Stdio(args[0])) },
+	}
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"loadout/internal/client"
+	"loadout/internal/model"
+)
+
+// The exit statuses. "loadout exec" passes on its command's, so its own are those of env(1).
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitDenied      = 3
+	exitUnreachable = 4
+	exitNotPrepared = 125
+	exitCannotRun   = 126
+	exitNotFound    = 127
+)
+
+const exitStatusHelp = `Exit status:
+  0  done
+  1  refused or failed, or the answer is no
+  2  a mistake in the command line
+  3  not signed in, or not allowed
+  4  the server cannot be reached`
+
+// exitError ends the process with a status. With no cause, the command has already said all there is to say.
+type exitError struct {
+	status int
+	cause  error
+}
+
+func (e exitError) Error() string { return fmt.Sprintf("exit status %d", e.status) }
+
+// failUnless gives a command that has printed its answer the status of that answer.
+func failUnless(ok bool, err error) error {
+	if err == nil && !ok {
+		return exitError{status: exitFailed}
+	}
+	return err
+}
+
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// report explains an error on standard error, and returns the exit status.
+func report(cmd *cobra.Command, err error) int {
+	status := statusOf(err)
+	if exit, ok := errors.AsType[exitError](err); ok {
+		status, err = exit.status, exit.cause
+	}
+	if err == nil {
+		return status
+	}
+	out := printer{cmd.ErrOrStderr()}
+	problem, refused := errors.AsType[*model.Problem](err)
+	switch {
+	case refused:
+		out.problem(problem)
+		if wantsJSON(cmd) {
+			_ = writeJSON(cmd.OutOrStdout(), problem) // The status already says that the command failed.
+		}
+	case status == exitUsage:
+		out.paragraph("loadout: " + err.Error()) // Cobra's suggestions take several lines.
+		out.linef("See %q.", cmd.CommandPath()+" --help")
+	default:
+		out.paragraph("loadout: " + err.Error())
+	}
+	return status
+}
+
+func statusOf(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &usageError{}):
+		return exitUsage
+	case errors.Is(err, errSignedOut), client.HasStatus(err, http.StatusUnauthorized), client.HasStatus(err, http.StatusForbidden):
+		return exitDenied
+	case errors.Is(err, client.ErrUnreachable), client.HasStatus(err, http.StatusServiceUnavailable):
+		return exitUnreachable
+	default:
+		return exitFailed
+	}
+}
+
+func (p printer) problem(problem *model.Problem) {
+	if len(problem.Errors) == 0 {
+		p.sayf("%s", problem.Detail)
+	} else {
+		p.sayf("correct these and try again:") // The detail would repeat the first few.
+	}
+	for _, fault := range problem.Errors {
+		p.linef("  %s", fault)
+	}
+	for _, omission := range problem.Unresolved {
+		p.reasons(omission.Ref, omission.Reasons)
+	}
+	if problem.Status >= http.StatusInternalServerError {
+		p.linef("  The server's log has more under request %s.", problem.RequestID)
+	}
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"loadout/internal/model"
+)
+
+// placeFlags adds --project and --environment.
+func placeFlags(cmd *cobra.Command, place *model.Place) {
+	cmd.Flags().StringVarP(&place.Project, "project", "p", "", "the project")
+	cmd.Flags().StringVarP(&place.Environment, "environment", "e", "", "the project's environment")
+	complete(cmd, "project", completeProjects)
+}
+
+// choiceFlag adds a flag that takes one of a few words.
+func choiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, choices ...T) {
+	cmd.Flags().Var(choice[T]{value, choices}, name, usage+": "+model.Join(choices))
+	words := make([]string, len(choices))
+	for i, word := range choices {
+		words[i] = string(word)
+	}
+	complete(cmd, name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}
+
+type choice[T ~string] struct {
+	value   *T
+	choices []T
+}
+
+func (c choice[T]) String() string { return string(*c.value) }
+func (c choice[T]) Type() string   { return "string" }
+
+func (c choice[T]) Set(word string) error {
+	if !slices.Contains(c.choices, T(word)) {
+		return fmt.Errorf("must be one of %s", model.Join(c.choices))
+	}
+	*c.value = T(word)
+	return nil
+}
+
+// launchFlags describe a launch, for "exec" and "launch".
+type launchFlags struct {
+	place   model.Place
+	request model.LaunchRequest
+	ttl     time.Duration
+}
+
+// launchOnly names the flags that mean nothing without a launch.
+var launchOnly = []string{"agent", "flow", "profile", "require", "additional", "label", "user", "ttl"}
+
+func (l *launchFlags) register(cmd *cobra.Command) {
+	placeFlags(cmd, &l.place)
+	choiceFlag(cmd, &l.request.Agent, "agent", "the agent", model.Agents...)
+	flags := cmd.Flags()
+	flags.StringVar(&l.request.Flow, "flow", "", "want the refs of this `package/flow`")
+	flags.StringVar(&l.request.Profile, "profile", "", "want the refs, and use the agent, of this agent profile")
+	flags.StringSliceVar(&l.request.Required, "require", nil, "refuse the launch without these `refs`")
+	flags.StringSliceVar(&l.request.Additional, "additional", nil, "add these `refs` if they are ready")
+	flags.StringVar(&l.request.Label, "label", "", "text to find the task by, such as a job's ID")
+	flags.StringVar(&l.request.User, "user", "", "launch for the user with this `email`")
+	flags.DurationVar(&l.ttl, "ttl", 0, "how long the task may stay active, such as 2h (default 30 days)")
+}
+
+func (l *launchFlags) launchRequest() model.LaunchRequest {
+	request := l.request
+	request.Environment, request.TTLSeconds = l.place.Environment, int64(math.Ceil(l.ttl.Seconds()))
+	return request
+}
+
+// complete and requireProject ignore an error that only a misspelt flag name could cause.
+func complete(cmd *cobra.Command, flag string, completion cobra.CompletionFunc) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, completion)
+}
+
+func requireProject(cmd *cobra.Command) { _ = cmd.MarkFlagRequired("project") }
+
+func completeProjects(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
+	defer cancel()
+	var names []cobra.Completion
+	if api, err := connect(); err == nil {
+		projects, _ := api.Projects(ctx) // Completion has nowhere to show an error.
+		for _, project := range projects {
+			names = append(names, safe(project.Name))
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/spf13/cobra"
+
+	"loadout/internal/model"
+)
+
+func withJSON(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().Bool("json", false, "print JSON, for programs")
+	return cmd
+}
+
+func wantsJSON(cmd *cobra.Command) bool {
+	wanted, _ := cmd.Flags().GetBool("json") // Not every command has the flag.
+	return wanted
+}
+
+// show prints a command's result: as JSON with --json, and otherwise for people.
+func show(cmd *cobra.Command, result any, forPeople func(printer)) error {
+	if wantsJSON(cmd) {
+		return writeJSON(cmd.OutOrStdout(), result)
+	}
+	forPeople(printer{cmd.OutOrStdout()})
+	return nil
+}
+
+func writeJSON(w io.Writer, value any) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(w, escape(string(text), func(r rune) string {
+		if r == '\n' {
+			return "\n"
+		}
+		var units string
+		for _, unit := range utf16.AppendRune(nil, r) {
+			units += fmt.Sprintf(`\u%04x`, unit)
+		}
+		return units
+	}))
+	return err
+}
+
+// escape spells out the characters that a terminal would obey, not show.
+func escape(text string, spell func(rune) string) string {
+	var escaped strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			escaped.WriteRune(r)
+		} else {
+			escaped.WriteString(spell(r))
+		}
+	}
+	return escaped.String()
+}
+
+func safe(text string) string {
+	return escape(text, func(r rune) string { return strings.Trim(strconv.QuoteRune(r), "'") })
+}
+
+// printer writes for people. Much of what it prints comes from other users and from MCP servers,
+// so none of it can move the cursor, start a line or add a column.
+type printer struct{ w io.Writer }
+
+func (p printer) linef(format string, args ...any) {
+	fmt.Fprintln(p.w, safe(fmt.Sprintf(format, args...)))
+}
+
+func (p printer) sayf(format string, args ...any) { p.linef("loadout: "+format, args...) }
+
+// paragraph prints text that may have several lines. All but the first are indented, so none can pass for ours.
+func (p printer) paragraph(text string) {
+	indent := ""
+	for line := range strings.Lines(text) {
+		p.linef("%s%s", indent, strings.TrimSpace(line))
+		indent = "  "
+	}
+}
+
+// table aligns rows in columns.
+func (p printer) table(rows ...[]string) {
+	columns := tabwriter.NewWriter(p.w, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = safe(cmp.Or(cell, "-"))
+		}
+		fmt.Fprintln(columns, strings.Join(cells, "\t"))
+	}
+	columns.Flush()
+}
+
+func (p printer) reasons(subject string, reasons []model.Reason) {
+	for _, reason := range reasons {
+		p.linef("  %s (%s): %s", subject, reason.Code, reason.Message)
+		p.linef("    %s", reason.Remedy)
+	}
+}
+
+func (p printer) warnings(warnings []model.Warning) {
+	for _, warning := range warnings {
+		p.linef("  warning: %s: %s", warning.Field, warning.Message)
+	}
+}
+
+func need(required bool) string {
+	if required {
+		return "required"
+	}
+	return "additional"
+}
+
+// origin names the server that a ref resolved to.
+func origin(server *model.ResolvedServer) string {
+	if server.Package != "" {
+		return fmt.Sprintf("%s (package %s %s)", server.Name, server.Package, server.Version)
+	}
+	return fmt.Sprintf("%s (%s)", server.Name, server.Scope)
+}
+
+func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+// shorten cuts text to one line of a table.
+func shorten(text string) string {
+	const width = 70
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > width {
+		return string(runes[:width-1]) + "…"
+	}
+	return string(runes)
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+)
+
+// prompter asks questions on a terminal, and reads the answers in silence from anything else.
+type prompter struct {
+	lines *bufio.Reader
+	// terminal is nil unless a person is there to answer.
+	terminal *os.File
+	out      io.Writer
+}
+
+func newPrompter(cmd *cobra.Command) prompter {
+	p := prompter{lines: bufio.NewReader(cmd.InOrStdin()), out: cmd.ErrOrStderr()}
+	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		p.terminal = file
+	}
+	return p
+}
+
+func (p prompter) ask(question string) (string, error) {
+	if p.terminal != nil {
+		fmt.Fprint(p.out, safe(question)+" ")
+	}
+	line, err := p.lines.ReadString('\n')
+	if err != nil && line == "" {
+		return "", fmt.Errorf("standard input has no answer to %q", question)
+	}
+	return strings.TrimRight(line, "\r\n"), nil
+}
+
+// askSecret does not echo. The terminal is raw meanwhile, so that Ctrl-C cannot leave it without its echo.
+func (p prompter) askSecret(question string) (answer string, err error) {
+	if p.terminal == nil {
+		return p.ask(question)
+	}
+	state, err := term.MakeRaw(int(p.terminal.Fd()))
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, term.Restore(int(p.terminal.Fd()), state)) }()
+	answer, err = term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{p.lines, p.out}, "").ReadPassword(question + " ")
+	if errors.Is(err, io.EOF) {
+		err = errors.New("cancelled")
+	}
+	return answer, err
+}
+
+// confirm asks a person. A script has said yes by running the command.
+func (p prompter) confirm(question string) (bool, error) {
+	if p.terminal == nil {
+		return true, nil
+	}
+	answer, err := p.ask(question + " [Y/n]")
+	return strings.HasPrefix("yes", strings.ToLower(strings.TrimSpace(answer))), err
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"loadout/internal/client"
+	"loadout/internal/model"
+)
+
+func tasksCommand() *cobra.Command {
+	return parent("tasks", "List, show, end and revoke tasks",
+		tasksListCommand(),
+		taskCommand("show", "Show a task and its snapshot", (*client.Client).Task, printer.task),
+		taskCommand("end", "End a task whose work is done", (*client.Client).EndTask, printer.taskStatus),
+		taskCommand("revoke", "Cut a task off at once", (*client.Client).RevokeTask, printer.taskStatus),
+	)
+}
+
+func tasksListCommand() *cobra.Command {
+	var (
+		place  model.Place
+		filter model.TaskFilter
+		limit  uint16
+	)
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List tasks, newest first",
+		Example: "  loadout tasks list -p shop --status active --server github",
+		Args:    cobra.NoArgs,
+		RunE: connected(func(cmd *cobra.Command, _ []string, api *client.Client) error {
+			filter.Project, filter.Environment = place.Project, place.Environment
+			tasks, err := api.Tasks(cmd.Context(), filter, int(limit))
+			if err != nil {
+				return err
+			}
+			return show(cmd, model.Page[model.Task]{Items: tasks}, func(out printer) {
+				out.tasks(tasks)
+				if limit > 0 && len(tasks) == int(limit) {
+					out.linef("These are the newest %d. Pass --limit 0 for all.", limit)
+				}
+			})
+		}),
+	}
+	placeFlags(cmd, &place)
+	choiceFlag(cmd, &filter.Status, "status", "only tasks with this status", model.Active, model.Ended, model.Revoked, model.Expired)
+	cmd.Flags().StringVar(&filter.Server, "server", "", "only tasks that have this ref or server")
+	cmd.Flags().StringVar(&filter.User, "user", "", "only tasks of the user with this `email`")
+	cmd.Flags().Uint16Var(&limit, "limit", 50, "list at most this `number`, or all with 0")
+	return withJSON(cmd)
+}
+
+// taskCommand makes a command that does one thing to one task.
+func taskCommand(verb, short string, act func(*client.Client, context.Context, string) (*model.Task, error), forPeople func(printer, *model.Task)) *cobra.Command {
+	return withJSON(&cobra.Command{
+		Use:               verb + " ID",
+		Short:             short,
+		Example:           "  loadout tasks " + verb + " 019b7d3a-6f10-7c52-8d1e-3f5a9c0b2e47",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: connected(func(cmd *cobra.Command, args []string, api *client.Client) error {
+			task, err := act(api, cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return show(cmd, task, func(out printer) { forPeople(out, task) })
+		}),
+	})
+}
+
+func (p printer) tasks(tasks []model.Task) {
+	if len(tasks) == 0 {
+		p.linef("No tasks.")
+		return
+	}
+	rows := [][]string{{"ID", "STATUS", "ENVIRONMENT", "AGENT", "USER", "LAUNCHED", "LABEL"}}
+	for _, task := range tasks {
+		rows = append(rows, []string{
+			task.ID, string(task.Status), task.Project + "/" + task.Environment, string(task.Agent), task.User, localTime(task.CreatedAt), shorten(task.Label),
+		})
+	}
+	p.table(rows...)
+}
+
+func (p printer) task(task *model.Task) {
+	rows := [][]string{
+		{"Task", task.ID},
+		{"Status", string(task.Status)},
+		{"Environment", task.Project + "/" + task.Environment},
+		{"Agent", string(task.Agent)},
+		{"User", task.User},
+		{"Label", task.Label},
+		{"Launched", localTime(task.CreatedAt)},
+	}
+	if task.FinishedAt != nil {
+		rows = append(rows, []string{"Finished", localTime(*task.FinishedAt)})
+	} else {
+		rows = append(rows, []string{"Expires", localTime(task.ExpiresAt)})
+	}
+	if task.Token != "" {
+		rows = append(rows, []string{"Token", task.Token})
+	}
+	p.table(rows...)
+	if task.Snapshot != nil {
+		p.linef("")
+		p.snapshot(task.Snapshot)
+	}
+}
+
+func (p printer) taskStatus(task *model.Task) { p.linef("Task %s is %s.", task.ID, task.Status) }

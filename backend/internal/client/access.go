@@ -1,0 +1,35 @@
+package client
+
+import (
+	"context"
+	"net/http"
+
+	"loadout/internal/model"
+)
+
+// Me describes the owner of the client's token.
+func (c *Client) Me(ctx context.Context) (*model.Me, error) {
+	return call[model.Me](ctx, c, http.MethodGet, "/me", nil)
+}
+
+// TokenByPassword signs in for just as long as it takes to create an API token.
+func (c *Client) TokenByPassword(ctx context.Context, login model.Login, spec model.TokenSpec) (*model.Token, error) {
+	cookies, err := c.do(ctx, http.MethodPost, "/auth/login", login, nil)
+	if err != nil {
+		return nil, err
+	}
+	carrier := http.Request{Header: http.Header{}}
+	for _, cookie := range cookies {
+		carrier.AddCookie(cookie)
+	}
+	session := c.with("Cookie", carrier.Header.Get("Cookie"))
+	token, err := call[model.Token](ctx, session, http.MethodPost, "/tokens", spec)
+	_, _ = session.do(ctx, http.MethodPost, "/auth/logout", nil, nil) // Nobody holds the cookie any more, and it expires.
+	return token, err
+}
+
+// DeleteToken revokes one of the caller's API tokens.
+func (c *Client) DeleteToken(ctx context.Context, id string) error {
+	_, err := c.do(ctx, http.MethodDelete, route("tokens", id), nil, nil)
+	return err
+}

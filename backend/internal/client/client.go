@@ -1,0 +1,158 @@
+// Package client calls Loadout's API. A refusal by the server is returned as a *model.Problem.
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"loadout/internal/model"
+)
+
+// ErrUnreachable is wrapped by the errors of requests that got no answer from Loadout.
+var ErrUnreachable = errors.New("cannot reach Loadout")
+
+// timeout outlasts the slowest request, which is a connection test.
+const timeout = (model.MaxStartupSeconds + 60) * time.Second
+
+// Client calls one server with one credential.
+type Client struct {
+	url    string
+	header http.Header
+	http   *http.Client
+}
+
+// New returns a client for the server at address. The token is an API token or a task token, or empty.
+func New(address, token string) (*Client, error) {
+	parsed, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || model.Origin(parsed.String()) == "" || parsed.User != nil || parsed.RawQuery != "" {
+		return nil, errors.New("the server's URL must look like https://loadout.example.com")
+	}
+	// A redirect would turn a POST into a GET, or take a secret in a body elsewhere.
+	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	anonymous := &Client{
+		url:    strings.TrimSuffix(strings.TrimRight(parsed.String(), "/"), basePath),
+		header: http.Header{},
+		http:   &http.Client{Timeout: timeout, CheckRedirect: noRedirects},
+	}
+	if token == "" {
+		return anonymous, nil
+	}
+	return anonymous.WithToken(token), nil
+}
+
+const basePath = "/api/v1"
+
+// URL returns the server's address.
+func (c *Client) URL() string { return c.url }
+
+// WithToken returns a client with another credential, which shares this one's connections.
+func (c *Client) WithToken(token string) *Client {
+	return c.with("Authorization", "Bearer "+strings.TrimSpace(token))
+}
+
+func (c *Client) with(header, value string) *Client {
+	other := *c
+	other.header = c.header.Clone()
+	other.header.Set(header, value)
+	return &other
+}
+
+// call sends a request and decodes its reply as a T.
+func call[T any](ctx context.Context, c *Client, method, path string, body any) (*T, error) {
+	var result T
+	if _, err := c.do(ctx, method, path, body, &result); err != nil {
+		return nil, err
+	}
+	return &result, nil
+}
+
+// do sends a request, decodes any reply into result, and returns the cookies that it sets.
+func (c *Client) do(ctx context.Context, method, path string, body, result any) ([]*http.Cookie, error) {
+	var encoded bytes.Buffer
+	if body != nil {
+		encoder := json.NewEncoder(&encoded)
+		encoder.SetEscapeHTML(false) // Escapes would count against the server's size limit.
+		if err := encoder.Encode(body); err != nil {
+			return nil, err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, c.url+basePath+path, &encoded)
+	if err != nil {
+		return nil, err
+	}
+	request.Header = c.header.Clone()
+	request.Header.Set("Content-Type", "application/json")
+	reply, err := c.http.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("%w at %s: %w", ErrUnreachable, c.url, errors.Unwrap(err))
+	}
+	defer reply.Body.Close()
+
+	problem := &model.Problem{}
+	switch decoder := json.NewDecoder(reply.Body); {
+	case reply.StatusCode == http.StatusNoContent:
+		return reply.Cookies(), nil
+	case reply.StatusCode < http.StatusMultipleChoices && decoder.Decode(&result) == nil:
+		return reply.Cookies(), nil
+	case reply.StatusCode >= http.StatusBadRequest && decoder.Decode(problem) == nil && problem.Code != "":
+		return nil, problem
+	case reply.Header.Get("Location") != "":
+		return nil, fmt.Errorf("%w at %s: it redirects to %s, so use that server's URL", ErrUnreachable, c.url, reply.Header.Get("Location"))
+	default:
+		return nil, fmt.Errorf("%w at %s: the answer (%s) is not from its API", ErrUnreachable, c.url, reply.Status)
+	}
+}
+
+// list follows a list's pages until it has limit items or, if limit is 0, all of them.
+func list[T any](ctx context.Context, c *Client, path string, query url.Values, limit int) ([]T, error) {
+	items := []T{}
+	for {
+		size := model.MaxPageSize
+		if limit > 0 {
+			size = min(size, limit-len(items))
+		}
+		query.Set("limit", fmt.Sprint(size))
+		page, err := call[model.Page[T]](ctx, c, http.MethodGet, path+"?"+query.Encode(), nil)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, page.Items...)
+		if page.NextCursor == "" || limit > 0 && len(items) >= limit {
+			return items, nil
+		}
+		query.Set("cursor", page.NextCursor)
+	}
+}
+
+// route joins path segments, which stay segments whatever they hold.
+func route(segments ...string) string {
+	var path strings.Builder
+	for _, segment := range segments {
+		path.WriteString("/" + url.PathEscape(segment))
+	}
+	return path.String()
+}
+
+// parameters makes a query of the values that are set.
+func parameters(values map[string]string) url.Values {
+	query := url.Values{}
+	for name, value := range values {
+		if value != "" {
+			query.Set(name, value)
+		}
+	}
+	return query
+}
+
+// HasStatus reports whether err is a refusal with the given HTTP status.
+func HasStatus(err error, status int) bool {
+	problem, ok := errors.AsType[*model.Problem](err)
+	return ok && problem.Status == status
+}

@@ -1,0 +1,111 @@
+package runner
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// relayed lists the signals that are the command's to handle. Any of them would otherwise
+// end this process before it had cleaned up.
+var relayed = []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2}
+
+// job is a command being prepared, and what must be undone after it.
+type job struct {
+	args     []string
+	env      map[string]string
+	dir      string
+	cleanups []func() error
+}
+
+func (j *job) atExit(cleanup func() error) { j.cleanups = append(j.cleanups, cleanup) }
+
+// supervise prepares a job, runs it, and cleans up after it on every path.
+func (r *Runner) supervise(ctx context.Context, prepare func(context.Context, *job) error) (int, error) {
+	program, err := exec.LookPath(r.Command[0]) // A mistyped command launches nothing.
+	if err != nil {
+		return 0, err
+	}
+
+	// A signal that is ignored, as under nohup, stays ignored for the command.
+	wanted := slices.DeleteFunc(slices.Clone(relayed), signal.Ignored)
+	signals, brokenPipes := make(chan os.Signal, len(wanted)), make(chan os.Signal, 1)
+	signal.Notify(signals, wanted...)
+	defer signal.Stop(signals)
+	signal.Notify(brokenPipes, syscall.SIGPIPE) // A closed standard error must not skip the cleanups.
+	defer signal.Stop(brokenPipes)
+
+	job := &job{args: slices.Clone(r.Command), env: environment()}
+	defer func() {
+		for _, cleanup := range slices.Backward(job.cleanups) {
+			if err := cleanup(); err != nil {
+				r.Sayf("%v", err)
+			}
+		}
+	}()
+
+	preparing, cancel := context.WithCancel(ctx)
+	defer cancel()
+	prepared := make(chan error)
+	go func() { prepared <- prepare(preparing, job) }()
+	select {
+	case received := <-signals:
+		cancel()
+		<-prepared
+		return signalStatus(received.(syscall.Signal)), nil
+	case err := <-prepared:
+		if err != nil {
+			return 0, err
+		}
+	}
+	return job.run(program, signals)
+}
+
+// run starts the command in this process's group, so that the terminal and job control treat the two as one.
+func (j *job) run(program string, signals <-chan os.Signal) (int, error) {
+	command := &exec.Cmd{Path: program, Args: j.args, Env: entries(j.env), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	if err := command.Start(); err != nil {
+		return 0, &exec.Error{Name: j.args[0], Err: err}
+	}
+	exited := make(chan error)
+	go func() { exited <- command.Wait() }()
+	for {
+		select {
+		case received := <-signals:
+			if !sentByTerminal(received) {
+				_ = command.Process.Signal(received) // It fails only if the command has just exited.
+			}
+		case err := <-exited:
+			if command.ProcessState == nil {
+				return 0, err
+			}
+			if status := command.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
+				return signalStatus(status.Signal()), nil
+			}
+			return command.ProcessState.ExitCode(), nil
+		}
+	}
+}
+
+// signalStatus is the exit status that shells report for a signal.
+func signalStatus(received syscall.Signal) int { return 128 + int(received) }
+
+// sentByTerminal reports whether the command has had the signal already: a terminal sends Ctrl-C and Ctrl-\
+// to its whole foreground group, and to an agent a second Ctrl-C means "quit".
+func sentByTerminal(received os.Signal) bool {
+	if received != syscall.SIGINT && received != syscall.SIGQUIT {
+		return false
+	}
+	terminal, err := os.Open("/dev/tty")
+	if err != nil {
+		return false
+	}
+	defer terminal.Close()
+	foreground, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
+	return err == nil && foreground == syscall.Getpgrp()
+}

@@ -1,0 +1,50 @@
+package runner
+
+import (
+	"fmt"
+	"strings"
+
+	"loadout/internal/model"
+)
+
+func (r *Runner) sayDelivered(config *model.TaskConfig, notes []string) {
+	servers := make([]string, len(config.Servers))
+	for i, server := range config.Servers {
+		how := string(server.Delivery)
+		if server.Transport == model.Stdio {
+			how = string(model.Stdio)
+		}
+		servers[i] = fmt.Sprintf("%s (%s)", server.Ref, how)
+	}
+	r.Sayf("task %s for %s, servers: %s", config.TaskID, config.Agent, listOrNone(servers))
+	if len(config.Secrets) > 0 {
+		r.Sayf("secrets: %s", listOrNone(exposedNames(config.Secrets)))
+	}
+	r.sayWithheld(config.Withheld)
+	for _, note := range notes {
+		r.Sayf("%s", note)
+	}
+}
+
+func (r *Runner) sayWithheld(withheld []model.Omission) {
+	for _, omission := range withheld {
+		for _, reason := range omission.Reasons {
+			r.Sayf("withheld %s (%s): %s %s", omission.Ref, reason.Code, reason.Message, reason.Remedy)
+		}
+	}
+}
+
+func exposedNames(secrets []model.DeliveredSecret) []string {
+	names := make([]string, len(secrets))
+	for i, secret := range secrets {
+		names[i] = secret.ExposeAs
+	}
+	return names
+}
+
+func listOrNone(items []string) string {
+	if len(items) == 0 {
+		return "none"
+	}
+	return strings.Join(items, ", ")
+}

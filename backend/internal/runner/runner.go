@@ -1,0 +1,152 @@
+// Package runner is the task's side of Loadout: it runs a command with a task's servers and secrets,
+// and starts stdio servers for it. Whatever it writes goes in a private folder that ends with the command.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"loadout/internal/agents"
+	"loadout/internal/client"
+	"loadout/internal/model"
+)
+
+// Runner runs one command, on this process's terminal and with its environment.
+// Its methods return the command's exit status, or an error if the command did not start.
+type Runner struct {
+	Client  *client.Client
+	Command []string
+	// Node limits the servers to those of one node of the task's flow.
+	Node string
+	// ApproveTools lets the agent call the tools of the task's servers without asking.
+	ApproveTools bool
+	// Sayf tells the user something. The text may come from a server.
+	Sayf func(format string, args ...any)
+}
+
+// Launch launches a task, runs the command with it, and ends it.
+func (r *Runner) Launch(ctx context.Context, project string, request model.LaunchRequest) (int, error) {
+	request.Agent = cmp.Or(request.Agent, r.agent())
+	return r.supervise(ctx, func(ctx context.Context, job *job) error {
+		task, end, err := LaunchHere(ctx, r.Client, project, request)
+		if err != nil {
+			return err
+		}
+		job.atExit(end)
+		return r.deliver(ctx, job, task)
+	})
+}
+
+// Attach runs the command with the task whose token the client has, and leaves the task active for a restart.
+func (r *Runner) Attach(ctx context.Context) (int, error) {
+	return r.supervise(ctx, func(ctx context.Context, job *job) error { return r.deliver(ctx, job, r.Client) })
+}
+
+// Build runs the command with an environment's build secrets.
+func (r *Runner) Build(ctx context.Context, place model.Place) (int, error) {
+	return r.supervise(ctx, func(ctx context.Context, job *job) error {
+		build, err := r.Client.BuildSecrets(ctx, place)
+		if err != nil {
+			return err
+		}
+		if err := job.makeFolder(""); err != nil {
+			return err
+		}
+		r.Sayf("build secrets: %s", listOrNone(exposedNames(build.Secrets)))
+		r.sayWithheld(build.Withheld)
+		return job.apply(agents.Expose(build.Secrets, job.dir))
+	})
+}
+
+// LaunchHere launches a task whose direct servers are judged by this host's variables.
+// It returns a client with the task's token, and a function that ends the task even after ctx is cancelled.
+func LaunchHere(ctx context.Context, api *client.Client, project string, request model.LaunchRequest) (*client.Client, func() error, error) {
+	request.HostEnv = HostVariables()
+	task, err := api.Launch(ctx, project, request, "")
+	if err != nil {
+		return nil, nil, err
+	}
+	own := api.WithToken(task.Token)
+	return own, func() error {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+		defer cancel()
+		// The token of a task that has already finished is refused.
+		if _, err := own.EndTask(ctx, client.Self); err != nil && !client.HasStatus(err, http.StatusUnauthorized) {
+			return fmt.Errorf("the task is still active, so run \"loadout tasks end %s\": %w", task.ID, err)
+		}
+		return nil
+	}, nil
+}
+
+// deliver fetches a task's configuration, and sets the job up with it.
+func (r *Runner) deliver(ctx context.Context, job *job, task *client.Client) error {
+	config, err := task.Config(ctx, model.ConfigQuery{Node: r.Node})
+	if err != nil {
+		return err
+	}
+	if other := r.agent(); other != "" && other != config.Agent {
+		return fmt.Errorf("the task is for %s, so %s would not get its servers", config.Agent, other)
+	}
+	if err := fillServers(config); err != nil {
+		return err
+	}
+	host, err := r.host()
+	if err != nil {
+		return err
+	}
+	if err := job.makeFolder(config.Agent); err != nil {
+		return err
+	}
+	setup, err := agents.Render(config, job.dir, host)
+	if err != nil {
+		return err
+	}
+	setup.Env["LOADOUT_TASK_ID"] = config.TaskID
+	if r.agent() == "" {
+		setup.Env["LOADOUT_AGENT_ARGS"], setup.Args = shellWords(setup.Args), nil
+	}
+	r.sayDelivered(config, setup.Notes)
+	return job.apply(setup)
+}
+
+// agent returns the agent family that the command is named after, if any.
+func (r *Runner) agent() model.Agent {
+	if name := model.Agent(filepath.Base(r.Command[0])); slices.Contains(model.Agents, name) {
+		return name
+	}
+	return ""
+}
+
+func (r *Runner) host() (agents.Host, error) {
+	launcher, err := os.Executable()
+	if err != nil {
+		return agents.Host{}, err
+	}
+	// Agents look for a repository's files above the real folder, not above a link to it as $PWD may be.
+	workDir, err := syscall.Getwd()
+	return agents.Host{
+		Root: os.DirFS("/"), Env: environment(), WorkDir: workDir, Args: r.Command[1:], Launcher: launcher, ApproveTools: r.ApproveTools,
+	}, err
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// shellWords joins words for a POSIX shell. It quotes only those that need it, so $VARIABLE usually works without eval.
+func shellWords(words []string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
