@@ -1,0 +1,54 @@
+import createFetchClient from "openapi-fetch";
+import createQueryHooks from "openapi-react-query";
+import { ApiError } from "./problem";
+import type { paths } from "./schema.gen";
+import type { Page, PageQuery } from "./types";
+
+export const apiBase = "/api/v1";
+
+/** The typed client. A refusal rejects with an ApiError. */
+export const client = createFetchClient<paths>({ baseUrl: apiBase });
+
+client.use({
+  async onResponse({ response }) {
+    if (response.ok) return;
+    // A proxy in front of Loadout answers with its own page.
+    if (!response.headers.get("Content-Type")?.includes("problem+json")) {
+      throw new Error(`Loadout did not answer (HTTP ${response.status}). Try again in a moment.`);
+    }
+    throw new ApiError(await response.json());
+  },
+  onError: ({ error, request }) =>
+    request.signal.aborted
+      ? undefined
+      : new Error("Loadout could not be reached. Check your connection and try again.", { cause: error }),
+});
+
+/** Typed react-query hooks: `api.useQuery("get", "/projects")`. */
+export const api = createQueryHooks(client);
+
+export type Reply<Body> = Promise<{ data?: Body }>;
+
+/** The body of a reply. It is always there, since a refusal rejects. */
+export async function bodyOf<Body>(reply: Reply<Body>): Promise<Body> {
+  return (await reply).data as Body;
+}
+
+/** Every item of a list, for a picker or a lookup. */
+export async function allPages<Item>(load: (query: PageQuery) => Reply<Page<Item>>): Promise<Item[]> {
+  const items: Item[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await bodyOf(load({ cursor, limit: 1000 }));
+    items.push(...page.items);
+    cursor = page.nextCursor;
+  } while (cursor);
+  return items;
+}
+
+export type Precondition = { "If-Match"?: string };
+
+/** Headers that make a write fail if someone else has changed the thing since this revision. */
+export function ifMatch(revision: number | undefined): Precondition {
+  return revision === undefined ? {} : { "If-Match": `"${revision}"` };
+}

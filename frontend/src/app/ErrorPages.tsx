@@ -1,0 +1,28 @@
+import { Button } from "@mantine/core";
+import { IconAlertTriangle, IconMapOff } from "@tabler/icons-react";
+import { Link, useRouteError } from "react-router";
+import { EmptyState } from "@/components/EmptyState";
+import { PageHeader } from "@/components/PageHeader";
+
+export function NotFoundPage() {
+  const home = (
+    <Button component={Link} to="/" variant="default">
+      Go to projects
+    </Button>
+  );
+  return (
+    <>
+      <PageHeader title="Page not found" />
+      <EmptyState icon={IconMapOff} title="Nothing lives at this address" action={home} />
+    </>
+  );
+}
+
+export function CrashPage() {
+  const reload = <Button onClick={() => window.location.reload()}>Reload</Button>;
+  return (
+    <EmptyState icon={IconAlertTriangle} title="This page could not be shown" action={reload}>
+      If Loadout was upgraded while this tab was open, reloading mends it. {String(useRouteError())}
+    </EmptyState>
+  );
+}

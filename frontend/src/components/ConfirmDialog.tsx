@@ -1,0 +1,67 @@
+import { Button, Group, TextInput } from "@mantine/core";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useId, useState } from "react";
+import { hasStatus } from "@/api/problem";
+import { Dialog } from "./Dialog";
+import { ProblemNotice } from "./ProblemNotice";
+
+interface Props {
+  title: string;
+  confirmLabel?: string;
+  action: () => Promise<unknown>;
+  /** A dry run of the action. If the API would refuse it, the dialog says why before anyone confirms. */
+  check?: () => Promise<unknown>;
+  /** A name that must be typed, for what cannot be made again. */
+  typeToConfirm?: string;
+  /** Runs as soon as the action succeeds: the time to leave a page that is about to be gone. */
+  onDone?: () => unknown;
+  onClose: () => void;
+  /** What will happen, and what depends on the thing. */
+  children: ReactNode;
+}
+
+/** Asks before deleting, or doing anything else that cannot be undone. */
+export function ConfirmDialog({
+  title,
+  confirmLabel = "Delete",
+  action,
+  check,
+  typeToConfirm,
+  onDone,
+  onClose,
+  children,
+}: Props) {
+  const [typed, setTyped] = useState("");
+  const mutation = useMutation({ mutationFn: () => action().then(onDone), onSuccess: onClose });
+  const dryRun = useQuery({
+    queryKey: ["dry-run", useId()],
+    queryFn: () => check?.().then(() => true),
+    enabled: !!check && mutation.isIdle,
+    gcTime: 0,
+  });
+  const blocked = hasStatus(dryRun.error, 409) || typed !== (typeToConfirm ?? "");
+  const footer = (
+    <Group gap="xs" justify="flex-end">
+      <Button variant="default" onClick={onClose} data-autofocus={!typeToConfirm || undefined}>
+        Cancel
+      </Button>
+      <Button type="submit" color="red" loading={mutation.isPending} disabled={blocked}>
+        {confirmLabel}
+      </Button>
+    </Group>
+  );
+  return (
+    <Dialog title={title} size={480} onClose={onClose} onSubmit={mutation.mutate} footer={footer}>
+      <div>{children}</div>
+      {typeToConfirm && (
+        <TextInput
+          data-autofocus
+          label={`Type ${typeToConfirm} to confirm`}
+          value={typed}
+          onChange={(event) => setTyped(event.currentTarget.value)}
+        />
+      )}
+      <ProblemNotice error={mutation.error ?? dryRun.error} />
+    </Dialog>
+  );
+}

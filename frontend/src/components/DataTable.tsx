@@ -1,0 +1,61 @@
+import { Group, Table, VisuallyHidden } from "@mantine/core";
+import type { ReactNode } from "react";
+import { Panel } from "./Section";
+
+export interface Column<Item> {
+  header: string;
+  cell: (item: Item) => ReactNode;
+  width?: number | string;
+  /** Leaves the column out at tablet widths. */
+  optional?: boolean;
+}
+
+export interface TableProps<Item> {
+  /** What the rows are, in the plural. */
+  noun: string;
+  columns: Column<Item>[];
+  rowKey: (item: Item) => string;
+  /** The buttons at the end of a row. */
+  rowActions?: (item: Item) => ReactNode;
+}
+
+export function DataTable<Item>({ noun, items, columns, rowKey, rowActions }: TableProps<Item> & { items: Item[] }) {
+  return (
+    <Panel style={{ overflowX: "auto" }} pos="relative">
+      <Table aria-label={noun}>
+        <Table.Thead bg="var(--sunken)">
+          <Table.Tr>
+            {columns.map(({ header, width, optional }) => (
+              <Table.Th key={header} w={width} visibleFrom={optional ? "md" : undefined}>
+                {header}
+              </Table.Th>
+            ))}
+            {rowActions && (
+              <Table.Th w={1}>
+                <VisuallyHidden>Actions</VisuallyHidden>
+              </Table.Th>
+            )}
+          </Table.Tr>
+        </Table.Thead>
+        <Table.Tbody>
+          {items.map((item) => (
+            <Table.Tr key={rowKey(item)}>
+              {columns.map(({ header, cell, optional }) => (
+                <Table.Td key={header} visibleFrom={optional ? "md" : undefined}>
+                  {cell(item)}
+                </Table.Td>
+              ))}
+              {rowActions && (
+                <Table.Td>
+                  <Group gap={4} justify="flex-end" wrap="nowrap">
+                    {rowActions(item)}
+                  </Group>
+                </Table.Td>
+              )}
+            </Table.Tr>
+          ))}
+        </Table.Tbody>
+      </Table>
+    </Panel>
+  );
+}

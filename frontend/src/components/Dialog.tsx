@@ -1,0 +1,85 @@
+import { Drawer, Modal, Stack } from "@mantine/core";
+import { type ReactNode, useEffect, useState } from "react";
+import classes from "./Dialog.module.css";
+
+export interface DialogProps {
+  title: ReactNode;
+  /** Without it, the dialog cannot be dismissed. */
+  onClose?: () => void;
+  size?: number;
+  /** Slides in from the side, leaving the page in view. */
+  side?: boolean;
+  footer?: ReactNode;
+  /** Makes the dialog a form. */
+  onSubmit?: () => void;
+  children: ReactNode;
+}
+
+/** The dialogs that are open, the topmost last. Mantine would close them all on one Escape. */
+const stack: object[] = [];
+
+/** A modal dialog that is open for as long as it is mounted. */
+export function Dialog({ title, onClose, size = 520, side, footer, onSubmit, children }: DialogProps) {
+  const [self] = useState(() => ({ opener: document.activeElement as HTMLElement | null, depth: stack.length }));
+  useEffect(() => {
+    stack.push(self);
+    return () => {
+      stack.splice(stack.indexOf(self), 1);
+      self.opener?.focus();
+    };
+  }, [self]);
+
+  const Frame = side ? Drawer : Modal;
+  const content = (
+    <>
+      <Stack className={classes.body} tabIndex={onSubmit ? undefined : 0}>
+        {children}
+      </Stack>
+      {footer && <div className={classes.footer}>{footer}</div>}
+    </>
+  );
+  return (
+    <Frame.Root
+      opened
+      onClose={() => stack.at(-1) === self && onClose?.()}
+      size={size}
+      zIndex={200 + self.depth}
+      returnFocus={false}
+      {...(side ? { position: "right" } : { radius: 12 })}
+    >
+      <Frame.Overlay backgroundOpacity={0.4} />
+      <Frame.Content classNames={{ content: classes.content }}>
+        <div className={classes.header}>
+          <Frame.Title fz="lg" fw={600} lh={1.3} miw={0}>
+            {title}
+          </Frame.Title>
+          {onClose && <Frame.CloseButton aria-label="Close" />}
+        </div>
+        <Frame.Body className={classes.frame}>
+          {onSubmit ? (
+            <FormElement className={classes.frame} onSubmit={onSubmit}>
+              {content}
+            </FormElement>
+          ) : (
+            content
+          )}
+        </Frame.Body>
+      </Frame.Content>
+    </Frame.Root>
+  );
+}
+
+export function FormElement({ onSubmit, ...props }: { onSubmit: () => void; className?: string; children: ReactNode }) {
+  return (
+    <form
+      noValidate
+      {...props}
+      onSubmit={(event) => {
+        event.preventDefault();
+        // React passes the event from a dialog's form up to the form that opened it.
+        event.stopPropagation();
+        onSubmit();
+      }}
+    />
+  );
+}

@@ -1,0 +1,35 @@
+import { Text } from "@mantine/core";
+import type { ReactNode } from "react";
+import { problemOf } from "@/api/problem";
+import type { Schema } from "@/api/types";
+import { count } from "@/lib/format";
+import { Notice } from "./Notice";
+
+const mostListed = 5;
+
+function place({ field, file, line, column }: Schema<"FieldError">): string {
+  return file ? [file, line, column].filter(Boolean).join(":") : field;
+}
+
+/** Says why a request failed, listing every bad field. Shows nothing if there is no error. */
+export function ProblemNotice({ error, action }: { error: unknown; action?: ReactNode }) {
+  if (!(error instanceof Error)) return null;
+  const problem = problemOf(error);
+  const faults = problem?.errors ?? [];
+  return (
+    <Notice tone="bad" role="alert" action={action} title={faults.length > 0 && "Correct this and try again"}>
+      {faults.length === 0 && error.message}
+      {faults.slice(0, mostListed).map((fault) => (
+        <div key={place(fault) + fault.message}>
+          {place(fault)}: {fault.message}
+        </div>
+      ))}
+      {faults.length > mostListed && `And ${count(faults.length - mostListed, "other")}.`}
+      {problem && problem.status >= 500 && (
+        <Text size="xs" c="dimmed">
+          Request {problem.requestId}
+        </Text>
+      )}
+    </Notice>
+  );
+}

@@ -1,0 +1,39 @@
+import { Button, Stack, Text } from "@mantine/core";
+import { Link, useLocation } from "react-router";
+import type { Schema } from "@/api/types";
+import { type RefContext, remedyLink } from "@/lib/remedies";
+import { Notice } from "./Notice";
+
+/** Goes to the page on which a reason can be put right, unless that is this page. */
+export function RemedyButton({ reason, context }: { reason: Schema<"Reason">; context: RefContext }) {
+  const { label, to } = remedyLink(reason, context);
+  const here = useLocation();
+  const there = new URL(to, window.location.origin);
+  const ref = new URLSearchParams(here.search).get("ref");
+  if (there.pathname === here.pathname && there.searchParams.get("ref") === ref) return null;
+  return (
+    <Button component={Link} to={to} size="xs" variant="default">
+      {label}
+    </Button>
+  );
+}
+
+/** Why a ref is unavailable, each reason with its remedy. */
+export function Reasons({ reasons, context }: { reasons: Schema<"Reason">[]; context: RefContext }) {
+  return (
+    <Stack gap="xs">
+      {reasons.map((reason) => (
+        <Notice
+          key={reason.code + reason.message}
+          tone="warn"
+          title={reason.message}
+          action={<RemedyButton reason={reason} context={context} />}
+        >
+          <Text inherit c="dimmed">
+            {reason.remedy}
+          </Text>
+        </Notice>
+      ))}
+    </Stack>
+  );
+}

@@ -1,0 +1,121 @@
+import { Group, TagsInput } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { bodyOf, client } from "@/api/client";
+import type { Schema } from "@/api/types";
+import { scopeLabels } from "@/lib/labels";
+import { ClassBadge } from "./Badge";
+
+/** Whose refs are offered. Without a project they are the platform catalog's, with no readiness. */
+export interface RefSource {
+  project?: string;
+  environment?: string;
+  agent?: Schema<"Agent">;
+  /** Refs of a package that is being edited. They are listed first. */
+  packageRefs?: string[];
+}
+
+interface Choice {
+  ref: string;
+  group: string;
+  readiness?: Schema<"Class">;
+}
+
+const ownGroup = "This package";
+const otherGroup = "Unresolved";
+const limit = 50;
+
+async function loadChoices({ project, environment, agent }: RefSource, q: string): Promise<Choice[]> {
+  if (!project) {
+    const { items } = await bodyOf(client.GET("/mcp-servers", { params: { query: { q, limit } } }));
+    return items.map(({ name }) => ({ ref: name, group: scopeLabels.platform }));
+  }
+  const params = { path: { project }, query: { environment, agent, q, limit } };
+  const { items } = await bodyOf(client.GET("/projects/{project}/ref-choices", { params }));
+  return items.map((entry) => {
+    const scope = entry.server?.scope ?? entry.candidates[0]?.scope;
+    return { ref: entry.ref, group: scope ? scopeLabels[scope] : otherGroup, readiness: entry.class };
+  });
+}
+
+interface Props extends RefSource {
+  label: string;
+  description?: string;
+  error?: string;
+  disabled?: boolean;
+  value: string[];
+  onChange: (refs: string[]) => void;
+}
+
+/** Picks refs, grouped by scope and with their readiness. A ref that nothing provides yet can be typed. */
+export function RefPicker({ project, environment, agent, packageRefs = [], ...input }: Props) {
+  const [search, setSearch] = useState("");
+  const [q] = useDebouncedValue(search.trim(), 150);
+  const { data: found = [] } = useQuery({
+    queryKey: ["ref-choices", project, environment, agent, q],
+    queryFn: () => loadChoices({ project, environment, agent }, q),
+    placeholderData: keepPreviousData,
+  });
+  const choices = new Map(found.map((choice) => [choice.ref, choice]));
+  for (const ref of packageRefs) choices.set(ref, { ...choices.get(ref), ref, group: ownGroup });
+  const groups = [ownGroup, ...Object.values(scopeLabels), otherGroup].map((group) => ({
+    group,
+    items: [...choices.values()].filter((choice) => choice.group === group).map((choice) => choice.ref),
+  }));
+  return (
+    <TagsInput
+      {...input}
+      placeholder="Pick or type a ref"
+      data={groups}
+      splitChars={[",", " "]}
+      searchValue={search}
+      onSearchChange={setSearch}
+      renderOption={({ option }) => {
+        const readiness = choices.get(String(option.value))?.readiness;
+        return (
+          <Group justify="space-between" flex={1} wrap="nowrap">
+            {option.value} {readiness && <ClassBadge value={readiness} />}
+          </Group>
+        );
+      }}
+    />
+  );
+}
+
+interface Refs {
+  required?: string[];
+  additional?: string[];
+}
+
+interface RefsProps extends RefSource {
+  value: Refs;
+  onChange: (refs: Required<Refs>) => void;
+  error?: (field: string) => string | undefined;
+  disabled?: boolean;
+}
+
+/** The required and the additional refs. Adding a ref to one takes it out of the other. */
+export function RefsFields({ value: { required = [], additional = [] }, onChange, error, ...picker }: RefsProps) {
+  const without = (refs: string[], taken: string[]) => refs.filter((ref) => !taken.includes(ref));
+  return (
+    <>
+      <RefPicker
+        {...picker}
+        label="Required MCPs"
+        description="A launch is refused while one of these is unavailable."
+        error={error?.("required")}
+        value={required}
+        onChange={(refs) => onChange({ required: refs, additional: without(additional, refs) })}
+      />
+      <RefPicker
+        {...picker}
+        label="Additional MCPs"
+        description="One that is unavailable is withheld, and the task starts without it."
+        error={error?.("additional")}
+        value={additional}
+        onChange={(refs) => onChange({ required: without(required, refs), additional: refs })}
+      />
+    </>
+  );
+}

@@ -1,0 +1,23 @@
+import type { Schema } from "@/api/types";
+
+export const agentLabels: Record<Schema<"Agent">, string> = {
+  claude: "Claude",
+  codex: "Codex",
+  gemini: "Gemini",
+  bob: "Bob",
+  opencode: "OpenCode",
+  copilot: "Copilot",
+};
+
+export const agentOptions = Object.entries(agentLabels).map(([value, label]) => ({
+  value: value as Schema<"Agent">,
+  label,
+}));
+
+/** In order of precedence. */
+export const scopeLabels: Record<Schema<"Scope">, string> = {
+  environment: "Environment",
+  project: "Project",
+  platform: "Platform",
+  package: "Package",
+};
