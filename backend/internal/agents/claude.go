@@ -10,11 +10,11 @@ import (
 // claude needs nothing of the user's: one flag makes Claude Code ignore every other server.
 func claude(r *rendering) error {
 	// Headers are expanded twice. The default of an unset variable gets a '$' through the second pass.
-	quoteHeader := r.byVariable(strings.NewReplacer("${", "${LOADOUT_UNSET:-$}{").Replace)
+	quoteHeader := r.dollar("MCP_HEADER_DOLLAR", "${LOADOUT_UNSET:-$}")
 	servers := r.name(naming{taken: []string{"workspace", "computer-use", "claude-in-chrome", "ide"}, separator: "__"})
 	entries, timeout := object{}, model.DefaultStartupTimeout
 	for _, server := range servers {
-		entries[server.name] = r.entry(server.TaskServer, r.byVariable(verbatim), quoteHeader)
+		entries[server.name] = r.entry(server.TaskServer, r.dollar("MCP_DOLLAR", "$"), quoteHeader)
 		timeout = max(timeout, startupTimeout(server.TaskServer))
 	}
 	file := r.write(r.path("mcp.json"), encode(object{"mcpServers": entries}))

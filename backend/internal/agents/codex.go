@@ -18,7 +18,7 @@ func codex(r *rendering) error {
 	if err != nil {
 		return err
 	}
-	entries, err := codexDisabled(r.host, from)
+	entries, err := codexDisabled(r.host, settings["project_root_markers"] != nil)
 	if err != nil {
 		return err
 	}
@@ -83,13 +83,17 @@ func codexEntry(r *rendering, server model.TaskServer) object {
 
 // codexDisabled returns entries that turn off the servers of the system's and the repository's files, which
 // Codex merges with ours key by key. The repository's keys win, so one that insists on a server stops the run.
-func codexDisabled(host Host, userHome string) (object, error) {
+func codexDisabled(host Host, ownRootMarkers bool) (object, error) {
 	const system = "/etc/codex/config.toml"
-	files := []string{system}
-	for _, dir := range host.repository(host.workDir("-C", "--cd")) {
-		if folder := path.Join(dir, ".codex"); folder != userHome {
-			files = append(files, path.Join(folder, "config.toml"))
-		}
+	workDir := host.workDir("-C", "--cd")
+	files, dirs := []string{system}, host.repository(workDir)
+	if ownRootMarkers {
+		dirs = Host{}.repository(workDir) // Any folder above may be the root.
+	} else if len(dirs) > 0 && !host.isRepository(dirs[0]) {
+		dirs = []string{workDir}
+	}
+	for _, dir := range dirs {
+		files = append(files, path.Join(dir, ".codex/config.toml"))
 	}
 	disabled := object{}
 	for _, file := range files {

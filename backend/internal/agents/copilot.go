@@ -12,7 +12,7 @@ func copilot(r *rendering) error {
 	if err != nil {
 		return err
 	}
-	quote := r.byVariable(verbatim)
+	quote := r.dollar("MCP_DOLLAR", "$")
 	taken := append([]string{"github-mcp-server", "githubiq"}, foreign...)
 	if r.host.ApproveTools {
 		taken = append(taken, "shell", "read", "write", "url", "memory") // --allow-tool=shell approves every command.

@@ -2,13 +2,15 @@ package agents
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
-	"strings"
+
+	"loadout/internal/model"
 )
 
-// gemini gives Gemini CLI a private home with the servers replaced, and an allow-list that keeps out those of
-// workspaces and extensions.
+// gemini gives Gemini CLI a private home with the servers replaced, and excludes every other server by name.
+// Its allow-list would be simpler, but it also approves every tool of the servers on it.
 func gemini(r *rendering) error {
 	from, home := r.host.folder("GEMINI_CLI_HOME", ""), r.path("gemini")
 	userDir, dir := within(from, ".gemini"), path.Join(home, ".gemini")
@@ -16,36 +18,65 @@ func gemini(r *rendering) error {
 	if err != nil {
 		return err
 	}
-	// A server in one of these files would replace ours of the same name, and so pass the allow-list.
-	foreign, err := r.host.serverNames("mcpServers", within(r.host.WorkDir, ".gemini/settings.json"),
-		cmp.Or(r.host.Env["GEMINI_CLI_SYSTEM_SETTINGS_PATH"], "/etc/gemini-cli/settings.json"))
+	system := cmp.Or(r.host.Env["GEMINI_CLI_SYSTEM_SETTINGS_PATH"], "/etc/gemini-cli/settings.json")
+	defaults := cmp.Or(r.host.Env["GEMINI_CLI_SYSTEM_DEFAULTS_PATH"], path.Join(path.Dir(system), "system-defaults.json"))
+	others := []string{within(r.host.WorkDir, ".gemini/settings.json"), system, defaults}
+	foreign, err := r.host.serverNames("mcpServers", append(geminiExtensions(r.host, userDir), others...)...)
 	if err != nil {
 		return err
 	}
+	foreign = model.SortedSet(append(foreign, "mcp")) // The setting mcp.serverCommand makes a server of that name.
 
-	quoteHeader := r.byVariable(strings.NewReplacer("$", `\$`).Replace) // Headers are expanded twice.
-	// The setting mcp.serverCommand makes a server called "mcp".
-	servers := r.name(naming{taken: append(foreign, "mcp"), separator: "_", hiddenPrefix: "mcp_", short: true})
+	servers := r.name(naming{taken: foreign, separator: "_", hiddenPrefix: "mcp_", short: true})
 	entries := object{}
 	for _, server := range servers {
-		entry := r.entry(server.TaskServer, r.byVariable(verbatim), quoteHeader)
+		// Headers are expanded twice, and the second pass has an escape.
+		entry := r.entry(server.TaskServer, r.dollar("MCP_DOLLAR", "$"), r.dollar("MCP_HEADER_DOLLAR", `\$`))
 		if r.host.ApproveTools {
 			entry["trust"] = true
 		}
 		entries[server.name] = entry
 	}
-	allowed := names(servers)
-	if len(allowed) == 0 {
-		// An empty list would allow everything, so it holds a name that no server has.
-		allowed = []string{naming{}.substitute("no-server", func(name string) bool { return !slices.Contains(foreign, name) })}
+	for _, file := range others {
+		if err := geminiCheckLists(r.host, file, servers); err != nil {
+			return err
+		}
 	}
-	settings["mcpServers"], settings["mcp"] = entries, object{"allowed": allowed}
+	settings["mcpServers"], section(settings, "mcp")["excluded"] = entries, foreign
+	delete(section(settings, "mcp"), "allowed")
 	r.write(path.Join(dir, "settings.json"), encode(settings))
 
 	r.mirror(from, home, ".gemini")
 	r.mirror(userDir, dir, "settings.json", "mcp-server-enablement.json", "tmp")
 	r.keep(userDir, dir, "tmp")
 	r.Env["GEMINI_CLI_HOME"] = home
-	r.Args = append(r.Args, "--allowed-mcp-server-names="+strings.Join(allowed, ","))
 	return nil
+}
+
+// geminiExtensions lists the manifests of the user's extensions, installed or linked.
+func geminiExtensions(host Host, userDir string) []string {
+	var manifests []string
+	extensions := within(userDir, "extensions")
+	for _, name := range host.list(extensions) {
+		dir := path.Join(extensions, name)
+		install, _ := host.settings(path.Join(dir, ".gemini-extension-install.json")) // Gemini ignores a broken one too.
+		if source, ok := install["source"].(string); ok && install["type"] == "link" {
+			dir = resolve(host.WorkDir, source)
+		}
+		manifests = append(manifests, path.Join(dir, "gemini-extension.json"))
+	}
+	return manifests
+}
+
+// geminiCheckLists fails if settings that are not the user's would keep one of the task's servers out.
+func geminiCheckLists(host Host, file string, servers []namedServer) error {
+	settings, err := host.settings(file)
+	allowed, _ := table(settings["mcp"])["allowed"].([]any)
+	excluded, _ := table(settings["mcp"])["excluded"].([]any)
+	for _, server := range servers {
+		if len(allowed) > 0 && !slices.Contains(allowed, any(server.name)) || slices.Contains(excluded, any(server.name)) {
+			return fmt.Errorf("%s would keep the MCP server %q from the task: change its mcp.allowed or mcp.excluded", file, server.name)
+		}
+	}
+	return err
 }

@@ -72,11 +72,13 @@ func (h Host) repository(dir string) []string {
 	if dir == "" {
 		return nil
 	}
-	if dir == "/" || h.has(path.Join(dir, ".git")) {
+	if dir == "/" || h.isRepository(dir) {
 		return []string{dir}
 	}
 	return append(h.repository(path.Dir(dir)), dir)
 }
+
+func (h Host) isRepository(dir string) bool { return h.has(path.Join(dir, ".git")) }
 
 func (h Host) has(file string) bool {
 	if h.Root == nil || file == "" {

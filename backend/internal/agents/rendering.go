@@ -3,7 +3,6 @@ package agents
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -15,10 +14,9 @@ import (
 // rendering is one Setup in the making.
 type rendering struct {
 	*Setup
-	dir       string
-	host      Host
-	servers   []model.TaskServer
-	variables int
+	dir     string
+	host    Host
+	servers []model.TaskServer
 }
 
 // object is a JSON object or a TOML table.
@@ -53,17 +51,14 @@ type quoting func(text string) string
 
 func verbatim(text string) string { return text }
 
-// byVariable quotes for agents that expand $NAME and have no escape for it: text that holds a '$' goes
-// into a variable, escaped for any second expansion. SECRET in its name makes agents hide it from their shells.
-func (r *rendering) byVariable(escape quoting) quoting {
+// dollar quotes for agents that expand variables and have no escape: each '$' becomes a reference to a variable
+// that stands for one. The rest of the text stays in the private file, out of the agent's environment.
+func (r *rendering) dollar(variable, value string) quoting {
 	return func(text string) string {
-		if !strings.Contains(text, "$") {
-			return text
+		if strings.Contains(text, "$") {
+			r.Env[variable] = value
 		}
-		r.variables++
-		name := fmt.Sprintf("MCP_SECRET_%d", r.variables)
-		r.Env[name] = escape(text)
-		return "${" + name + "}"
+		return strings.ReplaceAll(text, "$", "${"+variable+"}")
 	}
 }
 
