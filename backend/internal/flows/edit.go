@@ -1,0 +1,149 @@
+package flows
+
+import (
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v4"
+
+	"loadout/internal/model"
+)
+
+const maxEdits = 1000
+
+// Edit applies edits in order, all or none, and returns the new files. It needs only the files that
+// it changes to parse, so an edit can mend a package; Read says whether the result is valid.
+func Edit(files map[string]string, edits []model.PackageEdit) (map[string]string, error) {
+	edited := maps.Clone(files)
+	if len(edits) == 0 {
+		return edited, nil
+	}
+	e := editor{reader: reader{files: files}, opened: map[string]*document{}}
+	if !e.faults.Count("edits", len(edits), maxEdits) || !e.checkFiles() {
+		return nil, e.faults.Err()
+	}
+	if e.manifest = e.openManifest(); e.manifest == nil {
+		return nil, e.faults.Err()
+	}
+	e.opened[e.manifest.file] = e.manifest
+	for i, edit := range edits {
+		e.field = model.Index("edits", i) + "."
+		if e.apply(edit); len(e.faults) > 0 {
+			return nil, e.faults.Err()
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(e.opened)) {
+		text, err := e.opened[file].write()
+		if err != nil {
+			return nil, err
+		}
+		edited[file] = text
+	}
+	return edited, nil
+}
+
+type editor struct {
+	reader
+	manifest *document
+	// opened holds each file that has been parsed, so that many edits cost one reading and one writing.
+	opened map[string]*document
+	// field is the path of the current edit in the request, with a final dot.
+	field string
+}
+
+func (e *editor) apply(edit model.PackageEdit) {
+	switch edit.Op {
+	case model.SetNode, model.AddNode, model.RemoveNode, model.SetFlowRefs:
+		if flow := e.openFlow(edit.Flow); flow != nil {
+			e.editFlow(flow, edit)
+		}
+	case model.SetTemplate:
+		e.setTemplate(edit.Template)
+	case model.AddRequirement:
+		e.addRequirement(edit.Ref)
+	case model.RemoveMCP:
+		e.removeMCP(edit.Ref)
+	case model.SetVersion:
+		checkVersion(&e.faults, e.field+"version", edit.Version)
+		e.setVersion(edit.Version)
+	default:
+		e.faults.Addf(e.field+"op", "must be one of %s", model.Join([]model.EditOp{
+			model.SetNode, model.AddNode, model.RemoveNode, model.SetFlowRefs,
+			model.SetTemplate, model.AddRequirement, model.RemoveMCP, model.SetVersion,
+		}))
+	}
+}
+
+// items returns a copy of one of a document's lists, to be changed and given to setItems.
+func (e *editor) items(doc *document, key string, limit int) []*yaml.Node {
+	var items []*yaml.Node
+	if field := doc.value().get(key); field.is(yaml.SequenceNode) && len(field.node.Content) <= limit {
+		items = slices.Clone(field.node.Content)
+	} else {
+		e.list(field, limit)
+	}
+	return items
+}
+
+func (d *document) setItems(key string, items []*yaml.Node) {
+	d.root = withKey(d.root, key, withItems(lookup(d.root, key), items))
+}
+
+// indexOfName finds an entry by its ID, whatever the letter case. An entry of mcps may be a bare ID.
+func indexOfName(items []*yaml.Node, name string) int {
+	name = model.Fold(name)
+	return slices.IndexFunc(items, func(item *yaml.Node) bool { return model.Fold(textOf(item)+idOf(item)) == name })
+}
+
+func idOf(entry *yaml.Node) string { return textOf(lookup(entry, "id")) }
+
+// setVersion puts a new version key where people look for it, after the name.
+func (e *editor) setVersion(version string) {
+	root := e.manifest.root
+	if lookup(root, "version") == nil {
+		for i := 0; i < len(root.Content); i += 2 {
+			if textOf(root.Content[i]) == "name" {
+				root = withContent(root, yaml.MappingNode, slices.Insert(slices.Clone(root.Content), i+2, scalar("version"), scalar(version)))
+				break
+			}
+		}
+	}
+	e.manifest.root = assignKey(root, "version", scalar(version))
+}
+
+func (e *editor) setTemplate(template *model.ServerSpec) {
+	if template == nil {
+		e.faults.Addf(e.field+"template", "is missing")
+		return
+	}
+	spec := *template
+	for _, fault := range spec.Validate(model.PackageScope) {
+		e.faults.Addf(e.field+"template."+fault.Field, "%s", fault.Message)
+	}
+	items := e.items(e.manifest, "mcps", model.MaxRefs)
+	if i := indexOfName(items, spec.Name); i >= 0 {
+		items[i] = assign(items[i], spellTemplate(spec, items[i]))
+	} else {
+		items = append(items, spellTemplate(spec, nil))
+	}
+	e.manifest.setItems("mcps", items)
+}
+
+func (e *editor) addRequirement(ref string) {
+	e.faults.Name(e.field+"ref", ref)
+	items := e.items(e.manifest, "mcps", model.MaxRefs)
+	if i := indexOfName(items, ref); i < 0 {
+		e.manifest.setItems("mcps", append(items, newMapping(scalar("id"), scalar(ref))))
+	} else if isTemplate(items[i]) {
+		e.faults.Addf(e.field+"ref", "the package has a template %q; require it in a flow, or remove the template first", ref)
+	}
+}
+
+func (e *editor) removeMCP(ref string) {
+	items := e.items(e.manifest, "mcps", model.MaxRefs)
+	if i := indexOfName(items, ref); i >= 0 {
+		e.manifest.setItems("mcps", slices.Delete(items, i, i+1))
+	} else {
+		e.faults.Addf(e.field+"ref", "the package's mcps has no entry %.80q", ref)
+	}
+}

@@ -1,0 +1,134 @@
+package flows
+
+import (
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v4"
+
+	"loadout/internal/model"
+)
+
+func (e *editor) openFlow(id string) *document {
+	flows := e.items(e.manifest, "flows", maxFlows)
+	i := indexOfName(flows, id)
+	if i < 0 {
+		e.faults.Addf(e.field+"flow", "the package has no flow %.80q", id)
+		return nil
+	}
+	file := e.flowPath(newValue(e.manifest.file, model.Index("flows", i), flows[i]))
+	if file != "" && e.opened[file] == nil {
+		e.opened[file] = e.open(file)
+	}
+	return e.opened[file]
+}
+
+func (e *editor) editFlow(flow *document, edit model.PackageEdit) {
+	if edit.Refs != nil {
+		e.faults.Names(e.field+"refs.required", edit.Refs.Required)
+		e.faults.Names(e.field+"refs.additional", edit.Refs.Additional)
+	}
+	switch {
+	case edit.Op != model.SetFlowRefs:
+		e.editNodes(flow, edit)
+	case edit.Refs == nil:
+		e.faults.Addf(e.field+"refs", "is missing")
+	default:
+		flow.root = withRefs(flow.root, *edit.Refs, requiredKey)
+	}
+}
+
+func (e *editor) editNodes(flow *document, edit model.PackageEdit) {
+	e.checkNodeEdit(edit)
+	nodes := e.items(flow, "nodes", model.MaxNodes)
+	i := slices.IndexFunc(nodes, func(node *yaml.Node) bool { return idOf(node) == edit.Node })
+	switch {
+	case len(e.faults) > 0:
+	case edit.Op == model.AddNode && i >= 0:
+		e.faults.Addf(e.field+"node", "the flow already has a node %q", edit.Node)
+	case edit.Op == model.AddNode && len(nodes) == model.MaxNodes:
+		e.faults.Addf(e.field+"node", "the flow has %d nodes, which is the limit", model.MaxNodes)
+	case edit.Op == model.AddNode:
+		nodes = append(nodes, e.editedNode(flow, newMapping(scalar("id"), scalar(edit.Node)), edit))
+	case i < 0:
+		e.faults.Addf(e.field+"node", "the flow has no node %q", edit.Node)
+	case edit.Op == model.SetNode:
+		nodes[i] = e.editedNode(flow, nodes[i], edit)
+	default:
+		nodes = slices.Delete(nodes, i, i+1)
+		for j, node := range nodes {
+			nodes[j] = withoutTransitionsTo(node, edit.Node)
+		}
+	}
+	flow.setItems("nodes", nodes)
+}
+
+func (e *editor) checkNodeEdit(edit model.PackageEdit) {
+	if edit.Node == "" {
+		e.faults.Addf(e.field+"node", "is missing")
+	}
+	e.faults.Text(e.field+"node", edit.Node, model.MaxLabelBytes)
+	e.faults.Text(e.field+"type", edit.Type, model.MaxLabelBytes)
+	for _, outcome := range slices.Sorted(maps.Keys(edit.Transitions)) {
+		target := edit.Transitions[outcome]
+		if outcome == "" || target == "" {
+			e.faults.Addf(e.field+"transitions", "each needs an outcome and a node")
+		}
+		e.faults.Text(e.field+"transitions", outcome, model.MaxLabelBytes)
+		e.faults.Text(e.field+"transitions", target, model.MaxLabelBytes)
+		if len(e.faults) > 0 {
+			return
+		}
+	}
+}
+
+// editedNode sets the fields that the edit has, and adds no key only to state a default.
+func (e *editor) editedNode(flow *document, node *yaml.Node, edit model.PackageEdit) *yaml.Node {
+	// What the orchestrator wrote in another shape cannot be changed without losing it.
+	editable := func(key string) (*yaml.Node, bool) {
+		field := newValue(flow.file, "", node).get(key)
+		return lookup(node, key), !field.isSet() || e.mapping(field)
+	}
+	if edit.Type != "" {
+		node = assignKey(node, "type", scalar(edit.Type))
+	}
+	if edit.Enabled != nil && (!*edit.Enabled || lookup(node, "enabled") != nil) {
+		node = assignKey(node, "enabled", spellFlag(*edit.Enabled))
+	}
+	if edit.Refs != nil {
+		if settings, ok := editable("settings"); ok {
+			node = withKey(node, "settings", withRefs(settings, *edit.Refs, additionalKey))
+		}
+	}
+	if len(edit.Transitions) > 0 || edit.Transitions != nil && isKind(lookup(node, "transitions"), yaml.MappingNode) {
+		if old, ok := editable("transitions"); ok {
+			node = assignKey(node, "transitions", spellTransitions(edit.Transitions, old))
+		}
+	}
+	return node
+}
+
+func withRefs(mapping *yaml.Node, refs model.Refs, bare string) *yaml.Node {
+	old := lookup(mapping, "mcps")
+	if isNull(old) && len(refs.Required)+len(refs.Additional) == 0 {
+		return mapping
+	}
+	return assignKey(mapping, "mcps", spellRefs(refs, bare, old))
+}
+
+func withoutTransitionsTo(node *yaml.Node, id string) *yaml.Node {
+	transitions := lookup(node, "transitions")
+	var kept []*yaml.Node
+	changed := false
+	for outcome, target := range entries(transitions) {
+		if isPlainTransition(target) && textOf(target) == id {
+			changed = true
+		} else {
+			kept = append(kept, outcome, target)
+		}
+	}
+	if !changed {
+		return node
+	}
+	return withKey(node, "transitions", withContent(transitions, yaml.MappingNode, kept))
+}

@@ -1,0 +1,129 @@
+package flows
+
+import (
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"loadout/internal/model"
+)
+
+const (
+	maxFlows = 500
+	// digestVersionLength is how many hex digits of the digest stand in for a missing version.
+	digestVersionLength = 12
+)
+
+// A version is one segment of a URL's path, so it needs no escaping and is never "." or "..".
+var versionPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,63}$`)
+
+// Read reads and validates a package. With any fault, the manifest is empty.
+func Read(files map[string]string) (model.Manifest, []model.Warning, model.Faults) {
+	r := reader{files: files}
+	var manifest model.Manifest
+	if r.checkFiles() {
+		if doc := r.openManifest(); doc != nil {
+			manifest = r.manifest(doc.value())
+		}
+	}
+	if len(r.faults) > 0 {
+		return model.Manifest{}, r.warnings, r.faults
+	}
+	return manifest, r.warnings, nil
+}
+
+func (r *reader) manifest(root value) model.Manifest {
+	r.schemaVersion(root)
+	r.misspeltMCPs(root)
+	manifest := model.Manifest{
+		Name:        r.name(root.get("name")),
+		Version:     r.version(root.get("version")),
+		Description: r.limitedText(root.get("description"), model.MaxDescriptionBytes),
+	}
+	manifest.Requirements, manifest.Templates = r.mcps(root.get("mcps"))
+	manifest.Flows = r.flows(root, manifest.Requirements)
+	return manifest
+}
+
+func (r *reader) schemaVersion(root value) {
+	if field := root.get("schemaVersion"); field.isSet() && field.node.Value != "1" {
+		r.faultf(field, "must be 1, the only one that this Loadout reads")
+	}
+}
+
+func (r *reader) version(field value) string {
+	if !field.isSet() {
+		_, digits, _ := strings.Cut(Digest(r.files), ":")
+		return digits[:digestVersionLength]
+	}
+	r.check(field, func(f *model.Faults) { checkVersion(f, field.path, field.node.Value) })
+	return field.node.Value
+}
+
+func checkVersion(faults *model.Faults, field, version string) {
+	if !versionPattern.MatchString(version) {
+		faults.Addf(field, "must be 1 to 64 letters, digits, '.', '+', '-' or '_', starting with a letter or digit")
+	}
+}
+
+func (r *reader) mcps(list value) (requirements []string, templates []model.ServerSpec) {
+	seen := map[string]int{}
+	for _, entry := range r.list(list, model.MaxRefs) {
+		id := entry
+		if entry.is(yaml.MappingNode) {
+			id = entry.get("id")
+			r.onlyKeys(entry, templateKeys...)
+		}
+		name := r.name(id)
+		r.unique(seen, model.Fold(name), id)
+		if isTemplate(entry.node) {
+			templates = append(templates, r.template(name, entry))
+		} else {
+			r.requirement(entry)
+			requirements = append(requirements, name)
+		}
+	}
+	return requirements, templates
+}
+
+func isTemplate(entry *yaml.Node) bool { return !isNull(lookup(entry, "transport")) }
+
+// requirement refuses a template that lacks its transport, whose other keys would be lost in silence.
+func (r *reader) requirement(entry value) {
+	for _, key := range templateKeys {
+		if field := entry.get(key); field.isSet() && key != "id" && key != "description" {
+			r.faultf(field, "belongs to a template; add transport: http, sse or stdio, or remove it to leave a requirement")
+			return
+		}
+	}
+}
+
+func (r *reader) flows(root value, requirements []string) []model.Flow {
+	var flows []model.Flow
+	ids := map[string]int{}
+	taken := map[string]bool{root.file: true}
+	for _, entry := range r.list(root.get("flows"), maxFlows) {
+		if !entry.is(yaml.MappingNode) {
+			r.faultf(entry, "must have an id and a path, such as {id: pr, path: flows/pr}")
+			continue
+		}
+		r.misplacedMCPs(entry, "in the flow's own file")
+		id := r.name(entry.get("id"))
+		r.unique(ids, model.Fold(id), entry.get("id"))
+		file := r.flowPath(entry)
+		if file == "" {
+			continue
+		}
+		// An edit to one flow must not change another.
+		if taken[file] {
+			r.faultf(entry.get("path"), "%s is already in use; each flow needs a file of its own", file)
+			continue
+		}
+		taken[file] = true
+		if doc := r.open(file); doc != nil {
+			flows = append(flows, r.flow(id, doc.value(), requirements))
+		}
+	}
+	return flows
+}

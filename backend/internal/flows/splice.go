@@ -1,0 +1,174 @@
+package flows
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// splicer writes an edited tree by copying the source lines of every entry that did not change.
+// The emitter alone would drop blank lines, refold text and move comments all over the file.
+type splicer struct {
+	layout
+	lines []string
+	out   []string
+}
+
+func newSplicer(source string, root *yaml.Node) *splicer {
+	s := &splicer{layout: layoutOf(source, root)}
+	if !strings.HasSuffix(source, "\n") {
+		source += s.lineBreak
+	}
+	s.lines = slices.Collect(strings.Lines(source))
+	return s
+}
+
+// span locates one entry of a block collection, a key with its value or an item, by line indexes.
+type span struct {
+	nodes []*yaml.Node
+	// Comments run from head to start, and the entry itself from start to end.
+	head, start, end int
+	// column is that of the key or the dash.
+	column int
+}
+
+func (s *splicer) document(old, edited *yaml.Node) (string, bool) {
+	ok := s.collection(old, edited, 0, len(s.lines))
+	return strings.Join(s.out, ""), ok
+}
+
+// collection writes the lines from..to, which hold old, so that they hold edited.
+// It reports false if the whole of edited has to be written anew.
+func (s *splicer) collection(old, edited *yaml.Node, from, to int) bool {
+	if !isBlock(old) || !isBlock(edited) || old.Kind != edited.Kind || old.Anchor != edited.Anchor || startOf(old) != startOf(edited) {
+		return false
+	}
+	spans := s.spans(old, from, to)
+	if spans == nil {
+		return false
+	}
+	// A first entry that shares its line with a dash cannot be removed or have another put before it.
+	if first := spans[0]; indentOf(s.lines[first.start]) != first.column && startOf(first.nodes[0]) != startOf(edited.Content[0]) {
+		return false
+	}
+	indexes := make(map[position]int, len(spans))
+	for i, span := range spans {
+		indexes[startOf(span.nodes[0])] = i
+	}
+
+	s.copy(from, spans[0].head)
+	next := 0
+	for nodes := range slices.Chunk(edited.Content, len(spans[0].nodes)) {
+		i, known := indexes[startOf(nodes[0])]
+		if !known || i < next {
+			if !s.emit(edited.Kind, nodes, strings.Repeat(" ", spans[0].column)) {
+				return false
+			}
+			continue
+		}
+		s.skip(spans, next, i)
+		s.copy(spans[max(i-1, 0)].end, spans[i].head)
+		s.copy(spans[i].head, spans[i].start)
+		if !s.entry(edited.Kind, spans[i], nodes) {
+			return false
+		}
+		next = i + 1
+	}
+	s.skip(spans, next, len(spans))
+	s.copy(spans[len(spans)-1].end, to)
+	return true
+}
+
+func (s *splicer) entry(kind yaml.Kind, old span, nodes []*yaml.Node) bool {
+	if slices.Equal(old.nodes, nodes) {
+		s.copy(old.start, old.end)
+		return true
+	}
+	last, written := len(nodes)-1, len(s.out)
+	if slices.Equal(old.nodes[:last], nodes[:last]) && s.collection(old.nodes[last], nodes[last], old.start, old.end) {
+		return true
+	}
+	s.out = s.out[:written]
+	// The comments around the entry are copied from the source.
+	first := *nodes[0]
+	first.HeadComment, first.FootComment = "", ""
+	return s.emit(kind, append([]*yaml.Node{&first}, nodes[1:]...), s.lines[old.start][:old.column])
+}
+
+// emit writes one entry. lead is what stands before it on its first line.
+func (s *splicer) emit(kind yaml.Kind, nodes []*yaml.Node, lead string) bool {
+	text, ok := s.dump(&yaml.Node{Kind: kind, Content: nodes})
+	for line := range strings.Lines(text) {
+		if line != s.lineBreak {
+			line = lead + line
+		}
+		s.out = append(s.out, line)
+		lead = strings.Repeat(" ", len(lead))
+	}
+	return ok
+}
+
+func (s *splicer) copy(from, to int) {
+	if from < to {
+		s.out = append(s.out, s.lines[from:to]...)
+	}
+}
+
+// skip leaves out removed entries and the comments right above them, but not comments that stand apart.
+func (s *splicer) skip(spans []span, from, to int) {
+	for i := max(from, 1); i < to; i++ {
+		if gap := s.lines[spans[i-1].end:spans[i].head]; slices.ContainsFunc(gap, isComment) {
+			s.out = append(s.out, gap...)
+		}
+	}
+}
+
+// spans returns nil if the collection is not laid out as one entry after another, each on its own lines.
+func (s *splicer) spans(collection *yaml.Node, from, to int) []span {
+	width := 1
+	if collection.Kind == yaml.MappingNode {
+		width = 2
+	}
+	var spans []span
+	for nodes := range slices.Chunk(collection.Content, width) {
+		start, column := nodes[0].Line-1, nodes[0].Column-1
+		if start < from || start >= to {
+			return nil
+		}
+		if collection.Kind == yaml.SequenceNode {
+			for start > from && !strings.HasPrefix(strings.TrimSpace(s.lines[start]), "-") {
+				start--
+			}
+			column = indentOf(s.lines[start])
+		}
+		if column >= len(s.lines[start]) {
+			return nil
+		}
+		head := start
+		for head > from && isComment(s.lines[head-1]) && indentOf(s.lines[head-1]) <= column {
+			head--
+		}
+		spans = append(spans, span{nodes: nodes, head: head, start: start, column: column})
+		from = start + 1
+	}
+	for i := len(spans) - 1; i >= 0; i-- {
+		for to > spans[i].start+1 && isBetweenEntries(s.lines[to-1], spans[i].column) {
+			to--
+		}
+		spans[i].end, to = to, spans[i].head
+	}
+	return spans
+}
+
+func startOf(node *yaml.Node) position { return positionOf("", node) }
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
+
+func isComment(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") }
+
+// isBetweenEntries takes a deeper line that starts with # to be the entry's: it may be a heading in a prompt.
+func isBetweenEntries(line string, column int) bool {
+	text := strings.TrimSpace(line)
+	return text == "" || indentOf(line) <= column && (isComment(line) || text == "---" || text == "...")
+}
