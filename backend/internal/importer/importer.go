@@ -1,0 +1,62 @@
+// Package importer reads the MCP servers out of other tools' configuration files.
+//
+// It only parses: nothing is stored, run or contacted. A file that cannot be parsed is an error. Past
+// that, every server is returned however broken, with a note for whatever was changed, left out or
+// would stop it from being saved. Notes name keys and never quote a value that may be a credential.
+package importer
+
+import (
+	"cmp"
+
+	"loadout/internal/model"
+)
+
+// Parse lists the servers in a file. The filename may be empty; it only helps to tell the format.
+func Parse(filename, content string) (model.ImportPreview, error) {
+	file := newFile(filename, content)
+	root, err := file.decode()
+	if err != nil {
+		return model.ImportPreview{}, err
+	}
+	if err := file.findServers(root); err != nil {
+		return model.ImportPreview{}, err
+	}
+	nameServers(file.drafts)
+	secrets := newNamer("_")
+	servers := make([]model.ImportedServer, len(file.drafts))
+	for i, d := range file.drafts {
+		d.review(secrets)
+		servers[i] = d.ImportedServer
+	}
+	return model.ImportPreview{Servers: servers}, nil
+}
+
+// file is the state of one import.
+type file struct {
+	name, content string
+	isTOML        bool
+	drafts        []*draft
+	// variables holds the host variable that stands in for each value that the source would prompt for.
+	variables     map[string]string
+	variableNames *namer
+	// copied counts the bytes that filling in variables has added.
+	copied int
+}
+
+func newFile(name, content string) *file {
+	return &file{name: name, content: content, variables: map[string]string{}, variableNames: newNamer("_")}
+}
+
+// add starts a server. Its name is made valid and distinct once all are known.
+func (f *file) add(sourceName, name string) *draft {
+	d := &draft{file: f, rows: map[slot]int{}, pending: map[string]bool{}}
+	d.SourceName, d.Server.Name = sourceName, cmp.Or(name, sourceName)
+	f.drafts = append(f.drafts, d)
+	return d
+}
+
+// mayCopy reports whether a variable may be filled in with text, which a file could otherwise multiply without end.
+func (f *file) mayCopy(text string) bool {
+	f.copied += len(text)
+	return f.copied <= model.MaxBodyBytes
+}

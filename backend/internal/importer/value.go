@@ -1,0 +1,78 @@
+package importer
+
+import (
+	"slices"
+	"strings"
+)
+
+type kind int
+
+const (
+	absent kind = iota
+	// A scalar is a string, a number or a boolean, kept as text.
+	scalar
+	list
+	object
+	// An inexact value is a TOML float or date, whose spelling the parser does not keep.
+	inexact
+)
+
+// value is a JSON or TOML value. Null is absent.
+type value struct {
+	kind kind
+	text string
+	// children are a list's items or an object's members, in the order of the file and with any repeats.
+	children []value
+	// key is the name of a member.
+	key string
+	// offset is where the value stands in the file.
+	offset int
+}
+
+// spelling folds the ways in which clients write one key: httpUrl, httpURL and http_url.
+func spelling(key string) string { return strings.ToLower(strings.ReplaceAll(key, "_", "")) }
+
+func (v value) members() []value {
+	if v.kind != object {
+		return nil
+	}
+	return v.children
+}
+
+func (v value) items() []value {
+	if v.kind != list {
+		return nil
+	}
+	return v.children
+}
+
+// get returns the last member of a name, as JSON parsers do.
+func (v value) get(key string) value {
+	key = spelling(key)
+	for _, member := range slices.Backward(v.members()) {
+		if spelling(member.key) == key {
+			return member
+		}
+	}
+	return value{}
+}
+
+func (v value) has(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return v.get(key).kind != absent })
+}
+
+func (v value) isTrue() bool { return strings.EqualFold(v.text, "true") }
+
+func (v value) isFalse() bool { return strings.EqualFold(v.text, "false") }
+
+// isEmpty reports whether leaving the value out loses nothing.
+func (v value) isEmpty() bool { return v.text == "" && len(v.children) == 0 }
+
+// set returns the texts of a list's items.
+func (v value) set() map[string]bool {
+	texts := map[string]bool{}
+	for _, item := range v.items() {
+		texts[item.text] = true
+	}
+	return texts
+}
