@@ -73,7 +73,7 @@ func (r *remote) send(ctx context.Context, request *http.Request) (*http.Respons
 // receive meters the reply's body, and says what is wrong with a reply that go-sdk could not use.
 func (r *remote) receive(response *http.Response) *failure {
 	var body io.Reader = response.Body
-	if response.Header.Get("Content-Encoding") == "gzip" && response.StatusCode != http.StatusAccepted {
+	if response.Header.Get("Content-Encoding") == "gzip" && response.ContentLength != 0 {
 		var err error
 		if body, err = gzip.NewReader(body); err != nil {
 			return serverError("The server's answer claims to be gzip, and is not.")

@@ -108,7 +108,7 @@ func (s *session) diagnose() *failure {
 	case heard.revision != "" && !isKnownRevision(heard.revision):
 		return unknownRevision(s.censor.excerpt(heard.revision))
 	default:
-		return notMCP("The server's answer is not an MCP message.")
+		return notMCP("The server's answer broke off, or is not an MCP message.")
 	}
 }
 

@@ -89,10 +89,7 @@ func Start(conn model.Connection, dir string, stderr io.Writer) (_ *Process, err
 	return p, nil
 }
 
-// Exited is closed once the command has ended, its group has been killed and its stderr has been written.
-func (p *Process) Exited() <-chan struct{} { return p.exited }
-
-// Status says how the command ended, such as "exit status 1". It waits until it has.
+// Status says how the command ended, such as "exit status 1". It waits until it has, and its stderr is written.
 func (p *Process) Status() string {
 	<-p.exited
 	return p.cmd.ProcessState.String()

@@ -1,0 +1,66 @@
+package probe
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"loadout/internal/model"
+	"loadout/internal/wire"
+)
+
+func TestAPassingResultIsRedacted(t *testing.T) {
+	t.Parallel()
+	tool := fmt.Sprintf(`{"name":"as-%[1]s","description":"Uses %[1]s\u0000\u001b[2J","inputSchema":{"default":"%[1]s"}}`, token)
+	server := offering(tool).on("initialize", says(strings.Replace(hello, "scripted", token, 1)))
+	result := passes(t, hosted(t, model.HTTP, server))
+
+	digest, _, err := wire.ToolDigest([]byte(tool))
+	require.NoError(t, err)
+	assert.Equal(t, model.Redacted, result.ServerInfo.Name)
+	assert.Equal(t, "as-[redacted]", result.Tools[0].Name)
+	assert.Equal(t, "Uses [redacted]\uFFFD\uFFFD[2J", result.Tools[0].Description)
+	assert.Equal(t, digest, result.Tools[0].Digest, "the gateway digests the tool as it was sent")
+	assert.Contains(t, string(result.Tools[0].Definition), `{"default":"[redacted]"}`)
+	assert.NotContains(t, string(result.Tools[0].Definition), token)
+}
+
+func TestAnEchoedQueryIsRedacted(t *testing.T) {
+	t.Parallel()
+	conn := hosted(t, model.HTTP, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "Cannot POST "+r.RequestURI, http.StatusNotFound)
+	}))
+	conn.URL += "?sig=signed"
+	assert.Contains(t, fails(t, model.TestNotMCP, conn).Message, "Cannot POST /mcp[redacted]")
+}
+
+func TestNoCutLeavesAPieceOfAValue(t *testing.T) {
+	t.Parallel()
+	secret := strings.Repeat("Z", 999) + "Q"
+	censor := newCensor(model.Connection{Sensitive: []string{secret}})
+	for shift := range 20 {
+		said := strings.Repeat("é", excerptBytes/2-10) + strings.Repeat(".", shift) + secret
+		assert.NotContains(t, censor.excerpt(said), "Z")
+		assert.True(t, utf8.ValidString(censor.excerpt(said)))
+	}
+
+	// Redaction shrinks this output so much that the cut at its start would come into view.
+	huge := strings.Repeat(secret, 50) + "!"
+	var output tail
+	fmt.Fprint(&output, strings.Repeat(huge, 25))
+	assert.NotContains(t, newCensor(model.Connection{Sensitive: []string{huge}}).ending(&output), "Q")
+}
+
+func TestADefinitionStaysJSONWhateverIsRedacted(t *testing.T) {
+	t.Parallel()
+	censor := newCensor(model.Connection{Sensitive: []string{"123456", "true", `","`}})
+	redacted := censor.document([]byte(`{"a":123456,"b":true,"c":"x","d":"pin 123456"}`))
+	assert.True(t, json.Valid(redacted))
+	assert.JSONEq(t, `{"a":"[redacted]","b":true,"c":"x","d":"pin [redacted]"}`, string(redacted))
+}

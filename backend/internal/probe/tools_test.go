@@ -1,0 +1,74 @@
+package probe
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"loadout/internal/model"
+	"loadout/internal/wire"
+)
+
+func overStdioAndHTTP(t *testing.T, server string, check func(*testing.T, model.Connection)) {
+	t.Run(server+" over stdio", func(t *testing.T) { check(t, command(t, server)) })
+	t.Run(server+" over http", func(t *testing.T) { check(t, hosted(t, model.HTTP, scripts[server])) })
+}
+
+func TestEveryToolIsListedOnce(t *testing.T) {
+	t.Parallel()
+	for server, count := range map[string]int{"paged": 75, "stuck": 3, "2 MB": 100, "most": model.MaxTools} {
+		overStdioAndHTTP(t, server, func(t *testing.T, conn model.Connection) {
+			assert.Equal(t, count, passes(t, conn).ToolCount)
+		})
+	}
+}
+
+func TestAServerWithPromptsAndNoToolsPasses(t *testing.T) {
+	t.Parallel()
+	overStdioAndHTTP(t, "prompts", func(t *testing.T, conn model.Connection) {
+		result := passes(t, conn)
+		assert.Equal(t, []string{"prompts"}, result.Capabilities)
+		assert.Equal(t, []model.Tool{}, result.Tools)
+	})
+}
+
+func TestBadListsFailAndKeepTheIntroduction(t *testing.T) {
+	t.Parallel()
+	for server, want := range map[string]struct {
+		code    model.TestCode
+		message string
+	}{
+		"endless":   {model.TestTooLarge, "1000 pages"},
+		"too many":  {model.TestTooLarge, "5000 tools"},
+		"too large": {model.TestTooLarge, "16 MiB"},
+		"nameless":  {model.TestServerError, "without a name"},
+		"no list":   {model.TestServerError, "not a list"},
+	} {
+		overStdioAndHTTP(t, server, func(t *testing.T, conn model.Connection) {
+			result := fails(t, want.code, conn)
+			assert.Contains(t, result.Message, want.message)
+			assert.Equal(t, "scripted", result.ServerInfo.Name)
+			assert.Empty(t, result.Tools)
+		})
+	}
+	overStdioAndHTTP(t, "stalls", func(t *testing.T, conn model.Connection) {
+		fails(t, model.TestTimeout, within(time.Second, conn))
+	})
+}
+
+func TestTheDigestIsThatOfTheServersOwnBytes(t *testing.T) {
+	t.Parallel()
+	digest, canonical, err := wire.ToolDigest([]byte(oddTool))
+	require.NoError(t, err)
+	overStdioAndHTTP(t, "odd", func(t *testing.T, conn model.Connection) {
+		assert.Equal(t, []model.Tool{{Name: "odd", Digest: digest, Definition: canonical}}, passes(t, conn).Tools)
+	})
+}
+
+func TestAnAmbiguousToolIsListedButCannotBePinned(t *testing.T) {
+	t.Parallel()
+	result := passes(t, hosted(t, model.HTTP, offering(`{"name":"twice","description":"a","description":"b"}`)))
+	assert.Equal(t, []model.Tool{{Name: "twice", Description: "b"}}, result.Tools)
+}
