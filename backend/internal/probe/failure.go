@@ -10,7 +10,7 @@ import (
 )
 
 // failure is a diagnosis. Whatever its message quotes has been through the censor.
-type failure struct { //nolint:errname // It is a result first, and an error only to make go-sdk stop.
+type failure struct {
 	code    model.TestCode
 	message string
 	remedy  string

@@ -11,11 +11,16 @@ import (
 	"loadout/internal/model"
 )
 
-// inherited is what a command needs in order to find programs, read text and download packages.
 var inherited = []string{
 	"PATH", "LANG", "LANGUAGE",
 	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
 	"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",
+}
+
+// IsInherited reports whether a stdio server gets this variable of its host:
+// what it needs in order to find programs, read text and download packages.
+func IsInherited(name string) bool {
+	return slices.Contains(inherited, name) || strings.HasPrefix(name, "LC_")
 }
 
 type variables map[string]string
@@ -23,7 +28,7 @@ type variables map[string]string
 func environment(home string, rows []model.Pair) variables {
 	env := variables{"HOME": home}
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); slices.Contains(inherited, name) || strings.HasPrefix(name, "LC_") {
+		if name, value, _ := strings.Cut(entry, "="); IsInherited(name) {
 			env[name] = value
 		}
 	}
@@ -41,8 +46,8 @@ func (v variables) list() []string {
 	return list
 }
 
-// findCommand searches the child's PATH, which a row may have set. exec.LookPath would search ours.
-func findCommand(command, searchPath string) (string, error) {
+// FindCommand searches the child's PATH, which a row may have set. exec.LookPath would search ours.
+func FindCommand(command, searchPath string) (string, error) {
 	if strings.Contains(command, "/") {
 		return command, nil
 	}

@@ -46,7 +46,7 @@ func Start(conn model.Connection, dir string, stderr io.Writer) (_ *Process, err
 		}
 	}()
 	env := environment(home, conn.Env)
-	path, err := findCommand(conn.Command, env["PATH"])
+	path, err := FindCommand(conn.Command, env["PATH"])
 	if err != nil {
 		return nil, err
 	}
