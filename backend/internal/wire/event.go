@@ -1,0 +1,65 @@
+package wire
+
+import "strings"
+
+const dataField = "data:"
+
+// Event is a server-sent event without its data.
+type Event struct {
+	Name, ID, Retry string
+	// HasData tells empty data, which primes a client to resume, from none.
+	HasData bool
+	// HasComment is all that is kept of a comment.
+	HasComment bool
+}
+
+func (e *Event) set(line string) {
+	field, value, found := strings.Cut(line, ":")
+	value = strings.TrimSpace(value)
+	switch field {
+	case "event":
+		e.Name = value
+	case "id":
+		e.ID = value
+	case "retry":
+		e.Retry = value
+	case "":
+		e.HasComment = e.HasComment || found
+	}
+}
+
+// AppendStart writes the event up to where its data goes. The data must have no line break.
+func (e Event) AppendStart(out []byte) []byte {
+	out = e.appendFields(out, Event{})
+	if e.HasData {
+		out = append(out, dataField+" "...)
+	}
+	return out
+}
+
+// AppendEnd finishes an event, of which start had been read when its data went out.
+func (e Event) AppendEnd(out []byte, start Event) []byte {
+	if e.HasData {
+		out = append(out, '\n')
+	}
+	return append(e.appendFields(out, start), '\n')
+}
+
+// Append writes a whole event.
+func (e Event) Append(out, data []byte) []byte {
+	return e.AppendEnd(append(e.AppendStart(out), data...), e)
+}
+
+func (e Event) appendFields(out []byte, sent Event) []byte {
+	if e.HasComment && !sent.HasComment {
+		out = append(out, ":\n"...)
+	}
+	for _, field := range [...]struct{ label, value, sent string }{
+		{"event: ", e.Name, sent.Name}, {"id: ", e.ID, sent.ID}, {"retry: ", e.Retry, sent.Retry},
+	} {
+		if field.value != field.sent {
+			out = append(append(append(out, field.label...), field.value...), '\n')
+		}
+	}
+	return out
+}

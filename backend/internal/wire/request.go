@@ -1,0 +1,130 @@
+package wire
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"loadout/internal/model"
+)
+
+// Request is a message from a client: a request, a notification, or its answer to a server's request.
+type Request struct {
+	// ID is zero unless the message awaits an answer.
+	ID     ID
+	Method string
+	// Name is the tool or prompt that the message names, if any.
+	Name string
+}
+
+// IsCall reports whether the message calls a tool. A notification does too: some servers would run it.
+func (r *Request) IsCall() bool { return strings.EqualFold(r.Method, "tools/call") }
+
+// IsSubscription reports whether the answer is a stream that stays open.
+func (r *Request) IsSubscription() bool { return r.Method == "subscriptions/listen" }
+
+// IsQuick reports whether the message only asks what the server is and has, which takes a healthy one no time.
+func (r *Request) IsQuick() bool {
+	return r.Method == "initialize" || r.Method == "server/discover" || r.Method == "ping" || strings.HasSuffix(r.Method, "/list")
+}
+
+// ReadRequests reads the body of a POST: one message, or a batch of them.
+func ReadRequests(body []byte) ([]Request, error) {
+	// A server that dropped the bad bytes could find keys that are not there.
+	if !utf8.Valid(body) {
+		return nil, errors.New("it is not UTF-8")
+	}
+	if !IsBatch(body) {
+		request, err := readRequest(body)
+		if err != nil {
+			return nil, err
+		}
+		return []Request{request}, nil
+	}
+	var requests []Request
+	for element, err := range elements(body) {
+		if err != nil {
+			return nil, err
+		}
+		if len(requests) == model.MaxOpenRequests {
+			return nil, fmt.Errorf("a batch holds at most %d messages", model.MaxOpenRequests)
+		}
+		request, err := readRequest(element)
+		if err != nil {
+			return nil, err
+		}
+		requests = append(requests, request)
+	}
+	if len(requests) == 0 {
+		return nil, errors.New("the batch is empty")
+	}
+	return requests, nil
+}
+
+func readRequest(data []byte) (Request, error) {
+	if jsontext.Value(data).Kind() != '{' {
+		return Request{}, errors.New("a message must be a JSON object")
+	}
+	var message struct {
+		ID     span   `json:"id"`
+		Method string `json:"method"`
+		Params struct {
+			Name span `json:"name"`
+		} `json:"params"`
+	}
+	if err := json.Unmarshal(data, &message, exactly); err != nil {
+		if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+			return Request{}, fmt.Errorf("%s has the wrong type", wrong.JSONPointer)
+		}
+		return Request{}, err
+	}
+	request := Request{Method: message.Method, Name: text(message.Params.Name.in(data))}
+	if request.Method != "" {
+		request.ID = idOf(message.ID.in(data))
+	}
+	return request, nil
+}
+
+// text returns the content of a JSON string, or "" for any other value.
+func text(value jsontext.Value) string {
+	if value.Kind() != '"' {
+		return ""
+	}
+	unquoted, _ := jsontext.AppendUnquote(nil, value) // It reports half a surrogate pair, but replaces it too.
+	return string(unquoted)
+}
+
+// CheckHeaders makes sure that the values of Mcp-Method and Mcp-Name repeat the message, because whatever stands
+// in front of a server may route by them. Either may be absent.
+func (r *Request) CheckHeaders(methods, names []string) error {
+	for _, method := range methods {
+		if method != r.Method {
+			return errors.New("the Mcp-Method header differs from the method in the body")
+		}
+	}
+	for _, name := range names {
+		if r.IsCall() && name != r.Name && decodeHeader(name) != r.Name {
+			return errors.New("the Mcp-Name header differs from the tool in the body")
+		}
+	}
+	return nil
+}
+
+// decodeHeader undoes the wrapping that MCP gives a value that a header cannot carry.
+func decodeHeader(value string) string {
+	encoded, opened := strings.CutPrefix(value, "=?base64?")
+	encoded, closed := strings.CutSuffix(encoded, "?=")
+	if !opened || !closed {
+		return value
+	}
+	decoded, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		return value
+	}
+	return string(decoded)
+}
