@@ -1,10 +1,6 @@
 package agents
 
-import (
-	"path"
-
-	"loadout/internal/model"
-)
+import "loadout/internal/model"
 
 // copilot leaves Copilot CLI its own home, and turns off by name every server that it would find.
 func copilot(r *rendering) error {
@@ -36,40 +32,4 @@ func copilot(r *rendering) error {
 		}
 	}
 	return nil
-}
-
-// copilotServers lists the servers of the user, their plugins and the repository.
-func copilotServers(host Host) ([]string, error) {
-	home := host.folder("COPILOT_HOME", ".copilot")
-	files, manifests := []string{within(home, "mcp-config.json")}, []string{}
-	dirs := host.repository(host.workDir("-C"))
-	plugins := within(home, "installed-plugins")
-	for _, marketplace := range host.list(plugins) {
-		for _, plugin := range host.list(path.Join(plugins, marketplace)) {
-			dir := path.Join(plugins, marketplace, plugin)
-			dirs, files = append(dirs, dir), append(files, path.Join(dir, "mcp.json"))
-			for _, folder := range []string{".", ".plugin", ".github/plugin", ".claude-plugin"} {
-				manifests = append(manifests, path.Join(dir, folder, "plugin.json"))
-			}
-		}
-	}
-	for _, dir := range dirs {
-		files = append(files, path.Join(dir, ".mcp.json"), path.Join(dir, ".github/mcp.json"))
-	}
-
-	found, err := host.serverNames("mcpServers", manifests...)
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range files {
-		servers, err := host.settings(file)
-		if err != nil {
-			return nil, err
-		}
-		if wrapped, ok := servers["mcpServers"]; ok { // Otherwise the file is a bare map of servers.
-			servers = table(wrapped)
-		}
-		found = append(found, keys(servers)...)
-	}
-	return found, nil
 }

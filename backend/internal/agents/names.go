@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,18 +32,22 @@ type namedServer struct {
 // name keeps each ref as its server's name where that is safe, and otherwise finds a free one close to it.
 func (r *rendering) name(rules naming) []namedServer {
 	// Assigning to __proto__ in JavaScript adds no key.
-	used, refs := map[string]bool{"__proto__": true}, map[string]bool{}
+	used, refs, stems := map[string]bool{"__proto__": true}, map[string]bool{}, map[string]bool{}
 	for _, name := range rules.taken {
 		used[model.Fold(name)] = true
 	}
 	for _, server := range r.servers {
-		refs[model.Fold(server.Ref)] = true
+		ref := model.Fold(server.Ref)
+		refs[ref] = true
+		for _, stem := range rules.stems(ref) {
+			stems[stem] = true
+		}
 	}
 	named := make([]namedServer, len(r.servers))
 	for i, server := range r.servers {
 		name := server.Ref
 		if used[model.Fold(name)] || !rules.allow(name, refs) {
-			name = rules.substitute(name, func(name string) bool { return !used[model.Fold(name)] && !refs[model.Fold(name)] })
+			name = rules.substitute(name, func(folded string) bool { return !used[folded] && !refs[folded] && !stems[folded] })
 			r.notef("%s is called %s here, because the agent cannot use that name or knows another server by it", server.Ref, name)
 		}
 		used[model.Fold(name)] = true
@@ -55,12 +60,18 @@ func (n naming) allow(name string, refs map[string]bool) bool {
 	if n.short && len(name) > shortName || n.hiddenPrefix != "" && strings.HasPrefix(name, n.hiddenPrefix) {
 		return false
 	}
+	return !slices.ContainsFunc(n.stems(model.Fold(name)), func(stem string) bool { return refs[stem] })
+}
+
+// stems lists the server names that this one could be confused with: whatever stands before a separator in it.
+func (n naming) stems(name string) []string {
+	var stems []string
 	for i := range len(name) {
-		if n.separator != "" && strings.HasPrefix(name[i:], n.separator) && refs[model.Fold(name[:i])] {
-			return false
+		if n.separator != "" && strings.HasPrefix(name[i:], n.separator) {
+			stems = append(stems, name[:i])
 		}
 	}
-	return true
+	return stems
 }
 
 // substitute returns a free name with no underscore, which makes it safe from every separator and prefix.
@@ -71,7 +82,7 @@ func (n naming) substitute(ref string, free func(string) bool) string {
 	}
 	base, suffix := strings.ReplaceAll(ref, "_", "-"), ""
 	for attempt := 2; ; attempt++ {
-		if name := base[:min(len(base), limit-len(suffix))] + suffix; free(name) {
+		if name := base[:min(len(base), limit-len(suffix))] + suffix; free(model.Fold(name)) {
 			return name
 		}
 		suffix = "-" + strconv.Itoa(attempt)
