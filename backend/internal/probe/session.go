@@ -64,7 +64,7 @@ func (s *session) open(revision string) {
 		return
 	}
 	s.latency = time.Since(started)
-	s.clock.Reset(s.Timeout)
+	s.clock.Stop()
 }
 
 func (s *session) outcome() (*session, *failure) {

@@ -28,6 +28,7 @@ func (s *session) listTools() ([]model.Tool, *failure) {
 	if offers := s.client.InitializeResult().Capabilities; offers == nil || offers.Tools == nil {
 		return tools, nil
 	}
+	s.clock.Reset(s.Timeout)
 	asked, listed := map[string]bool{}, map[string]bool{}
 	for cursor := ""; !asked[cursor]; {
 		if len(asked) == maxPages {
