@@ -1,6 +1,7 @@
 package flows
 
 import (
+	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v4"
@@ -9,8 +10,15 @@ import (
 // The functions here return a changed copy of a node, or the node itself if nothing changes.
 // A copy keeps the position of the node that it replaces, which is how the writer pairs them.
 
+// needsQuotes matches text that the emitter would leave bare or fold, and some parser would then misread.
+var needsQuotes = regexp.MustCompile(`[\p{C}\p{Zl}\p{Zp}]|^(?i:<<|yes|no|on|off)$`)
+
 func scalar(text string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: stringTag, Value: text}
+	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: stringTag, Value: text}
+	if needsQuotes.MatchString(text) {
+		node.Style = yaml.DoubleQuotedStyle
+	}
+	return node
 }
 
 func newMapping(content ...*yaml.Node) *yaml.Node {
@@ -86,7 +94,7 @@ func assignKey(mapping *yaml.Node, name string, wanted *yaml.Node) *yaml.Node {
 // assign returns a node that reads as wanted does, made as far as possible of old and its children.
 func assign(old, wanted *yaml.Node) *yaml.Node {
 	switch {
-	case old == wanted:
+	case old == wanted, isKind(old, yaml.ScalarNode) && textOf(old) == "" && wanted.Tag == stringTag && wanted.Value == "":
 		return old
 	case isNull(old) || !isKind(old, wanted.Kind):
 		return replacing(old, wanted)
@@ -98,7 +106,7 @@ func assign(old, wanted *yaml.Node) *yaml.Node {
 		return old
 	}
 	next := replacing(old, wanted)
-	if wanted.Tag == stringTag {
+	if wanted.Tag == stringTag && wanted.Style == 0 {
 		next.Style = resolve(old).Style & (yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle)
 	}
 	return next
@@ -139,7 +147,10 @@ func assignList(old, wanted *yaml.Node) *yaml.Node {
 	items := slices.Clone(wanted.Content)
 	for i, item := range items {
 		if matches := unused[identity(item)]; len(matches) > 0 {
-			items[i], unused[identity(item)] = assign(matches[0], item), matches[1:]
+			items[i], unused[identity(item)] = matches[0], matches[1:]
+			if item.Kind != yaml.ScalarNode || !isKind(items[i], yaml.ScalarNode) {
+				items[i] = assign(items[i], item)
+			}
 		}
 	}
 	next := withItems(old, items)

@@ -3,6 +3,7 @@ package flows
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -25,7 +26,7 @@ func Edit(files map[string]string, edits []model.PackageEdit) (map[string]string
 	if e.manifest = e.openManifest(); e.manifest == nil {
 		return nil, e.faults.Err()
 	}
-	e.opened[e.manifest.file] = e.manifest
+	e.keep(e.manifest)
 	for i, edit := range edits {
 		e.field = model.Index("edits", i) + "."
 		if e.apply(edit); len(e.faults) > 0 {
@@ -49,6 +50,12 @@ type editor struct {
 	opened map[string]*document
 	// field is the path of the current edit in the request, with a final dot.
 	field string
+}
+
+// keep readies a document for edits.
+func (e *editor) keep(doc *document) {
+	returnAnchorComments(doc.parsed, strings.Split(doc.source, "\n"))
+	e.opened[doc.file] = doc
 }
 
 func (e *editor) apply(edit model.PackageEdit) {

@@ -18,7 +18,9 @@ func (e *editor) openFlow(id string) *document {
 	}
 	file := e.flowPath(newValue(e.manifest.file, model.Index("flows", i), flows[i]))
 	if file != "" && e.opened[file] == nil {
-		e.opened[file] = e.open(file)
+		if doc := e.open(file); doc != nil {
+			e.keep(doc)
+		}
 	}
 	return e.opened[file]
 }

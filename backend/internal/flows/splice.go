@@ -41,7 +41,7 @@ func (s *splicer) document(old, edited *yaml.Node) (string, bool) {
 // collection writes the lines from..to, which hold old, so that they hold edited.
 // It reports false if the whole of edited has to be written anew.
 func (s *splicer) collection(old, edited *yaml.Node, from, to int) bool {
-	if !isBlock(old) || !isBlock(edited) || old.Kind != edited.Kind || old.Anchor != edited.Anchor || startOf(old) != startOf(edited) {
+	if !isBlock(old) || !isBlock(edited) || old.Kind != edited.Kind || startOf(old) != startOf(edited) {
 		return false
 	}
 	spans := s.spans(old, from, to)
@@ -57,18 +57,26 @@ func (s *splicer) collection(old, edited *yaml.Node, from, to int) bool {
 		indexes[startOf(span.nodes[0])] = i
 	}
 
+	if old.Anchor != edited.Anchor {
+		s.lines[old.Line-1] = strings.Replace(s.lines[old.Line-1], " &"+old.Anchor, "", 1)
+	}
 	s.copy(from, spans[0].head)
 	next := 0
 	for nodes := range slices.Chunk(edited.Content, len(spans[0].nodes)) {
 		i, known := indexes[startOf(nodes[0])]
 		if !known || i < next {
+			if next > 0 && s.isSpacedOut(edited, spans) {
+				s.out = append(s.out, s.lineBreak)
+			}
 			if !s.emit(edited.Kind, nodes, strings.Repeat(" ", spans[0].column)) {
 				return false
 			}
 			continue
 		}
 		s.skip(spans, next, i)
-		s.copy(spans[max(i-1, 0)].end, spans[i].head)
+		if gap := s.lines[spans[max(i-1, 0)].end:max(spans[i].head, spans[0].end)]; next > 0 || slices.ContainsFunc(gap, isComment) {
+			s.out = append(s.out, gap...)
+		}
 		s.copy(spans[i].head, spans[i].start)
 		if !s.entry(edited.Kind, spans[i], nodes) {
 			return false
@@ -78,6 +86,11 @@ func (s *splicer) collection(old, edited *yaml.Node, from, to int) bool {
 	s.skip(spans, next, len(spans))
 	s.copy(spans[len(spans)-1].end, to)
 	return true
+}
+
+// isSpacedOut reports whether a list has blank lines between its items.
+func (s *splicer) isSpacedOut(collection *yaml.Node, spans []span) bool {
+	return collection.Kind == yaml.SequenceNode && len(spans) > 1 && spans[0].end < spans[1].head
 }
 
 func (s *splicer) entry(kind yaml.Kind, old span, nodes []*yaml.Node) bool {
@@ -153,12 +166,24 @@ func (s *splicer) spans(collection *yaml.Node, from, to int) []span {
 		from = start + 1
 	}
 	for i := len(spans) - 1; i >= 0; i-- {
+		limit := to
 		for to > spans[i].start+1 && isBetweenEntries(s.lines[to-1], spans[i].column) {
 			to--
 		}
-		spans[i].end, to = to, spans[i].head
+		spans[i].end, to = min(to+keptBlankLines(spans[i].nodes[width-1]), limit), spans[i].head
 	}
 	return spans
+}
+
+// keptBlankLines counts the blank lines at the end of a value that are part of its text, as after "|+".
+func keptBlankLines(node *yaml.Node) int {
+	for isBlock(node) {
+		node = node.Content[len(node.Content)-1]
+	}
+	if node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) == 0 {
+		return 0
+	}
+	return max(len(node.Value)-len(strings.TrimRight(node.Value, "\n"))-1, 0)
 }
 
 func startOf(node *yaml.Node) position { return positionOf("", node) }

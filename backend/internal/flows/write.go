@@ -80,31 +80,3 @@ func (l layout) dump(node *yaml.Node) (string, bool) {
 		yaml.WithLineWidth(-1), yaml.WithQuotePreference(yaml.QuoteDouble))
 	return strings.ReplaceAll(string(text), "\n", l.lineBreak), err == nil
 }
-
-// printable returns a copy of a tree for the emitter, which changes what it is given. The emitter
-// takes the comment at the end of a key's line from the key if a block follows, and otherwise from the value.
-func printable(node *yaml.Node) *yaml.Node {
-	next := *node
-	next.Content = make([]*yaml.Node, len(node.Content))
-	for i, child := range node.Content {
-		next.Content[i] = printable(child)
-	}
-	for key, child := range pairs(&next) {
-		if next.Kind == yaml.AliasNode {
-			break
-		}
-		comment := strings.TrimSpace(key.LineComment + " " + child.LineComment)
-		key.LineComment, child.LineComment = "", comment
-		if isBlock(child) {
-			key.LineComment, child.LineComment = comment, ""
-		}
-	}
-	if isBlock(&next) {
-		for _, child := range next.Content {
-			if isBlock(child) && (next.Kind == yaml.SequenceNode || child.Anchor != "") && child.LineComment != "" {
-				child.HeadComment, child.LineComment = strings.TrimSpace(child.HeadComment+"\n"+child.LineComment), ""
-			}
-		}
-	}
-	return &next
-}

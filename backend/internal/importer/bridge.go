@@ -53,6 +53,9 @@ func (d *draft) unwrapBridge(words []string, env value) bool {
 	for _, other := range call.others {
 		d.dropf(other, "it is meant for mcp-remote")
 	}
+	if slices.Contains(call.others, "The option --ignore-tool") {
+		d.disable(unfiltered + " Choose its tools after a connection test, then enable it.")
+	}
 	return true
 }
 

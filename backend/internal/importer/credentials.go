@@ -21,23 +21,40 @@ var (
 func (d *draft) reviewCredentials(secrets *namer) {
 	named := map[string]bool{}
 	for _, literal := range d.Server.LiteralCredentials() {
-		named[literal.Field] = len(d.placeholders(literal.Value)) == 0 || !d.pending[literal.Field] || named[literal.Field]
-	}
-	flag := func(field, text string) {
-		if named[field] || !d.pending[field] && tokenPattern.MatchString(text) {
-			d.notef(field, noteCredential, "This looks like a credential, and anyone who can see the server can read it. Only an env or header row can hold a secret: move it to one.")
-		} else if examplePattern.MatchString(text) {
-			d.notef(field, notePlaceholder, "This looks like an example. Replace it with the real value.")
+		if !d.pending[literal.Field] || len(d.placeholders(literal.Value)) == 0 {
+			named[literal.Field] = true
 		}
 	}
-	flag("url", d.Server.URL)
+	d.reviewEmbedded("command", d.Server.Command, false)
+	d.reviewEmbedded("url", d.Server.URL, named["url"])
 	for i, arg := range d.Server.Args {
-		flag(model.Index("args", i), arg)
+		field := model.Index("args", i)
+		d.reviewEmbedded(field, arg, named[field])
 	}
 	for at, row := range d.Server.Rows() {
-		if field := at.String() + ".value"; row.IsLiteral() && !d.pending[field] {
-			d.reviewLiteral(field, at.List, *row, secrets)
+		switch field := at.String(); {
+		case !row.IsLiteral():
+			d.reviewEmbedded(field+".prefix", row.Prefix, false)
+			d.reviewEmbedded(field+".suffix", row.Suffix, false)
+		case d.pending[field+".value"]:
+			d.reviewEmbedded(field+".value", row.Value, false)
+		default:
+			d.reviewLiteral(field+".value", at.List, *row, secrets)
 		}
+	}
+}
+
+// reviewEmbedded looks at text that cannot simply be swapped for a secret.
+func (d *draft) reviewEmbedded(field, text string, isNamedCredential bool) {
+	if d.pending[field] {
+		text = placeholderPattern.ReplaceAllString(text, "")
+	}
+	switch {
+	case examplePattern.MatchString(text):
+		d.notef(field, notePlaceholder, "This looks like an example. Replace it with the real value.")
+	case isNamedCredential || tokenPattern.MatchString(text):
+		d.notef(field, noteCredential, "This seems to hold a credential, and anyone who can see the server can read it. "+
+			"Move it to a stored secret, which an env or header row can name.")
 	}
 }
 

@@ -22,12 +22,10 @@ const maxBrackets = 50_000
 
 func (f *file) decode() (value, error) {
 	if len(f.content) > model.MaxBodyBytes {
-		return value{}, model.Errorf(model.KindTooLarge, "too_large",
-			"The file is %d bytes long; the limit is %d. Import only the part that lists the servers.", len(f.content), model.MaxBodyBytes)
+		return value{}, tooLarge("is %d bytes long; the limit is %d", len(f.content), model.MaxBodyBytes)
 	}
 	if strings.Count(f.content, "{")+strings.Count(f.content, "[") > maxBrackets {
-		return value{}, model.Errorf(model.KindTooLarge, "too_large",
-			"The file opens more than the limit of %d brackets. Import only the part that lists the servers.", maxBrackets)
+		return value{}, tooLarge("opens more than the limit of %d brackets", maxBrackets)
 	}
 	f.content = strings.TrimPrefix(f.content, "\uFEFF")
 	if !model.IsText(f.content) {
@@ -153,7 +151,7 @@ func (f *file) faultAt(offset int, message string) error {
 	return model.Faults{{
 		Field:   "content",
 		Message: message,
-		File:    fmt.Sprintf("%.256s", cmp.Or(f.name, "content")),
+		File:    cmp.Or(f.name, "content"),
 		Line:    1 + strings.Count(before, "\n"),
 		Column:  1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]),
 	}}.Err()

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"strings"
 
 	"loadout/internal/model"
 )
@@ -36,7 +37,8 @@ type slot struct {
 }
 
 func (d *draft) notef(field, code, format string, args ...any) {
-	d.Notes = append(d.Notes, model.ImportNote{Field: field, Code: code, Message: fmt.Sprintf(format, args...)})
+	message := strings.TrimSpace(fmt.Sprintf(format, args...))
+	d.Notes = append(d.Notes, model.ImportNote{Field: field, Code: code, Message: message})
 }
 
 func (d *draft) dropf(key, format string, args ...any) {

@@ -15,7 +15,7 @@ type entry struct {
 	value
 	// last holds the index of the last member of each spelling, which is the one that counts.
 	last map[string]int
-	used   []bool
+	used []bool
 }
 
 func newEntry(v value) *entry {
@@ -92,6 +92,8 @@ func (d *draft) readTimeout(e *entry) {
 	}
 }
 
+const unfiltered = "The server is disabled because it would offer tools that the file switches off."
+
 // readTools carries a client's tool filter over as an allow-list. Where Loadout cannot enforce the
 // filter, the server is disabled rather than given tools that its owner had switched off.
 func (d *draft) readTools(e *entry) {
@@ -102,10 +104,10 @@ func (d *draft) readTools(e *entry) {
 	case !hasAllowList && len(denied) == 0:
 	case d.Server.Transport == model.Stdio:
 		d.dropf(cmp.Or(deny.key, allow.key), "only the gateway can filter tools, and a stdio server does not pass through it")
-		d.disable("The server is disabled because it would offer tools that the file switches off. Enable it if that is acceptable.")
+		d.disable(unfiltered + " Enable it if that is acceptable.")
 	case !hasAllowList:
 		d.dropf(deny.key, "Loadout lists the tools to allow, not those to refuse")
-		d.disable("The server is disabled because it would offer tools that the file switches off. Choose its tools after a connection test, then enable it.")
+		d.disable(unfiltered + " Choose its tools after a connection test, then enable it.")
 	default:
 		for _, name := range model.SortedSet(allowed) {
 			if _, refused := slices.BinarySearch(denied, name); !refused {

@@ -7,9 +7,12 @@ package importer
 
 import (
 	"cmp"
+	"fmt"
 
 	"loadout/internal/model"
 )
+
+const maxServers = 5000
 
 // Parse lists the servers in a file. The filename may be empty; it only helps to tell the format.
 func Parse(filename, content string) (model.ImportPreview, error) {
@@ -21,6 +24,9 @@ func Parse(filename, content string) (model.ImportPreview, error) {
 	if err := file.findServers(root); err != nil {
 		return model.ImportPreview{}, err
 	}
+	if len(file.drafts) > maxServers {
+		return model.ImportPreview{}, tooLarge("lists more than the limit of %d servers", maxServers)
+	}
 	nameServers(file.drafts)
 	secrets := newNamer("_")
 	servers := make([]model.ImportedServer, len(file.drafts))
@@ -29,6 +35,10 @@ func Parse(filename, content string) (model.ImportPreview, error) {
 		servers[i] = d.ImportedServer
 	}
 	return model.ImportPreview{Servers: servers}, nil
+}
+
+func tooLarge(format string, args ...any) error {
+	return model.Errorf(model.KindTooLarge, "too_large", "The file %s. Import a part of it.", fmt.Sprintf(format, args...))
 }
 
 // file is the state of one import.
@@ -44,7 +54,7 @@ type file struct {
 }
 
 func newFile(name, content string) *file {
-	return &file{name: name, content: content, variables: map[string]string{}, variableNames: newNamer("_")}
+	return &file{name: fmt.Sprintf("%.256s", name), content: content, variables: map[string]string{}, variableNames: newNamer("_")}
 }
 
 // add starts a server. Its name is made valid and distinct once all are known.

@@ -46,10 +46,10 @@ func (f *file) readListing(listing value) {
 		}
 		return listed{d, stem}
 	}
-	for _, remote := range remotes {
+	for _, remote := range remotes[:min(len(remotes), maxServers+1)] {
 		add(cmp.Or(string(transports[transportWord(remote.get("type").text)]), "remote")).readRemote(remote)
 	}
-	for _, pack := range packages {
+	for _, pack := range packages[:min(len(packages), maxServers+1)] {
 		add(registryOf(pack)).readPackage(pack)
 	}
 	if ways == 0 {

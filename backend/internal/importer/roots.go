@@ -80,6 +80,8 @@ func (f *file) readServers(servers value) error {
 	}
 	for _, entry := range servers.children {
 		switch {
+		case len(f.drafts) > maxServers:
+			return nil
 		case isListing(entry):
 			f.readListing(entry)
 		case entry.kind == object || !isRemark(entry.key):
@@ -104,8 +106,11 @@ func (f *file) readBareMap(servers value) bool {
 
 // isServer tells a server from a setting such as Claude Code's statusLine, which also has a command.
 func isServer(entry value) bool {
-	_, known := transports[transportWord(entry.get("type").text)]
-	return known && slices.ContainsFunc([]string{"command", "url", "httpUrl", "serverUrl"}, func(key string) bool {
+	word := transportWord(entry.get("type").text)
+	if transports[word] != "" {
+		return true
+	}
+	return word != "command" && slices.ContainsFunc([]string{"command", "url", "httpUrl", "serverUrl"}, func(key string) bool {
 		address := entry.get(key)
 		return address.kind == scalar || address.kind == list
 	})

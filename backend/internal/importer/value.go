@@ -30,7 +30,13 @@ type value struct {
 }
 
 // spelling folds the ways in which clients write one key: httpUrl, httpURL and http_url.
-func spelling(key string) string { return strings.ToLower(strings.ReplaceAll(key, "_", "")) }
+func spelling(key string) string {
+	const longestKnownKey = 32
+	if len(key) > longestKnownKey {
+		return key
+	}
+	return strings.ToLower(strings.ReplaceAll(key, "_", ""))
+}
 
 func (v value) members() []value {
 	if v.kind != object {
