@@ -21,6 +21,9 @@ const (
 	CallSent Outcome = "sent"
 )
 
+// IsError reports whether the outcome counts against the server.
+func (o Outcome) IsError() bool { return o == CallError || o == CallRefused || o == CallFailed }
+
 // Call is one tool call through the gateway. Arguments and results are never kept.
 type Call struct {
 	ID     string    `json:"id"`

@@ -103,6 +103,15 @@ func (d *Definition) Connect(values Values) (Connection, error) {
 	return conn, nil
 }
 
+// Values returns what the server's references stand for, given the values of secret versions by their IDs.
+func (s *ResolvedServer) Values(getenv func(string) string, versions map[string]string) Values {
+	values := Values{Host: getenv, Secrets: make(map[string]string, len(s.Secrets))}
+	for _, pin := range s.Secrets {
+		values.Secrets[pin.Name] = versions[pin.VersionID]
+	}
+	return values
+}
+
 // Connect fills in the server's references, and carries over its trust and timeout.
 func (s *ResolvedServer) Connect(values Values) (Connection, error) {
 	conn, err := s.Definition.Connect(values)

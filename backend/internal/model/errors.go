@@ -51,6 +51,16 @@ func Duplicate(noun, name string) *Error {
 	return Errorf(KindConflict, "duplicate", "The %s %q already exists (letter case is ignored). Choose another name.", noun, name)
 }
 
+// InUse refuses to remove a thing that others depend on, and names them.
+func InUse(thing, kindOfUser string, users []string, remedy string) *Error {
+	const spelledOut = 20
+	list := strings.Join(users[:min(len(users), spelledOut)], ", ")
+	if len(users) > spelledOut {
+		list += fmt.Sprintf(" and %d more", len(users)-spelledOut)
+	}
+	return Errorf(KindConflict, "in_use", "The %s is used by %s %s. %s", thing, kindOfUser, list, remedy)
+}
+
 // IsKind reports whether err is an Error of the given kind.
 func IsKind(err error, kind Kind) bool {
 	refusal, ok := errors.AsType[*Error](err)

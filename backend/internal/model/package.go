@@ -64,7 +64,8 @@ type Package struct {
 // AttachmentSpec is the editable part of an attachment.
 type AttachmentSpec struct {
 	// Version is the one that the project uses. Changing it is the upgrade.
-	Version       string   `json:"version" example:"1.0.0"`
+	Version string `json:"version" example:"1.0.0"`
+	// DisabledFlows is kept by an update that leaves it out.
 	DisabledFlows []string `json:"disabledFlows" validate:"optional" gorm:"serializer:json"`
 }
 

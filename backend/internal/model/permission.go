@@ -35,8 +35,14 @@ var Permissions = []Permission{
 	ManageCatalog, TrustServers, ManagePackages, CreateProjects, ManageUsers, ViewAudit, LaunchForOthers,
 }
 
-// AdminRole is the built-in role that holds everything.
-const AdminRole = "admin"
+// ProjectPermissions are those that concern one project or environment. Holding any makes that place visible.
+var ProjectPermissions = append(upTo(DeleteProjects), LaunchForOthers)
+
+// The built-in roles that Loadout itself grants.
+const (
+	AdminRole = "admin"
+	OwnerRole = "project-owner"
+)
 
 // BuiltInRoles are the roles that every installation has.
 var BuiltInRoles = []Role{
@@ -44,7 +50,7 @@ var BuiltInRoles = []Role{
 	builtIn("developer", "Also launches tasks and keeps personal secrets.", upTo(CreateTasks)),
 	builtIn("environment-admin", "Also manages an environment's servers, secrets and tasks.", upTo(RevokeAnyTask)),
 	builtIn("project-admin", "Also manages environments, project servers, bindings, attachments and members.", upTo(AdministerProject)),
-	builtIn("project-owner", "Also deletes the project.", upTo(DeleteProjects)),
+	builtIn(OwnerRole, "Also deletes the project.", upTo(DeleteProjects)),
 	builtIn(AdminRole, "Also manages the catalog, trust, packages and users.", Permissions),
 	builtIn("launcher", "A developer that also launches for others. For orchestrators.", append(upTo(CreateTasks), LaunchForOthers)),
 }
@@ -118,6 +124,14 @@ func (p Place) String() string {
 	}
 }
 
+// Reach is everywhere that a caller holds some permission.
+type Reach struct {
+	Everywhere bool
+	// AllProjects is everywhere but the installation itself.
+	AllProjects bool
+	Places      []Place
+}
+
 // GrantSpec gives a role to exactly one of a user and a team.
 type GrantSpec struct {
 	// User is an email.
@@ -143,6 +157,7 @@ func (g *GrantSpec) Validate() Faults {
 	faults.Text("user", g.User, MaxLabelBytes)
 	faults.Text("team", g.Team, MaxNameBytes)
 	faults.Name("role", g.Role)
+	faults.Text("project", g.Project, MaxNameBytes)
 	if g.Environment != "" && g.Project == "" {
 		faults.Addf("environment", "needs a project")
 	}

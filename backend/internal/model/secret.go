@@ -44,6 +44,15 @@ type SecretInput struct {
 	Description  *string  `json:"description,omitempty"`
 }
 
+// SecretRequest is how a SecretInput is decoded: it also takes, and ignores, the rest of a Secret that is sent back.
+type SecretRequest struct {
+	SecretInput
+	readOnlySecret
+}
+
+// readOnlySecret puts a Secret's fields one level below those of the input, which therefore win.
+type readOnlySecret struct{ Secret }
+
 // Secret describes a stored secret. It never holds the value.
 type Secret struct {
 	Project      string     `json:"-" gorm:"primaryKey"`
@@ -73,6 +82,9 @@ type Secret struct {
 
 // IsEligible reports whether header and env rows may name the secret.
 func (s *Secret) IsEligible() bool { return s.Type == ValueSecret && s.IsFor(ForTasks) }
+
+// IsExposed reports whether tasks get the secret as a variable.
+func (s *Secret) IsExposed() bool { return s.ExposeAs != "" && s.IsFor(ForTasks) }
 
 // IsFor reports whether the secret is available for a purpose.
 func (s *Secret) IsFor(purpose Purpose) bool { return slices.Contains(s.AvailableFor, purpose) }
@@ -131,11 +143,11 @@ func (f *Faults) Destinations(destinations []string) []string {
 	return distinct(normal)
 }
 
-// PersonalInput sets the caller's own value of a secret. What an update leaves out is kept.
+// PersonalInput sets the caller's own value of a secret, its destinations, or both.
 type PersonalInput struct {
 	// Value is write-only.
 	Value *string `json:"value,omitempty" example:"ghp_example"`
-	// Destinations starts as a copy of the secret's. Set it to confirm a new destination.
+	// Destinations confirms where the value may go. A new value without it gets a copy of the secret's list.
 	Destinations []string `json:"destinations,omitempty"`
 }
 
@@ -202,6 +214,19 @@ type DeliveredSecret struct {
 	ExposeAs string     `json:"exposeAs" example:"NPM_TOKEN"`
 	Type     SecretType `json:"type"`
 	Value    string     `json:"value"`
+}
+
+// Deliver pairs exposed secrets with the values of their versions, by ID.
+func Deliver(exposed []ExposedSecret, versions map[string]string) ([]DeliveredSecret, error) {
+	delivered := make([]DeliveredSecret, len(exposed))
+	for i, secret := range exposed {
+		value, ok := versions[secret.VersionID]
+		if !ok {
+			return nil, Errorf(KindConflict, string(SecretUnusable), "Version %d of the secret %s cannot be decrypted. Save its value again, and start anew.", secret.Version, secret.Name)
+		}
+		delivered[i] = DeliveredSecret{secret.Name, secret.ExposeAs, secret.Type, value}
+	}
+	return delivered, nil
 }
 
 // BuildSecrets are an environment's secrets for building an image.

@@ -2,6 +2,7 @@ package model
 
 import (
 	"regexp"
+	"strings"
 	"time"
 )
 
@@ -31,6 +32,11 @@ type Home struct {
 
 // Place returns where permissions on the collection are checked.
 func (h Home) Place() Place { return Place{Project: h.Project, Environment: h.Environment} }
+
+// Key identifies a server of the collection in records that outlive its definition. A template keeps its key across versions.
+func (h Home) Key(name string) string {
+	return strings.Join([]string{string(h.Scope), h.Project, h.Environment, h.Package, Fold(name)}, "/")
+}
 
 // ToolRule allows one tool.
 type ToolRule struct {
@@ -66,6 +72,14 @@ type Trust struct {
 	At     time.Time `json:"at" format:"date-time"`
 }
 
+// Approval is trust as it is stored: with the definition, so that a later review can show the difference.
+type Approval struct {
+	Trust
+	Definition Definition `json:"definition"`
+	// Lapsed is set by an edit, so that undoing the edit does not bring trust back unreviewed.
+	Lapsed bool `json:"lapsed"`
+}
+
 // Server is an MCP server of any scope.
 type Server struct {
 	ServerSpec
@@ -94,6 +108,31 @@ func NewServer(home Home, spec ServerSpec) *Server {
 	spec.Enabled = new(spec.IsEnabled())
 	needsTrust := home.Scope == PlatformScope || home.Scope == PackageScope || spec.Transport == Stdio || len(spec.HostVariables()) > 0
 	return &Server{ServerSpec: spec, Home: home, Digest: spec.Digest(), NeedsTrust: needsTrust}
+}
+
+// SetApproval applies the latest approval of the server's name, which may be of another definition.
+func (s *Server) SetApproval(approval *Approval) {
+	s.Trusted, s.Trust, s.Reviewed, s.Unreviewed = false, nil, nil, nil
+	if approval == nil {
+		return
+	}
+	s.Trust = &approval.Trust
+	s.Trusted = !approval.Lapsed && approval.Digest == s.Digest
+	if !s.Trusted {
+		s.Reviewed, s.Unreviewed = &approval.Definition, Diff(approval.Definition, s.Definition)
+	}
+}
+
+// Approval returns what SetApproval was given.
+func (s *Server) Approval() *Approval {
+	switch {
+	case s.Trust == nil:
+		return nil
+	case s.Trusted:
+		return &Approval{Trust: *s.Trust, Definition: s.Definition}
+	default:
+		return &Approval{Trust: *s.Trust, Definition: *s.Reviewed, Lapsed: true}
+	}
 }
 
 // Validate lists what is wrong with the spec in a scope. It normalizes the spec first.
@@ -158,9 +197,8 @@ type TrustRequest struct {
 
 // ServerUse is one thing that depends on a server.
 type ServerUse struct {
-	Project string `json:"project" example:"shop"`
-	// Environment is set when an environment's own list names the server.
-	Environment string `json:"environment,omitempty"`
+	Project     string `json:"project" example:"shop"`
+	Environment string `json:"environment" example:"default"`
 	Ref         string `json:"ref" example:"github"`
 	// Via says whether a binding targets the server or it wins by name.
 	Via Via `json:"via"`

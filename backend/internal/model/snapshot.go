@@ -1,6 +1,7 @@
 package model
 
 import (
+	"encoding/json"
 	"iter"
 	"strings"
 )
@@ -32,6 +33,8 @@ type Snapshot struct {
 	WithheldSecrets []Omission `json:"withheldSecrets"`
 	// Requested holds the launch request's own refs.
 	Requested Refs `json:"requested"`
+	// OnOtherHost says that the launch sent hostEnv, by which its direct servers were judged.
+	OnOtherHost bool `json:"onOtherHost,omitempty"`
 }
 
 // Server returns the snapshot's server for a ref, or nil.
@@ -42,6 +45,32 @@ func (s *Snapshot) Server(ref string) *ResolvedServer {
 		}
 	}
 	return nil
+}
+
+// Request returns a launch request that asks for the same again, on a host that has the variables which the task's host had.
+func (s *Snapshot) Request() *LaunchRequest {
+	request := &LaunchRequest{Environment: s.Environment, Agent: s.Agent, Flow: s.Flow, Profile: s.Profile, Refs: s.Requested}
+	if s.OnOtherHost {
+		request.HostEnv = []string{}
+		for i := range s.Servers {
+			if s.Servers[i].Delivery == Direct {
+				request.HostEnv = append(request.HostEnv, s.Servers[i].HostVariables()...)
+			}
+		}
+	}
+	return request
+}
+
+// HomeOf returns the collection that one of the snapshot's servers came from.
+func (s *Snapshot) HomeOf(server *ResolvedServer) Home {
+	home := Home{Scope: server.Scope, Package: server.Package, Version: server.Version}
+	switch server.Scope {
+	case EnvironmentScope:
+		home.Project, home.Environment = s.Project, s.Environment
+	case ProjectScope:
+		home.Project = s.Project
+	}
+	return home
 }
 
 // Pins yields every pinned secret version, and whether the task itself holds the value.
@@ -92,6 +121,12 @@ func (r *LaunchRequest) Validate() Faults {
 	faults.Text("user", r.User, MaxLabelBytes)
 	faults.TTL(r.TTLSeconds)
 	return faults
+}
+
+// Digest identifies the request in a project, to tell a repeat from a different launch.
+func (r *LaunchRequest) Digest(project string) string {
+	encoded, _ := json.Marshal(r) // Strings and numbers always encode.
+	return DigestOf(project, string(encoded))
 }
 
 // TTL checks a task's lifetime in seconds, where 0 stands for the default.

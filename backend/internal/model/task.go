@@ -84,7 +84,7 @@ func (t *TaskFilter) Validate() Faults {
 
 // Extension moves a task's expiry.
 type Extension struct {
-	// TTLSeconds counts from now. It defaults to 30 days and is at most a year.
+	// TTLSeconds counts from now. It defaults to 30 days and is at most a year. It never shortens a task's life.
 	TTLSeconds int64 `json:"ttlSeconds,omitempty" example:"86400"`
 }
 

@@ -21,7 +21,7 @@ type UserSpec struct {
 	Name  string `json:"name" validate:"optional"`
 	// Password is write-only. An update that leaves it out keeps it.
 	Password string `json:"password,omitempty" gorm:"-"`
-	// Service users are programs: they have API tokens and cannot sign in. It cannot be changed.
+	// Service users are programs: they have API tokens and cannot sign in. An update ignores it.
 	Service bool `json:"service" validate:"optional"`
 	// Disabled ends the user's sign-ins, tokens and active tasks.
 	Disabled bool `json:"disabled" validate:"optional"`

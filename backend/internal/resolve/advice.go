@@ -1,0 +1,78 @@
+package resolve
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"loadout/internal/model"
+)
+
+// environmentsAt lists the environments in which a row's secret may be looked up: the named one, or all.
+func (p *Project) environmentsAt(environment string) []*Environment {
+	if environment != "" {
+		return []*Environment{p.Environments[environment]}
+	}
+	var all []*Environment
+	for _, name := range slices.Sorted(maps.Keys(p.Environments)) {
+		all = append(all, p.Environments[name])
+	}
+	return all
+}
+
+// SecretFaults refuses rows that name a secret which they cannot use. path is what precedes the rows in the request.
+// A project's rows may name a secret that no environment has yet; an environment's own rows may not.
+func (p *Project) SecretFaults(environment, path string, rows *model.Definition) model.Faults {
+	var faults model.Faults
+	environments := p.environmentsAt(environment)
+	for field, row := range rows.Rows() {
+		if !model.IsName(row.Secret) {
+			continue
+		}
+		found, eligible := false, false
+		for _, candidate := range environments {
+			if secret := candidate.Secrets.Get(row.Secret); secret != nil {
+				found, eligible = true, eligible || secret.IsEligible()
+			}
+		}
+		if found && !eligible {
+			faults.Addf(path+field.String()+".secret", "%s is a file or build-only secret; a row needs a value secret that is available for tasks", row.Secret)
+		} else if !found && environment != "" {
+			faults.Addf(path+field.String()+".secret", "there is no secret %q in this environment; create it first", row.Secret)
+		}
+	}
+	return faults
+}
+
+// SecretWarnings says what would keep the rows' secrets from reaching their destinations as intended.
+func (p *Project) SecretWarnings(environment, path string, rows *model.Definition, destinations []string) []model.Warning {
+	var warnings []model.Warning
+	for field, row := range rows.Rows() {
+		if row.Secret == "" {
+			continue
+		}
+		warn := func(part, code, format string, args ...any) {
+			warnings = append(warnings, model.Warning{Field: path + field.String() + part, Code: code, Message: fmt.Sprintf(format, args...)})
+		}
+		for _, candidate := range p.environmentsAt(environment) {
+			secret := candidate.Secrets.Get(row.Secret)
+			if secret == nil || !secret.IsEligible() {
+				warn(".secret", model.WarnSecretMissing, "The environment %s has no value secret %s for tasks, so this is not ready there.", candidate.Name, row.Secret)
+				continue
+			}
+			for _, destination := range Without(destinations, secret.Destinations) {
+				warn(".secret", model.WarnSecretDestination, "In %s, %s may not be sent to %s until someone with environments:secrets approves it.",
+					candidate.Name, secret.Name, describe(destination))
+			}
+			if secret.Facts.Bearer && model.Fold(row.Prefix) == "bearer " {
+				warn(".prefix", model.WarnPrefixRepeated, "In %s, %s already starts with \"Bearer \", so it would be sent twice.", candidate.Name, secret.Name)
+			}
+		}
+	}
+	return warnings
+}
+
+// Without returns the destinations that are not among the approved ones.
+func Without(destinations, approved []string) []string {
+	return slices.DeleteFunc(slices.Clone(destinations), func(destination string) bool { return slices.Contains(approved, destination) })
+}

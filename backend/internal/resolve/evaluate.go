@@ -1,0 +1,141 @@
+package resolve
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"loadout/internal/model"
+)
+
+// Effective is a server as one context would use it.
+type Effective struct {
+	Server   model.ResolvedServer
+	Reasons  []model.Reason
+	LastTest *model.TestResult
+}
+
+func (e *Effective) add(code model.ReasonCode, subject, remedy, format string, args ...any) {
+	e.addReason(model.Reason{Code: code, Subject: subject, Remedy: remedy, Message: fmt.Sprintf(format, args...)})
+}
+
+func (e *Effective) addReason(reason model.Reason) {
+	if !slices.Contains(e.Reasons, reason) {
+		e.Reasons = append(e.Reasons, reason)
+	}
+}
+
+// Evaluate applies a binding, which may be nil, to a server and finds every reason why the result is not ready.
+func (c *Context) Evaluate(server *model.Server, binding *model.Binding) *Effective {
+	e := &Effective{Server: model.ResolvedServer{
+		Ref: server.Name, Scope: server.Scope, Name: server.Name, Package: server.Package, Version: server.Version, Via: model.ViaPrecedence,
+		Definition: server.Definition, StartupTimeoutSeconds: server.StartupTimeoutSeconds, Tools: server.Tools,
+	}}
+	if server.Trusted {
+		e.Server.Trust = server.Trust
+	}
+	if binding != nil {
+		c.applyBinding(e, server, binding)
+	}
+	c.pinSecrets(e)
+	c.checkServer(e, server)
+	c.checkHost(e)
+	return e
+}
+
+func (c *Context) applyBinding(e *Effective, server *model.Server, binding *model.Binding) {
+	e.Server.Via = model.ViaBinding
+	var overlayFaults, toolFaults model.Faults
+	e.Server.Definition, overlayFaults = binding.Overlay.Apply(server.Definition)
+	e.Server.Tools, toolFaults = model.NarrowTools(&server.ServerSpec, binding.Tools)
+	for _, fault := range slices.Concat(overlayFaults, toolFaults) {
+		e.add(model.OverlayInvalid, "", "Edit the binding to match its target.", "The binding no longer fits %s: %s.", server.Name, fault.Message)
+	}
+	if binding.Overlay.IsEmpty() {
+		return
+	}
+	for _, row := range slices.Concat(binding.Overlay.Env, binding.Overlay.Definition().SentHeaders()) {
+		e.Server.Overlaid = append(e.Server.Overlaid, row.Name)
+	}
+	for _, name := range c.Project.UnallowedVariables(binding.Overlay, &e.Server.Definition) {
+		e.add(model.EnvNotAllowed, name, "Ask a global admin to add it to the project's allowedHostEnv, or overlay the slot with a stored secret.",
+			"With this overlay the server reads %s, which the project may not use.", name)
+	}
+}
+
+// UnallowedVariables lists the host variables that an overlay needs and the project's allowedHostEnv lacks.
+func (p *Project) UnallowedVariables(overlay *model.Overlay, overlaid *model.Definition) []string {
+	needed := overlay.Definition().HostVariables()
+	if overlaid.Transport == model.Stdio && !overlay.IsEmpty() {
+		// Any changed value, such as a host name, can take the command's own credentials elsewhere.
+		needed = overlaid.HostVariables()
+	}
+	return slices.DeleteFunc(needed, func(name string) bool { return model.AllowsVariable(p.AllowedHostEnv, name) })
+}
+
+func (c *Context) checkServer(e *Effective, server *model.Server) {
+	if !server.IsEnabled() {
+		e.add(model.TargetDisabled, "", "Enable the server, or bind the ref to another one.", "The %s server %s is disabled.", server.Scope, server.Name)
+	}
+	if server.NeedsTrust && !server.Trusted {
+		e.add(model.Untrusted, "", "Ask a global admin to review and trust it.", "This definition of the %s server %s is not trusted.", server.Scope, server.Name)
+	}
+	if c.Agent == "" {
+		return
+	}
+	if len(server.Agents) > 0 && !slices.Contains(server.Agents, c.Agent) {
+		e.add(model.AgentUnsupported, "", fmt.Sprintf("Add %s to the server's agents, or launch another agent.", c.Agent),
+			"%s is offered only to %s.", server.Name, model.Join(server.Agents))
+	}
+	if !c.Agent.Speaks(server.Transport) {
+		e.add(model.TransportUnsupported, "", "Switch the server to http, or launch another agent.", "%s cannot use the %s transport.", c.Agent, server.Transport)
+	}
+}
+
+func (c *Context) checkHost(e *Effective) {
+	server := &e.Server
+	e.LastTest = c.lastTest(server)
+	if server.Delivery == model.Direct && c.Host.TaskEnv != nil {
+		for _, name := range server.HostVariables() {
+			if !c.Host.TaskEnv[name] {
+				e.add(model.EnvMissing, name, fmt.Sprintf("Set %s where the task runs.", name), "The variable %s is not set on the task's host.", name)
+			}
+		}
+		return
+	}
+	c.checkOwnVariables(e, model.EnvRows, server.Env)
+	c.checkOwnVariables(e, model.HeaderRows, server.SentHeaders())
+	if server.Delivery == model.ViaGateway && c.Host.Blocks(server.URL, server.Trust != nil) {
+		e.add(model.AddressBlocked, "", "Ask a global admin to trust the server or to add its network to LOADOUT_ALLOWED_NETWORKS. Link-local addresses are never allowed.",
+			"Loadout does not connect to %s for this definition.", model.Origin(server.URL))
+	}
+	if e.LastTest != nil && e.LastTest.Blocks(c.Host.Now) {
+		e.add(model.TestFailed, "", strings.TrimSpace(e.LastTest.Remedy+" Then test again."), "The last connection test failed: %s", e.LastTest.Message)
+	}
+}
+
+func (c *Context) checkOwnVariables(e *Effective, list model.RowList, rows []model.Row) {
+	for _, row := range rows {
+		if name, ok := row.HostVariable(); ok {
+			if _, _, err := (model.Values{Host: c.Host.Getenv}).Fill(list, row); err != nil {
+				e.add(model.EnvMissing, name, fmt.Sprintf("Set %s for loadout serve and restart it, or overlay the slot.", name), "On Loadout's server, %v.", err)
+			}
+		}
+	}
+}
+
+// HasTests reports whether any server may have a test result here.
+func (c *Context) HasTests() bool { return len(c.Project.Tests) > 0 || len(c.Platform.Tests) > 0 }
+
+// lastTest returns the newest result for the effective definition, from the project or from the catalog.
+func (c *Context) lastTest(server *model.ResolvedServer) *model.TestResult {
+	if !c.HasTests() {
+		return nil
+	}
+	fingerprint := server.Fingerprint()
+	own, shared := c.Project.Tests[fingerprint], c.Platform.Tests[fingerprint]
+	if own == nil || shared != nil && shared.TestedAt.After(own.TestedAt) {
+		return shared
+	}
+	return own
+}

@@ -1,0 +1,140 @@
+package resolve
+
+import (
+	"fmt"
+	"slices"
+
+	"loadout/internal/model"
+)
+
+// secretValue is the value of a secret that one user gets.
+type secretValue struct {
+	pin          model.SecretPin
+	destinations []string
+	facts        model.ValueFacts
+}
+
+// valueFor returns the user's personal value if there is one. It never falls back from it to the shared one.
+func (s *Secret) valueFor(userID string) secretValue {
+	if own := s.ByUser[userID]; own != nil {
+		return secretValue{model.SecretPin{Name: s.Name, Version: own.Version, VersionID: own.VersionID, Personal: true}, own.Destinations, own.Facts}
+	}
+	return secretValue{model.SecretPin{Name: s.Name, Version: s.Version, VersionID: s.VersionID}, s.Destinations, s.Facts}
+}
+
+// obstacles lists why the value cannot be sent to the destinations.
+func (v secretValue) obstacles(destinations []string, inHeader bool) []model.Reason {
+	var reasons []model.Reason
+	add := func(code model.ReasonCode, message, remedy string) {
+		reasons = append(reasons, model.Reason{Code: code, Message: message, Remedy: remedy, Subject: v.pin.Name})
+	}
+	which, approve := "The secret ", "Ask someone with environments:secrets to approve it under Environments → Secrets."
+	if v.pin.Personal {
+		which, approve = "Your personal value of ", "Confirm the destination for your personal value under Environments → Secrets."
+	}
+	switch {
+	case v.pin.VersionID == "":
+		add(model.SecretMissing, which+v.pin.Name+" has no shared value, and you have no personal one.", "Set your personal value under Environments → Secrets.")
+		return reasons
+	case !v.facts.Readable:
+		add(model.SecretUnusable, which+v.pin.Name+" cannot be decrypted.", "Save its value again.")
+	case inHeader && !v.facts.HeaderSafe:
+		add(model.SecretUnusable, which+v.pin.Name+" holds a line break or another character that a header cannot carry.", "Save its value again, as one line of printable ASCII.")
+	}
+	for _, destination := range destinations {
+		if !slices.Contains(v.destinations, destination) {
+			add(model.SecretDestination, fmt.Sprintf("%s%s may not be sent to %s.", which, v.pin.Name, describe(destination)), approve)
+		}
+	}
+	return reasons
+}
+
+func describe(destination string) string {
+	if destination == model.TaskDestination {
+		return "the task itself"
+	}
+	return destination
+}
+
+// pinSecrets fixes the version of each secret that the server names.
+func (c *Context) pinSecrets(e *Effective) {
+	names := e.Server.SecretNames()
+	if len(names) == 0 {
+		return
+	}
+	destinations := e.Server.Destinations()
+	for _, name := range names {
+		secret := c.Environment.Secrets.Get(name)
+		if secret == nil || !secret.IsEligible() {
+			e.add(model.SecretMissing, name, "Add it under Environments → Secrets, as a value that is available for tasks.",
+				"The environment %s has no value secret %s for tasks.", c.Environment.Name, name)
+			continue
+		}
+		value := secret.valueFor(c.UserID)
+		value.pin.Name = name // Rows find their pin by their own spelling.
+		e.Server.Secrets = append(e.Server.Secrets, value.pin)
+		for _, reason := range value.obstacles(destinations, e.Server.Transport != model.Stdio) {
+			e.addReason(reason)
+		}
+	}
+}
+
+// Exposed pins the secrets that a task or a build gets as variables, and explains those that it cannot have.
+func (c *Context) Exposed(purpose model.Purpose) (exposed []model.ExposedSecret, withheld []model.Omission) {
+	for _, secret := range c.Environment.Secrets.Sorted() {
+		variable, destinations := secret.ExposeAs, []string{model.TaskDestination}
+		if purpose == model.ForBuild {
+			// environments:build is what lets a caller read these, and a build needs every one under some name.
+			variable, destinations = buildVariable(&secret.Secret), nil
+		}
+		if !secret.IsFor(purpose) || variable == "" && purpose == model.ForTasks {
+			continue
+		}
+		value := secret.valueFor(c.UserID)
+		reasons := value.obstacles(destinations, false)
+		if variable == "" {
+			reasons = append(reasons, model.Reason{
+				Code: model.SecretUnusable, Subject: secret.Name, Remedy: "Set the secret's exposeAs.",
+				Message: fmt.Sprintf("The name %s cannot be used as a variable.", secret.Name),
+			})
+		}
+		if len(reasons) > 0 {
+			withheld = append(withheld, model.Omission{Ref: secret.Name, Reasons: reasons})
+		} else {
+			exposed = append(exposed, model.ExposedSecret{SecretPin: value.pin, ExposeAs: variable, Type: secret.Type})
+		}
+	}
+	return exposed, withheld
+}
+
+// buildVariable returns the variable under which a build gets a secret, or "" if there is no safe one.
+func buildVariable(secret *model.Secret) string {
+	if secret.ExposeAs == "" && model.IsVariable(secret.Name) && !model.IsSteeringVariable(secret.Name) {
+		return secret.Name
+	}
+	return secret.ExposeAs
+}
+
+// SecretUses lists, by secret, the servers and overlays that name it in an environment.
+func (c *Context) SecretUses() map[string][]model.SecretUse {
+	uses := map[string][]model.SecretUse{}
+	add := func(kind, name string, rows *model.Definition, destinations []string) {
+		for _, secret := range rows.SecretNames() {
+			uses[model.Fold(secret)] = append(uses[model.Fold(secret)], model.SecretUse{Kind: kind, Name: name, Destinations: destinations})
+		}
+	}
+	for _, server := range c.Environment.Servers.Sorted() {
+		add(model.UsedByEnvironmentServer, server.Name, &server.Definition, server.Destinations())
+	}
+	for _, server := range c.Project.Servers.Sorted() {
+		add(model.UsedByProjectServer, server.Name, &server.Definition, server.Destinations())
+	}
+	for _, binding := range c.Project.Bindings.Sorted() {
+		var destinations []string
+		if target := c.Project.Target(c.Platform, binding.Target); target != nil {
+			destinations = target.Destinations()
+		}
+		add(model.UsedByBinding, binding.Ref, binding.Overlay.Definition(), destinations)
+	}
+	return uses
+}
