@@ -1,0 +1,90 @@
+package access
+
+import (
+	"context"
+	"crypto/subtle"
+	"encoding/base64"
+
+	"loadout/internal/model"
+	"loadout/internal/store"
+)
+
+var errSetUp = model.Errorf(model.KindConflict, "already_set_up", "Loadout already has an admin. Sign in instead.")
+
+// SetupToken returns the secret of the one-time link that creates the first admin, or "" once there is one.
+func (s *Service) SetupToken(ctx context.Context) (string, error) {
+	if done, err := s.store.HasAdmin(ctx); done || err != nil {
+		return "", err
+	}
+	return base64.RawURLEncoding.EncodeToString(s.store.Derive("setup")), nil
+}
+
+// Setup creates the first admin through the one-time link, and returns the secret of their sign-in.
+func (s *Service) Setup(ctx context.Context, request Request, setup model.Setup) (secret string, err error) {
+	token, err := s.SetupToken(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case token == "":
+		return "", errSetUp
+	case subtle.ConstantTimeCompare([]byte(token), []byte(setup.Token)) != 1:
+		return "", model.Errorf(model.KindForbidden, "bad_setup_token", "Open the set-up link that loadout serve printed when it started.")
+	}
+	spec := model.UserSpec{Email: setup.Email, Name: setup.Name, Password: setup.Password}
+	err = s.createFirstAdmin(ctx, request, spec, func(change *Change, admin *model.User) (err error) {
+		secret, err = change.signIn(admin)
+		return err
+	})
+	return secret, err
+}
+
+// Bootstrap creates the first admin from settings. Once there is an admin it does nothing.
+func (s *Service) Bootstrap(ctx context.Context, email, password string) error {
+	if done, err := s.store.HasAdmin(ctx); done || err != nil {
+		return err
+	}
+	err := s.createFirstAdmin(ctx, Request{}, model.UserSpec{Email: email, Password: password}, func(*Change, *model.User) error { return nil })
+	if model.IsKind(err, model.KindConflict) {
+		return nil // Another replica was first.
+	}
+	return err
+}
+
+func (s *Service) createFirstAdmin(ctx context.Context, request Request, spec model.UserSpec, then func(*Change, *model.User) error) error {
+	faults := spec.Validate()
+	if spec.Password == "" {
+		faults.Password("password", "")
+	}
+	admin, err := s.newUser(ctx, spec, faults)
+	if err != nil {
+		return err
+	}
+	return s.ChangeAs(ctx, SystemActor, request, func(change *Change) error {
+		if done, err := change.HasAdmin(); err != nil {
+			return err
+		} else if done {
+			return errSetUp
+		}
+		if err := s.addUser(ctx, change, admin); err != nil {
+			return err
+		}
+		if _, err := change.Grant(model.GrantSpec{User: admin.Email, Role: model.AdminRole}); err != nil {
+			return err
+		}
+		return then(change, admin)
+	})
+}
+
+// Grant stores a grant that has been checked, or that Loadout itself gives.
+func (c *Change) Grant(spec model.GrantSpec) (*model.Grant, error) {
+	grant := &model.Grant{ID: store.NewID(), GrantSpec: spec}
+	return grant, c.Create(grantSubject(grant), grant, spec)
+}
+
+// keepAnAdmin undoes a change that would leave nobody in charge.
+func (c *Change) keepAnAdmin() error {
+	if ok, err := c.HasAdmin(); ok || err != nil {
+		return err
+	}
+	return model.Errorf(model.KindConflict, "last_admin", "This would leave Loadout without an admin who can sign in. Make someone else an admin first.")
+}

@@ -1,0 +1,61 @@
+// Package catalog manages what can be offered to a task: the servers of every scope with their trust
+// and connection tests, packages, and agent profiles.
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"time"
+
+	"loadout/internal/access"
+	"loadout/internal/model"
+	"loadout/internal/probe"
+	"loadout/internal/resolve"
+	"loadout/internal/store"
+	"loadout/internal/upstream"
+)
+
+// Options describes the host that the server runs on.
+type Options struct {
+	Guard  upstream.Guard
+	Prober *probe.Prober
+	// StdioTests lets connection tests start trusted commands.
+	StdioTests bool
+}
+
+// Service is the catalog's use cases.
+type Service struct {
+	store   *store.Store
+	access  *access.Service
+	options Options
+	testing testSlots
+}
+
+// New returns the service.
+func New(data *store.Store, gate *access.Service, options Options) *Service {
+	return &Service{store: data, access: gate, options: options}
+}
+
+// Context gathers what resolving depends on, for a user at a place. It checks no permission.
+// For a whole project the environment is the default one, if the project still has it.
+func (s *Service) Context(ctx context.Context, place model.Place, userID string) (*resolve.Context, error) {
+	platform, err := s.store.Platform(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := resolve.Outside(platform, resolve.Host{Getenv: os.Getenv, Blocks: s.options.Guard.Blocks, Now: time.Now()})
+	if place == model.Installation {
+		return c, nil
+	}
+	if c.Project, err = s.store.Project(ctx, place.Project); err != nil {
+		return nil, err
+	}
+	c.UserID = userID
+	if environment := c.Project.Environments[cmp.Or(place.Environment, model.DefaultEnvironment)]; environment != nil {
+		c.Environment = environment
+	} else if place.Environment != "" {
+		return nil, model.NotFound("environment", place.Environment)
+	}
+	return c, nil
+}

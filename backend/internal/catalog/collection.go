@@ -1,0 +1,100 @@
+package catalog
+
+import (
+	"context"
+
+	"loadout/internal/access"
+	"loadout/internal/model"
+	"loadout/internal/resolve"
+)
+
+// managedWith is the permission that manages the servers of each scope.
+var managedWith = map[model.Scope]model.Permission{
+	model.EnvironmentScope: model.ManageEnvServers,
+	model.ProjectScope:     model.AdministerProject,
+	model.PlatformScope:    model.ManageCatalog,
+	model.PackageScope:     model.ManagePackages,
+}
+
+func manages(home model.Home) access.Rule { return access.Needs(home.Place(), managedWith[home.Scope]) }
+
+func views(home model.Home) access.Rule {
+	return func(caller *access.Caller) error {
+		if home.Project == "" {
+			return caller.RequireCatalog()
+		}
+		return caller.RequireView(home.Place(), managedWith[home.Scope])
+	}
+}
+
+// collection is the servers of one home, and the context that they are seen in.
+type collection struct {
+	*resolve.Context
+	home    model.Home
+	servers resolve.Named[model.Server]
+}
+
+// collection opens a home that the caller may view.
+func (s *Service) collection(ctx context.Context, caller *access.Caller, home model.Home) (*collection, error) {
+	if err := views(home)(caller); err != nil {
+		return nil, err
+	}
+	surroundings, err := s.Context(ctx, home.Place(), caller.User.ID)
+	if err != nil {
+		return nil, err
+	}
+	c := &collection{Context: surroundings, home: home}
+	switch home.Scope {
+	case model.PlatformScope:
+		c.servers = c.Platform.Servers
+	case model.PackageScope:
+		pkg, err := s.store.Package(ctx, home.Package, home.Version)
+		if err != nil {
+			return nil, err
+		}
+		c.servers = pkg.Servers
+	default:
+		c.servers = c.Project.ServersAt(home.Environment)
+	}
+	return c, nil
+}
+
+// find opens a home that the caller may view, and returns one of its servers.
+func (s *Service) find(ctx context.Context, caller *access.Caller, home model.Home, name string) (*collection, *model.Server, error) {
+	c, err := s.collection(ctx, caller, home)
+	if err != nil {
+		return nil, nil, err
+	}
+	server, err := c.servers.Find("server", name)
+	return c, server, err
+}
+
+// effective evaluates a server as its own name would use it: with the overlay of that name's binding, if it is the target.
+func (c *collection) effective(server *model.Server) *resolve.Effective {
+	binding := c.Project.Bindings.Get(server.Name)
+	if binding == nil || !binding.IsEnabled() || !binding.Target.Is(server) {
+		binding = nil
+	}
+	return c.Evaluate(server, binding)
+}
+
+// describe returns a copy of a server with what depends on its surroundings and on the caller.
+func (c *collection) describe(server *model.Server) *model.Server {
+	described := *server
+	described.Warnings = server.Definition.Warnings()
+	if c.home.Project != "" {
+		described.Warnings = append(described.Warnings, c.Project.SecretWarnings(c.home.Environment, "", &server.Definition, server.Destinations())...)
+	}
+	if c.HasTests() {
+		described.LastTest = c.effective(server).LastTest
+	}
+	return &described
+}
+
+func serverSubject(server *model.Server) access.Subject {
+	subject := access.Subject{Noun: "server", Name: server.Name, Place: server.Place()}
+	if server.Scope == model.PackageScope {
+		subject.Name = server.Package + "/" + server.Name
+	}
+	return subject
+}

@@ -1,0 +1,104 @@
+package catalog
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"loadout/internal/access"
+	"loadout/internal/model"
+	"loadout/internal/resolve"
+)
+
+// TestServer tests a saved server. A project's server is tested with the secrets of the given environment, or of the default one.
+func (s *Service) TestServer(ctx context.Context, caller *access.Caller, home model.Home, name, environment string) (model.TestResult, error) {
+	if err := manages(home)(caller); err != nil {
+		return model.TestResult{}, err
+	}
+	c, server, err := s.find(ctx, caller, home, name)
+	if err == nil && home.Scope == model.ProjectScope && environment != "" {
+		c.Context, err = s.Context(ctx, model.Place{Project: home.Project, Environment: environment}, caller.User.ID)
+	}
+	if err != nil {
+		return model.TestResult{}, err
+	}
+	effective := c.effective(server)
+	return s.test(ctx, caller, manages(home), serverSubject(server), &effective.Server, effective.Reasons)
+}
+
+// TestRef tests what a ref resolves to in an environment, with its overlay and the caller's secrets.
+func (s *Service) TestRef(ctx context.Context, caller *access.Caller, place model.Place, ref string) (model.TestResult, error) {
+	rule := access.Needs(place, model.CreateTasks, model.AdministerProject)
+	if err := rule(caller); err != nil {
+		return model.TestResult{}, err
+	}
+	c, err := s.Context(ctx, place, caller.User.ID)
+	if err != nil {
+		return model.TestResult{}, err
+	}
+	entry := c.Resolve(resolve.Want{Ref: ref})
+	if entry.Server == nil {
+		return notRun(entry.Reasons[0]), nil
+	}
+	return s.test(ctx, caller, rule, access.Subject{Noun: "ref", Name: ref, Place: place}, entry.Server, entry.Reasons)
+}
+
+// testable are the reasons that do not keep a server from being tested.
+var testable = []model.ReasonCode{model.TargetDisabled, model.AgentUnsupported, model.TransportUnsupported, model.TestFailed}
+
+func (s *Service) test(
+	ctx context.Context, caller *access.Caller, rule access.Rule, subject access.Subject, server *model.ResolvedServer, reasons []model.Reason,
+) (model.TestResult, error) {
+	untrusted := slices.ContainsFunc(reasons, func(reason model.Reason) bool { return reason.Code == model.Untrusted })
+	switch {
+	case server.Transport == model.Stdio && untrusted:
+		return model.TestResult{}, model.Errorf(model.KindConflict, "untrusted", "The command of %s is not trusted, so it cannot run. Ask a global admin to review and trust it.", server.Name)
+	case server.Transport == model.Stdio && !s.options.StdioTests:
+		return model.TestResult{}, model.Errorf(model.KindConflict, "stdio_tests_disabled", "This installation does not start commands. Run loadout test --local on your own host.")
+	case untrusted:
+		result, err := s.connect(ctx, caller, withoutReferences(*server))
+		result.Partial = true
+		return result, err
+	}
+	if at := slices.IndexFunc(reasons, func(reason model.Reason) bool { return !slices.Contains(testable, reason.Code) }); at >= 0 {
+		return notRun(reasons[at]), nil
+	}
+	result, err := s.connect(ctx, caller, server)
+	if err != nil {
+		return result, err
+	}
+	return result, s.access.Change(ctx, caller, rule, func(change *access.Change) error {
+		change.Record(subject, "test", model.Diff(nil, map[string]any{"ok": result.OK, "code": result.Code})...)
+		return change.SaveTest(subject.Place.Project, server.Fingerprint(), result)
+	})
+}
+
+func (s *Service) connect(ctx context.Context, caller *access.Caller, server *model.ResolvedServer) (model.TestResult, error) {
+	release, err := s.testing.take(caller.User.ID)
+	if err != nil {
+		return model.TestResult{}, err
+	}
+	defer release()
+	versions, err := s.store.SecretValues(ctx, server.Secrets)
+	if err != nil {
+		return model.TestResult{}, err
+	}
+	conn, err := server.Connect(server.Values(os.Getenv, versions))
+	if err != nil {
+		return model.TestResult{}, model.Errorf(model.KindConflict, string(model.SecretUnusable), "The test could not start: %v. Try again.", err)
+	}
+	result := s.options.Prober.Test(ctx, conn)
+	// A test that its caller gave up on says nothing about the server.
+	return result, ctx.Err()
+}
+
+// withoutReferences leaves a server with what its author could have sent by themselves.
+func withoutReferences(server model.ResolvedServer) *model.ResolvedServer {
+	server.Headers = slices.DeleteFunc(slices.Clone(server.Headers), func(row model.Row) bool { return !row.IsLiteral() })
+	server.BearerTokenEnv, server.Secrets = "", nil
+	return &server
+}
+
+func notRun(reason model.Reason) model.TestResult {
+	return model.TestResult{TestedAt: model.Now(), Code: model.TestCode(reason.Code), Message: reason.Message, Remedy: reason.Remedy}
+}

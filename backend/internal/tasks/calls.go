@@ -1,0 +1,69 @@
+package tasks
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"loadout/internal/access"
+	"loadout/internal/model"
+	"loadout/internal/store"
+)
+
+// maxPendingCalls bounds the memory that calls take while the database is slow or away.
+const maxPendingCalls = 1 << 16
+
+// callLog holds the calls that have not been written yet.
+type callLog struct {
+	mu      sync.Mutex
+	pending []store.LoggedCall
+	dropped int
+}
+
+func (l *callLog) add(calls ...store.LoggedCall) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	room := min(len(calls), maxPendingCalls-len(l.pending))
+	l.pending = append(l.pending, calls[:room]...)
+	l.dropped += len(calls) - room
+}
+
+func (l *callLog) take() (calls []store.LoggedCall, dropped int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	calls, dropped = l.pending, l.dropped
+	l.pending, l.dropped = make([]store.LoggedCall, 0, len(calls)), 0
+	return calls, dropped
+}
+
+// RecordCall adds a tool call to the log. It never waits: a call that finds no room is counted instead.
+func (s *Service) RecordCall(route *Route, call model.Call) {
+	if len(call.Tool) > model.MaxLabelBytes {
+		call.Tool = strings.ToValidUTF8(call.Tool[:model.MaxLabelBytes], "") + "…"
+	}
+	call.Time = call.Time.UTC()
+	s.calls.add(store.LoggedCall{Call: call, ServerKey: route.serverKey})
+}
+
+func (s *Service) flushCalls(ctx context.Context) error {
+	calls, dropped := s.calls.take()
+	if dropped > 0 {
+		s.log.Warn("the call log overflowed", "dropped", dropped)
+	}
+	if len(calls) == 0 {
+		return nil
+	}
+	err := s.store.LogCalls(ctx, calls)
+	if err != nil {
+		s.calls.add(calls...)
+	}
+	return err
+}
+
+// Calls lists a task's tool calls, oldest first.
+func (s *Service) Calls(ctx context.Context, caller *access.Caller, id string, query model.PageQuery) (model.Page[model.Call], error) {
+	if _, err := s.visible(ctx, caller, id); err != nil {
+		return model.Page[model.Call]{}, err
+	}
+	return s.store.Calls(ctx, id, query)
+}

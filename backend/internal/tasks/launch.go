@@ -1,0 +1,178 @@
+package tasks
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"loadout/internal/access"
+	"loadout/internal/model"
+	"loadout/internal/store"
+)
+
+// plan is a launch that has been authorized and resolved.
+type plan struct {
+	user       *model.User
+	snapshot   *store.Snapshot
+	unresolved []model.Omission
+}
+
+// Preview says what a launch would give. It stores nothing.
+func (s *Service) Preview(ctx context.Context, caller *access.Caller, project string, request model.LaunchRequest) (model.Preview, error) {
+	place := placeOf(project, &request)
+	user, err := s.authorize(ctx, caller, place, &request)
+	if err != nil {
+		return model.Preview{}, err
+	}
+	p, err := s.plan(ctx, user, place, &request)
+	if err != nil {
+		return model.Preview{}, err
+	}
+	return model.Preview{OK: len(p.unresolved) == 0, Snapshot: p.snapshot.Snapshot, Unresolved: p.unresolved}, nil
+}
+
+// Launch stores a task with its frozen snapshot, and returns it with its token.
+// A repeat by the same caller with the same idempotency key returns the same task.
+func (s *Service) Launch(ctx context.Context, caller *access.Caller, project string, request model.LaunchRequest, idempotencyKey string) (*model.Task, error) {
+	if caller.Request.DryRun {
+		return nil, model.Invalid("dryRun", "to see what a launch would give, use launch-preview")
+	}
+	l := launch{Service: s, caller: caller, place: placeOf(project, &request), request: &request}
+	if idempotencyKey != "" {
+		l.key, l.requestDigest = model.DigestOf(caller.User.ID, idempotencyKey), request.Digest(project)
+	}
+
+	// A launch normally takes no turn, and starts again if a change overtakes it. Only under a stream of changes does it wait for one.
+	const optimisticAttempts = 3
+	for range optimisticAttempts {
+		if task, err := l.attempt(ctx, s.store.Launch); task != nil || err != nil {
+			return l.finish(ctx, task, err)
+		}
+	}
+	var task *model.Task
+	err := s.store.Write(ctx, func(tx *store.Tx) (err error) {
+		task, err = l.attempt(ctx, tx.Launch)
+		return err
+	})
+	return l.finish(ctx, task, err)
+}
+
+// launch is one request for a task, through all its attempts.
+type launch struct {
+	*Service
+	caller             *access.Caller
+	place              model.Place
+	request            *model.LaunchRequest
+	key, requestDigest string
+}
+
+// attempt returns the new task, the task that already has the key, or nil if a change overtook it.
+func (l *launch) attempt(ctx context.Context, insert func(context.Context, store.Launch) (bool, error)) (*model.Task, error) {
+	asOf := l.store.Revision()
+	caller, err := l.access.Refresh(ctx, l.caller)
+	if err != nil {
+		return nil, err
+	}
+	user, err := l.authorize(ctx, caller, l.place, l.request)
+	if err != nil {
+		return nil, err
+	}
+	if l.key != "" {
+		if earlier, err := l.store.TaskByKey(ctx, l.key); earlier != nil || err != nil {
+			return earlier, err
+		}
+	}
+	p, err := l.plan(ctx, user, l.place, l.request)
+	if err != nil {
+		return nil, err
+	}
+	if len(p.unresolved) > 0 {
+		return nil, refusal(p.unresolved)
+	}
+	task := l.newTask(p)
+	if stored, err := insert(ctx, store.Launch{Task: task, Snapshot: p.snapshot, AsOf: asOf}); !stored || err != nil {
+		return nil, err
+	}
+	return task, nil
+}
+
+func (l *launch) newTask(p plan) *model.Task {
+	now := model.Now()
+	task := &model.Task{
+		ID: store.NewID(), Status: model.Active, Project: l.place.Project, Environment: l.place.Environment, Agent: p.snapshot.Agent,
+		Label: l.request.Label, User: p.user.Email, UserID: p.user.ID, LaunchedBy: l.caller.User.Email, LaunchedByID: l.caller.User.ID,
+		SnapshotDigest: p.snapshot.Digest, Snapshot: p.snapshot.Snapshot, CreatedAt: now, ExpiresAt: now.Add(lifetime(l.request.TTLSeconds)),
+		IdempotencyKey: l.key, RequestDigest: l.requestDigest,
+	}
+	task.Token, task.TokenHash = newToken(task.ID)
+	return task
+}
+
+// finish completes a task that an earlier request launched: with its snapshot and, while it is active, a further token.
+func (l *launch) finish(ctx context.Context, task *model.Task, err error) (*model.Task, error) {
+	if err != nil || task.Token != "" {
+		return task, err
+	}
+	if task.RequestDigest != l.requestDigest {
+		return nil, model.Errorf(model.KindConflict, "idempotency_conflict", "You used this Idempotency-Key for a different launch. Use a new key.")
+	}
+	if task.Snapshot, err = l.store.Snapshot(ctx, task.SnapshotDigest); err != nil || task.Status != model.Active {
+		return task, err
+	}
+	return task, l.access.Change(ctx, l.caller, access.Anyone, func(change *access.Change) error {
+		var hash string
+		task.Token, hash = newToken(task.ID)
+		change.Record(taskSubject(task), "token")
+		return change.AddTaskToken(task.ID, hash)
+	})
+}
+
+func placeOf(project string, request *model.LaunchRequest) model.Place {
+	return model.Place{Project: project, Environment: cmp.Or(request.Environment, model.DefaultEnvironment)}
+}
+
+func lifetime(ttlSeconds int64) time.Duration {
+	return cmp.Or(time.Duration(ttlSeconds)*time.Second, model.DefaultTaskTTL)
+}
+
+// authorize validates a request and returns the user whose task it would be.
+func (s *Service) authorize(ctx context.Context, caller *access.Caller, place model.Place, request *model.LaunchRequest) (*model.User, error) {
+	email := model.NormalEmail(request.User)
+	if email == "" || email == caller.User.Email {
+		return caller.User, cmp.Or(caller.Require(place, model.CreateTasks), request.Validate().Err())
+	}
+	if err := cmp.Or(caller.Require(place, model.LaunchForOthers), request.Validate().Err()); err != nil {
+		return nil, err
+	}
+	member, err := s.access.Member(ctx, email)
+	switch {
+	case model.IsKind(err, model.KindNotFound):
+		return nil, model.Invalid("user", "there is no user %s", email)
+	case err != nil:
+		return nil, err
+	case !member.Can(model.CreateTasks, place):
+		return nil, model.Errorf(model.KindForbidden, "forbidden", "%s may not launch in %s. They need tasks:create there.", email, place)
+	}
+	return member.User, nil
+}
+
+func (s *Service) plan(ctx context.Context, user *model.User, place model.Place, request *model.LaunchRequest) (plan, error) {
+	c, err := s.catalog.Context(ctx, place, user.ID)
+	if err != nil {
+		return plan{}, err
+	}
+	preview, err := c.Plan(request)
+	if err != nil {
+		return plan{}, err
+	}
+	snapshot, err := store.Freeze(preview.Snapshot)
+	return plan{user, snapshot, preview.Unresolved}, err
+}
+
+func refusal(unresolved []model.Omission) error {
+	first := unresolved[0]
+	err := model.Errorf(model.KindConflict, "launch_refused", "%d required ref(s) are unavailable. %s: %s %s",
+		len(unresolved), first.Ref, first.Reasons[0].Message, first.Reasons[0].Remedy)
+	err.Unresolved = unresolved
+	return err
+}

@@ -1,0 +1,167 @@
+package tasks
+
+import (
+	"context"
+	"crypto/subtle"
+	"os"
+	"strings"
+	"time"
+
+	"loadout/internal/access"
+	"loadout/internal/model"
+	"loadout/internal/store"
+)
+
+// tokenPrefix starts a task token. The task's ID follows, so a token needs no index.
+const tokenPrefix = "ldt_"
+
+func newToken(taskID string) (secret, hash string) {
+	return access.NewToken(tokenPrefix + taskID + "_")
+}
+
+// IsToken reports whether a credential is meant to be a task token.
+func IsToken(secret string) bool { return strings.HasPrefix(secret, tokenPrefix) }
+
+// maxStaleness is how long a replica that cannot reach the database goes on trusting what it knew.
+const maxStaleness = 10 * time.Second
+
+var errBadToken = model.Errorf(model.KindUnauthenticated, "unauthenticated",
+	"This is not the token of an active task. The task may have ended, expired or been revoked, or its user may no longer launch there.")
+
+// Live is an active task, opened by its token. It is shared between requests and read-only.
+type Live struct {
+	Task     model.Task
+	Snapshot *model.Snapshot
+	// SessionKey is a secret of this task that every replica knows and the task does not.
+	SessionKey []byte
+	opened     *openSnapshot
+}
+
+// Route is how the gateway reaches one server of a snapshot. Tasks that share the snapshot share its routes.
+type Route struct {
+	Server      *model.ResolvedServer
+	Connection  model.Connection
+	Fingerprint string
+
+	place     model.Place
+	serverKey string
+	pins      map[string]string
+	err       error
+}
+
+// openSnapshot is a snapshot with its pinned secrets decrypted.
+type openSnapshot struct {
+	snapshot *model.Snapshot
+	versions map[string]string
+	routes   map[string]*Route
+}
+
+// Admit returns the task that a token opens. It answers from memory, which Run keeps at most a moment behind other replicas.
+func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
+	id, _, _ := strings.Cut(strings.TrimPrefix(token, tokenPrefix), "_")
+	if !IsToken(token) || !store.IsID(id) {
+		return nil, errBadToken
+	}
+	if s.store.Staleness() > maxStaleness {
+		return nil, store.ErrUnavailable
+	}
+	hash := access.HashToken(token)
+	live, err := s.live.Get(ctx, hash, func(ctx context.Context) (*Live, error) { return s.open(ctx, id, hash) }, store.TaskTopic(id))
+	if err != nil {
+		return nil, asBadToken(err)
+	}
+	member, err := s.access.Member(ctx, live.Task.User)
+	if err != nil {
+		return nil, asBadToken(err)
+	}
+	if member.User.ID != live.Task.UserID || !member.Can(model.CreateTasks, live.Task.Place()) || !time.Now().Before(live.Task.ExpiresAt) {
+		return nil, errBadToken
+	}
+	return live, nil
+}
+
+// admitNow is Admit with every acknowledged change taken into account. id is the task's own, or "self".
+func (s *Service) admitNow(ctx context.Context, token, id string) (*Live, error) {
+	if err := s.store.Sync(ctx); err != nil {
+		return nil, err
+	}
+	live, err := s.Admit(ctx, token)
+	if err == nil && id != "self" && id != live.Task.ID {
+		return nil, model.Errorf(model.KindForbidden, "forbidden", "A task token opens only its own task.")
+	}
+	return live, err
+}
+
+func asBadToken(err error) error {
+	if model.IsKind(err, model.KindNotFound) {
+		return errBadToken
+	}
+	return err
+}
+
+func (s *Service) open(ctx context.Context, id, hash string) (*Live, error) {
+	task, err := s.store.Task(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	known := subtle.ConstantTimeCompare([]byte(task.TokenHash), []byte(hash)) == 1
+	if !known {
+		if known, err = s.store.HasTaskToken(ctx, id, hash); err != nil {
+			return nil, err
+		}
+	}
+	if !known || task.Status != model.Active {
+		return nil, errBadToken
+	}
+	opened, err := s.opened.Get(ctx, task.SnapshotDigest, func(ctx context.Context) (*openSnapshot, error) { return s.openSnapshot(ctx, task.SnapshotDigest) })
+	if err != nil {
+		return nil, err
+	}
+	return &Live{Task: *task, Snapshot: opened.snapshot, SessionKey: s.store.Derive("session/" + id), opened: opened}, nil
+}
+
+func (s *Service) openSnapshot(ctx context.Context, digest string) (*openSnapshot, error) {
+	snapshot, err := s.store.Snapshot(ctx, digest)
+	if err != nil {
+		return nil, err
+	}
+	var pins []model.SecretPin
+	for pin := range snapshot.Pins() {
+		pins = append(pins, pin)
+	}
+	opened := &openSnapshot{snapshot: snapshot, routes: map[string]*Route{}}
+	if opened.versions, err = s.store.SecretValues(ctx, pins); err != nil {
+		return nil, err
+	}
+	for i := range snapshot.Servers {
+		if server := &snapshot.Servers[i]; server.Delivery == model.ViaGateway {
+			opened.routes[model.Fold(server.Ref)] = opened.route(server)
+		}
+	}
+	return opened, nil
+}
+
+// route reads host references once, since a process's environment does not change while it runs.
+func (o *openSnapshot) route(server *model.ResolvedServer) *Route {
+	home := o.snapshot.HomeOf(server)
+	route := &Route{Server: server, Fingerprint: server.Fingerprint(), place: home.Place(), serverKey: home.Key(server.Name), pins: map[string]string{}}
+	for _, rule := range server.Tools {
+		if rule.Digest != "" {
+			route.pins[rule.Name] = rule.Digest
+		}
+	}
+	var err error
+	if route.Connection, err = server.Connect(server.Values(os.Getenv, o.versions)); err != nil {
+		route.err = model.Errorf(model.KindConflict, "not_ready", "Loadout cannot connect to %s: %v.", server.Ref, err)
+	}
+	return route
+}
+
+// Route returns the way to one of the task's gateway servers.
+func (l *Live) Route(ref string) (*Route, error) {
+	route := l.opened.routes[model.Fold(ref)]
+	if route == nil {
+		return nil, model.Errorf(model.KindNotFound, "not_found", "This task has no gateway server %q.", ref)
+	}
+	return route, route.err
+}
