@@ -1,6 +1,45 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"loadout/internal/server"
+)
 
 // serverCommands are those that run beside the database.
-func serverCommands() []*cobra.Command { return nil }
+func serverCommands() []*cobra.Command { return []*cobra.Command{serveCommand()} }
+
+func serveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "serve",
+		Short: "Run the API, the dashboard and the gateway",
+		Long: `Run the API, the dashboard and the gateway.
+
+With no settings it listens on 127.0.0.1:8080, keeps its data in SQLite in your data folder, and
+prints a one-time link that creates the first admin. Settings are LOADOUT_* variables: see
+docs/settings.md.`,
+		Example: `  loadout serve
+  LOADOUT_LISTEN=:8080 LOADOUT_DATABASE_URL=postgres://loadout@db/loadout loadout serve`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			settings, err := server.LoadSettings(os.Environ())
+			if err != nil {
+				return err
+			}
+			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			// A second signal then ends the process at once.
+			context.AfterFunc(ctx, stop)
+			listening, err := server.Listen(ctx, settings, command.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			return listening.Serve(ctx)
+		},
+	}
+}

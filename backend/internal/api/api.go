@@ -1,0 +1,83 @@
+// Package api is the JSON API: all of Gin, and the annotations that the OpenAPI document is generated from.
+//
+// A handler turns a request into one call of a use case. It returns a value or an error, and this
+// package alone turns those into HTTP.
+//
+//	@title			Loadout
+//	@version		1
+//	@description	Loadout decides which MCP servers a coding agent's task gets, with whose credentials, and keeps the record.
+package api
+
+import (
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+
+	"loadout/internal/access"
+	"loadout/internal/catalog"
+	"loadout/internal/model"
+	"loadout/internal/projects"
+	"loadout/internal/tasks"
+	"loadout/openapi"
+)
+
+// BasePath is where the API is served.
+const BasePath = "/api/v1"
+
+// Options is what the API needs.
+type Options struct {
+	Access   *access.Service
+	Catalog  *catalog.Service
+	Projects *projects.Service
+	Tasks    *tasks.Service
+	Log      *slog.Logger
+	// Dashboard serves every path that is not the API's.
+	Dashboard http.Handler
+	// PublicURL is where browsers reach Loadout.
+	PublicURL *url.URL
+	// GatewayURL, unless empty, is where containers reach the gateway.
+	GatewayURL string
+	// TrustedProxies are the networks whose X-Forwarded-For is believed.
+	TrustedProxies []string
+}
+
+type api struct {
+	Options
+	sameOrigin *http.CrossOriginProtection
+}
+
+// New returns the handler of everything but the gateway.
+func New(options Options) (*gin.Engine, error) {
+	a := &api{Options: options, sameOrigin: http.NewCrossOriginProtection()}
+	if err := a.sameOrigin.AddTrustedOrigin(model.Origin(options.PublicURL.String())); err != nil {
+		return nil, err
+	}
+	engine := gin.New()
+	engine.RedirectTrailingSlash, engine.HandleMethodNotAllowed = false, true
+	engine.NoRoute(a.noRoute)
+	engine.NoMethod(a.serve(public, http.StatusOK, func(r *request) (any, error) { return nil, methodError{r.Request.Method} }))
+
+	engine.GET("/healthz", a.serve(public, http.StatusOK, func(*request) (any, error) { return healthy, nil }))
+	engine.GET("/readyz", a.serve(public, http.StatusOK, func(r *request) (any, error) { return healthy, a.Access.Sync(r.ctx) }))
+	engine.GET("/openapi.json", func(c *gin.Context) { c.Data(http.StatusOK, "application/json", openapi.Document) })
+	a.route(engine.Group(BasePath))
+	return engine, engine.SetTrustedProxies(options.TrustedProxies)
+}
+
+func init() { gin.SetMode(gin.ReleaseMode) }
+
+var healthy = map[string]string{"status": "ok"}
+
+func (a *api) noRoute(c *gin.Context) {
+	if !strings.HasPrefix(c.Request.URL.Path, "/api/") {
+		c.Status(http.StatusOK) // Gin starts these replies as 404.
+		a.Dashboard.ServeHTTP(c.Writer, c.Request)
+		return
+	}
+	a.serve(public, http.StatusOK, func(*request) (any, error) {
+		return nil, model.Errorf(model.KindNotFound, "no_route", "There is no such route. /openapi.json lists them all.")
+	})(c)
+}

@@ -1,0 +1,122 @@
+package api
+
+import (
+	"loadout/internal/access"
+	"loadout/internal/model"
+	"net/http"
+	"strings"
+	"time"
+)
+
+// @ID getSignInOptions
+// @Summary Learn how to sign in
+// @Description Says whether the first admin still has to be created, and whether single sign-on is offered.
+// @Tags Sign-in
+// @Success 200 {object} model.SignInOptions
+// @x-public true
+// @Router /auth/options [get]
+func (a *api) getSignInOptions(r *request) (any, error) {
+	token, err := a.Access.SetupToken(r.ctx)
+	return model.SignInOptions{SetupNeeded: token != ""}, err
+}
+
+// @ID setUp
+// @Summary Create the first admin
+// @Description Takes the token from the one-time link that the server prints, and signs the new admin in.
+// @Tags Sign-in
+// @Param body body model.Setup true "-"
+// @Success 200 {object} model.Me
+// @Failure 403 {object} model.Problem "bad_setup_token"
+// @Failure 409 {object} model.Problem "already_set_up"
+// @x-dry-run false
+// @x-public true
+// @Router /auth/setup [post]
+func (a *api) setUp(r *request, body *model.Setup) (any, error) {
+	secret, err := a.Access.Setup(r.ctx, r.options, *body)
+	if err != nil {
+		return nil, err
+	}
+	return a.signIn(r, secret)
+}
+
+// @ID login
+// @Summary Sign in with a password
+// @Description Sets the cookie that the dashboard uses. Programs use API tokens instead.
+// @Tags Sign-in
+// @Param body body model.Login true "-"
+// @Success 200 {object} model.Me
+// @Failure 401 {object} model.Problem "bad_login"
+// @Failure 429 {object} model.Problem "rate_limited: too many failed attempts"
+// @x-dry-run false
+// @x-public true
+// @Router /auth/login [post]
+func (a *api) login(r *request, body *model.Login) (any, error) {
+	secret, err := a.Access.Login(r.ctx, r.options, *body, r.ClientIP())
+	if err != nil {
+		return nil, err
+	}
+	return a.signIn(r, secret)
+}
+
+// @ID logout
+// @Summary Sign out
+// @Description Ends the sign-in that the cookie stands for. An API token is ended by deleting it.
+// @Tags Sign-in
+// @Success 204
+// @x-dry-run false
+// @Router /auth/logout [post]
+func (a *api) logout(r *request) (any, error) {
+	a.setCookie(r, "", -time.Second)
+	return nil, a.Access.Logout(r.ctx, r.caller)
+}
+
+// @ID getMe
+// @Summary Describe the caller
+// @Description Returns the user behind the credential, and what the credential holds on the installation.
+// @Tags Sign-in
+// @Success 200 {object} model.Me
+// @Router /me [get]
+func (a *api) getMe(r *request) (any, error) {
+	return r.caller.Me(), nil
+}
+
+// @ID changePassword
+// @Summary Change your password
+// @Description Also ends your other sign-ins.
+// @Tags Sign-in
+// @Param body body model.PasswordChange true "-"
+// @Success 204
+// @Failure 429 {object} model.Problem "rate_limited: too many failed attempts"
+// @x-dry-run false
+// @Router /me/password [put]
+func (a *api) changePassword(r *request, body *model.PasswordChange) (any, error) {
+	return nil, a.Access.ChangePassword(r.ctx, r.caller, *body, r.ClientIP())
+}
+
+func (a *api) signIn(r *request, secret string) (any, error) {
+	caller, err := a.Access.Authenticate(r.ctx, secret, r.options)
+	if err != nil {
+		return nil, err
+	}
+	a.setCookie(r, secret, access.SessionTTL)
+	return caller.Me(), nil
+}
+
+func (a *api) setCookie(r *request, secret string, lifetime time.Duration) {
+	http.SetCookie(r.Writer, &http.Cookie{
+		Name: sessionCookie, Value: secret, Path: "/", MaxAge: int(lifetime.Seconds()),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: a.scheme(r) == "https",
+	})
+}
+
+// scheme returns how the client reached Loadout. A client that lies about it misleads only itself.
+func (a *api) scheme(r *request) string {
+	switch {
+	case r.Request.TLS != nil || strings.HasPrefix(r.GetHeader("X-Forwarded-Proto"), "https"):
+		return "https"
+	case strings.EqualFold(r.Request.Host, a.PublicURL.Host):
+		return a.PublicURL.Scheme
+	default:
+		return "http"
+	}
+}

@@ -1,0 +1,163 @@
+package api
+
+import (
+	"loadout/internal/model"
+)
+
+// @x-scoped-id "listServers"
+// @Summary List servers
+// @Description By name, with their trust, warnings and latest test.
+// @Tags MCP servers
+// @Param page query model.PageQuery false "-"
+// @Success 200 {object} model.Page[model.Server]
+// @Router /mcp-servers [get]
+// @Router /projects/{project}/mcp-servers [get]
+// @Router /projects/{project}/environments/{environment}/mcp-servers [get]
+// @Router /packages/{package}/versions/{version}/mcp-servers [get]
+func (a *api) listServers(r *request, page model.PageQuery) (any, error) {
+	return a.Catalog.Servers(r.ctx, r.caller, r.home(), page)
+}
+
+// @x-scoped-id "createServer"
+// @Summary Add a server
+// @Description Saving never connects or runs anything. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
+// @Tags MCP servers
+// @Param body body model.ServerSpec true "-"
+// @Success 201 {object} model.Server
+// @Failure 409 {object} model.Problem "duplicate: the name is taken"
+// @Router /mcp-servers [post]
+// @Router /projects/{project}/mcp-servers [post]
+// @Router /projects/{project}/environments/{environment}/mcp-servers [post]
+func (a *api) createServer(r *request, body *model.Server) (any, error) {
+	return a.Catalog.CreateServer(r.ctx, r.caller, r.home(), body.ServerSpec)
+}
+
+// @x-scoped-id "getServer"
+// @Summary Get a server
+// @Description With its trust, warnings and latest test.
+// @Tags MCP servers
+// @Success 200 {object} model.Server
+// @Router /mcp-servers/{name} [get]
+// @Router /projects/{project}/mcp-servers/{name} [get]
+// @Router /projects/{project}/environments/{environment}/mcp-servers/{name} [get]
+// @Router /packages/{package}/versions/{version}/mcp-servers/{name} [get]
+func (a *api) getServer(r *request) (any, error) {
+	return a.Catalog.Server(r.ctx, r.caller, r.home(), r.Param("name"))
+}
+
+// @x-scoped-id "updateServer"
+// @Summary Replace a server
+// @Description Changes reach new tasks only, and a changed definition loses its trust. Another name renames the server. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
+// @Tags MCP servers
+// @Param body body model.ServerSpec true "-"
+// @Success 200 {object} model.Server
+// @Failure 409 {object} model.Problem "duplicate, or in_use: a binding targets the old name"
+// @Router /mcp-servers/{name} [put]
+// @Router /projects/{project}/mcp-servers/{name} [put]
+// @Router /projects/{project}/environments/{environment}/mcp-servers/{name} [put]
+func (a *api) updateServer(r *request, body *model.Server) (any, error) {
+	return a.Catalog.UpdateServer(r.ctx, r.caller, r.home(), r.Param("name"), body.ServerSpec)
+}
+
+// @x-scoped-id "deleteServer"
+// @Summary Delete a server
+// @Description Existing tasks keep it. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
+// @Tags MCP servers
+// @Success 204
+// @Failure 409 {object} model.Problem "in_use: a binding targets it"
+// @Router /mcp-servers/{name} [delete]
+// @Router /projects/{project}/mcp-servers/{name} [delete]
+// @Router /projects/{project}/environments/{environment}/mcp-servers/{name} [delete]
+func (a *api) deleteServer(r *request) (any, error) {
+	return nil, a.Catalog.DeleteServer(r.ctx, r.caller, r.home(), r.Param("name"))
+}
+
+// @x-scoped-id "trustServer"
+// @Summary Trust a server
+// @Description Approves the exact definition whose digest you reviewed. Takes catalog:trust.
+// @Tags MCP servers
+// @Param body body model.TrustRequest true "-"
+// @Success 200 {object} model.Server
+// @Failure 409 {object} model.Problem "digest_mismatch: that is no longer the definition"
+// @Router /mcp-servers/{name}/trust [put]
+// @Router /projects/{project}/mcp-servers/{name}/trust [put]
+// @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/trust [put]
+// @Router /packages/{package}/versions/{version}/mcp-servers/{name}/trust [put]
+func (a *api) trustServer(r *request, body *model.TrustRequest) (any, error) {
+	return a.Catalog.Trust(r.ctx, r.caller, r.home(), r.Param("name"), *body)
+}
+
+// @x-scoped-id "distrustServer"
+// @Summary Withdraw trust
+// @Description Existing tasks keep the server until they are revoked. Takes catalog:trust.
+// @Tags MCP servers
+// @Success 204
+// @Router /mcp-servers/{name}/trust [delete]
+// @Router /projects/{project}/mcp-servers/{name}/trust [delete]
+// @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/trust [delete]
+// @Router /packages/{package}/versions/{version}/mcp-servers/{name}/trust [delete]
+func (a *api) distrustServer(r *request) (any, error) {
+	return nil, a.Catalog.Distrust(r.ctx, r.caller, r.home(), r.Param("name"))
+}
+
+// @x-scoped-id "testServer"
+// @Summary Test a server
+// @Description Connects to the saved definition and lists its tools. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
+// @Tags MCP servers
+// @Param environment query string false "For a project's server, the environment whose secrets it gets: default, unless given"
+// @Success 200 {object} model.TestResult
+// @Failure 409 {object} model.Problem "untrusted: a command that is not trusted cannot run; or stdio_tests_disabled"
+// @Failure 429 {object} model.Problem "rate_limited: too many tests at once"
+// @x-dry-run false
+// @Router /mcp-servers/{name}/test [post]
+// @Router /projects/{project}/mcp-servers/{name}/test [post]
+// @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/test [post]
+// @Router /packages/{package}/versions/{version}/mcp-servers/{name}/test [post]
+func (a *api) testServer(r *request) (any, error) {
+	return a.Catalog.TestServer(r.ctx, r.caller, r.home(), r.Param("name"), r.Query("environment"))
+}
+
+// @x-scoped-id "getServerImpact"
+// @Summary See who uses a server
+// @Description The refs that resolve to it, and the server that would take over if it were disabled or deleted.
+// @Tags MCP servers
+// @Success 200 {object} model.ServerImpact
+// @Router /mcp-servers/{name}/impact [get]
+// @Router /projects/{project}/mcp-servers/{name}/impact [get]
+// @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/impact [get]
+// @Router /packages/{package}/versions/{version}/mcp-servers/{name}/impact [get]
+func (a *api) getServerImpact(r *request) (any, error) {
+	return a.Catalog.Impact(r.ctx, r.caller, r.home(), r.Param("name"))
+}
+
+// @x-scoped-id "listServerToolDrifts"
+// @Summary List changed tools
+// @Description The pinned tools that the gateway has seen changed. To accept a change, pin its seenDigest.
+// @Tags MCP servers
+// @Success 200 {object} model.Page[model.ToolDrift]
+// @Router /mcp-servers/{name}/tool-drifts [get]
+// @Router /projects/{project}/mcp-servers/{name}/tool-drifts [get]
+// @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/tool-drifts [get]
+// @Router /packages/{package}/versions/{version}/mcp-servers/{name}/tool-drifts [get]
+func (a *api) listServerToolDrifts(r *request) (any, error) {
+	return a.Catalog.ToolDrifts(r.ctx, r.caller, r.home(), r.Param("name"))
+}
+
+// @x-scoped-id "getServerCallStats"
+// @Summary Chart tool calls
+// @Description Calls, errors and latency through the gateway, in 60 equal buckets.
+// @Tags MCP servers
+// @Param query query statsQuery false "-"
+// @Success 200 {object} model.CallStats
+// @Router /mcp-servers/{name}/call-stats [get]
+// @Router /projects/{project}/mcp-servers/{name}/call-stats [get]
+// @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/call-stats [get]
+// @Router /packages/{package}/versions/{version}/mcp-servers/{name}/call-stats [get]
+func (a *api) getServerCallStats(r *request, query statsQuery) (any, error) {
+	return a.Catalog.CallStats(r.ctx, r.caller, r.home(), r.Param("name"), query.Hours)
+}
+
+type statsQuery struct {
+	// Hours is how far back to look: 24 by default, 2160 at most.
+	Hours int `form:"hours" json:"hours" validate:"optional"`
+}

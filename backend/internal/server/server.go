@@ -1,0 +1,160 @@
+// Package server reads the settings, wires the parts together and runs them.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"runtime/debug"
+	"strconv"
+	"sync"
+	"time"
+
+	"loadout/internal/access"
+	"loadout/internal/api"
+	"loadout/internal/catalog"
+	"loadout/internal/probe"
+	"loadout/internal/projects"
+	"loadout/internal/store"
+	"loadout/internal/tasks"
+	"loadout/internal/upstream"
+)
+
+// Server is a Loadout that is listening.
+type Server struct {
+	settings  Settings
+	log       *slog.Logger
+	listener  net.Listener
+	publicURL *url.URL
+
+	store      *store.Store
+	transports *upstream.Transports
+	access     *access.Service
+	catalog    *catalog.Service
+	projects   *projects.Service
+	tasks      *tasks.Service
+}
+
+// Listen opens the port and the database, and creates the first admin if the settings name one. Serve must follow.
+func Listen(ctx context.Context, settings Settings, logs io.Writer) (*Server, error) {
+	s := &Server{settings: settings, log: newLogger(&settings, logs)}
+	var err error
+	if s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", settings.Listen); err != nil {
+		return nil, fmt.Errorf("%w; LOADOUT_LISTEN chooses another address", err)
+	}
+	if s.store, err = openStore(ctx, &settings); err != nil {
+		return nil, errors.Join(err, s.listener.Close())
+	}
+	s.publicURL, _ = url.Parse(cmp.Or(settings.PublicURL, s.URL())) // Both are valid.
+
+	guard := upstream.Guard{Allowed: settings.allowedNetworks(s.address().AddrPort().Addr().Unmap(), s.publicURL)}
+	s.transports = upstream.NewTransports(guard)
+	s.access = access.New(s.store)
+	s.catalog = catalog.New(s.store, s.access, catalog.Options{Guard: guard, Prober: probe.New(s.transports), StdioTests: settings.StdioTests})
+	s.projects = projects.New(s.store, s.access, s.catalog)
+	s.tasks = tasks.New(s.store, s.access, s.catalog, s.log)
+
+	if err := s.welcome(ctx); err != nil {
+		return nil, errors.Join(err, s.listener.Close(), s.store.Close())
+	}
+	return s, nil
+}
+
+func newLogger(settings *Settings, logs io.Writer) *slog.Logger {
+	options := &slog.HandlerOptions{Level: settings.LogLevel}
+	if settings.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(logs, options))
+	}
+	return slog.New(slog.NewTextHandler(logs, options))
+}
+
+func (s *Server) address() *net.TCPAddr { return s.listener.Addr().(*net.TCPAddr) }
+
+// URL returns where the server can be reached from this machine.
+func (s *Server) URL() string {
+	if address := s.address(); address.IP.IsUnspecified() {
+		return "http://localhost:" + strconv.Itoa(address.Port)
+	}
+	return "http://" + s.address().String()
+}
+
+// welcome makes sure that someone can get in.
+func (s *Server) welcome(ctx context.Context) error {
+	if s.settings.AdminEmail != "" {
+		defer debug.FreeOSMemory() // Hashing the password takes more memory than all the rest.
+		if err := s.access.Bootstrap(ctx, s.settings.AdminEmail, s.settings.AdminPassword); err != nil {
+			return fmt.Errorf("LOADOUT_ADMIN_EMAIL and LOADOUT_ADMIN_PASSWORD: %w", err)
+		}
+		return nil
+	}
+	token, err := s.access.SetupToken(ctx)
+	if token != "" {
+		s.log.Warn("there is no admin yet: open this one-time link to create one", "link", s.publicURL.String()+"/setup#"+token)
+	}
+	return err
+}
+
+// Serve answers requests until ctx ends. It then lets those in flight finish, and releases everything.
+func (s *Server) Serve(ctx context.Context) (err error) {
+	defer func() { err = errors.Join(err, s.store.Close()) }()
+	defer s.transports.Close()
+
+	// Requests and chores outlive ctx, so that the signal to stop does not cancel what is in flight.
+	requests, cancelRequests := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancelRequests()
+	httpServer := &http.Server{
+		BaseContext:       func(net.Listener) context.Context { return requests },
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	if err := s.mount(httpServer); err != nil {
+		return errors.Join(err, s.listener.Close())
+	}
+
+	var background sync.WaitGroup
+	defer background.Wait()
+	chores, stopChores := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopChores()
+	background.Go(func() { s.tasks.Run(chores) })
+
+	failed := make(chan error, 1)
+	background.Go(func() { failed <- httpServer.Serve(s.listener) })
+	s.log.Info("listening", "url", s.URL(), "publicUrl", s.publicURL.String())
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+
+	s.log.Info("stopping")
+	if !drain(httpServer, 20*time.Second) {
+		// Cancelled requests still need a moment, to release the processes of connection tests.
+		cancelRequests()
+		drain(httpServer, 5*time.Second)
+	}
+	_ = httpServer.Close() // Only stragglers are left to cut.
+	return nil
+}
+
+// drain stops taking requests, and reports whether those in flight finished in time.
+func drain(httpServer *http.Server, patience time.Duration) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	return !errors.Is(httpServer.Shutdown(ctx), context.DeadlineExceeded)
+}
+
+func (s *Server) apiOptions(dashboard http.Handler) api.Options {
+	return api.Options{
+		Access: s.access, Catalog: s.catalog, Projects: s.projects, Tasks: s.tasks, Log: s.log, Dashboard: dashboard,
+		PublicURL: s.publicURL, GatewayURL: s.settings.GatewayURL, TrustedProxies: splitList(s.settings.TrustedProxies),
+	}
+}

@@ -1,0 +1,147 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/caarlos0/env/v11"
+
+	"loadout/internal/model"
+)
+
+// Settings are the LOADOUT_ variables of the server.
+type Settings struct {
+	Listen string `env:"LISTEN" envDefault:"127.0.0.1:8080"`
+	// PublicURL defaults to the URL of the listening address.
+	PublicURL      string `env:"PUBLIC_URL"`
+	GatewayURL     string `env:"GATEWAY_URL"`
+	DataDir        string `env:"DATA_DIR"`
+	DatabaseURL    string `env:"DATABASE_URL"`
+	EncryptionKeys string `env:"ENCRYPTION_KEYS"`
+	AdminEmail     string `env:"ADMIN_EMAIL"`
+	AdminPassword  string `env:"ADMIN_PASSWORD"`
+	// AllowedNetworks is a list of CIDRs, or "none".
+	AllowedNetworks string     `env:"ALLOWED_NETWORKS"`
+	TrustedProxies  string     `env:"TRUSTED_PROXIES"`
+	StdioTests      bool       `env:"STDIO_TESTS" envDefault:"true"`
+	LogLevel        slog.Level `env:"LOG_LEVEL" envDefault:"info"`
+	LogFormat       string     `env:"LOG_FORMAT" envDefault:"text"`
+}
+
+const prefix = "LOADOUT_"
+
+// secretSettings may be given as NAME_FILE, the path of a file that holds the value.
+var secretSettings = []string{"DATABASE_URL", "ENCRYPTION_KEYS", "ADMIN_PASSWORD"}
+
+// LoadSettings reads settings from a list of NAME=value, and reports every one that is wrong.
+func LoadSettings(environ []string) (Settings, error) {
+	variables := env.ToMap(environ)
+	var problems []error
+	for _, name := range secretSettings {
+		problems = append(problems, readFileForm(variables, prefix+name))
+	}
+	settings, err := env.ParseAsWithOptions[Settings](env.Options{Prefix: prefix, Environment: variables})
+	if settings.DataDir == "" && err == nil {
+		settings.DataDir, err = defaultDataDir(variables)
+	}
+	return settings, errors.Join(append(problems, err, settings.validate())...)
+}
+
+func readFileForm(variables map[string]string, name string) error {
+	path := variables[name+"_FILE"]
+	if path == "" {
+		return nil
+	}
+	if variables[name] != "" {
+		return fmt.Errorf("both %s and %[1]s_FILE are set; keep one", name)
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return fmt.Errorf("%s_FILE: %w", name, err)
+	}
+	// An empty file must not quietly mean the default, which for the database would be another one.
+	if variables[name] = strings.TrimRight(string(content), "\r\n"); variables[name] == "" {
+		return fmt.Errorf("%s_FILE: %s is empty", name, path)
+	}
+	return nil
+}
+
+func defaultDataDir(variables map[string]string) (string, error) {
+	switch home := variables["HOME"]; {
+	case variables["XDG_DATA_HOME"] != "":
+		return filepath.Join(variables["XDG_DATA_HOME"], "loadout"), nil
+	case home == "":
+		return "", errors.New("set LOADOUT_DATA_DIR, as there is no home folder to keep data in")
+	case runtime.GOOS == "darwin":
+		return filepath.Join(home, "Library", "Application Support", "loadout"), nil
+	default:
+		return filepath.Join(home, ".local", "share", "loadout"), nil
+	}
+}
+
+func (s *Settings) validate() error {
+	var problems []error
+	check := func(ok bool, name, rule string) {
+		if !ok {
+			problems = append(problems, fmt.Errorf("%s%s %s", prefix, name, rule))
+		}
+	}
+	_, _, err := net.SplitHostPort(s.Listen)
+	check(err == nil, "LISTEN", "must be a host and a port, such as 127.0.0.1:8080")
+	s.PublicURL, s.GatewayURL = strings.TrimSuffix(s.PublicURL, "/"), strings.TrimSuffix(s.GatewayURL, "/")
+	check(s.PublicURL == "" || isOrigin(s.PublicURL), "PUBLIC_URL", "must be an http or https URL with no path")
+	check(s.GatewayURL == "" || isOrigin(s.GatewayURL), "GATEWAY_URL", "must be an http or https URL with no path")
+	scheme, _, _ := strings.Cut(s.DatabaseURL, "://")
+	check(s.DatabaseURL == "" || scheme == "postgres" || scheme == "postgresql", "DATABASE_URL", "must be a postgres:// URL, or empty for SQLite")
+	check((s.AdminEmail == "") == (s.AdminPassword == ""), "ADMIN_EMAIL", "and LOADOUT_ADMIN_PASSWORD go together")
+	check(s.LogFormat == "text" || s.LogFormat == "json", "LOG_FORMAT", "must be text or json")
+	_, err = parseNetworks(s.AllowedNetworks)
+	check(err == nil, "ALLOWED_NETWORKS", `must be CIDRs separated by commas, such as 10.0.0.0/8, or "none"`)
+	_, err = parseNetworks(s.TrustedProxies)
+	check(err == nil, "TRUSTED_PROXIES", "must be CIDRs separated by commas, such as 10.0.0.0/8")
+	return errors.Join(problems...)
+}
+
+func isOrigin(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && model.Origin(address) != "" && parsed.User == nil && parsed.RequestURI() == "/"
+}
+
+func splitList(list string) []string {
+	if list == "none" {
+		return nil
+	}
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+func parseNetworks(list string) ([]netip.Prefix, error) {
+	var networks []netip.Prefix
+	for _, text := range splitList(list) {
+		network, err := netip.ParsePrefix(text)
+		if err != nil {
+			return nil, err
+		}
+		networks = append(networks, network.Masked())
+	}
+	return networks, nil
+}
+
+// allowedNetworks returns what untrusted definitions may reach. By default that is loopback while
+// Loadout itself can be reached only from there, since then its users are on this machine anyway.
+func (s *Settings) allowedNetworks(listening netip.Addr, public *url.URL) []netip.Prefix {
+	list := s.AllowedNetworks
+	publicAddress, _ := netip.ParseAddr(public.Hostname())
+	if list == "" && listening.IsLoopback() && (publicAddress.IsLoopback() || public.Hostname() == "localhost") {
+		list = "127.0.0.0/8,::1/128"
+	}
+	networks, _ := parseNetworks(list) // It was validated.
+	return networks
+}

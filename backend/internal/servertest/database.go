@@ -1,0 +1,55 @@
+package servertest
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // For the tests' own look at PostgreSQL.
+	"github.com/stretchr/testify/require"
+)
+
+// newDatabase returns the URL of an empty PostgreSQL database, or "" when the tests run on SQLite.
+func newDatabase(t testing.TB) string {
+	t.Helper()
+	if server := os.Getenv("LOADOUT_TEST_DATABASE_URL"); server != "" {
+		return NewPostgresDatabase(t, server)
+	}
+	return ""
+}
+
+// NewPostgresDatabase creates a database for the length of the test, and returns its URL.
+func NewPostgresDatabase(t testing.TB, server string) string {
+	t.Helper()
+	address, err := url.Parse(server)
+	require.NoError(t, err)
+	name := "loadout_" + strings.ToLower(rand.Text())
+	run := func(statement string) {
+		db, err := sql.Open("pgx", server)
+		require.NoError(t, err)
+		defer db.Close()
+		_, err = db.Exec(statement)
+		require.NoError(t, err)
+	}
+	run("CREATE DATABASE " + name)
+	t.Cleanup(func() { run("DROP DATABASE " + name + " WITH (FORCE)") })
+	address.Path = "/" + name
+	return address.String()
+}
+
+// DB opens the installation's database directly, to inspect or damage it. Both databases take $1 as a parameter.
+func (s *Server) DB() *sql.DB {
+	s.t.Helper()
+	driver, source := "pgx", s.DatabaseURL
+	if source == "" {
+		driver, source = "sqlite", "file:"+filepath.Join(s.DataDir, "loadout.db")+"?_time_format=sqlite&_pragma=busy_timeout(10000)"
+	}
+	db, err := sql.Open(driver, source)
+	require.NoError(s.t, err)
+	s.t.Cleanup(func() { require.NoError(s.t, db.Close()) })
+	return db
+}

@@ -1,0 +1,3 @@
+module loadout/openapi
+
+go 1.26.0
