@@ -52,3 +52,6 @@ export type Precondition = { "If-Match"?: string };
 export function ifMatch(revision: number | undefined): Precondition {
   return revision === undefined ? {} : { "If-Match": `"${revision}"` };
 }
+
+/** The revision of a thing that does not exist. With it, a create-or-replace can only create. */
+export const absent = 0;

@@ -20,3 +20,9 @@ export function messagesAbout(field: string, notes: { field?: string; message: s
   const about = notes.filter((note) => note.field === field || note.field?.replace(/\[\d+\]$/, "") === field);
   return [...new Set(about.map((note) => note.message))].join(" ") || undefined;
 }
+
+/** A complaint about one field, for the few things that the API is in no position to say. */
+export function fieldError(field: string, message: string): ApiError {
+  const errors = [{ field, message }];
+  return new ApiError({ title: "Invalid", status: 422, code: "invalid", detail: message, requestId: "", errors });
+}

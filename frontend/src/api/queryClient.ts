@@ -5,7 +5,7 @@ import { hasStatus } from "./problem";
 export const meQuery = api.queryOptions("get", "/me");
 
 /** Any 401 makes the shell check the sign-in, and ask for a new one over the page. */
-function checkSignIn(error: unknown) {
+export function checkSignIn(error: unknown) {
   if (hasStatus(error, 401)) void queryClient.invalidateQueries({ queryKey: meQuery.queryKey });
 }
 

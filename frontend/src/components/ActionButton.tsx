@@ -38,14 +38,15 @@ export function IconButton({
   label,
   icon: Glyph,
   size = 28,
+  outlined,
   ...action
-}: Action & { label: string; icon: Icon; size?: number }) {
+}: Action & { label: string; icon: Icon; size?: number; outlined?: boolean }) {
   const [control, opened] = useAction(action);
   return (
     <>
       <Tooltip label={action.denied ?? label} openDelay={action.denied ? 0 : 400}>
         <ActionIcon
-          variant="subtle"
+          variant={outlined ? "default" : "subtle"}
           color="gray"
           bg={action.denied && "transparent"}
           size={size}

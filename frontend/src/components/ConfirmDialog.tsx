@@ -8,6 +8,8 @@ import { ProblemNotice } from "./ProblemNotice";
 interface Props {
   title: string;
   confirmLabel?: string;
+  /** Drops the red, for an action that destroys nothing. */
+  harmless?: boolean;
   action: () => Promise<unknown>;
   /** A dry run of the action. If the API would refuse it, the dialog says why before anyone confirms. */
   check?: () => Promise<unknown>;
@@ -24,6 +26,7 @@ interface Props {
 export function ConfirmDialog({
   title,
   confirmLabel = "Delete",
+  harmless,
   action,
   check,
   typeToConfirm,
@@ -45,7 +48,7 @@ export function ConfirmDialog({
       <Button variant="default" onClick={onClose} data-autofocus={!typeToConfirm || undefined}>
         Cancel
       </Button>
-      <Button type="submit" color="red" loading={mutation.isPending} disabled={blocked}>
+      <Button type="submit" color={harmless ? undefined : "red"} loading={mutation.isPending} disabled={blocked}>
         {confirmLabel}
       </Button>
     </Group>

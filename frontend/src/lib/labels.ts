@@ -21,3 +21,8 @@ export const scopeLabels: Record<Schema<"Scope">, string> = {
   platform: "Platform",
   package: "Package",
 };
+
+/** The families that a server is limited to. */
+export function agentList(agents: Schema<"Agent">[] = []): string {
+  return agents.map((agent) => agentLabels[agent]).join(", ") || "All";
+}

@@ -32,3 +32,13 @@ export const serverRoutes = {
   environment: "/projects/:project/environments/:environment/servers/:name",
   package: "/packages/:package/versions/:version/servers/:name",
 } as const;
+
+/** The page that lists a collection's servers. */
+export function listOf({ scope, project = "", environment = "", ...template }: Home) {
+  return {
+    environment: { label: `${project} / ${environment}`, to: paths.environment(project, environment) },
+    project: { label: `${project} / Project servers`, to: `${paths.ledger(project)}/servers` },
+    platform: { label: "MCPs", to: "/mcps" },
+    package: { label: `${template.package} ${template.version}`, to: paths.package(template.package ?? "") },
+  }[scope];
+}

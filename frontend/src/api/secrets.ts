@@ -1,0 +1,48 @@
+import { useQuery } from "@tanstack/react-query";
+import { absent, allPages, bodyOf, client, ifMatch, type Precondition } from "./client";
+import { fieldError, hasStatus } from "./problem";
+import { useEnvironments } from "./queries";
+import type { Schema } from "./types";
+
+export interface SecretPath {
+  project: string;
+  environment: string;
+  name: string;
+}
+
+export function saveSecret(path: SecretPath, body: Schema<"SecretInput">, headers: Precondition) {
+  return bodyOf(
+    client.PUT("/projects/{project}/environments/{environment}/secrets/{name}", { params: { path }, body, headers }),
+  );
+}
+
+/** Stores a new secret. It never replaces the value of one that has the same name. */
+export async function createSecret(path: SecretPath, body: Schema<"SecretInput">) {
+  if (!path.name) throw fieldError("name", "give the secret a name");
+  try {
+    return await saveSecret(path, body, ifMatch(absent));
+  } catch (error) {
+    throw hasStatus(error, 412)
+      ? fieldError("name", `there is already a secret ${path.name}; choose another name`)
+      : error;
+  }
+}
+
+/** The names that a row may choose: an environment's, or without one, those of any of the project's environments. */
+export function useEligibleSecrets(project: string, environment?: string) {
+  const all = useEnvironments(environment ? undefined : project).data?.map(({ name }) => name);
+  const environments = environment ? [environment] : (all ?? []);
+  return useQuery({
+    queryKey: ["eligible-secrets", project, environments],
+    async queryFn() {
+      const lists = environments.map((environment) =>
+        allPages((query) =>
+          client.GET("/projects/{project}/environments/{environment}/secrets", {
+            params: { path: { project, environment }, query: { ...query, eligible: true } },
+          }),
+        ),
+      );
+      return (await Promise.all(lists)).flat().map(({ name }) => name);
+    },
+  });
+}

@@ -1,0 +1,59 @@
+import { useQuery } from "@tanstack/react-query";
+import { allPages, bodyOf, client, ifMatch, type Precondition } from "./client";
+import type { Home, PageQuery, Schema } from "./types";
+
+const collections = {
+  environment: "/projects/{project}/environments/{environment}/mcp-servers",
+  project: "/projects/{project}/mcp-servers",
+  platform: "/mcp-servers",
+  package: "/packages/{package}/versions/{version}/mcp-servers",
+} as const;
+
+/** The calls on one collection of servers. */
+export function serversIn(home: Home) {
+  // The four collections have one shape, so one of them stands in for the types of all.
+  const list = collections[home.scope] as typeof collections.environment;
+  const item = `${list}/{name}` as const;
+  const path = {
+    project: home.project ?? "",
+    environment: home.environment ?? "",
+    package: home.package,
+    version: home.version,
+  };
+  const at = (name: string) => ({ path: { ...path, name } });
+  return {
+    key: ["servers", home.scope, path],
+    page: (query: PageQuery) => client.GET(list, { params: { path, query } }),
+    get: (name: string) => bodyOf(client.GET(item, { params: at(name) })),
+    create: (body: Schema<"ServerSpec">, dryRun?: boolean) =>
+      bodyOf(client.POST(list, { params: { path, query: { dryRun } }, body })),
+    replace: (name: string, body: Schema<"ServerSpec">, headers: Precondition, dryRun?: boolean) =>
+      bodyOf(client.PUT(item, { params: { ...at(name), query: { dryRun } }, body, headers })),
+    remove: ({ name, revision }: Schema<"Server">, dryRun?: boolean) =>
+      client.DELETE(item, { params: { ...at(name), query: { dryRun } }, headers: ifMatch(revision) }),
+    trust: (name: string, body: Schema<"TrustRequest">) => client.PUT(`${item}/trust`, { params: at(name), body }),
+    distrust: (name: string) => client.DELETE(`${item}/trust`, { params: at(name) }),
+    test: (name: string) => bodyOf(client.POST(`${item}/test`, { params: at(name) })),
+    impact: (name: string) => bodyOf(client.GET(`${item}/impact`, { params: at(name) })),
+    drifts: (name: string) =>
+      allPages((query) => client.GET(`${item}/tool-drifts`, { params: { ...at(name), query } })),
+    callStats: (name: string, hours: number) =>
+      bodyOf(client.GET(`${item}/call-stats`, { params: { ...at(name), query: { hours } } })),
+  };
+}
+
+/** Changes some of a server's fields, unless someone else has edited it since it was read. */
+export function updateServer(server: Schema<"Server">, edits: Partial<Schema<"ServerSpec">>) {
+  return serversIn(server).replace(server.name, { ...server, ...edits }, ifMatch(server.revision));
+}
+
+export function useImpact(server: Schema<"Server">) {
+  const servers = serversIn(server);
+  return useQuery({ queryKey: [...servers.key, server.name, "impact"], queryFn: () => servers.impact(server.name) });
+}
+
+export function testRef(project: string, environment: string, ref: string) {
+  return bodyOf(
+    client.POST("/projects/{project}/refs/{ref}/test", { params: { path: { project, ref }, query: { environment } } }),
+  );
+}

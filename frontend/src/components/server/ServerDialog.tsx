@@ -1,0 +1,88 @@
+import { Button, Text } from "@mantine/core";
+import { useRef } from "react";
+import type { Precondition } from "@/api/client";
+import { useMe } from "@/api/queries";
+import { serversIn } from "@/api/servers";
+import type { Home, Schema } from "@/api/types";
+import { FormDialog } from "@/components/FormDialog";
+import { Notice } from "@/components/Notice";
+import { useForm } from "@/hooks/useForm";
+import { useWarnings } from "@/hooks/useWarnings";
+import { denial } from "@/lib/permissions";
+import { draftOf, specOf } from "@/lib/serverSpec";
+import { ImpactSummary } from "./ImpactSummary";
+import { ServerFields } from "./ServerFields";
+import { TrustConsequences } from "./TrustDialog";
+
+interface Props {
+  home: Home;
+  /** The server to edit. Without it, one is added. */
+  server?: Schema<"Server">;
+  onSaved?: (server: Schema<"Server">) => void;
+  onClose: () => void;
+}
+
+export function ServerDialog({ home, server, onSaved, onClose }: Props) {
+  const servers = serversIn(home);
+  const mayTrust = !denial(useMe(), "catalog:trust");
+  const alsoTrust = useRef(false);
+  const write = (draft: Schema<"ServerSpec">, headers: Precondition, dryRun?: boolean) =>
+    server ? servers.replace(server.name, specOf(draft), headers, dryRun) : servers.create(specOf(draft), dryRun);
+
+  const form = useForm({
+    initial: draftOf(server ?? { name: "", enabled: home.scope !== "platform" }),
+    revision: server?.revision,
+    async save(draft, headers) {
+      const trusting = alsoTrust.current;
+      alsoTrust.current = false;
+      const saved = await write(draft, headers);
+      if (trusting) await servers.trust(saved.name, { digest: saved.digest });
+      return saved;
+    },
+    onSaved(saved) {
+      onClose();
+      onSaved?.(saved);
+    },
+  });
+  const { values } = form;
+  const worthChecking = !!values.name && !!(values.url || values.command) && !form.saving;
+  const warning = useWarnings(values, (draft) => write(draft, {}, true), worthChecking);
+
+  function saveAndTrust() {
+    alsoTrust.current = true;
+    form.submit();
+  }
+
+  return (
+    <FormDialog
+      title={server ? `Edit ${server.name}` : "Add MCP server"}
+      size={680}
+      form={form}
+      onClose={onClose}
+      aside={
+        <Text size="xs" c="dimmed">
+          Changes reach new tasks only.
+        </Text>
+      }
+      actions={
+        mayTrust && (
+          <Button variant="default" disabled={form.saving} onClick={saveAndTrust}>
+            Save and trust
+          </Button>
+        )
+      }
+    >
+      {server?.enabled && values.enabled === false && (
+        <Notice role="status" title="It stays configured, and new tasks skip it">
+          <ImpactSummary server={server} />
+        </Notice>
+      )}
+      <ServerFields form={form} home={home} nameFixed={!!server} warning={warning} />
+      {mayTrust && (home.scope === "platform" || values.transport === "stdio") && (
+        <Text size="xs" c="dimmed">
+          <TrustConsequences scope={home.scope} transport={values.transport} />
+        </Text>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,58 @@
+import { Group, Loader, Stack, Text } from "@mantine/core";
+import type { Schema } from "@/api/types";
+import { Facts } from "@/components/Facts";
+import { Notice } from "@/components/Notice";
+import { ProblemNotice } from "@/components/ProblemNotice";
+import { Time } from "@/components/Time";
+import { count, duration } from "@/lib/format";
+
+interface Props {
+  test: { data?: Schema<"TestResult">; error: unknown; isPending: boolean };
+  /** Shown until a test is run here. */
+  last?: Schema<"TestResult">;
+}
+
+/** A connection test: under way, refused, failed with its remedy, or passed. */
+export function TestOutcome({ test, last }: Props) {
+  if (test.isPending) {
+    return (
+      <Group role="status" gap="xs" py="xs">
+        <Loader size="xs" /> Connecting and listing tools…
+      </Group>
+    );
+  }
+  if (test.error) return <ProblemNotice error={test.error} />;
+  const result = test.data ?? last;
+  if (!result) {
+    return (
+      <Text size="sm" c="dimmed">
+        This definition has not been tested.
+      </Text>
+    );
+  }
+  const { serverInfo } = result;
+  return (
+    <Stack gap="sm">
+      {result.ok ? (
+        <Notice tone="good" role="status" title={`Connected in ${duration(result.latencyMs)}`} />
+      ) : (
+        <Notice tone="bad" role="status" title={<span style={{ whiteSpace: "pre-wrap" }}>{result.message}</span>}>
+          {result.remedy}
+        </Notice>
+      )}
+      {result.partial && (
+        <Notice>The server is untrusted, so it was tested without its references and the result was not kept.</Notice>
+      )}
+      <Facts
+        facts={{
+          Server: serverInfo && `${serverInfo.title || serverInfo.name} ${serverInfo.version}`,
+          Protocol: result.protocolVersion,
+          Capabilities: result.capabilities.join(", "),
+          Offers: result.ok && count(result.toolCount, "tool"),
+          Diagnosis: result.code,
+          Tested: <Time value={result.testedAt} />,
+        }}
+      />
+    </Stack>
+  );
+}

@@ -1,0 +1,131 @@
+import { Button, Checkbox, Group, Stack, Text, TextInput } from "@mantine/core";
+import { useState } from "react";
+import type { Schema } from "@/api/types";
+import { ActionButton } from "@/components/ActionButton";
+import { Badge } from "@/components/Badge";
+import { type Column, DataTable } from "@/components/DataTable";
+import { Mono } from "@/components/Mono";
+import { count, revealHidden } from "@/lib/format";
+
+type Rule = Schema<"ToolRule">;
+type Listed = Partial<Schema<"Tool">> & { name: string };
+
+const pageSize = 25;
+
+interface Props {
+  /** What a connection test found, if one has been run. */
+  tools?: Schema<"Tool">[];
+  rules?: Rule[];
+  /** Why the list cannot be changed. The tools can still be searched and read. */
+  denied?: string;
+  onChange: (rules: Rule[]) => void;
+}
+
+/** Ticks the tools to allow, and pins them to what the test showed. */
+export function ToolPicker({ tools, rules = [], denied, onChange }: Props) {
+  const [search, setSearch] = useState("");
+  const [shown, setShown] = useState(pageSize);
+  const allowed = new Map(rules.map((rule) => [rule.name, rule]));
+  const listed = new Map<string, Listed>(tools?.map((tool) => [tool.name, tool]));
+  for (const { name } of rules) if (!listed.has(name)) listed.set(name, { name });
+  const wanted = search.trim();
+  const matching = [...listed.values()].filter(({ name }) => name.toLowerCase().includes(wanted.toLowerCase()));
+
+  const put = (added: Rule[]) => onChange([...new Map([...rules, ...added].map((rule) => [rule.name, rule])).values()]);
+  const isChanged = ({ name, digest }: Listed) => !!digest && (allowed.get(name)?.digest ?? digest) !== digest;
+  // A tool that changed under its pin is never accepted in bulk.
+  const pinnable = matching.filter((tool) => tool.digest && !isChanged(tool));
+
+  const columns: Column<Listed>[] = [
+    {
+      header: "Allow",
+      width: 1,
+      cell: ({ name }) => (
+        <Checkbox
+          aria-label={`Allow ${name}`}
+          disabled={!!denied}
+          checked={allowed.has(name)}
+          onChange={(event) =>
+            event.currentTarget.checked ? put([{ name }]) : onChange(rules.filter((rule) => rule.name !== name))
+          }
+        />
+      ),
+    },
+    {
+      header: "Pin",
+      width: 1,
+      cell: ({ name, digest }) => (
+        <Checkbox
+          aria-label={`Pin ${name}`}
+          disabled={!!denied || !(digest || allowed.get(name)?.digest)}
+          checked={!!allowed.get(name)?.digest}
+          onChange={(event) => put([{ name, digest: event.currentTarget.checked ? digest : undefined }])}
+        />
+      ),
+    },
+    {
+      header: "Tool",
+      cell: (tool) => <ToolCell tool={tool} changed={isChanged(tool)} missing={!!tools && !tool.digest} />,
+    },
+  ];
+  const bulk = { size: "xs", variant: "default", denied };
+  return (
+    <Stack gap="sm">
+      <Group gap="xs">
+        <TextInput
+          type="search"
+          size="xs"
+          aria-label="Find or name a tool"
+          placeholder="Find or name a tool"
+          value={search}
+          onChange={(event) => setSearch(event.currentTarget.value)}
+          onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
+        />
+        {pinnable.length > 0 && (
+          <ActionButton {...bulk} onClick={() => put(pinnable.map(({ name, digest }) => ({ name, digest })))}>
+            Allow and pin {count(pinnable.length, "tool")}
+          </ActionButton>
+        )}
+        {wanted && matching.length === 0 && (
+          <ActionButton {...bulk} onClick={() => put([{ name: wanted }])}>
+            Allow it by name
+          </ActionButton>
+        )}
+        {rules.length > 0 && (
+          <ActionButton {...bulk} onClick={() => onChange([])}>
+            Clear the list
+          </ActionButton>
+        )}
+        <Text size="sm" c="dimmed" ml="auto" role="status">
+          {rules.length === 0
+            ? "With none ticked, no tool is held back"
+            : `${count(rules.length, "tool")} allowed, ${rules.filter((rule) => rule.digest).length} pinned`}
+        </Text>
+      </Group>
+      {matching.length > 0 && (
+        <DataTable noun="tools" items={matching.slice(0, shown)} rowKey={({ name }) => name} columns={columns} />
+      )}
+      {matching.length > shown && (
+        <Button variant="default" size="xs" mx="auto" onClick={() => setShown(shown + 4 * pageSize)}>
+          Show more of {count(matching.length, "tool")}
+        </Button>
+      )}
+    </Stack>
+  );
+}
+
+function ToolCell({ tool, changed, missing }: { tool: Listed; changed: boolean; missing: boolean }) {
+  return (
+    <>
+      <Group gap="xs">
+        <Mono fw={600}>{revealHidden(tool.name)}</Mono>
+        {changed && <Badge tone="warn">Changed since it was pinned</Badge>}
+        {missing && <Badge>Not offered now</Badge>}
+      </Group>
+      {/* Never cut short: this is the text that a pin approves. */}
+      <Text size="xs" c="dimmed" style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
+        {revealHidden(tool.description ?? "")}
+      </Text>
+    </>
+  );
+}

@@ -1,0 +1,31 @@
+import { IconStack2 } from "@tabler/icons-react";
+import { Navigate } from "react-router";
+import { usualEnvironment } from "@/api/environments";
+import { useEnvironments } from "@/api/queries";
+import { EmptyState } from "@/components/EmptyState";
+import { Loaded } from "@/components/Loaded";
+import { PageHeader } from "@/components/PageHeader";
+import { usePathParams } from "@/hooks/usePathParams";
+import { paths } from "@/lib/paths";
+import { NewEnvironmentButton } from "./NewEnvironmentButton";
+
+/** Leads to an environment's overview, if there is one. */
+export function EnvironmentsPage() {
+  const { project } = usePathParams<"project">();
+  return (
+    <Loaded query={useEnvironments(project)}>
+      {(environments) => {
+        const usual = usualEnvironment(environments);
+        if (usual) return <Navigate to={paths.environment(project, usual)} replace />;
+        return (
+          <>
+            <PageHeader title="Environments" />
+            <EmptyState icon={IconStack2} title="No environments" action={<NewEnvironmentButton project={project} />}>
+              A task is launched in an environment, which holds its secrets and servers.
+            </EmptyState>
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

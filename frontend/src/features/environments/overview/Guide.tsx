@@ -1,0 +1,82 @@
+import { Button } from "@mantine/core";
+import { useLocalStorage } from "@mantine/hooks";
+import { api } from "@/api/client";
+import { serversIn } from "@/api/servers";
+import type { Schema } from "@/api/types";
+import { ActionButton } from "@/components/ActionButton";
+import { FirstSteps } from "@/components/FirstSteps";
+import { ServerDialog } from "@/components/server/ServerDialog";
+import { TestButton } from "@/components/server/TestButton";
+import { paths } from "@/lib/paths";
+import { denial } from "@/lib/permissions";
+import { CredentialDialog } from "./CredentialDialog";
+import { runSectionId } from "./RunSection";
+import { homeOf, type Loadout } from "./useLoadout";
+
+/** Leads whoever can set an environment up through the first steps, until a task has been launched in the project. */
+export function Guide({ environment, loadout }: { environment: Schema<"Environment">; loadout: Loadout }) {
+  const { project } = environment;
+  const [hidden, setHidden] = useLocalStorage({
+    key: "loadout-guide-hidden",
+    defaultValue: false,
+    getInitialValueInEffect: false,
+  });
+  const able =
+    !denial(environment, "environments:mcp-servers") &&
+    !denial(environment, "environments:secrets") &&
+    !denial(environment, "tasks:create");
+  const tasks = api.useQuery(
+    "get",
+    "/tasks",
+    { params: { query: { project, limit: 1 } } },
+    { enabled: able && !hidden },
+  );
+  if (hidden || tasks.data?.items.length !== 0) return null;
+
+  const home = homeOf(environment);
+  const server = loadout.own[0]?.own;
+  const done = {
+    project: true,
+    server: !!server,
+    secret: loadout.own.some(({ own }) => own.headers?.some((row) => row.secret)),
+    test: loadout.own.some(({ own }) => own.lastTest?.ok),
+  };
+  const next = done.test ? "run" : done.secret ? "test" : done.server ? "secret" : "server";
+  const look = (step: string) => ({ size: "xs", variant: step === next ? "filled" : "default" });
+  const showCommand = () => document.getElementById(runSectionId)?.querySelector("button")?.focus();
+  return (
+    <FirstSteps
+      done={done}
+      actions={
+        <Button size="compact-sm" variant="subtle" color="gray" onClick={() => setHidden(true)}>
+          Hide
+        </Button>
+      }
+      controls={{
+        server: !server && (
+          <ActionButton {...look("server")} dialog={(close) => <ServerDialog home={home} onClose={close} />}>
+            Add a server
+          </ActionButton>
+        ),
+        secret: server && !done.secret && (
+          <ActionButton {...look("secret")} dialog={(close) => <CredentialDialog server={server} onClose={close} />}>
+            Add a credential
+          </ActionButton>
+        ),
+        test: server && (
+          <TestButton
+            {...look("test")}
+            name={server.name}
+            details={paths.server(home, server.name)}
+            run={() => serversIn(home).test(server.name)}
+          />
+        ),
+        run: server && (
+          <Button {...look("run")} onClick={showCommand}>
+            Show the command
+          </Button>
+        ),
+      }}
+    />
+  );
+}

@@ -1,0 +1,81 @@
+import { Button, Divider, Group, Stack, Text } from "@mantine/core";
+import { IconFileImport, IconPlus } from "@tabler/icons-react";
+import { useState } from "react";
+import { Link, useNavigate } from "react-router";
+import type { Schema } from "@/api/types";
+import { IconButton } from "@/components/ActionButton";
+import { Panel, Section } from "@/components/Section";
+import { RemoveServerDialog } from "@/components/server/RemoveServerDialog";
+import { ServerDialog } from "@/components/server/ServerDialog";
+import { paths } from "@/lib/paths";
+import { denial } from "@/lib/permissions";
+import { Chip } from "./Chip";
+import { SharedRefs } from "./SharedRefs";
+import { homeOf, type Loadout } from "./useLoadout";
+
+const firstChips = 60;
+
+export function ServersSection({ environment, loadout }: { environment: Schema<"Environment">; loadout: Loadout }) {
+  const home = homeOf(environment);
+  const denied = denial(environment, "environments:mcp-servers");
+  const navigate = useNavigate();
+  const [showAll, setShowAll] = useState(false);
+  const [editing, setEditing] = useState<string>();
+  const edited = loadout.own.find(({ ref }) => ref === editing)?.own;
+  const shown = showAll ? loadout.own : loadout.own.slice(0, firstChips);
+  const importLink = !denied && (
+    <Button
+      component={Link}
+      to={paths.import(home)}
+      size="xs"
+      variant="default"
+      leftSection={<IconFileImport size={14} aria-hidden />}
+    >
+      Import
+    </Button>
+  );
+  return (
+    <Panel p="lg">
+      <Stack gap="lg">
+        <Section
+          plain
+          title="MCP Servers"
+          description="Every new task in this environment gets the enabled ones."
+          actions={importLink}
+        >
+          <Group gap={8}>
+            {shown.map((wanted) => (
+              <Chip
+                key={wanted.ref}
+                wanted={wanted}
+                onOpen={() => (denied ? navigate(paths.server(home, wanted.ref)) : setEditing(wanted.ref))}
+                remove={{ denied, dialog: (close) => <RemoveServerDialog server={wanted.own} onClose={close} /> }}
+              />
+            ))}
+            {shown.length < loadout.own.length && (
+              <Button size="xs" variant="default" onClick={() => setShowAll(true)}>
+                Show all {loadout.own.length}
+              </Button>
+            )}
+            <IconButton
+              label="Add MCP server"
+              icon={IconPlus}
+              size={32}
+              outlined
+              denied={denied}
+              dialog={(close) => <ServerDialog home={home} onClose={close} />}
+            />
+            {shown.length === 0 && (
+              <Text size="sm" c="dimmed">
+                None yet
+              </Text>
+            )}
+          </Group>
+        </Section>
+        <Divider color="var(--line)" />
+        <SharedRefs environment={environment} shared={loadout.shared} />
+      </Stack>
+      {edited && <ServerDialog home={home} server={edited} onClose={() => setEditing(undefined)} />}
+    </Panel>
+  );
+}

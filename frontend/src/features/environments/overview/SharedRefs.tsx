@@ -1,0 +1,83 @@
+import { Group, Text } from "@mantine/core";
+import { IconPlus } from "@tabler/icons-react";
+import { useNavigate } from "react-router";
+import { ifMatch } from "@/api/client";
+import { saveEnvironment } from "@/api/environments";
+import type { Schema } from "@/api/types";
+import { IconButton } from "@/components/ActionButton";
+import { ConfirmDialog } from "@/components/ConfirmDialog";
+import { FormDialog } from "@/components/FormDialog";
+import { RefsFields } from "@/components/RefPicker";
+import { Section } from "@/components/Section";
+import { paths } from "@/lib/paths";
+import { useEnvironmentDenial, useEnvironmentForm } from "../useEnvironmentForm";
+import { Chip } from "./Chip";
+import type { Wanted } from "./useLoadout";
+
+export function SharedRefs({ environment, shared }: { environment: Schema<"Environment">; shared: Wanted[] }) {
+  const { project, name, required, additional, revision } = environment;
+  const denied = useEnvironmentDenial(environment);
+  const navigate = useNavigate();
+
+  function confirmRemoval(ref: string, close: () => void) {
+    const without = (refs: string[] = []) => refs.filter((other) => other !== ref);
+    const remove = () =>
+      saveEnvironment(
+        project,
+        { ...environment, required: without(required), additional: without(additional) },
+        ifMatch(revision),
+      );
+    return (
+      <ConfirmDialog title={`Stop using ${ref}?`} confirmLabel="Remove" action={remove} onClose={close}>
+        This environment will no longer ask for it. The server itself stays, and running tasks are unaffected.
+      </ConfirmDialog>
+    );
+  }
+
+  return (
+    <Section
+      plain
+      title="Shared servers"
+      description="The project and platform servers that this environment also asks for."
+    >
+      <Group gap={8}>
+        {shared.map((wanted) => (
+          <Chip
+            key={wanted.ref}
+            wanted={wanted}
+            onOpen={() => navigate(paths.ledger(project, { environment: name, ref: wanted.ref }))}
+            remove={{ denied, dialog: (close) => confirmRemoval(wanted.ref, close) }}
+          />
+        ))}
+        <IconButton
+          label="Use a shared server"
+          icon={IconPlus}
+          size={32}
+          outlined
+          denied={denied}
+          dialog={(close) => <RefsDialog environment={environment} onClose={close} />}
+        />
+        {shared.length === 0 && (
+          <Text size="sm" c="dimmed">
+            None yet
+          </Text>
+        )}
+      </Group>
+    </Section>
+  );
+}
+
+function RefsDialog({ environment, onClose }: { environment: Schema<"Environment">; onClose: () => void }) {
+  const form = useEnvironmentForm(environment, onClose);
+  return (
+    <FormDialog title="Shared servers" form={form} onClose={onClose}>
+      <RefsFields
+        project={environment.project}
+        environment={environment.name}
+        value={form.values}
+        error={form.error}
+        onChange={form.set}
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,114 @@
+import { Text } from "@mantine/core";
+import { IconKey, IconPencil, IconPlus, IconTrash, IconUserCircle } from "@tabler/icons-react";
+import { client, ifMatch } from "@/api/client";
+import type { Schema } from "@/api/types";
+import { ActionButton, IconButton } from "@/components/ActionButton";
+import { ConfirmDialog } from "@/components/ConfirmDialog";
+import type { Column } from "@/components/DataTable";
+import { EmptyState } from "@/components/EmptyState";
+import { NameCell } from "@/components/NameCell";
+import { PagedTable } from "@/components/PagedTable";
+import { SecretDialog } from "@/components/secret/SecretDialog";
+import { useSearchParam } from "@/hooks/useSearchParam";
+import { denial } from "@/lib/permissions";
+import { EnvironmentFrame } from "../EnvironmentFrame";
+import { PersonalDialog } from "./PersonalDialog";
+import { DestinationsCell, UsedByCell, ValueCell } from "./SecretCells";
+
+const purposes = { tasks: "Tasks", build: "Build" };
+
+export function SecretsPage() {
+  return <EnvironmentFrame tab="/secrets">{(environment) => <Secrets environment={environment} />}</EnvironmentFrame>;
+}
+
+function Secrets({ environment }: { environment: Schema<"Environment"> }) {
+  const place = { project: environment.project, environment: environment.name };
+  const denied = denial(environment, "environments:secrets");
+  const personalDenied = denial(environment, "tasks:create");
+  // A remedy links here with the name of the secret that is missing.
+  const [missing, setMissing] = useSearchParam("add");
+  const eligibleOnly = !!denied && !environment.permissions.includes("projects:view");
+  const columns: Column<Schema<"Secret">>[] = [
+    {
+      header: "Secret",
+      cell: ({ name, description, exposeAs }) => (
+        <NameCell name={name}>
+          {[description, exposeAs && `Exposed as ${exposeAs}`].filter(Boolean).join(" · ")}
+        </NameCell>
+      ),
+    },
+    { header: "Type", optional: true, cell: ({ type }) => (type === "file" ? "File" : "Value") },
+    {
+      header: "Available For",
+      cell: ({ availableFor }) => availableFor.map((purpose) => purposes[purpose]).join(", "),
+    },
+    { header: "Value", cell: (secret) => <ValueCell secret={secret} /> },
+    { header: "Destinations", cell: (secret) => <DestinationsCell secret={secret} place={place} denied={denied} /> },
+    { header: "Used by", optional: true, cell: (secret) => <UsedByCell secret={secret} place={place} /> },
+  ];
+
+  function confirmDelete({ name, revision }: Schema<"Secret">, close: () => void) {
+    const remove = (dryRun?: boolean) =>
+      client.DELETE("/projects/{project}/environments/{environment}/secrets/{name}", {
+        params: { path: { ...place, name }, query: { dryRun } },
+        headers: ifMatch(revision),
+      });
+    return (
+      <ConfirmDialog title={`Delete ${name}?`} check={() => remove(true)} action={() => remove()} onClose={close}>
+        <Text inherit>
+          Its value and every personal value are deleted for good. Running tasks keep the version that they have.
+        </Text>
+      </ConfirmDialog>
+    );
+  }
+
+  return (
+    <>
+      <PagedTable
+        noun="secrets"
+        queryKey={[place]}
+        load={(page) =>
+          client.GET("/projects/{project}/environments/{environment}/secrets", {
+            params: { path: place, query: { ...page, eligible: eligibleOnly || undefined } },
+          })
+        }
+        rowKey={({ name }) => name}
+        columns={columns}
+        actions={
+          <ActionButton icon={IconPlus} denied={denied} dialog={(close) => <SecretDialog {...place} onClose={close} />}>
+            Add secret
+          </ActionButton>
+        }
+        rowActions={(secret) => (
+          <>
+            <IconButton
+              label={`My value of ${secret.name}`}
+              icon={IconUserCircle}
+              denied={personalDenied}
+              dialog={(close) => <PersonalDialog place={place} secret={secret} onClose={close} />}
+            />
+            <IconButton
+              label={`Edit ${secret.name}`}
+              icon={IconPencil}
+              denied={denied}
+              dialog={(close) => <SecretDialog {...place} secret={secret} onClose={close} />}
+            />
+            <IconButton
+              label={`Delete ${secret.name}`}
+              icon={IconTrash}
+              denied={denied}
+              dialog={(close) => confirmDelete(secret, close)}
+            />
+          </>
+        )}
+        empty={
+          <EmptyState icon={IconKey} title="No secrets yet">
+            Store a token here and name it in a server's header. It is encrypted, goes only to approved destinations,
+            and is never shown again.
+          </EmptyState>
+        }
+      />
+      {missing && !denied && <SecretDialog {...place} suggestedName={missing} onClose={() => setMissing(undefined)} />}
+    </>
+  );
+}

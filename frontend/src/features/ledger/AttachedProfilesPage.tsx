@@ -1,0 +1,75 @@
+import { Button, Stack } from "@mantine/core";
+import { IconRobot } from "@tabler/icons-react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link } from "react-router";
+import { allPages, client } from "@/api/client";
+import { ActionButton } from "@/components/ActionButton";
+import { Badge } from "@/components/Badge";
+import { EmptyState } from "@/components/EmptyState";
+import { Loaded } from "@/components/Loaded";
+import { PagedTable } from "@/components/PagedTable";
+import { ProblemNotice } from "@/components/ProblemNotice";
+import { profileColumns } from "@/components/profileColumns";
+import { useProjectContext } from "./ProjectMcpsFrame";
+
+const route = "/projects/{project}/agent-profiles/{name}";
+
+export function AttachedProfilesPage() {
+  const { project, denied } = useProjectContext();
+  const attachments = useQuery({
+    queryKey: ["attached-profiles", project],
+    queryFn: () =>
+      allPages((query) => client.GET("/projects/{project}/agent-profiles", { params: { path: { project }, query } })),
+    select: (items) => new Set(items.map(({ name }) => name)),
+  });
+  const toggle = useMutation({
+    async mutationFn(name: string) {
+      const params = { path: { project, name } };
+      await (attachments.data?.has(name) ? client.DELETE(route, { params }) : client.PUT(route, { params, body: {} }));
+    },
+  });
+  const define = (
+    <Button component={Link} to="/profiles" variant="default">
+      Open agent profiles
+    </Button>
+  );
+  return (
+    <Loaded query={attachments}>
+      {(attached) => (
+        <Stack gap="sm">
+          <ProblemNotice error={toggle.error} />
+          <PagedTable
+            noun="profiles"
+            queryKey={[]}
+            load={(query) => client.GET("/agent-profiles", { params: { query } })}
+            rowKey={({ name }) => name}
+            columns={[
+              ...profileColumns,
+              {
+                header: "In this project",
+                cell: ({ name }) =>
+                  attached.has(name) ? <Badge tone="good">Attached</Badge> : <Badge>Not attached</Badge>,
+              },
+            ]}
+            rowActions={({ name }) => (
+              <ActionButton
+                size="xs"
+                variant="default"
+                denied={denied}
+                loading={toggle.isPending && toggle.variables === name}
+                onClick={() => toggle.mutate(name)}
+              >
+                {attached.has(name) ? "Detach" : "Attach"}
+              </ActionButton>
+            )}
+            empty={
+              <EmptyState icon={IconRobot} title="No agent profiles to attach" action={define}>
+                Profiles are defined once for the whole installation.
+              </EmptyState>
+            }
+          />
+        </Stack>
+      )}
+    </Loaded>
+  );
+}

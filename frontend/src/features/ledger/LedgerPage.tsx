@@ -1,0 +1,132 @@
+import { Button, Select, Text } from "@mantine/core";
+import { IconListCheck } from "@tabler/icons-react";
+import { Link } from "react-router";
+import { client } from "@/api/client";
+import { usualEnvironment } from "@/api/environments";
+import { useEnvironments } from "@/api/queries";
+import type { Schema } from "@/api/types";
+import { Badge } from "@/components/Badge";
+import type { Column } from "@/components/DataTable";
+import { EmptyState } from "@/components/EmptyState";
+import { Loaded } from "@/components/Loaded";
+import { NameCell } from "@/components/NameCell";
+import { PagedTable } from "@/components/PagedTable";
+import { RefStatus } from "@/components/RefStatus";
+import { useSearchParam } from "@/hooks/useSearchParam";
+import { agentOptions, scopeLabels } from "@/lib/labels";
+import { paths } from "@/lib/paths";
+import { BindRefButton } from "./BindRefButton";
+import { HostEnvInput } from "./HostEnvInput";
+import { useProjectContext } from "./ProjectMcpsFrame";
+import { RefDrawer } from "./ref/RefDrawer";
+
+export function LedgerPage() {
+  const { project } = useProjectContext();
+  return <Loaded query={useEnvironments(project)}>{(environments) => <Ledger environments={environments} />}</Loaded>;
+}
+
+function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
+  const { project, denied } = useProjectContext();
+  const [environment = usualEnvironment(environments) ?? "", setEnvironment] = useSearchParam("environment");
+  const [agent, setAgent] = useSearchParam<Schema<"Agent">>("agent");
+  const [hostEnv] = useSearchParam("hostEnv");
+  const [openRef, setOpenRef] = useSearchParam("ref");
+  const view = { environment, agent, hostEnv };
+  const columns: Column<Schema<"LedgerEntry">>[] = [
+    {
+      header: "Ref",
+      width: "24%",
+      cell: ({ ref, sources }) => (
+        <NameCell name={ref}>
+          {[...new Set(sources.map(({ kind, name }) => (kind === "binding" ? kind : `${kind} ${name}`)))].join(", ")}
+        </NameCell>
+      ),
+    },
+    {
+      header: "Need",
+      width: 1,
+      cell: ({ required }) => (required ? <Badge tone="info">Required</Badge> : <Badge>Additional</Badge>),
+    },
+    { header: "Resolves to", width: "20%", optional: true, cell: ({ server }) => <Winner server={server} /> },
+    {
+      header: "Status",
+      cell: (entry) => <RefStatus entry={entry} project={project} environment={environment} agent={agent} />,
+    },
+  ];
+  return (
+    <>
+      <PagedTable
+        noun="refs"
+        queryKey={[project, view]}
+        load={(page) =>
+          client.GET("/projects/{project}/ledger", { params: { path: { project }, query: { ...page, ...view } } })
+        }
+        rowKey={({ ref }) => ref}
+        columns={columns}
+        filters={
+          <>
+            <Select
+              aria-label="Environment"
+              w={140}
+              data={environments.map(({ name }) => name)}
+              value={environment}
+              onChange={setEnvironment}
+            />
+            <Select
+              aria-label="Agent"
+              w={140}
+              data={[{ value: "", label: "Default agent" }, ...agentOptions]}
+              value={agent ?? ""}
+              onChange={setAgent}
+            />
+            <HostEnvInput />
+          </>
+        }
+        actions={<BindRefButton denied={denied} onChosen={setOpenRef} />}
+        rowActions={({ ref }) => (
+          <Button size="xs" variant="default" aria-label={`Open ${ref}`} onClick={() => setOpenRef(ref)}>
+            Open
+          </Button>
+        )}
+        empty={
+          <EmptyState
+            icon={IconListCheck}
+            title="Nothing asks for an MCP yet"
+            action={
+              <Button component={Link} to={paths.environment(project, environment)} variant="default">
+                Open the environment
+              </Button>
+            }
+          >
+            The ledger lists every ref that the environment, an attached package or profile, or a binding names.
+          </EmptyState>
+        }
+      />
+      {openRef && (
+        <RefDrawer
+          key={openRef}
+          context={{ project, ref: openRef, ...view }}
+          denied={denied}
+          onClose={() => setOpenRef(undefined)}
+        />
+      )}
+    </>
+  );
+}
+
+function Winner({ server }: { server?: Schema<"ResolvedServer"> }) {
+  if (!server) {
+    return (
+      <Text span inherit c="dimmed">
+        No server
+      </Text>
+    );
+  }
+  return (
+    <NameCell name={server.name}>
+      {[scopeLabels[server.scope], server.package, server.transport, server.overlaid?.length && "overlaid"]
+        .filter(Boolean)
+        .join(" · ")}
+    </NameCell>
+  );
+}

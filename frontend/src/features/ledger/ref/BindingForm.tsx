@@ -1,0 +1,137 @@
+import { Input } from "@mantine/core";
+import { absent, client, ifMatch } from "@/api/client";
+import type { Schema } from "@/api/types";
+import { ActionButton } from "@/components/ActionButton";
+import { ConfirmDialog } from "@/components/ConfirmDialog";
+import { InlineForm } from "@/components/InlineForm";
+import { Section } from "@/components/Section";
+import { ToolPicker } from "@/components/server/ToolPicker";
+import { useForm } from "@/hooks/useForm";
+import { useWarnings } from "@/hooks/useWarnings";
+import { finishedRows } from "@/lib/rows";
+import { OverlayFields } from "./OverlayFields";
+import { bindingRoute, type RefView, saveBinding, targetKey, targetOf, useTargets } from "./refQueries";
+import { TargetSelect } from "./TargetSelect";
+
+interface Props {
+  context: RefView;
+  denied?: string;
+  entry?: Schema<"LedgerEntry">;
+  binding?: Schema<"Binding">;
+  /** What a test in this context found. */
+  tools?: Schema<"Tool">[];
+  onChanged: () => void;
+}
+
+function connected({ target, overlay, tools }: Schema<"BindingSpec">): Schema<"BindingSpec"> {
+  const rows = {
+    env: finishedRows("overlay.env", overlay?.env),
+    headers: finishedRows("overlay.headers", overlay?.headers),
+  };
+  return { enabled: true, target, overlay: { ...overlay, ...rows }, tools };
+}
+
+export function BindingForm({ context, denied, entry, binding, tools, onChanged }: Props) {
+  const { project, environment, ref } = context;
+  const targets = useTargets(project);
+  const winner = entry?.server?.scope === "environment" ? undefined : entry?.server;
+  const form = useForm({
+    initial: {
+      enabled: binding?.enabled,
+      target: binding?.target ?? (winner && targetOf(winner)),
+      overlay: binding?.overlay,
+      tools: binding?.tools,
+    },
+    revision: binding?.revision ?? absent,
+    save: (values, headers) => saveBinding(context, connected(values), headers),
+    onSaved: onChanged,
+  });
+  const { values, set, error } = form;
+  const warning = useWarnings(
+    values,
+    (draft) => saveBinding(context, connected(draft), {}, true),
+    !denied && !!values.overlay,
+  );
+  const target = targets.data?.find((server) => values.target && targetKey(server) === targetKey(values.target));
+  const unchanged = ifMatch(binding?.revision ?? absent);
+
+  const optOut = (close: () => void) => (
+    <ConfirmDialog
+      title={`Opt out of ${ref}?`}
+      confirmLabel="Opt out"
+      action={() => saveBinding(context, { ...binding, enabled: false }, unchanged)}
+      onDone={onChanged}
+      onClose={close}
+    >
+      No new task of this project gets it{entry?.required && ", and launches that require it are refused"}. Any overlay
+      is kept for when you connect again.
+    </ConfirmDialog>
+  );
+  const remove = (close: () => void) => (
+    <ConfirmDialog
+      title={`Remove the binding of ${ref}?`}
+      confirmLabel="Remove"
+      action={() => client.DELETE(bindingRoute, { params: { path: { project, ref } }, headers: unchanged })}
+      onDone={onChanged}
+      onClose={close}
+    >
+      Its overlay is lost, and the first enabled server of this name wins again, with its own values.
+    </ConfirmDialog>
+  );
+  const actions = (
+    <>
+      {binding?.enabled !== false && (
+        <ActionButton variant="default" denied={denied} dialog={optOut}>
+          Opt out
+        </ActionButton>
+      )}
+      {binding && (
+        <ActionButton variant="default" denied={denied} dialog={remove}>
+          Remove binding
+        </ActionButton>
+      )}
+    </>
+  );
+  return (
+    <Section
+      plain
+      title="Binding"
+      description="It overrides precedence in all of this project's environments, for new tasks."
+    >
+      <InlineForm
+        form={form}
+        denied={denied}
+        submitLabel={binding?.enabled ? "Save binding" : "Connect"}
+        actions={actions}
+      >
+        <TargetSelect
+          refName={ref}
+          servers={targets.data}
+          value={values.target}
+          error={error("target") ?? targets.error?.message}
+          onChange={(chosen) => set({ target: chosen })}
+        />
+        {(target || values.overlay) && (
+          <OverlayFields
+            target={target}
+            overlay={values.overlay ?? {}}
+            secrets={{ project, environment }}
+            error={error}
+            warning={warning}
+            onChange={(overlay) => set({ overlay })}
+          />
+        )}
+        {((tools && target?.delivery === "gateway") || !!values.tools?.length) && (
+          <Input.Wrapper label="Narrow its tools" labelElement="div" error={error("tools")}>
+            <ToolPicker
+              tools={tools}
+              rules={values.tools}
+              denied={denied}
+              onChange={(rules) => set({ tools: rules })}
+            />
+          </Input.Wrapper>
+        )}
+      </InlineForm>
+    </Section>
+  );
+}

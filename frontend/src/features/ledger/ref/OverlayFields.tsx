@@ -1,0 +1,57 @@
+import { Text, TextInput } from "@mantine/core";
+import type { Schema } from "@/api/types";
+import { FieldWarning } from "@/components/server/FieldWarning";
+import type { RowContext } from "@/components/server/RowFields";
+import { RowList } from "@/components/server/RowList";
+import { modeOf, withMode } from "@/lib/rows";
+
+interface Props extends RowContext {
+  target?: Schema<"Server">;
+  overlay: Schema<"Overlay">;
+  onChange: (overlay: Schema<"Overlay">) => void;
+}
+
+/** A literal starts from the target's value. A reference starts as a stored secret, which is what a project usually has. */
+function startingRows(rows: Schema<"Row">[] = []) {
+  return rows.map((row) => (modeOf(row) === "literal" ? row : withMode(row, "secret")));
+}
+
+export function OverlayFields({ target, overlay, onChange, ...context }: Props) {
+  const bearer = target?.bearerTokenEnv ? [{ name: "Authorization", secret: "", prefix: "Bearer " }] : [];
+  const slots = { env: startingRows(target?.env), headers: [...startingRows(target?.headers), ...bearer] };
+  return (
+    <>
+      <div>
+        <Text size="sm" fw={600}>
+          Overlay
+        </Text>
+        <Text size="xs" c="dimmed">
+          {slots.env.length + slots.headers.length > 0
+            ? "Replace the value of a slot for this project. The slot keeps its name."
+            : "This target declares no header or variable whose value could be replaced."}
+        </Text>
+      </div>
+      {(["env", "headers"] as const).map((list) => (
+        <RowList
+          key={list}
+          {...context}
+          list={list}
+          rows={overlay[list]}
+          slots={slots[list]}
+          onChange={(rows) => onChange({ ...overlay, [list]: rows })}
+        />
+      ))}
+      {(target?.bearerTokenEnv || overlay.bearerTokenEnv) && (
+        <TextInput
+          label="Bearer token env"
+          description="Another host variable to read the token from. To use a stored secret, override Authorization instead."
+          placeholder={target?.bearerTokenEnv}
+          value={overlay.bearerTokenEnv ?? ""}
+          error={context.error("overlay.bearerTokenEnv")}
+          onChange={(event) => onChange({ ...overlay, bearerTokenEnv: event.currentTarget.value.trim() })}
+        />
+      )}
+      <FieldWarning>{context.warning("overlay.bearerTokenEnv")}</FieldWarning>
+    </>
+  );
+}

@@ -1,0 +1,119 @@
+import { Divider, Group, Text } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { ifMatch } from "@/api/client";
+import { useEnvironment } from "@/api/queries";
+import { testRef } from "@/api/servers";
+import type { Schema } from "@/api/types";
+import { ActionButton } from "@/components/ActionButton";
+import { Badge, ClassBadge } from "@/components/Badge";
+import { Dialog } from "@/components/Dialog";
+import { Loaded } from "@/components/Loaded";
+import { Reasons } from "@/components/Reasons";
+import { Section } from "@/components/Section";
+import { DefinitionFacts } from "@/components/server/DefinitionFacts";
+import { TestOutcome } from "@/components/server/TestOutcome";
+import { ToolDrifts } from "@/components/server/ToolDrifts";
+import { count } from "@/lib/format";
+import { denial } from "@/lib/permissions";
+import { BindingForm } from "./BindingForm";
+import { ResolutionPicture } from "./ResolutionPicture";
+import { type RefView, saveBinding, useRefDetails } from "./refQueries";
+
+interface Props {
+  context: RefView;
+  denied?: string;
+}
+
+export function RefDrawer({ onClose, ...props }: Props & { onClose: () => void }) {
+  const details = useRefDetails(props.context);
+  const entry = details.data?.entry;
+  const title = (
+    <Group component="span" gap="xs">
+      {props.context.ref} {entry && <ClassBadge value={entry.class} />}
+    </Group>
+  );
+  return (
+    <Dialog side title={title} size={740} onClose={onClose}>
+      <Loaded query={details}>{(loaded) => <RefDetails {...props} {...loaded} />}</Loaded>
+    </Dialog>
+  );
+}
+
+function RefDetails({
+  context,
+  denied,
+  entry,
+  binding,
+}: Props & { entry?: Schema<"LedgerEntry">; binding?: Schema<"Binding"> }) {
+  const { project, environment, ref } = context;
+  const server = entry?.server;
+  const test = useMutation({ mutationFn: () => testRef(project, environment, ref) });
+  const testDenied = denial(useEnvironment(project, environment).data, "tasks:create");
+  return (
+    <>
+      {!!entry?.reasons.length && <Reasons reasons={entry.reasons} context={{ ...context, server }} />}
+      {binding && server && (
+        <ToolDrifts
+          home={{ project, ...server }}
+          name={server.name}
+          rules={binding.tools}
+          denied={denied}
+          save={(tools) => saveBinding(context, { ...binding, tools }, ifMatch(binding.revision))}
+        />
+      )}
+      <Section plain title="How it resolves">
+        <ResolutionPicture context={context} entry={entry} binding={binding} />
+        <Group gap={6} mt="sm">
+          <Text size="xs" c="dimmed">
+            {entry?.sources.length ? "Named by" : "Nothing asks for this ref yet."}
+          </Text>
+          {entry?.sources.map(({ kind, name, required }) => (
+            <Badge key={kind + name + required} tone={required ? "info" : "neutral"}>
+              {kind} {name}
+              {required && " · required"}
+            </Badge>
+          ))}
+        </Group>
+      </Section>
+      <Divider color="var(--line)" />
+      <BindingForm
+        context={context}
+        denied={denied}
+        entry={entry}
+        binding={binding}
+        tools={test.data?.ok ? test.data.tools : undefined}
+        onChanged={test.reset}
+      />
+      {server && (
+        <>
+          <Divider color="var(--line)" />
+          <Section
+            plain
+            title="Test in this project"
+            description={`With the saved overlay, and your secrets in ${environment}.`}
+            actions={
+              <ActionButton
+                size="xs"
+                variant="default"
+                denied={testDenied}
+                loading={test.isPending}
+                onClick={test.mutate}
+              >
+                Test connection
+              </ActionButton>
+            }
+          >
+            <TestOutcome test={test} last={entry.lastTest} />
+          </Section>
+          <Divider color="var(--line)" />
+          <Section plain title="Effective definition">
+            <DefinitionFacts
+              definition={server}
+              more={{ Tools: server.tools?.length ? `Only ${count(server.tools.length, "tool")}` : "All" }}
+            />
+          </Section>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,85 @@
+import { Anchor, Group } from "@mantine/core";
+import { IconFolders, IconPlus } from "@tabler/icons-react";
+import { Link } from "react-router";
+import { client } from "@/api/client";
+import { useMe, useProjects } from "@/api/queries";
+import type { Schema } from "@/api/types";
+import { ActionButton } from "@/components/ActionButton";
+import type { Column } from "@/components/DataTable";
+import { EmptyState } from "@/components/EmptyState";
+import { FirstSteps } from "@/components/FirstSteps";
+import { Loaded } from "@/components/Loaded";
+import { NameCell } from "@/components/NameCell";
+import { PagedTable } from "@/components/PagedTable";
+import { PageHeader } from "@/components/PageHeader";
+import { Time } from "@/components/Time";
+import { paths } from "@/lib/paths";
+import { denial } from "@/lib/permissions";
+import { NewProjectDialog } from "./NewProjectDialog";
+
+const columns: Column<Schema<"Project">>[] = [
+  {
+    header: "Project",
+    cell: ({ name, description }) => (
+      <NameCell name={name} to={paths.project(name)}>
+        {description}
+      </NameCell>
+    ),
+  },
+  { header: "Settings changed", width: 180, optional: true, cell: ({ updatedAt }) => <Time value={updatedAt} /> },
+  {
+    header: "Go to",
+    width: 150,
+    cell: ({ name }) => (
+      <Group wrap="nowrap">
+        <Anchor component={Link} to={paths.ledger(name)}>
+          Ledger
+        </Anchor>
+        <Anchor component={Link} to={paths.tasks({ project: name })}>
+          Tasks
+        </Anchor>
+      </Group>
+    ),
+  },
+];
+
+export function ProjectsPage() {
+  const me = useMe();
+  const denied = denial(me, "projects:create");
+  const create = (
+    <ActionButton icon={IconPlus} denied={denied} dialog={(close) => <NewProjectDialog onClose={close} />}>
+      New project
+    </ActionButton>
+  );
+  const welcome = (
+    <>
+      <PageHeader
+        title="Welcome to Loadout"
+        description="Choose the MCP servers that a coding agent gets, prove that they work, and freeze them for each task."
+      />
+      <FirstSteps controls={{ project: create }} done={{}} />
+    </>
+  );
+  const list = (
+    <>
+      <PageHeader
+        title="Projects"
+        description="Each project has its own environments, secrets and choice of servers."
+      />
+      <PagedTable
+        noun="projects"
+        queryKey={[]}
+        load={(query) => client.GET("/projects", { params: { query } })}
+        rowKey={({ name }) => name}
+        columns={columns}
+        actions={create}
+        empty={
+          <EmptyState icon={IconFolders} title="You are in no project yet">
+            Ask an admin to grant {me.email} a role in one.
+          </EmptyState>
+        }
+      />
+    </>
+  );
+  return <Loaded query={useProjects()}>{(projects) => (projects.length === 0 && !denied ? welcome : list)}</Loaded>;
+}

@@ -1,0 +1,90 @@
+import { SimpleGrid, Stack } from "@mantine/core";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMatches } from "react-router";
+import { serversIn, updateServer } from "@/api/servers";
+import type { Home, Schema } from "@/api/types";
+import { ActionButton } from "@/components/ActionButton";
+import { Loaded } from "@/components/Loaded";
+import { Section } from "@/components/Section";
+import { DefinitionFacts } from "@/components/server/DefinitionFacts";
+import { FieldWarning } from "@/components/server/FieldWarning";
+import { TestOutcome } from "@/components/server/TestOutcome";
+import { ToolDrifts } from "@/components/server/ToolDrifts";
+import { Time } from "@/components/Time";
+import { usePathParams } from "@/hooks/usePathParams";
+import { useServerDenial } from "@/hooks/useServerDenial";
+import { agentList } from "@/lib/labels";
+import { CallsSection } from "./CallsSection";
+import { ServerHeader } from "./ServerHeader";
+import { ToolsSection } from "./ToolsSection";
+import { TrustNotice } from "./TrustNotice";
+import { UsesSection } from "./UsesSection";
+
+export function ServerPage() {
+  const { name, ...place } = usePathParams<"name">();
+  const home = { ...place, ...(useMatches().at(-1)?.handle as Pick<Home, "scope">) };
+  const servers = serversIn(home);
+  const query = useQuery({ queryKey: [...servers.key, name], queryFn: () => servers.get(name) });
+  return <Loaded query={query}>{(server) => <ServerDetails key={server.name} server={server} />}</Loaded>;
+}
+
+function ServerDetails({ server }: { server: Schema<"Server"> }) {
+  const denied = useServerDenial(server);
+  const editDenied =
+    server.scope === "package" ? "A published template cannot be changed. Edit it in Flow Studio." : denied;
+  const run = useMutation({ mutationFn: (tested: Schema<"Server">) => serversIn(tested).test(tested.name) });
+  // A result says nothing about a definition that has since been edited or trusted.
+  const current = run.variables?.digest === server.digest && run.variables.trusted === server.trusted;
+  const test = current ? run : { data: undefined, error: null, isPending: false };
+  const unreviewedCommand = server.transport === "stdio" && !server.trusted;
+  return (
+    <>
+      <ServerHeader server={server} denied={editDenied} />
+      <Stack>
+        <TrustNotice server={server} />
+        {server.warnings.map(({ field, code, message }) => (
+          <FieldWarning key={field + code}>{message}</FieldWarning>
+        ))}
+        <ToolDrifts
+          home={server}
+          name={server.name}
+          rules={server.tools}
+          denied={editDenied}
+          save={(tools) => updateServer(server, { tools })}
+        />
+        <SimpleGrid cols={{ base: 1, md: 2 }}>
+          <Section title="Definition">
+            <DefinitionFacts
+              definition={server}
+              more={{
+                "Agent families": agentList(server.agents),
+                "Startup timeout": server.startupTimeoutSeconds && `${server.startupTimeoutSeconds} s`,
+                "Last changed": <Time value={server.updatedAt} />,
+              }}
+            />
+          </Section>
+          <Section
+            title="Connection"
+            actions={
+              <ActionButton
+                size="xs"
+                denied={
+                  denied ?? (unreviewedCommand ? "An untrusted command is never run, not even for a test." : undefined)
+                }
+                loading={test.isPending}
+                onClick={() => run.mutate(server)}
+              >
+                Test connection
+              </ActionButton>
+            }
+          >
+            <TestOutcome test={test} last={server.lastTest} />
+          </Section>
+        </SimpleGrid>
+        <ToolsSection server={server} tools={test.data?.ok ? test.data.tools : undefined} denied={editDenied} />
+        {server.delivery === "gateway" && <CallsSection server={server} />}
+        <UsesSection server={server} />
+      </Stack>
+    </>
+  );
+}

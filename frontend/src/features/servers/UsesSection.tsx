@@ -1,0 +1,53 @@
+import { Anchor, Button, Text } from "@mantine/core";
+import { Link } from "react-router";
+import { useImpact } from "@/api/servers";
+import type { Schema } from "@/api/types";
+import { type Column, DataTable } from "@/components/DataTable";
+import { Loaded } from "@/components/Loaded";
+import { Section } from "@/components/Section";
+import { paths } from "@/lib/paths";
+
+const columns: Column<Schema<"ServerUse">>[] = [
+  {
+    header: "Ref",
+    cell: ({ project, environment, ref }) => (
+      <Anchor component={Link} to={paths.ledger(project, { environment, ref })}>
+        {ref}
+      </Anchor>
+    ),
+  },
+  { header: "Project", cell: (use) => use.project },
+  { header: "Environment", cell: (use) => use.environment ?? "Any" },
+  { header: "Chosen by", cell: (use) => (use.via === "binding" ? "A binding" : "Its name") },
+];
+
+export function UsesSection({ server }: { server: Schema<"Server"> }) {
+  const tasks = paths.tasks({ project: server.project, environment: server.environment, server: server.name });
+  return (
+    <Section
+      title="Who uses it"
+      actions={
+        <Button component={Link} to={tasks} size="xs" variant="default">
+          See its tasks
+        </Button>
+      }
+    >
+      <Loaded query={useImpact(server)}>
+        {({ uses }) =>
+          uses.length > 0 ? (
+            <DataTable
+              noun="uses"
+              items={uses}
+              columns={columns}
+              rowKey={(use) => `${use.project}/${use.environment}/${use.ref}`}
+            />
+          ) : (
+            <Text size="sm" c="dimmed">
+              No project that you can see asks for this server.
+            </Text>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,32 @@
+import { fieldError } from "@/api/problem";
+import type { Schema } from "@/api/types";
+import { revealHidden } from "./format";
+
+type Row = Schema<"Row">;
+export type RowMode = "literal" | "secret" | "host";
+
+export const hostPrefix = "env:";
+
+/** A row whose secret is "" is in Secret mode with nothing chosen yet. */
+export function modeOf(row: Row): RowMode {
+  if (row.secret !== undefined) return "secret";
+  return row.value?.startsWith(hostPrefix) ? "host" : "literal";
+}
+
+export function withMode({ name, prefix, suffix }: Row, mode: RowMode): Row {
+  if (mode === "literal") return { name, value: "" };
+  return mode === "secret" ? { name, secret: "", prefix, suffix } : { name, value: hostPrefix, prefix, suffix };
+}
+
+/** A row's value with its reference shown as a reference. */
+export function describeValue(row: Row): string {
+  const inner = { literal: row.value ?? "", secret: `‹secret ${row.secret}›`, host: `‹${row.value}›` }[modeOf(row)];
+  return revealHidden(`${row.prefix ?? ""}${inner}${row.suffix ?? ""}`);
+}
+
+/** Readies rows for the API, which would take a Secret row with nothing chosen for an empty literal. */
+export function finishedRows(field: string, rows: Row[] = []): Row[] {
+  const unchosen = rows.findIndex((row) => row.secret === "");
+  if (unchosen >= 0) throw fieldError(`${field}[${unchosen}].secret`, "choose a secret");
+  return rows.map((row) => ({ ...row, name: row.name.trim() }));
+}
