@@ -11,75 +11,17 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ProfilePage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List agent profiles
+         * @description By name.
+         */
+        get: operations["listProfiles"];
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["ProfileSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Profile"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Create an agent profile
+         * @description An agent family with the refs that it wants. Takes catalog:manage.
+         */
+        post: operations["createProfile"];
         delete?: never;
         options?: never;
         head?: never;
@@ -93,106 +35,42 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Profile"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["ProfileSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Profile"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Get an agent profile
+         * @description Takes any grant.
+         */
+        get: operations["getProfile"];
+        /**
+         * Replace an agent profile
+         * @description Applies to new tasks in every project that has it attached. Takes catalog:manage.
+         */
+        put: operations["updateProfile"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
+        /**
+         * Delete an agent profile
+         * @description Takes catalog:manage.
+         */
+        delete: operations["deleteProfile"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/audit-events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
         };
+        /**
+         * List audit events
+         * @description Every change and every launch, newest first: all with audit:view, and those of your projects with projects:admin.
+         */
+        get: operations["listAuditEvents"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -207,41 +85,11 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["Login"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Me"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Sign in with a password
+         * @description Sets the cookie that the dashboard uses. Programs use API tokens instead.
+         */
+        post: operations["login"];
         delete?: never;
         options?: never;
         head?: never;
@@ -257,35 +105,11 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Sign out
+         * @description Ends the sign-in that the cookie stands for. An API token is ended by deleting it.
+         */
+        post: operations["logout"];
         delete?: never;
         options?: never;
         head?: never;
@@ -299,35 +123,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["SignInOptions"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Learn how to sign in
+         * @description Says whether the first admin still has to be created, and whether single sign-on is offered.
+         */
+        get: operations["getSignInOptions"];
         put?: never;
         post?: never;
         delete?: never;
@@ -345,42 +145,64 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["Setup"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Me"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Create the first admin
+         * @description Takes the token from the one-time link that the server prints, and signs the new admin in.
+         */
+        post: operations["setUp"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List grants
+         * @description Newest first: all with users:manage, and those of your projects with projects:admin.
+         */
+        get: operations["listGrants"];
+        put?: never;
+        /**
+         * Create a grant
+         * @description Gives a user or a team a role on the installation, a project or an environment. Takes users:manage, or projects:admin there, and everything in the role.
+         */
+        post: operations["createGrant"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/grants/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a grant
+         * @description Takes users:manage, or projects:admin where the grant applies.
+         */
+        get: operations["getGrant"];
+        /**
+         * Replace a grant
+         * @description Takes what creating both the old and the new grant would.
+         */
+        put: operations["updateGrant"];
+        post?: never;
+        /**
+         * Delete a grant
+         * @description Takes what creating the grant would. Active tasks of a user who may no longer launch stop working.
+         */
+        delete: operations["deleteGrant"];
         options?: never;
         head?: never;
         patch?: never;
@@ -395,41 +217,11 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["ImportRequest"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ImportPreview"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Read a client's configuration file
+         * @description Finds the servers in a file of Claude, Codex, Gemini, Cursor, Windsurf, VS Code, OpenCode, Bob or the MCP registry. It stores nothing: save each server as usual.
+         */
+        post: operations["previewImport"];
         delete?: never;
         options?: never;
         head?: never;
@@ -443,75 +235,17 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ServerPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List servers
+         * @description By name, with their trust, warnings and latest test.
+         */
+        get: operations["listPlatformServers"];
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["ServerSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Add a server
+         * @description Saving never connects or runs anything. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
+         */
+        post: operations["createPlatformServer"];
         delete?: never;
         options?: never;
         head?: never;
@@ -525,106 +259,22 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["ServerSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Get a server
+         * @description With its trust, warnings and latest test.
+         */
+        get: operations["getPlatformServer"];
+        /**
+         * Replace a server
+         * @description Changes reach new tasks only, and a changed definition loses its trust. Another name renames the server. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
+         */
+        put: operations["updatePlatformServer"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Delete a server
+         * @description Existing tasks keep it. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
+         */
+        delete: operations["deletePlatformServer"];
         options?: never;
         head?: never;
         patch?: never;
@@ -637,39 +287,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    hours?: number;
-                };
-                header?: never;
-                path: {
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["CallStats"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Chart tool calls
+         * @description Calls, errors and latency through the gateway, in 60 equal buckets.
+         */
+        get: operations["getPlatformServerCallStats"];
         put?: never;
         post?: never;
         delete?: never;
@@ -685,37 +307,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ServerImpact"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * See who uses a server
+         * @description The refs that resolve to it, and the server that would take over if it were disabled or deleted.
+         */
+        get: operations["getPlatformServerImpact"];
         put?: never;
         post?: never;
         delete?: never;
@@ -733,39 +329,11 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["TestResult"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Test a server
+         * @description Connects to the saved definition and lists its tools. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
+         */
+        post: operations["testPlatformServer"];
         delete?: never;
         options?: never;
         head?: never;
@@ -779,41 +347,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path: {
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ToolDriftPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List changed tools
+         * @description The pinned tools that the gateway has seen changed. To accept a change, pin its seenDigest.
+         */
+        get: operations["listPlatformServerToolDrifts"];
         put?: never;
         post?: never;
         delete?: never;
@@ -830,75 +368,17 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["TrustRequest"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Trust a server
+         * @description Approves the exact definition whose digest you reviewed. Takes catalog:trust.
+         */
+        put: operations["trustPlatformServer"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Withdraw trust
+         * @description Existing tasks keep the server until they are revoked. Takes catalog:trust.
+         */
+        delete: operations["distrustPlatformServer"];
         options?: never;
         head?: never;
         patch?: never;
@@ -911,35 +391,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Me"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Describe the caller
+         * @description Returns the user behind the credential, and what the credential holds on the installation.
+         */
+        get: operations["getMe"];
         put?: never;
         post?: never;
         delete?: never;
@@ -956,40 +412,32 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["PasswordChange"];
-                };
-            };
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Change your password
+         * @description Also ends your other sign-ins.
+         */
+        put: operations["changePassword"];
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/package-drafts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit and check a package's files
+         * @description Applies edits that keep comments and other keys, and checks the result. It stores nothing.
+         */
+        post: operations["draftPackage"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1003,41 +451,17 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["PackagePage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List packages
+         * @description With their versions.
+         */
+        get: operations["listPackages"];
         put?: never;
-        post?: never;
+        /**
+         * Publish a package
+         * @description Stores a folder as an immutable version. Faults come with file, line and column. Publishing the same files again changes nothing. Takes packages:manage.
+         */
+        post: operations["publishPackage"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1051,40 +475,18 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    package: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Package"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Get a package
+         * @description With its versions, newest first.
+         */
+        get: operations["getPackage"];
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Delete a package
+         * @description Deletes every version. Takes packages:manage.
+         */
+        delete: operations["deletePackage"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1097,38 +499,35 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    package: string;
-                    version: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["PackageVersion"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
+        /**
+         * Get a version
+         * @description Its requirements, templates and flows.
+         */
+        get: operations["getPackageVersion"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete a version
+         * @description Takes packages:manage.
+         */
+        delete: operations["deletePackageVersion"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/packages/{package}/versions/{version}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
         };
+        /**
+         * Get a version's files
+         * @description Exactly as they were published.
+         */
+        get: operations["getPackageFiles"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1144,81 +543,13 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path: {
-                    package: string;
-                    version: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ServerPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List servers
+         * @description By name, with their trust, warnings and latest test.
+         */
+        get: operations["listPackageServers"];
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    package: string;
-                    version: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["ServerSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1232,112 +563,14 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    package: string;
-                    version: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    package: string;
-                    version: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["ServerSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Get a server
+         * @description With its trust, warnings and latest test.
+         */
+        get: operations["getPackageServer"];
+        put?: never;
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    package: string;
-                    version: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1350,41 +583,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    hours?: number;
-                };
-                header?: never;
-                path: {
-                    package: string;
-                    version: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["CallStats"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Chart tool calls
+         * @description Calls, errors and latency through the gateway, in 60 equal buckets.
+         */
+        get: operations["getPackageServerCallStats"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1400,39 +603,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    package: string;
-                    version: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ServerImpact"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * See who uses a server
+         * @description The refs that resolve to it, and the server that would take over if it were disabled or deleted.
+         */
+        get: operations["getPackageServerImpact"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1450,41 +625,11 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    package: string;
-                    version: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["TestResult"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Test a server
+         * @description Connects to the saved definition and lists its tools. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
+         */
+        post: operations["testPackageServer"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1498,43 +643,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path: {
-                    package: string;
-                    version: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ToolDriftPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List changed tools
+         * @description The pinned tools that the gateway has seen changed. To accept a change, pin its seenDigest.
+         */
+        get: operations["listPackageServerToolDrifts"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1551,79 +664,17 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    package: string;
-                    version: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["TrustRequest"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Trust a server
+         * @description Approves the exact definition whose digest you reviewed. Takes catalog:trust.
+         */
+        put: operations["trustPackageServer"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    package: string;
-                    version: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Withdraw trust
+         * @description Existing tasks keep the server until they are revoked. Takes catalog:trust.
+         */
+        delete: operations["distrustPackageServer"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1636,75 +687,17 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ProjectPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List projects
+         * @description Those in which you hold anything.
+         */
+        get: operations["listProjects"];
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path?: never;
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["ProjectSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Project"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Create a project
+         * @description It starts with the environment "default". Takes projects:create, and catalog:trust to set allowedHostEnv.
+         */
+        post: operations["createProject"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1718,106 +711,22 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    project: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Project"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["ProjectSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Project"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Get a project
+         * @description With your permissions on it.
+         */
+        get: operations["getProject"];
+        /**
+         * Replace a project
+         * @description Takes projects:admin, and catalog:trust to change allowedHostEnv.
+         */
+        put: operations["updateProject"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Delete a project
+         * @description Deletes all that is in it. Finished tasks and audit events stay. Takes projects:delete.
+         */
+        delete: operations["deleteProject"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1830,41 +739,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ProfileAttachmentPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List a project's agent profiles
+         * @description Those that its launches may choose.
+         */
+        get: operations["listProfileAttachments"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1880,109 +759,22 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ProfileAttachment"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": Record<string, unknown>;
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ProfileAttachment"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Get an attached agent profile
+         * @description 404 if it is not attached.
+         */
+        get: operations["getProfileAttachment"];
+        /**
+         * Attach an agent profile
+         * @description The body is {} or empty. Takes projects:admin.
+         */
+        put: operations["attachProfile"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Detach an agent profile
+         * @description Takes projects:admin.
+         */
+        delete: operations["detachProfile"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1995,41 +787,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["BindingPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List bindings
+         * @description By ref, opt-outs included.
+         */
+        get: operations["listBindings"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2045,109 +807,42 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    project: string;
-                    ref: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Binding"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    ref: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["BindingSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Binding"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Get a binding
+         * @description With the warnings about its overlay.
+         */
+        get: operations["getBinding"];
+        /**
+         * Create or replace a binding
+         * @description Chooses the server for a ref and overlays its values, or with enabled false opts out of the ref. Takes projects:admin.
+         */
+        put: operations["putBinding"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    ref: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
+        /**
+         * Delete a binding
+         * @description Precedence decides the ref again. Takes projects:admin.
+         */
+        delete: operations["deleteBinding"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/projects/{project}/bindings/{ref}/tool-drifts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
         };
+        /**
+         * List a binding's changed tools
+         * @description The tools that the binding pins and that the gateway has seen changed.
+         */
+        get: operations["listBindingToolDrifts"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -2160,79 +855,17 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["EnvironmentPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List environments
+         * @description Those in which you hold anything.
+         */
+        get: operations["listEnvironments"];
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["EnvironmentSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Environment"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Create an environment
+         * @description Takes projects:admin.
+         */
+        post: operations["createEnvironment"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2246,109 +879,42 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Environment"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["EnvironmentSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Environment"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Get an environment
+         * @description With your permissions on it.
+         */
+        get: operations["getEnvironment"];
+        /**
+         * Replace an environment
+         * @description Its required and additional refs are how it uses project and platform servers. Takes projects:admin.
+         */
+        put: operations["updateEnvironment"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
+        /**
+         * Delete an environment
+         * @description Deletes its servers, secrets and grants. Takes projects:admin.
+         */
+        delete: operations["deleteEnvironment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/projects/{project}/environments/{environment}/build-secrets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
         };
+        get?: never;
+        put?: never;
+        /**
+         * Read the build secrets
+         * @description Returns the values of the secrets that are available for builds, and is audited. Takes environments:build.
+         */
+        post: operations["readBuildSecrets"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -2361,81 +927,17 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ServerPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List servers
+         * @description By name, with their trust, warnings and latest test.
+         */
+        get: operations["listEnvironmentServers"];
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["ServerSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Add a server
+         * @description Saving never connects or runs anything. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
+         */
+        post: operations["createEnvironmentServer"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2449,112 +951,22 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["ServerSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Get a server
+         * @description With its trust, warnings and latest test.
+         */
+        get: operations["getEnvironmentServer"];
+        /**
+         * Replace a server
+         * @description Changes reach new tasks only, and a changed definition loses its trust. Another name renames the server. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
+         */
+        put: operations["updateEnvironmentServer"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Delete a server
+         * @description Existing tasks keep it. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
+         */
+        delete: operations["deleteEnvironmentServer"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2567,41 +979,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    hours?: number;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["CallStats"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Chart tool calls
+         * @description Calls, errors and latency through the gateway, in 60 equal buckets.
+         */
+        get: operations["getEnvironmentServerCallStats"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2617,39 +999,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ServerImpact"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * See who uses a server
+         * @description The refs that resolve to it, and the server that would take over if it were disabled or deleted.
+         */
+        get: operations["getEnvironmentServerImpact"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2667,41 +1021,11 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["TestResult"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Test a server
+         * @description Connects to the saved definition and lists its tools. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
+         */
+        post: operations["testEnvironmentServer"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2715,43 +1039,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ToolDriftPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List changed tools
+         * @description The pinned tools that the gateway has seen changed. To accept a change, pin its seenDigest.
+         */
+        get: operations["listEnvironmentServerToolDrifts"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2768,79 +1060,17 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["TrustRequest"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Trust a server
+         * @description Approves the exact definition whose digest you reviewed. Takes catalog:trust.
+         */
+        put: operations["trustEnvironmentServer"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Withdraw trust
+         * @description Existing tasks keep the server until they are revoked. Takes catalog:trust.
+         */
+        delete: operations["distrustEnvironmentServer"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2853,43 +1083,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    eligible?: boolean;
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["SecretPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List secrets
+         * @description Never a value. With only environments:mcp-servers you see the eligible ones.
+         */
+        get: operations["listSecrets"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2905,112 +1103,22 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Secret"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["SecretInput"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Secret"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Describe a secret
+         * @description Its settings, who uses it, what waits for approval, and whether you have a personal value. Never a value.
+         */
+        get: operations["getSecret"];
+        /**
+         * Create or update a secret
+         * @description What an update leaves out is kept. A new value reaches new tasks only. Takes environments:secrets.
+         */
+        put: operations["putSecret"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Delete a secret
+         * @description Active tasks keep the versions that they pinned. Takes environments:secrets.
+         */
+        delete: operations["deleteSecret"];
         options?: never;
         head?: never;
         patch?: never;
@@ -3024,79 +1132,57 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["PersonalInput"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Secret"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Set your personal value
+         * @description It replaces the shared value in your own tasks and tests. Takes tasks:create.
+         */
+        put: operations["putPersonalSecret"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    environment: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
+        /**
+         * Delete your personal value
+         * @description Your new tasks get the shared value again. Takes tasks:create.
+         */
+        delete: operations["deletePersonalSecret"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/projects/{project}/launch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
         };
+        get?: never;
+        put?: never;
+        /**
+         * Launch a task
+         * @description Freezes the MCP servers that the task gets, and returns its token. Takes tasks:create, or tasks:create_for_others to name a user.
+         */
+        post: operations["launch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/projects/{project}/launch-preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview a launch
+         * @description What the same launch would give, or why it would be refused. It stores nothing.
+         */
+        post: operations["previewLaunch"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -3109,44 +1195,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                    agent?: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot";
-                    environment?: string;
-                    hostEnv?: string;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["LedgerEntryPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Get the ledger
+         * @description Every ref that the project names, as you would get it: its class, sources, winner and candidates, and each reason with its remedy.
+         */
+        get: operations["getLedger"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3162,79 +1215,17 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ServerPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List servers
+         * @description By name, with their trust, warnings and latest test.
+         */
+        get: operations["listProjectServers"];
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["ServerSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Add a server
+         * @description Saving never connects or runs anything. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
+         */
+        post: operations["createProjectServer"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3248,109 +1239,22 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["ServerSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Get a server
+         * @description With its trust, warnings and latest test.
+         */
+        get: operations["getProjectServer"];
+        /**
+         * Replace a server
+         * @description Changes reach new tasks only, and a changed definition loses its trust. Another name renames the server. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
+         */
+        put: operations["updateProjectServer"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Delete a server
+         * @description Existing tasks keep it. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
+         */
+        delete: operations["deleteProjectServer"];
         options?: never;
         head?: never;
         patch?: never;
@@ -3363,40 +1267,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    hours?: number;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["CallStats"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Chart tool calls
+         * @description Calls, errors and latency through the gateway, in 60 equal buckets.
+         */
+        get: operations["getProjectServerCallStats"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3412,38 +1287,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ServerImpact"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * See who uses a server
+         * @description The refs that resolve to it, and the server that would take over if it were disabled or deleted.
+         */
+        get: operations["getProjectServerImpact"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3461,40 +1309,11 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["TestResult"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Test a server
+         * @description Connects to the saved definition and lists its tools. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
+         */
+        post: operations["testProjectServer"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3508,42 +1327,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["ToolDriftPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List changed tools
+         * @description The pinned tools that the gateway has seen changed. To accept a change, pin its seenDigest.
+         */
+        get: operations["listProjectServerToolDrifts"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3560,77 +1348,17 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["TrustRequest"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Server"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Trust a server
+         * @description Approves the exact definition whose digest you reviewed. Takes catalog:trust.
+         */
+        put: operations["trustProjectServer"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Withdraw trust
+         * @description Existing tasks keep the server until they are revoked. Takes catalog:trust.
+         */
+        delete: operations["distrustProjectServer"];
         options?: never;
         head?: never;
         patch?: never;
@@ -3643,41 +1371,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["AttachmentPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List a project's packages
+         * @description With their flows.
+         */
+        get: operations["listAttachments"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3693,109 +1391,22 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: never;
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Attachment"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
-        put: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody: {
-                content: {
-                    "application/json": components["schemas"]["AttachmentSpec"];
-                };
-            };
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Attachment"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Get an attached package
+         * @description Its version and flows.
+         */
+        get: operations["getAttachment"];
+        /**
+         * Attach or upgrade a package
+         * @description Also enables and disables its flows. Takes projects:admin.
+         */
+        put: operations["attachPackage"];
         post?: never;
-        delete: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    name: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description No Content */
-                204: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content?: never;
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * Detach a package
+         * @description Bindings to its templates become misconfigured. Takes projects:admin.
+         */
+        delete: operations["detachPackage"];
         options?: never;
         head?: never;
         patch?: never;
@@ -3808,44 +1419,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get: {
-            parameters: {
-                query?: {
-                    cursor?: string;
-                    limit?: number;
-                    q?: string;
-                    agent?: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot";
-                    environment?: string;
-                    hostEnv?: string;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["LedgerEntryPage"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
-        };
+        /**
+         * List the refs to choose from
+         * @description The ledger, and every other ref that a server offers to the project.
+         */
+        get: operations["listRefChoices"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3863,41 +1441,423 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        post: {
-            parameters: {
-                query?: {
-                    dryRun?: boolean;
-                    environment?: string;
-                };
-                header?: never;
-                path: {
-                    project: string;
-                    ref: string;
-                };
-                cookie?: never;
-            };
-            requestBody?: never;
-            responses: {
-                /** @description OK */
-                200: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["TestResult"];
-                    };
-                };
-                /** @description Bad Request */
-                400: {
-                    headers: {
-                        [name: string]: unknown;
-                    };
-                    content: {
-                        "application/json": components["schemas"]["Problem"];
-                    };
-                };
-            };
+        /**
+         * Test a ref
+         * @description Tests what the ref resolves to, with its overlay and your secrets. Takes tasks:create or projects:admin.
+         */
+        post: operations["testRef"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/roles": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
         };
+        /**
+         * List roles
+         * @description The built-in roles and those that admins have defined.
+         */
+        get: operations["listRoles"];
+        put?: never;
+        /**
+         * Create a role
+         * @description Takes users:manage and every permission in the role.
+         */
+        post: operations["createRole"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/roles/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a role
+         * @description Takes any grant.
+         */
+        get: operations["getRole"];
+        /**
+         * Replace a role
+         * @description Applies at once to everyone who holds the role. Takes users:manage and every permission in the role.
+         */
+        put: operations["updateRole"];
+        post?: never;
+        /**
+         * Delete a role
+         * @description Takes users:manage.
+         */
+        delete: operations["deleteRole"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/task-revocations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Revoke many tasks
+         * @description Revokes every active task of a user, or that uses a server or a secret, wherever you hold tasks:revoke_any. With dryRun it only lists them.
+         */
+        post: operations["revokeTasks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List tasks
+         * @description Newest first, without snapshots: your own, those that you launched for others, and all where you hold tasks:view_any.
+         */
+        get: operations["listTasks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a task
+         * @description With the snapshot that it was launched with.
+         */
+        get: operations["getTask"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{id}/calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a task's tool calls
+         * @description Oldest first, refused ones included. Arguments and results are never kept. A call appears within a second.
+         */
+        get: operations["listTaskCalls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{id}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * See what has changed since a launch
+         * @description How the same launch would differ today.
+         */
+        get: operations["getTaskChanges"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{id}/config": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a task's configuration
+         * @description What the container needs: the servers, and the agent's native files, variables and arguments. It takes the task token, and "self" serves as the ID.
+         */
+        get: operations["getTaskConfig"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{id}/end": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * End a task
+         * @description Its token stops working and its open streams are cut. The task can do this itself, with its token and "self" as the ID. A finished task stays as it is.
+         */
+        post: operations["endTask"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{id}/extend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Extend a task
+         * @description Moves the expiry of an active task later.
+         */
+        post: operations["extendTask"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{id}/revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Revoke a task
+         * @description Like ending it, but recorded as an emergency. For its user, its launcher, or a holder of tasks:revoke_any.
+         */
+        post: operations["revokeTask"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/teams": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List teams
+         * @description With their members. Takes users:manage.
+         */
+        get: operations["listTeams"];
+        put?: never;
+        /**
+         * Create a team
+         * @description A new team has no grants. Takes users:manage.
+         */
+        post: operations["createTeam"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/teams/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a team
+         * @description Takes users:manage.
+         */
+        get: operations["getTeam"];
+        /**
+         * Replace a team
+         * @description Replaces the members and groups. Takes users:manage and everything that the team holds.
+         */
+        put: operations["updateTeam"];
+        post?: never;
+        /**
+         * Delete a team
+         * @description Also deletes its grants. Takes users:manage and everything that the team holds.
+         */
+        delete: operations["deleteTeam"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List your API tokens
+         * @description Newest first, without their secrets.
+         */
+        get: operations["listTokens"];
+        put?: never;
+        /**
+         * Create an API token
+         * @description The token is in this reply and nowhere else. It can never hold more than the calling credential.
+         */
+        post: operations["createToken"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tokens/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Describe an API token
+         * @description Your own, or with users:manage anyone's.
+         */
+        get: operations["getToken"];
+        /**
+         * Rename an API token
+         * @description Only the name can change.
+         */
+        put: operations["renameToken"];
+        post?: never;
+        /**
+         * Revoke an API token
+         * @description It stops working at once, on every replica. Tasks that it launched go on until they are revoked.
+         */
+        delete: operations["deleteToken"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List users
+         * @description By email. Takes users:manage.
+         */
+        get: operations["listUsers"];
+        put?: never;
+        /**
+         * Create a user
+         * @description A person, or with service a program. A new user has no grants. Takes users:manage.
+         */
+        post: operations["createUser"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/users/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a user
+         * @description Takes users:manage.
+         */
+        get: operations["getUser"];
+        /**
+         * Replace a user
+         * @description Renames, disables or enables a user, or resets their password. Disabling ends their sign-ins, tokens and active tasks. Takes users:manage and everything that the user holds.
+         */
+        put: operations["updateUser"];
+        post?: never;
+        /**
+         * Delete a user
+         * @description Also revokes their active tasks and destroys their personal secrets. Takes users:manage and everything that the user holds.
+         */
+        delete: operations["deleteUser"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/users/{id}/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a user's API tokens
+         * @description Takes users:manage, unless they are your own.
+         */
+        get: operations["listUserTokens"];
+        put?: never;
+        /**
+         * Create a token for a service user
+         * @description Takes users:manage, and everything that the token would hold.
+         */
+        post: operations["createUserToken"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3911,6 +1871,7 @@ export interface components {
         /** @enum {string} */
         Agent: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot";
         Attachment: {
+            /** @description DisabledFlows is kept by an update that leaves it out. */
             disabledFlows?: string[];
             /** @description Flows lists every flow of that version. */
             flows: string[];
@@ -3932,13 +1893,42 @@ export interface components {
              */
             version: string;
         };
+        AttachmentPage: {
+            items: components["schemas"]["Attachment"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
         AttachmentSpec: {
+            /** @description DisabledFlows is kept by an update that leaves it out. */
             disabledFlows?: string[];
             /**
              * @description Version is the one that the project uses. Changing it is the upgrade.
              * @example 1.0.0
              */
             version: string;
+        };
+        AuditEvent: {
+            /** @example server.update */
+            action: string;
+            /**
+             * @description Actor is an email, "task:ID" or "system".
+             * @example admin@example.com
+             */
+            actor: string;
+            changes: components["schemas"]["Change"][];
+            environment?: string;
+            id: string;
+            project?: string;
+            requestId?: string;
+            /** @example github */
+            target: string;
+            /** Format: date-time */
+            time: string;
+        };
+        AuditEventPage: {
+            items: components["schemas"]["AuditEvent"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
         };
         Binding: {
             /** @description Enabled defaults to true. False opts the whole project out of the ref, and keeps what the request leaves out. */
@@ -3962,6 +1952,11 @@ export interface components {
             updatedAt: string;
             warnings: components["schemas"]["Warning"][];
         };
+        BindingPage: {
+            items: components["schemas"]["Binding"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
         BindingSpec: {
             /** @description Enabled defaults to true. False opts the whole project out of the ref, and keeps what the request leaves out. */
             enabled?: boolean;
@@ -3971,6 +1966,26 @@ export interface components {
             /** @description Tools, unless empty, narrows the target's allow-list. */
             tools?: components["schemas"]["ToolRule"][];
         };
+        BuildSecrets: {
+            secrets: components["schemas"]["DeliveredSecret"][];
+            /** @description Withheld lists the build secrets that could not be delivered. */
+            withheld: components["schemas"]["Omission"][];
+        };
+        Call: {
+            /** @example 41.7 */
+            durationMs: number;
+            id: string;
+            outcome: components["schemas"]["Outcome"];
+            /**
+             * @description Server is the ref.
+             * @example github
+             */
+            server: string;
+            /** Format: date-time */
+            time: string;
+            /** @example search_issues */
+            tool: string;
+        };
         CallBucket: {
             calls: number;
             /** @description Errors counts the outcomes error, refused and failed. */
@@ -3978,6 +1993,11 @@ export interface components {
             meanDurationMs: number;
             /** Format: date-time */
             time: string;
+        };
+        CallPage: {
+            items: components["schemas"]["Call"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
         };
         CallStats: {
             /** @example 3600 */
@@ -4026,8 +2046,36 @@ export interface components {
              */
             url?: string;
         };
+        DeliveredSecret: {
+            /**
+             * @description ExposeAs is the variable. For a file it is set to the file's path.
+             * @example NPM_TOKEN
+             */
+            exposeAs: string;
+            /** @example npm_token */
+            name: string;
+            type: components["schemas"]["SecretType"];
+            value: string;
+        };
         /** @enum {string} */
         Delivery: "gateway" | "direct";
+        Draft: {
+            errors: components["schemas"]["FieldError"][];
+            files: {
+                [key: string]: string;
+            };
+            /** @description Manifest is absent while the files have errors. */
+            manifest?: components["schemas"]["Manifest"];
+            warnings: components["schemas"]["Warning"][];
+        };
+        DraftRequest: {
+            edits?: components["schemas"]["PackageEdit"][];
+            files: {
+                [key: string]: string;
+            };
+        };
+        /** @enum {string} */
+        EditOp: "setNode" | "addNode" | "removeNode" | "setFlowRefs" | "setTemplate" | "addRequirement" | "removeMcp" | "setVersion";
         Environment: {
             /**
              * @description Additional refs are withheld when they are unavailable.
@@ -4066,6 +2114,11 @@ export interface components {
              */
             updatedAt: string;
         };
+        EnvironmentPage: {
+            items: components["schemas"]["Environment"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
         EnvironmentSpec: {
             /**
              * @description Additional refs are withheld when they are unavailable.
@@ -4089,6 +2142,26 @@ export interface components {
              *     ]
              */
             required?: string[];
+        };
+        ExposedSecret: {
+            /** @example NPM_TOKEN */
+            exposeAs: string;
+            /** @example github_token */
+            name: string;
+            /** @description Personal says that the value is the user's own. */
+            personal?: boolean;
+            type: components["schemas"]["SecretType"];
+            /** @example 3 */
+            version: number;
+            /** @description VersionID identifies that version. It reveals nothing about the value. */
+            versionId: string;
+        };
+        Extension: {
+            /**
+             * @description TTLSeconds counts from now. It defaults to 30 days and is at most a year. It never shortens a task's life.
+             * @example 86400
+             */
+            ttlSeconds?: number;
         };
         FieldError: {
             /** @example 5 */
@@ -4132,6 +2205,56 @@ export interface components {
              *     ]
              */
             required?: string[];
+        };
+        Grant: {
+            /** @description Environment is absent for a whole project. */
+            environment?: string;
+            id: string;
+            /**
+             * @description Project is absent for the installation.
+             * @example shop
+             */
+            project?: string;
+            /**
+             * @description Revision changes with every edit. Send it in quotes as If-Match to avoid overwriting someone else's.
+             * @example 42
+             */
+            revision: number;
+            /** @example developer */
+            role: string;
+            team?: string;
+            /**
+             * Format: date-time
+             * @description UpdatedAt is the time of the last edit.
+             */
+            updatedAt: string;
+            /**
+             * @description User is an email.
+             * @example dev@example.com
+             */
+            user?: string;
+        };
+        GrantPage: {
+            items: components["schemas"]["Grant"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
+        GrantSpec: {
+            /** @description Environment is absent for a whole project. */
+            environment?: string;
+            /**
+             * @description Project is absent for the installation.
+             * @example shop
+             */
+            project?: string;
+            /** @example developer */
+            role: string;
+            team?: string;
+            /**
+             * @description User is an email.
+             * @example dev@example.com
+             */
+            user?: string;
         };
         ImportNote: {
             /** @example placeholder */
@@ -4182,6 +2305,46 @@ export interface components {
              */
             sourceName: string;
         };
+        LaunchRequest: {
+            /**
+             * @description Additional refs are withheld when they are unavailable.
+             * @example [
+             *       "docs"
+             *     ]
+             */
+            additional?: string[];
+            agent?: components["schemas"]["Agent"];
+            /**
+             * @description Environment defaults to "default".
+             * @example default
+             */
+            environment?: string;
+            /** @description Flow is "package/flow", of an attached package. */
+            flow?: string;
+            /**
+             * @description HostEnv names the variables that are set on the task's host. When it is present, even empty, direct
+             *     servers are judged by it, and not by the server's own environment or test results.
+             */
+            hostEnv?: string[];
+            /**
+             * @description Label is free text, such as the orchestrator's job ID.
+             * @example job-1842
+             */
+            label?: string;
+            /** @description Profile is an attached agent profile. */
+            profile?: string;
+            /**
+             * @description Required refs refuse a launch when they are unavailable.
+             * @example [
+             *       "github"
+             *     ]
+             */
+            required?: string[];
+            /** @description TTLSeconds defaults to 30 days, and is at most a year. */
+            ttlSeconds?: number;
+            /** @description User is the email of the person to launch for. It takes tasks:create_for_others. */
+            user?: string;
+        };
         LedgerEntry: {
             /** @description Candidates are the winner and every server of the ref's name, in order of precedence. */
             candidates: components["schemas"]["Candidate"][];
@@ -4198,11 +2361,31 @@ export interface components {
             server?: components["schemas"]["ResolvedServer"];
             sources: components["schemas"]["Source"][];
         };
+        LedgerEntryPage: {
+            items: components["schemas"]["LedgerEntry"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
         Login: {
             /** @example admin@example.com */
             email: string;
             /** @example correct horse battery */
             password: string;
+        };
+        Manifest: {
+            description: string;
+            flows: components["schemas"]["Flow"][];
+            /** @example review */
+            name: string;
+            /** @description Requirements are required by every flow of the package. */
+            requirements: string[];
+            /** @description Templates are servers that the package offers. */
+            templates: components["schemas"]["ServerSpec"][];
+            /**
+             * @description Version is the package's own, or a digest of its files if it states none.
+             * @example 1.0.0
+             */
+            version: string;
         };
         Me: {
             /** @example dev@example.com */
@@ -4248,6 +2431,8 @@ export interface components {
             /** @example legacy-wiki */
             ref: string;
         };
+        /** @enum {string} */
+        Outcome: "ok" | "error" | "refused" | "failed" | "cancelled" | "sent";
         Overlay: {
             /** @example env:SHOP_GITHUB_TOKEN */
             bearerTokenEnv?: string;
@@ -4261,6 +2446,47 @@ export interface components {
             name: string;
             /** @description Versions are listed newest first. */
             versions: string[];
+        };
+        PackageEdit: {
+            /** @description Enabled enables or disables the node. */
+            enabled?: boolean;
+            /**
+             * @description Flow is the flow's ID, for setNode, addNode, removeNode and setFlowRefs.
+             * @example pr
+             */
+            flow?: string;
+            /** @description FromPlatformServer prefills the template of setTemplate from a platform server, with every literal turned into a reference. */
+            fromPlatformServer?: string;
+            /**
+             * @description Node is the node's ID, for setNode, addNode and removeNode.
+             * @example analyse
+             */
+            node?: string;
+            op: components["schemas"]["EditOp"];
+            /** @description Ref is the entry of the package's mcps, for addRequirement and removeMcp. */
+            ref?: string;
+            /** @description Refs replaces the refs of the node, or of the flow. */
+            refs?: components["schemas"]["Refs"];
+            /** @description Template is added, or replaces the entry of its name, for setTemplate. */
+            template?: components["schemas"]["ServerSpec"];
+            /** @description Transitions replaces the node's transitions. */
+            transitions?: {
+                [key: string]: string;
+            };
+            /** @description Type sets the node's type. */
+            type?: string;
+            /** @description Version is the new version, for setVersion. */
+            version?: string;
+        };
+        PackageFiles: {
+            files: {
+                [key: string]: string;
+            };
+        };
+        PackagePage: {
+            items: components["schemas"]["Package"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
         };
         PackageVersion: {
             description: string;
@@ -4283,61 +2509,6 @@ export interface components {
             version: string;
             warnings: components["schemas"]["Warning"][];
         };
-        AttachmentPage: {
-            items: components["schemas"]["Attachment"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
-            nextCursor?: string;
-        };
-        BindingPage: {
-            items: components["schemas"]["Binding"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
-            nextCursor?: string;
-        };
-        EnvironmentPage: {
-            items: components["schemas"]["Environment"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
-            nextCursor?: string;
-        };
-        LedgerEntryPage: {
-            items: components["schemas"]["LedgerEntry"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
-            nextCursor?: string;
-        };
-        PackagePage: {
-            items: components["schemas"]["Package"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
-            nextCursor?: string;
-        };
-        ProfilePage: {
-            items: components["schemas"]["Profile"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
-            nextCursor?: string;
-        };
-        ProfileAttachmentPage: {
-            items: components["schemas"]["ProfileAttachment"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
-            nextCursor?: string;
-        };
-        ProjectPage: {
-            items: components["schemas"]["Project"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
-            nextCursor?: string;
-        };
-        SecretPage: {
-            items: components["schemas"]["Secret"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
-            nextCursor?: string;
-        };
-        ServerPage: {
-            items: components["schemas"]["Server"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
-            nextCursor?: string;
-        };
-        ToolDriftPage: {
-            items: components["schemas"]["ToolDrift"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
-            nextCursor?: string;
-        };
         PasswordChange: {
             currentPassword: string;
             password: string;
@@ -4345,7 +2516,7 @@ export interface components {
         /** @enum {string} */
         Permission: "projects:view" | "tasks:create" | "environments:mcp-servers" | "environments:secrets" | "environments:build" | "tasks:view_any" | "tasks:revoke_any" | "projects:admin" | "projects:delete" | "catalog:manage" | "catalog:trust" | "packages:manage" | "projects:create" | "users:manage" | "audit:view" | "tasks:create_for_others";
         PersonalInput: {
-            /** @description Destinations starts as a copy of the secret's. Set it to confirm a new destination. */
+            /** @description Destinations confirms where the value may go. A new value without it gets a copy of the secret's list. */
             destinations?: string[];
             /**
              * @description Value is write-only.
@@ -4369,6 +2540,13 @@ export interface components {
              */
             updatedAt: string;
             version: number;
+        };
+        Preview: {
+            /** @description OK is false if the launch would be refused. */
+            ok: boolean;
+            snapshot: components["schemas"]["Snapshot"];
+            /** @description Unresolved lists the required refs that are unavailable. */
+            unresolved: components["schemas"]["Omission"][];
         };
         Problem: {
             /**
@@ -4433,6 +2611,16 @@ export interface components {
              */
             updatedAt: string;
         };
+        ProfileAttachmentPage: {
+            items: components["schemas"]["ProfileAttachment"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
+        ProfilePage: {
+            items: components["schemas"]["Profile"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
         ProfileSpec: {
             /**
              * @description Additional refs are withheld when they are unavailable.
@@ -4481,6 +2669,11 @@ export interface components {
              */
             updatedAt: string;
         };
+        ProjectPage: {
+            items: components["schemas"]["Project"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
         ProjectSpec: {
             /**
              * @description AllowedHostEnv lists the host variables that overlays may read: exact names, or a prefix and '*'.
@@ -4513,6 +2706,33 @@ export interface components {
         };
         /** @enum {string} */
         ReasonCode: "no_candidate" | "opted_out" | "ambiguous" | "target_missing" | "overlay_invalid" | "secret_missing" | "secret_destination" | "secret_unusable" | "env_not_allowed" | "target_disabled" | "untrusted" | "env_missing" | "address_blocked" | "agent_unsupported" | "transport_unsupported" | "test_failed";
+        RefChange: {
+            changes: components["schemas"]["Change"][];
+            /** @enum {string} */
+            kind: "added" | "removed" | "changed";
+            /** @description Reasons say why a removed ref is unavailable now. */
+            reasons: components["schemas"]["Reason"][];
+            /** @example github */
+            ref: string;
+            /** @description Secret says that the ref is the name of an exposed secret. */
+            secret?: boolean;
+        };
+        Refs: {
+            /**
+             * @description Additional refs are withheld when they are unavailable.
+             * @example [
+             *       "docs"
+             *     ]
+             */
+            additional?: string[];
+            /**
+             * @description Required refs refuse a launch when they are unavailable.
+             * @example [
+             *       "github"
+             *     ]
+             */
+            required?: string[];
+        };
         ResolvedServer: {
             /** @description Args are passed to the command one by one, never split or joined. */
             args?: string[];
@@ -4554,6 +2774,93 @@ export interface components {
             url?: string;
             version?: string;
             via: components["schemas"]["Via"];
+        };
+        Revocation: {
+            environment?: string;
+            /** @example shop */
+            project?: string;
+            /** @example github_token */
+            secret?: string;
+            /** @description Server is a ref or a server's name. */
+            server?: string;
+            /** @description StaleOnly spares the tasks that have the secret's current version. */
+            staleOnly?: boolean;
+            /** @description User is an email. */
+            user?: string;
+        };
+        RevokedTask: {
+            agent: components["schemas"]["Agent"];
+            /** Format: date-time */
+            createdAt: string;
+            /** @example default */
+            environment: string;
+            /** Format: date-time */
+            expiresAt: string;
+            /** Format: date-time */
+            finishedAt?: string;
+            /**
+             * @description HeldSecrets are the secrets, among those in question, that the task could read itself.
+             *     Revoking does not take them back: change them where they were issued.
+             */
+            heldSecrets: string[];
+            /** @example 019b7d3a-6f10-7c52-8d1e-3f5a9c0b2e47 */
+            id: string;
+            label: string;
+            /** @description LaunchedBy is the email of the caller that launched it. */
+            launchedBy: string;
+            /** @example shop */
+            project: string;
+            /** @description Snapshot is left out of lists. */
+            snapshot?: components["schemas"]["Snapshot"];
+            snapshotDigest: string;
+            status: components["schemas"]["TaskStatus"];
+            /** @description Token opens the task's configuration and gateway. Only a launch returns it. */
+            token?: string;
+            /**
+             * @description User is the email of the person whose task it is.
+             * @example dev@example.com
+             */
+            user: string;
+        };
+        RevokedTaskPage: {
+            items: components["schemas"]["RevokedTask"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
+        Role: {
+            /** @description BuiltIn roles cannot be changed. */
+            builtIn: boolean;
+            description?: string;
+            /**
+             * @description Name cannot be changed.
+             * @example mcp-manager
+             */
+            name: string;
+            permissions: components["schemas"]["Permission"][];
+            /**
+             * @description Revision changes with every edit. Send it in quotes as If-Match to avoid overwriting someone else's.
+             * @example 42
+             */
+            revision: number;
+            /**
+             * Format: date-time
+             * @description UpdatedAt is the time of the last edit.
+             */
+            updatedAt: string;
+        };
+        RolePage: {
+            items: components["schemas"]["Role"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
+        RoleSpec: {
+            description?: string;
+            /**
+             * @description Name cannot be changed.
+             * @example mcp-manager
+             */
+            name: string;
+            permissions: components["schemas"]["Permission"][];
         };
         Row: {
             /**
@@ -4636,6 +2943,11 @@ export interface components {
              * @example ghp_example
              */
             value?: string;
+        };
+        SecretPage: {
+            items: components["schemas"]["Secret"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
         };
         SecretPin: {
             /** @example github_token */
@@ -4746,6 +3058,11 @@ export interface components {
             /** @example 1.4.0 */
             version: string;
         };
+        ServerPage: {
+            items: components["schemas"]["Server"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
         ServerSpec: {
             /** @description Agents limits the server to some agent families. Empty means all. */
             agents?: components["schemas"]["Agent"][];
@@ -4783,8 +3100,8 @@ export interface components {
             url?: string;
         };
         ServerUse: {
-            /** @description Environment is set when an environment's own list names the server. */
-            environment?: string;
+            /** @example default */
+            environment: string;
             /** @example shop */
             project: string;
             /** @example github */
@@ -4806,6 +3123,33 @@ export interface components {
             /** @description SetupNeeded says that there is no admin yet. */
             setupNeeded: boolean;
         };
+        Snapshot: {
+            agent: components["schemas"]["Agent"];
+            /** @description Digest is the hash of the rest of the snapshot. */
+            digest: string;
+            /** @example default */
+            environment: string;
+            /** @example review/pr */
+            flow?: string;
+            /** @description Nodes lists, for each enabled node of the flow, the refs that it gets. */
+            nodes: {
+                [key: string]: string[];
+            };
+            /** @description OnOtherHost says that the launch sent hostEnv, by which its direct servers were judged. */
+            onOtherHost?: boolean;
+            profile?: string;
+            /** @example shop */
+            project: string;
+            /** @description Requested holds the launch request's own refs. */
+            requested: components["schemas"]["Refs"];
+            /** @description Secrets are those that the task gets as variables. */
+            secrets: components["schemas"]["ExposedSecret"][];
+            servers: components["schemas"]["ResolvedServer"][];
+            /** @description Withheld lists the additional refs that were unavailable. */
+            withheld: components["schemas"]["Omission"][];
+            /** @description WithheldSecrets lists the secrets with exposeAs that were unavailable. Each ref is a secret's name. */
+            withheldSecrets: components["schemas"]["Omission"][];
+        };
         Source: {
             kind: components["schemas"]["SourceKind"];
             /**
@@ -4824,6 +3168,149 @@ export interface components {
             package?: string;
             /** @description Scope is project, platform or package. */
             scope: components["schemas"]["Scope"];
+        };
+        Task: {
+            agent: components["schemas"]["Agent"];
+            /** Format: date-time */
+            createdAt: string;
+            /** @example default */
+            environment: string;
+            /** Format: date-time */
+            expiresAt: string;
+            /** Format: date-time */
+            finishedAt?: string;
+            /** @example 019b7d3a-6f10-7c52-8d1e-3f5a9c0b2e47 */
+            id: string;
+            label: string;
+            /** @description LaunchedBy is the email of the caller that launched it. */
+            launchedBy: string;
+            /** @example shop */
+            project: string;
+            /** @description Snapshot is left out of lists. */
+            snapshot?: components["schemas"]["Snapshot"];
+            snapshotDigest: string;
+            status: components["schemas"]["TaskStatus"];
+            /** @description Token opens the task's configuration and gateway. Only a launch returns it. */
+            token?: string;
+            /**
+             * @description User is the email of the person whose task it is.
+             * @example dev@example.com
+             */
+            user: string;
+        };
+        TaskChanges: {
+            items: components["schemas"]["RefChange"][];
+            /** @description Message says why, when the flow, profile or environment is gone. */
+            message?: string;
+            /** @description OK is false if the same launch would be refused today. */
+            ok: boolean;
+        };
+        TaskConfig: {
+            agent: components["schemas"]["Agent"];
+            /** @description Args are to be put after the agent's command. */
+            args: string[];
+            /** @description Env is to be added to the agent's environment. */
+            env: {
+                [key: string]: string;
+            };
+            /** @description Files are the agent's native configuration. Write them so that only their owner can read them. */
+            files: components["schemas"]["TaskFile"][];
+            /** @description Secrets are those with exposeAs. They are in env and files too. */
+            secrets: components["schemas"]["DeliveredSecret"][];
+            servers: components["schemas"]["TaskServer"][];
+            taskId: string;
+            /** @description Withheld lists the refs and exposed secrets that the task does not get. */
+            withheld: components["schemas"]["Omission"][];
+        };
+        TaskFile: {
+            content: string;
+            /**
+             * @description Path is absolute, inside the folder that the request named.
+             * @example /run/loadout/mcp.json
+             */
+            path: string;
+        };
+        TaskPage: {
+            items: components["schemas"]["Task"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
+        TaskRow: {
+            /** @description HostEnv names a variable of the task's host. The final text is prefix, its value and suffix. */
+            hostEnv?: string;
+            /** @example Authorization */
+            name: string;
+            prefix?: string;
+            suffix?: string;
+            /** @description Value is the final text, unless hostEnv is set. */
+            value: string;
+        };
+        TaskServer: {
+            args: string[];
+            command?: string;
+            delivery: components["schemas"]["Delivery"];
+            env: components["schemas"]["TaskRow"][];
+            headers: components["schemas"]["TaskRow"][];
+            /** @example github */
+            ref: string;
+            required: boolean;
+            startupTimeoutSeconds?: number;
+            transport: components["schemas"]["Transport"];
+            /** @description URL is the gateway's, unless the server is direct. */
+            url?: string;
+        };
+        /** @enum {string} */
+        TaskStatus: "active" | "ended" | "revoked" | "expired";
+        Team: {
+            description?: string;
+            /** @description GroupMembers are the emails of those who are members through a group. */
+            groupMembers: string[];
+            /** @description Groups are the identity provider's. Their members join, and leave, when they sign in. */
+            groups?: string[];
+            /**
+             * @description Members are emails.
+             * @example [
+             *       "dev@example.com"
+             *     ]
+             */
+            members?: string[];
+            /**
+             * @description Name cannot be changed.
+             * @example payments
+             */
+            name: string;
+            /**
+             * @description Revision changes with every edit. Send it in quotes as If-Match to avoid overwriting someone else's.
+             * @example 42
+             */
+            revision: number;
+            /**
+             * Format: date-time
+             * @description UpdatedAt is the time of the last edit.
+             */
+            updatedAt: string;
+        };
+        TeamPage: {
+            items: components["schemas"]["Team"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
+        TeamSpec: {
+            description?: string;
+            /** @description Groups are the identity provider's. Their members join, and leave, when they sign in. */
+            groups?: string[];
+            /**
+             * @description Members are emails.
+             * @example [
+             *       "dev@example.com"
+             *     ]
+             */
+            members?: string[];
+            /**
+             * @description Name cannot be changed.
+             * @example payments
+             */
+            name: string;
         };
         TestResult: {
             /**
@@ -4857,6 +3344,35 @@ export interface components {
             toolCount: number;
             tools: components["schemas"]["Tool"][];
         };
+        Token: {
+            /** Format: date-time */
+            createdAt: string;
+            /** Format: date-time */
+            expiresAt: string;
+            id: string;
+            /** @example ci */
+            name: string;
+            /** @description Permissions, unless empty, is the most that the token may do. */
+            permissions: components["schemas"]["Permission"][];
+            /** @description Token is shown once, when it is created. */
+            token?: string;
+        };
+        TokenPage: {
+            items: components["schemas"]["Token"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
+        TokenSpec: {
+            /**
+             * @description ExpiresInDays defaults to 90.
+             * @example 30
+             */
+            expiresInDays?: number;
+            /** @example ci */
+            name: string;
+            /** @description Permissions narrows the token. Left out, it holds what the calling credential holds. */
+            permissions?: components["schemas"]["Permission"][];
+        };
         Tool: {
             description?: string;
             /** @description Digest pins the tool when it is copied into a server's tools. */
@@ -4875,6 +3391,11 @@ export interface components {
             seenDigest: string;
             /** @example search_issues */
             tool: string;
+        };
+        ToolDriftPage: {
+            items: components["schemas"]["ToolDrift"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
         };
         ToolRule: {
             /** @description Digest, from a connection test, pins the tool's description, schemas and annotations. */
@@ -4898,6 +3419,50 @@ export interface components {
             /** @description Enable also enables the server: "Trust and enable". */
             enable?: boolean;
         };
+        User: {
+            /** @description Disabled ends the user's sign-ins, tokens and active tasks. */
+            disabled?: boolean;
+            /**
+             * @description Email is kept in lower case, and cannot be changed.
+             * @example dev@example.com
+             */
+            email: string;
+            id: string;
+            name?: string;
+            /** @description Password is write-only. An update that leaves it out keeps it. */
+            password?: string;
+            /**
+             * @description Revision changes with every edit. Send it in quotes as If-Match to avoid overwriting someone else's.
+             * @example 42
+             */
+            revision: number;
+            /** @description Service users are programs: they have API tokens and cannot sign in. An update ignores it. */
+            service?: boolean;
+            /**
+             * Format: date-time
+             * @description UpdatedAt is the time of the last edit.
+             */
+            updatedAt: string;
+        };
+        UserPage: {
+            items: components["schemas"]["User"][];
+            /** @description NextCursor fetches the next page. It is absent on the last. */
+            nextCursor?: string;
+        };
+        UserSpec: {
+            /** @description Disabled ends the user's sign-ins, tokens and active tasks. */
+            disabled?: boolean;
+            /**
+             * @description Email is kept in lower case, and cannot be changed.
+             * @example dev@example.com
+             */
+            email: string;
+            name?: string;
+            /** @description Password is write-only. An update that leaves it out keeps it. */
+            password?: string;
+            /** @description Service users are programs: they have API tokens and cannot sign in. An update ignores it. */
+            service?: boolean;
+        };
         /** @enum {string} */
         Via: "binding" | "precedence";
         Warning: {
@@ -4908,11 +3473,5377 @@ export interface components {
             message: string;
         };
     };
-    responses: never;
+    responses: {
+        /** @description malformed: the URL or the body cannot be read */
+        BadRequest: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description forbidden: you lack a permission; or escalation: you would hand on what you do not hold */
+        Forbidden: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description not_found: it does not exist, or you may not see it */
+        NotFound: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description stale: If-Match is not the current revision */
+        PreconditionFailed: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description too_large: the body is past its limit */
+        RequestEntityTooLarge: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description unavailable: the database cannot be reached; try again */
+        ServiceUnavailable: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description unauthenticated: the credential is missing, expired or revoked */
+        Unauthorized: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+        /** @description invalid: errors names every bad field */
+        UnprocessableEntity: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/problem+json": components["schemas"]["Problem"];
+            };
+        };
+    };
     parameters: never;
     requestBodies: never;
     headers: never;
     pathItems: never;
 }
 export type $defs = Record<string, never>;
-export type operations = Record<string, never>;
+export interface operations {
+    listProfiles: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProfilePage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    createProfile: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProfileSpec"];
+            };
+        };
+        responses: {
+            /** @description A dry run: what would be created */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Profile"];
+                };
+            };
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Profile"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate: it already exists */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getProfile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Profile"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    updateProfile: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProfileSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Profile"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deleteProfile: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description in_use: a project has it attached */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listAuditEvents: {
+        parameters: {
+            query?: {
+                /** @description Action is a whole action, such as server.update, or its first part, such as server. */
+                action?: string;
+                actor?: string;
+                project?: string;
+                /** @description Since is an RFC 3339 time. */
+                since?: string;
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditEventPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    login: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Login"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            /** @description bad_login */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            /** @description rate_limited: too many failed attempts */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    logout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getSignInOptions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInOptions"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    setUp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Setup"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            /** @description bad_setup_token */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            404: components["responses"]["NotFound"];
+            /** @description already_set_up */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listGrants: {
+        parameters: {
+            query?: {
+                project?: string;
+                team?: string;
+                /** @description User is an email. */
+                user?: string;
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GrantPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    createGrant: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GrantSpec"];
+            };
+        };
+        responses: {
+            /** @description A dry run: what would be created */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Grant"];
+                };
+            };
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Grant"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate: it already exists */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getGrant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Grant"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    updateGrant: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GrantSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Grant"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate, or last_admin */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deleteGrant: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description last_admin: nobody would be left in charge */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    previewImport: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ImportRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportPreview"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listPlatformServers: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    createPlatformServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerSpec"];
+            };
+        };
+        responses: {
+            /** @description A dry run: what would be created */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate: the name is taken */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getPlatformServer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    updatePlatformServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate, or in_use: a binding targets the old name */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deletePlatformServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description in_use: a binding targets it */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getPlatformServerCallStats: {
+        parameters: {
+            query?: {
+                /** @description Hours is how far back to look: 24 by default, 2160 at most. */
+                hours?: number;
+            };
+            header?: never;
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CallStats"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getPlatformServerImpact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerImpact"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    testPlatformServer: {
+        parameters: {
+            query?: {
+                /** @description For a project's server, the environment whose secrets it gets: default, unless given */
+                environment?: string;
+            };
+            header?: never;
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestResult"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description untrusted: a command that is not trusted cannot run; or stdio_tests_disabled */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            422: components["responses"]["UnprocessableEntity"];
+            /** @description rate_limited: too many tests at once */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listPlatformServerToolDrifts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolDriftPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    trustPlatformServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TrustRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description digest_mismatch: that is no longer the definition */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    distrustPlatformServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getMe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    changePassword: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordChange"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            /** @description rate_limited: too many failed attempts */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    draftPackage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DraftRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Draft"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listPackages: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackagePage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    publishPackage: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PackageFiles"];
+            };
+        };
+        responses: {
+            /** @description A dry run: what would be created */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackageVersion"];
+                };
+            };
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackageVersion"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description version_exists with other contents, or duplicate */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getPackage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The package's name */
+                package: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Package"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deletePackage: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The package's name */
+                package: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description in_use: a project has it attached */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getPackageVersion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The package's name */
+                package: string;
+                /** @description The package's version */
+                version: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackageVersion"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deletePackageVersion: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The package's name */
+                package: string;
+                /** @description The package's version */
+                version: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description in_use: a project has it attached */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getPackageFiles: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The package's name */
+                package: string;
+                /** @description The package's version */
+                version: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackageFiles"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listPackageServers: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The package's name */
+                package: string;
+                /** @description The package's version */
+                version: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getPackageServer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The package's name */
+                package: string;
+                /** @description The package's version */
+                version: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getPackageServerCallStats: {
+        parameters: {
+            query?: {
+                /** @description Hours is how far back to look: 24 by default, 2160 at most. */
+                hours?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The package's name */
+                package: string;
+                /** @description The package's version */
+                version: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CallStats"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getPackageServerImpact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The package's name */
+                package: string;
+                /** @description The package's version */
+                version: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerImpact"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    testPackageServer: {
+        parameters: {
+            query?: {
+                /** @description For a project's server, the environment whose secrets it gets: default, unless given */
+                environment?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The package's name */
+                package: string;
+                /** @description The package's version */
+                version: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestResult"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description untrusted: a command that is not trusted cannot run; or stdio_tests_disabled */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            422: components["responses"]["UnprocessableEntity"];
+            /** @description rate_limited: too many tests at once */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listPackageServerToolDrifts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The package's name */
+                package: string;
+                /** @description The package's version */
+                version: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolDriftPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    trustPackageServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The package's name */
+                package: string;
+                /** @description The package's version */
+                version: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TrustRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description digest_mismatch: that is no longer the definition */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    distrustPackageServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The package's name */
+                package: string;
+                /** @description The package's version */
+                version: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listProjects: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    createProject: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProjectSpec"];
+            };
+        };
+        responses: {
+            /** @description A dry run: what would be created */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate: it already exists */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getProject: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    updateProject: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProjectSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deleteProject: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description in_use: it has active tasks */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listProfileAttachments: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProfileAttachmentPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getProfileAttachment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProfileAttachment"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    attachProfile: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProfileAttachment"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    detachProfile: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listBindings: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BindingPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getBinding: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The logical reference */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Binding"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    putBinding: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The logical reference */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BindingSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Binding"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deleteBinding: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The logical reference */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listBindingToolDrifts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The logical reference */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolDriftPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listEnvironments: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EnvironmentPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    createEnvironment: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EnvironmentSpec"];
+            };
+        };
+        responses: {
+            /** @description A dry run: what would be created */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Environment"];
+                };
+            };
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Environment"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate: it already exists */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getEnvironment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Environment"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    updateEnvironment: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EnvironmentSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Environment"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deleteEnvironment: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description in_use: it has active tasks */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    readBuildSecrets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BuildSecrets"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description secret_unusable */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listEnvironmentServers: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    createEnvironmentServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerSpec"];
+            };
+        };
+        responses: {
+            /** @description A dry run: what would be created */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate: the name is taken */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getEnvironmentServer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    updateEnvironmentServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate, or in_use: a binding targets the old name */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deleteEnvironmentServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description in_use: a binding targets it */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getEnvironmentServerCallStats: {
+        parameters: {
+            query?: {
+                /** @description Hours is how far back to look: 24 by default, 2160 at most. */
+                hours?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CallStats"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getEnvironmentServerImpact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerImpact"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    testEnvironmentServer: {
+        parameters: {
+            query?: {
+                /** @description For a project's server, the environment whose secrets it gets: default, unless given */
+                environment?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestResult"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description untrusted: a command that is not trusted cannot run; or stdio_tests_disabled */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            422: components["responses"]["UnprocessableEntity"];
+            /** @description rate_limited: too many tests at once */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listEnvironmentServerToolDrifts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolDriftPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    trustEnvironmentServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TrustRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description digest_mismatch: that is no longer the definition */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    distrustEnvironmentServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listSecrets: {
+        parameters: {
+            query?: {
+                /** @description Eligible keeps the secrets that header and env rows may name. */
+                eligible?: boolean;
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SecretPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    putSecret: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SecretInput"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description in_use: rows name the secret, so it must stay eligible */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deleteSecret: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description in_use: rows name the secret */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    putPersonalSecret: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PersonalInput"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deletePersonalSecret: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    launch: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description A repeat with the same key and body returns the same task, with a further token while it is active */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LaunchRequest"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description launch_refused, with the unresolved required refs; or idempotency_conflict */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    previewLaunch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LaunchRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preview"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getLedger: {
+        parameters: {
+            query?: {
+                /** @description Agent defaults to the environment's. With none, agent support is not checked. */
+                agent?: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot";
+                /** @description Environment defaults to "default". */
+                environment?: string;
+                /** @description HostEnv lists, separated by commas, the variables that are set on another execution host. */
+                hostEnv?: string;
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LedgerEntryPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listProjectServers: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    createProjectServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerSpec"];
+            };
+        };
+        responses: {
+            /** @description A dry run: what would be created */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate: the name is taken */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getProjectServer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    updateProjectServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate, or in_use: a binding targets the old name */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deleteProjectServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description in_use: a binding targets it */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getProjectServerCallStats: {
+        parameters: {
+            query?: {
+                /** @description Hours is how far back to look: 24 by default, 2160 at most. */
+                hours?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CallStats"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getProjectServerImpact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerImpact"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    testProjectServer: {
+        parameters: {
+            query?: {
+                /** @description For a project's server, the environment whose secrets it gets: default, unless given */
+                environment?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestResult"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description untrusted: a command that is not trusted cannot run; or stdio_tests_disabled */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            422: components["responses"]["UnprocessableEntity"];
+            /** @description rate_limited: too many tests at once */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listProjectServerToolDrifts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolDriftPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    trustProjectServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TrustRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description digest_mismatch: that is no longer the definition */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    distrustProjectServer: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listAttachments: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AttachmentPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getAttachment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Attachment"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    attachPackage: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AttachmentSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Attachment"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    detachPackage: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listRefChoices: {
+        parameters: {
+            query?: {
+                /** @description Agent defaults to the environment's. With none, agent support is not checked. */
+                agent?: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot";
+                /** @description Environment defaults to "default". */
+                environment?: string;
+                /** @description HostEnv lists, separated by commas, the variables that are set on another execution host. */
+                hostEnv?: string;
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LedgerEntryPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    testRef: {
+        parameters: {
+            query?: {
+                /** @description The environment: default, unless given */
+                environment?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The logical reference */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TestResult"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description untrusted: a command that is not trusted cannot run; or stdio_tests_disabled */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            422: components["responses"]["UnprocessableEntity"];
+            /** @description rate_limited: too many tests at once */
+            429: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listRoles: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RolePage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    createRole: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RoleSpec"];
+            };
+        };
+        responses: {
+            /** @description A dry run: what would be created */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Role"];
+                };
+            };
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Role"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate: it already exists */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getRole: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Role"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    updateRole: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RoleSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Role"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description built_in */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deleteRole: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description built_in, or in_use by a grant */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    revokeTasks: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Revocation"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RevokedTaskPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listTasks: {
+        parameters: {
+            query?: {
+                environment?: string;
+                project?: string;
+                /** @description Server is a ref or a server's name in the snapshot. */
+                server?: string;
+                status?: "active" | "ended" | "revoked" | "expired";
+                /** @description User is the email of the person whose task it is. */
+                user?: string;
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getTask: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listTaskCalls: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CallPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getTaskChanges: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskChanges"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getTaskConfig: {
+        parameters: {
+            query?: {
+                /** @description Dir is the absolute folder that the files will be written to. It defaults to /run/loadout. */
+                dir?: string;
+                /** @description Node limits the servers to those of one node of the flow. */
+                node?: string;
+            };
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskConfig"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description secret_unusable */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    endTask: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    extendTask: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Extension"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description task_finished */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    revokeTask: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listTeams: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    createTeam: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TeamSpec"];
+            };
+        };
+        responses: {
+            /** @description A dry run: what would be created */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Team"];
+                };
+            };
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Team"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate: it already exists */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getTeam: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Team"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    updateTeam: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TeamSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Team"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description last_admin: nobody would be left in charge */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deleteTeam: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description last_admin: nobody would be left in charge */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listTokens: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    createToken: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TokenSpec"];
+            };
+        };
+        responses: {
+            /** @description A dry run: what would be created */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getToken: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    renameToken: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TokenSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deleteToken: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listUsers: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    createUser: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UserSpec"];
+            };
+        };
+        responses: {
+            /** @description A dry run: what would be created */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description duplicate: it already exists */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getUser: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    updateUser: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UserSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description last_admin: nobody would be left in charge */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    deleteUser: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+            };
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description last_admin: nobody would be left in charge */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listUserTokens: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    createUserToken: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TokenSpec"];
+            };
+        };
+        responses: {
+            /** @description A dry run: what would be created */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            /** @description Created */
+            201: {
+                headers: {
+                    /** @description Where the new thing can be read */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description not_a_service_user */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+}

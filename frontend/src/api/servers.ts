@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { allPages, bodyOf, client, ifMatch, type Precondition } from "./client";
+import { bodyOf, client, ifMatch, type Precondition } from "./client";
 import type { Home, PageQuery, Schema } from "./types";
 
 const collections = {
@@ -8,6 +8,8 @@ const collections = {
   platform: "/mcp-servers",
   package: "/packages/{package}/versions/{version}/mcp-servers",
 } as const;
+
+const projectItem = `${collections.project}/{name}` as const;
 
 /** The calls on one collection of servers. */
 export function serversIn(home: Home) {
@@ -33,10 +35,15 @@ export function serversIn(home: Home) {
       client.DELETE(item, { params: { ...at(name), query: { dryRun } }, headers: ifMatch(revision) }),
     trust: (name: string, body: Schema<"TrustRequest">) => client.PUT(`${item}/trust`, { params: at(name), body }),
     distrust: (name: string) => client.DELETE(`${item}/trust`, { params: at(name) }),
-    test: (name: string) => bodyOf(client.POST(`${item}/test`, { params: at(name) })),
+    /** A project's server is tested with the secrets of an environment. */
+    test: (name: string, environment?: string) =>
+      bodyOf(
+        client.POST(`${item as string as typeof projectItem}/test`, {
+          params: { ...at(name), query: { environment } },
+        }),
+      ),
     impact: (name: string) => bodyOf(client.GET(`${item}/impact`, { params: at(name) })),
-    drifts: (name: string) =>
-      allPages((query) => client.GET(`${item}/tool-drifts`, { params: { ...at(name), query } })),
+    drifts: (name: string) => client.GET(`${item}/tool-drifts`, { params: at(name) }),
     callStats: (name: string, hours: number) =>
       bodyOf(client.GET(`${item}/call-stats`, { params: { ...at(name), query: { hours } } })),
   };

@@ -77,7 +77,7 @@ export function ServerDialog({ home, server, onSaved, onClose }: Props) {
           <ImpactSummary server={server} />
         </Notice>
       )}
-      <ServerFields form={form} home={home} nameFixed={!!server} warning={warning} />
+      <ServerFields form={form} home={home} warning={warning} />
       {mayTrust && (home.scope === "platform" || values.transport === "stdio") && (
         <Text size="xs" c="dimmed">
           <TrustConsequences scope={home.scope} transport={values.transport} />

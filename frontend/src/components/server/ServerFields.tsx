@@ -34,12 +34,12 @@ interface Props {
   /** Its values come from `draftOf`, and go to the API through `specOf`. */
   form: Form<Schema<"ServerSpec">>;
   home: Home;
-  nameFixed?: boolean;
+
   warning?: FieldNotes;
 }
 
 /** The fields of a server of any scope. */
-export function ServerFields({ form, home, nameFixed, warning = () => undefined }: Props) {
+export function ServerFields({ form, home, warning = () => undefined }: Props) {
   const { values, set, error } = form;
   const secrets = home.project ? { project: home.project, environment: home.environment } : undefined;
   const remote = values.transport !== "stdio";
@@ -52,11 +52,10 @@ export function ServerFields({ form, home, nameFixed, warning = () => undefined 
           label="Server Name"
           description="The logical ID: letters, numbers, - and _."
           placeholder="github"
-          readOnly={nameFixed}
-          data-autofocus={!nameFixed || undefined}
+          data-autofocus
           {...form.text("name")}
         />
-        <TextInput label="Description" placeholder="Optional" data-autofocus {...form.text("description")} />
+        <TextInput label="Description" placeholder="Optional" {...form.text("description")} />
       </SimpleGrid>
       <Group justify="space-between" align="flex-end">
         <Input.Wrapper label="Transport" labelElement="div" error={error("transport")}>

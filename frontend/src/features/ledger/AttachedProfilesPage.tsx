@@ -25,7 +25,7 @@ export function AttachedProfilesPage() {
   const toggle = useMutation({
     async mutationFn(name: string) {
       const params = { path: { project, name } };
-      await (attachments.data?.has(name) ? client.DELETE(route, { params }) : client.PUT(route, { params, body: {} }));
+      await (attachments.data?.has(name) ? client.DELETE(route, { params }) : client.PUT(route, { params }));
     },
   });
   const define = (

@@ -1,6 +1,6 @@
 import { Checkbox, Select, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { absent, allPages, api, bodyOf, client } from "@/api/client";
+import { absent, allPages, api, client } from "@/api/client";
 import { fieldError } from "@/api/problem";
 import type { Schema } from "@/api/types";
 import { FormDialog } from "@/components/FormDialog";
@@ -12,8 +12,6 @@ interface Props {
   attachment?: Schema<"Attachment">;
   onClose: () => void;
 }
-
-const versionRoute = "/packages/{package}/versions/{version}";
 
 export function AttachmentDialog({ project, attachment, onClose }: Props) {
   const packages = useQuery({
@@ -35,9 +33,7 @@ export function AttachmentDialog({ project, attachment, onClose }: Props) {
     revision: attachment?.revision ?? absent,
     async save({ name, version, disabledFlows }, headers) {
       if (!name) throw fieldError("name", "choose a package");
-      // Another version may lack a flow that was disabled in this one.
-      const { flows } = await bodyOf(client.GET(versionRoute, { params: { path: { package: name, version } } }));
-      const body = { version, disabledFlows: disabledFlows.filter((id) => flows.some((flow) => flow.id === id)) };
+      const body = { version, disabledFlows };
       await client.PUT("/projects/{project}/packages/{name}", { params: { path: { project, name } }, body, headers });
     },
     onSaved: onClose,
@@ -45,7 +41,7 @@ export function AttachmentDialog({ project, attachment, onClose }: Props) {
   const { name, version, disabledFlows } = form.values;
   const chosen = api.useQuery(
     "get",
-    versionRoute,
+    "/packages/{package}/versions/{version}",
     { params: { path: { package: name, version } } },
     { enabled: !!version },
   );

@@ -103,12 +103,7 @@ function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
         }
       />
       {openRef && (
-        <RefDrawer
-          key={openRef}
-          context={{ project, ref: openRef, ...view }}
-          denied={denied}
-          onClose={() => setOpenRef(undefined)}
-        />
+        <RefDrawer key={openRef} context={{ project, ref: openRef, ...view }} onClose={() => setOpenRef(undefined)} />
       )}
     </>
   );

@@ -6,9 +6,9 @@ import { usePathParams } from "@/hooks/usePathParams";
 import { paths } from "@/lib/paths";
 import { denial } from "@/lib/permissions";
 
-/** The project, and why the user may not change it. */
+/** The project, why the user may not change it, and whether they see more of it than an environment. */
 export function useProjectContext() {
-  return useOutletContext<{ project: string; denied?: string }>();
+  return useOutletContext<{ project: string; denied?: string; seesBindings: boolean }>();
 }
 
 export function ProjectMcpsFrame() {
@@ -28,7 +28,15 @@ export function ProjectMcpsFrame() {
         ]}
       />
       <Loaded query={useProject(project)}>
-        {(loaded) => <Outlet context={{ project, denied: denial(loaded, "projects:admin") }} />}
+        {(loaded) => (
+          <Outlet
+            context={{
+              project,
+              denied: denial(loaded, "projects:admin"),
+              seesBindings: !denial(loaded, "projects:view", "projects:admin"),
+            }}
+          />
+        )}
       </Loaded>
     </>
   );

@@ -10,11 +10,13 @@ import { ImpactSummary } from "@/components/server/ImpactSummary";
 import { RemoveServerDialog } from "@/components/server/RemoveServerDialog";
 import { ServerBadges } from "@/components/server/ServerBadges";
 import { ServerDialog } from "@/components/server/ServerDialog";
-import { listOf } from "@/lib/paths";
+import { listOf, paths } from "@/lib/paths";
 
 export function ServerHeader({ server, denied }: { server: Schema<"Server">; denied?: string }) {
   const navigate = useNavigate();
   const list = listOf(server);
+  const followRename = ({ name }: Schema<"Server">) =>
+    name !== server.name && navigate(paths.server(server, name), { replace: true });
   const toggle = server.enabled ? "Disable" : "Enable";
   const button = { variant: "default", denied };
   return (
@@ -28,7 +30,7 @@ export function ServerHeader({ server, denied }: { server: Schema<"Server">; den
           <ActionButton
             {...button}
             icon={IconPencil}
-            dialog={(close) => <ServerDialog home={server} server={server} onClose={close} />}
+            dialog={(close) => <ServerDialog home={server} server={server} onSaved={followRename} onClose={close} />}
           >
             Edit
           </ActionButton>

@@ -1,6 +1,8 @@
-import { SimpleGrid, Stack } from "@mantine/core";
+import { Select, SimpleGrid, Stack } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useMatches } from "react-router";
+import { usualEnvironment } from "@/api/environments";
+import { useEnvironments } from "@/api/queries";
 import { serversIn, updateServer } from "@/api/servers";
 import type { Home, Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
@@ -12,6 +14,7 @@ import { TestOutcome } from "@/components/server/TestOutcome";
 import { ToolDrifts } from "@/components/server/ToolDrifts";
 import { Time } from "@/components/Time";
 import { usePathParams } from "@/hooks/usePathParams";
+import { useSearchParam } from "@/hooks/useSearchParam";
 import { useServerDenial } from "@/hooks/useServerDenial";
 import { agentList } from "@/lib/labels";
 import { CallsSection } from "./CallsSection";
@@ -29,10 +32,16 @@ export function ServerPage() {
 }
 
 function ServerDetails({ server }: { server: Schema<"Server"> }) {
+  const servers = serversIn(server);
   const denied = useServerDenial(server);
+  const usesSecrets = [...(server.env ?? []), ...(server.headers ?? [])].some((row) => row.secret);
+  const { data: environments = [] } = useEnvironments(
+    server.scope === "project" && usesSecrets ? server.project : undefined,
+  );
+  const [environment = usualEnvironment(environments), setEnvironment] = useSearchParam("environment");
   const editDenied =
     server.scope === "package" ? "A published template cannot be changed. Edit it in Flow Studio." : denied;
-  const run = useMutation({ mutationFn: (tested: Schema<"Server">) => serversIn(tested).test(tested.name) });
+  const run = useMutation({ mutationFn: (tested: Schema<"Server">) => servers.test(tested.name, environment) });
   // A result says nothing about a definition that has since been edited or trusted.
   const current = run.variables?.digest === server.digest && run.variables.trusted === server.trusted;
   const test = current ? run : { data: undefined, error: null, isPending: false };
@@ -46,8 +55,8 @@ function ServerDetails({ server }: { server: Schema<"Server"> }) {
           <FieldWarning key={field + code}>{message}</FieldWarning>
         ))}
         <ToolDrifts
-          home={server}
-          name={server.name}
+          queryKey={[...servers.key, server.name]}
+          load={() => servers.drifts(server.name)}
           rules={server.tools}
           denied={editDenied}
           save={(tools) => updateServer(server, { tools })}
@@ -66,16 +75,29 @@ function ServerDetails({ server }: { server: Schema<"Server"> }) {
           <Section
             title="Connection"
             actions={
-              <ActionButton
-                size="xs"
-                denied={
-                  denied ?? (unreviewedCommand ? "An untrusted command is never run, not even for a test." : undefined)
-                }
-                loading={test.isPending}
-                onClick={() => run.mutate(server)}
-              >
-                Test connection
-              </ActionButton>
+              <>
+                {environments.length > 1 && (
+                  <Select
+                    aria-label="With the secrets of"
+                    size="xs"
+                    w={130}
+                    data={environments.map(({ name }) => name)}
+                    value={environment}
+                    onChange={setEnvironment}
+                  />
+                )}
+                <ActionButton
+                  size="xs"
+                  denied={
+                    denied ??
+                    (unreviewedCommand ? "An untrusted command is never run, not even for a test." : undefined)
+                  }
+                  loading={test.isPending}
+                  onClick={() => run.mutate(server)}
+                >
+                  Test connection
+                </ActionButton>
+              </>
             }
           >
             <TestOutcome test={test} last={server.lastTest} />

@@ -69,7 +69,11 @@ export function ReadinessSection({ environment, loadout }: { environment: Schema
           <TestButton
             name={wanted.ref}
             details={pageOf(wanted)}
-            denied={denial(environment, wanted.own ? "environments:mcp-servers" : "tasks:create")}
+            denied={
+              wanted.own
+                ? denial(environment, "environments:mcp-servers")
+                : denial(environment, "tasks:create", "projects:admin")
+            }
             run={() => (wanted.own ? serversIn(wanted.own).test(wanted.ref) : testRef(project, name, wanted.ref))}
           />
         )}

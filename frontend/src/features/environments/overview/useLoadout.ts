@@ -3,6 +3,7 @@ import { allPages, client } from "@/api/client";
 import { serversIn } from "@/api/servers";
 import type { Home, Schema } from "@/api/types";
 import type { Tone } from "@/components/Badge";
+import { denial } from "@/lib/permissions";
 
 /** One thing that the environment asks for: a server of its own, or a ref to a shared one. */
 export interface Wanted {
@@ -26,8 +27,9 @@ export function statusOf({ own, entry }: Wanted): { tone: Tone; flaw?: string } 
 
 /** The environment's own servers and its shared refs, each with how it resolves. */
 export function useLoadout(environment: Schema<"Environment">) {
-  const { project, name, required = [], additional = [], permissions } = environment;
+  const { project, name, required = [], additional = [] } = environment;
   const servers = serversIn(homeOf(environment));
+  const ledgerDenied = denial(environment, "projects:view", "tasks:create", "projects:admin");
   const readLedger = () =>
     allPages((page) =>
       client.GET("/projects/{project}/ledger", {
@@ -36,7 +38,7 @@ export function useLoadout(environment: Schema<"Environment">) {
     );
   return useQuery({
     queryKey: [...servers.key, "with-ledger"],
-    queryFn: () => Promise.all([allPages(servers.page), permissions.includes("projects:view") ? readLedger() : []]),
+    queryFn: () => Promise.all([allPages(servers.page), ledgerDenied ? [] : readLedger()]),
     select([own, ledger]) {
       const entries = new Map(ledger.map((entry) => [entry.ref.toLowerCase(), entry]));
       const wanted = (ref: string): Wanted => ({

@@ -27,7 +27,6 @@ function Secrets({ environment }: { environment: Schema<"Environment"> }) {
   const personalDenied = denial(environment, "tasks:create");
   // A remedy links here with the name of the secret that is missing.
   const [missing, setMissing] = useSearchParam("add");
-  const eligibleOnly = !!denied && !environment.permissions.includes("projects:view");
   const columns: Column<Schema<"Secret">>[] = [
     {
       header: "Secret",
@@ -67,9 +66,9 @@ function Secrets({ environment }: { environment: Schema<"Environment"> }) {
       <PagedTable
         noun="secrets"
         queryKey={[place]}
-        load={(page) =>
+        load={(query) =>
           client.GET("/projects/{project}/environments/{environment}/secrets", {
-            params: { path: place, query: { ...page, eligible: eligibleOnly || undefined } },
+            params: { path: place, query },
           })
         }
         rowKey={({ name }) => name}

@@ -51,7 +51,7 @@ export function OverlayFields({ target, overlay, onChange, ...context }: Props) 
           onChange={(event) => onChange({ ...overlay, bearerTokenEnv: event.currentTarget.value.trim() })}
         />
       )}
-      <FieldWarning>{context.warning("overlay.bearerTokenEnv")}</FieldWarning>
+      <FieldWarning>{context.warning("overlay")}</FieldWarning>
     </>
   );
 }

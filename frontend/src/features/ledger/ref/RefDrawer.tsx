@@ -1,6 +1,6 @@
 import { Divider, Group, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { ifMatch } from "@/api/client";
+import { client, ifMatch } from "@/api/client";
 import { useEnvironment } from "@/api/queries";
 import { testRef } from "@/api/servers";
 import type { Schema } from "@/api/types";
@@ -15,17 +15,18 @@ import { TestOutcome } from "@/components/server/TestOutcome";
 import { ToolDrifts } from "@/components/server/ToolDrifts";
 import { count } from "@/lib/format";
 import { denial } from "@/lib/permissions";
+import { useProjectContext } from "../ProjectMcpsFrame";
 import { BindingForm } from "./BindingForm";
 import { ResolutionPicture } from "./ResolutionPicture";
-import { type RefView, saveBinding, useRefDetails } from "./refQueries";
+import { bindingRoute, type RefView, saveBinding, useRefDetails } from "./refQueries";
 
 interface Props {
   context: RefView;
-  denied?: string;
 }
 
 export function RefDrawer({ onClose, ...props }: Props & { onClose: () => void }) {
-  const details = useRefDetails(props.context);
+  const { seesBindings } = useProjectContext();
+  const details = useRefDetails(props.context, seesBindings);
   const entry = details.data?.entry;
   const title = (
     <Group component="span" gap="xs">
@@ -41,21 +42,21 @@ export function RefDrawer({ onClose, ...props }: Props & { onClose: () => void }
 
 function RefDetails({
   context,
-  denied,
   entry,
   binding,
 }: Props & { entry?: Schema<"LedgerEntry">; binding?: Schema<"Binding"> }) {
   const { project, environment, ref } = context;
+  const { denied, seesBindings } = useProjectContext();
   const server = entry?.server;
   const test = useMutation({ mutationFn: () => testRef(project, environment, ref) });
-  const testDenied = denial(useEnvironment(project, environment).data, "tasks:create");
+  const testDenied = denial(useEnvironment(project, environment).data, "tasks:create", "projects:admin");
   return (
     <>
       {!!entry?.reasons.length && <Reasons reasons={entry.reasons} context={{ ...context, server }} />}
-      {binding && server && (
+      {binding && (
         <ToolDrifts
-          home={{ project, ...server }}
-          name={server.name}
+          queryKey={[project, ref]}
+          load={() => client.GET(`${bindingRoute}/tool-drifts`, { params: { path: { project, ref } } })}
           rules={binding.tools}
           denied={denied}
           save={(tools) => saveBinding(context, { ...binding, tools }, ifMatch(binding.revision))}
@@ -75,15 +76,19 @@ function RefDetails({
           ))}
         </Group>
       </Section>
-      <Divider color="var(--line)" />
-      <BindingForm
-        context={context}
-        denied={denied}
-        entry={entry}
-        binding={binding}
-        tools={test.data?.ok ? test.data.tools : undefined}
-        onChanged={test.reset}
-      />
+      {seesBindings && (
+        <>
+          <Divider color="var(--line)" />
+          <BindingForm
+            context={context}
+            denied={denied}
+            entry={entry}
+            binding={binding}
+            tools={test.data?.ok ? test.data.tools : undefined}
+            onChanged={test.reset}
+          />
+        </>
+      )}
       {server && (
         <>
           <Divider color="var(--line)" />

@@ -18,7 +18,8 @@ interface Props {
 /** The candidates in order of precedence, the binding and overlay that act on them, and the winner. */
 export function ResolutionPicture({ context, entry, binding }: Props) {
   const server = entry?.server;
-  const optedOut = binding?.enabled === false;
+  const optedOut = entry?.reasons.some(({ code }) => code === "opted_out");
+  const target = server?.via === "binding" ? server : binding?.target;
   return (
     <div className={classes.picture}>
       <div className={classes.column}>
@@ -48,12 +49,10 @@ export function ResolutionPicture({ context, entry, binding }: Props) {
       <div className={classes.column}>
         <Box
           label="Binding"
-          tone={binding ? (optedOut ? "warn" : "info") : "neutral"}
+          tone={optedOut ? "warn" : target ? "info" : "neutral"}
           empty="none: the first enabled one wins"
         >
-          {optedOut
-            ? "opts the project out"
-            : binding?.target && `chooses ${binding.target.scope} ${binding.target.name}`}
+          {optedOut ? "opts the project out" : target && `chooses ${target.scope} ${target.name}`}
         </Box>
         <Box label="Overlay" tone={server?.overlaid ? "info" : "neutral"} empty="none">
           {server?.overlaid && `replaces ${server.overlaid.join(", ")}`}

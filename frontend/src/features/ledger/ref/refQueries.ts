@@ -24,7 +24,7 @@ export function saveBinding(
 }
 
 /** How a ref resolves, and its binding. Either may be absent, so they are searched for and not fetched. */
-export function useRefDetails(view: RefView) {
+export function useRefDetails(view: RefView, withBinding: boolean) {
   const { project, ref, ...query } = view;
   const named = <Item extends { ref: string }>(items: Item[]) =>
     items.find((item) => item.ref.toLowerCase() === ref.toLowerCase());
@@ -34,9 +34,11 @@ export function useRefDetails(view: RefView) {
     async queryFn() {
       const [ledger, bindings] = await Promise.all([
         allPages((page) => client.GET("/projects/{project}/ledger", params(page))),
-        allPages((page) =>
-          client.GET("/projects/{project}/bindings", { params: { path: { project }, query: { ...page, q: ref } } }),
-        ),
+        !withBinding
+          ? []
+          : allPages((page) =>
+              client.GET("/projects/{project}/bindings", { params: { path: { project }, query: { ...page, q: ref } } }),
+            ),
       ]);
       const entry =
         named(ledger) ?? named(await allPages((page) => client.GET("/projects/{project}/ref-choices", params(page))));
