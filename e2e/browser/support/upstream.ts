@@ -1,0 +1,51 @@
+import { once } from "node:events";
+import { createServer, type IncomingHttpHeaders } from "node:http";
+import type { AddressInfo } from "node:net";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+
+/** Starts a real MCP server on a loopback port. A test changes its fields to change how it behaves. */
+export async function startUpstream() {
+  const upstream = {
+    url: "",
+    name: "issue-tracker",
+    /** Descriptions by tool name. */
+    tools: {
+      search_issues: "Finds issues by text.",
+      create_issue: "Opens an issue.",
+      delete_repository: "Deletes a repository for good.",
+    } as Record<string, string>,
+    /** When set, any other Authorization header gets a 401. */
+    authorization: undefined as string | undefined,
+    lastHeaders: {} as IncomingHttpHeaders,
+    async stop() {
+      http.closeAllConnections();
+      await once(http.close(), "close");
+    },
+  };
+  const http = createServer(async (request, response) => {
+    upstream.lastHeaders = request.headers;
+    if (upstream.authorization && request.headers.authorization !== upstream.authorization) {
+      response.writeHead(401).end();
+      return;
+    }
+    const server = new Server({ name: upstream.name, version: "2.1.0" }, { capabilities: { tools: {} } });
+    server.setRequestHandler(ListToolsRequestSchema, () => ({
+      tools: Object.entries(upstream.tools).map(([name, description]) => ({
+        name,
+        description,
+        inputSchema: { type: "object" as const },
+      })),
+    }));
+    server.setRequestHandler(CallToolRequestSchema, () => ({ content: [{ type: "text", text: "done" }] }));
+    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
+    await server.connect(transport);
+    await transport.handleRequest(request, response);
+  });
+  await once(http.listen(0, "127.0.0.1"), "listening");
+  upstream.url = `http://127.0.0.1:${(http.address() as AddressInfo).port}/mcp`;
+  return upstream;
+}
+
+export type Upstream = Awaited<ReturnType<typeof startUpstream>>;
