@@ -1,4 +1,4 @@
-// Command openapi prints the API's OpenAPI 3 document. Run it in the backend folder.
+// Command openapi writes the API's OpenAPI 3 document to a file. Run it in the backend folder.
 //
 // swag reads the handlers' annotations and the model's types. What every route shares, such as its
 // path parameters and usual errors, is then added here, so that annotations say only what is particular.
@@ -21,16 +21,24 @@ import (
 )
 
 func main() {
-	document, err := generate()
-	if err == nil {
-		encoder := json.NewEncoder(os.Stdout)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(document)
+	if len(os.Args) != 2 {
+		log.Fatal("usage: openapi FILE")
 	}
-	if err != nil {
+	if err := write(os.Args[1]); err != nil {
 		log.Fatal(err)
 	}
+}
+
+func write(path string) error {
+	document, err := generate()
+	if err != nil {
+		return err
+	}
+	encoded, err := json.MarshalIndent(document, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, append(encoded, '\n'), 0o644)
 }
 
 var pageName = regexp.MustCompile(`model\.Page-model_(\w+)`)
