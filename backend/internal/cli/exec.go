@@ -119,7 +119,7 @@ func stdioCommand() *cobra.Command {
 		Use:   "stdio FILE",
 		Short: "Start a task's stdio server (agents call this)",
 		Long: `Replace this process with the stdio server that FILE describes. A task's configuration has one such file for
-each stdio server. The server gets its own variables, and of the agent's only PATH, HOME and those for
+each stdio server. The server gets its own variables, and of the agent's only PATH, HOME, TMPDIR and those for
 locale, proxies and certificates.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error { return notStarted(runner.Stdio(args[0])) },

@@ -61,7 +61,7 @@ func report(cmd *cobra.Command, err error) int {
 	out := printer{cmd.ErrOrStderr()}
 	problem, refused := errors.AsType[*model.Problem](err)
 	switch {
-	case refused:
+	case refused && err.Error() == problem.Detail: // Otherwise the error has more to say.
 		out.problem(problem)
 		if wantsJSON(cmd) {
 			_ = writeJSON(cmd.OutOrStdout(), problem) // The status already says that the command failed.

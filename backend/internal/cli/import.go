@@ -74,10 +74,7 @@ func (o *importOptions) run(cmd *cobra.Command, args []string, api *client.Clien
 	if err != nil {
 		return err
 	}
-	shown := model.ImportPreview{Servers: slices.Clone(found)}
-	for i := range shown.Servers {
-		shown.Servers[i].Server.Definition = found[i].Server.Masked()
-	}
+	shown := masked(found)
 	if o.scope == "" {
 		return show(cmd, shown, func(out printer) {
 			out.importPreview(shown)
@@ -142,6 +139,18 @@ func (o *importOptions) preview(cmd *cobra.Command, api *client.Client, name str
 		chosen = append(chosen, preview.Servers[i])
 	}
 	return chosen, nil
+}
+
+// masked hides the credentials in a preview, which may be printed in a CI log.
+func masked(found []model.ImportedServer) model.ImportPreview {
+	shown := append([]model.ImportedServer{}, found...)
+	for i := range shown {
+		shown[i].Server.Definition = found[i].Server.Masked()
+		for row, credential := range credentialRows(&shown[i]) {
+			row.Value = credential.Prefix + model.Redacted
+		}
+	}
+	return model.ImportPreview{Servers: shown}
 }
 
 func (p printer) importPreview(preview model.ImportPreview) {

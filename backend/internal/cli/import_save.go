@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"net/http"
 	"slices"
 	"strings"
@@ -55,23 +56,18 @@ func (o *importOptions) save(ctx context.Context, api *client.Client, found mode
 }
 
 func (o *importOptions) create(ctx context.Context, api *client.Client, found model.ImportedServer, outcome *importOutcome) (*model.Server, error) {
-	home, spec := model.Home{Scope: o.scope, Project: o.place.Project, Environment: o.place.Environment}, found.Server
+	home, spec := model.Home{Scope: o.scope, Project: o.place.Project, Environment: o.place.Environment}, &found.Server
 	if o.scope == model.PlatformScope {
 		spec.Enabled = nil // It waits for "Trust and enable".
 	}
 	if o.dryRun || o.keepLiterals || len(found.Credentials) == 0 {
-		return api.CreateServer(ctx, home, spec, o.dryRun)
+		return api.CreateServer(ctx, home, *spec, o.dryRun)
 	}
 	// No secret is stored for a server that cannot be.
-	if _, err := api.CreateServer(ctx, home, spec, true); err != nil {
+	if _, err := api.CreateServer(ctx, home, *spec, true); err != nil {
 		return nil, err
 	}
-	for field, row := range spec.Rows() {
-		i := slices.IndexFunc(found.Credentials, func(c model.ImportedCredential) bool { return c.List == field.List && c.Slot == row.Name })
-		if i < 0 {
-			continue
-		}
-		credential := found.Credentials[i]
+	for row, credential := range credentialRows(&found) {
 		if o.scope == model.PlatformScope { // It has no secrets of its own.
 			variable := variableFor(credential)
 			*row = model.Row{Name: row.Name, Value: model.HostPrefix + variable, Prefix: credential.Prefix}
@@ -88,7 +84,20 @@ func (o *importOptions) create(ctx context.Context, api *client.Client, found mo
 		*row = model.Row{Name: row.Name, Secret: name, Prefix: credential.Prefix}
 		outcome.Secrets = append(outcome.Secrets, name)
 	}
-	return api.CreateServer(ctx, home, spec, false)
+	return api.CreateServer(ctx, home, *spec, false)
+}
+
+// credentialRows yields the rows that hold a literal credential, for editing in place.
+func credentialRows(found *model.ImportedServer) iter.Seq2[*model.Row, model.ImportedCredential] {
+	return func(yield func(*model.Row, model.ImportedCredential) bool) {
+		for field, row := range found.Server.Rows() {
+			for _, credential := range found.Credentials {
+				if credential.List == field.List && credential.Slot == row.Name && !yield(row, credential) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // variableFor names a host variable after the suggested secret, which is distinct for each server and slot.

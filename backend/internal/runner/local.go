@@ -41,7 +41,9 @@ func TestLocally(ctx context.Context, api *client.Client, place model.Place, age
 	}
 	transports := upstream.NewTransports(upstream.Guard{})
 	defer transports.Close()
-	return new(probe.New(transports).Test(ctx, conn)), nil
+	prober := probe.New(transports)
+	prober.Dir = "." // That is where an agent would start the server.
+	return new(prober.Test(ctx, conn)), nil
 }
 
 // connection fills in a task's server. It may reach any address that the agent could.

@@ -6,11 +6,10 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"slices"
-	"strings"
 	"syscall"
 
 	"loadout/internal/agents"
+	"loadout/internal/upstream"
 )
 
 // Stdio replaces this process with the stdio server that a file describes. It returns only if that fails.
@@ -25,12 +24,7 @@ func Stdio(file string) error {
 	}
 	variables := inherited(environment())
 	maps.Copy(variables, process.Env)
-
-	// The command is looked for in the server's own PATH.
-	if err := os.Setenv("PATH", variables["PATH"]); err != nil {
-		return err
-	}
-	program, err := exec.LookPath(process.Command)
+	program, err := upstream.FindCommand(process.Command, variables["PATH"])
 	if err != nil {
 		return err
 	}
@@ -42,7 +36,7 @@ func Stdio(file string) error {
 func inherited(variables map[string]string) map[string]string {
 	kept := maps.Clone(variables)
 	maps.DeleteFunc(kept, func(name, _ string) bool {
-		return !slices.Contains([]string{"HOME", "TMPDIR", "PATH"}, name) && !strings.HasPrefix(name, "LC_")
+		return name != "HOME" && name != "TMPDIR" && !upstream.IsInherited(name)
 	})
 	return kept
 }
