@@ -1,0 +1,126 @@
+package gateway
+
+import (
+	"bytes"
+	"io"
+	"log"
+	"maps"
+	"net/http"
+	"net/http/httputil"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"loadout/internal/model"
+	"loadout/internal/wire"
+)
+
+const maxRedirects = 5
+
+// quiet silences the proxy, whose lines would quote a server's errors unredacted. The exchange logs them.
+var quiet = log.New(io.Discard, "", 0)
+
+func (x *exchange) forward() {
+	x.startWaiting()
+	proxy := httputil.ReverseProxy{
+		Rewrite:        x.rewrite,
+		Transport:      x,
+		ModifyResponse: x.receive,
+		ErrorHandler:   func(_ http.ResponseWriter, _ *http.Request, err error) { x.fail(err) },
+		BufferPool:     &copyBuffers,
+		ErrorLog:       quiet,
+	}
+	proxy.ServeHTTP(x.writer, x.request)
+}
+
+// startWaiting gives the server its startup timeout to answer, if the answer takes no work.
+// A tool may take hours and a stream may be quiet for days, so there it is the client that gives up.
+func (x *exchange) startWaiting() {
+	quick := len(x.pending) > 0 && !slices.ContainsFunc(x.pending, func(request wire.Request) bool { return !request.IsQuick() })
+	opensLegacyStream := x.request.Method == http.MethodGet && x.route.Connection.Transport == model.SSE
+	if quick || opensLegacyStream || x.request.Method == http.MethodDelete {
+		timeout := x.route.Connection.Timeout
+		x.patience = time.AfterFunc(timeout, func() {
+			x.cancel(x.upstreamFailure("timeout", "did not answer within %s. Check it, or raise its startup timeout", timeout))
+		})
+	}
+}
+
+func (x *exchange) stopWaiting() {
+	if x.patience != nil {
+		x.patience.Stop()
+	}
+}
+
+// rewrite swaps the task's headers for the snapshot's.
+func (x *exchange) rewrite(r *httputil.ProxyRequest) {
+	header := r.Out.Header
+	maps.DeleteFunc(header, func(name string, _ []string) bool { return !isForwarded(name) })
+	header.Set("Accept-Encoding", "identity")
+	if x.body != nil {
+		header.Set("Content-Type", jsonType) // With the client's own charset the server could read other text.
+	}
+	if x.session != "" {
+		header.Set(sessionHeader, x.session)
+	}
+	maps.Copy(header, x.target.header)
+	r.Out.Host, r.Out.TransferEncoding, r.Out.Trailer = "", nil, nil
+}
+
+// isForwarded lets through only what MCP and tracing need. Any other header could steer a server
+// past what its managers configured, as one that selects tool sets or overrides the method would.
+func isForwarded(name string) bool {
+	switch name {
+	case "Accept", "User-Agent", "Last-Event-Id", "Traceparent", "Tracestate", "Baggage":
+		return true
+	case sessionHeader:
+		return false
+	}
+	// CGI-style servers would read Mcp-Session_Id as the session.
+	return strings.HasPrefix(name, "Mcp-Param-") || strings.HasPrefix(name, "Mcp-") && !strings.Contains(name, "_")
+}
+
+// RoundTrip sends the request, and follows redirects that stay within the origin, as the connection test does.
+func (x *exchange) RoundTrip(request *http.Request) (*http.Response, error) {
+	for range maxRedirects + 1 {
+		// The exchange's context also leaves out the proxy's trace, which would relay 1xx replies uninspected.
+		request = request.WithContext(x.ctx)
+		request.URL, request.Body, request.ContentLength = x.destination, nil, int64(len(x.body))
+		if x.body != nil {
+			request.Body, _ = x.newBody()
+			request.GetBody = x.newBody
+		}
+		response, err := x.gateway.transports.For(x.route.Connection.Trusted).RoundTrip(request)
+		if err != nil {
+			return nil, x.unreachable(err)
+		}
+		if response.StatusCode/100 != 3 {
+			return response, nil
+		}
+		response.Body.Close()
+		keepsMethod := response.StatusCode == http.StatusTemporaryRedirect || response.StatusCode == http.StatusPermanentRedirect
+		next, ok := x.target.locate(x.destination, response.Header.Get("Location"))
+		if !ok || !keepsMethod && request.Method != http.MethodGet {
+			break
+		}
+		x.destination = next
+	}
+	return nil, x.upstreamFailure("redirect", "redirects to where the gateway will not follow. Save its final URL")
+}
+
+// newBody returns a body that the transport knows to be in memory, and so sends in one write with the headers.
+func (x *exchange) newBody() (io.ReadCloser, error) {
+	return io.NopCloser(bytes.NewReader(x.body)), nil
+}
+
+// copyBuffers are half the usual size, because every open stream holds one.
+var copyBuffers = bufferPool{sync.Pool{New: func() any { return new(copyBuffer) }}}
+
+type (
+	copyBuffer [16 << 10]byte
+	bufferPool struct{ pool sync.Pool }
+)
+
+func (p *bufferPool) Get() []byte       { return p.pool.Get().(*copyBuffer)[:] }
+func (p *bufferPool) Put(buffer []byte) { p.pool.Put((*copyBuffer)(buffer)) }

@@ -1,0 +1,138 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"loadout/internal/model"
+	"loadout/internal/wire"
+)
+
+// smallMessageBytes is the size up to which every message from a server is read whole.
+const smallMessageBytes = 64 << 10
+
+var messageBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// heldMessage is the part of a server's message that is in memory. A quiet stream holds none.
+type heldMessage struct {
+	buffer *bytes.Buffer
+	// large says that it takes one of the task's turns at holding a large message.
+	large bool
+}
+
+// fill reads on until the message ends or passes limit, and reports whether it ended.
+func (m *heldMessage) fill(source io.Reader, limit int) (whole bool, err error) {
+	if m.buffer == nil {
+		m.buffer = messageBuffers.Get().(*bytes.Buffer)
+	}
+	_, err = m.buffer.ReadFrom(io.LimitReader(source, int64(limit+1-m.buffer.Len())))
+	return m.buffer.Len() <= limit, err
+}
+
+// hold reads a message whole if it is small or may need editing, and otherwise only its start.
+// The result is valid until release.
+func (x *exchange) hold(source io.Reader) (message []byte, whole bool, err error) {
+	whole, err = x.held.fill(source, smallMessageBytes)
+	if err == nil && !whole && x.mayNeedEditing(x.held.buffer.Bytes()) {
+		select {
+		case x.siblings.large <- struct{}{}:
+			x.held.large = true
+			whole, err = x.held.fill(source, model.MaxMessageBytes)
+		case <-x.ctx.Done():
+			err = context.Cause(x.ctx)
+		}
+	}
+	if err != nil {
+		return nil, false, x.broken(err)
+	}
+	message = x.held.buffer.Bytes()
+	if !whole && x.held.large && (wire.Glimpse(message).Failed || x.target.tools != nil && wire.MayListTools(message)) {
+		return nil, false, x.replyTooLarge()
+	}
+	return message, whole, nil
+}
+
+// mayNeedEditing judges a message by its start. An honest server puts no list of tools in its reply to a call,
+// but pins are there for one that has turned hostile.
+func (x *exchange) mayNeedEditing(head []byte) bool {
+	answersCall := len(x.pending) == 1 && x.pending[0].IsCall()
+	return x.target.hasPins || x.target.tools != nil && !answersCall || wire.IsBatch(head) || wire.Glimpse(head).Failed
+}
+
+func (x *exchange) release() {
+	if x.held.large {
+		<-x.siblings.large
+	} else if x.held.buffer != nil {
+		x.held.buffer.Reset()
+		messageBuffers.Put(x.held.buffer)
+	}
+	x.held = heldMessage{}
+}
+
+// inspect returns one whole message as the client may see it, and settles what it answers.
+func (x *exchange) inspect(message []byte) ([]byte, error) {
+	if len(message) == 0 {
+		return message, nil
+	}
+	reply, err := wire.ReadReply(message)
+	if err != nil {
+		// The client's parser may be more forgiving, as Python's is of NaN.
+		if x.target.tools != nil && wire.MayListTools(message) {
+			return nil, x.badReply("sent a list of tools that is not valid JSON or repeats a key, so it cannot be filtered")
+		}
+		x.settle(wire.Glimpse(message))
+		return wire.Redact(message, x.target.redactor()), nil
+	}
+	if refusal := reply.ID.Delivery(); refusal != nil {
+		return refusal, nil
+	}
+	if x.target.tools != nil {
+		if message, err = reply.FilterTools(x.keepTool); err != nil {
+			return nil, err
+		}
+	}
+	if reply.Failed {
+		message = wire.Redact(message, x.target.redactor())
+	}
+	x.settle(reply)
+	return message, nil
+}
+
+// skim passes on a message that is too large to hold, of which head has been read.
+func (x *exchange) skim(head []byte, rest io.Reader) io.Reader {
+	skimmer := wire.Skimmer{WatchTools: x.held.large && x.target.tools != nil}
+	return &largeMessage{x: x, reply: wire.Glimpse(head), head: head, rest: rest, skimmer: skimmer}
+}
+
+type largeMessage struct {
+	x       *exchange
+	reply   wire.Reply
+	head    []byte
+	rest    io.Reader
+	skimmer wire.Skimmer
+}
+
+func (m *largeMessage) Read(p []byte) (n int, err error) {
+	if m.head == nil {
+		n, err = m.rest.Read(p)
+	} else if n = copy(p, m.head); n < len(m.head) {
+		m.head = m.head[n:]
+	} else {
+		m.head = nil
+		m.x.release()
+	}
+	// Without its end, what the client has so far is no message.
+	if m.skimmer.Skim(p[:n]); m.skimmer.MayListTools {
+		return 0, m.x.replyTooLarge()
+	}
+	if errors.Is(err, io.EOF) {
+		m.reply.Failed = m.skimmer.Failed
+		m.x.settle(m.reply)
+	} else if err != nil {
+		err = m.x.broken(err)
+	}
+	return n, err
+}

@@ -1,0 +1,126 @@
+package gateway
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"loadout/internal/model"
+	"loadout/internal/tasks"
+)
+
+const (
+	// recheckInterval, Admit's lag behind other replicas and lastWords add up to less than a second.
+	recheckInterval = 200 * time.Millisecond
+	// largeMessagesPerTask bounds the memory that one task's servers can take. Further messages wait their turn.
+	largeMessagesPerTask = 4
+)
+
+// openRequests knows the requests in progress on this replica, to limit them and to cut them when their task ends.
+type openRequests struct {
+	service *tasks.Service
+
+	mu         sync.Mutex
+	byTask     map[string]*taskRequests
+	rechecking bool
+	closed     bool
+}
+
+// taskRequests are the open requests of one task.
+type taskRequests struct {
+	token     string
+	exchanges map[*exchange]struct{}
+	// large has an element for each large message that is being held.
+	large chan struct{}
+}
+
+func (o *openRequests) add(x *exchange, token string) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	task := o.byTask[x.live.Task.ID]
+	if task == nil {
+		task = &taskRequests{token: token, exchanges: map[*exchange]struct{}{}, large: make(chan struct{}, largeMessagesPerTask)}
+		o.byTask[x.live.Task.ID] = task
+	}
+	if len(task.exchanges) >= model.MaxOpenRequests {
+		return errTooManyRequests
+	}
+	x.ctx, x.cancel = context.WithCancelCause(x.request.Context())
+	x.siblings, task.exchanges[x] = task, struct{}{}
+	if !o.rechecking {
+		o.rechecking = true
+		go o.recheck()
+	}
+	return nil
+}
+
+func (o *openRequests) remove(x *exchange) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	delete(x.siblings.exchanges, x)
+}
+
+// recheck admits the tasks with open requests again and again, until there are none. A replica that cannot tell
+// whether a task has ended cuts its requests too.
+func (o *openRequests) recheck() {
+	for {
+		time.Sleep(recheckInterval)
+		busy := o.busyTasks()
+		if len(busy) == 0 {
+			return
+		}
+		for _, task := range busy {
+			if _, err := o.service.Admit(context.Background(), task.token); err != nil {
+				o.cutTask(task, err)
+			}
+		}
+	}
+}
+
+// busyTasks lists the tasks with open requests, and forgets the others.
+func (o *openRequests) busyTasks() []*taskRequests {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	busy := make([]*taskRequests, 0, len(o.byTask))
+	for id, task := range o.byTask {
+		if len(task.exchanges) == 0 {
+			delete(o.byTask, id)
+		} else {
+			busy = append(busy, task)
+		}
+	}
+	o.rechecking = len(busy) > 0
+	return busy
+}
+
+func (o *openRequests) cutTask(task *taskRequests, cause error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for x := range task.exchanges {
+		x.cut(cause)
+	}
+}
+
+// markEndless notes that the exchange is a stream for closeStreams to end.
+func (o *openRequests) markEndless(x *exchange) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.closed {
+		return errShuttingDown
+	}
+	x.endless = true
+	return nil
+}
+
+func (o *openRequests) closeStreams() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.closed = true
+	for _, task := range o.byTask {
+		for x := range task.exchanges {
+			if x.endless {
+				x.cut(errShuttingDown)
+			}
+		}
+	}
+}

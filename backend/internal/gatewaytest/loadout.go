@@ -1,0 +1,109 @@
+// Package gatewaytest puts a server behind a real Loadout's gateway, for tests of the gateway.
+package gatewaytest
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"loadout/internal/model"
+	"loadout/internal/servertest"
+)
+
+// Secret is the stored secret that the server gets as a bearer token.
+const Secret = "planted-s3cret"
+
+// Patience is how long a test waits for what should come at once, and Tick how often it looks.
+const (
+	Patience = 20 * time.Second
+	Tick     = 10 * time.Millisecond
+)
+
+const (
+	project     = "shop"
+	environment = "/projects/" + project + "/environments/default"
+	ref         = "docs"
+	serverPath  = environment + "/mcp-servers/" + ref
+)
+
+// Loadout is an installation with one project, whose environment has one server.
+type Loadout struct {
+	*servertest.Server
+	t     testing.TB
+	saved bool
+}
+
+// Start runs a Loadout in the test's process.
+func Start(t testing.TB) *Loadout {
+	t.Helper()
+	return Furnish(t, servertest.Start(t))
+}
+
+// Furnish gives a new installation the project and the secret.
+func Furnish(t testing.TB, server *servertest.Server) *Loadout {
+	t.Helper()
+	server.Admin.Must(http.StatusCreated, "POST /projects", servertest.Object{"name": project})
+	server.Admin.Must(http.StatusOK, "PUT "+environment+"/secrets/token", model.SecretInput{Value: new(Secret)})
+	return &Loadout{Server: server, t: t}
+}
+
+// Serve runs a handler on a loopback port until the test ends, and returns its URL.
+func Serve(t testing.TB, handler http.Handler) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return server.URL
+}
+
+// save makes spec the environment's server, named docs and with the secret.
+func (l *Loadout) save(spec model.ServerSpec) {
+	l.t.Helper()
+	spec.Name = ref
+	spec.Headers = append(slices.Clip(spec.Headers), model.Row{Name: "Authorization", Prefix: "Bearer ", Secret: "token"})
+	if l.saved {
+		l.Admin.Must(http.StatusOK, "PUT "+serverPath, spec)
+	} else {
+		l.Admin.Must(http.StatusCreated, "POST "+environment+"/mcp-servers", spec)
+	}
+	l.saved = true
+}
+
+// Launch saves the server and launches a task with it.
+func (l *Loadout) Launch(spec model.ServerSpec) *Task {
+	l.t.Helper()
+	l.save(spec)
+	return l.launch()
+}
+
+func (l *Loadout) launch() *Task {
+	l.t.Helper()
+	task := l.Admin.Launch(project, model.LaunchRequest{Agent: model.Claude, Refs: model.Refs{Required: []string{ref}}})
+	server := servertest.Get[model.TaskConfig](l.With(task.Token), "/tasks/self/config").Servers[0]
+	return &Task{Loadout: l, ID: task.ID, Token: task.Token, URL: server.URL, transport: server.Transport}
+}
+
+// Pins saves the server, tests it, and returns rules that pin the named tools, or all of them.
+func (l *Loadout) Pins(spec model.ServerSpec, names ...string) (rules []model.ToolRule) {
+	l.t.Helper()
+	l.save(spec)
+	result := servertest.As[model.TestResult](l.Admin.Must(http.StatusOK, "POST "+serverPath+"/test", nil))
+	for _, tool := range result.Tools {
+		if len(names) == 0 || slices.Contains(names, tool.Name) {
+			rules = append(rules, model.ToolRule{Name: tool.Name, Digest: tool.Digest})
+		}
+	}
+	require.NotEmpty(l.t, rules, result.Message)
+	return rules
+}
+
+// Drifts lists the changes to pinned tools that the server's managers are shown.
+func (l *Loadout) Drifts() []model.ToolDrift {
+	l.t.Helper()
+	return servertest.Get[model.Page[model.ToolDrift]](l.Admin, serverPath+"/tool-drifts").Items
+}
