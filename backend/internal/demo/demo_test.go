@@ -1,0 +1,129 @@
+package demo
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"loadout/internal/client"
+	"loadout/internal/model"
+)
+
+type announcements chan string
+
+func (a announcements) Write(text []byte) (int, error) {
+	a <- string(text)
+	return len(text), nil
+}
+
+// start runs a demo, and returns its welcome and a function that stops it.
+func start(t *testing.T, environ ...string) (welcome string, stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
+	t.Cleanup(cancel)
+	out, ended := make(announcements, 1), make(chan error, 1)
+	go func() { ended <- Run(ctx, append(environ, "LOADOUT_LISTEN=127.0.0.1:0"), out, t.Output()) }()
+	select {
+	case welcome = <-out:
+	case err := <-ended:
+		t.Fatal("the demo ended:", err)
+	}
+	return welcome, func() {
+		cancel()
+		require.NoError(t, <-ended)
+	}
+}
+
+func signIn(t *testing.T, welcome string, login model.Login) *client.Client {
+	anonymous, err := client.New(regexp.MustCompile(`http://\S+`).FindString(welcome), "")
+	require.NoError(t, err)
+	token, err := anonymous.TokenByPassword(t.Context(), login, model.TokenSpec{Name: "test"})
+	require.NoError(t, err)
+	return anonymous.WithToken(token.Token)
+}
+
+func list[T any](t require.TestingT, api *client.Client, path string) []T {
+	var page model.Page[T]
+	require.NoError(t, api.Send(context.Background(), http.MethodGet, path, nil, &page))
+	return page.Items
+}
+
+func distinct[T any, K comparable](items []T, key func(T) K) (keys []K) {
+	seen := map[K]bool{}
+	for _, item := range items {
+		if !seen[key(item)] {
+			seen[key(item)], keys = true, append(keys, key(item))
+		}
+	}
+	return keys
+}
+
+func TestDemoHasSomethingRealOnEveryScreen(t *testing.T) {
+	welcome, stop := start(t)
+	defer stop()
+	password := regexp.MustCompile(`Password +(\S+)`).FindStringSubmatch(welcome)[1]
+	admin := signIn(t, welcome, model.Login{Email: "admin@example.com", Password: password})
+
+	classes := distinct(list[model.LedgerEntry](t, admin, shop+"/ledger"), func(entry model.LedgerEntry) model.Class { return entry.Class })
+	assert.ElementsMatch(t, []model.Class{model.Bound, model.Auto, model.Unbound, model.Misconfigured, model.NotReady}, classes)
+
+	for _, ref := range []string{"github", "docs", "database", "tracker", "legacy-wiki"} {
+		result, err := admin.TestRef(t.Context(), model.Place{Project: "shop"}, ref)
+		require.NoError(t, err)
+		assert.True(t, result.OK, "%s: %s", ref, result.Message)
+	}
+
+	drifts := list[model.ToolDrift](t, admin, "/mcp-servers/docs/tool-drifts")
+	assert.Equal(t, []string{"search_docs"}, distinct(drifts, func(drift model.ToolDrift) string { return drift.Tool }))
+
+	tasks := list[model.Task](t, admin, "/tasks")
+	assert.ElementsMatch(t, []model.TaskStatus{model.Active, model.Ended, model.Revoked}, distinct(tasks, func(task model.Task) model.TaskStatus { return task.Status }))
+	assert.NotEmpty(t, list[model.RefChange](t, admin, "/tasks/"+tasks[0].ID+"/changes"))
+	assert.EventuallyWithT(t, func(t *assert.CollectT) {
+		outcomes := distinct(list[model.Call](t, admin, "/tasks/"+tasks[0].ID+"/calls"), func(call model.Call) model.Outcome { return call.Outcome })
+		assert.ElementsMatch(t, []model.Outcome{model.CallOK, model.CallError, model.CallRefused}, outcomes)
+	}, 10*time.Second, 50*time.Millisecond)
+
+	assert.Len(t, list[model.Task](t, signIn(t, welcome, model.Login{Email: developer, Password: password}), "/tasks"), 2)
+}
+
+func TestDemoLeavesNoDataAndTouchesNone(t *testing.T) {
+	dataDir, temp := filepath.Join(t.TempDir(), "real"), t.TempDir()
+	t.Setenv("TMPDIR", temp)
+	login := model.Login{Email: "owner@example.com", Password: "a chosen password"}
+	welcome, stop := start(t, "LOADOUT_DATA_DIR="+dataDir, "LOADOUT_DATABASE_URL=not even a URL", "LOADOUT_DATABASE_URL_FILE="+dataDir,
+		"LOADOUT_ADMIN_EMAIL="+login.Email, "LOADOUT_ADMIN_PASSWORD="+login.Password)
+	signIn(t, welcome, login)
+	assert.NotContains(t, welcome, login.Password)
+	assert.Len(t, entries(t, temp), 1)
+
+	stop()
+	assert.Empty(t, entries(t, temp))
+	assert.NoDirExists(t, dataDir)
+}
+
+func entries(t *testing.T, dir string) []os.DirEntry {
+	found, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	return found
+}
+
+func TestDemoListensOnlyOnLoopback(t *testing.T) {
+	for address, allowed := range map[string]bool{
+		"127.0.0.1:80": true, "[::1]:80": true, "localhost:80": true,
+		":80": false, "0.0.0.0:80": false, "[::]:80": false, "192.0.2.1:80": false, "example.com:80": false,
+	} {
+		_, err := loadSettings([]string{"LOADOUT_LISTEN=" + address}, t.TempDir())
+		if allowed {
+			assert.NoError(t, err, address)
+		} else {
+			assert.ErrorContains(t, err, "loopback", address)
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package demo
+
+import (
+	"crypto/rand"
+
+	"loadout/internal/model"
+)
+
+const (
+	shop        = "/projects/shop"
+	shopDefault = shop + "/environments/default"
+	shopStaging = shop + "/environments/staging"
+)
+
+// shop sets up a project whose ledger has a ref of every class.
+func (s *seeder) shop() {
+	s.send("POST /projects", model.ProjectSpec{Name: "shop", Description: "The storefront and its checkout", AllowedHostEnv: []string{"SHOP_*"}})
+	s.send("PUT "+shopDefault, model.EnvironmentSpec{
+		Name: "default", Description: "Everyday development", DefaultAgent: model.Claude,
+		Refs: model.Refs{Required: []string{"github"}, Additional: []string{"docs"}},
+	})
+	s.send("POST "+shop+"/environments", model.EnvironmentSpec{
+		Name: "staging", Description: "Checks before a release", DefaultAgent: model.Codex, Refs: model.Refs{Required: []string{"github"}},
+	})
+	for _, environment := range []string{shopDefault, shopStaging} {
+		s.send("PUT "+environment+"/secrets/github_token", model.SecretInput{Value: &s.upstreams.token, Description: new("The review bot's token")})
+	}
+	s.send("PUT "+shopDefault+"/secrets/tracker_token", model.SecretInput{Value: &s.upstreams.token, Description: new("Files tickets in SHOP")})
+	s.send("PUT "+shopDefault+"/secrets/monitoring_token", model.SecretInput{Description: new("Each person uses their own")})
+	s.send("PUT "+shopDefault+"/secrets/registry_token", model.SecretInput{
+		Value: new(rand.Text()), Description: new("Installs private packages"), ExposeAs: new("REGISTRY_TOKEN"),
+		AvailableFor: []model.Purpose{model.ForTasks, model.ForBuild},
+	})
+
+	s.send("POST "+shop+"/mcp-servers", remote("database", "A read replica of the orders database", s.upstreams.url("database")))
+	s.send("POST "+shopDefault+"/mcp-servers", remote("tracker", "The team's tickets", s.upstreams.url("tracker"), bearer("tracker_token")))
+	s.send("POST "+shop+"/mcp-servers", remote("monitoring", "Errors and traces", "https://monitoring.example.com/mcp", bearer("monitoring_token")))
+	s.send("PUT "+shop+"/bindings/github", model.BindingSpec{
+		Target:  &model.Target{Scope: model.PlatformScope, Name: "github-enterprise"},
+		Overlay: &model.Overlay{Headers: []model.Row{bearer("github_token")}},
+	})
+	s.send("PUT "+shop+"/packages/review", model.AttachmentSpec{Version: "1.1.0"})
+	s.send("PUT "+shop+"/agent-profiles/reviewer", struct{}{})
+	s.send("PUT "+shop+"/agent-profiles/triage", struct{}{})
+	for _, ref := range []string{"github", "tracker", "database"} {
+		s.send("POST "+shop+"/refs/"+ref+"/test", nil)
+	}
+}
+
+// website sets up a project that has yet to bind what its package requires.
+func (s *seeder) website() {
+	const website = "/projects/website"
+	s.send("POST /projects", model.ProjectSpec{Name: "website", Description: "The marketing site and the blog"})
+	s.send("PUT "+website+"/environments/default", model.EnvironmentSpec{
+		Name: "default", DefaultAgent: model.Gemini, Refs: model.Refs{Additional: []string{"docs"}},
+	})
+	s.send("PUT "+website+"/packages/release", model.AttachmentSpec{Version: "0.3.0"})
+	s.send("PUT "+website+"/bindings/monitoring", model.BindingSpec{Enabled: new(false)})
+}

@@ -1,0 +1,52 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"loadout/internal/client"
+	"loadout/internal/model"
+)
+
+// seeder fills an installation. After its first failure it does nothing, so that the steps read as a plain list.
+type seeder struct {
+	ctx       context.Context
+	api       *client.Client
+	upstreams *upstreams
+	err       error
+}
+
+func seed(ctx context.Context, url string, admin model.Login, upstreams *upstreams) error {
+	anonymous, err := client.New(url, "")
+	if err != nil {
+		return err
+	}
+	token, err := anonymous.TokenByPassword(ctx, admin, model.TokenSpec{Name: "demo set-up"})
+	if err != nil {
+		return err
+	}
+	s := &seeder{ctx: ctx, api: anonymous.WithToken(token.Token), upstreams: upstreams}
+	s.catalog()
+	s.packages()
+	s.shop()
+	s.website()
+	s.people(admin)
+	s.tasks()
+	s.send("DELETE /tokens/"+token.ID, nil)
+	return s.err
+}
+
+// fetch makes a request, given as "METHOD /path", and returns the reply.
+func fetch[T any](s *seeder, request string, body any) (reply T) {
+	if s.err != nil {
+		return reply
+	}
+	method, path, _ := strings.Cut(request, " ")
+	if err := s.api.Send(s.ctx, method, path, body, &reply); err != nil {
+		s.err = fmt.Errorf("%s: %w", request, err)
+	}
+	return reply
+}
+
+func (s *seeder) send(request string, body any) { fetch[any](s, request, body) }

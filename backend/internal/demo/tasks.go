@@ -1,0 +1,87 @@
+package demo
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"loadout/internal/model"
+)
+
+func (s *seeder) tasks() {
+	triage := s.launch("shop", model.LaunchRequest{Label: "Triage new issues", Profile: "triage", User: developer})
+	s.work(triage, "github/search_issues", "tracker/create_ticket", "github/search_issues")
+	s.send("POST /tasks/"+triage.ID+"/end", nil)
+
+	upgrade := s.launch("shop", model.LaunchRequest{Label: "Upgrade the payment library", Environment: "staging"})
+	s.work(upgrade, "github/get_pull_request", "github/delete_repository")
+	s.send("POST /tasks/"+upgrade.ID+"/revoke", nil)
+
+	s.work(s.launch("website", model.LaunchRequest{Label: "Fix broken links"}), "docs/search_docs", "docs/read_page")
+	s.work(s.launch("shop", model.LaunchRequest{Label: "Explain the coupon rules", Profile: "reviewer"}), "docs/search_docs", "github/search_issues")
+
+	review := s.launch("shop", model.LaunchRequest{Label: "Review pull request 511", Flow: "review/pr", User: developer})
+	s.work(review, "github/get_pull_request", "docs/search_docs", "database/list_tables", "database/run_query", "github/delete_repository")
+	s.upstreams.changeTool()
+	s.work(review, "docs/search_docs", "docs/read_page", "github/create_review", "tracker/create_ticket")
+
+	// A rotation after the launches gives them something to show under "what has changed".
+	s.send("PUT "+shopDefault+"/secrets/registry_token", model.SecretInput{Value: new("rotated-" + review.ID)})
+}
+
+func (s *seeder) launch(project string, request model.LaunchRequest) model.Task {
+	return fetch[model.Task](s, "POST /projects/"+project+"/launch", request)
+}
+
+// work plays the task's agent: it makes calls, each given as "ref/tool", through the gateway.
+func (s *seeder) work(task model.Task, calls ...string) {
+	if s.err != nil {
+		return
+	}
+	config, err := s.api.WithToken(task.Token).Config(s.ctx, model.ConfigQuery{})
+	if err != nil {
+		s.err = err
+		return
+	}
+	urls := map[string]string{}
+	for _, server := range config.Servers {
+		urls[server.Ref] = server.URL
+	}
+	for _, call := range calls {
+		ref, tool, _ := strings.Cut(call, "/")
+		if err := s.call(urls[ref], taskToken(task.Token), tool); err != nil {
+			s.err = fmt.Errorf("call %s: %w", call, err)
+			return
+		}
+	}
+}
+
+func (s *seeder) call(url string, token taskToken, tool string) error {
+	agent := mcp.NewClient(&mcp.Implementation{Name: "demo-agent", Version: "1.0.0"}, nil)
+	session, err := agent.Connect(s.ctx, &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: token}, DisableStandaloneSSE: true}, nil)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	if _, err := session.ListTools(s.ctx, nil); err != nil {
+		return err
+	}
+	_, err = session.CallTool(s.ctx, &mcp.CallToolParams{Name: tool})
+	if _, refused := errors.AsType[*jsonrpc.Error](err); refused {
+		return nil // Refusals are part of the show.
+	}
+	return err
+}
+
+// taskToken is a transport that sends the token with every request.
+type taskToken string
+
+func (t taskToken) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Authorization", "Bearer "+string(t))
+	return http.DefaultTransport.RoundTrip(request)
+}
