@@ -10,7 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"loadout/internal/model"
+	"loadout/internal/probe"
 	"loadout/internal/servertest"
+	"loadout/internal/upstream"
 )
 
 const (
@@ -98,4 +100,33 @@ func TestConnectionTestsOfTheReferenceServers(t *testing.T) {
 			assert.Contains(t, refusal.Body, model.TestFailed)
 		})
 	}
+}
+
+func TestToolsPinnedFromAConnectionTestPassTheGateway(t *testing.T) {
+	t.Parallel()
+	s := probeInstallation(t)
+	transports := upstream.NewTransports(upstream.Guard{})
+	defer transports.Close()
+	spec := model.ServerSpec{Name: "everything", Definition: model.Definition{URL: startEverything(t, "streamableHttp")}}
+	s.Admin.Must(http.StatusCreated, "POST "+probeEnvironment+"/mcp-servers", spec)
+
+	path := probeEnvironment + "/mcp-servers/everything"
+	reviewed := probeResult(s.Admin, path).Tools
+	require.Greater(t, len(reviewed), 1)
+	for _, tool := range reviewed[1:] {
+		spec.Tools = append(spec.Tools, model.ToolRule{Name: tool.Name, Digest: tool.Digest})
+	}
+	s.Admin.Must(http.StatusOK, "PUT "+path, spec)
+
+	task := s.Admin.Launch("shop", model.LaunchRequest{Agent: model.Claude})
+	delivered := probe.New(transports).Test(t.Context(), model.Connection{
+		Transport: model.HTTP, URL: servertest.Get[model.TaskConfig](s.With(task.Token), "/tasks/self/config?dir=/task").Servers[0].URL,
+		Headers: []model.Pair{{Name: "Authorization", Value: "Bearer " + task.Token}}, Trusted: true,
+	})
+	require.True(t, delivered.OK, delivered.Message)
+	var passed []model.ToolRule
+	for _, tool := range delivered.Tools {
+		passed = append(passed, model.ToolRule{Name: tool.Name, Digest: tool.Digest})
+	}
+	assert.Equal(t, spec.Tools, passed)
 }
