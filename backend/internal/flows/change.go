@@ -25,9 +25,7 @@ func newMapping(content ...*yaml.Node) *yaml.Node {
 	return &yaml.Node{Kind: yaml.MappingNode, Content: content}
 }
 
-func newList(items ...*yaml.Node) *yaml.Node {
-	return &yaml.Node{Kind: yaml.SequenceNode, Content: items}
-}
+func newList() *yaml.Node { return &yaml.Node{Kind: yaml.SequenceNode} }
 
 func inline(node *yaml.Node) *yaml.Node {
 	node.Style = yaml.FlowStyle

@@ -1,6 +1,7 @@
 package flows
 
 import (
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -28,6 +29,9 @@ func returnAnchorComments(node *yaml.Node, lines []string) {
 // end-of-line comment on a node where the emitter has room for it.
 func printable(node *yaml.Node) *yaml.Node {
 	next := *node
+	if node.Style&yaml.FlowStyle != 0 && holdsBlank(node) {
+		next.Style &^= yaml.FlowStyle
+	}
 	next.Content = make([]*yaml.Node, len(node.Content))
 	for i, original := range node.Content {
 		child := printable(original)
@@ -40,6 +44,11 @@ func printable(node *yaml.Node) *yaml.Node {
 		}
 	}
 	return &next
+}
+
+// holdsBlank reports whether a key has no value, which the emitter cannot write inside braces.
+func holdsBlank(node *yaml.Node) bool {
+	return isNull(node) && node.Value == "" || slices.ContainsFunc(node.Content, holdsBlank)
 }
 
 func placeLineComment(key, child *yaml.Node) {

@@ -9,18 +9,17 @@ import (
 
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
-
-	"loadout/internal/model"
 )
 
 const (
 	maxDepth = 64
-	// maxAliasBytes limits what the aliases of a package would add to it if they were written out.
-	maxAliasBytes = model.MaxPackageBytes
-	// separatorBytes is what a value takes beside its text, so that empty ones count too.
-	separatorBytes = 2
-	byteOrderMark  = "\uFEFF"
+	// maxMarks bounds the values in a package's YAML before it is parsed, where each takes hundreds of bytes.
+	maxMarks      = 300_000
+	byteOrderMark = "\uFEFF"
 )
+
+// The parser places comments rightly only where lines end in LF.
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // document is one YAML file.
 type document struct {
@@ -36,6 +35,13 @@ func (d *document) value() value { return newValue(d.file, "", d.root) }
 
 // open parses a file. It returns nil, after a fault, unless the tree is safe to walk.
 func (r *reader) open(file string) *document {
+	for _, mark := range []string{"\n", ",", ":", "- ", "? ", "[", "{"} {
+		r.marks += strings.Count(r.files[file], mark)
+	}
+	if r.marks > maxMarks {
+		r.fault(position{file, 1, 1}, fmt.Sprintf("the package's YAML has more than the limit of %d lines, commas, colons, dashes and brackets", maxMarks))
+		return nil
+	}
 	frame, err := parse(r.files[file])
 	if err != nil {
 		r.syntaxFault(file, err)
@@ -55,8 +61,7 @@ func (r *reader) open(file string) *document {
 
 // parse returns the one document of a file. Empty ones, which a stray "---" makes, do not count.
 func parse(source string) (*yaml.Node, error) {
-	// The parser reads a CRLF after a comment as two line breaks.
-	source = strings.ReplaceAll(strings.TrimPrefix(source, byteOrderMark), "\r\n", "\n")
+	source = lineBreaks.Replace(strings.TrimPrefix(source, byteOrderMark))
 	loader, err := yaml.NewLoader(strings.NewReader(source), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxDepth))))
 	if err != nil {
 		return nil, err
@@ -87,78 +92,23 @@ func (r *reader) syntaxFault(file string, err error) {
 		return
 	}
 	message := "cannot read the YAML: " + syntax.Message
-	if syntax.ContextMsg != "" && syntax.ContextMark.Line > 0 {
+	if syntax.ContextMsg != "" && syntax.ContextMark.Line > 0 && syntax.ContextMark.Line != syntax.Mark.Line {
 		message += fmt.Sprintf(" (%s from line %d)", syntax.ContextMsg, syntax.ContextMark.Line)
+	}
+	if lines := strings.Split(r.files[file], "\n"); syntax.Mark.Line > 0 && syntax.Mark.Line <= len(lines) {
+		message += invisibleCause(lines[max(syntax.Mark.Line-2, 0)], lines[syntax.Mark.Line-1])
 	}
 	r.fault(position{file, cmp.Or(syntax.Mark.Line, 1), cmp.Or(syntax.Mark.Column, 1)}, message)
 }
 
-// treeCheck finds what the parser lets through: repeated keys, and aliases that loop or multiply.
-type treeCheck struct {
-	*reader
-	file string
-	// sizes holds the written-out size of each anchored node that has been walked to its end.
-	sizes  map[*yaml.Node]int
-	failed bool
-}
-
-func (c *treeCheck) fail(node *yaml.Node, format string, args ...any) {
-	c.failed = true
-	c.fault(positionOf(c.file, node), fmt.Sprintf(format, args...))
-}
-
-// measure returns the size of node with its aliases written out.
-func (c *treeCheck) measure(node *yaml.Node) int {
-	if node.Kind == yaml.AliasNode {
-		return c.measureAlias(node)
-	}
-	size := separatorBytes + len(node.Value)
-	for _, child := range node.Content {
-		size += c.measure(child)
-	}
-	if node.Anchor != "" {
-		c.sizes[node] = size
-	}
-	if node.Kind == yaml.MappingNode {
-		c.checkKeys(node)
-	}
-	return size
-}
-
-func (c *treeCheck) measureAlias(alias *yaml.Node) int {
-	size, complete := c.sizes[alias.Alias]
+// invisibleCause names what an editor does not show in a line that cannot be parsed.
+func invisibleCause(previous, line string) string {
 	switch {
-	case !complete:
-		c.fail(alias, "the alias *%.80s is inside the value that it names", alias.Value)
-	case c.aliasBytes > maxAliasBytes:
-		c.failed = true
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		return "; indent with spaces, not tabs"
+	case strings.Contains(previous+line, "\u00A0"):
+		return "; this line or the one above holds a no-break space"
 	default:
-		if c.aliasBytes += size; c.aliasBytes > maxAliasBytes {
-			c.fail(alias, "the package's aliases stand for more than the limit of %d bytes", maxAliasBytes)
-		}
-		return size
-	}
-	return 0
-}
-
-func (c *treeCheck) checkKeys(mapping *yaml.Node) {
-	lines := map[string]int{}
-	for key, child := range pairs(mapping) {
-		name := resolve(key)
-		if name.Kind != yaml.ScalarNode {
-			continue
-		}
-		if line, repeated := lines[name.Value]; repeated {
-			c.fail(key, "the key %.80q is already set on line %d", name.Value, line)
-		}
-		lines[name.Value] = key.Line
-		if !isMerge(key) {
-			continue
-		}
-		for _, source := range mergeSources(child) {
-			if resolve(source).Kind != yaml.MappingNode {
-				c.fail(source, "<< merges only keys and values")
-			}
-		}
+		return ""
 	}
 }

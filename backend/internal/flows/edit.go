@@ -82,14 +82,9 @@ func (e *editor) apply(edit model.PackageEdit) {
 }
 
 // items returns a copy of one of a document's lists, to be changed and given to setItems.
-func (e *editor) items(doc *document, key string, limit int) []*yaml.Node {
-	var items []*yaml.Node
-	if field := doc.value().get(key); field.is(yaml.SequenceNode) && len(field.node.Content) <= limit {
-		items = slices.Clone(field.node.Content)
-	} else {
-		e.list(field, limit)
-	}
-	return items
+func (e *editor) items(doc *document, key string) []*yaml.Node {
+	limits := map[string]int{"flows": maxFlows, "mcps": model.MaxRefs, "nodes": model.MaxNodes}
+	return slices.Clone(e.listNodes(doc.value().get(key), limits[key]))
 }
 
 func (d *document) setItems(key string, items []*yaml.Node) {
@@ -127,7 +122,7 @@ func (e *editor) setTemplate(template *model.ServerSpec) {
 	for _, fault := range spec.Validate(model.PackageScope) {
 		e.faults.Addf(e.field+"template."+fault.Field, "%s", fault.Message)
 	}
-	items := e.items(e.manifest, "mcps", model.MaxRefs)
+	items := e.items(e.manifest, "mcps")
 	if i := indexOfName(items, spec.Name); i >= 0 {
 		items[i] = assign(items[i], spellTemplate(spec, items[i]))
 	} else {
@@ -138,7 +133,7 @@ func (e *editor) setTemplate(template *model.ServerSpec) {
 
 func (e *editor) addRequirement(ref string) {
 	e.faults.Name(e.field+"ref", ref)
-	items := e.items(e.manifest, "mcps", model.MaxRefs)
+	items := e.items(e.manifest, "mcps")
 	if i := indexOfName(items, ref); i < 0 {
 		e.manifest.setItems("mcps", append(items, newMapping(scalar("id"), scalar(ref))))
 	} else if isTemplate(items[i]) {
@@ -147,7 +142,7 @@ func (e *editor) addRequirement(ref string) {
 }
 
 func (e *editor) removeMCP(ref string) {
-	items := e.items(e.manifest, "mcps", model.MaxRefs)
+	items := e.items(e.manifest, "mcps")
 	if i := indexOfName(items, ref); i >= 0 {
 		e.manifest.setItems("mcps", slices.Delete(items, i, i+1))
 	} else {

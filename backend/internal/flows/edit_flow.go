@@ -10,7 +10,7 @@ import (
 )
 
 func (e *editor) openFlow(id string) *document {
-	flows := e.items(e.manifest, "flows", maxFlows)
+	flows := e.items(e.manifest, "flows")
 	i := indexOfName(flows, id)
 	if i < 0 {
 		e.faults.Addf(e.field+"flow", "the package has no flow %.80q", id)
@@ -42,7 +42,7 @@ func (e *editor) editFlow(flow *document, edit model.PackageEdit) {
 
 func (e *editor) editNodes(flow *document, edit model.PackageEdit) {
 	e.checkNodeEdit(edit)
-	nodes := e.items(flow, "nodes", model.MaxNodes)
+	nodes := e.items(flow, "nodes")
 	i := slices.IndexFunc(nodes, func(node *yaml.Node) bool { return idOf(node) == edit.Node })
 	switch {
 	case len(e.faults) > 0:
@@ -120,17 +120,15 @@ func withRefs(mapping *yaml.Node, refs model.Refs, bare string) *yaml.Node {
 
 func withoutTransitionsTo(node *yaml.Node, id string) *yaml.Node {
 	transitions := lookup(node, "transitions")
+	stays := func(_, target *yaml.Node) bool { return textOf(target) != id || !isPlainTransition(target) }
+	if allStay := walkMerged(transitions, stays); allStay {
+		return node
+	}
 	var kept []*yaml.Node
-	changed := false
 	for outcome, target := range entries(transitions) {
-		if isPlainTransition(target) && textOf(target) == id {
-			changed = true
-		} else {
+		if stays(outcome, target) {
 			kept = append(kept, outcome, target)
 		}
-	}
-	if !changed {
-		return node
 	}
 	return withKey(node, "transitions", withContent(transitions, yaml.MappingNode, kept))
 }

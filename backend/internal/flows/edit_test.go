@@ -127,6 +127,11 @@ func TestAnEditChangesOnlyItsOwnNode(t *testing.T) {
 			"comments follow their refs", "nodes:\n- id: a\n  settings:\n    mcps:\n    # why x\n    - x\n    - y # why y\n", setRefs("a", nil, []string{"b", "y"}),
 			"nodes:\n- id: a\n  settings:\n    mcps:\n    - b\n    - y # why y\n",
 		},
+		{
+			"a blank value stays blank", "nodes:\n- id: a\n  settings: {model: , mcps: [x]}\n", addB,
+			"nodes:\n- id: a\n  settings:\n    model:\n    mcps: [b]\n",
+		},
+		{"lines that end in CR", "# top\rnodes:\r- id: a # first\r- id: z\r", removeNode("z"), "# top\nnodes:\n- id: a # first\n"},
 		{"the last node goes", "nodes: # steps\n- id: a\nname: n\n", removeNode("a"), "nodes: [] # steps\nname: n\n"},
 		{"a file of JSON", `{"nodes": [{"id": "a"}]}`, addB, `{"nodes": [{"id": "a", settings: {mcps: [b]}}]}` + "\n"},
 	} {

@@ -67,7 +67,8 @@ func TestFlowFaultsSayWhere(t *testing.T) {
 		"":                                     "1:1: the file is empty",
 		"- a":                                  "1:1: the file must hold keys and values",
 		"a: 1\nb: caf\xe9":                     "2:7: the file must be UTF-8",
-		"a:\n\tb: 1":                           "2:1: cannot read the YAML",
+		"a:\n\tb: 1":                           "2:1: cannot read the YAML: found character that cannot start any token; indent with spaces",
+		"a:\u00A0b\nc: d":                      "2:2: cannot read the YAML: mapping values are not allowed in this context; this line or the one above holds a no-break space",
 		"a: &a [*a]":                           "1:8: the alias *a is inside the value",
 		"mcps: {optional: [a]}":                "1:8: mcps.optional: is not a known key; use required, additional",
 		"mcps: [a, é]":                         "1:11: mcps[1]: must be 1 to 64",
@@ -113,7 +114,8 @@ func TestLimits(t *testing.T) {
 		"mcps: has 501 entries; the limit is 500":  "mcps:\n" + repeat("- r%d\n", 501),
 		"want 501 refs":                         "mcps: [a]\nnodes:\n" + repeat("- {id: n%d, settings: {mcps: [r%[1]d]}}\n", 500),
 		"aliases stand for more than the limit": bomb,
-		"depth of 64":                           "a: " + strings.Repeat("[", 1_000_000),
+		"depth of 64":                           "a: " + strings.Repeat("[", 100_000),
+		"limit of 300000":                       "a: [" + strings.Repeat("a,", 1_000_000) + "]",
 		"the limit is 4194304":                  strings.Repeat("#", model.MaxPackageBytes),
 	} {
 		assertOneFault(t, withFlow(flow), want)

@@ -50,7 +50,10 @@ func pairs(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 			return
 		}
 		content := resolve(node).Content
-		for i := 0; i < len(content) && yield(content[i], content[i+1]); i += 2 {
+		for i := 0; i < len(content); i += 2 {
+			if !yield(content[i], content[i+1]) {
+				return
+			}
 		}
 	}
 }

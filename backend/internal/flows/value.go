@@ -57,10 +57,11 @@ func (v value) is(kind yaml.Kind) bool { return isKind(v.node, kind) }
 // reader collects what is wrong with a package. Its methods return a zero value after a fault,
 // so that one reading finds them all.
 type reader struct {
-	files      map[string]string
-	faults     model.Faults
-	warnings   []model.Warning
-	aliasBytes int
+	files    map[string]string
+	faults   model.Faults
+	warnings []model.Warning
+	// These count towards limits that hold for the whole package.
+	aliasBytes, marks int
 }
 
 func (r *reader) fault(at position, message string) {
@@ -146,7 +147,7 @@ func (r *reader) integer(v value) int {
 	return number
 }
 
-func (r *reader) list(v value, limit int) []value {
+func (r *reader) listNodes(v value, limit int) []*yaml.Node {
 	if v.isSet() && !v.is(yaml.SequenceNode) {
 		r.faultf(v, "must be a list, such as [a, b]")
 	}
@@ -154,6 +155,11 @@ func (r *reader) list(v value, limit int) []value {
 	if !r.check(v, func(f *model.Faults) { f.Count(v.path, len(nodes), limit) }) {
 		return nil
 	}
+	return nodes
+}
+
+func (r *reader) list(v value, limit int) []value {
+	nodes := r.listNodes(v, limit)
 	items := make([]value, len(nodes))
 	for i, node := range nodes {
 		items[i] = newValue(v.file, model.Index(v.path, i), node)

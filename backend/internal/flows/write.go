@@ -45,8 +45,7 @@ func equal(a, b *yaml.Node) bool {
 	if a.Kind == yaml.AliasNode {
 		return a.Value == b.Value
 	}
-	// An empty value has to be spelt null inside brackets.
-	return a.ShortTag() == b.ShortTag() && (a.Value == b.Value || isNull(a)) && slices.EqualFunc(a.Content, b.Content, equal)
+	return a.ShortTag() == b.ShortTag() && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, equal)
 }
 
 // layout is how a file is written, so that new lines look like its others.
@@ -59,7 +58,7 @@ type layout struct {
 
 func layoutOf(source string, root *yaml.Node) layout {
 	found := layout{lineBreak: "\n", indent: 2}
-	if first, _, _ := strings.Cut(source, "\n"); strings.HasSuffix(first, "\r") {
+	if first, _, ok := strings.Cut(source, "\n"); ok && strings.HasSuffix(first, "\r") {
 		found.lineBreak = "\r\n"
 	}
 	const widestIndent = 9

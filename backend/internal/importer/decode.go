@@ -5,13 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"path"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 
 	"loadout/internal/model"
@@ -20,6 +17,8 @@ import (
 // maxBrackets bounds how deep the parsers can recurse.
 const maxBrackets = 50_000
 
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 func (f *file) decode() (value, error) {
 	if len(f.content) > model.MaxBodyBytes {
 		return value{}, tooLarge("is %d bytes long; the limit is %d", len(f.content), model.MaxBodyBytes)
@@ -27,7 +26,7 @@ func (f *file) decode() (value, error) {
 	if strings.Count(f.content, "{")+strings.Count(f.content, "[") > maxBrackets {
 		return value{}, tooLarge("opens more than the limit of %d brackets", maxBrackets)
 	}
-	f.content = strings.TrimPrefix(f.content, "\uFEFF")
+	f.content = lineBreaks.Replace(strings.TrimPrefix(f.content, "\uFEFF"))
 	if !model.IsText(f.content) {
 		at := strings.IndexFunc(f.content, func(r rune) bool { return r == 0 || r == utf8.RuneError })
 		return value{}, f.faultAt(at, "the file must be UTF-8 text; save it as UTF-8")
@@ -93,47 +92,7 @@ func fromJSON(parsed hujson.Value, shift int) value {
 	return v
 }
 
-func (f *file) decodeTOML() (value, error) {
-	var parsed map[string]any
-	err := toml.Unmarshal([]byte(f.content), &parsed)
-	if err == nil {
-		return fromTOML(parsed), nil
-	}
-	line, column := 1, 1
-	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, column = syntax.Position()
-	}
-	format := "TOML"
-	if !strings.EqualFold(path.Ext(f.name), ".toml") {
-		format = "file as JSON, which starts with {, or as TOML"
-	}
-	return value{}, f.faultAt(f.offsetOf(line, column), fmt.Sprintf("cannot read the %s: %.200s", format, strings.TrimPrefix(err.Error(), "toml: ")))
-}
-
-func fromTOML(parsed any) value {
-	switch content := parsed.(type) {
-	case map[string]any:
-		v := value{kind: object}
-		for _, key := range slices.Sorted(maps.Keys(content)) {
-			member := fromTOML(content[key])
-			member.key = key
-			v.children = append(v.children, member)
-		}
-		return v
-	case []any:
-		v := value{kind: list}
-		for _, item := range content {
-			v.children = append(v.children, fromTOML(item))
-		}
-		return v
-	case string, int64, bool:
-		return value{kind: scalar, text: fmt.Sprint(content)}
-	default:
-		return value{kind: inexact, text: fmt.Sprint(content)}
-	}
-}
-
-// offsetOf turns a parser's line and byte column into an offset.
+// offsetOf turns the JSON parser's line and byte column into an offset.
 func (f *file) offsetOf(line, column int) int {
 	offset := 0
 	for text := range strings.Lines(f.content) {

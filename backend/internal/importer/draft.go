@@ -55,9 +55,6 @@ func (d *draft) text(key string, v value) (string, bool) {
 	switch v.kind {
 	case scalar:
 		return v.text, true
-	case inexact:
-		d.notef("", noteCheck, "%.80s has no quotes, so its spelling may have changed (1.10 reads as 1.1). Check it.", key)
-		return v.text, true
 	case absent:
 		d.dropf(key, "it has no value")
 	default:

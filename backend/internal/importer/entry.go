@@ -78,7 +78,7 @@ func (d *draft) readTimeout(e *entry) {
 	if timeout.kind == absent {
 		return
 	}
-	seconds, err := strconv.ParseFloat(timeout.text, 64)
+	seconds, err := strconv.ParseFloat(strings.ReplaceAll(timeout.text, "_", ""), 64)
 	if strings.HasSuffix(spelling(timeout.key), "ms") {
 		seconds /= 1000
 	}

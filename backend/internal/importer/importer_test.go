@@ -87,6 +87,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameResult(t *testing.T) {
 		for change, saved := range map[string]string{
 			"byte-order mark": "\uFEFF" + content,
 			"CRLF":            strings.ReplaceAll(content, "\n", "\r\n"),
+			"CR":              strings.ReplaceAll(content, "\n", "\r"),
 			"no final break":  strings.TrimSpace(content),
 			"blank lines":     "\n\n" + content + "\n \n",
 		} {
@@ -156,6 +157,9 @@ func TestUnreadableFilesAreRefusedWithAPosition(t *testing.T) {
 		{"mcp.json", "{\n\"mcpServers\": \"a\"}", "mcp.json:2:15: mcpServers must map names to servers"},
 		{"config.toml", "[mcp_servers.a]\ncommand = run", "config.toml:2:11: cannot read the TOML"},
 		{"config.toml", "[mcp_servers.a]\n[mcp_servers.a]", "config.toml:2:"},
+		{"config.toml", "a = {b = 1}\na.c = 2", `config.toml:2:3: cannot read the TOML: "a" is already defined`},
+		{"config.toml", "a.b = 1\na = 2", `config.toml:2:1: cannot read the TOML: "a" is already defined`},
+		{"config.toml", strings.Repeat("a.", 1000) + "a = 1", "config.toml:1:33: this key has more than the limit of 16 parts"},
 		{"config.toml", "\nmcp_servers = 1", "config.toml:2:1: mcp_servers must map"},
 		{"", "mcpServers:\n  a: 1", "as JSON, which starts with {, or as TOML"},
 		{"mcp.json", "{\x00}\x00", "mcp.json:1:2: the file must be UTF-8 text"},

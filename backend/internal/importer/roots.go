@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"loadout/internal/model"
 )
 
 // findServers makes a draft of every server, wherever its format keeps them.
@@ -74,9 +76,8 @@ func (f *file) readProjects(projects value) (found bool, err error) {
 }
 
 func (f *file) readServers(servers value) error {
-	if servers.kind == scalar || servers.kind == inexact {
-		at := cmp.Or(servers.offset, strings.Index(f.content, servers.key))
-		return f.faultAt(at, fmt.Sprintf("%.80s must map names to servers", servers.key))
+	if servers.kind == scalar {
+		return f.faultAt(servers.offset, fmt.Sprintf("%.80s must map names to servers", servers.key))
 	}
 	for _, entry := range servers.children {
 		switch {
@@ -123,10 +124,10 @@ func isRemark(key string) bool {
 
 // switchOff disables the servers that the settings turn off by name, away from their entries.
 func switchOff(drafts []*draft, settings value) {
-	allowed := settings.get("mcp").get("allowed").set()
-	excluded, disabled := settings.get("mcp").get("excluded").set(), settings.get("disabledMcpServers").set()
+	allowed := settings.get("mcp").get("allowed").names()
+	excluded, disabled := settings.get("mcp").get("excluded").names(), settings.get("disabledMcpServers").names()
 	for _, d := range drafts {
-		if name := d.SourceName; excluded[name] || disabled[name] || len(allowed) > 0 && !allowed[name] {
+		if name := model.Fold(d.SourceName); excluded[name] || disabled[name] || len(allowed) > 0 && !allowed[name] {
 			d.disable("The file's settings switch this server off, so it is disabled.")
 		}
 	}

@@ -3,18 +3,18 @@ package importer
 import (
 	"slices"
 	"strings"
+
+	"loadout/internal/model"
 )
 
 type kind int
 
 const (
 	absent kind = iota
-	// A scalar is a string, a number or a boolean, kept as text.
+	// A scalar is a string, a number or a boolean, kept as it was typed.
 	scalar
 	list
 	object
-	// An inexact value is a TOML float or date, whose spelling the parser does not keep.
-	inexact
 )
 
 // value is a JSON or TOML value. Null is absent.
@@ -74,11 +74,11 @@ func (v value) isFalse() bool { return strings.EqualFold(v.text, "false") }
 // isEmpty reports whether leaving the value out loses nothing.
 func (v value) isEmpty() bool { return v.text == "" && len(v.children) == 0 }
 
-// set returns the texts of a list's items.
-func (v value) set() map[string]bool {
+// names returns the set of a list's items, with letter case ignored.
+func (v value) names() map[string]bool {
 	texts := map[string]bool{}
 	for _, item := range v.items() {
-		texts[item.text] = true
+		texts[model.Fold(item.text)] = true
 	}
 	return texts
 }
