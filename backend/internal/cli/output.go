@@ -45,11 +45,10 @@ func writeJSON(w io.Writer, value any) error {
 		if r == '\n' {
 			return "\n"
 		}
-		var units string
-		for _, unit := range utf16.AppendRune(nil, r) {
-			units += fmt.Sprintf(`\u%04x`, unit)
+		if high, low := utf16.EncodeRune(r); utf16.RuneLen(r) == 2 {
+			return fmt.Sprintf(`\u%04x\u%04x`, high, low)
 		}
-		return units
+		return fmt.Sprintf(`\u%04x`, r)
 	}))
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -65,5 +66,5 @@ func (p prompter) confirm(question string) (bool, error) {
 		return true, nil
 	}
 	answer, err := p.ask(question + " [Y/n]")
-	return strings.HasPrefix("yes", strings.ToLower(strings.TrimSpace(answer))), err
+	return slices.Contains([]string{"", "y", "yes"}, strings.ToLower(strings.TrimSpace(answer))), err
 }

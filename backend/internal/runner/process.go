@@ -51,14 +51,17 @@ func (r *Runner) supervise(ctx context.Context, prepare func(context.Context, *j
 
 	preparing, cancel := context.WithCancel(ctx)
 	defer cancel()
-	prepared := make(chan error)
-	go func() { prepared <- prepare(preparing, job) }()
+	prepared := make(chan struct{})
+	go func() {
+		defer close(prepared)
+		err = prepare(preparing, job)
+	}()
 	select {
 	case received := <-signals:
 		cancel()
 		<-prepared
 		return signalStatus(received.(syscall.Signal)), nil
-	case err := <-prepared:
+	case <-prepared:
 		if err != nil {
 			return 0, err
 		}

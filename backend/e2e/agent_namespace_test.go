@@ -1,0 +1,65 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"flag"
+	"net"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+
+	"loadout/internal/servertest"
+)
+
+// inLoopbackNamespace reports whether this process has a network of its own, with only loopback. If it has not,
+// it runs the test again in one that has, and the caller returns. Agent CLIs must never reach a real network.
+func inLoopbackNamespace(t *testing.T) bool {
+	t.Helper()
+	const marker = "E2E_LOOPBACK_NAMESPACE"
+	if os.Getenv(marker) != "" {
+		raiseLoopback(t)
+		return true
+	}
+
+	// Whatever -run says of subtests still applies.
+	_, subtests, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
+	again := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+regexp.QuoteMeta(t.Name())+"$/"+subtests)
+	again.Env = append(os.Environ(), marker+"=1", "LOADOUT_TEST_BINARY="+servertest.Binary(t))
+	again.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}
+	if os.Getuid() != 0 {
+		again.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
+		again.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
+		again.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
+	}
+	output, err := again.CombinedOutput()
+	t.Logf("%s", output)
+	require.NotNil(t, again.ProcessState, "this test needs root or unprivileged user namespaces: %v", err)
+	require.NoError(t, err)
+	require.True(t, bytes.Contains(output, []byte("--- PASS: "+t.Name())), "the test did not run in the namespace")
+	return false
+}
+
+func raiseLoopback(t *testing.T) {
+	t.Helper()
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
+	require.NoError(t, err)
+	defer unix.Close(socket)
+	request, err := unix.NewIfreq("lo")
+	require.NoError(t, err)
+	request.SetUint16(unix.IFF_UP)
+	require.NoError(t, unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request), "this test needs root or unprivileged user namespaces")
+
+	addresses, err := net.InterfaceAddrs()
+	require.NoError(t, err)
+	for _, address := range addresses {
+		require.True(t, address.(*net.IPNet).IP.IsLoopback(), "the namespace has the address %s", address)
+	}
+}

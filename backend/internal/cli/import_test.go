@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"loadout/internal/model"
+	"loadout/internal/servertest"
+)
+
+const (
+	shopSecrets = "/projects/shop/environments/default/secrets"
+	importFile  = `{"mcpServers": {
+  // Both hold a credential.
+  "docs": {"type": "http", "url": "https://docs.example.com/mcp", "headers": {"Authorization": "Bearer planted$cd=="}},
+  "My Files": {"command": "files", "args": ["--dir", "/opt/My Tools", ""], "env": {"STRIPE_KEY": "planted-too"}},
+}}`
+)
+
+func savedServers(server *servertest.Server, path string) []model.Server {
+	return servertest.Get[model.Page[model.Server]](server.Admin, path).Items
+}
+
+func TestImportOnlyShowsWithoutADestination(t *testing.T) {
+	server := startShop(t)
+	for _, flags := range [][]string{nil, {"--json"}, {"-p", "shop", "--dry-run"}, {"-p", "shop", "--dry-run", "--json"}} {
+		output := runReading(t, importFile, 0, append([]string{"import", "-"}, flags...)...)
+		assert.Contains(t, output.stdout, "docs")
+		assert.NotContains(t, output.stdout+output.stderr, "planted")
+	}
+	assert.Empty(t, savedServers(server, "/projects/shop/mcp-servers"))
+	assert.Empty(t, servertest.Get[model.Page[model.Secret]](server.Admin, shopSecrets).Items)
+}
+
+func TestImportStoresCredentialsAndReplacesNothing(t *testing.T) {
+	server := startShop(t)
+	server.Admin.Do("PUT "+shopSecrets+"/docs_authorization", model.SecretInput{Value: new("someone else's")})
+	output := runReading(t, importFile, 0, "import", "-", "-p", "shop").stdout
+	assert.Contains(t, output, "the secret docs_authorization_2")
+	assert.Contains(t, output, "A global admin must trust it")
+
+	saved := savedServers(server, "/projects/shop/mcp-servers")
+	require.Len(t, saved, 2)
+	assert.Equal(t, []model.Row{{Name: "Authorization", Secret: "docs_authorization_2", Prefix: "Bearer "}}, saved[0].Headers)
+	assert.False(t, saved[1].Trusted)
+	assert.Equal(t, 1, servertest.Get[model.Secret](server.Admin, shopSecrets+"/docs_authorization").Version)
+
+	server.Admin.Trust("/projects/shop/mcp-servers/" + saved[1].Name)
+	task := server.Admin.Launch("shop", model.LaunchRequest{Agent: model.Claude, Refs: model.Refs{Required: []string{"docs", saved[1].Name}}})
+	for _, delivered := range servertest.Get[model.TaskConfig](server.With(task.Token), "/tasks/self/config").Servers {
+		if delivered.Transport == model.Stdio {
+			assert.Equal(t, []string{"--dir", "/opt/My Tools", ""}, delivered.Args)
+			assert.Equal(t, []model.TaskRow{{Name: "STRIPE_KEY", Value: "planted-too"}}, delivered.Env)
+		}
+	}
+
+	assert.Contains(t, runReading(t, importFile, exitFailed, "import", "-", "-p", "shop").stdout, "already exists")
+	assert.Len(t, servertest.Get[model.Page[model.Secret]](server.Admin, shopSecrets).Items, 3)
+}
+
+func TestImportGoesOnAfterARefusal(t *testing.T) {
+	server := startShop(t)
+	outcomes := decode[struct{ Servers []importOutcome }](t, runReading(t, importFile, exitFailed, "import", "-", "-p", "shop", "-e", "default", "--json")).Servers
+	require.Len(t, outcomes, 2)
+	assert.True(t, outcomes[0].Saved)
+	assert.Equal(t, "transport", outcomes[1].Problem.Errors[0].Field, "an environment has no stdio servers")
+	assert.Len(t, savedServers(server, "/projects/shop/environments/default/mcp-servers"), 1)
+	assert.Len(t, servertest.Get[model.Page[model.Secret]](server.Admin, shopSecrets).Items, 1)
+}
+
+func TestImportNeverFallsBackToALiteral(t *testing.T) {
+	server := startShop(t)
+	server.Admin.Must(http.StatusCreated, "POST /roles", servertest.Object{"name": "servers", "permissions": []string{"environments:mcp-servers"}})
+	t.Setenv("LOADOUT_TOKEN", server.Member("servers", model.Place{Project: "shop"}).Token)
+	args := []string{"import", "-", "-p", "shop", "-e", "default", "--only", "docs"}
+
+	output := runReading(t, importFile, exitFailed, args...)
+	assert.Contains(t, output.stdout, "docs was not saved")
+	assert.Empty(t, savedServers(server, "/projects/shop/environments/default/mcp-servers"))
+	assert.Contains(t, runReading(t, importFile, 0, append(args, "--keep-literals")...).stdout, "warning: headers[0].value")
+}
+
+func TestImportIntoTheCatalog(t *testing.T) {
+	server := startShop(t)
+	assert.Contains(t, runReading(t, importFile, 0, "import", "-", "--scope", "platform", "--only", "docs").stdout, "set DOCS_AUTHORIZATION")
+	saved := savedServers(server, "/mcp-servers")
+	require.Len(t, saved, 1)
+	assert.Equal(t, []model.Row{{Name: "Authorization", Value: "env:DOCS_AUTHORIZATION", Prefix: "Bearer "}}, saved[0].Headers)
+	assert.False(t, saved[0].IsEnabled())
+}
+
+func TestImportReadsFilesAsPeopleSaveThem(t *testing.T) {
+	startShop(t)
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(importFile)
+	require.NoError(t, err)
+	dir := writeFiles(t, map[string]string{
+		"plain.json": importFile, "wide.json": wide, "windows.json": "\uFEFF" + strings.ReplaceAll(importFile, "\n", "\r\n"),
+		"latin.json": `{"mcpServers": {"caf` + "\xe9" + `": {}}}`, "huge.json": strings.Repeat(" ", model.MaxBodyBytes+1), "broken.json": "{\n  \"mcpServers\": {]",
+	})
+	want := run(t, 0, "import", filepath.Join(dir, "plain.json"))
+	for _, name := range []string{"wide.json", "windows.json"} {
+		assert.Equal(t, want, run(t, 0, "import", filepath.Join(dir, name)))
+	}
+	for name, cause := range map[string]string{"latin.json": "not UTF-8", "huge.json": "limit of 1 MiB", "broken.json": "broken.json:2:", "absent.json": "no such file"} {
+		assert.Contains(t, run(t, exitFailed, "import", filepath.Join(dir, name)).stderr, cause)
+	}
+	assert.Contains(t, run(t, exitFailed, "import", filepath.Join(dir, "plain.json"), "--only", "absent").stderr, `no server called "absent"`)
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"loadout/internal/model"
+	"loadout/internal/servertest"
+)
+
+func reviewPackage() map[string]string {
+	return map[string]string{
+		"package.yaml":       "schemaVersion: 1\nname: review\nversion: 1.0.0\nflows: [{id: pr, path: flows/pr}]\n",
+		"flows/pr/flow.yaml": "schemaVersion: 1\nname: pr\nnodes:\n  - id: analyse\n",
+	}
+}
+
+func TestPackagePush(t *testing.T) {
+	server := startShop(t)
+	files := reviewPackage()
+	maps.Copy(files, map[string]string{".env": "TOKEN=x", ".git/config": "", "node_modules/a/index.js": "", "logo.png": "\x89PNG\x00"})
+	dir := writeFiles(t, files)
+	require.NoError(t, os.Symlink(filepath.Join(writeFiles(t, map[string]string{"key": "private"}), "key"), filepath.Join(dir, "link")))
+
+	output := run(t, 0, "package", "push", dir, "--dry-run")
+	assert.Equal(t, "Would publish review 1.0.0 (files: 2, flows: 1, templates: 0).\n", output.stdout)
+	assert.Regexp(t, "left out link.*\n.*left out logo.png", output.stderr)
+	server.Admin.Must(http.StatusNotFound, "GET /packages/review", nil)
+
+	assert.Equal(t, "1.0.0", decode[model.PackageVersion](t, run(t, 0, "package", "push", dir, "--json")).Version)
+	assert.Equal(t, reviewPackage(), servertest.Get[model.PackageFiles](server.Admin, "/packages/review/versions/1.0.0/files").Files)
+}
+
+func TestPackagePushSaysWhatIsWrong(t *testing.T) {
+	startShop(t)
+	files := reviewPackage()
+	files["flows/pr/flow.yaml"] += "    settings: {mcps: {requierd: [github]}}\n"
+	assert.Contains(t, run(t, exitFailed, "package", "push", writeFiles(t, files)).stderr, "\n  flows/pr/flow.yaml:5:23: ")
+
+	files["a.txt"], files["b.txt"] = strings.Repeat("a", model.MaxPackageBytes/2), strings.Repeat("b", model.MaxPackageBytes/2)
+	dir := writeFiles(t, files)
+	assert.Contains(t, run(t, exitFailed, "package", "push", dir).stderr, "limit of 4 MiB")
+	assert.Contains(t, run(t, exitFailed, "package", "push", filepath.Join(dir, "package.yaml")).stderr, "name the folder")
+}
