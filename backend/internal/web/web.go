@@ -5,13 +5,16 @@ package web
 
 import (
 	"bytes"
+	"cmp"
+	"compress/gzip"
 	"crypto/rand"
 	"embed"
+	"io"
 	"io/fs"
+	"mime"
 	"net/http"
+	"path"
 	"strings"
-
-	"github.com/klauspost/compress/gzhttp"
 )
 
 // dist is written by the frontend's build. Without one it holds only a placeholder.
@@ -37,14 +40,33 @@ func Handler() http.Handler {
 
 func handler(files fs.FS) http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /assets/{name}", func(w http.ResponseWriter, r *http.Request) {
-		// A file's name holds a hash of its content. ServeFileFS drops this header from an error.
-		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		http.ServeFileFS(w, r, files, "assets/"+r.PathValue("name"))
-	})
+	mux.HandleFunc("GET /assets/{name}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r, files) })
 	mux.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) { servePage(w, files) })
-	return gzhttp.GzipHandler(mux)
+	return mux
+}
+
+// serveAsset sends a file that the build has already compressed.
+func serveAsset(w http.ResponseWriter, r *http.Request, files fs.FS) {
+	name := r.PathValue("name")
+	file, err := files.Open("assets/" + name + ".gz")
+	if err != nil {
+		http.NotFound(w, r)
+		return
+	}
+	defer file.Close()
+	header := w.Header()
+	var body io.Reader = file
+	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+		header.Set("Content-Encoding", "gzip")
+	} else if body, err = gzip.NewReader(file); err != nil {
+		http.Error(w, "The dashboard's build is damaged.", http.StatusInternalServerError)
+		return
+	}
+	header.Set("Content-Type", cmp.Or(mime.TypeByExtension(path.Ext(name)), "application/octet-stream"))
+	header.Set("Cache-Control", "public, max-age=31536000, immutable") // The name holds a hash of the content.
+	header.Set("Vary", "Accept-Encoding")
+	header.Set("X-Content-Type-Options", "nosniff")
+	_, _ = io.Copy(w, body) // A failure means that the browser left.
 }
 
 func servePage(w http.ResponseWriter, files fs.FS) {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"compress/gzip"
 	"io"
 	"io/fs"
@@ -17,10 +18,18 @@ import (
 var (
 	script = strings.Repeat("console.log('loadout');\n", 200)
 	built  = fstest.MapFS{
-		"index.html":         {Data: []byte(noncePlaceholder)},
-		"assets/app-1a2b.js": {Data: []byte(script)},
+		"index.html":            {Data: []byte(noncePlaceholder)},
+		"assets/app-1a2b.js.gz": {Data: zipped(script)},
 	}
 )
+
+func zipped(text string) []byte {
+	var buffer bytes.Buffer
+	writer := gzip.NewWriter(&buffer)
+	_, _ = io.WriteString(writer, text)
+	_ = writer.Close()
+	return buffer.Bytes()
+}
 
 func request(files fs.FS, method, path, encoding string) *httptest.ResponseRecorder {
 	r := httptest.NewRequest(method, path, nil)
@@ -50,11 +59,8 @@ func TestAssetsAreCompressedAndCached(t *testing.T) {
 	reply := request(built, http.MethodGet, "/assets/app-1a2b.js", "gzip")
 	assert.Contains(t, reply.Header().Get("Cache-Control"), "immutable")
 	assert.Contains(t, reply.Header().Get("Content-Type"), "javascript")
-	unzipped, err := gzip.NewReader(reply.Body)
-	require.NoError(t, err)
-	body, err := io.ReadAll(unzipped)
-	require.NoError(t, err)
-	assert.Equal(t, script, string(body))
+	assert.Equal(t, "gzip", reply.Header().Get("Content-Encoding"))
+	assert.Equal(t, zipped(script), reply.Body.Bytes())
 
 	assert.Equal(t, script, request(built, http.MethodGet, "/assets/app-1a2b.js", "").Body.String())
 }

@@ -9,8 +9,6 @@ const collections = {
   package: "/packages/{package}/versions/{version}/mcp-servers",
 } as const;
 
-const projectItem = `${collections.project}/{name}` as const;
-
 /** The calls on one collection of servers. */
 export function serversIn(home: Home) {
   // The four collections have one shape, so one of them stands in for the types of all.
@@ -38,7 +36,7 @@ export function serversIn(home: Home) {
     /** A project's server is tested with the secrets of an environment. */
     test: (name: string, environment?: string) =>
       bodyOf(
-        client.POST(`${item as string as typeof projectItem}/test`, {
+        client.POST(`${item}/test`, {
           params: { ...at(name), query: { environment } },
         }),
       ),
@@ -56,7 +54,7 @@ export function updateServer(server: Schema<"Server">, edits: Partial<Schema<"Se
 
 export function useImpact(server: Schema<"Server">) {
   const servers = serversIn(server);
-  return useQuery({ queryKey: [...servers.key, server.name, "impact"], queryFn: () => servers.impact(server.name) });
+  return useQuery({ queryKey: [...servers.key, server.name, "impact"], queryFn: () => servers.impact(server.name), staleTime: 0 });
 }
 
 export function testRef(project: string, environment: string, ref: string) {

@@ -51,7 +51,8 @@ interface Props extends RefSource {
 /** Picks refs, grouped by scope and with their readiness. A ref that nothing provides yet can be typed. */
 export function RefPicker({ project, environment, agent, packageRefs = [], ...input }: Props) {
   const [search, setSearch] = useState("");
-  const [q] = useDebouncedValue(search.trim(), 150);
+  const [opened, setOpened] = useState(false);
+const [q] = useDebouncedValue(search.trim(), 150);
   const { data: found = [] } = useQuery({
     queryKey: ["ref-choices", project, environment, agent, q],
     queryFn: () => loadChoices({ project, environment, agent }, q),
@@ -69,7 +70,14 @@ export function RefPicker({ project, environment, agent, packageRefs = [], ...in
       placeholder="Pick or type a ref"
       data={groups}
       splitChars={[",", " "]}
-      searchValue={search}
+      // Left open, the list would cover the next field and the form's buttons.
+dropdownOpened={opened}
+onDropdownOpen={() => setOpened(true)}
+onDropdownClose={() => setOpened(false)}
+onOptionSubmit={() => setOpened(false)}
+openOnFocus={false}
+onClick={() => setOpened(true)}
+searchValue={search}
       onSearchChange={setSearch}
       renderOption={({ option }) => {
         const readiness = choices.get(String(option.value))?.readiness;

@@ -1,4 +1,4 @@
-import { Box, Group, SegmentedControl, Stack, Text, TextInput } from "@mantine/core";
+import { Box, Button, Group, SegmentedControl, Stack, Text, TextInput } from "@mantine/core";
 import { IconX } from "@tabler/icons-react";
 import type { Schema } from "@/api/types";
 import { IconButton } from "@/components/ActionButton";
@@ -54,8 +54,10 @@ export function RowFields({
     onChange: (event: { currentTarget: HTMLInputElement }) => onChange({ ...row, [part]: event.currentTarget.value }),
   });
   const warnings = ["", ".name", ".value", ".secret", ".prefix", ".suffix"].map((part) => warning(field + part));
-  return (
-    <Stack role="group" aria-label={label} gap={8} p={10} bdrs={8} bd="1px solid var(--line)" bg="var(--sunken)">
+  const addSpace = warning(`${field}.prefix`) && /\S$/.test(row.prefix ?? "") && (
+<Button size="xs" variant="default" onClick={() => onChange({ ...row, prefix: `${row.prefix} ` })}>Add the space</Button>
+);
+return (<Stack role="group" aria-label={label} gap={8} p={10} bdrs={8} bd="1px solid var(--line)" bg="var(--sunken)">
       <Group gap={8} wrap="nowrap" align="flex-start">
         <TextInput
           aria-label="Name"
@@ -95,7 +97,7 @@ export function RowFields({
           Sent as <Mono fz="inherit">{`${row.prefix ?? ""}••••••••${row.suffix ?? ""}`}</Mono>
         </Text>
       )}
-      <FieldWarning>{warnings.filter(Boolean).join(" ")}</FieldWarning>
+      <FieldWarning action={addSpace}>{warnings.filter(Boolean).join(" ")}</FieldWarning>
     </Stack>
   );
 }

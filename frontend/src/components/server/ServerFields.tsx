@@ -4,7 +4,7 @@ import {
   Divider,
   Group,
   Input,
-  NumberInput,
+  
   SegmentedControl,
   Select,
   SimpleGrid,
@@ -102,15 +102,13 @@ export function ServerFields({ form, home, warning = () => undefined }: Props) {
             onChange={(delivery) => set({ delivery: delivery as Schema<"Delivery"> })}
           />
         )}
-        <NumberInput
+        <TextInput inputMode="numeric"
           label="Startup timeout in seconds"
           placeholder="30"
-          hideControls
-          allowDecimal={false}
-          allowNegative={false}
+          
           value={values.startupTimeoutSeconds || ""}
           error={error("startupTimeoutSeconds")}
-          onChange={(seconds) => set({ startupTimeoutSeconds: Number(seconds) || undefined })}
+          onChange={({ currentTarget: { value } }) => /^\d{0,6}$/.test(value) && set({ startupTimeoutSeconds: Number(value) || undefined })}
         />
       </SimpleGrid>
       {direct && !!values.tools?.length && (
