@@ -23,7 +23,7 @@ export async function inspect(page: Page, name?: string) {
     if (name && process.env.SCREENSHOTS) {
       await page.screenshot({
         path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`),
-        fullPage: true,
+        fullPage: (await page.getByRole("dialog").count()) === 0,
         caret: "initial",
       });
     }

@@ -54,7 +54,11 @@ export function updateServer(server: Schema<"Server">, edits: Partial<Schema<"Se
 
 export function useImpact(server: Schema<"Server">) {
   const servers = serversIn(server);
-  return useQuery({ queryKey: [...servers.key, server.name, "impact"], queryFn: () => servers.impact(server.name), staleTime: 0 });
+  return useQuery({
+    queryKey: [...servers.key, server.name, "impact"],
+    queryFn: () => servers.impact(server.name),
+    staleTime: 0,
+  });
 }
 
 export function testRef(project: string, environment: string, ref: string) {

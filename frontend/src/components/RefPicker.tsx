@@ -52,7 +52,7 @@ interface Props extends RefSource {
 export function RefPicker({ project, environment, agent, packageRefs = [], ...input }: Props) {
   const [search, setSearch] = useState("");
   const [opened, setOpened] = useState(false);
-const [q] = useDebouncedValue(search.trim(), 150);
+  const [q] = useDebouncedValue(search.trim(), 150);
   const { data: found = [] } = useQuery({
     queryKey: ["ref-choices", project, environment, agent, q],
     queryFn: () => loadChoices({ project, environment, agent }, q),
@@ -71,13 +71,13 @@ const [q] = useDebouncedValue(search.trim(), 150);
       data={groups}
       splitChars={[",", " "]}
       // Left open, the list would cover the next field and the form's buttons.
-dropdownOpened={opened}
-onDropdownOpen={() => setOpened(true)}
-onDropdownClose={() => setOpened(false)}
-onOptionSubmit={() => setOpened(false)}
-openOnFocus={false}
-onClick={() => setOpened(true)}
-searchValue={search}
+      dropdownOpened={opened}
+      onDropdownOpen={() => setOpened(true)}
+      onDropdownClose={() => setOpened(false)}
+      onOptionSubmit={() => setOpened(false)}
+      openOnFocus={false}
+      onClick={() => setOpened(true)}
+      searchValue={search}
       onSearchChange={setSearch}
       renderOption={({ option }) => {
         const readiness = choices.get(String(option.value))?.readiness;

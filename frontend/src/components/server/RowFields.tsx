@@ -55,9 +55,12 @@ export function RowFields({
   });
   const warnings = ["", ".name", ".value", ".secret", ".prefix", ".suffix"].map((part) => warning(field + part));
   const addSpace = warning(`${field}.prefix`) && /\S$/.test(row.prefix ?? "") && (
-<Button size="xs" variant="default" onClick={() => onChange({ ...row, prefix: `${row.prefix} ` })}>Add the space</Button>
-);
-return (<Stack role="group" aria-label={label} gap={8} p={10} bdrs={8} bd="1px solid var(--line)" bg="var(--sunken)">
+    <Button size="xs" variant="default" onClick={() => onChange({ ...row, prefix: `${row.prefix} ` })}>
+      Add the space
+    </Button>
+  );
+  return (
+    <Stack role="group" aria-label={label} gap={8} p={10} bdrs={8} bd="1px solid var(--line)" bg="var(--sunken)">
       <Group gap={8} wrap="nowrap" align="flex-start">
         <TextInput
           aria-label="Name"

@@ -4,7 +4,6 @@ import {
   Divider,
   Group,
   Input,
-  
   SegmentedControl,
   Select,
   SimpleGrid,
@@ -102,13 +101,15 @@ export function ServerFields({ form, home, warning = () => undefined }: Props) {
             onChange={(delivery) => set({ delivery: delivery as Schema<"Delivery"> })}
           />
         )}
-        <TextInput inputMode="numeric"
+        <TextInput
+          inputMode="numeric"
           label="Startup timeout in seconds"
           placeholder="30"
-          
           value={values.startupTimeoutSeconds || ""}
           error={error("startupTimeoutSeconds")}
-          onChange={({ currentTarget: { value } }) => /^\d{0,6}$/.test(value) && set({ startupTimeoutSeconds: Number(value) || undefined })}
+          onChange={({ currentTarget: { value } }) =>
+            /^\d{0,6}$/.test(value) && set({ startupTimeoutSeconds: Number(value) || undefined })
+          }
         />
       </SimpleGrid>
       {direct && !!values.tools?.length && (

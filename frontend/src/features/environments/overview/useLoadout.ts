@@ -22,8 +22,8 @@ export function statusOf({ own, entry }: Wanted): { tone: Tone; flaw?: string } 
   if (own?.enabled === false) return { tone: "neutral", flaw: "disabled" };
   if (entry) return entry.reasons.length > 0 ? { tone: "warn", flaw: "not ready" } : { tone: "good" };
   // Without the ledger, what the server says of itself is all that is known.
-const lacksSecret = own?.warnings.some(({ code }) => code === "secret_missing" || code === "secret_destination");
-const unready = lacksSecret || (own?.needsTrust && !own.trusted) || own?.lastTest?.ok === false;
+  const lacksSecret = own?.warnings.some(({ code }) => code === "secret_missing" || code === "secret_destination");
+  const unready = lacksSecret || (own?.needsTrust && !own.trusted) || own?.lastTest?.ok === false;
   return unready ? { tone: "warn", flaw: "not ready" } : { tone: "neutral" };
 }
 

@@ -1,0 +1,51 @@
+import { button, expect, field, test } from "./support/fixtures";
+
+test("the first load is at most 250 kB of compressed, cacheable script", async ({ page, api }) => {
+  await api.post("/projects", { name: "shop" });
+  const scripts: Promise<number>[] = [];
+  page.on("response", (response) => {
+    if (response.request().resourceType() !== "script") return;
+    expect(response.headers()["cache-control"]).toContain("immutable");
+    scripts.push(
+      response
+        .request()
+        .sizes()
+        .then(({ responseBodySize }) => responseBodySize),
+    );
+  });
+  // The heaviest page that a visit starts on: it carries the server and secret forms.
+  await page.goto("/projects/shop/environments/default");
+  await expect(button(page, "Add MCP server")).toBeVisible();
+  const total = (await Promise.all(scripts)).reduce((sum, size) => sum + size);
+  expect(total).toBeGreaterThan(50_000);
+  expect(total).toBeLessThanOrEqual(250_000);
+});
+
+test("1,000 servers and 5,000 tools are shown a page at a time, and searched", async ({ page, api, upstream }) => {
+  const numbered = (count: number, stem: string) =>
+    Array.from({ length: count }, (_, index) => `${stem}${String(index).padStart(4, "0")}`);
+  upstream.tools = Object.fromEntries(numbered(5000, "tool_").map((name) => [name, "Does one thing."]));
+  for (const name of numbered(999, "server-")) await api.post("/mcp-servers", { name, url: upstream.url });
+  await api.addTrustedServer("/mcp-servers", { name: "wide", url: upstream.url });
+  const rows = page.locator("tbody tr");
+
+  await page.goto("/mcps");
+  await expect(rows).toHaveCount(50);
+  await button(page, "Show more").click();
+  await expect(rows).toHaveCount(100);
+  await page.keyboard.press("/");
+  await page.keyboard.insertText("no such server");
+  await expect(page.getByText("No servers match")).toBeVisible();
+  await field(page, "Search servers").fill("WIDE");
+  await expect(page).toHaveURL("/mcps?q=WIDE");
+  await page.getByRole("link", { name: "wide" }).click();
+
+  await button(page, "Test connection").click();
+  await button(page, "Allow and pin 5,000 tools").click();
+  await expect(rows).toHaveCount(25);
+  await field(page, "Find or name a tool").fill("tool_4999");
+  await field(page, "Allow tool_4999").uncheck();
+  await button(page, "Save allow-list").click();
+  await expect(page.getByText("It applies to new tasks")).toBeVisible();
+  expect(await api.get("/mcp-servers/wide")).toHaveProperty("tools.length", 4999);
+});
