@@ -62,9 +62,8 @@ func (s *stdio) Write(_ context.Context, message jsonrpc.Message) error {
 	}
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if _, err := s.process.Stdin.Write(append(line, '\n')); err != nil {
-		return s.hungUp()
-	}
+	// If the command has ended, Read says so, once it has all that the command wrote.
+	_, _ = s.process.Stdin.Write(append(line, '\n'))
 	return nil
 }
 
@@ -76,7 +75,7 @@ func (s *stdio) Close() error {
 
 func (*stdio) SessionID() string { return "" }
 
-// hungUp waits for a command that has closed a pipe to end, so that its status and last words are known.
+// hungUp waits for a command that has closed its stdout to end, so that its status and last words are known.
 func (s *stdio) hungUp() error {
 	if noted := s.noted.Load(); noted != nil {
 		return noted
