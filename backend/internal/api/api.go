@@ -20,6 +20,7 @@ import (
 	"loadout/internal/catalog"
 	"loadout/internal/model"
 	"loadout/internal/projects"
+	"loadout/internal/sso"
 	"loadout/internal/tasks"
 	"loadout/openapi"
 )
@@ -34,6 +35,10 @@ type Options struct {
 	Projects *projects.Service
 	Tasks    *tasks.Service
 	Log      *slog.Logger
+	// SSO is nil unless single sign-on is set up.
+	SSO *sso.Provider
+	// Metrics serves the Prometheus metrics.
+	Metrics http.Handler
 	// Dashboard serves every path that is not the API's.
 	Dashboard http.Handler
 	// PublicURL is where browsers reach Loadout.
@@ -62,6 +67,7 @@ func New(options Options) (*gin.Engine, error) {
 
 	engine.GET("/healthz", a.serve(public, http.StatusOK, func(*request) (any, error) { return healthy, nil }))
 	engine.GET("/readyz", a.serve(public, http.StatusOK, func(r *request) (any, error) { return healthy, a.Access.Sync(r.ctx) }))
+	engine.GET("/metrics", a.serve(users, http.StatusOK, a.getMetrics))
 	engine.GET("/openapi.json", func(c *gin.Context) { c.Data(http.StatusOK, "application/json", openapi.Document) })
 	a.route(engine.Group(BasePath))
 	return engine, engine.SetTrustedProxies(options.TrustedProxies)
@@ -70,6 +76,14 @@ func New(options Options) (*gin.Engine, error) {
 func init() { gin.SetMode(gin.ReleaseMode) }
 
 var healthy = map[string]string{"status": "ok"}
+
+func (a *api) getMetrics(r *request) (any, error) {
+	if err := r.caller.Require(model.Installation, model.ViewAudit); err != nil {
+		return nil, err
+	}
+	a.Metrics.ServeHTTP(r.Writer, r.Request)
+	return nil, nil
+}
 
 func (a *api) noRoute(c *gin.Context) {
 	if !strings.HasPrefix(c.Request.URL.Path, "/api/") {

@@ -1,11 +1,12 @@
 package api
 
 import (
-	"loadout/internal/access"
-	"loadout/internal/model"
 	"net/http"
 	"strings"
 	"time"
+
+	"loadout/internal/access"
+	"loadout/internal/model"
 )
 
 // @ID getSignInOptions
@@ -17,7 +18,7 @@ import (
 // @Router /auth/options [get]
 func (a *api) getSignInOptions(r *request) (any, error) {
 	token, err := a.Access.SetupToken(r.ctx)
-	return model.SignInOptions{SetupNeeded: token != ""}, err
+	return model.SignInOptions{SetupNeeded: token != "", OIDC: a.SSO != nil}, err
 }
 
 // @ID setUp
@@ -66,7 +67,7 @@ func (a *api) login(r *request, body *model.Login) (any, error) {
 // @x-dry-run false
 // @Router /auth/logout [post]
 func (a *api) logout(r *request) (any, error) {
-	a.setCookie(r, "", -time.Second)
+	a.setCookie(r, sessionCookie, "/", "", -time.Second)
 	return nil, a.Access.Logout(r.ctx, r.caller)
 }
 
@@ -98,13 +99,13 @@ func (a *api) signIn(r *request, secret string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.setCookie(r, secret, access.SessionTTL)
+	a.setCookie(r, sessionCookie, "/", secret, access.SessionTTL)
 	return caller.Me(), nil
 }
 
-func (a *api) setCookie(r *request, secret string, lifetime time.Duration) {
+func (a *api) setCookie(r *request, name, path, value string, lifetime time.Duration) {
 	http.SetCookie(r.Writer, &http.Cookie{
-		Name: sessionCookie, Value: secret, Path: "/", MaxAge: int(lifetime.Seconds()),
+		Name: name, Value: value, Path: path, MaxAge: int(lifetime.Seconds()),
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: a.scheme(r) == "https",
 	})
 }

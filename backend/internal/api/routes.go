@@ -50,6 +50,8 @@ func (a *api) routeAccess(r router) {
 	r.add(http.MethodGet, "/auth/options", public, http.StatusOK, a.getSignInOptions)
 	r.add(http.MethodPost, "/auth/setup", public, http.StatusOK, withBody(a.setUp))
 	r.add(http.MethodPost, "/auth/login", public, http.StatusOK, withBody(a.login))
+	r.add(http.MethodGet, ssoPath+"/start", public, http.StatusFound, a.startSSO)
+	r.add(http.MethodGet, ssoPath+"/callback", public, http.StatusFound, a.finishSSO)
 	r.add(http.MethodPost, "/auth/logout", users, http.StatusNoContent, a.logout)
 	r.get("/me", a.getMe)
 	r.add(http.MethodPut, "/me/password", users, http.StatusNoContent, withBody(a.changePassword))

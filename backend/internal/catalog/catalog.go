@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"loadout/internal/access"
+	"loadout/internal/metrics"
 	"loadout/internal/model"
 	"loadout/internal/probe"
 	"loadout/internal/resolve"
@@ -18,8 +19,9 @@ import (
 
 // Options describes the host that the server runs on.
 type Options struct {
-	Guard  upstream.Guard
-	Prober *probe.Prober
+	Guard   upstream.Guard
+	Prober  *probe.Prober
+	Metrics *metrics.Metrics
 	// StdioTests lets connection tests start trusted commands.
 	StdioTests bool
 }

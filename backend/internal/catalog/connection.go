@@ -88,8 +88,11 @@ func (s *Service) connect(ctx context.Context, caller *access.Caller, server *mo
 		return model.TestResult{}, model.Errorf(model.KindConflict, string(model.SecretUnusable), "The test could not start: %v. Try again.", err)
 	}
 	result := s.options.Prober.Test(ctx, conn)
-	// A test that its caller gave up on says nothing about the server.
-	return result, ctx.Err()
+	if ctx.Err() != nil {
+		return result, ctx.Err() // A test that its caller gave up on says nothing about the server.
+	}
+	s.options.Metrics.CountTest(result)
+	return result, nil
 }
 
 // withoutReferences leaves a server with what its author could have sent by themselves.

@@ -13,7 +13,7 @@ import (
 )
 
 // serverCommands are those that run beside the database.
-func serverCommands() []*cobra.Command { return []*cobra.Command{serveCommand()} }
+func serverCommands() []*cobra.Command { return []*cobra.Command{serveCommand(), adminCommand()} }
 
 func serveCommand() *cobra.Command {
 	var asDemo bool

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sys/unix"
+
 	"loadout/internal/keyring"
 	"loadout/internal/store"
 )
@@ -24,14 +26,18 @@ func openStore(ctx context.Context, settings *Settings) (*store.Store, error) {
 			return nil, fmt.Errorf("create LOADOUT_DATA_DIR: %w", err)
 		}
 	}
-	return store.Open(ctx, store.Options{URL: settings.DatabaseURL, SQLitePath: filepath.Join(settings.DataDir, databaseFile), Keys: settings.keys})
+	return store.Open(ctx, store.Options{URL: settings.DatabaseURL, SQLitePath: settings.sqlitePath(), Keys: settings.keys})
 }
+
+func (s *Settings) sqlitePath() string { return filepath.Join(s.DataDir, databaseFile) }
+
+func (s *Settings) keyPath() string { return filepath.Join(s.DataDir, keyFile) }
 
 // keys returns the configured keys, or those in the data folder. It makes a key only for a fresh database.
 func (s *Settings) keys(fresh bool) (*keyring.Keyring, error) {
 	list, source := s.EncryptionKeys, "LOADOUT_ENCRYPTION_KEYS"
 	if list == "" {
-		source = filepath.Join(s.DataDir, keyFile)
+		source = s.keyPath()
 		content, err := os.ReadFile(source)
 		switch {
 		case errors.Is(err, os.ErrNotExist) && !fresh:
@@ -54,17 +60,24 @@ func (s *Settings) keys(fresh bool) (*keyring.Keyring, error) {
 
 // writeDurably replaces a private file so that it survives a power cut whole: nothing may be encrypted with a key that could still be lost.
 func writeDurably(path string, content []byte) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
+	return fillDurably(path, func(file *os.File) error {
+		_, err := file.Write(content)
+		return err
+	})
+}
+
+// fillDurably gives fill an empty private file, which takes the place of path only once it is whole and on disk.
+func fillDurably(path string, fill func(*os.File) error) error {
+	dir := filepath.Dir(path)
 	file, err := os.CreateTemp(dir, ".new-*")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(file.Name())
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+	if err := errors.Join(fill(file), keepOwner(file, path), file.Sync(), file.Close()); err != nil {
 		return err
 	}
 	if err := os.Rename(file.Name(), path); err != nil {
@@ -75,4 +88,13 @@ func writeDurably(path string, content []byte) error {
 		return err
 	}
 	return errors.Join(folder.Sync(), folder.Close())
+}
+
+// keepOwner gives a file the owner of the one that it replaces, so that the server can still read what root has rewritten.
+func keepOwner(file *os.File, replaced string) error {
+	var old unix.Stat_t
+	if os.Geteuid() == 0 && unix.Stat(replaced, &old) == nil {
+		return file.Chown(int(old.Uid), int(old.Gid))
+	}
+	return nil
 }

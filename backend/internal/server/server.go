@@ -19,8 +19,10 @@ import (
 	"loadout/internal/access"
 	"loadout/internal/api"
 	"loadout/internal/catalog"
+	"loadout/internal/metrics"
 	"loadout/internal/probe"
 	"loadout/internal/projects"
+	"loadout/internal/sso"
 	"loadout/internal/store"
 	"loadout/internal/tasks"
 	"loadout/internal/upstream"
@@ -32,9 +34,12 @@ type Server struct {
 	log       *slog.Logger
 	listener  net.Listener
 	publicURL *url.URL
+	// id tells this server from other replicas, and from its own earlier runs.
+	id string
 
 	store      *store.Store
 	transports *upstream.Transports
+	metrics    *metrics.Metrics
 	access     *access.Service
 	catalog    *catalog.Service
 	projects   *projects.Service
@@ -43,7 +48,7 @@ type Server struct {
 
 // Listen opens the port and the database, and creates the first admin if the settings name one. Serve must follow.
 func Listen(ctx context.Context, settings Settings, logs io.Writer) (*Server, error) {
-	s := &Server{settings: settings, log: newLogger(&settings, logs)}
+	s := &Server{settings: settings, log: newLogger(&settings, logs), id: store.NewID()}
 	var err error
 	if s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", settings.Listen); err != nil {
 		return nil, fmt.Errorf("%w; LOADOUT_LISTEN chooses another address", err)
@@ -55,12 +60,16 @@ func Listen(ctx context.Context, settings Settings, logs io.Writer) (*Server, er
 
 	guard := upstream.Guard{Allowed: settings.allowedNetworks(s.address().AddrPort().Addr().Unmap(), s.publicURL)}
 	s.transports = upstream.NewTransports(guard)
+	s.metrics = metrics.New(s.store.Pools())
 	s.access = access.New(s.store)
-	s.catalog = catalog.New(s.store, s.access, catalog.Options{Guard: guard, Prober: probe.New(s.transports), StdioTests: settings.StdioTests})
+	s.catalog = catalog.New(s.store, s.access, catalog.Options{Guard: guard, Prober: probe.New(s.transports), Metrics: s.metrics, StdioTests: settings.StdioTests})
 	s.projects = projects.New(s.store, s.access, s.catalog)
-	s.tasks = tasks.New(s.store, s.access, s.catalog, s.log)
+	s.tasks = tasks.New(s.store, s.access, s.catalog, s.metrics, s.log)
 
-	if err := s.welcome(ctx); err != nil {
+	if err = s.welcome(ctx); err == nil {
+		err = s.announce(ctx)
+	}
+	if err != nil {
 		return nil, errors.Join(err, s.listener.Close(), s.store.Close())
 	}
 	return s, nil
@@ -125,6 +134,7 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	chores, stopChores := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopChores()
 	background.Go(func() { s.tasks.Run(chores) })
+	background.Go(func() { s.keepHouse(chores) })
 
 	failed := make(chan error, 1)
 	background.Go(func() { failed <- httpServer.Serve(s.listener) })
@@ -153,7 +163,12 @@ func drain(httpServer *http.Server, patience time.Duration) bool {
 }
 
 func (s *Server) apiOptions(dashboard http.Handler) api.Options {
+	var provider *sso.Provider
+	if s.settings.OIDC.Issuer != "" {
+		provider = sso.New(s.settings.OIDC, s.publicURL.String()+api.SSOCallbackPath)
+	}
 	return api.Options{
+		SSO: provider, Metrics: s.metrics.Handler(),
 		Access: s.access, Catalog: s.catalog, Projects: s.projects, Tasks: s.tasks, Log: s.log, Dashboard: dashboard,
 		PublicURL: s.publicURL, GatewayURL: s.settings.GatewayURL, TrustedProxies: splitList(s.settings.TrustedProxies),
 	}

@@ -9,12 +9,14 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"strings"
 
 	"github.com/caarlos0/env/v11"
 
 	"loadout/internal/model"
+	"loadout/internal/sso"
 )
 
 // Settings are the LOADOUT_ variables of the server.
@@ -34,12 +36,17 @@ type Settings struct {
 	StdioTests      bool       `env:"STDIO_TESTS" envDefault:"true"`
 	LogLevel        slog.Level `env:"LOG_LEVEL" envDefault:"info"`
 	LogFormat       string     `env:"LOG_FORMAT" envDefault:"text"`
+	// A retention of 0 days keeps everything.
+	TaskRetentionDays  int `env:"TASK_RETENTION_DAYS" envDefault:"90"`
+	AuditRetentionDays int `env:"AUDIT_RETENTION_DAYS" envDefault:"365"`
+
+	OIDC sso.Settings `envPrefix:"OIDC_"`
 }
 
 const prefix = "LOADOUT_"
 
 // secretSettings may be given as NAME_FILE, the path of a file that holds the value.
-var secretSettings = []string{"DATABASE_URL", "ENCRYPTION_KEYS", "ADMIN_PASSWORD"}
+var secretSettings = []string{"DATABASE_URL", "ENCRYPTION_KEYS", "ADMIN_PASSWORD", "OIDC_CLIENT_SECRET"}
 
 // LoadSettings reads settings from a list of NAME=value, and reports every one that is wrong.
 func LoadSettings(environ []string) (Settings, error) {
@@ -48,11 +55,28 @@ func LoadSettings(environ []string) (Settings, error) {
 	for _, name := range secretSettings {
 		problems = append(problems, readFileForm(variables, prefix+name))
 	}
-	settings, err := env.ParseAsWithOptions[Settings](env.Options{Prefix: prefix, Environment: variables})
-	if settings.DataDir == "" && err == nil {
-		settings.DataDir, err = defaultDataDir(variables)
+	var settings Settings
+	err := env.ParseWithOptions(&settings, env.Options{Prefix: prefix, Environment: variables})
+	if unreadable, ok := errors.AsType[env.AggregateError](err); ok {
+		problems = append(problems, byVariable(unreadable)...)
 	}
-	return settings, errors.Join(append(problems, err, settings.validate())...)
+	if settings.DataDir == "" {
+		settings.DataDir, err = defaultDataDir(variables)
+		problems = append(problems, err)
+	}
+	problems = append(problems, settings.validate())
+	return settings, errors.Join(problems...)
+}
+
+// byVariable names the variables that could not be read, where the parser names Go fields.
+func byVariable(unreadable env.AggregateError) []error {
+	for i, err := range unreadable.Errors {
+		if failure, ok := errors.AsType[env.ParseError](err); ok {
+			field, _ := reflect.TypeFor[Settings]().FieldByName(failure.Name)
+			unreadable.Errors[i] = fmt.Errorf("%s%s is not valid: %w", prefix, field.Tag.Get("env"), failure.Err)
+		}
+	}
+	return unreadable.Errors
 }
 
 func readFileForm(variables map[string]string, name string) error {
@@ -103,6 +127,12 @@ func (s *Settings) validate() error {
 	check(s.DatabaseURL == "" || scheme == "postgres" || scheme == "postgresql", "DATABASE_URL", "must be a postgres:// URL, or empty for SQLite")
 	check((s.AdminEmail == "") == (s.AdminPassword == ""), "ADMIN_EMAIL", "and LOADOUT_ADMIN_PASSWORD go together")
 	check(s.LogFormat == "text" || s.LogFormat == "json", "LOG_FORMAT", "must be text or json")
+	const maxRetentionDays = 36500
+	retention := fmt.Sprintf("must be from 1 to %d, or 0 to keep everything", maxRetentionDays)
+	check(s.TaskRetentionDays >= 0 && s.TaskRetentionDays <= maxRetentionDays, "TASK_RETENTION_DAYS", retention)
+	check(s.AuditRetentionDays >= 0 && s.AuditRetentionDays <= maxRetentionDays, "AUDIT_RETENTION_DAYS", retention)
+	check((s.OIDC.Issuer == "") == (s.OIDC.ClientID == ""), "OIDC_ISSUER", "and LOADOUT_OIDC_CLIENT_ID go together")
+	check(s.OIDC.Issuer == "" || model.Origin(s.OIDC.Issuer) != "", "OIDC_ISSUER", "must be an http or https URL")
 	_, err = parseNetworks(s.AllowedNetworks)
 	check(err == nil, "ALLOWED_NETWORKS", `must be CIDRs separated by commas, such as 10.0.0.0/8, or "none"`)
 	_, err = parseNetworks(s.TrustedProxies)

@@ -5,7 +5,6 @@ import (
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
-	"fmt"
 
 	"gorm.io/gorm"
 
@@ -37,18 +36,9 @@ func (s *Store) Derive(purpose string) []byte {
 // unlock gets the keys and makes sure that they open everything stored.
 func (s *Store) unlock(ctx context.Context, keys func(fresh bool) (*keyring.Keyring, error)) error {
 	return s.Write(ctx, func(tx *Tx) error {
-		var keyIDs []string
-		if err := tx.db.Model(&ciphertext{}).Distinct().Pluck("key_id", &keyIDs).Error; err != nil {
+		s.keys.load = keys
+		if err := s.keys.reload(tx.db); err != nil {
 			return err
-		}
-		var err error
-		if s.keys, err = keys(len(keyIDs) == 0); err != nil {
-			return err
-		}
-		for _, id := range keyIDs {
-			if !s.keys.Has(id) {
-				return fmt.Errorf("the database holds secrets that were encrypted with another key (ID %s): add that key to LOADOUT_ENCRYPTION_KEYS", id)
-			}
 		}
 		values, err := s.decrypt(tx.db.Where("id = ?", seedID))
 		if s.seed = values[seedID]; err != nil || s.seed != "" {
@@ -61,7 +51,7 @@ func (s *Store) unlock(ctx context.Context, keys func(fresh bool) (*keyring.Keyr
 
 func (tx *Tx) seal(id, plaintext string) error {
 	row := ciphertext{ID: id}
-	row.Sealed = tx.store.keys.Seal(row.place(), plaintext)
+	row.Sealed = tx.store.keys.current.Load().Seal(row.place(), plaintext)
 	return upsert(tx.db, []ciphertext{row})
 }
 
@@ -122,7 +112,7 @@ func (s *Store) decrypt(query *gorm.DB) (map[string]string, error) {
 	rows, err := all[ciphertext](query)
 	values := make(map[string]string, len(rows))
 	for _, row := range rows {
-		if value, err := s.keys.Open(row.place(), row.Sealed); err == nil {
+		if value, err := s.keys.open(row); err == nil {
 			values[row.ID] = value
 		}
 	}

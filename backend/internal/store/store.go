@@ -36,7 +36,7 @@ type Options struct {
 // Store is safe for concurrent use.
 type Store struct {
 	*database
-	keys      *keyring.Keyring
+	keys      keySource
 	seed      string
 	revisions revisions
 

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 	"time"
 
 	"loadout/internal/model"
@@ -40,14 +42,15 @@ func (tx *Tx) SaveTest(project, fingerprint string, result model.TestResult) err
 type toolDefinition struct {
 	Digest     string `gorm:"primaryKey"`
 	Definition string
+	MetAt      time.Time
 }
 
 func (tx *Tx) saveTools(tools ...model.Tool) error {
-	rows := make([]toolDefinition, len(tools))
-	for i, tool := range tools {
-		rows[i] = toolDefinition{tool.Digest, string(tool.Definition)}
+	rows := make(map[string]toolDefinition, len(tools))
+	for _, tool := range tools {
+		rows[tool.Digest] = toolDefinition{tool.Digest, string(tool.Definition), tx.now}
 	}
-	return insertNew(tx.db, rows)
+	return upsert(tx.db, slices.Collect(maps.Values(rows)))
 }
 
 // DriftKey identifies a pinned tool as one effective definition of one server sees it.

@@ -42,12 +42,14 @@ func (s *Service) RecordCall(route *Route, call model.Call) {
 		call.Tool = strings.ToValidUTF8(call.Tool[:model.MaxLabelBytes], "") + "…"
 	}
 	call.Time = call.Time.UTC()
+	s.metrics.CountCall(call.Outcome)
 	s.calls.add(store.LoggedCall{Call: call, ServerKey: route.serverKey})
 }
 
 func (s *Service) flushCalls(ctx context.Context) error {
 	calls, dropped := s.calls.take()
 	if dropped > 0 {
+		s.metrics.CountDroppedCalls(dropped)
 		s.log.Warn("the call log overflowed", "dropped", dropped)
 	}
 	if len(calls) == 0 {

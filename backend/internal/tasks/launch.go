@@ -87,6 +87,7 @@ func (l *launch) attempt(ctx context.Context, insert func(context.Context, store
 		return nil, err
 	}
 	if len(p.unresolved) > 0 {
+		l.metrics.CountRefusal(p.unresolved)
 		return nil, refusal(p.unresolved)
 	}
 	task := l.newTask(p)
@@ -110,8 +111,12 @@ func (l *launch) newTask(p plan) *model.Task {
 
 // finish completes a task that an earlier request launched: with its snapshot and, while it is active, a further token.
 func (l *launch) finish(ctx context.Context, task *model.Task, err error) (*model.Task, error) {
-	if err != nil || task.Token != "" {
-		return task, err
+	if err != nil {
+		return nil, err
+	}
+	if task.Token != "" {
+		l.metrics.CountLaunch(task.Snapshot)
+		return task, nil
 	}
 	if task.RequestDigest != l.requestDigest {
 		return nil, model.Errorf(model.KindConflict, "idempotency_conflict", "You used this Idempotency-Key for a different launch. Use a new key.")

@@ -8,6 +8,7 @@ import (
 
 	"loadout/internal/access"
 	"loadout/internal/catalog"
+	"loadout/internal/metrics"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 	"loadout/internal/store"
@@ -18,6 +19,7 @@ type Service struct {
 	store   *store.Store
 	access  *access.Service
 	catalog *catalog.Service
+	metrics *metrics.Metrics
 	log     *slog.Logger
 
 	live   *store.Cache[string, *Live]
@@ -27,9 +29,9 @@ type Service struct {
 }
 
 // New returns the service.
-func New(data *store.Store, gate *access.Service, servers *catalog.Service, log *slog.Logger) *Service {
+func New(data *store.Store, gate *access.Service, servers *catalog.Service, counts *metrics.Metrics, log *slog.Logger) *Service {
 	return &Service{
-		store: data, access: gate, catalog: servers, log: log,
+		store: data, access: gate, catalog: servers, metrics: counts, log: log,
 		live:   store.NewCache[string, *Live](data, 16384),
 		opened: store.NewCache[string, *openSnapshot](data, 2048),
 		drifts: store.NewCache[string, map[store.DriftKey]string](data, 8192),

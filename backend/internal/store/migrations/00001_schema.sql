@@ -17,6 +17,14 @@ CREATE TABLE ciphertexts (
 );
 CREATE INDEX ciphertexts_retired ON ciphertexts (id) WHERE retired;
 
+-- The running servers, each with the key that it encrypts with.
+CREATE TABLE replicas (
+    id      TEXT PRIMARY KEY,
+    host    TEXT NOT NULL,
+    key_id  TEXT NOT NULL,
+    seen_at TIMESTAMP NOT NULL
+);
+
 CREATE TABLE audit_events (
     id          TEXT PRIMARY KEY,
     time        TIMESTAMP NOT NULL,
@@ -41,6 +49,15 @@ CREATE TABLE users (
     password_hash TEXT NOT NULL,
     revision      BIGINT NOT NULL,
     updated_at    TIMESTAMP NOT NULL
+);
+
+-- Who a user is to an identity provider.
+CREATE TABLE identities (
+    issuer  TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    user_id TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    PRIMARY KEY (issuer, subject),
+    UNIQUE (user_id, issuer)
 );
 
 CREATE TABLE tokens (
@@ -234,7 +251,9 @@ CREATE TABLE test_results (
 
 CREATE TABLE tool_definitions (
     digest     TEXT PRIMARY KEY,
-    definition TEXT NOT NULL
+    definition TEXT NOT NULL,
+    -- When a connection test or the gateway last met it.
+    met_at     TIMESTAMP NOT NULL
 );
 
 CREATE TABLE tool_drifts (
@@ -289,6 +308,7 @@ CREATE INDEX tasks_by_user ON tasks (user_email, id);
 CREATE INDEX tasks_by_launcher ON tasks (launched_by, id) WHERE launched_by <> user_email;
 CREATE INDEX tasks_by_snapshot ON tasks (snapshot_digest, status);
 CREATE INDEX tasks_finished ON tasks (status, id) WHERE status <> 'active';
+CREATE INDEX tasks_by_finish ON tasks (finished_at) WHERE finished_at IS NOT NULL;
 CREATE INDEX tasks_by_expiry ON tasks (expires_at) WHERE status = 'active';
 CREATE UNIQUE INDEX tasks_by_idempotency_key ON tasks (idempotency_key) WHERE idempotency_key <> '';
 
@@ -316,3 +336,4 @@ CREATE TABLE call_totals (
     duration_ms DOUBLE PRECISION NOT NULL,
     PRIMARY KEY (server_key, minute)
 );
+CREATE INDEX call_totals_by_minute ON call_totals (minute);

@@ -1,0 +1,17 @@
+package store
+
+import (
+	"context"
+	"errors"
+)
+
+// CopySQLite writes a SQLite database, as of one moment, into an empty file. Servers go on writing meanwhile.
+// It does not migrate, so a newer Loadout can back up the data before it first serves it.
+func CopySQLite(ctx context.Context, source, destination string) error {
+	db, err := connect(ctx, Options{SQLitePath: source})
+	if err != nil {
+		return err
+	}
+	_, err = db.writerPool.ExecContext(ctx, "VACUUM INTO ?", destination)
+	return errors.Join(err, db.close())
+}
