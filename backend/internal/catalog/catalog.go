@@ -32,11 +32,21 @@ type Service struct {
 	access  *access.Service
 	options Options
 	testing testSlots
+	// running ends when the server begins to stop.
+	running context.Context
+	stop    context.CancelCauseFunc
 }
 
 // New returns the service.
 func New(data *store.Store, gate *access.Service, options Options) *Service {
-	return &Service{store: data, access: gate, options: options}
+	s := &Service{store: data, access: gate, options: options}
+	s.running, s.stop = context.WithCancelCause(context.Background())
+	return s
+}
+
+// StopTests cancels connection tests, now and from now on, so that their processes are gone before the server is.
+func (s *Service) StopTests() {
+	s.stop(model.Errorf(model.KindUnavailable, "unavailable", "Loadout is stopping. Test again shortly."))
 }
 
 // Context gathers what resolving depends on, for a user at a place. It checks no permission.

@@ -87,9 +87,12 @@ func (s *Service) connect(ctx context.Context, caller *access.Caller, server *mo
 	if err != nil {
 		return model.TestResult{}, model.Errorf(model.KindConflict, string(model.SecretUnusable), "The test could not start: %v. Try again.", err)
 	}
-	result := s.options.Prober.Test(ctx, conn)
-	if ctx.Err() != nil {
-		return result, ctx.Err() // A test that its caller gave up on says nothing about the server.
+	testing, cancel := context.WithCancel(s.running)
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+	result := s.options.Prober.Test(testing, conn)
+	if testing.Err() != nil {
+		return result, context.Cause(testing) // A test that was cut short says nothing about the server.
 	}
 	s.options.Metrics.CountTest(result)
 	return result, nil

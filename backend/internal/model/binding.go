@@ -74,7 +74,7 @@ func (o *Overlay) Apply(target Definition) (Definition, Faults) {
 // BindingSpec is the editable part of a binding.
 type BindingSpec struct {
 	// Enabled defaults to true. False opts the whole project out of the ref, and keeps what the request leaves out.
-	Enabled *bool `json:"enabled" validate:"optional"`
+	Enabled *bool `json:"enabled,omitempty"`
 	// Target is needed unless the binding is an opt-out.
 	Target  *Target  `json:"target,omitempty" gorm:"serializer:json"`
 	Overlay *Overlay `json:"overlay,omitempty" gorm:"serializer:json"`

@@ -119,7 +119,7 @@ func Invalid(field, format string, args ...any) error {
 // Warning is advice about something that was saved anyway.
 type Warning struct {
 	Field   string `json:"field" example:"headers[0].value"`
-	Code    string `json:"code" enums:"literal_credential,prefix_spacing,prefix_repeated,secret_missing,secret_destination,env_not_allowed,legacy_transport"`
+	Code    string `json:"code" enums:"literal_credential,prefix_spacing,prefix_repeated,secret_missing,secret_destination,env_not_allowed"`
 	Message string `json:"message"`
 }
 
@@ -131,7 +131,6 @@ const (
 	WarnSecretMissing     = "secret_missing"
 	WarnSecretDestination = "secret_destination"
 	WarnEnvNotAllowed     = "env_not_allowed"
-	WarnLegacyTransport   = "legacy_transport"
 )
 
 // Index returns the path of a list element, such as headers[2].

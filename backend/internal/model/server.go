@@ -51,7 +51,7 @@ type ServerSpec struct {
 	Name        string `json:"name" example:"github"`
 	Description string `json:"description" validate:"optional" example:"Issues and pull requests"`
 	// Enabled defaults to true, or to false for a new platform server. An update that leaves it out keeps it.
-	Enabled *bool `json:"enabled" validate:"optional"`
+	Enabled *bool `json:"enabled,omitempty"`
 	// Agents limits the server to some agent families. Empty means all.
 	Agents []Agent `json:"agents" validate:"optional"`
 	// StartupTimeoutSeconds is how long the server may take to answer at first. It defaults to 30.

@@ -3507,7 +3507,7 @@ export interface components {
         Via: "binding" | "precedence";
         Warning: {
             /** @enum {string} */
-            code: "literal_credential" | "prefix_spacing" | "prefix_repeated" | "secret_missing" | "secret_destination" | "env_not_allowed" | "legacy_transport";
+            code: "literal_credential" | "prefix_spacing" | "prefix_repeated" | "secret_missing" | "secret_destination" | "env_not_allowed";
             /** @example headers[0].value */
             field: string;
             message: string;
