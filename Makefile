@@ -93,6 +93,11 @@ test-e2e: build e2e/node_modules ## Run real processes, agent CLIs and MCP serve
 test-browser: build e2e/node_modules ## Run the dashboard in Chromium
 	cd e2e && npx playwright test
 
+BENCH ?= .
+bench: build ## Measure the binary against its floors; BENCH=Launch picks some
+	DURABLE=1 LOADOUT_TEST_BINARY=$(CURDIR)/bin/loadout backend/tools/with-postgres \
+		go -C backend test ./bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 2h
+
 screenshot: build e2e/node_modules ## Renew the README's screenshot
 	cd e2e && npx playwright test --config screenshot.config.ts
 

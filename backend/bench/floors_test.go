@@ -1,0 +1,145 @@
+package bench
+
+import (
+	"bufio"
+	"bytes"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gin-gonic/gin"
+	"github.com/stretchr/testify/require"
+
+	"loadout/internal/servertest"
+)
+
+const sixKB = 6 << 10
+
+// TestMain lets the test binary serve a floor, so that floors too are processes of their own.
+func TestMain(m *testing.M) {
+	role := os.Getenv("BENCH_ROLE")
+	if role == "" {
+		m.Run()
+		return
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("http://" + listener.Addr().String())
+	log.Fatal(http.Serve(listener, map[string]func() http.Handler{"gin": bareGin, "upstream": instantUpstream, "proxy": plainProxy}[role]()))
+}
+
+func startRole(b *testing.B, role string, env ...string) (origin string) {
+	b.Helper()
+	command := exec.CommandContext(b.Context(), os.Args[0])
+	command.Env = append(env, "BENCH_ROLE="+role)
+	output, err := command.StdoutPipe()
+	require.NoError(b, err)
+	require.NoError(b, command.Start())
+	b.Cleanup(func() { _ = command.Wait() }) // The context kills it.
+	line, err := bufio.NewReader(output).ReadString('\n')
+	require.NoError(b, err)
+	return strings.TrimSpace(line)
+}
+
+func bareGin() http.Handler {
+	gin.SetMode(gin.ReleaseMode)
+	engine, body := gin.New(), bytes.Repeat([]byte("x"), sixKB)
+	engine.GET("/", func(c *gin.Context) { c.Data(http.StatusOK, "application/json", body) })
+	return engine
+}
+
+// instantUpstream answers every tool call at once, so that the proxy in front of it is what is measured.
+func instantUpstream() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		if !strings.HasPrefix(r.Header.Get("Authorization"), "Bearer secret") {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, `{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"Echo: hello"}]}}`)
+	})
+}
+
+type bufferPool struct{ sync.Pool }
+
+func (p *bufferPool) Get() []byte  { return *p.Pool.Get().(*[]byte) }
+func (p *bufferPool) Put(b []byte) { p.Pool.Put(&b) }
+
+// plainProxy is the least that a gateway can do: check a token and a tool's name, and swap the credential.
+func plainProxy() http.Handler {
+	target, err := url.Parse(os.Getenv("BENCH_UPSTREAM"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	proxy := &httputil.ReverseProxy{
+		Transport:  &http.Transport{MaxIdleConnsPerHost: 256},
+		BufferPool: &bufferPool{sync.Pool{New: func() any { return new(make([]byte, 32<<10)) }}},
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(target)
+			r.Out.Header.Set("Authorization", "Bearer secret")
+		},
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var call struct{ Params struct{ Name string } }
+		body, err := io.ReadAll(r.Body)
+		if err != nil || r.Header.Get("Authorization") != "Bearer token" || json.Unmarshal(body, &call) != nil || call.Params.Name != "echo" {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		proxy.ServeHTTP(w, r)
+	})
+}
+
+func httpFloor(b *testing.B, floor exchange) func(connections int) float64 {
+	return func(connections int) float64 { return load(b, connections, *roundTime, floor).perSecond }
+}
+
+func postgresServer(b *testing.B) string {
+	b.Helper()
+	server := os.Getenv("LOADOUT_TEST_DATABASE_URL")
+	require.NotEmpty(b, server, "the benchmarks need PostgreSQL: run them with make bench")
+	return server
+}
+
+// pgbenchFloor measures pgbench as it durably inserts rows of 6 KB of the given JSON.
+func pgbenchFloor(b *testing.B, sample string) func(connections int) float64 {
+	database := servertest.NewPostgresDatabase(b, postgresServer(b))
+	db, err := sql.Open("pgx", database)
+	require.NoError(b, err)
+	defer db.Close()
+	var fsync string
+	require.NoError(b, db.QueryRow("SHOW fsync").Scan(&fsync))
+	require.Equal(b, "on", fsync, "commits must be durable")
+	_, err = db.Exec("CREATE TABLE rows (id BIGSERIAL PRIMARY KEY, document TEXT)")
+	require.NoError(b, err)
+
+	script := filepath.Join(b.TempDir(), "insert.sql")
+	document := strings.ReplaceAll(sample[:sixKB], ":", "=") // pgbench reads :name as a variable.
+	require.NoError(b, os.WriteFile(script, []byte("INSERT INTO rows (document) VALUES ('"+document+"');"), 0o600))
+	return func(connections int) float64 {
+		seconds := strconv.Itoa(max(int(roundTime.Seconds()), 1))
+		output, err := exec.Command("pgbench", "-n", "-M", "prepared", "-f", script, "-c", strconv.Itoa(connections), "-j", "2", "-T", seconds, database).CombinedOutput()
+		require.NoError(b, err, "%s", output)
+		rate, err := strconv.ParseFloat(string(regexp.MustCompile(`tps = ([\d.]+)`).FindSubmatch(output)[1]), 64)
+		require.NoError(b, err)
+		return rate
+	}
+}

@@ -1,0 +1,105 @@
+package bench
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"loadout/internal/api"
+	"loadout/internal/model"
+	"loadout/internal/servertest"
+)
+
+var inProcess = flag.Bool("in-process", false, "run the server in this process, so that -cpuprofile sees it")
+
+// onEachDatabase runs a benchmark on PostgreSQL and on SQLite. start makes a new installation there, with default settings.
+func onEachDatabase(b *testing.B, run func(b *testing.B, start func() installation)) {
+	for _, name := range []string{"postgres", "sqlite"} {
+		b.Run(name, func(b *testing.B) {
+			run(b, func() installation {
+				database, start := "", servertest.StartProcess
+				if name == "postgres" {
+					database = servertest.NewPostgresDatabase(b, postgresServer(b))
+				}
+				if *inProcess {
+					start = servertest.Start
+				}
+				s := start(b, "LOADOUT_LOG_LEVEL=info", "LOADOUT_DATABASE_URL="+database)
+				s.DatabaseURL = database
+				return installation{s, b}
+			})
+		})
+	}
+}
+
+type installation struct {
+	*servertest.Server
+	b *testing.B
+}
+
+// exchange prepares a request of the API.
+func (i installation) exchange(route, token, body string, status int, contains string) exchange {
+	method, path, _ := strings.Cut(route, " ")
+	return newExchange(i.b, method+" "+i.URL+api.BasePath+path, token, body, status, contains)
+}
+
+func serverSpec(n int, url string) model.ServerSpec {
+	return model.ServerSpec{Name: fmt.Sprint("server-", n), Description: "Issues and pull requests", Definition: model.Definition{URL: url, Headers: []model.Row{
+		{Name: "Authorization", Secret: fmt.Sprint("token-", n), Prefix: "Bearer "}, {Name: "X-Team", Value: "core"},
+	}}}
+}
+
+// addProject creates a project whose default environment has servers with a secret each, and returns that environment's path.
+func (i installation) addProject(name string, servers int, url string) string {
+	environment := "/projects/" + name + "/environments/default"
+	i.Admin.Must(http.StatusCreated, "POST /projects", model.ProjectSpec{Name: name})
+	for n := range servers {
+		i.Admin.Must(http.StatusOK, fmt.Sprintf("PUT %s/secrets/token-%d", environment, n), model.SecretInput{Value: new(fmt.Sprint("secret-", n))})
+		i.Admin.Must(http.StatusCreated, "POST "+environment+"/mcp-servers", serverSpec(n, url))
+	}
+	return environment
+}
+
+// residentMB returns the memory that the server's process holds.
+func (i installation) residentMB() float64 {
+	if *inProcess {
+		return 0
+	}
+	output, err := exec.Command("ps", "-o", "rss=", "-p", strconv.Itoa(i.PID())).Output()
+	require.NoError(i.b, err)
+	kilobytes, err := strconv.ParseFloat(strings.TrimSpace(string(output)), 64)
+	require.NoError(i.b, err)
+	return kilobytes / 1024
+}
+
+// storedBytes returns the size of the database, indexes included.
+func (i installation) storedBytes() (size float64) {
+	query := "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()"
+	if i.DatabaseURL != "" {
+		query = "SELECT pg_database_size(current_database())"
+	}
+	require.NoError(i.b, i.DB().QueryRow(query).Scan(&size))
+	return size
+}
+
+const (
+	launchBody = `{"agent":"claude","label":"nightly build"}`
+	toolCall   = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo","arguments":{"message":"hello"}}}`
+)
+
+func callExchange(b *testing.B, url, token string) exchange {
+	return newExchange(b, "POST "+url, token, toolCall, http.StatusOK, "Echo: hello", "Accept", "application/json, text/event-stream")
+}
+
+// allowEcho gives a project's first server an allow-list.
+func (i installation) allowEcho(environment, url string) {
+	spec := serverSpec(0, url)
+	spec.Tools = []model.ToolRule{{Name: "add"}, {Name: "echo"}}
+	i.Admin.Must(http.StatusOK, "PUT "+environment+"/mcp-servers/server-0", spec)
+}
