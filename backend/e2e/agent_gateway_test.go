@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -49,7 +48,7 @@ func TestClaudeCallsEverythingThroughTheGateway(t *testing.T) {
 
 	const script = `claude $LOADOUT_AGENT_ARGS -p Echo. && env > task.env && cp -R "$LOADOUT_TASK_DIR" task`
 	result := user.loadout(0, project.exec(script, "--approve-tools")...)
-	assert.True(t, strings.Contains(user.model.heard(), "Echo: through the gateway"), "the model got no result from the tool")
+	assert.Contains(t, user.model.heard(), "Echo: through the gateway", "the model got no result from the tool")
 	assert.Positive(t, requests.Load())
 
 	work := filesIn(t, user.work)
@@ -57,7 +56,7 @@ func TestClaudeCallsEverythingThroughTheGateway(t *testing.T) {
 	assert.Contains(t, work["task.env"], "LOADOUT_TASK_ID=")
 	for _, seen := range []map[string]string{work, filesIn(t, user.home), {"output": result.stdout + result.stderr, "model": user.model.heard()}} {
 		for name, content := range seen {
-			assert.False(t, strings.Contains(content, secret), "the secret is in %s", name)
+			assert.NotContains(t, content, secret, "the secret is in %s", name)
 		}
 	}
 }

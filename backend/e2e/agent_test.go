@@ -35,9 +35,9 @@ func eachAgent(t *testing.T, test func(*testing.T, *execProject, *agentDesk)) {
 	}
 }
 
-func (a *agentDesk) exec(status int, project *execProject, flags ...string) ran {
+func (a *agentDesk) exec(project *execProject, flags ...string) ran {
 	a.t.Helper()
-	return a.loadout(status, slices.Concat([]string{"exec", "--project", project.name}, flags, []string{"--", string(a.agent)}, a.args)...)
+	return a.loadout(0, slices.Concat([]string{"exec", "--project", project.name}, flags, []string{"--", string(a.agent)}, a.args)...)
 }
 
 func TestAgentsGetTheirServersAndNoOthers(t *testing.T) {
@@ -66,7 +66,7 @@ func TestAgentsGetTheirServersAndNoOthers(t *testing.T) {
 		}
 		home, repository := filesIn(t, user.home), filesIn(t, user.work)
 
-		result := user.exec(0, project, "--approve-tools", "--require", strings.Join(project.refs, ","))
+		result := user.exec(project, "--approve-tools", "--require", strings.Join(project.refs, ","))
 		assert.Contains(t, result.stdout, "finished")
 		assert.Contains(t, result.stderr, user.reserved+" is called ")
 
@@ -88,7 +88,7 @@ func TestAgentsGetTheirServersAndNoOthers(t *testing.T) {
 
 		requireEmptyFolder(t, user.started, "a server of the user's or the repository's started")
 		for _, setting := range []string{usersModel, usersAdvice, repositorysAdvice} {
-			assert.True(t, strings.Contains(user.model.heard(), setting), "the model never heard of %s", setting)
+			assert.Contains(t, user.model.heard(), setting)
 		}
 		for name, before := range home {
 			// The agents keep their own state in these two.
@@ -113,7 +113,7 @@ func TestAgentsStartTheDecoysWithoutLoadout(t *testing.T) {
 
 func TestAgentsGetNoServersFromAnEmptySnapshot(t *testing.T) {
 	eachAgent(t, func(t *testing.T, project *execProject, user *agentDesk) {
-		assert.Contains(t, user.exec(0, project).stdout, "finished")
+		assert.Contains(t, user.exec(project).stdout, "finished")
 		requireEmptyFolder(t, user.started, "a server of the user's or the repository's started")
 	})
 }
@@ -122,7 +122,7 @@ func TestAgentsKeepTheirToolApprovals(t *testing.T) {
 	eachAgent(t, func(t *testing.T, project *execProject, user *agentDesk) {
 		remote := startRemoteReporter(t, false)
 		project.server("remote", model.Definition{URL: remote.url})
-		user.exec(0, project, "--require", "remote")
+		user.exec(project, "--require", "remote")
 		assert.NotNil(t, remote.firstHeader(), "the agent never connected")
 		assert.False(t, remote.wasCalled(), "a tool ran without approval")
 	})
@@ -130,9 +130,9 @@ func TestAgentsKeepTheirToolApprovals(t *testing.T) {
 
 func TestAgentsResumeAConversationInALaterTask(t *testing.T) {
 	eachAgent(t, func(t *testing.T, project *execProject, user *agentDesk) {
-		user.exec(0, project)
+		user.exec(project)
 		user.args = user.resume
-		user.exec(0, project)
+		user.exec(project)
 		assert.True(t, regexp.MustCompile(`Report\..*finished.*Again\.`).MatchString(user.model.heard()), "no request held both turns")
 	})
 }

@@ -87,7 +87,7 @@ func TestExecAsAnEntrypointSurvivesRestartsAndEdits(t *testing.T) {
 	assert.Equal(t, []model.TaskStatus{model.Active}, project.statuses())
 
 	project.admin.Must(http.StatusOK, "POST /tasks/"+task.ID+"/end", nil)
-	assert.Empty(t, container.loadout(125, entrypoint...).stdout)
+	assert.Contains(t, container.loadout(125, entrypoint...).stderr, "the task has finished")
 	container.requireNoTaskFolder()
 }
 

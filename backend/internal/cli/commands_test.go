@@ -110,6 +110,8 @@ func TestExitStatuses(t *testing.T) {
 	assert.Contains(t, run(t, exitDenied, "launch", "-p", "shop", "--agent", "claude").stderr, "tasks:create")
 	t.Setenv("LOADOUT_TOKEN", "")
 	assert.Contains(t, run(t, exitDenied, "tasks", "list").stderr, "loadout login")
+	t.Setenv("LOADOUT_TOKEN_FILE", os.DevNull)
+	assert.Contains(t, run(t, exitFailed, "tasks", "list").stderr, "is empty")
 	t.Setenv("LOADOUT_TOKEN_FILE", filepath.Join(writeFiles(t, map[string]string{"token": server.Admin.Token + "\r\n"}), "token"))
 	run(t, 0, "tasks", "list")
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"loadout/internal/client"
+	"loadout/internal/model"
 )
 
 // defaultURL is where "loadout serve" listens unless it is told otherwise.
@@ -72,11 +74,19 @@ func (l savedLogin) save() error {
 
 // secretSetting reads a variable, or the file that its _FILE form names.
 func secretSetting(name string) (string, error) {
-	if file := os.Getenv(name + "_FILE"); file != "" && os.Getenv(name) == "" {
-		data, err := os.ReadFile(file)
-		return strings.TrimSpace(string(data)), err
+	value, file := os.Getenv(name), os.Getenv(name+"_FILE")
+	if file == "" {
+		return value, nil
 	}
-	return os.Getenv(name), nil
+	if value != "" {
+		return "", fmt.Errorf("both %s and %[1]s_FILE are set; keep one", name)
+	}
+	data, err := os.ReadFile(file)
+	// An empty file must not make a job act as whoever is signed in.
+	if value = strings.TrimSpace(string(data)); err == nil && value == "" {
+		err = fmt.Errorf("%s_FILE: %s is empty", name, file)
+	}
+	return value, err
 }
 
 // connect returns a client with the user's API token.
@@ -116,6 +126,16 @@ func connected(run func(cmd *cobra.Command, args []string, api *client.Client) e
 		if err != nil {
 			return err
 		}
-		return run(cmd, args, api)
+		return explainUnauthorized(run(cmd, args, api), tokenRefused)
 	}
+}
+
+const tokenRefused = `the API token is wrong, expired or revoked: run "loadout login", or check LOADOUT_TOKEN`
+
+// explainUnauthorized replaces the text of a 401, which is written for those who call the API themselves.
+func explainUnauthorized(err error, detail string) error {
+	if problem, ok := errors.AsType[*model.Problem](err); ok && problem.Status == http.StatusUnauthorized {
+		problem.Detail = detail
+	}
+	return err
 }

@@ -75,9 +75,11 @@ func (o *execOptions) run(cmd *cobra.Command) (status int, err error) {
 		return 0, err
 	}
 	if o.build {
-		return o.runner.Build(cmd.Context(), o.place)
+		status, err = o.runner.Build(cmd.Context(), o.place)
+	} else {
+		status, err = o.runner.Launch(cmd.Context(), o.place.Project, o.launchRequest())
 	}
-	return o.runner.Launch(cmd.Context(), o.place.Project, o.launchRequest())
+	return status, explainUnauthorized(err, tokenRefused)
 }
 
 func (o *execOptions) attach(cmd *cobra.Command) (int, error) {
@@ -96,7 +98,8 @@ func (o *execOptions) attach(cmd *cobra.Command) (int, error) {
 	if o.runner.Client, err = connectWith(token); err != nil {
 		return 0, err
 	}
-	return o.runner.Attach(cmd.Context())
+	status, err := o.runner.Attach(cmd.Context())
+	return status, explainUnauthorized(err, "LOADOUT_TASK_TOKEN opens no task: it is wrong, the task has finished, or its user may no longer launch")
 }
 
 // notStarted gives the error of a command that never started a status that commands do not use.

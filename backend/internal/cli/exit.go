@@ -60,12 +60,12 @@ func report(cmd *cobra.Command, err error) int {
 	}
 	out := printer{cmd.ErrOrStderr()}
 	problem, refused := errors.AsType[*model.Problem](err)
+	if refused && wantsJSON(cmd) {
+		_ = writeJSON(cmd.OutOrStdout(), problem) // The status already says that the command failed.
+	}
 	switch {
 	case refused && err.Error() == problem.Detail: // Otherwise the error has more to say.
 		out.problem(problem)
-		if wantsJSON(cmd) {
-			_ = writeJSON(cmd.OutOrStdout(), problem) // The status already says that the command failed.
-		}
 	case status == exitUsage:
 		out.paragraph("loadout: " + err.Error()) // Cobra's suggestions take several lines.
 		out.linef("See %q.", cmd.CommandPath()+" --help")
@@ -91,10 +91,13 @@ func statusOf(err error) int {
 }
 
 func (p printer) problem(problem *model.Problem) {
-	if len(problem.Errors) == 0 {
+	switch { // The detail would repeat the start of either list.
+	case len(problem.Errors) > 0:
+		p.sayf("correct these and try again:")
+	case len(problem.Unresolved) > 0:
+		p.sayf("the launch was refused, because these are required:")
+	default:
 		p.sayf("%s", problem.Detail)
-	} else {
-		p.sayf("correct these and try again:") // The detail would repeat the first few.
 	}
 	for _, fault := range problem.Errors {
 		p.linef("  %s", fault)

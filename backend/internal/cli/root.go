@@ -41,7 +41,7 @@ func newRoot() *cobra.Command {
 Commands find the server through LOADOUT_URL and LOADOUT_TOKEN, or what "loadout login" saved.
 
 ` + exitStatusHelp,
-		Example: `  loadout serve
+		Example: `  loadout serve --demo
   loadout login http://127.0.0.1:8080
   loadout exec --project shop -- claude`,
 		Version:       currentVersion(),
