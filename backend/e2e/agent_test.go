@@ -75,7 +75,7 @@ func TestAgentsGetTheirServersAndNoOthers(t *testing.T) {
 		assert.Subset(t, first, want)
 		assert.Subset(t, first, map[string]string{"SAME": "first", "PYTHONPATH": "two\nlines", "EMPTY": ""})
 		_, second := two.report(t)
-		assert.Equal(t, map[string]string{"SAME": "second", "HOME": user.home, "PATH": first["PATH"]}, second)
+		assert.Equal(t, map[string]string{"SAME": "second", "HOME": user.home, "PATH": first["PATH"], "TMPDIR": first["TMPDIR"]}, second)
 		for ref, remote := range remotes {
 			header, gotQuery := remote.report(t)
 			assert.Equal(t, query, "?"+gotQuery, ref)

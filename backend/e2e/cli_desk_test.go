@@ -30,7 +30,7 @@ type desk struct {
 func newDesk(t testing.TB, env ...string) *desk {
 	t.Helper()
 	d := &desk{t: t, home: t.TempDir(), work: t.TempDir(), runtime: t.TempDir()}
-	d.env = append([]string{"HOME=" + d.home, "XDG_RUNTIME_DIR=" + d.runtime, "PATH=" + os.Getenv("PATH")}, env...)
+	d.env = append([]string{"HOME=" + d.home, "XDG_RUNTIME_DIR=" + d.runtime, "TMPDIR=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}, env...)
 	return d
 }
 
