@@ -14,11 +14,11 @@ test("a dropped file is reviewed and saved, with its credential as a secret", as
     },
   });
   await page.goto(environment);
-  await page.getByRole("link", { name: "Import" }).click();
+  await page.getByRole("link", { name: "Import", exact: true }).click();
 
   await page.getByRole("textbox").fill('{\n  "mcpServers": {"a": }\n}');
   await button(page, "Review").click();
-  await expect(page.getByRole("alert")).toContainText("2");
+  await expect(page.getByRole("alert")).toContainText(":2:23");
   await inspect(page, "import-source");
 
   const dataTransfer = await page.evaluateHandle((text) => {

@@ -46,6 +46,8 @@ test("a requirement is bound, overlaid and tested until it is ready", async ({ p
   await test.step("add an overlay, with a secret made on the spot", async () => {
     await button(drawer, "Override X-Team").click();
     await field(drawer, "Value").fill("shop");
+    await page.keyboard.press("Escape");
+    await button(page, "Keep editing").click();
     await button(drawer, "Override Authorization").click();
     await button(drawer, "New secret").click();
     const secret = page.getByRole("dialog", { name: "Add secret" });
@@ -87,6 +89,14 @@ test("a requirement is bound, overlaid and tested until it is ready", async ({ p
     });
     await button(drawer, "Close").click();
   });
+
+  await test.step("a ref that nothing provides cannot be connected without a target", async () => {
+    await button(page, "Add binding").click();
+    await field(page, "Ref").fill("tickets");
+    await page.keyboard.press("Enter");
+    await button(page, "Connect").click();
+    await expect(field(page, "Target")).toHaveAccessibleDescription(/needs a target/);
+  });
 });
 
 test("a profile's refs join the ledger, and each reason leads to its remedy", async ({ page, api, upstream }) => {
@@ -119,7 +129,18 @@ test("a profile's refs join the ledger, and each reason leads to its remedy", as
   await button(dialog, "Save").click();
   await expect(dialog).toBeHidden();
   await page.goBack();
-  await expect(page.getByRole("row", { name: /^tracker/ })).toContainText("Ready · automatic");
+  const tracker = page.getByRole("row", { name: /^tracker/ });
+  await expect(tracker).toContainText("Ready · automatic");
+
+  // The same remedy asks for the user's own value when the secret has no shared one.
+  await api.put("/projects/shop/environments/default/secrets/tracker_key", { removeValue: true });
+  await page.reload();
+  await page.getByRole("link", { name: "Add the secret" }).click();
+  await field(page.getByRole("dialog", { name: "My value of tracker_key" }), "Value").fill("mine");
+  await button(dialog, "Save").click();
+  await expect(dialog).toBeHidden();
+  await page.goBack();
+  await expect(tracker).toContainText("Ready · automatic");
 
   await page.getByRole("link", { name: "Review and trust" }).click();
   await button(page, "Review and trust").click();

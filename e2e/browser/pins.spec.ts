@@ -50,6 +50,11 @@ test("tools are ticked and pinned, and a changed one is held back until it is ac
   }).toPass({ timeout: 20_000 });
   await expect(page.getByRole("img", { name: /^Errors over time: 1,/ })).toBeVisible();
   await inspect(page, "server-drift");
+  await page.goto(environment);
+  await page
+    .getByRole("row", { name: /1 tool changed/ })
+    .getByRole("link")
+    .click();
   await button(page, "Accept").click();
   await expect(page.getByRole("insertion")).toHaveCount(0);
   expect(await toolsOfNewTask()).toEqual(["create_issue", "search_issues"]);

@@ -56,7 +56,9 @@ export function watchFaults(page: Page, origin: string): string[] {
     if (message.type() === "error" && !refusal) faults.push(`console: ${message.text()} (${message.location().url})`);
   });
   page.on("request", (request) => {
-    if (new URL(request.url()).origin !== origin) faults.push(`another origin: ${request.url()}`);
+    // The server's redirect to an identity provider is not the page's doing.
+    const redirected = request.isNavigationRequest() && request.redirectedFrom();
+    if (new URL(request.url()).origin !== origin && !redirected) faults.push(`another origin: ${request.url()}`);
   });
   return faults;
 }

@@ -2,12 +2,25 @@ import { useQuery } from "@tanstack/react-query";
 import { absent, allPages, bodyOf, client, ifMatch, type Precondition } from "./client";
 import { fieldError, hasStatus } from "./problem";
 import { useEnvironments } from "./queries";
-import type { Schema } from "./types";
+import type { PageQuery, Schema } from "./types";
 
 export interface SecretPath {
   project: string;
   environment: string;
   name: string;
+}
+
+export type SecretPlace = Omit<SecretPath, "name">;
+
+export function listSecrets(path: SecretPlace, query: PageQuery & { eligible?: boolean }) {
+  return client.GET("/projects/{project}/environments/{environment}/secrets", { params: { path, query } });
+}
+
+export function deleteSecret(path: SecretPath, headers: Precondition, dryRun?: boolean) {
+  return client.DELETE("/projects/{project}/environments/{environment}/secrets/{name}", {
+    params: { path, query: { dryRun } },
+    headers,
+  });
 }
 
 export function saveSecret(path: SecretPath, body: Schema<"SecretInput">, headers: Precondition) {
@@ -36,11 +49,7 @@ export function useEligibleSecrets(project: string, environment?: string) {
     queryKey: ["eligible-secrets", project, environments],
     async queryFn() {
       const lists = environments.map((environment) =>
-        allPages((query) =>
-          client.GET("/projects/{project}/environments/{environment}/secrets", {
-            params: { path: { project, environment }, query: { ...query, eligible: true } },
-          }),
-        ),
+        allPages((page) => listSecrets({ project, environment }, { ...page, eligible: true })),
       );
       return (await Promise.all(lists)).flat().map(({ name }) => name);
     },

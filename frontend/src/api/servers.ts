@@ -41,7 +41,7 @@ export function serversIn(home: Home) {
         }),
       ),
     impact: (name: string) => bodyOf(client.GET(`${item}/impact`, { params: at(name) })),
-    drifts: (name: string) => client.GET(`${item}/tool-drifts`, { params: at(name) }),
+    drifts: (name: string) => bodyOf(client.GET(`${item}/tool-drifts`, { params: at(name) })),
     callStats: (name: string, hours: number) =>
       bodyOf(client.GET(`${item}/call-stats`, { params: { ...at(name), query: { hours } } })),
   };
@@ -65,4 +65,13 @@ export function testRef(project: string, environment: string, ref: string) {
   return bodyOf(
     client.POST("/projects/{project}/refs/{ref}/test", { params: { path: { project, ref }, query: { environment } } }),
   );
+}
+
+export function driftsQuery(server: Schema<"Server">) {
+  const servers = serversIn(server);
+  return {
+    queryKey: [...servers.key, server.name, "drifts"],
+    queryFn: () => servers.drifts(server.name),
+    enabled: !!server.tools?.some((rule) => rule.digest),
+  };
 }

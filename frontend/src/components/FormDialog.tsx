@@ -38,5 +38,9 @@ export function FormDialog({ form, onClose, submitLabel = "Save", denied, aside,
   );
   // A stray Escape or click outside must not throw away what was typed.
   const dismiss = () => (form.dirty ? setLeaving(true) : onClose());
-  return <Dialog {...dialog} onClose={dismiss} onSubmit={form.submit} footer={footer} />;
+  function submit() {
+    setLeaving(false);
+    form.submit();
+  }
+  return <Dialog {...dialog} onClose={dismiss} onSubmit={submit} footer={footer} />;
 }

@@ -4,6 +4,7 @@ import type { FormState } from "@/hooks/useForm";
 import { ActionButton } from "./ActionButton";
 import { FormElement } from "./Dialog";
 import { FormProblem } from "./FormProblem";
+import { LeaveGuard } from "./LeaveGuard";
 
 interface Props {
   form: FormState;
@@ -18,10 +19,11 @@ export function InlineForm({ form, submitLabel = "Save", denied, actions, childr
   return (
     <FormElement onSubmit={form.submit}>
       <Stack>
-        <Fieldset variant="unstyled" disabled={!!denied}>
+        <Fieldset variant="unstyled" m={0} disabled={!!denied}>
           <Stack>{children}</Stack>
         </Fieldset>
         <FormProblem form={form} />
+        {form.dirty && <LeaveGuard />}
         <Group gap="xs">
           <ActionButton type="submit" loading={form.saving} denied={denied}>
             {submitLabel}

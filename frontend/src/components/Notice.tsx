@@ -25,11 +25,13 @@ export function Notice({ tone = "neutral", title, action, role, children }: Prop
   return (
     <div className={classes.notice} data-tone={tone} role={role}>
       <Icon size={17} className={classes.icon} aria-hidden />
-      <div className={classes.body}>
-        {title && <div className={classes.title}>{title}</div>}
-        {children}
+      <div className={classes.content}>
+        <div className={classes.body}>
+          {title && <div className={classes.title}>{title}</div>}
+          {children}
+        </div>
+        {action && <div className={classes.action}>{action}</div>}
       </div>
-      {action && <div className={classes.action}>{action}</div>}
     </div>
   );
 }

@@ -42,7 +42,7 @@ export function PageHeader({ title, description, crumbs, badges, actions, tabs }
             {badges}
           </Group>
           {description && (
-            <Text c="dimmed" maw={680}>
+            <Text c="dimmed" maw={860}>
               {description}
             </Text>
           )}

@@ -6,6 +6,8 @@ import { count } from "@/lib/format";
 import { Notice } from "./Notice";
 
 const mostListed = 5;
+/** The API's own words are about tokens. */
+const expired = "Your sign-in had expired, so this did not go through. Try it again.";
 
 function place({ field, file, line, column }: Schema<"FieldError">): string {
   return file ? [file, line, column].filter(Boolean).join(":") : field;
@@ -18,7 +20,7 @@ export function ProblemNotice({ error, action }: { error: unknown; action?: Reac
   const faults = problem?.errors ?? [];
   return (
     <Notice tone="bad" role="alert" action={action} title={faults.length > 0 && "Correct this and try again"}>
-      {faults.length === 0 && error.message}
+      {faults.length === 0 && (problem?.code === "unauthenticated" ? expired : error.message)}
       {faults.slice(0, mostListed).map((fault) => (
         <div key={place(fault) + fault.message}>
           {place(fault)}: {fault.message}

@@ -27,6 +27,8 @@ export interface FormState {
   conflict?: Schema<"Change">[];
   /** Puts the user's edits on top of what is stored now. */
   rebase: () => void;
+  /** Drops the edits, and the outcome of the last save. */
+  reset: () => void;
   submit: () => void;
 }
 
@@ -89,6 +91,10 @@ export function useForm<Values extends object, Result>({
       : undefined,
     rebase() {
       setDraft((current) => current && { ...current, base: initial, revision });
+      mutation.reset();
+    },
+    reset() {
+      setDraft(undefined);
       mutation.reset();
     },
     submit: () => mutation.mutate(values),

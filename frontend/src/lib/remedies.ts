@@ -30,7 +30,7 @@ export function remedyLink(reason: Schema<"Reason">, context: RefContext): { lab
     untrusted: ["Review and trust", serverPage],
     address_blocked: ["Review and trust", serverPage],
     target_disabled: ["Open the server", serverPage],
-    env_missing: ["Open the server", serverPage],
+    env_missing: server?.scope === "environment" ? ["Open the server", serverPage] : ["Overlay the value", ledger],
     agent_unsupported: ["Open the server", serverPage],
     transport_unsupported: ["Open the server", serverPage],
   };

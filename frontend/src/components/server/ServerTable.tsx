@@ -13,6 +13,7 @@ import { useServerDenial } from "@/hooks/useServerDenial";
 import { agentList } from "@/lib/labels";
 import { paths } from "@/lib/paths";
 import { addressOf } from "./DefinitionFacts";
+import { DriftBadge } from "./DriftBadge";
 import { RemoveServerDialog } from "./RemoveServerDialog";
 import { ServerBadges, TestSummary } from "./ServerBadges";
 import { ServerDialog } from "./ServerDialog";
@@ -31,8 +32,9 @@ const columns: Column<Schema<"Server">>[] = [
   {
     header: "Status",
     cell: (server) => (
-      <Group gap={6}>
+      <Group gap={6} wrap="nowrap">
         <ServerBadges server={server} />
+        <DriftBadge server={server} />
       </Group>
     ),
   },

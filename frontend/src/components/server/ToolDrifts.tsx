@@ -1,7 +1,6 @@
 import { Stack } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { bodyOf, type Reply } from "@/api/client";
-import type { Page, Schema } from "@/api/types";
+import { type UseQueryResult, useMutation } from "@tanstack/react-query";
+import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { ChangeDiff } from "@/components/ChangeDiff";
 import { Notice } from "@/components/Notice";
@@ -9,8 +8,7 @@ import { ProblemNotice } from "@/components/ProblemNotice";
 import { Time } from "@/components/Time";
 
 interface Props {
-  queryKey: unknown[];
-  load: () => Reply<Page<Schema<"ToolDrift">>>;
+  drifts: UseQueryResult<Schema<"ToolDriftPage">>;
   /** The allow-list whose pins are in question: the server's, or a binding's. */
   rules?: Schema<"ToolRule">[];
   denied?: string;
@@ -18,33 +16,33 @@ interface Props {
 }
 
 /** The pinned tools that their server now describes differently, each with its diff to accept. */
-export function ToolDrifts({ queryKey, load, rules = [], denied, save }: Props) {
-  const drifts = useQuery({ queryKey: ["drifts", ...queryKey], queryFn: () => bodyOf(load()) });
+export function ToolDrifts({ drifts, rules = [], denied, save }: Props) {
   const accept = useMutation({
     mutationFn: ({ tool, seenDigest }: Schema<"ToolDrift">) =>
       save(rules.map((rule) => (rule.name === tool ? { ...rule, digest: seenDigest } : rule))),
   });
   return (
     <>
-      {drifts.data?.items.map((drift) => (
-        <Notice key={drift.tool + drift.seenDigest} tone="warn" title={`The pinned tool ${drift.tool} has changed`}>
-          <Stack gap="xs" align="flex-start">
-            <span>
-              The change was seen <Time value={drift.seenAt} />, and agents do not get this tool. Accepting pins the new
-              version for new tasks.
-            </span>
-            <ChangeDiff changes={drift.changes} />
-            <ActionButton
-              size="xs"
-              denied={denied}
-              loading={accept.isPending && accept.variables === drift}
-              onClick={() => accept.mutate(drift)}
-            >
-              Accept
-            </ActionButton>
-          </Stack>
-        </Notice>
-      ))}
+      {drifts.isEnabled &&
+        drifts.data?.items.map((drift) => (
+          <Notice key={drift.tool + drift.seenDigest} tone="warn" title={`The pinned tool ${drift.tool} has changed`}>
+            <Stack gap="xs" align="flex-start">
+              <span>
+                The change was seen <Time value={drift.seenAt} />, and agents do not get this tool. Accepting pins the
+                new version for new tasks.
+              </span>
+              <ChangeDiff changes={drift.changes} />
+              <ActionButton
+                size="xs"
+                denied={denied}
+                loading={accept.isPending && accept.variables === drift}
+                onClick={() => accept.mutate(drift)}
+              >
+                Accept
+              </ActionButton>
+            </Stack>
+          </Notice>
+        ))}
       <ProblemNotice error={accept.error ?? drifts.error} />
     </>
   );

@@ -98,7 +98,7 @@ export function ToolPicker({ tools, rules = [], denied, onChange }: Props) {
         )}
         <Text size="sm" c="dimmed" ml="auto" role="status">
           {rules.length === 0
-            ? "With none ticked, no tool is held back"
+            ? "None ticked: every tool is allowed"
             : `${count(rules.length, "tool")} allowed, ${rules.filter((rule) => rule.digest).length} pinned`}
         </Text>
       </Group>

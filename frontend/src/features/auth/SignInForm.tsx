@@ -1,15 +1,15 @@
-import { Button, Divider, Stack, TextInput } from "@mantine/core";
-import { useLocation } from "react-router";
-import { api, apiBase, client } from "@/api/client";
+import { Button, Stack, TextInput } from "@mantine/core";
+
+import { api, client } from "@/api/client";
 import { FormElement } from "@/components/Dialog";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { useForm } from "@/hooks/useForm";
-import { withSearch } from "@/lib/paths";
+import { SingleSignOn } from "./SingleSignOn";
 
 /** Signs in without leaving the address, so that the user is where they were afterwards. `email` fixes who may. */
 export function SignInForm({ email }: { email?: string }) {
   const options = api.useQuery("get", "/auth/options");
-  const { pathname, search } = useLocation();
+
   const form = useForm({
     initial: { email: email ?? "", password: "" },
     save: (body) => client.POST("/auth/login", { body }),
@@ -17,18 +17,7 @@ export function SignInForm({ email }: { email?: string }) {
   return (
     <FormElement onSubmit={form.submit}>
       <Stack>
-        {options.data?.oidc && (
-          <>
-            <Button
-              component="a"
-              variant="default"
-              href={withSearch(`${apiBase}/auth/oidc/start`, { next: pathname + search })}
-            >
-              Continue with single sign-on
-            </Button>
-            <Divider label="or" />
-          </>
-        )}
+        {options.data?.oidc && <SingleSignOn />}
         <TextInput
           label="Email"
           type="email"

@@ -31,7 +31,7 @@ function SignedOut() {
   if (options.isPending) return null;
   if (options.data?.setupNeeded) return <SetupPage />;
   return (
-    <AuthCard title="Sign in" lead="Decide which MCP servers your coding agents get.">
+    <AuthCard title="Sign in" lead="The right MCP servers for every agent task.">
       <SignInForm />
     </AuthCard>
   );

@@ -26,6 +26,9 @@ interface Props {
 export function ItemCard({ item, destination, onChange }: Props) {
   const { server, sourceName, chosen, saved, notes } = item;
   const home = homeFor(server, destination.home);
+  // A credential in a row has its own offer, which says the same.
+  const isOffered = ({ code, field }: Schema<"ImportNote">) =>
+    code === "literal_credential" && field?.endsWith(".value");
   if (saved) {
     return (
       <Panel p="md">
@@ -76,11 +79,13 @@ export function ItemCard({ item, destination, onChange }: Props) {
             {home !== destination.home && (
               <Notice>A stdio server is saved to the project, and this environment then asks for it.</Notice>
             )}
-            {notes.map(({ field, message }) => (
-              <Notice key={field + message} tone="info">
-                {message}
-              </Notice>
-            ))}
+            {notes
+              .filter((note) => !isOffered(note))
+              .map(({ field, message }) => (
+                <Notice key={field + message} tone="info">
+                  {message}
+                </Notice>
+              ))}
             <ProblemNotice error={item.error} />
           </>
         )}

@@ -1,6 +1,6 @@
 import { bodyOf, client, ifMatch } from "@/api/client";
 import { saveEnvironment } from "@/api/environments";
-import { createSecret } from "@/api/secrets";
+import { createSecret, deleteSecret } from "@/api/secrets";
 import { serversIn } from "@/api/servers";
 import { homeFor, type Item, withoutCredentials } from "./plan";
 import type { Destination } from "./useDestination";
@@ -18,13 +18,7 @@ export async function saveItem(item: Item, { home, secretHome }: Destination) {
     // A new platform server waits for "Trust and enable", whatever the file said.
     return await serversIn(homeFor(spec, home)).create(home.scope === "platform" ? { ...spec, enabled: false } : spec);
   } catch (error) {
-    await Promise.allSettled(
-      created.map((name) =>
-        client.DELETE("/projects/{project}/environments/{environment}/secrets/{name}", {
-          params: { path: { ...place, name } },
-        }),
-      ),
-    );
+    await Promise.allSettled(created.map((name) => deleteSecret({ ...place, name }, {})));
     throw error;
   }
 }

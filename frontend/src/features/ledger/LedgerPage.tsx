@@ -1,10 +1,11 @@
 import { Button, Select, Text } from "@mantine/core";
-import { IconListCheck } from "@tabler/icons-react";
-import { Link } from "react-router";
+import { IconChevronRight, IconListCheck } from "@tabler/icons-react";
+import { Link, useSearchParams } from "react-router";
 import { client } from "@/api/client";
 import { usualEnvironment } from "@/api/environments";
 import { useEnvironments } from "@/api/queries";
 import type { Schema } from "@/api/types";
+import { IconButton } from "@/components/ActionButton";
 import { Badge } from "@/components/Badge";
 import type { Column } from "@/components/DataTable";
 import { EmptyState } from "@/components/EmptyState";
@@ -14,7 +15,7 @@ import { PagedTable } from "@/components/PagedTable";
 import { RefStatus } from "@/components/RefStatus";
 import { useSearchParam } from "@/hooks/useSearchParam";
 import { agentOptions, scopeLabels } from "@/lib/labels";
-import { paths } from "@/lib/paths";
+import { paths, withSearch } from "@/lib/paths";
 import { BindRefButton } from "./BindRefButton";
 import { HostEnvInput } from "./HostEnvInput";
 import { useProjectContext } from "./ProjectMcpsFrame";
@@ -31,14 +32,15 @@ function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
   const [agent, setAgent] = useSearchParam<Schema<"Agent">>("agent");
   const [hostEnv] = useSearchParam("hostEnv");
   const [openRef, setOpenRef] = useSearchParam("ref");
+  const [params] = useSearchParams();
   const view = { environment, agent, hostEnv };
   const columns: Column<Schema<"LedgerEntry">>[] = [
     {
       header: "Ref",
       width: "24%",
       cell: ({ ref, sources }) => (
-        <NameCell name={ref}>
-          {[...new Set(sources.map(({ kind, name }) => (kind === "binding" ? kind : `${kind} ${name}`)))].join(", ")}
+        <NameCell name={ref} to={withSearch(paths.ledger(project), { ...Object.fromEntries(params), ref })}>
+          {firstSource(sources)}
         </NameCell>
       ),
     },
@@ -84,9 +86,7 @@ function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
         }
         actions={<BindRefButton denied={denied} onChosen={setOpenRef} />}
         rowActions={({ ref }) => (
-          <Button size="xs" variant="default" aria-label={`Open ${ref}`} onClick={() => setOpenRef(ref)}>
-            Open
-          </Button>
+          <IconButton label={`Open ${ref}`} icon={IconChevronRight} onClick={() => setOpenRef(ref)} />
         )}
         empty={
           <EmptyState
@@ -107,6 +107,11 @@ function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
       )}
     </>
   );
+}
+
+function firstSource([first, ...others]: Schema<"Source">[]): string {
+  const more = others.length > 0 ? ` and ${others.length} more` : "";
+  return `${first?.kind} ${first?.name}${more}`;
 }
 
 function Winner({ server }: { server?: Schema<"ResolvedServer"> }) {

@@ -3,7 +3,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useMatches } from "react-router";
 import { usualEnvironment } from "@/api/environments";
 import { useEnvironments } from "@/api/queries";
-import { serversIn, updateServer } from "@/api/servers";
+import { driftsQuery, serversIn, updateServer } from "@/api/servers";
 import type { Home, Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { Loaded } from "@/components/Loaded";
@@ -20,7 +20,7 @@ import { agentList } from "@/lib/labels";
 import { CallsSection } from "./CallsSection";
 import { ServerHeader } from "./ServerHeader";
 import { ToolsSection } from "./ToolsSection";
-import { TrustNotice } from "./TrustNotice";
+import { lacksTrust, TrustButton, TrustSummary, UntrustedNotice } from "./Trust";
 import { UsesSection } from "./UsesSection";
 
 export function ServerPage() {
@@ -34,6 +34,7 @@ export function ServerPage() {
 function ServerDetails({ server }: { server: Schema<"Server"> }) {
   const servers = serversIn(server);
   const denied = useServerDenial(server);
+  const drifts = useQuery(driftsQuery(server));
   const usesSecrets = [...(server.env ?? []), ...(server.headers ?? [])].some((row) => row.secret);
   const { data: environments = [] } = useEnvironments(
     server.scope === "project" && usesSecrets ? server.project : undefined,
@@ -50,24 +51,24 @@ function ServerDetails({ server }: { server: Schema<"Server"> }) {
     <>
       <ServerHeader server={server} denied={editDenied} />
       <Stack>
-        <TrustNotice server={server} />
+        {lacksTrust(server) && <UntrustedNotice server={server} />}
         {server.warnings.map(({ field, code, message }) => (
           <FieldWarning key={field + code}>{message}</FieldWarning>
         ))}
         <ToolDrifts
-          queryKey={[...servers.key, server.name]}
-          load={() => servers.drifts(server.name)}
+          drifts={drifts}
           rules={server.tools}
           denied={editDenied}
           save={(tools) => updateServer(server, { tools })}
         />
         <SimpleGrid cols={{ base: 1, md: 2 }}>
-          <Section title="Definition">
+          <Section title="Definition" actions={!lacksTrust(server) && <TrustButton server={server} />}>
             <DefinitionFacts
               definition={server}
               more={{
                 "Agent families": agentList(server.agents),
                 "Startup timeout": server.startupTimeoutSeconds && `${server.startupTimeoutSeconds} s`,
+                Trust: <TrustSummary server={server} />,
                 "Last changed": <Time value={server.updatedAt} />,
               }}
             />

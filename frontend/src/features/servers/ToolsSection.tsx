@@ -3,6 +3,7 @@ import { serversIn } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { FormProblem } from "@/components/FormProblem";
+import { LeaveGuard } from "@/components/LeaveGuard";
 import { Section } from "@/components/Section";
 import { ToolPicker } from "@/components/server/ToolPicker";
 import { useForm } from "@/hooks/useForm";
@@ -41,6 +42,7 @@ export function ToolsSection({ server, tools, denied }: Props) {
           onChange={(rules) => form.set({ tools: rules })}
         />
         <FormProblem form={form} />
+        {form.dirty && <LeaveGuard />}
         {(form.dirty || form.saved) && (
           <Group gap="xs">
             <ActionButton loading={form.saving} onClick={form.submit}>

@@ -1,5 +1,6 @@
 import { Button } from "@mantine/core";
 import { useLocalStorage } from "@mantine/hooks";
+import { Link } from "react-router";
 import { api } from "@/api/client";
 import { serversIn } from "@/api/servers";
 import type { Schema } from "@/api/types";
@@ -37,11 +38,11 @@ export function Guide({ environment, loadout }: { environment: Schema<"Environme
   const server = loadout.own[0]?.own;
   const done = {
     project: true,
-    server: !!server,
+    server: loadout.own.length + loadout.shared.length > 0,
     secret: loadout.own.some(({ own }) => own.headers?.some((row) => row.secret)),
     test: loadout.own.some(({ own }) => own.lastTest?.ok),
   };
-  const next = done.test ? "run" : done.secret ? "test" : done.server ? "secret" : "server";
+  const next = done.test || (done.server && !server) ? "run" : done.secret ? "test" : done.server ? "secret" : "server";
   const look = (step: string) => ({ size: "xs", variant: step === next ? "filled" : "default" });
   const showCommand = () => document.getElementById(runSectionId)?.querySelector("button")?.focus();
   return (
@@ -53,10 +54,15 @@ export function Guide({ environment, loadout }: { environment: Schema<"Environme
         </Button>
       }
       controls={{
-        server: !server && (
-          <ActionButton {...look("server")} dialog={(close) => <ServerDialog home={home} onClose={close} />}>
-            Add a server
-          </ActionButton>
+        server: !done.server && (
+          <>
+            <Button component={Link} to={paths.import(home)} size="xs" variant="default">
+              Import a file
+            </Button>
+            <ActionButton {...look("server")} dialog={(close) => <ServerDialog home={home} onClose={close} />}>
+              Add a server
+            </ActionButton>
+          </>
         ),
         secret: server && !done.secret && (
           <ActionButton {...look("secret")} dialog={(close) => <CredentialDialog server={server} onClose={close} />}>
@@ -71,7 +77,7 @@ export function Guide({ environment, loadout }: { environment: Schema<"Environme
             run={() => serversIn(home).test(server.name)}
           />
         ),
-        run: server && (
+        run: done.server && (
           <Button {...look("run")} onClick={showCommand}>
             Show the command
           </Button>

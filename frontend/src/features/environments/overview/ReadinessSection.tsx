@@ -1,4 +1,4 @@
-import { Anchor, Text } from "@mantine/core";
+import { Anchor, Group, Text } from "@mantine/core";
 import { Link } from "react-router";
 import { serversIn, testRef } from "@/api/servers";
 import type { Schema } from "@/api/types";
@@ -7,6 +7,7 @@ import { type Column, DataTable } from "@/components/DataTable";
 import { NameCell } from "@/components/NameCell";
 import { RefStatus } from "@/components/RefStatus";
 import { addressOf } from "@/components/server/DefinitionFacts";
+import { DriftBadge } from "@/components/server/DriftBadge";
 import { TestSummary } from "@/components/server/ServerBadges";
 import { TestButton } from "@/components/server/TestButton";
 import { paths } from "@/lib/paths";
@@ -55,7 +56,12 @@ export function ReadinessSection({ environment, loadout }: { environment: Schema
     {
       header: "Last test",
       optional: true,
-      cell: ({ own, entry }) => <TestSummary result={(own ?? entry)?.lastTest} />,
+      cell: ({ own, entry }) => (
+        <Group gap="xs">
+          <TestSummary result={(own ?? entry)?.lastTest} />
+          {own && <DriftBadge server={own} />}
+        </Group>
+      ),
     },
   ];
   return (

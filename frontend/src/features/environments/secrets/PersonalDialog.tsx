@@ -1,19 +1,20 @@
 import { TagsInput, Text } from "@mantine/core";
 import { ifMatch } from "@/api/client";
+import type { SecretPlace } from "@/api/secrets";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { ConfirmDialog } from "@/components/ConfirmDialog";
 import { FormDialog } from "@/components/FormDialog";
 import { SecretValueInput } from "@/components/secret/SecretValueInput";
 import { useForm } from "@/hooks/useForm";
-import { type Place, removePersonal, savePersonal } from "./personal";
+import { removePersonal, savePersonal } from "./personal";
 
 export function PersonalDialog({
   place,
   secret,
   onClose,
 }: {
-  place: Place;
+  place: SecretPlace;
   secret: Schema<"Secret">;
   onClose: () => void;
 }) {

@@ -2,6 +2,7 @@ import { Anchor, Group, Stack, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { ifMatch } from "@/api/client";
+import type { SecretPlace } from "@/api/secrets";
 import { saveSecret } from "@/api/secrets";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
@@ -10,11 +11,11 @@ import { Mono } from "@/components/Mono";
 import { Notice } from "@/components/Notice";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { paths } from "@/lib/paths";
-import { type Place, savePersonal } from "./personal";
+import { savePersonal } from "./personal";
 
 interface Props {
   secret: Schema<"Secret">;
-  place: Place;
+  place: SecretPlace;
 }
 
 const none = (
@@ -71,7 +72,7 @@ export function DestinationsCell({ secret, place, denied }: Props & { denied?: s
   return (
     <Stack gap={4}>
       {destinations.map((destination) => (
-        <Mono key={destination}>{destination}</Mono>
+        <div key={destination}>{destination}</div>
       ))}
       {waiting.map(({ destination, verb, what, write, denied }) => (
         <Notice key={verb + destination} tone="warn" title={what}>

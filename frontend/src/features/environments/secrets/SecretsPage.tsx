@@ -1,6 +1,6 @@
-import { Text } from "@mantine/core";
 import { IconKey, IconPencil, IconPlus, IconTrash, IconUserCircle } from "@tabler/icons-react";
-import { client, ifMatch } from "@/api/client";
+import { ifMatch } from "@/api/client";
+import { deleteSecret, listSecrets } from "@/api/secrets";
 import type { Schema } from "@/api/types";
 import { ActionButton, IconButton } from "@/components/ActionButton";
 import { ConfirmDialog } from "@/components/ConfirmDialog";
@@ -12,6 +12,7 @@ import { SecretDialog } from "@/components/secret/SecretDialog";
 import { useSearchParam } from "@/hooks/useSearchParam";
 import { denial } from "@/lib/permissions";
 import { EnvironmentFrame } from "../EnvironmentFrame";
+import { MissingSecretDialog } from "./MissingSecretDialog";
 import { PersonalDialog } from "./PersonalDialog";
 import { DestinationsCell, UsedByCell, ValueCell } from "./SecretCells";
 
@@ -47,16 +48,10 @@ function Secrets({ environment }: { environment: Schema<"Environment"> }) {
   ];
 
   function confirmDelete({ name, revision }: Schema<"Secret">, close: () => void) {
-    const remove = (dryRun?: boolean) =>
-      client.DELETE("/projects/{project}/environments/{environment}/secrets/{name}", {
-        params: { path: { ...place, name }, query: { dryRun } },
-        headers: ifMatch(revision),
-      });
+    const remove = (dryRun?: boolean) => deleteSecret({ ...place, name }, ifMatch(revision), dryRun);
     return (
       <ConfirmDialog title={`Delete ${name}?`} check={() => remove(true)} action={() => remove()} onClose={close}>
-        <Text inherit>
-          Its value and every personal value are deleted for good. Running tasks keep the version that they have.
-        </Text>
+        Its value and every personal value are deleted for good. Running tasks keep the version that they have.
       </ConfirmDialog>
     );
   }
@@ -66,11 +61,7 @@ function Secrets({ environment }: { environment: Schema<"Environment"> }) {
       <PagedTable
         noun="secrets"
         queryKey={[place]}
-        load={(query) =>
-          client.GET("/projects/{project}/environments/{environment}/secrets", {
-            params: { path: place, query },
-          })
-        }
+        load={(query) => listSecrets(place, query)}
         rowKey={({ name }) => name}
         columns={columns}
         actions={
@@ -107,7 +98,9 @@ function Secrets({ environment }: { environment: Schema<"Environment"> }) {
           </EmptyState>
         }
       />
-      {missing && !denied && <SecretDialog {...place} suggestedName={missing} onClose={() => setMissing(undefined)} />}
+      {missing && (
+        <MissingSecretDialog environment={environment} name={missing} onClose={() => setMissing(undefined)} />
+      )}
     </>
   );
 }

@@ -2,8 +2,6 @@ import { client, type Precondition } from "@/api/client";
 import type { SecretPath } from "@/api/secrets";
 import type { Schema } from "@/api/types";
 
-export type Place = Omit<SecretPath, "name">;
-
 const route = "/projects/{project}/environments/{environment}/secrets/{name}/personal";
 
 export function savePersonal(path: SecretPath, body: Schema<"PersonalInput">, headers: Precondition) {

@@ -55,12 +55,16 @@ export function BindingForm({ context, denied, entry, binding, tools, onChanged 
   const target = targets.data?.find((server) => values.target && targetKey(server) === targetKey(values.target));
   const unchanged = ifMatch(binding?.revision ?? absent);
 
+  function startOver() {
+    form.reset();
+    onChanged();
+  }
   const optOut = (close: () => void) => (
     <ConfirmDialog
       title={`Opt out of ${ref}?`}
       confirmLabel="Opt out"
       action={() => saveBinding(context, { ...binding, enabled: false }, unchanged)}
-      onDone={onChanged}
+      onDone={startOver}
       onClose={close}
     >
       No new task of this project gets it{entry?.required && ", and launches that require it are refused"}. Any overlay
@@ -72,7 +76,7 @@ export function BindingForm({ context, denied, entry, binding, tools, onChanged 
       title={`Remove the binding of ${ref}?`}
       confirmLabel="Remove"
       action={() => client.DELETE(bindingRoute, { params: { path: { project, ref } }, headers: unchanged })}
-      onDone={onChanged}
+      onDone={startOver}
       onClose={close}
     >
       Its overlay is lost, and the first enabled server of this name wins again, with its own values.

@@ -1,12 +1,13 @@
-import { Divider, Group, Text } from "@mantine/core";
+import { Divider, Group } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { client, ifMatch } from "@/api/client";
+import { api, ifMatch } from "@/api/client";
 import { useEnvironment } from "@/api/queries";
 import { testRef } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
-import { Badge, ClassBadge } from "@/components/Badge";
+import { ClassBadge } from "@/components/Badge";
 import { Dialog } from "@/components/Dialog";
+import { Facts } from "@/components/Facts";
 import { Loaded } from "@/components/Loaded";
 import { Reasons } from "@/components/Reasons";
 import { Section } from "@/components/Section";
@@ -49,14 +50,24 @@ function RefDetails({
   const { denied, seesBindings } = useProjectContext();
   const server = entry?.server;
   const test = useMutation({ mutationFn: () => testRef(project, environment, ref) });
+  const drifts = api.useQuery(
+    "get",
+    `${bindingRoute}/tool-drifts`,
+    { params: { path: { project, ref } } },
+    { enabled: !!binding?.tools?.length },
+  );
+  const askers = (required: boolean) =>
+    entry?.sources
+      .filter((source) => source.kind !== "binding" && source.required === required)
+      .map(({ kind, name }) => `${kind} ${name}`)
+      .join(", ");
   const testDenied = denial(useEnvironment(project, environment).data, "tasks:create", "projects:admin");
   return (
     <>
       {!!entry?.reasons.length && <Reasons reasons={entry.reasons} context={{ ...context, server }} />}
       {binding && (
         <ToolDrifts
-          queryKey={[project, ref]}
-          load={() => client.GET(`${bindingRoute}/tool-drifts`, { params: { path: { project, ref } } })}
+          drifts={drifts}
           rules={binding.tools}
           denied={denied}
           save={(tools) => saveBinding(context, { ...binding, tools }, ifMatch(binding.revision))}
@@ -64,18 +75,8 @@ function RefDetails({
       )}
       <Section plain title="How it resolves">
         <ResolutionPicture context={context} entry={entry} binding={binding} />
-        <Group gap={6} mt="sm">
-          <Text size="xs" c="dimmed">
-            {entry?.sources.length ? "Named by" : "Nothing asks for this ref yet."}
-          </Text>
-          {entry?.sources.map(({ kind, name, required }) => (
-            <Badge key={kind + name + required} tone={required ? "info" : "neutral"}>
-              {kind} {name}
-              {required && " · required"}
-            </Badge>
-          ))}
-        </Group>
       </Section>
+      <Facts facts={{ "Required by": askers(true), "Additional for": askers(false) }} />
       {seesBindings && (
         <>
           <Divider color="var(--line)" />

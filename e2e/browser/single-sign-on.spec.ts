@@ -1,0 +1,38 @@
+import { test as base, expect } from "./support/fixtures";
+import { startProvider } from "./support/provider";
+
+const test = base.extend<{ provider: Awaited<ReturnType<typeof startProvider>> }>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  provider: async ({}, use) => {
+    const provider = await startProvider("loadout", "sam@example.com");
+    await use(provider);
+    provider.stop();
+  },
+  serve: ({ provider }, use) =>
+    use({
+      env: {
+        LOADOUT_OIDC_ISSUER: provider.issuer,
+        LOADOUT_OIDC_CLIENT_ID: "loadout",
+        LOADOUT_OIDC_CLIENT_SECRET: "secret",
+      },
+    }),
+  account: null,
+});
+
+test("single sign-on explains a refusal, and then returns to the address that was asked for", async ({
+  page,
+  provider,
+}) => {
+  const start = page.getByRole("link", { name: "Continue with single sign-on" });
+  provider.refuses = true;
+  await page.goto("/profiles?q=review");
+  await start.click();
+  await expect(page.getByRole("alert")).toHaveText("Your identity provider refused the sign-in.");
+
+  provider.refuses = false;
+  await start.click();
+  await expect(page.getByRole("button", { name: "Account: sam@example.com" })).toBeVisible();
+  await expect(page).toHaveURL("/profiles?q=review");
+  await page.getByRole("link", { name: "Projects" }).click();
+  await expect(page.getByText("Ask an admin to grant sam@example.com a role")).toBeVisible();
+});

@@ -1,0 +1,29 @@
+import { useQuery } from "@tanstack/react-query";
+import { allPages } from "@/api/client";
+import { listSecrets } from "@/api/secrets";
+import type { Schema } from "@/api/types";
+import { SecretDialog } from "@/components/secret/SecretDialog";
+import { denial } from "@/lib/permissions";
+import { PersonalDialog } from "./PersonalDialog";
+
+interface Props {
+  environment: Schema<"Environment">;
+  name: string;
+  onClose: () => void;
+}
+
+/** The remedy for a missing secret: a new secret or, if it exists with no shared value, the user's own value. */
+export function MissingSecretDialog({ environment, name, onClose }: Props) {
+  const place = { project: environment.project, environment: environment.name };
+  const { data: found } = useQuery({
+    queryKey: ["missing-secret", place, name],
+    queryFn: () => allPages((page) => listSecrets(place, { ...page, q: name })),
+    // Asked once, so that saving does not swap one dialog for the other.
+    staleTime: "static",
+    gcTime: 0,
+  });
+  const secret = found?.find((candidate) => candidate.name.toLowerCase() === name.toLowerCase());
+  if (!found || denial(environment, secret ? "tasks:create" : "environments:secrets")) return null;
+  if (secret) return <PersonalDialog place={place} secret={secret} onClose={onClose} />;
+  return <SecretDialog {...place} suggestedName={name} onClose={onClose} />;
+}
