@@ -8,7 +8,7 @@ import { ProblemNotice } from "@/components/ProblemNotice";
 import { Time } from "@/components/Time";
 
 interface Props {
-  drifts: UseQueryResult<Schema<"ToolDriftPage">>;
+  drifts: UseQueryResult<Schema<"ToolDriftPage">, unknown>;
   /** The allow-list whose pins are in question: the server's, or a binding's. */
   rules?: Schema<"ToolRule">[];
   denied?: string;

@@ -99,7 +99,7 @@ export function ToolPicker({ tools, rules = [], denied, onChange }: Props) {
         <Text size="sm" c="dimmed" ml="auto" role="status">
           {rules.length === 0
             ? "None ticked: every tool is allowed"
-            : `${count(rules.length, "tool")} allowed, ${rules.filter((rule) => rule.digest).length} pinned`}
+            : `${count(rules.length, "tool")} allowed, ${rules.filter((rule) => rule.digest).length.toLocaleString("en")} pinned`}
         </Text>
       </Group>
       {matching.length > 0 && (
