@@ -6,6 +6,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"time"
@@ -19,7 +20,7 @@ type Service struct {
 	store     *store.Store
 	policies  *store.Cache[struct{}, *policy]
 	members   *store.Cache[string, *Member]
-	callers   *store.Cache[string, Caller]
+	tokens    *store.Cache[string, credential]
 	passwords *passwordHasher
 	throttle  *throttle
 }
@@ -31,7 +32,7 @@ func New(data *store.Store) *Service {
 		store:     data,
 		policies:  store.NewCache[struct{}, *policy](data, 1),
 		members:   store.NewCache[string, *Member](data, cached),
-		callers:   store.NewCache[string, Caller](data, cached),
+		tokens:    store.NewCache[string, credential](data, cached),
 		passwords: newPasswordHasher(),
 		throttle:  newThrottle(),
 	}
@@ -60,41 +61,39 @@ func (s *Service) Refresh(ctx context.Context, caller *Caller) (*Caller, error) 
 }
 
 func (s *Service) caller(ctx context.Context, hash string, request Request) (*Caller, error) {
-	caller, err := s.callers.Get(ctx, hash, func(ctx context.Context) (Caller, error) { return s.loadCaller(ctx, hash) }, store.AccessTopic)
-	if err != nil {
+	held, err := s.tokens.Get(ctx, hash, func(ctx context.Context) (credential, error) { return s.loadCredential(ctx, hash) }, store.TokensTopic)
+	var member *Member
+	if err == nil {
+		member, err = s.Member(ctx, held.email)
+	}
+	if err != nil && !model.IsKind(err, model.KindNotFound) {
 		return nil, err
 	}
-	if !time.Now().Before(caller.token.ExpiresAt) {
+	if err != nil || member.User.ID != held.UserID || member.User.Disabled || !time.Now().Before(held.ExpiresAt) {
 		return nil, errBadCredential
 	}
-	caller.Request = request
-	return &caller, nil
+	return &Caller{Member: member.narrowed(held.Permissions), Request: request, token: held.Token}, nil
 }
 
-func (s *Service) loadCaller(ctx context.Context, hash string) (Caller, error) {
+// credential is a token with its owner's email, which never changes.
+type credential struct {
+	*model.Token
+	email string
+}
+
+func (s *Service) loadCredential(ctx context.Context, hash string) (credential, error) {
 	token, err := s.store.TokenByHash(ctx, hash)
-	if err != nil {
-		return Caller{}, err
-	}
-	if token == nil {
-		return Caller{}, errBadCredential
+	if err != nil || token == nil {
+		return credential{}, cmp.Or[error](err, errBadCredential)
 	}
 	user, err := s.store.User(ctx, token.UserID)
-	if model.IsKind(err, model.KindNotFound) || err == nil && user.Disabled {
-		return Caller{}, errBadCredential
-	} else if err != nil {
-		return Caller{}, err
-	}
-	member, err := s.Member(ctx, user.Email)
 	if err != nil {
-		return Caller{}, err
+		return credential{}, err
 	}
-	narrowed := *member
-	narrowed.limit = token.Permissions
-	return Caller{Member: &narrowed, token: token}, nil
+	return credential{token, user.Email}, nil
 }
 
-// Member returns a user with all that they hold, or a not-found error.
+// Member returns a user with all that they hold, or a not-found error. The email must be in its normal form.
 func (s *Service) Member(ctx context.Context, email string) (*Member, error) {
 	return s.members.Get(ctx, email, func(ctx context.Context) (*Member, error) {
 		user, err := s.store.UserByEmail(ctx, email)
@@ -114,7 +113,7 @@ func (s *Service) Member(ctx context.Context, email string) (*Member, error) {
 			member.roles[grant.Place] = append(member.roles[grant.Place], grant.Role)
 		}
 		return member, err
-	}, store.AccessTopic)
+	}, store.AccessTopic, store.UserTopic(email))
 }
 
 // NewToken returns a random secret that starts with prefix, and the hash to store.

@@ -31,6 +31,12 @@ type Caller struct {
 	token   *model.Token
 }
 
+// narrowed returns the member as a token with these permissions, or with none given any, would have them.
+func (m Member) narrowed(permissions []model.Permission) *Member {
+	m.limit = permissions
+	return &m
+}
+
 func (m *Member) mayUse(permission model.Permission) bool {
 	return !m.User.Disabled && (len(m.limit) == 0 || slices.Contains(m.limit, permission))
 }

@@ -69,6 +69,10 @@ func (s *Service) UpdateGrant(ctx context.Context, caller *Caller, id string, sp
 			return err
 		}
 		before := grant.GrantSpec
+		// Deleting it first tells the caches about the former holder too.
+		if err := change.Delete(grant); err != nil {
+			return err
+		}
 		grant.GrantSpec = spec
 		if err := change.Update(grantSubject(grant), grant, before, spec); err != nil {
 			return err

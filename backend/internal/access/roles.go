@@ -64,7 +64,7 @@ func (s *Service) DeleteRole(ctx context.Context, caller *Caller, name string) e
 		if count, err := s.store.CountGrants(ctx, role.Name); err != nil {
 			return err
 		} else if count > 0 {
-			return model.Errorf(model.KindConflict, "in_use", "The role %s is given by %d grant(s). Delete those first.", role.Name, count)
+			return model.Errorf(model.KindConflict, "in_use", "The role %s is given by %s. Take it away first.", role.Name, model.Plural(int(count), "grant"))
 		}
 		return change.Remove(roleSubject(role.Name), role, role.RoleSpec)
 	})

@@ -88,9 +88,7 @@ func (s *Service) tokenOwner(ctx context.Context, caller *Caller, userID string,
 	if err != nil {
 		return nil, err
 	}
-	narrowed := *member
-	narrowed.limit = permissions
-	return user, caller.mustCover(&narrowed)
+	return user, caller.mustCover(member.narrowed(permissions))
 }
 
 // RenameToken changes the one thing about a token that can change.

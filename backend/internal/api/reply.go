@@ -60,6 +60,8 @@ func (r *request) write(status int, contentType string, body any) error {
 func (r *request) locationOf(created any) string {
 	here := r.Request.URL.EscapedPath() + "/"
 	switch created := created.(type) {
+	case launched:
+		return r.locationOf(created.Task)
 	case *model.Task:
 		return BasePath + "/tasks/" + created.ID
 	case *model.Token:

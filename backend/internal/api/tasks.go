@@ -1,6 +1,8 @@
 package api
 
 import (
+	"github.com/go-json-experiment/json/jsontext"
+
 	"cmp"
 	"loadout/internal/model"
 )
@@ -16,7 +18,17 @@ import (
 // @x-dry-run false
 // @Router /projects/{project}/launch [post]
 func (a *api) launch(r *request, body *model.LaunchRequest) (any, error) {
-	return a.Tasks.Launch(r.ctx, r.caller, r.project(), *body, r.GetHeader("Idempotency-Key"))
+	task, err := a.Tasks.Launch(r.ctx, r.caller, r.project(), *body, r.GetHeader("Idempotency-Key"))
+	if err != nil || task.Snapshot.Document == nil {
+		return task, err
+	}
+	return launched{task, task.Snapshot.Document}, nil
+}
+
+// launched is a task whose snapshot is already encoded.
+type launched struct {
+	*model.Task
+	Snapshot jsontext.Value `json:"snapshot"`
 }
 
 // @ID previewLaunch

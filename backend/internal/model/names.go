@@ -3,6 +3,7 @@ package model
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -82,6 +83,14 @@ func Join[T ~string](words []T) string {
 		plain[i] = string(word)
 	}
 	return strings.Join(plain, ", ")
+}
+
+// Plural counts a noun that takes an s.
+func Plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(count) + " " + noun + "s"
 }
 
 // SortedSet returns the distinct values in order, leaving the input as it was.

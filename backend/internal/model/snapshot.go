@@ -35,6 +35,8 @@ type Snapshot struct {
 	Requested Refs `json:"requested"`
 	// OnOtherHost says that the launch sent hostEnv, by which its direct servers were judged.
 	OnOtherHost bool `json:"onOtherHost,omitempty"`
+	// Document is the snapshot as JSON. It is set on one that was just frozen, so that it is encoded once however many launches share it.
+	Document []byte `json:"-"`
 }
 
 // Server returns the snapshot's server for a ref, or nil.

@@ -157,7 +157,7 @@ func (s *Service) DeleteProject(ctx context.Context, caller *access.Caller, name
 func (s *Service) requireIdle(ctx context.Context, place model.Place) error {
 	count, err := s.store.CountActiveTasks(ctx, place)
 	if count > 0 {
-		return model.Errorf(model.KindConflict, "in_use", "The %s has %d active task(s). End or revoke them first.", place, count)
+		return model.Errorf(model.KindConflict, "in_use", "The %s has %s. It can be deleted once all have ended or been revoked.", place, model.Plural(int(count), "active task"))
 	}
 	return err
 }

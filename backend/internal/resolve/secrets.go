@@ -22,6 +22,16 @@ func (s *Secret) valueFor(userID string) secretValue {
 	return secretValue{model.SecretPin{Name: s.Name, Version: s.Version, VersionID: s.VersionID}, s.Destinations, s.Facts}
 }
 
+// HasPersonalValues reports whether it makes any difference who the user is.
+func (c *Context) HasPersonalValues() bool {
+	for _, secret := range c.Environment.Secrets {
+		if secret.ByUser[c.UserID] != nil {
+			return true
+		}
+	}
+	return false
+}
+
 // obstacles lists why the value cannot be sent to the destinations.
 func (v secretValue) obstacles(destinations []string, inHeader bool) []model.Reason {
 	var reasons []model.Reason

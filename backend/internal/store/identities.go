@@ -39,7 +39,7 @@ func (s *Store) GroupTeams(ctx context.Context, email string) (teams []*model.Te
 
 // SetGroupMember adds a user to a team's group members, or takes them out.
 func (tx *Tx) SetGroupMember(team, email string, member bool) error {
-	tx.raise(AccessTopic)
+	tx.raise(UserTopic(email))
 	if member {
 		return insertNew(tx.db, []membership{{team, email, true}})
 	}

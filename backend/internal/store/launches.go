@@ -11,10 +11,9 @@ import (
 	"loadout/internal/model"
 )
 
-// Launch is a task that is waiting to be stored.
+// Launch is a task, with its frozen snapshot, that is waiting to be stored.
 type Launch struct {
-	Task     *model.Task
-	Snapshot *Snapshot
+	Task *model.Task
 	// AsOf is a revision from before anything that the launch depends on was read.
 	AsOf int64
 
@@ -32,7 +31,7 @@ func (s *Store) Launch(ctx context.Context, launch Launch) (bool, error) {
 
 // Launch stores a task as part of a change, where nothing can overtake it.
 func (tx *Tx) Launch(_ context.Context, launch Launch) (bool, error) {
-	if err := insertSnapshots(tx.db, map[string]*Snapshot{launch.Snapshot.Digest: launch.Snapshot}); err != nil {
+	if err := insertSnapshots(tx.db, map[string]*model.Snapshot{launch.Task.Snapshot.Digest: launch.Task.Snapshot}); err != nil {
 		return false, err
 	}
 	err := insertTasks(tx.db, []*Launch{&launch})
@@ -41,7 +40,7 @@ func (tx *Tx) Launch(_ context.Context, launch Launch) (bool, error) {
 
 func (s *Store) insertLaunches(ctx context.Context, launches []*Launch) error {
 	var revision int64
-	snapshots := map[string]*Snapshot{}
+	snapshots := map[string]*model.Snapshot{}
 	err := s.writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
 		// With the lock held no change is in flight, so the revisions read next stay true until the commit.
 		if err := s.lock(db, true); err != nil {
@@ -52,11 +51,13 @@ func (s *Store) insertLaunches(ctx context.Context, launches []*Launch) error {
 		}
 		revision = s.Revision()
 		launches = slices.DeleteFunc(launches, func(launch *Launch) bool {
-			return !s.Unchanged(launch.AsOf, AccessTopic, PlatformTopic, PackagesTopic, ProjectTopic(launch.Task.Project))
+			task := launch.Task
+			return !s.Unchanged(launch.AsOf, AccessTopic, TokensTopic, UserTopic(task.User), UserTopic(task.LaunchedBy)) ||
+				!s.Unchanged(launch.AsOf, ConfigTopics(task.Project)...)
 		})
 		for _, launch := range launches {
-			if known, ok := s.storedSnapshots.Get(launch.Snapshot.Digest); !ok || !s.Unchanged(known, snapshotsTopic) {
-				snapshots[launch.Snapshot.Digest] = launch.Snapshot
+			if known, ok := s.storedSnapshots.Get(launch.Task.Snapshot.Digest); !ok || !s.Unchanged(known, snapshotsTopic) {
+				snapshots[launch.Task.Snapshot.Digest] = launch.Task.Snapshot
 			}
 		}
 		if err := insertSnapshots(db, snapshots); err != nil {

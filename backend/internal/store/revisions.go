@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
+	"strconv"
 	"sync"
 	"time"
 
@@ -12,10 +14,12 @@ import (
 // Topic is a part of the data that has a revision of its own.
 type Topic string
 
-// The topics that are not tied to one project or task.
+// The topics that are not tied to one project, user or task.
 const (
-	// AccessTopic covers users, credentials, teams, roles and grants.
+	// AccessTopic covers what may change many users' rights at once: roles, teams and the grants of teams.
 	AccessTopic Topic = "access"
+	// TokensTopic covers the ending of API tokens and sign-ins.
+	TokensTopic Topic = "tokens"
 	// RolesTopic covers roles alone, which change far less often.
 	RolesTopic Topic = "roles"
 	// PlatformTopic covers platform servers, their tests and agent profiles.
@@ -30,6 +34,16 @@ const (
 
 // ProjectTopic covers a project's configuration.
 func ProjectTopic(project string) Topic { return Topic("project/" + project) }
+
+// UserTopic covers a user and their own grants. Users share 1,024 topics, so that topics stay few.
+func UserTopic(email string) Topic {
+	return Topic("users/" + strconv.Itoa(int(crc32.ChecksumIEEE([]byte(email))%1024)))
+}
+
+// ConfigTopics covers everything that resolving a project's refs reads.
+func ConfigTopics(project string) []Topic {
+	return []Topic{PlatformTopic, PackagesTopic, ProjectTopic(project)}
+}
 
 // TaskTopic covers a task's status. Tasks share 256 topics, by the random end of their IDs, so that topics stay few.
 func TaskTopic(id string) Topic { return Topic("tasks/" + id[max(len(id)-2, 0):]) }

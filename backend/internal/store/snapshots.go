@@ -1,9 +1,11 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/go-json-experiment/json"
 	jsonv1 "github.com/go-json-experiment/json/v1"
@@ -12,17 +14,13 @@ import (
 	"loadout/internal/model"
 )
 
-// Snapshot is a snapshot together with the document that its digest is the hash of.
-type Snapshot struct {
-	*model.Snapshot
-	document []byte
-}
-
-// Freeze encodes a snapshot and sets its digest.
-func Freeze(snapshot *model.Snapshot) (*Snapshot, error) {
+// Freeze sets a snapshot's digest and document. The snapshot must not change afterwards.
+func Freeze(snapshot *model.Snapshot) error {
 	document, err := json.Marshal(snapshot, json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
 	snapshot.Digest = model.DigestBytes(document)
-	return &Snapshot{snapshot, document}, err
+	// The digest is the first member, and was still empty.
+	snapshot.Document = bytes.Replace(document, []byte(`""`), []byte(strconv.Quote(snapshot.Digest)), 1)
+	return err
 }
 
 type snapshotRow struct {
@@ -40,9 +38,7 @@ func (s *Store) Snapshot(ctx context.Context, digest string) (*model.Snapshot, e
 			return nil, err
 		}
 		var snapshot model.Snapshot
-		err = json.Unmarshal([]byte(row.Document), &snapshot)
-		snapshot.Digest = digest
-		return &snapshot, err
+		return &snapshot, json.Unmarshal([]byte(row.Document), &snapshot)
 	})
 }
 
@@ -60,7 +56,7 @@ const (
 	secretUse = "secret"
 )
 
-func (s *Snapshot) uses() []snapshotUse {
+func usesOf(s *model.Snapshot) []snapshotUse {
 	uses := map[snapshotUse]bool{}
 	for i := range s.Servers {
 		uses[snapshotUse{s.Digest, serverUse, model.Fold(s.Servers[i].Ref), ""}] = true
@@ -73,14 +69,14 @@ func (s *Snapshot) uses() []snapshotUse {
 }
 
 // insertSnapshots stores those that are new, in order of digest so that two replicas cannot deadlock.
-func insertSnapshots(db *gorm.DB, byDigest map[string]*Snapshot) error {
+func insertSnapshots(db *gorm.DB, byDigest map[string]*model.Snapshot) error {
 	var (
 		rows []snapshotRow
 		uses []snapshotUse
 	)
 	for _, digest := range slices.Sorted(maps.Keys(byDigest)) {
-		rows = append(rows, snapshotRow{digest, string(byDigest[digest].document)})
-		uses = append(uses, byDigest[digest].uses()...)
+		rows = append(rows, snapshotRow{digest, string(byDigest[digest].Document)})
+		uses = append(uses, usesOf(byDigest[digest])...)
 	}
 	if err := insertNew(db, rows); err != nil {
 		return err

@@ -82,8 +82,15 @@ func (tx *Tx) raiseFor(row Row) {
 	case *model.Role:
 		tx.raise(RolesTopic)
 		tx.raise(AccessTopic)
-	case *model.User, *model.Team, *model.Grant:
+	case *model.Team:
 		tx.raise(AccessTopic)
+	case *model.User:
+		tx.raise(UserTopic(row.Email))
+	case *model.Grant:
+		if row.Team != "" {
+			tx.raise(AccessTopic)
+		}
+		tx.raise(UserTopic(row.User))
 	case *model.Profile:
 		tx.raise(PlatformTopic)
 	case *model.Project:

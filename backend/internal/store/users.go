@@ -85,6 +85,6 @@ func (tx *Tx) DeleteSessions(userID, keep string) error {
 func (tx *Tx) DeleteCredentials(userID string) error { return tx.deleteTokens("user_id = ?", userID) }
 
 func (tx *Tx) deleteTokens(condition string, args ...any) error {
-	tx.raise(AccessTopic)
+	tx.raise(TokensTopic)
 	return tx.db.Where(condition, args...).Delete(&model.Token{}).Error
 }

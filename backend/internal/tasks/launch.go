@@ -3,33 +3,13 @@ package tasks
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"loadout/internal/access"
 	"loadout/internal/model"
 	"loadout/internal/store"
 )
-
-// plan is a launch that has been authorized and resolved.
-type plan struct {
-	user       *model.User
-	snapshot   *store.Snapshot
-	unresolved []model.Omission
-}
-
-// Preview says what a launch would give. It stores nothing.
-func (s *Service) Preview(ctx context.Context, caller *access.Caller, project string, request model.LaunchRequest) (model.Preview, error) {
-	place := placeOf(project, &request)
-	user, err := s.authorize(ctx, caller, place, &request)
-	if err != nil {
-		return model.Preview{}, err
-	}
-	p, err := s.plan(ctx, user, place, &request)
-	if err != nil {
-		return model.Preview{}, err
-	}
-	return model.Preview{OK: len(p.unresolved) == 0, Snapshot: p.snapshot.Snapshot, Unresolved: p.unresolved}, nil
-}
 
 // Launch stores a task with its frozen snapshot, and returns it with its token.
 // A repeat by the same caller with the same idempotency key returns the same task.
@@ -82,27 +62,27 @@ func (l *launch) attempt(ctx context.Context, insert func(context.Context, store
 			return earlier, err
 		}
 	}
-	p, err := l.plan(ctx, user, l.place, l.request)
+	plan, err := l.plan(ctx, user, l.place, l.request)
 	if err != nil {
 		return nil, err
 	}
-	if len(p.unresolved) > 0 {
-		l.metrics.CountRefusal(p.unresolved)
-		return nil, refusal(p.unresolved)
+	if !plan.OK {
+		l.metrics.CountRefusal(plan.Unresolved)
+		return nil, refusal(plan.Unresolved)
 	}
-	task := l.newTask(p)
-	if stored, err := insert(ctx, store.Launch{Task: task, Snapshot: p.snapshot, AsOf: asOf}); !stored || err != nil {
+	task := l.newTask(user, plan.Snapshot)
+	if stored, err := insert(ctx, store.Launch{Task: task, AsOf: asOf}); !stored || err != nil {
 		return nil, err
 	}
 	return task, nil
 }
 
-func (l *launch) newTask(p plan) *model.Task {
+func (l *launch) newTask(user *model.User, snapshot *model.Snapshot) *model.Task {
 	now := model.Now()
 	task := &model.Task{
-		ID: store.NewID(), Status: model.Active, Project: l.place.Project, Environment: l.place.Environment, Agent: p.snapshot.Agent,
-		Label: l.request.Label, User: p.user.Email, UserID: p.user.ID, LaunchedBy: l.caller.User.Email, LaunchedByID: l.caller.User.ID,
-		SnapshotDigest: p.snapshot.Digest, Snapshot: p.snapshot.Snapshot, CreatedAt: now, ExpiresAt: now.Add(lifetime(l.request.TTLSeconds)),
+		ID: store.NewID(), Status: model.Active, Project: l.place.Project, Environment: l.place.Environment, Agent: snapshot.Agent,
+		Label: l.request.Label, User: user.Email, UserID: user.ID, LaunchedBy: l.caller.User.Email, LaunchedByID: l.caller.User.ID,
+		SnapshotDigest: snapshot.Digest, Snapshot: snapshot, CreatedAt: now, ExpiresAt: now.Add(lifetime(l.request.TTLSeconds)),
 		IdempotencyKey: l.key, RequestDigest: l.requestDigest,
 	}
 	task.Token, task.TokenHash = newToken(task.ID)
@@ -140,44 +120,12 @@ func lifetime(ttlSeconds int64) time.Duration {
 	return cmp.Or(time.Duration(ttlSeconds)*time.Second, model.DefaultTaskTTL)
 }
 
-// authorize validates a request and returns the user whose task it would be.
-func (s *Service) authorize(ctx context.Context, caller *access.Caller, place model.Place, request *model.LaunchRequest) (*model.User, error) {
-	email := model.NormalEmail(request.User)
-	if email == "" || email == caller.User.Email {
-		return caller.User, cmp.Or(caller.Require(place, model.CreateTasks), request.Validate().Err())
-	}
-	if err := cmp.Or(caller.Require(place, model.LaunchForOthers), request.Validate().Err()); err != nil {
-		return nil, err
-	}
-	member, err := s.access.Member(ctx, email)
-	switch {
-	case model.IsKind(err, model.KindNotFound):
-		return nil, model.Invalid("user", "there is no user %s", email)
-	case err != nil:
-		return nil, err
-	case !member.Can(model.CreateTasks, place):
-		return nil, model.Errorf(model.KindForbidden, "forbidden", "%s may not launch in %s. They need tasks:create there.", email, place)
-	}
-	return member.User, nil
-}
-
-func (s *Service) plan(ctx context.Context, user *model.User, place model.Place, request *model.LaunchRequest) (plan, error) {
-	c, err := s.catalog.Context(ctx, place, user.ID)
-	if err != nil {
-		return plan{}, err
-	}
-	preview, err := c.Plan(request)
-	if err != nil {
-		return plan{}, err
-	}
-	snapshot, err := store.Freeze(preview.Snapshot)
-	return plan{user, snapshot, preview.Unresolved}, err
-}
-
 func refusal(unresolved []model.Omission) error {
 	first := unresolved[0]
-	err := model.Errorf(model.KindConflict, "launch_refused", "%d required ref(s) are unavailable. %s: %s %s",
-		len(unresolved), first.Ref, first.Reasons[0].Message, first.Reasons[0].Remedy)
+	err := model.Errorf(model.KindConflict, "launch_refused", "The launch needs %s, which is unavailable. %s %s", first.Ref, first.Reasons[0].Message, first.Reasons[0].Remedy)
+	if others := len(unresolved) - 1; others > 0 {
+		err.Detail += fmt.Sprintf(" It also lacks %s.", model.Plural(others, "other required ref"))
+	}
 	err.Unresolved = unresolved
 	return err
 }

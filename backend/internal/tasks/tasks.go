@@ -22,6 +22,7 @@ type Service struct {
 	metrics *metrics.Metrics
 	log     *slog.Logger
 
+	plans  *store.Cache[planKey, model.Preview]
 	live   *store.Cache[string, *Live]
 	opened *store.Cache[string, *openSnapshot]
 	drifts *store.Cache[string, map[store.DriftKey]string]
@@ -32,6 +33,7 @@ type Service struct {
 func New(data *store.Store, gate *access.Service, servers *catalog.Service, counts *metrics.Metrics, log *slog.Logger) *Service {
 	return &Service{
 		store: data, access: gate, catalog: servers, metrics: counts, log: log,
+		plans:  store.NewCache[planKey, model.Preview](data, 2048),
 		live:   store.NewCache[string, *Live](data, 16384),
 		opened: store.NewCache[string, *openSnapshot](data, 2048),
 		drifts: store.NewCache[string, map[store.DriftKey]string](data, 8192),
