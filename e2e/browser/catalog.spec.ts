@@ -88,7 +88,14 @@ test("a platform server is registered, reviewed, trusted and tested", async ({ p
     await button(dialog, "Remove header 1").click();
     await button(dialog, "Save and trust").click();
     await expect(button(page, "Withdraw trust")).toBeVisible();
-    await page.goto("/mcps");
+  });
+
+  await test.step("its page follows a rename", async () => {
+    await button(page, "Edit").click();
+    await field(dialog, "Server Name").fill("old-wiki");
+    await button(dialog, "Save").click();
+    await expect(page).toHaveURL("/mcps/old-wiki");
+    await page.getByRole("main").getByRole("link", { name: "MCPs" }).click();
     await expect(page.getByRole("row", { name: /wiki/ })).toContainText("sse · legacy");
   });
 });

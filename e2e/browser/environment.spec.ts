@@ -120,6 +120,25 @@ test("a secret's new destination waits for approval, and for its personal owner"
   expect(await page.content()).not.toMatch(/my-value|shared-value/);
 });
 
+test("a file secret keeps its bytes, and a file that is not text is refused", async ({ page, api }) => {
+  const content = "\ufeffkey: é\r\nother: 2\r\n";
+  await page.goto(`${environment}/secrets`);
+  await button(page, "Add secret").click();
+  await field(page, "Name").fill("npmrc");
+  await field(page, "File").check();
+  await field(page, "Build").check();
+  await field(page, "Expose as variable").fill("NPMRC");
+  const upload = (buffer: Buffer) =>
+    page.locator("input[type=file]").setInputFiles({ name: "npmrc", mimeType: "text/plain", buffer });
+  await upload(Buffer.from([0xff, 0xfe, 0x00]));
+  await expect(page.getByText("npmrc is not UTF-8 text")).toBeVisible();
+  await upload(Buffer.from(content));
+  await expect(page.getByText("npmrc is not UTF-8 text")).toBeHidden();
+  await button(page, "Save").click();
+  await expect(page.getByRole("row", { name: /npmrc/ })).toContainText("Tasks, Build");
+  expect(await api.post(`${environment}/build-secrets`)).toMatchObject({ secrets: [{ type: "file", value: content }] });
+});
+
 test("environments and projects are created, edited and deleted", async ({ page, api }) => {
   await page.goto(environment);
   const dialog = page.getByRole("dialog");

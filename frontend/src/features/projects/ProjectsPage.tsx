@@ -1,6 +1,6 @@
 import { Anchor, Group } from "@mantine/core";
 import { IconFolders, IconPlus } from "@tabler/icons-react";
-import { Link } from "react-router";
+import { Link, useNavigate } from "react-router";
 import { client } from "@/api/client";
 import { useMe, useProjects } from "@/api/queries";
 import type { Schema } from "@/api/types";
@@ -10,12 +10,12 @@ import { EmptyState } from "@/components/EmptyState";
 import { FirstSteps } from "@/components/FirstSteps";
 import { Loaded } from "@/components/Loaded";
 import { NameCell } from "@/components/NameCell";
+import { NamingDialog } from "@/components/NamingDialog";
 import { PagedTable } from "@/components/PagedTable";
 import { PageHeader } from "@/components/PageHeader";
 import { Time } from "@/components/Time";
 import { paths } from "@/lib/paths";
 import { denial } from "@/lib/permissions";
-import { NewProjectDialog } from "./NewProjectDialog";
 
 const columns: Column<Schema<"Project">>[] = [
   {
@@ -46,8 +46,17 @@ const columns: Column<Schema<"Project">>[] = [
 export function ProjectsPage() {
   const me = useMe();
   const denied = denial(me, "projects:create");
+  const navigate = useNavigate();
+  async function createProject(body: Schema<"ProjectSpec">) {
+    await client.POST("/projects", { body });
+    await navigate(paths.project(body.name));
+  }
   const create = (
-    <ActionButton icon={IconPlus} denied={denied} dialog={(close) => <NewProjectDialog onClose={close} />}>
+    <ActionButton
+      icon={IconPlus}
+      denied={denied}
+      dialog={(close) => <NamingDialog noun="project" example="shop" create={createProject} onClose={close} />}
+    >
       New project
     </ActionButton>
   );
