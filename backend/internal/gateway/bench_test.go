@@ -9,7 +9,9 @@ import (
 	"net/url"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -78,6 +80,8 @@ func drive(b *testing.B, address, token, want string) {
 	client, body := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections}}, call("echo")
 	defer client.CloseIdleConnections()
 	b.ReportAllocs()
+	// Processor time, which counts the client and the server too, holds steadier than wall time on a busy machine.
+	defer func(start time.Duration) { b.ReportMetric(float64(cpuTime(b)-start)/float64(b.N), "cpu-ns/op") }(cpuTime(b))
 	b.SetParallelism(max(1, connections/runtime.GOMAXPROCS(0)))
 	b.RunParallel(func(pb *testing.PB) {
 		for pb.Next() {
@@ -95,4 +99,26 @@ func drive(b *testing.B, address, token, want string) {
 			}
 		}
 	})
+}
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// BenchmarkRevocation times how long a stream on another replica outlives the revocation of its task.
+func BenchmarkRevocation(b *testing.B) {
+	first := through(b, holdStream(""), allow("echo"))
+	replica := first.Loadout.Replica()
+	var worst time.Duration
+	for b.Loop() {
+		task := first.Sibling()
+		stream := send(b, task.On(replica), http.MethodGet, "")
+		task.Revoke()
+		revoked := time.Now()
+		require.Contains(b, stream.text(), "event: error")
+		worst = max(worst, time.Since(revoked))
+	}
+	b.ReportMetric(float64(worst.Milliseconds()), "worst-ms")
 }

@@ -49,6 +49,7 @@ func TestTheGoClientWorksInEveryGeneration(t *testing.T) {
 				ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 					return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"name": "tester"}}, nil
 				},
+				//nolint:staticcheck // Sampling is deprecated, and servers still use it.
 				CreateMessageHandler: func(context.Context, *mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) {
 					return &mcp.CreateMessageResult{Role: "assistant", Model: "mock", Content: &mcp.TextContent{Text: "an idea"}}, nil
 				},

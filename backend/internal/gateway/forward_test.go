@@ -117,3 +117,13 @@ func TestOversizedRequestIsRefused(t *testing.T) {
 	assert.Contains(t, post(t, task, largest+" ").assertError(http.StatusRequestEntityTooLarge, "too_large"), "16 MiB")
 	assert.Empty(t, upstream.take())
 }
+
+func TestTheAddressIsCheckedWhenItIsDialled(t *testing.T) {
+	t.Parallel()
+	upstream := &witness{Handler: answerJSON(pong)}
+	task := through(t, upstream, model.ServerSpec{})
+	strict := task.Loadout.Replica("LOADOUT_ALLOWED_NETWORKS=127.9.9.9/32")
+
+	post(t, task.On(strict), ping).assertError(http.StatusOK, "address_blocked")
+	assert.Empty(t, upstream.take())
+}

@@ -3,7 +3,6 @@ package gateway
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"sync"
 
@@ -32,6 +31,16 @@ func (m *heldMessage) fill(source io.Reader, limit int) (whole bool, err error) 
 	return m.buffer.Len() <= limit, err
 }
 
+// fillLarge reads on up to the limit. Past a mebibyte it makes all the room at once, as doubling would take four times that.
+func (m *heldMessage) fillLarge(source io.Reader) (whole bool, err error) {
+	m.large = true
+	if whole, err = m.fill(source, 1<<20); whole || err != nil {
+		return whole, err
+	}
+	m.buffer.Grow(model.MaxMessageBytes)
+	return m.fill(source, model.MaxMessageBytes)
+}
+
 // hold reads a message whole if it is small or may need editing, and otherwise only its start.
 // The result is valid until release.
 func (x *exchange) hold(source io.Reader) (message []byte, whole bool, err error) {
@@ -39,8 +48,7 @@ func (x *exchange) hold(source io.Reader) (message []byte, whole bool, err error
 	if err == nil && !whole && x.mayNeedEditing(x.held.buffer.Bytes()) {
 		select {
 		case x.siblings.large <- struct{}{}:
-			x.held.large = true
-			whole, err = x.held.fill(source, model.MaxMessageBytes)
+			whole, err = x.held.fillLarge(source)
 		case <-x.ctx.Done():
 			err = context.Cause(x.ctx)
 		}
@@ -99,40 +107,4 @@ func (x *exchange) inspect(message []byte) ([]byte, error) {
 	}
 	x.settle(reply)
 	return message, nil
-}
-
-// skim passes on a message that is too large to hold, of which head has been read.
-func (x *exchange) skim(head []byte, rest io.Reader) io.Reader {
-	skimmer := wire.Skimmer{WatchTools: x.held.large && x.target.tools != nil}
-	return &largeMessage{x: x, reply: wire.Glimpse(head), head: head, rest: rest, skimmer: skimmer}
-}
-
-type largeMessage struct {
-	x       *exchange
-	reply   wire.Reply
-	head    []byte
-	rest    io.Reader
-	skimmer wire.Skimmer
-}
-
-func (m *largeMessage) Read(p []byte) (n int, err error) {
-	if m.head == nil {
-		n, err = m.rest.Read(p)
-	} else if n = copy(p, m.head); n < len(m.head) {
-		m.head = m.head[n:]
-	} else {
-		m.head = nil
-		m.x.release()
-	}
-	// Without its end, what the client has so far is no message.
-	if m.skimmer.Skim(p[:n]); m.skimmer.MayListTools {
-		return 0, m.x.replyTooLarge()
-	}
-	if errors.Is(err, io.EOF) {
-		m.reply.Failed = m.skimmer.Failed
-		m.x.settle(m.reply)
-	} else if err != nil {
-		err = m.x.broken(err)
-	}
-	return n, err
 }

@@ -12,6 +12,8 @@ import (
 const (
 	// recheckInterval, Admit's lag behind other replicas and lastWords add up to less than a second.
 	recheckInterval = 200 * time.Millisecond
+	// recheckTimeout keeps a database that hangs from putting off every cut.
+	recheckTimeout = 10 * time.Second
 	// largeMessagesPerTask bounds the memory that one task's servers can take. Further messages wait their turn.
 	largeMessagesPerTask = 4
 )
@@ -70,9 +72,11 @@ func (o *openRequests) recheck() {
 			return
 		}
 		for _, task := range busy {
-			if _, err := o.service.Admit(context.Background(), task.token); err != nil {
+			ctx, cancel := context.WithTimeout(context.Background(), recheckTimeout)
+			if _, err := o.service.Admit(ctx, task.token); err != nil {
 				o.cutTask(task, err)
 			}
+			cancel()
 		}
 	}
 }

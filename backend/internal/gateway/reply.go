@@ -111,9 +111,12 @@ func (x *exchange) receiveDocument(response *http.Response, mediaType string, bo
 	if err != nil {
 		return nil, err
 	}
-	if mediaType != jsonType {
-		message = nil
-	} else if response.Header.Set("Content-Type", jsonType); !whole {
+	if mediaType == jsonType {
+		response.Header.Set("Content-Type", jsonType)
+	} else {
+		message, whole = nil, true // A forgiving client might read it all the same.
+	}
+	if !whole {
 		return x.skim(message, body), nil
 	}
 	asked := len(x.pending)

@@ -1,15 +1,18 @@
 package gateway_test
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"loadout/internal/model"
+	"loadout/internal/servertest"
 	"loadout/internal/wire"
 )
 
@@ -63,6 +66,24 @@ func TestListsAreFilteredWhereverTheyTurnUp(t *testing.T) {
 			assert.NotContains(t, body, "drop")
 		})
 	}
+}
+
+func TestAServerThatKeepsChangingAToolCannotFloodTheAuditLog(t *testing.T) {
+	t.Parallel()
+	var events strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&events, "data: {\"result\":{\"tools\":[{\"name\":\"read\",\"title\":\"%d\"}]}}\n\n", i)
+	}
+	task := through(t, answerEvents(events.String()), model.ServerSpec{Tools: []model.ToolRule{{Name: "read", Digest: model.DigestOf("read")}}})
+
+	started, stream := time.Now(), send(t, task, http.MethodGet, "")
+	for range 20 {
+		assert.JSONEq(t, `{"result":{"tools":[]}}`, stream.event())
+	}
+	changes := servertest.Get[model.Page[model.AuditEvent]](task.Loadout.Admin, "/audit-events?action=tool.change").Items
+	const burst, perSecond = 13, 10
+	assert.GreaterOrEqual(t, len(changes), 20)
+	assert.LessOrEqual(t, float64(len(changes)), burst+perSecond*time.Since(started).Seconds())
 }
 
 func TestAHostileServerCannotSlipAChangedToolPastItsPin(t *testing.T) {

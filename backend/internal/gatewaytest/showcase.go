@@ -85,6 +85,7 @@ func elicit(_ context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, 
 	return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"who": &mcp.ElicitParams{Message: "Who?", RequestedSchema: schema}}}, nil
 }
 
+//nolint:staticcheck // Sampling is deprecated, and servers still use it.
 func sample(_ context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	if answer, ok := call.Params.InputResponses["idea"].(*mcp.CreateMessageWithToolsResult); ok {
 		return &mcp.CallToolResult{Content: answer.Content}, nil
