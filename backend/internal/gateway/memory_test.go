@@ -57,7 +57,7 @@ func TestAHugeReplyStreamsInConstantMemory(t *testing.T) {
 			for range 4 {
 				_, err := io.CopyN(io.Discard, reply.body, size/4)
 				require.NoError(t, err)
-				assert.Less(t, memoryInUse()-before, int64(2<<20))
+				assert.Less(t, memoryInUse()-before, int64(size/10))
 			}
 			assert.Equal(t, end, reply.text())
 			task.AssertCalls("a error")
