@@ -82,4 +82,4 @@ if (seen.generation === "2025") {
   await transport.terminateSession();
 }
 await client.close();
-console.log(JSON.stringify(seen));
+process.stdout.write(JSON.stringify(seen));

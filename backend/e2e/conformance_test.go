@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"bytes"
 	"io"
 	"log"
 	"net"
@@ -79,7 +80,11 @@ func conformanceFront(t *testing.T, task *gatewaytest.Task) string {
 	return gatewaytest.Serve(t, &httputil.ReverseProxy{
 		Transport: task,
 		ErrorLog:  log.New(io.Discard, "", 0), // The suite hangs up on its streams.
-		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL = gateway },
+		Rewrite: func(r *httputil.ProxyRequest) {
+			// A body still being read when the reply starts would now and then cut that reply.
+			body, _ := io.ReadAll(r.In.Body)
+			r.Out.URL, r.Out.Body = gateway, io.NopCloser(bytes.NewReader(body))
+		},
 	})
 }
 
