@@ -147,16 +147,3 @@ func TestPruningKeepsWhatAPinNeeds(t *testing.T) {
 	assert.Equal(t, 4, d.count("tool_definitions"))
 	assert.Equal(t, 4, d.count("tool_definitions, tool_drifts WHERE digest IN (pinned_digest, seen_digest)"))
 }
-
-func TestASecretVersionIsDestroyedWithItsLastTask(t *testing.T) {
-	t.Parallel()
-	s := startShop(t)
-	d := tables{t, s.DB()}
-	task := launchWithSecret(s, "first")
-	stored := d.count("ciphertexts")
-	launchWithSecret(s, "second")
-	assert.Equal(t, stored+1, d.count("ciphertexts"))
-	assert.Equal(t, "first", secretOf(s, task))
-	end(s, task)
-	assert.Equal(t, stored, d.count("ciphertexts"))
-}

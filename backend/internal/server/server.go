@@ -125,6 +125,7 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
+	httpServer.RegisterOnShutdown(s.catalog.StopTests)
 	if err := s.mount(httpServer); err != nil {
 		return errors.Join(err, s.listener.Close())
 	}
