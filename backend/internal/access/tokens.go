@@ -70,7 +70,7 @@ func (s *Service) CreateToken(ctx context.Context, caller *Caller, userID string
 // tokenOwner returns the user, provided that the caller may make them a token with these permissions.
 func (s *Service) tokenOwner(ctx context.Context, caller *Caller, userID string, permissions []model.Permission) (*model.User, error) {
 	for _, permission := range permissions {
-		if reach := caller.Reach(permission); !reach.Everywhere && len(reach.Places) == 0 {
+		if caller.Reach(permission).IsEmpty() {
 			return nil, escalation(permission, "some project")
 		}
 	}

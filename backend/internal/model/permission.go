@@ -132,6 +132,9 @@ type Reach struct {
 	Places      []Place
 }
 
+// IsEmpty reports whether the reach covers nothing.
+func (r Reach) IsEmpty() bool { return !r.Everywhere && !r.AllProjects && len(r.Places) == 0 }
+
 // GrantSpec gives a role to exactly one of a user and a team.
 type GrantSpec struct {
 	// User is an email.

@@ -13,6 +13,9 @@ const (
 	Expired TaskStatus = "expired"
 )
 
+// TaskStatuses lists every status.
+var TaskStatuses = []TaskStatus{Active, Ended, Revoked, Expired}
+
 // Task is one launch. Its row is also the audit record of that launch.
 type Task struct {
 	ID          string     `json:"id" example:"019b7d3a-6f10-7c52-8d1e-3f5a9c0b2e47"`
@@ -77,7 +80,7 @@ type TaskFilter struct {
 func (t *TaskFilter) Validate() Faults {
 	var faults Faults
 	if t.Status != "" {
-		oneOf(&faults, "status", t.Status, Active, Ended, Revoked, Expired)
+		oneOf(&faults, "status", t.Status, TaskStatuses...)
 	}
 	return faults
 }

@@ -43,16 +43,18 @@ func (s *Store) AuditEvents(ctx context.Context, reach model.Reach, filter model
 	}
 
 	if filter.Action == "" || filter.Action == model.LaunchAction || strings.HasPrefix(model.LaunchAction, filter.Action+".") {
-		db := common("created_at")
+		queries := []*gorm.DB{common("created_at")}
 		if actor != "" {
-			db = db.Where("(user_email = ? AND launched_by = user_email) OR (launched_by = ? AND launched_by <> user_email)", actor, actor)
+			queries = []*gorm.DB{queries[0].Where(launchedForSelf, actor), common("created_at").Where(launchedForOthers, actor)}
 		}
-		launches, err := all[model.Task](tasksByID.apply(db, query))
-		if err != nil {
-			return model.Page[model.AuditEvent]{}, err
-		}
-		for _, task := range launches {
-			events = append(events, task.LaunchEvent())
+		for _, db := range queries {
+			launches, err := all[model.Task](tasksByID.apply(db, query))
+			if err != nil {
+				return model.Page[model.AuditEvent]{}, err
+			}
+			for _, task := range launches {
+				events = append(events, task.LaunchEvent())
+			}
 		}
 	}
 	slices.SortFunc(events, func(a, b model.AuditEvent) int { return strings.Compare(b.ID, a.ID) })

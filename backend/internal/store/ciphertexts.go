@@ -84,8 +84,8 @@ func (tx *Tx) retireSecrets(condition string, args ...any) error {
 
 func (tx *Tx) destroyUnusedVersions() error {
 	return tx.db.Exec(`DELETE FROM ciphertexts WHERE retired AND NOT EXISTS (
-		SELECT 1 FROM snapshot_uses u JOIN tasks t ON t.snapshot_digest = u.digest
-		WHERE u.version_id = ciphertexts.id AND u.version_id <> '' AND t.status = 'active')`).Error
+		SELECT 1 FROM snapshot_uses u CROSS JOIN tasks t
+		WHERE u.version_id = ciphertexts.id AND u.version_id <> '' AND t.snapshot_digest = u.digest AND t.status = 'active')`).Error
 }
 
 // DeleteSecret removes a secret with everyone's personal values. Pinned versions outlive it.

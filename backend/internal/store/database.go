@@ -126,6 +126,14 @@ func (db *database) lock(tx *gorm.DB, shared bool) error {
 	}
 }
 
+// unindexed keeps SQLite, which has no statistics to go by, from choosing a column's index over a better one.
+func (db *database) unindexed(column string) string {
+	if db.postgres {
+		return column
+	}
+	return "+" + column
+}
+
 // view runs several queries on the data of one moment.
 func (db *database) view(ctx context.Context, queries func(*gorm.DB) error) error {
 	options := &sql.TxOptions{ReadOnly: true}

@@ -45,6 +45,11 @@ func (s *Service) Tasks(ctx context.Context, caller *access.Caller, filter model
 	if err := filter.Validate().Err(); err != nil {
 		return model.Page[*model.Task]{}, err
 	}
+	if filter.Status == model.Active || filter.Status == model.Expired {
+		if err := s.expire(ctx); err != nil {
+			return model.Page[*model.Task]{}, err
+		}
+	}
 	reach := store.TaskReach{
 		User: caller.User, Any: caller.Reach(seesAny...), Own: caller.Reach(seesOwn...), Launched: caller.Reach(model.LaunchForOthers),
 	}

@@ -306,10 +306,10 @@ CREATE TABLE tasks (
 CREATE INDEX tasks_by_project ON tasks (project, id);
 CREATE INDEX tasks_by_user ON tasks (user_email, id);
 CREATE INDEX tasks_by_launcher ON tasks (launched_by, id) WHERE launched_by <> user_email;
-CREATE INDEX tasks_by_snapshot ON tasks (snapshot_digest, status);
-CREATE INDEX tasks_finished ON tasks (status, id) WHERE status <> 'active';
+CREATE INDEX tasks_by_snapshot ON tasks (snapshot_digest, status, id);
+CREATE INDEX tasks_by_status ON tasks (status, id);
 CREATE INDEX tasks_by_finish ON tasks (finished_at) WHERE finished_at IS NOT NULL;
-CREATE INDEX tasks_by_expiry ON tasks (expires_at) WHERE status = 'active';
+CREATE INDEX tasks_by_expiry ON tasks (expires_at) WHERE finished_at IS NULL;
 CREATE UNIQUE INDEX tasks_by_idempotency_key ON tasks (idempotency_key) WHERE idempotency_key <> '';
 
 -- The further tokens that repeats of an idempotent launch were given.
