@@ -34,15 +34,20 @@ func (r TaskReach) apply(db *gorm.DB) *gorm.DB {
 		alternatives []string
 		args         []any
 	)
-	add := func(reach model.Reach, whose string, user ...any) {
+	if !r.Any.IsEmpty() {
+		where, places := within(r.Any)
+		alternatives, args = []string{where}, places
+	}
+	add := func(reach model.Reach, byEmail, idColumn string) {
 		if !reach.IsEmpty() {
+			// The rest nearly always holds. coalesce keeps PostgreSQL from expecting so few rows that it sorts them all.
 			where, places := within(reach)
-			alternatives, args = append(alternatives, "("+whose+where+")"), slices.Concat(args, user, places)
+			alternatives = append(alternatives, "("+byEmail+" AND coalesce("+idColumn+" = ? AND "+where+", false))")
+			args = slices.Concat(args, []any{r.User.Email, r.User.ID}, places)
 		}
 	}
-	add(r.Any, "")
-	add(r.Own, "user_email = ? AND user_id = ? AND ", r.User.Email, r.User.ID)
-	add(r.Launched, launchedForOthers+" AND launched_by_id = ? AND ", r.User.Email, r.User.ID)
+	add(r.Own, "user_email = ?", "user_id")
+	add(r.Launched, launchedForOthers, "launched_by_id")
 	return db.Where(cmp.Or(strings.Join(alternatives, " OR "), "1 = 0"), args...)
 }
 

@@ -122,8 +122,5 @@ func document(stored *string) any {
 	if stored == nil {
 		return nil
 	}
-	if !json.Valid([]byte(*stored)) {
-		return map[string]string{"definition": *stored} // Redaction can break the syntax.
-	}
 	return json.RawMessage(*stored)
 }

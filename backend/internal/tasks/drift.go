@@ -7,6 +7,7 @@ import (
 	"loadout/internal/access"
 	"loadout/internal/model"
 	"loadout/internal/store"
+	"loadout/internal/wire"
 )
 
 func (r *Route) driftKey(tool string) store.DriftKey {
@@ -41,7 +42,7 @@ func (s *Service) SeeTool(ctx context.Context, route *Route, tool model.Tool) er
 	if err != nil || seen == tool.Digest {
 		return err
 	}
-	tool.Definition = []byte(route.Connection.Redactor().Replace(string(tool.Definition)))
+	tool.Definition = wire.Redact(tool.Definition, route.Connection.Redactor())
 	return s.access.ChangeAs(ctx, access.SystemActor, access.Request{}, func(change *access.Change) error {
 		subject := access.Subject{Noun: "tool", Name: route.Server.Name + "/" + tool.Name, Place: route.place}
 		change.Record(subject, "change", model.Change{Field: "digest", Before: seen, After: tool.Digest})
