@@ -89,8 +89,10 @@ func TestRotationSurvivesAKillAndFreesTheOldKey(t *testing.T) {
 		v.requireWhole()
 
 		race := startOpsRace(t, v.Admin)
+		race.awaitMore(t)
 		assert.Less(t, v.rotateKey().Values, files, "it carried on where it was")
-		v.tasks = append(v.tasks, race.stop()[0])
+		during := race.stop()
+		v.tasks = append(v.tasks, during[len(during)/2])
 		assert.Zero(t, v.rotateKey().Values)
 
 		v.restartWithKeys(fresh)

@@ -29,13 +29,13 @@ func TestAPostgresRestartGives503AndThenRecovery(t *testing.T) {
 		task := s.Admin.Launch("shop", opsRequest)
 		session := opsConnect(t, http.DefaultTransport, s.URL, task, "wiki")
 		interrupt()
+		assert.Equal(t, "wiki-key", opsWhoami(t, session), "the gateway rides out a short outage")
 		s.Admin.Must(http.StatusServiceUnavailable, opsLaunch, opsRequest)
 		s.Admin.Must(http.StatusServiceUnavailable, "PUT "+opsEnv+"/secrets/token", opsVersion(i+2))
 		s.Admin.Must(http.StatusServiceUnavailable, "GET /projects", nil)
 		s.With("").Must(http.StatusServiceUnavailable, "POST /auth/login", model.Login{Email: s.Admin.Email, Password: "any password"})
 		s.With(task.Token).Must(http.StatusServiceUnavailable, "GET /tasks/self/config", nil)
 		assert.Equal(t, []int{http.StatusOK, http.StatusServiceUnavailable}, []int{status("/healthz"), status("/readyz")})
-		assert.Equal(t, "wiki-key", opsWhoami(t, session), "the gateway rides out a short outage")
 
 		cluster.start()
 		// Each pooled connection may fail once more before it is replaced.

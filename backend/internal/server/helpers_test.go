@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -40,7 +41,7 @@ func events(s *servertest.Server, action string) []model.AuditEvent {
 
 func settingsOf(t *testing.T, s *servertest.Server, env ...string) server.Settings {
 	t.Helper()
-	settings, err := server.LoadSettings(append(s.Env[:len(s.Env):len(s.Env)], env...))
+	settings, err := server.LoadSettings(slices.Concat(s.Env, env))
 	require.NoError(t, err)
 	return settings
 }

@@ -33,9 +33,9 @@ func (d tables) count(from string, args ...any) (rows int) {
 	return rows
 }
 
-func (d tables) await(rows int, from string, args ...any) {
+func (d tables) await(rows int, from string) {
 	d.t.Helper()
-	require.Eventually(d.t, func() bool { return d.count(from, args...) == rows }, time.Minute, 10*time.Millisecond, from)
+	require.Eventually(d.t, func() bool { return d.count(from) == rows }, time.Minute, 10*time.Millisecond, from)
 }
 
 // addEvent stores an audit event with the ID that it would have had at that time.
