@@ -56,7 +56,7 @@ Commands find the server through LOADOUT_URL and LOADOUT_TOKEN, or what "loadout
 		}
 	}
 	group("Run tasks", execCommand(), launchCommand(), tasksCommand())
-	group("Configure", loginCommand(), logoutCommand(), checkCommand(), testCommand(), importCommand(), packageCommand())
+	group("Configure", loginCommand(), logoutCommand(), checkCommand(), testCommand(), importCommand(), packageCommand(), apiCommand())
 	group("Operate", serverCommands()...)
 	root.AddCommand(stdioCommand(), versionCommand())
 	return root
