@@ -19,7 +19,7 @@ func Edit(files map[string]string, edits []model.PackageEdit) (map[string]string
 	if len(edits) == 0 {
 		return edited, nil
 	}
-	e := editor{reader: reader{files: files}, opened: map[string]*document{}}
+	e := editor{reader: reader{files: edited}, opened: map[string]*document{}}
 	if !e.faults.Count("edits", len(edits), maxEdits) || !e.checkFiles() {
 		return nil, e.faults.Err()
 	}
@@ -64,6 +64,10 @@ func (e *editor) apply(edit model.PackageEdit) {
 		if flow := e.openFlow(edit.Flow); flow != nil {
 			e.editFlow(flow, edit)
 		}
+	case model.AddFlow:
+		e.addFlow(edit.Flow)
+	case model.RemoveFlow:
+		e.removeFlow(edit.Flow)
 	case model.SetTemplate:
 		e.setTemplate(edit.Template)
 	case model.AddRequirement:
@@ -75,7 +79,7 @@ func (e *editor) apply(edit model.PackageEdit) {
 		e.setVersion(edit.Version)
 	default:
 		e.faults.Addf(e.field+"op", "must be one of %s", model.Join([]model.EditOp{
-			model.SetNode, model.AddNode, model.RemoveNode, model.SetFlowRefs,
+			model.SetNode, model.AddNode, model.RemoveNode, model.AddFlow, model.RemoveFlow, model.SetFlowRefs,
 			model.SetTemplate, model.AddRequirement, model.RemoveMCP, model.SetVersion,
 		}))
 	}

@@ -9,14 +9,50 @@ import (
 	"loadout/internal/model"
 )
 
-func (e *editor) openFlow(id string) *document {
-	flows := e.items(e.manifest, "flows")
-	i := indexOfName(flows, id)
-	if i < 0 {
+// findFlow returns the manifest's flows, and the index and file of one of them. The file is "" after a fault.
+func (e *editor) findFlow(id string) (flows []*yaml.Node, i int, file string) {
+	flows = e.items(e.manifest, "flows")
+	if i = indexOfName(flows, id); i < 0 {
 		e.faults.Addf(e.field+"flow", "the package has no flow %.80q", id)
-		return nil
+		return flows, i, ""
 	}
-	file := e.flowPath(newValue(e.manifest.file, model.Index("flows", i), flows[i]))
+	return flows, i, e.flowPath(newValue(e.manifest.file, model.Index("flows", i), flows[i]))
+}
+
+func (e *editor) addFlow(id string) {
+	e.faults.Name(e.field+"flow", id)
+	flows := e.items(e.manifest, "flows")
+	folder := "flows/" + id
+	file := folder + "/" + flowFile
+	_, folderIsFile := e.files[folder]
+	_, fileExists := e.files[file]
+	switch {
+	case len(e.faults) > 0:
+	case indexOfName(flows, id) >= 0:
+		e.faults.Addf(e.field+"flow", "the package already has a flow %q", id)
+	case folderIsFile || fileExists:
+		e.faults.Addf(e.field+"flow", "the package already has a file at %s; choose another ID, or list that file in flows", folder)
+	default:
+		e.files[file] = "schemaVersion: 1\n"
+		e.manifest.setItems("flows", append(flows, inline(newMapping(scalar("id"), scalar(id), scalar("path"), scalar(folder)))))
+	}
+}
+
+// removeFlow deletes the flow's own file. Others in its folder are the orchestrator's, and stay.
+func (e *editor) removeFlow(id string) {
+	flows, i, file := e.findFlow(id)
+	if file == "" {
+		return
+	}
+	e.manifest.setItems("flows", slices.Delete(flows, i, i+1))
+	if file != e.manifest.file {
+		delete(e.files, file)
+		delete(e.opened, file)
+	}
+}
+
+func (e *editor) openFlow(id string) *document {
+	_, _, file := e.findFlow(id)
 	if file != "" && e.opened[file] == nil {
 		if doc := e.open(file); doc != nil {
 			e.keep(doc)

@@ -139,11 +139,29 @@ func TestAnEditChangesOnlyItsOwnNode(t *testing.T) {
 	}
 }
 
+func TestFlowsAreAddedAndRemoved(t *testing.T) {
+	files := load(t, "review")
+	added := edit(t, files, model.PackageEdit{Op: model.AddFlow, Flow: "123"}, model.PackageEdit{Op: model.AddNode, Flow: "123", Node: "start"})
+	assert.Equal(t, "schemaVersion: 1\nnodes:\n  - id: start\n", added["flows/123/flow.yaml"])
+	assert.Equal(t, "123", read(t, added).Flows[1].ID)
+	assert.Equal(t, load(t, "review"), files, "the input is left as it was")
+
+	removed := edit(t, added, model.PackageEdit{Op: model.AddNode, Flow: "123", Node: "end"}, model.PackageEdit{Op: model.RemoveFlow, Flow: "123"})
+	assert.Equal(t, files, removed)
+
+	files["flows/notes/flow.yaml"] = "kept: true"
+	_, err := flows.Edit(files, []model.PackageEdit{{Op: model.AddFlow, Flow: "notes"}})
+	assert.ErrorContains(t, err, "already has a file at flows/notes")
+}
+
 func TestBadEditsAreRefused(t *testing.T) {
 	secret := model.ServerSpec{Name: "a", Definition: model.Definition{URL: "https://example.com", Headers: []model.Row{{Name: "A", Secret: "b"}}}}
 	for want, bad := range map[string]model.PackageEdit{
 		"op: must be one of":                       {Op: "rename"},
 		"flow: the package has no flow":            {Op: model.SetNode, Flow: "other", Node: "fix"},
+		"flow: the package already has a flow":     {Op: model.AddFlow, Flow: "PR"},
+		"flow: must be 1 to 64":                    {Op: model.AddFlow, Flow: "../up"},
+		`flow: the package has no flow "gone"`:     {Op: model.RemoveFlow, Flow: "gone"},
 		"node: the flow has no node":               removeNode("other"),
 		"node: the flow already has":               {Op: model.AddNode, Flow: "pr", Node: "fix"},
 		"node: is missing":                         {Op: model.AddNode, Flow: "pr"},

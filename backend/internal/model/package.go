@@ -87,6 +87,8 @@ const (
 	SetNode        EditOp = "setNode"
 	AddNode        EditOp = "addNode"
 	RemoveNode     EditOp = "removeNode"
+	AddFlow        EditOp = "addFlow"
+	RemoveFlow     EditOp = "removeFlow"
 	SetFlowRefs    EditOp = "setFlowRefs"
 	SetTemplate    EditOp = "setTemplate"
 	AddRequirement EditOp = "addRequirement"
@@ -97,7 +99,7 @@ const (
 // PackageEdit is one change to a package's files. It keeps comments, and keys that are not Loadout's.
 type PackageEdit struct {
 	Op EditOp `json:"op"`
-	// Flow is the flow's ID, for setNode, addNode, removeNode and setFlowRefs.
+	// Flow is the flow's ID, for setNode, addNode, removeNode, addFlow, removeFlow and setFlowRefs.
 	Flow string `json:"flow,omitempty" example:"pr"`
 	// Node is the node's ID, for setNode, addNode and removeNode.
 	Node string `json:"node,omitempty" example:"analyse"`

@@ -2115,7 +2115,7 @@ export interface components {
             };
         };
         /** @enum {string} */
-        EditOp: "setNode" | "addNode" | "removeNode" | "setFlowRefs" | "setTemplate" | "addRequirement" | "removeMcp" | "setVersion";
+        EditOp: "setNode" | "addNode" | "removeNode" | "addFlow" | "removeFlow" | "setFlowRefs" | "setTemplate" | "addRequirement" | "removeMcp" | "setVersion";
         Environment: {
             /**
              * @description Additional refs are withheld when they are unavailable.
@@ -2491,7 +2491,7 @@ export interface components {
             /** @description Enabled enables or disables the node. */
             enabled?: boolean;
             /**
-             * @description Flow is the flow's ID, for setNode, addNode, removeNode and setFlowRefs.
+             * @description Flow is the flow's ID, for setNode, addNode, removeNode, addFlow, removeFlow and setFlowRefs.
              * @example pr
              */
             flow?: string;
