@@ -26,3 +26,8 @@ export const scopeLabels: Record<Schema<"Scope">, string> = {
 export function agentList(agents: Schema<"Agent">[] = []): string {
   return agents.map((agent) => agentLabels[agent]).join(", ") || "All";
 }
+
+/** Where a grant applies, or where something happened. */
+export function placeLabel({ project, environment }: { project?: string; environment?: string }): string {
+  return [project, environment].filter(Boolean).join(" / ") || "Installation";
+}

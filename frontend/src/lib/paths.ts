@@ -19,6 +19,8 @@ export const paths = {
     withSearch(`/projects/${project}/mcps`, search),
   package: (name: string) => `/packages/${name}`,
   tasks: (search: { project?: string; environment?: string; server?: string } = {}) => withSearch("/tasks", search),
+  task: (id: string) => `/tasks/${id}`,
+  launch: (search: { project?: string; environment?: string; flow?: string } = {}) => withSearch("/tasks/new", search),
   import: ({ project, environment }: Home) => withSearch("/import", { project, environment }),
   server(home: Home, name: string): string {
     const { project = "", environment = "", version = "" } = home;

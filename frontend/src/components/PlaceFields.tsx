@@ -1,0 +1,44 @@
+import { Select, SimpleGrid } from "@mantine/core";
+import { useEnvironments, useProjects } from "@/api/queries";
+
+export interface Place {
+  project?: string;
+  environment?: string;
+}
+
+interface Props {
+  value: Place;
+  onChange: (place: Place) => void;
+  error?: (field: string) => string | undefined;
+  /** What choosing no project means. */
+  anywhere: string;
+  /** Leaves only the environment to choose. */
+  fixedProject?: boolean;
+}
+
+/** Narrows something to a project, or to one of its environments. */
+export function PlaceFields({ value: { project, environment }, onChange, error, anywhere, fixedProject }: Props) {
+  const projects = useProjects().data?.map(({ name }) => name) ?? [];
+  const environments = useEnvironments(project).data?.map(({ name }) => name) ?? [];
+  return (
+    <SimpleGrid cols={fixedProject ? 1 : 2}>
+      {!fixedProject && (
+        <Select
+          label="Project"
+          data={[{ value: "", label: anywhere }, ...projects]}
+          value={project ?? ""}
+          error={error?.("project")}
+          onChange={(chosen) => onChange({ project: chosen || undefined, environment: undefined })}
+        />
+      )}
+      <Select
+        label="Environment"
+        disabled={!project}
+        data={[{ value: "", label: "All environments" }, ...environments]}
+        value={environment ?? ""}
+        error={error?.("environment")}
+        onChange={(chosen) => onChange({ project, environment: chosen || undefined })}
+      />
+    </SimpleGrid>
+  );
+}

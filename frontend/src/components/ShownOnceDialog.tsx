@@ -1,0 +1,32 @@
+import { Button, Group } from "@mantine/core";
+import type { ReactNode } from "react";
+import { CopyBlock } from "./CopyBlock";
+import { Dialog } from "./Dialog";
+import { Notice } from "./Notice";
+
+interface Props {
+  title: string;
+  token: string;
+  closeLabel?: string;
+  onClose: () => void;
+  /** How to use the token. */
+  children: ReactNode;
+}
+
+/** Shows a new token. Only its button closes it, since a stray Escape would lose the token for good. */
+export function ShownOnceDialog({ title, token, closeLabel = "Done", onClose, children }: Props) {
+  const footer = (
+    <Group justify="flex-end">
+      <Button onClick={onClose}>{closeLabel}</Button>
+    </Group>
+  );
+  return (
+    <Dialog title={title} size={640} footer={footer}>
+      <Notice tone="warn" title="Copy the token now">
+        Loadout keeps only its hash, so it cannot be shown again.
+      </Notice>
+      <CopyBlock label="the token">{token}</CopyBlock>
+      {children}
+    </Dialog>
+  );
+}

@@ -1,0 +1,36 @@
+import { IconPencil, IconTrash } from "@tabler/icons-react";
+import type { ReactNode } from "react";
+import { type Action, IconButton } from "@/components/ActionButton";
+import { ConfirmDialog } from "@/components/ConfirmDialog";
+
+interface Props {
+  /** Completes "Edit …" and "Delete …". */
+  name: string;
+  denied?: string;
+  edit: Action["dialog"];
+  removeVerb?: string;
+  remove: (dryRun?: boolean) => Promise<unknown>;
+  /** What removing it does. */
+  children: ReactNode;
+}
+
+/** The edit and delete buttons at the end of a row. */
+export function RowButtons({ name, denied, edit, removeVerb = "Delete", remove, children }: Props) {
+  const confirm = (close: () => void) => (
+    <ConfirmDialog
+      title={`${removeVerb} ${name}?`}
+      confirmLabel={removeVerb}
+      check={() => remove(true)}
+      action={() => remove()}
+      onClose={close}
+    >
+      {children}
+    </ConfirmDialog>
+  );
+  return (
+    <>
+      <IconButton label={`Edit ${name}`} icon={IconPencil} denied={denied} dialog={edit} />
+      <IconButton label={`${removeVerb} ${name}`} icon={IconTrash} denied={denied} dialog={confirm} />
+    </>
+  );
+}

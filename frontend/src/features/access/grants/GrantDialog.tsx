@@ -1,0 +1,91 @@
+import { Autocomplete, SegmentedControl, Select } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { allPages, client } from "@/api/client";
+import type { Schema } from "@/api/types";
+import { FormDialog } from "@/components/FormDialog";
+import { PlaceFields } from "@/components/PlaceFields";
+import { ProblemNotice } from "@/components/ProblemNotice";
+import { UserInput } from "@/components/UserInput";
+import { useForm } from "@/hooks/useForm";
+import { useUsersDenial } from "../AccessFrame";
+
+export type GrantFilter = Pick<Schema<"GrantSpec">, "project" | "user" | "team">;
+
+interface Props {
+  /** The grant to edit. Without it, one is added. */
+  grant?: Schema<"Grant">;
+  initial?: GrantFilter;
+  fixed: GrantFilter;
+  onClose: () => void;
+}
+
+export function GrantDialog({ grant, initial, fixed, onClose }: Props) {
+  const start: Partial<Schema<"GrantSpec">> = grant ?? initial ?? {};
+  const { user = "", team = "", role = "viewer", project, environment } = start;
+  const [kind, setKind] = useState(team ? "Team" : "User");
+  const roles = useQuery({
+    queryKey: ["all-roles"],
+    queryFn: () => allPages((query) => client.GET("/roles", { params: { query } })),
+    select: (all) => all.toSorted((one, other) => one.permissions.length - other.permissions.length),
+  });
+  const teams = useQuery({
+    queryKey: ["all-teams"],
+    queryFn: () => allPages((query) => client.GET("/teams", { params: { query } })),
+    enabled: !useUsersDenial() && kind === "Team",
+  });
+  const form = useForm({
+    initial: { user, team, role, project, environment },
+    revision: grant?.revision,
+    save({ user, team, ...rest }, headers) {
+      const body = kind === "Team" ? { ...rest, team: team.trim() } : { ...rest, user };
+      if (!grant) return client.POST("/grants", { body });
+      return client.PUT("/grants/{id}", { params: { path: { id: grant.id } }, body, headers });
+    },
+    onSaved: onClose,
+  });
+  const { values, set, error } = form;
+  const title = `${grant ? "Edit" : "Add"} ${fixed.project ? "member" : "grant"}`;
+  return (
+    <FormDialog title={title} form={form} submitLabel={grant ? "Save" : "Add"} onClose={onClose}>
+      {!fixed.user && (
+        <>
+          <SegmentedControl aria-label="Grant to" flex="none" data={["User", "Team"]} value={kind} onChange={setKind} />
+          {kind === "User" ? (
+            <UserInput
+              label="User's email"
+              value={values.user}
+              error={error("user")}
+              onChange={(email) => set({ user: email })}
+            />
+          ) : (
+            <Autocomplete
+              label="Team's name"
+              limit={8}
+              data={teams.data?.map(({ name }) => name)}
+              value={values.team}
+              error={error("team")}
+              onChange={(name) => set({ team: name })}
+            />
+          )}
+        </>
+      )}
+      <Select
+        label="Role"
+        description={roles.data?.find(({ name }) => name === values.role)?.permissions.join(", ")}
+        data={roles.data?.map(({ name }) => name) ?? [values.role]}
+        value={values.role}
+        error={error("role")}
+        onChange={(name) => name && set({ role: name })}
+      />
+      <PlaceFields
+        anywhere="The whole installation"
+        fixedProject={!!fixed.project}
+        value={values}
+        error={error}
+        onChange={set}
+      />
+      <ProblemNotice error={roles.error} />
+    </FormDialog>
+  );
+}

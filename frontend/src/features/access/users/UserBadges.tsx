@@ -1,0 +1,14 @@
+import { Group } from "@mantine/core";
+import type { Schema } from "@/api/types";
+import { Badge } from "@/components/Badge";
+
+export function UserBadges({ user: { service, disabled } }: { user: Schema<"User"> }) {
+  return (
+    <Group gap={6}>
+      <Badge dot tone={disabled ? "neutral" : "good"}>
+        {disabled ? "Disabled" : "Enabled"}
+      </Badge>
+      {service && <Badge tone="info">Service user</Badge>}
+    </Group>
+  );
+}

@@ -1,0 +1,114 @@
+import { Button, PasswordInput, SimpleGrid, Stack, TextInput } from "@mantine/core";
+import { Link, useNavigate } from "react-router";
+import { api, client, ifMatch, type Precondition } from "@/api/client";
+import type { Schema } from "@/api/types";
+import { ActionButton } from "@/components/ActionButton";
+import { ConfirmDialog } from "@/components/ConfirmDialog";
+import { DeleteSection } from "@/components/DeleteSection";
+import { InlineForm } from "@/components/InlineForm";
+import { Loaded } from "@/components/Loaded";
+import { PageHeader } from "@/components/PageHeader";
+import { Section } from "@/components/Section";
+import { useForm } from "@/hooks/useForm";
+import { usePathParams } from "@/hooks/usePathParams";
+import { paths, withSearch } from "@/lib/paths";
+import { GrantTable } from "../grants/GrantTable";
+import { TokenTable } from "../tokens/TokenTable";
+import { UserBadges } from "./UserBadges";
+
+type User = Schema<"User">;
+
+function update(user: User, edits: Partial<Schema<"UserSpec">>, headers: Precondition, dryRun?: boolean) {
+  const params = { path: { id: user.id }, query: { dryRun } };
+  return client.PUT("/users/{id}", { params, headers, body: { ...user, ...edits } });
+}
+
+export function UserPage() {
+  const navigate = useNavigate();
+  const path = usePathParams<"id">();
+  return (
+    <Loaded query={api.useQuery("get", "/users/{id}", { params: { path } })}>
+      {(user) => (
+        <>
+          <PageHeader
+            title={user.email}
+            crumbs={[{ label: "Access / Users", to: "/access/users" }]}
+            badges={<UserBadges user={user} />}
+            actions={
+              <>
+                <Button component={Link} to={withSearch(paths.tasks(), { user: user.email })} variant="default">
+                  Their tasks
+                </Button>
+                <ActionButton variant="default" dialog={(close) => <SwitchDialog user={user} onClose={close} />}>
+                  {user.disabled ? "Enable" : "Disable"}
+                </ActionButton>
+              </>
+            }
+          />
+          <Stack gap="xl">
+            <GrantTable
+              fixed={{ user: user.email }}
+              heading={{ title: "Grants", description: "Their own. Those of their teams add to these." }}
+            />
+            <TokenTable owner={user} heading={{ title: "API tokens" }} />
+            <Details key={user.id} user={user} />
+            <DeleteSection
+              noun="user"
+              name={user.email}
+              remove={(dryRun) =>
+                client.DELETE("/users/{id}", { params: { path, query: { dryRun } }, headers: ifMatch(user.revision) })
+              }
+              onDone={() => navigate("/access/users")}
+            >
+              Their grants, tokens and personal secrets go too, and their active tasks are revoked.
+            </DeleteSection>
+          </Stack>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Details({ user }: { user: User }) {
+  const form = useForm({
+    initial: { name: user.name, password: "" },
+    revision: user.revision,
+    save: (edits, headers) => update(user, edits, headers),
+  });
+  return (
+    <Section title="Details">
+      <InlineForm form={form}>
+        <SimpleGrid cols={{ base: 1, xs: 2 }}>
+          <TextInput label="Name" autoComplete="off" {...form.text("name")} />
+          {!user.service && (
+            <PasswordInput
+              label="New password"
+              description="Leave it empty to keep the current one."
+              autoComplete="new-password"
+              {...form.text("password")}
+            />
+          )}
+        </SimpleGrid>
+      </InlineForm>
+    </Section>
+  );
+}
+
+function SwitchDialog({ user, onClose }: { user: User; onClose: () => void }) {
+  const verb = user.disabled ? "Enable" : "Disable";
+  const flip = (dryRun?: boolean) => update(user, { disabled: !user.disabled }, ifMatch(user.revision), dryRun);
+  return (
+    <ConfirmDialog
+      title={`${verb} ${user.email}?`}
+      confirmLabel={verb}
+      harmless={user.disabled}
+      check={() => flip(true)}
+      action={() => flip()}
+      onClose={onClose}
+    >
+      {user.disabled
+        ? "Their grants apply again. The tokens and tasks that disabling ended do not come back."
+        : "This ends their sign-ins, API tokens and active tasks. Their grants are kept."}
+    </ConfirmDialog>
+  );
+}

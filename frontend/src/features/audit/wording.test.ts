@@ -1,0 +1,11 @@
+import { expect, test } from "vitest";
+import { phraseOf } from "./wording";
+
+test.each([
+  ["server.update", "changed server"],
+  ["grant.delete", "took a role from"],
+  ["widget.create", "created widget"],
+  ["server.frobnicate", "server.frobnicate"],
+])("%s reads as %s", (action, phrase) => {
+  expect(phraseOf(action)).toBe(phrase);
+});

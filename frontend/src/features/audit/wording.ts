@@ -1,0 +1,69 @@
+const nouns: Record<string, string> = {
+  server: "server",
+  tool: "pinned tool",
+  ref: "ref",
+  binding: "binding",
+  secret: "secret",
+  "personal-secret": "personal secret",
+  project: "project",
+  environment: "environment",
+  package: "package",
+  attachment: "package attachment",
+  profile: "agent profile",
+  "profile-attachment": "profile attachment",
+  task: "task",
+  user: "user",
+  team: "team",
+  role: "role",
+  grant: "grant",
+  token: "API token",
+};
+
+const verbs: Record<string, string> = {
+  create: "created",
+  update: "changed",
+  delete: "deleted",
+  trust: "trusted",
+  distrust: "withdrew trust from",
+  test: "tested",
+  publish: "published",
+  launch: "launched",
+  end: "ended",
+  revoke: "revoked",
+  expire: "expired",
+  extend: "extended",
+  token: "got a further token for",
+  build: "read the build secrets of",
+  change: "saw a change in",
+  password: "changed the password of",
+};
+
+/** Actions that "verb noun" would put badly. */
+const phrases: Record<string, string> = {
+  "user.login": "signed in",
+  "user.logout": "signed out",
+  "grant.create": "granted a role to",
+  "grant.update": "changed a grant of",
+  "grant.delete": "took a role from",
+  "attachment.create": "attached package",
+  "attachment.delete": "detached package",
+  "profile-attachment.create": "attached agent profile",
+  "profile-attachment.delete": "detached agent profile",
+  "token.delete": "revoked API token",
+};
+
+/** The words between an event's actor and its target. An action that is not known here is shown as it is. */
+export function phraseOf(action: string): string {
+  const [noun = "", verb = ""] = action.split(".");
+  return phrases[action] ?? (verbs[verb] ? `${verbs[verb]} ${nouns[noun] ?? noun}` : action);
+}
+
+export const kindOptions = Object.entries(nouns).map(([value, noun]) => ({
+  value,
+  label: `${noun.charAt(0).toUpperCase()}${noun.slice(1)}s`,
+}));
+
+/** Whether the target is the actor, and goes without saying. */
+export function isAboutActor(action: string): boolean {
+  return action === "user.login" || action === "user.logout";
+}

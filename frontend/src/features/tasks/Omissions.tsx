@@ -1,0 +1,20 @@
+import { Stack, Text } from "@mantine/core";
+import type { Schema } from "@/api/types";
+import { Reasons } from "@/components/Reasons";
+
+/** Refs that a task does not get, each with its reasons and the way to their remedies. */
+export function Omissions({ items, snapshot }: { items: Schema<"Omission">[]; snapshot: Schema<"Snapshot"> }) {
+  const { project, environment, agent } = snapshot;
+  return (
+    <Stack gap="sm">
+      {items.map(({ ref, reasons }) => (
+        <Stack key={ref} gap={4} role="group" aria-label={ref}>
+          <Text size="sm" fw={550}>
+            {ref}
+          </Text>
+          <Reasons reasons={reasons} context={{ project, environment, agent, ref }} />
+        </Stack>
+      ))}
+    </Stack>
+  );
+}

@@ -1,0 +1,116 @@
+import { Button, Checkbox, Group, Input, SegmentedControl, Text, TextInput } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { bodyOf, client } from "@/api/client";
+import type { Schema } from "@/api/types";
+import { Dialog } from "@/components/Dialog";
+import { Loading } from "@/components/Loaded";
+import { Notice } from "@/components/Notice";
+import { type Place, PlaceFields } from "@/components/PlaceFields";
+import { ProblemNotice } from "@/components/ProblemNotice";
+import { UserInput } from "@/components/UserInput";
+import { count } from "@/lib/format";
+import { RevokedTasks } from "./RevokedTasks";
+
+const kinds = [
+  { value: "server", label: "Server" },
+  { value: "secret", label: "Secret" },
+  { value: "user", label: "User" },
+] as const;
+
+type Kind = (typeof kinds)[number]["value"];
+
+async function revoke(body: Schema<"Revocation">, dryRun?: boolean) {
+  return (await bodyOf(client.POST("/task-revocations", { params: { query: { dryRun } }, body }))).items;
+}
+
+export function RevocationDialog({ initial, onClose }: { initial: Schema<"Revocation">; onClose: () => void }) {
+  const [kind, setKind] = useState<Kind>(initial.user && !initial.server ? "user" : "server");
+  const [names, setNames] = useState({ server: initial.server ?? "", secret: "", user: initial.user ?? "" });
+  const [place, setPlace] = useState<Place>({ project: initial.project, environment: initial.environment });
+  const [staleOnly, setStaleOnly] = useState(false);
+  const name = names[kind].trim();
+  const choice = { ...place, [kind]: name, staleOnly: kind === "secret" && staleOnly };
+  const [settled] = useDebouncedValue(JSON.stringify(choice), 300);
+  const revocation = useMutation({ mutationFn: () => revoke(choice) });
+  // What is on screen must be the preview of exactly what the button would send.
+  const preview = useQuery({
+    queryKey: ["revocation-preview", choice],
+    queryFn: () => revoke(choice, true),
+    enabled: !!name && settled === JSON.stringify(choice) && !revocation.isPending && !revocation.isSuccess,
+    gcTime: 0,
+  });
+  const setName = (typed: string) => setNames({ ...names, [kind]: typed });
+
+  if (revocation.data) {
+    const done = (
+      <Group justify="flex-end">
+        <Button onClick={onClose} autoFocus>
+          Done
+        </Button>
+      </Group>
+    );
+    return (
+      <Dialog title="Revoke tasks" size={680} onClose={onClose} footer={done}>
+        <Notice tone="good" role="status" title={`Revoked ${count(revocation.data.length, "task")}`} />
+        <RevokedTasks tasks={revocation.data} />
+      </Dialog>
+    );
+  }
+  const found = preview.data?.length;
+  const footer = (
+    <Group gap="xs" justify="flex-end">
+      <Button variant="default" onClick={onClose}>
+        Cancel
+      </Button>
+      <Button color="red" disabled={!found} loading={revocation.isPending} onClick={() => revocation.mutate()}>
+        Revoke {found ? count(found, "task") : "tasks"}
+      </Button>
+    </Group>
+  );
+  return (
+    <Dialog title="Revoke tasks" size={680} onClose={onClose} footer={footer}>
+      <Text size="sm" c="dimmed">
+        The emergency exit: their tokens stop working and their open streams are cut within a second.
+      </Text>
+      <Group align="flex-start">
+        <Input.Wrapper label="Every active task of a" labelElement="div">
+          <SegmentedControl
+            aria-label="Revoke by"
+            display="flex"
+            w={230}
+            data={[...kinds]}
+            value={kind}
+            onChange={setKind}
+          />
+        </Input.Wrapper>
+        <div style={{ flex: "1 1 12rem" }}>
+          {kind === "user" ? (
+            <UserInput label="User's email" value={names.user} onChange={setName} />
+          ) : (
+            <TextInput
+              data-autofocus
+              label={kind === "server" ? "Ref or server name" : "Secret name"}
+              spellCheck={false}
+              value={names[kind]}
+              onChange={(event) => setName(event.currentTarget.value)}
+            />
+          )}
+        </div>
+      </Group>
+      <PlaceFields anywhere="All projects" value={place} onChange={setPlace} />
+      {kind === "secret" && (
+        <Checkbox
+          label="Spare the tasks that have the secret's current version"
+          checked={staleOnly}
+          onChange={(event) => setStaleOnly(event.currentTarget.checked)}
+        />
+      )}
+      {name && preview.isPending && <Loading />}
+      {found === 0 && <Notice role="status">No active task that you may revoke matches.</Notice>}
+      {preview.data && <RevokedTasks tasks={preview.data} />}
+      <ProblemNotice error={revocation.error ?? preview.error} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,86 @@
+import { Accordion, Anchor, Group, Text } from "@mantine/core";
+import { useState } from "react";
+import { Link } from "react-router";
+import type { Schema } from "@/api/types";
+import { Badge } from "@/components/Badge";
+import { Mono } from "@/components/Mono";
+import { Panel } from "@/components/Section";
+import { DefinitionFacts } from "@/components/server/DefinitionFacts";
+import { Time } from "@/components/Time";
+import { paths } from "@/lib/paths";
+import classes from "./SnapshotServers.module.css";
+
+type Server = Schema<"ResolvedServer">;
+
+export function pinLabel({ name, version, personal }: Schema<"SecretPin">): string {
+  return `${name} (${personal ? "personal, " : ""}version ${version})`;
+}
+
+function origin({ scope, name, package: inPackage, version }: Server): string {
+  return scope === "package" ? `template ${name} of ${inPackage} ${version}` : `${scope} server ${name}`;
+}
+
+/** The servers of a snapshot. Each opens to show its whole definition and where it came from. */
+export function SnapshotServers({ snapshot }: { snapshot: Schema<"Snapshot"> }) {
+  const [opened, setOpened] = useState<string[]>([]);
+  if (snapshot.servers.length === 0) {
+    return (
+      <Panel p="md" c="dimmed" fz="sm">
+        No MCP servers.
+      </Panel>
+    );
+  }
+  return (
+    <Panel style={{ overflow: "hidden" }}>
+      <Accordion multiple value={opened} onChange={setOpened} transitionDuration={0} classNames={classes}>
+        {snapshot.servers.map((server) => (
+          <Accordion.Item key={server.ref} value={server.ref}>
+            <Accordion.Control>
+              <Group component="span" gap="xs" pr="xs">
+                <Text span size="sm" fw={550}>
+                  {server.ref}
+                </Text>
+                <Text span size="sm" c="dimmed" flex={1} truncate>
+                  {server.via === "binding" ? "bound to" : "from"} {origin(server)}
+                </Text>
+                {server.delivery === "direct" && <Badge>Direct</Badge>}
+                {server.required && <Badge tone="info">Required</Badge>}
+              </Group>
+            </Accordion.Control>
+            <Accordion.Panel>
+              {opened.includes(server.ref) && <ServerFacts server={server} snapshot={snapshot} />}
+            </Accordion.Panel>
+          </Accordion.Item>
+        ))}
+      </Accordion>
+    </Panel>
+  );
+}
+
+function ServerFacts({ server, snapshot: { project, environment } }: { server: Server; snapshot: Schema<"Snapshot"> }) {
+  const { trust, tools = [], secrets = [], overlaid = [] } = server;
+  return (
+    <DefinitionFacts
+      definition={server}
+      more={{
+        "Chosen by": (
+          <Text inherit>
+            {server.via === "binding" ? "The project's binding, to the " : "Precedence: the "}
+            <Anchor component={Link} to={paths.server({ project, environment, ...server }, server.name)}>
+              {origin(server)}
+            </Anchor>
+          </Text>
+        ),
+        Overlaid: overlaid.length > 0 && <Mono>{overlaid.join(", ")}</Mono>,
+        Secrets: secrets.map(pinLabel).join(", "),
+        Tools: tools.map(({ name, digest }) => (digest ? `${name} (pinned)` : name)).join(", ") || "All",
+        "Startup timeout": server.startupTimeoutSeconds ? `${server.startupTimeoutSeconds} s` : undefined,
+        Trusted: trust && (
+          <>
+            By {trust.by}, <Time value={trust.at} />
+          </>
+        ),
+      }}
+    />
+  );
+}

@@ -1,0 +1,48 @@
+import { Stack } from "@mantine/core";
+import type { Schema } from "@/api/types";
+import { Facts } from "@/components/Facts";
+import { Mono } from "@/components/Mono";
+import { Panel, Section } from "@/components/Section";
+import { Omissions } from "./Omissions";
+import { pinLabel, SnapshotServers } from "./SnapshotServers";
+
+/** What a task gets, or would get, and what it does not. */
+export function SnapshotView({ snapshot }: { snapshot: Schema<"Snapshot"> }) {
+  const { withheld, secrets, withheldSecrets } = snapshot;
+  const nodes = Object.entries(snapshot.nodes);
+  return (
+    <Stack gap="xl">
+      <Section plain title="MCP servers">
+        <SnapshotServers snapshot={snapshot} />
+      </Section>
+      {withheld.length > 0 && (
+        <Section plain title="Withheld" description="Additional MCPs that the task goes without.">
+          <Omissions items={withheld} snapshot={snapshot} />
+        </Section>
+      )}
+      {secrets.length > 0 && (
+        <Section plain title="Secrets given as variables" description="The task can read these itself.">
+          <Panel p="md">
+            <Facts facts={Object.fromEntries(secrets.map((secret) => [secret.exposeAs, pinLabel(secret)]))} />
+          </Panel>
+        </Section>
+      )}
+      {withheldSecrets.length > 0 && (
+        <Section plain title="Withheld secrets" description="Variables that the task goes without.">
+          <Omissions items={withheldSecrets} snapshot={snapshot} />
+        </Section>
+      )}
+      {nodes.length > 0 && (
+        <Section plain title="Nodes" description={`What each enabled node of ${snapshot.flow} gets.`}>
+          <Panel p="md">
+            <Facts
+              facts={Object.fromEntries(
+                nodes.map(([node, refs]) => [node, <Mono key={node}>{refs.join(", ") || "None"}</Mono>]),
+              )}
+            />
+          </Panel>
+        </Section>
+      )}
+    </Stack>
+  );
+}

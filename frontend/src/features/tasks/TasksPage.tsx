@@ -1,0 +1,102 @@
+import { Button, Text } from "@mantine/core";
+import { IconHandStop, IconPlayerPlay } from "@tabler/icons-react";
+import { Link } from "react-router";
+import { client } from "@/api/client";
+import { useEnvironments } from "@/api/queries";
+import type { Schema } from "@/api/types";
+import { ActionButton } from "@/components/ActionButton";
+import type { Column } from "@/components/DataTable";
+import { EmptyState } from "@/components/EmptyState";
+import { ProjectFilter, SelectFilter, TextFilter } from "@/components/Filters";
+import { NameCell } from "@/components/NameCell";
+import { PagedTable } from "@/components/PagedTable";
+import { PageHeader } from "@/components/PageHeader";
+import { Time } from "@/components/Time";
+import { useSearchParam } from "@/hooks/useSearchParam";
+import { agentLabels } from "@/lib/labels";
+import { paths } from "@/lib/paths";
+import { RevocationDialog } from "./RevocationDialog";
+import { StatusBadge, statusOptions, taskName } from "./status";
+
+const columns: Column<Schema<"Task">>[] = [
+  {
+    header: "Task",
+    cell: (task) => (
+      <NameCell name={taskName(task)} to={paths.task(task.id)}>
+        {task.project} / {task.environment}
+      </NameCell>
+    ),
+  },
+  { header: "Status", width: 120, cell: ({ status }) => <StatusBadge status={status} /> },
+  { header: "Agent", width: 110, optional: true, cell: ({ agent }) => agentLabels[agent] },
+  { header: "User", cell: ({ user }) => user },
+  {
+    header: "Launched",
+    width: 140,
+    cell: ({ createdAt }) => (
+      <Text inherit c="dimmed">
+        <Time value={createdAt} />
+      </Text>
+    ),
+  },
+];
+
+export function TasksPage() {
+  const [project] = useSearchParam("project");
+  const [environment] = useSearchParam("environment");
+  const [status] = useSearchParam<Schema<"TaskStatus">>("status");
+  const [server] = useSearchParam("server");
+  const [user] = useSearchParam("user");
+  const filter = { project, environment, status, server, user };
+  const environments = useEnvironments(project).data?.map(({ name }) => name);
+  return (
+    <>
+      <PageHeader
+        title="Tasks"
+        description="Each task keeps the MCP servers that it was launched with, until it ends."
+        actions={
+          <>
+            <ActionButton
+              variant="default"
+              icon={IconHandStop}
+              dialog={(close) => <RevocationDialog initial={filter} onClose={close} />}
+            >
+              Revoke tasks
+            </ActionButton>
+            <Button
+              component={Link}
+              to={paths.launch({ project, environment })}
+              leftSection={<IconPlayerPlay size={16} aria-hidden />}
+            >
+              Launch a task
+            </Button>
+          </>
+        }
+      />
+      <PagedTable
+        noun="tasks"
+        queryKey={[filter]}
+        load={(query) => client.GET("/tasks", { params: { query: { ...query, ...filter } } })}
+        rowKey={({ id }) => id}
+        columns={columns}
+        filtered={Object.values(filter).some(Boolean)}
+        filters={
+          <>
+            <SelectFilter param="status" label="Status" width={120} options={statusOptions} />
+            <ProjectFilter />
+            {(project || environment) && (
+              <SelectFilter param="environment" label="Environment" options={environments} />
+            )}
+            <TextFilter param="server" label="Server" width={130} />
+            <TextFilter param="user" label="User's email" width={180} />
+          </>
+        }
+        empty={
+          <EmptyState icon={IconPlayerPlay} title="No tasks yet">
+            Launch one here, run an agent with loadout exec, or have your orchestrator call the API.
+          </EmptyState>
+        }
+      />
+    </>
+  );
+}

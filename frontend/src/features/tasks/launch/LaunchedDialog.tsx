@@ -1,0 +1,25 @@
+import { Text } from "@mantine/core";
+import { apiBase } from "@/api/client";
+import type { Schema } from "@/api/types";
+import { CopyBlock } from "@/components/CopyBlock";
+import { Section } from "@/components/Section";
+import { ShownOnceDialog } from "@/components/ShownOnceDialog";
+import { shellWord } from "@/lib/format";
+
+export function LaunchedDialog({ task, onClose }: { task: Schema<"Task">; onClose: () => void }) {
+  const { token = "", agent } = task;
+  const { origin } = window.location;
+  const exec = `LOADOUT_URL=${shellWord(origin)} \\\nLOADOUT_TASK_TOKEN=${shellWord(token)} \\\nloadout exec -- ${agent}`;
+  const curl = `curl -H ${shellWord(`Authorization: Bearer ${token}`)} \\\n  ${shellWord(`${origin}${apiBase}/tasks/self/config`)}`;
+  return (
+    <ShownOnceDialog title="Task launched" token={token} closeLabel="Open the task" onClose={onClose}>
+      <Section plain title="Run the agent" description="A restart with the same token gets the same servers.">
+        <CopyBlock label="the command">{exec}</CopyBlock>
+      </Section>
+      <Text size="sm" c="dimmed" mb={-8}>
+        Without the loadout binary, fetch the configuration:
+      </Text>
+      <CopyBlock label="the request">{curl}</CopyBlock>
+    </ShownOnceDialog>
+  );
+}

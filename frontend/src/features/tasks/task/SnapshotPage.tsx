@@ -1,0 +1,51 @@
+import { Anchor, Grid } from "@mantine/core";
+import { Link } from "react-router";
+import { Facts } from "@/components/Facts";
+import { Mono } from "@/components/Mono";
+import { Panel, Section } from "@/components/Section";
+import { Time } from "@/components/Time";
+import { shortDigest } from "@/lib/format";
+import { agentLabels } from "@/lib/labels";
+import { paths } from "@/lib/paths";
+import { SnapshotView } from "../SnapshotView";
+import { statusLabel } from "../status";
+import { useTask } from "./TaskFrame";
+
+export function SnapshotPage() {
+  const task = useTask();
+  const { snapshot, project, environment, finishedAt } = task;
+  const { required = [], additional = [] } = snapshot.requested;
+  return (
+    <Grid gap="xl">
+      <Grid.Col span={{ base: 12, md: 8 }}>
+        <SnapshotView snapshot={snapshot} />
+      </Grid.Col>
+      <Grid.Col span={{ base: 12, md: 4 }}>
+        <Section plain title="Details">
+          <Panel p="md" style={{ overflowWrap: "anywhere" }}>
+            <Facts
+              facts={{
+                Environment: (
+                  <Anchor component={Link} to={paths.environment(project, environment)}>
+                    {project} / {environment}
+                  </Anchor>
+                ),
+                Agent: agentLabels[task.agent],
+                Flow: snapshot.flow,
+                Profile: snapshot.profile,
+                "Asked for": [...required, ...additional].join(", "),
+                Host: snapshot.onOtherHost && "Another host",
+                User: task.user,
+                "Launched by": task.launchedBy !== task.user && task.launchedBy,
+                Launched: <Time value={task.createdAt} />,
+                [finishedAt ? statusLabel(task.status) : "Expires"]: <Time value={finishedAt ?? task.expiresAt} />,
+                Snapshot: <Mono>{shortDigest(snapshot.digest)}</Mono>,
+                ID: <Mono>{task.id}</Mono>,
+              }}
+            />
+          </Panel>
+        </Section>
+      </Grid.Col>
+    </Grid>
+  );
+}

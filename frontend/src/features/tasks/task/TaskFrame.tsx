@@ -1,0 +1,48 @@
+import { Outlet, useOutletContext } from "react-router";
+import { api } from "@/api/client";
+import type { Schema } from "@/api/types";
+import { Loaded } from "@/components/Loaded";
+import { PageHeader } from "@/components/PageHeader";
+import { usePathParams } from "@/hooks/usePathParams";
+import { paths } from "@/lib/paths";
+import { StatusBadge, taskName } from "../status";
+import { TaskActions } from "./TaskActions";
+
+/** A task as it is read on its own, which is with its snapshot. */
+export function useTask() {
+  return useOutletContext<Schema<"Task"> & { snapshot: Schema<"Snapshot"> }>();
+}
+
+export function TaskFrame() {
+  const { id } = usePathParams<"id">();
+  const query = api.useQuery(
+    "get",
+    "/tasks/{id}",
+    { params: { path: { id } } },
+    { refetchInterval: ({ state }) => state.data?.status === "active" && 5000 },
+  );
+  const base = paths.task(id);
+  return (
+    <Loaded query={query}>
+      {(task) => (
+        <>
+          <PageHeader
+            title={taskName(task)}
+            crumbs={[
+              { label: "Tasks", to: paths.tasks() },
+              { label: task.project, to: paths.tasks({ project: task.project }) },
+            ]}
+            badges={<StatusBadge status={task.status} />}
+            actions={task.status === "active" && <TaskActions task={task} />}
+            tabs={[
+              { label: "Snapshot", to: base },
+              { label: "Tool calls", to: `${base}/calls` },
+              { label: "Changes since launch", to: `${base}/changes` },
+            ]}
+          />
+          <Outlet context={task} />
+        </>
+      )}
+    </Loaded>
+  );
+}
