@@ -1,0 +1,174 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Page } from "@playwright/test";
+import { button, choose, expect, field, inspect, type Schema, signIn, test } from "./support/fixtures";
+
+const flowPath = "flows/pr/flow.yaml";
+const review = {
+  "package.yaml": "name: review\nversion: 1.0.0\nflows: [{id: pr, path: flows/pr}]\n",
+  [flowPath]: `nodes:
+  - id: analyse # Reads the diff.
+    settings:
+      model: large
+    transitions: {success: report}
+  - id: report
+`,
+};
+
+const node = (page: Page, id: string) => page.getByRole("group", { name: `Node ${id}`, exact: true });
+const tab = (page: Page, name: string) =>
+  page.getByRole("navigation", { name: "Sections" }).getByRole("link", { name });
+
+test("a package goes from nothing, through the editor, to a launch", async ({ page, api, upstream }) => {
+  const headers = [{ name: "X-Team", value: "our-own-value" }];
+  await api.addTrustedServer("/mcp-servers", { name: "github", url: upstream.url, headers });
+  await api.post("/projects", { name: "shop" });
+  const dialog = page.getByRole("dialog");
+  const addNode = async (id: string) => {
+    await button(page, "Add node").click();
+    await field(dialog, "Node ID").fill(id);
+    await page.keyboard.press("Enter");
+    await expect(page.getByRole("heading", { name: id })).toBeVisible();
+  };
+
+  await page.goto("/packages");
+  await expect(page.getByText("No packages yet")).toBeVisible();
+  await button(page, "New package").click();
+  await field(dialog, "Name").fill("review");
+  await field(dialog, "First flow").fill("pr");
+  await button(dialog, "Start editing").click();
+  await addNode("analyse");
+  await field(page, "Required MCPs").click();
+  await page.getByRole("group", { name: "Platform" }).getByRole("option", { name: "github Ready · automatic" }).click();
+  await field(page, "Additional MCPs").pressSequentially("docs jira ");
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("list", { name: "Readiness in shop" })).toContainText("shop has no server of this name");
+  await addNode("report");
+  await node(page, "report").locator(".source").dragTo(node(page, "analyse").locator(".target"));
+  await field(dialog, "On outcome").fill("again");
+  await page.keyboard.press("Enter");
+  await expect(page.getByLabel("report to analyse on again")).toBeAttached();
+  await node(page, "analyse").click();
+  await inspect(page, "studio-node");
+
+  await tab(page, "Package MCPs").click();
+  await field(page.getByRole("region", { name: "Requirements" }), "Required MCPs").pressSequentially("github ");
+  await page.keyboard.press("Escape");
+  await button(page, "Add template").click();
+  await choose(field(dialog, "Prefill from a platform server"), "github");
+  await expect(field(dialog, "URL")).toHaveValue(upstream.url);
+  await button(dialog, "Add").click();
+  await expect(dialog.getByRole("alert").last()).toContainText("already has a requirement or a template named github");
+  await field(dialog, "Server Name").fill("docs");
+  await button(dialog, "Add").click();
+  await expect(page.getByRole("row", { name: "docs" })).toContainText("Not published");
+
+  await button(page, "Publish").click();
+  await button(dialog, "Publish").click();
+  await expect(page.getByText("Published review 1.0.0")).toBeVisible();
+  await expect(page.getByRole("row", { name: "docs" })).toContainText("Untrusted");
+  await inspect(page, "studio-mcps");
+  expect(await api.get("/packages/review/versions/1.0.0")).toMatchObject({
+    requirements: ["github"],
+    templates: [{ name: "docs", headers: [{ name: "X-Team", value: "env:X_TEAM" }] }],
+    flows: [
+      {
+        nodes: [
+          { id: "analyse", required: ["github"], additional: ["docs", "jira"], transitions: { success: "report" } },
+          { id: "report", transitions: { again: "analyse" } },
+        ],
+      },
+    ],
+  });
+
+  await tab(page, "Flows").click();
+  await button(page, "Back to the flow's settings").click();
+  await button(page, "Attach 1.0.0").click();
+  await button(dialog, "Attach").click();
+  await page.getByRole("link", { name: "Launch this flow" }).click();
+  await expect(page.getByText("Claude gets 1 MCP server, and goes without 2.")).toBeVisible();
+  await button(page, "Launch").click();
+  await button(dialog, "Open the task").click();
+  await expect(page.getByRole("region", { name: "Nodes" })).toContainText("analysegithub");
+});
+
+test("a draft keeps comments, shows errors on their lines and outlasts a reload", async ({ page, api }) => {
+  await api.post("/packages", { files: review });
+  await page.goto("/packages/review");
+  await node(page, "report").focus();
+  await page.keyboard.press("Enter");
+  await button(page, "Remove node").click();
+  await expect(node(page, "report")).toHaveCount(0);
+  await page.keyboard.press("ControlOrMeta+z");
+  await expect(button(page, "Publish")).toBeDisabled();
+  await node(page, "analyse").click();
+  await field(page, "Additional MCPs").pressSequentially("no/good ");
+  await expect(page.getByRole("alert")).toContainText("must be 1 to 64 letters");
+  await field(page, "Additional MCPs").pressSequentially("docs ");
+  await expect(page.getByText("Draft, kept in this browser")).toBeVisible();
+
+  await tab(page, "YAML").click();
+  await button(page, flowPath).click();
+  const yaml = field(page, flowPath);
+  const edited = review[flowPath].replace("large\n", "large\n      mcps: [docs]\n");
+  await expect(yaml).toHaveValue(edited);
+  await yaml.fill(edited.replace("[docs]", "{requierd: [docs]}"));
+  await page.reload();
+  await expect(page.locator("[data-line='5']")).toContainText("requierd");
+  await expect(button(page, "Publish")).toBeDisabled();
+  await page.getByRole("list", { name: "Errors" }).getByRole("button").click();
+  await inspect(page, "studio-yaml");
+  for (const _ of "requierd") await page.keyboard.press("Delete");
+  await page.keyboard.type("required");
+  await expect(page.getByText("Valid", { exact: true })).toBeVisible();
+
+  // Someone else takes the version that the dialog suggests.
+  await button(page, "Publish").click();
+  await api.post("/packages", { files: { "package.yaml": "name: review\nversion: 1.0.1\n" } });
+  await button(page.getByRole("dialog"), "Publish").click();
+  await expect(page.getByRole("alert")).toContainText("already published with other contents");
+  await expect(page.getByText("Version 1.0.1 is newer")).toBeVisible();
+  await field(page, "New version").fill("1.1.0");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("Published review 1.1.0")).toBeVisible();
+  const { files } = await api.get<Schema<"PackageFiles">>("/packages/review/versions/1.1.0/files");
+  expect(files[flowPath]).toBe(edited.replace("[docs]", "{required: [docs]}"));
+
+  await tab(page, "Versions").click();
+  await button(page, "Delete version 1.0.1").click();
+  await button(page.getByRole("dialog"), "Delete").click();
+  await expect(page.locator("tbody tr")).toHaveText([/^1.1.0/, /^1.0.0/]);
+});
+
+test("an uploaded flow of 500 nodes can be edited, and a viewer can only read it", async ({ page, api }, testInfo) => {
+  const nodes = Array.from({ length: 500 }, (_, at) => `  - {id: n${at}, transitions: {ok: n${at + 1}, stop: n499}}\n`);
+  const folder = testInfo.outputPath("review");
+  const upload = { ...review, [flowPath]: `nodes:\n${nodes.join("")}`, ".env": "TOKEN=x", "logo.png": "\0" };
+  for (const [path, content] of Object.entries(upload)) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), content);
+  }
+  await page.goto("/packages");
+  await button(page, "Upload a folder").click();
+  await field(page, "Folder").setInputFiles(folder);
+  await expect(page.getByRole("dialog")).toContainText(".env, logo.png (not UTF-8 text)");
+  await button(page, "Publish").click();
+
+  await expect(node(page, "n0")).toBeInViewport();
+  const { files } = await api.get<Schema<"PackageFiles">>("/packages/review/versions/1.0.0/files");
+  expect(Object.keys(files).sort()).toEqual([flowPath, "package.yaml"]);
+  await field(page, "Go to node").fill("n321");
+  await page.getByRole("option", { name: "n321" }).click();
+  await expect(node(page, "n321")).toBeInViewport();
+  expect(await page.locator(".react-flow__node").count()).toBeLessThan(20);
+  await field(page, "Enabled").click();
+  await expect(node(page, "n321")).toContainText("disabled");
+  await expect(page.getByText("Draft, kept in this browser")).toBeVisible();
+
+  await signIn(page, await api.addUser("viewer"));
+  await page.reload();
+  await expect(page.getByText("This needs the packages:manage permission.")).toBeVisible();
+  await expect(field(page, "Enabled")).toBeChecked();
+  await expect(field(page, "Required MCPs")).toBeDisabled();
+  await expect(button(page, "Add node")).toBeDisabled();
+});

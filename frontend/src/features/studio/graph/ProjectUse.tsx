@@ -1,0 +1,81 @@
+import { Button, Divider, Stack, Text } from "@mantine/core";
+import { IconPlayerPlay } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "react-router";
+import { absent, allPages, bodyOf, client, ifMatch } from "@/api/client";
+import { useProject } from "@/api/queries";
+import { ActionButton } from "@/components/ActionButton";
+import { ConfirmDialog } from "@/components/ConfirmDialog";
+import { paths } from "@/lib/paths";
+import { denial } from "@/lib/permissions";
+import { usePlace } from "../editor/readiness";
+import { useEditor } from "../editor/useEditor";
+
+/** Whether the chosen project uses this version, and the next step towards a task that runs the flow. */
+export function ProjectUse({ flow }: { flow: string }) {
+  const { name, version = "", draft } = useEditor();
+  const { project = "", environment } = usePlace();
+  const denied = denial(useProject(project).data, "projects:admin");
+  const { data: attachments } = useQuery({
+    queryKey: ["attachments", project, name],
+    queryFn: () =>
+      allPages((query) =>
+        client.GET("/projects/{project}/packages", { params: { path: { project }, query: { ...query, q: name } } }),
+      ),
+    enabled: !!project,
+  });
+  if (!attachments) return null;
+  const attached = attachments.find((attachment) => attachment.name === name);
+  const current = attached?.version === version;
+  const disabled = current && attached.disabledFlows?.includes(flow);
+  const attach = (close: () => void) => (
+    <ConfirmDialog
+      title={`Use ${name} ${version} in ${project}?`}
+      confirmLabel="Attach"
+      harmless
+      action={() =>
+        bodyOf(
+          client.PUT("/projects/{project}/packages/{name}", {
+            params: { path: { project, name } },
+            body: { version },
+            headers: ifMatch(attached?.revision ?? absent),
+          }),
+        )
+      }
+      onClose={close}
+    >
+      {attached && `It replaces ${attached.version}. `}New tasks get its flows. Running tasks keep what they have.
+    </ConfirmDialog>
+  );
+  return (
+    <>
+      <Divider color="var(--line)" />
+      <Stack gap={6} align="flex-start">
+        <Text size="sm" fw={500}>
+          In {project}
+        </Text>
+        <Text size="xs" c="dimmed">
+          {attached ? `Version ${attached.version} is attached. ` : "The package is not attached. "}
+          {draft && "Publish your draft to use it."}
+          {!draft && disabled && "This flow is disabled."}
+        </Text>
+        {!draft && !current && (
+          <ActionButton size="xs" variant="default" denied={denied} dialog={attach}>
+            Attach {version}
+          </ActionButton>
+        )}
+        {!draft && current && !disabled && (
+          <Button
+            component={Link}
+            to={paths.launch({ project, environment, flow: `${name}/${flow}` })}
+            size="xs"
+            variant="default"
+            leftSection={<IconPlayerPlay size={14} aria-hidden />}
+          >
+            Launch this flow
+          </Button>
+        )}
+      </Stack>
+    </>
+  );
+}
