@@ -47,7 +47,7 @@ func TestMain(m *testing.M) {
 func startRole(b *testing.B, role string, env ...string) (origin string) {
 	b.Helper()
 	command := exec.CommandContext(b.Context(), os.Args[0])
-	command.Env = append(env, "BENCH_ROLE="+role)
+	command.Env = append([]string{"BENCH_ROLE=" + role}, env...)
 	output, err := command.StdoutPipe()
 	require.NoError(b, err)
 	require.NoError(b, command.Start())

@@ -135,15 +135,15 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 }
 
 func TestTheManualNamesWhatExists(t *testing.T) {
-	var tests strings.Builder
+	var tests []string
 	require.NoError(t, filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(path, "_test.go") {
-			tests.WriteString(readManual(t, filepath.Join("backend", "e2e", path)))
+			tests = append(tests, regexp.MustCompile(`func Test\w+`).FindAllString(readManual(t, filepath.Join("backend", "e2e", path)), -1)...)
 		}
 		return err
 	}))
 	for _, name := range regexp.MustCompile("`(Test\\w+)`").FindAllStringSubmatch(readManual(t, "docs/security.md"), -1) {
-		assert.True(t, strings.Contains(tests.String(), "func "+name[1]+"("), "there is no test %s", name[1])
+		assert.Contains(t, tests, "func "+name[1])
 	}
 
 	codes := regexp.MustCompile(`(?:ReasonCode|Warn\w+) += "(\w+)"`)

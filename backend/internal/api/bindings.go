@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+
 	"loadout/internal/model"
 )
 

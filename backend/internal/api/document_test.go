@@ -71,6 +71,6 @@ func TestTheDocumentAndHealthNeedNoCredential(t *testing.T) {
 		body, err := io.ReadAll(response.Body)
 		require.NoError(t, cmp.Or(err, response.Body.Close()))
 		assert.Equal(t, http.StatusOK, response.StatusCode, path)
-		assert.True(t, want == string(body), "%s: %.100s", path, body)
+		assert.Equal(t, want, string(body), path)
 	}
 }

@@ -120,7 +120,7 @@ func TestAPlantedSecretStaysPut(t *testing.T) {
 	places["logs"] = s.Logs()
 	for place, text := range places {
 		for _, form := range []string{planted, base64.RawStdEncoding.EncodeToString([]byte(planted[:15])), hex.EncodeToString([]byte(planted)), task.Token, admin.Token} {
-			assert.False(t, strings.Contains(text, form), "%s holds %s", place, form)
+			assert.Zero(t, strings.Count(text, form), "%s holds %s", place, form)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"cmp"
+
 	"loadout/internal/model"
 )
 

@@ -1,7 +1,7 @@
 package model
 
 // Problem is an RFC 9457 problem document: the body of every error reply.
-type Problem struct {
+type Problem struct { //nolint:errname // The name is the RFC's, and the OpenAPI schema's.
 	Title  string `json:"title" example:"Unprocessable Entity"`
 	Status int    `json:"status" example:"422"`
 	// Code is stable, for programs.

@@ -100,7 +100,7 @@ type ResolvedServer struct {
 
 // Fingerprint identifies what a connection would send and where. Test results and seen tool changes belong to it.
 func (s *ResolvedServer) Fingerprint() string {
-	parts := []string{s.Definition.Digest(), strconv.Itoa(s.StartupTimeoutSeconds)}
+	parts := []string{s.Digest(), strconv.Itoa(s.StartupTimeoutSeconds)}
 	if s.Trust != nil {
 		parts = append(parts, "trusted")
 	}

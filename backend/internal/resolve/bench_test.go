@@ -20,7 +20,7 @@ func crowded() (world, []string) {
 		secretRow := model.Row{Name: "Authorization", Secret: names[i], Prefix: "Bearer "}
 		if i%4 == 0 {
 			w.add(model.PlatformScope, remote(names[i], model.Row{Name: "Authorization", Value: "env:SET"}))
-			w.bind(names[i], model.BindingSpec{Target: to(model.PlatformScope, names[i]), Overlay: &model.Overlay{Headers: []model.Row{secretRow}}})
+			w.bind(names[i], model.BindingSpec{Target: onPlatform(names[i]), Overlay: &model.Overlay{Headers: []model.Row{secretRow}}})
 		} else {
 			w.add([]model.Scope{model.EnvironmentScope, model.ProjectScope}[i%2], remote(names[i], secretRow))
 		}

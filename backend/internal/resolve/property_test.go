@@ -48,7 +48,7 @@ func drawWorld(t *rapid.T) (world, *model.LaunchRequest) {
 	}
 	for range rapid.IntRange(0, 2).Draw(t, "bindings") {
 		w.bind(refs.Draw(t, "ref"), model.BindingSpec{
-			Enabled: new(!rarely.Draw(t, "opt out")), Target: to(model.PlatformScope, refs.Draw(t, "target")), Overlay: &model.Overlay{Headers: rows.Draw(t, "overlay")},
+			Enabled: new(!rarely.Draw(t, "opt out")), Target: onPlatform(refs.Draw(t, "target")), Overlay: &model.Overlay{Headers: rows.Draw(t, "overlay")},
 		})
 	}
 	flow := model.Flow{ID: "pr", Refs: refLists.Draw(t, "flow")}

@@ -34,7 +34,7 @@ func TestEveryReason(t *testing.T) {
 	secretRow, hostRow := model.Row{Name: "A", Secret: "token"}, model.Row{Name: "A", Value: "env:SET"}
 	overlaid := func(w world, spec model.ServerSpec, overlay model.Overlay) {
 		w.add(model.PlatformScope, spec)
-		w.bind("a", model.BindingSpec{Target: to(model.PlatformScope, spec.Name), Overlay: &overlay})
+		w.bind("a", model.BindingSpec{Target: onPlatform(spec.Name), Overlay: &overlay})
 	}
 	for _, test := range []struct {
 		name  string
@@ -50,14 +50,14 @@ func TestEveryReason(t *testing.T) {
 		{"two templates", model.Ambiguous, model.Unbound, func(w world) { w.add("one", remote("a")); w.add("two", remote("a")) }},
 		{"a target that is gone", model.TargetMissing, model.Misconfigured, func(w world) {
 			w.add(model.ProjectScope, remote("a"))
-			w.bind("a", model.BindingSpec{Target: to(model.PlatformScope, "b")})
+			w.bind("a", model.BindingSpec{Target: onPlatform("b")})
 		}},
 		{"a slot that is gone", model.OverlayInvalid, model.Misconfigured, func(w world) {
 			overlaid(w, remote("b"), model.Overlay{Headers: []model.Row{{Name: "A", Value: "v"}}})
 		}},
 		{"tools narrowed to nothing", model.OverlayInvalid, model.Misconfigured, func(w world) {
 			w.add(model.PlatformScope, remote("b")).Tools = []model.ToolRule{{Name: "x"}}
-			w.bind("a", model.BindingSpec{Target: to(model.PlatformScope, "b"), Tools: []model.ToolRule{{Name: "y"}}})
+			w.bind("a", model.BindingSpec{Target: onPlatform("b"), Tools: []model.ToolRule{{Name: "y"}}})
 		}},
 		{"no such secret", model.SecretMissing, model.Misconfigured, func(w world) { w.add(model.ProjectScope, remote("a", secretRow)) }},
 		{"a file secret", model.SecretMissing, model.Misconfigured, func(w world) {
@@ -88,7 +88,7 @@ func TestEveryReason(t *testing.T) {
 		{"a disabled target", model.TargetDisabled, model.NotReady, func(w world) {
 			w.add(model.ProjectScope, remote("a"))
 			w.add(model.PlatformScope, remote("b")).Enabled = new(false)
-			w.bind("a", model.BindingSpec{Target: to(model.PlatformScope, "b")})
+			w.bind("a", model.BindingSpec{Target: onPlatform("b")})
 		}},
 		{"an untrusted command", model.Untrusted, model.NotReady, func(w world) { w.add(model.ProjectScope, command("a")).SetApproval(nil) }},
 		{"a plain project remote needs no trust", "", model.Auto, func(w world) { w.add(model.ProjectScope, remote("a")).SetApproval(nil) }},

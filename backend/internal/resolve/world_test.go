@@ -70,7 +70,9 @@ func (w world) bind(ref string, spec model.BindingSpec) {
 	w.Project.Bindings.Add(ref, &model.Binding{Ref: ref, BindingSpec: spec})
 }
 
-func to(scope model.Scope, name string) *model.Target { return &model.Target{Scope: scope, Name: name} }
+func onPlatform(name string) *model.Target {
+	return &model.Target{Scope: model.PlatformScope, Name: name}
+}
 
 func (w world) secret(name string, destinations ...string) *resolve.Secret {
 	secret := &resolve.Secret{Facts: model.FactsOf("value"), ByUser: map[string]*resolve.PersonalSecret{}, Secret: model.Secret{

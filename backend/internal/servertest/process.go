@@ -73,7 +73,7 @@ func (s *Server) runProcess() error {
 	s.stop = func(kill bool) {
 		if kill {
 			assert.NoError(s.t, command.Process.Kill())
-			<-exited
+			assert.Error(s.t, <-exited)
 			return
 		}
 		assert.NoError(s.t, command.Process.Signal(syscall.SIGTERM))

@@ -42,7 +42,7 @@ func (s *Store) AuditEvents(ctx context.Context, reach model.Reach, filter model
 		return model.Page[model.AuditEvent]{}, err
 	}
 
-	if filter.Action == "" || filter.Action == model.LaunchAction || strings.HasPrefix(model.LaunchAction, filter.Action+".") {
+	if noun, _, _ := strings.Cut(model.LaunchAction, "."); slices.Contains([]string{"", noun, model.LaunchAction}, filter.Action) {
 		queries := []*gorm.DB{common("created_at")}
 		if actor != "" {
 			queries = []*gorm.DB{queries[0].Where(launchedForSelf, actor), common("created_at").Where(launchedForOthers, actor)}
