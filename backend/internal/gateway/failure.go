@@ -84,11 +84,18 @@ func (x *exchange) replyTooLarge() *failure {
 	return x.upstreamFailure("too_large", "sent a message that must be inspected and is over %d MiB", model.MaxMessageBytes>>20)
 }
 
-func (x *exchange) unreachable(err error) *failure {
-	if errors.Is(err, upstream.ErrBlocked) {
+// noReply explains a request that brought no reply to relay.
+func (x *exchange) noReply(err error) *failure {
+	switch redirect, redirected := errors.AsType[*upstream.RedirectError](err); {
+	case redirected:
+		return x.upstreamFailure("redirect", "%s. Its managers can save its final URL for new tasks", redirect)
+	case errors.Is(err, upstream.ErrEncoding):
+		return x.badReply("answered, but %s", err)
+	case errors.Is(err, upstream.ErrBlocked):
 		return x.upstreamFailure("address_blocked", "is at an address that Loadout may not reach: %s", x.describe(err))
+	default:
+		return x.upstreamFailure("unreachable", "could not be reached: %s", x.describe(err))
 	}
-	return x.upstreamFailure("unreachable", "could not be reached: %s", x.describe(err))
 }
 
 // broken is the end of a reply, which is a failure if something was still to come.

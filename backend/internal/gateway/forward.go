@@ -16,8 +16,6 @@ import (
 	"loadout/internal/wire"
 )
 
-const maxRedirects = 5
-
 // quiet silences the proxy, whose lines would quote a server's errors unredacted. The exchange logs them.
 var quiet = log.New(io.Discard, "", 0)
 
@@ -53,18 +51,16 @@ func (x *exchange) stopWaiting() {
 	}
 }
 
-// rewrite swaps the task's headers for the snapshot's.
+// rewrite takes out the task's own headers. The snapshot's are added as the request is sent.
 func (x *exchange) rewrite(r *httputil.ProxyRequest) {
 	header := r.Out.Header
 	maps.DeleteFunc(header, func(name string, _ []string) bool { return !isForwarded(name) })
-	header.Set("Accept-Encoding", "identity")
 	if x.body != nil {
 		header.Set("Content-Type", jsonType) // With the client's own charset the server could read other text.
 	}
 	if x.session != "" {
 		header.Set(sessionHeader, x.session)
 	}
-	maps.Copy(header, x.target.header)
 	r.Out.Host, r.Out.TransferEncoding, r.Out.Trailer = "", nil, nil
 }
 
@@ -81,32 +77,21 @@ func isForwarded(name string) bool {
 	return strings.HasPrefix(name, "Mcp-Param-") || strings.HasPrefix(name, "Mcp-") && !strings.Contains(name, "_")
 }
 
-// RoundTrip sends the request, and follows redirects that stay within the origin, as the connection test does.
+// RoundTrip sends the request that the proxy has prepared, with the body that was vetted.
 func (x *exchange) RoundTrip(request *http.Request) (*http.Response, error) {
-	for range maxRedirects + 1 {
-		// The exchange's context also leaves out the proxy's trace, which would relay 1xx replies uninspected.
-		request = request.WithContext(x.ctx)
-		request.URL, request.Body, request.ContentLength = x.destination, nil, int64(len(x.body))
-		if x.body != nil {
-			request.Body, _ = x.newBody()
-			request.GetBody = x.newBody
-		}
-		response, err := x.gateway.transports.For(x.route.Connection.Trusted).RoundTrip(request)
-		if err != nil {
-			return nil, x.unreachable(err)
-		}
-		if response.StatusCode/100 != 3 {
-			return response, nil
-		}
-		response.Body.Close()
-		keepsMethod := response.StatusCode == http.StatusTemporaryRedirect || response.StatusCode == http.StatusPermanentRedirect
-		next, ok := x.target.locate(x.destination, response.Header.Get("Location"))
-		if !ok || !keepsMethod && request.Method != http.MethodGet {
-			break
-		}
-		x.destination = next
+	// The exchange's context also leaves out the proxy's trace, which would relay 1xx replies uninspected.
+	request = request.WithContext(x.ctx)
+	request.URL, request.Body, request.ContentLength = x.destination, nil, int64(len(x.body))
+	if x.body != nil {
+		request.Body, _ = x.newBody()
+		request.GetBody = x.newBody
 	}
-	return nil, x.upstreamFailure("redirect", "redirects to where the gateway will not follow. Save its final URL")
+	response, err := x.gateway.transports.Send(&x.route.Connection, request)
+	if err != nil {
+		return nil, x.noReply(err)
+	}
+	x.destination = response.Request.URL
+	return response, nil
 }
 
 // newBody returns a body that the transport knows to be in memory, and so sends in one write with the headers.

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"io"
 	"maps"
@@ -20,11 +19,8 @@ const (
 )
 
 // receive turns the server's reply into the client's. After an error nothing of it is relayed.
-func (x *exchange) receive(response *http.Response) error {
-	body, err := x.decompress(response)
-	if err != nil {
-		return err
-	}
+func (x *exchange) receive(response *http.Response) (err error) {
+	var body io.Reader = response.Body
 	mediaType, _, _ := strings.Cut(response.Header.Get("Content-Type"), ";")
 	mediaType = strings.ToLower(strings.TrimSpace(mediaType))
 	x.relayHeaders(response.Header)
@@ -72,23 +68,6 @@ func (b *relayedBody) Close() error {
 	err := b.original.Close()
 	b.response.Trailer = nil
 	return err
-}
-
-// decompress undoes the compression of a server that uses it without being asked.
-func (x *exchange) decompress(response *http.Response) (io.Reader, error) {
-	switch coding := strings.ToLower(response.Header.Get("Content-Encoding")); {
-	case coding == "" || coding == "identity" || response.ContentLength == 0:
-		return response.Body, nil
-	case coding == "gzip":
-		response.ContentLength = -1
-		body, err := gzip.NewReader(response.Body)
-		if err != nil {
-			return nil, x.broken(err)
-		}
-		return body, nil
-	default:
-		return nil, x.badReply("compressed its reply in a way that was not asked for")
-	}
 }
 
 // relayHeaders keeps only what MCP needs, and so no cookie, challenge or location.

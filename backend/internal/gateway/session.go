@@ -8,6 +8,8 @@ import (
 	"encoding/base64"
 	"net/url"
 	"strings"
+
+	"loadout/internal/upstream"
 )
 
 // Tasks that share a credential look alike to a server, so the session is all that keeps them apart there.
@@ -46,8 +48,8 @@ func (x *exchange) signSession(session string) string {
 // sealEndpoint turns the endpoint that a legacy server names into one on the gateway. It is encrypted, since
 // servers repeat their URL's credentials in it, and relative, so it holds wherever the client finds the gateway.
 func (x *exchange) sealEndpoint(endpoint []byte) ([]byte, error) {
-	address, ok := x.target.locate(x.destination, strings.TrimSpace(string(endpoint)))
-	if !ok {
+	address, err := x.destination.Parse(strings.TrimSpace(string(endpoint)))
+	if err != nil || !upstream.IsOwn(&x.route.Connection, address) {
 		return nil, x.upstreamFailure("redirect", "names an endpoint at another origin, where its credentials will not be sent")
 	}
 	sealed := x.endpointCipher().Seal(nil, nil, []byte(address.String()), nil)

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"errors"
-	"net/http"
 	"net/url"
 	"runtime"
 	"strings"
@@ -19,9 +18,7 @@ const changesPerSecond = 10
 
 // target is a route in the form that requests need. The tasks of one snapshot share it.
 type target struct {
-	url    *url.URL
-	origin string
-	header http.Header
+	url *url.URL
 	// tools maps each allowed tool to its pin, or to "". Nil allows every tool.
 	tools    map[string]string
 	hasPins  bool
@@ -37,10 +34,7 @@ func newTarget(connection model.Connection, rules []model.ToolRule) (*target, er
 	if err != nil {
 		return nil, errors.New("the snapshot holds an invalid URL") // The cause would quote it.
 	}
-	t := &target{url: address, origin: model.Origin(connection.URL), header: http.Header{}, redactor: sync.OnceValue(connection.Redactor)}
-	for _, header := range connection.Headers {
-		t.header.Set(header.Name, header.Value)
-	}
+	t := &target{url: address, redactor: sync.OnceValue(connection.Redactor)}
 	if len(rules) > 0 {
 		t.changes = rate.NewLimiter(changesPerSecond, 2*len(rules)+changesPerSecond)
 		t.tools = make(map[string]string, len(rules))
@@ -50,12 +44,6 @@ func newTarget(connection model.Connection, rules []model.ToolRule) (*target, er
 		t.hasPins = t.hasPins || rule.Digest != ""
 	}
 	return t, nil
-}
-
-// locate resolves an address that the server gave, and reports whether credentials may follow it there.
-func (t *target) locate(base *url.URL, reference string) (*url.URL, bool) {
-	address, err := base.Parse(reference)
-	return address, err == nil && address.User == nil && model.Origin(address.String()) == t.origin
 }
 
 // targets keeps each route's target for as long as the route lives, so credentials do not outstay their tasks.

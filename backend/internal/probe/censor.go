@@ -1,13 +1,10 @@
 package probe
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"loadout/internal/model"
 )
@@ -75,22 +72,4 @@ func (c *censor) ending(output *tail) string {
 		return "…" + text
 	}
 	return text
-}
-
-// document redacts valid JSON token by token, so that it stays JSON whatever the sensitive values are.
-func (c *censor) document(valid []byte) []byte {
-	if c.redactor.Replace(string(valid)) == string(valid) {
-		return valid
-	}
-	var redacted bytes.Buffer
-	decoder, encoder := jsontext.NewDecoder(bytes.NewReader(valid)), jsontext.NewEncoder(&redacted, likeAgents)
-	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
-		if kind := token.Kind(); kind == '"' || kind == '0' {
-			if text := c.redactor.Replace(token.String()); text != token.String() {
-				token = jsontext.String(text)
-			}
-		}
-		_ = encoder.WriteToken(token) // A string may stand wherever a string or a number stood.
-	}
-	return bytes.TrimSpace(redacted.Bytes())
 }

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -55,12 +54,4 @@ func TestNoCutLeavesAPieceOfAValue(t *testing.T) {
 	var output tail
 	fmt.Fprint(&output, strings.Repeat(huge, 25))
 	assert.NotContains(t, newCensor(model.Connection{Sensitive: []string{huge}}).ending(&output), "Q")
-}
-
-func TestADefinitionStaysJSONWhateverIsRedacted(t *testing.T) {
-	t.Parallel()
-	censor := newCensor(model.Connection{Sensitive: []string{"123456", "true", `","`}})
-	redacted := censor.document([]byte(`{"a":123456,"b":true,"c":"x","d":"pin 123456"}`))
-	assert.True(t, json.Valid(redacted))
-	assert.JSONEq(t, `{"a":"[redacted]","b":true,"c":"x","d":"pin [redacted]"}`, string(redacted))
 }

@@ -2,10 +2,10 @@ package probe
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"loadout/internal/model"
+	"loadout/internal/upstream"
 )
 
 // The protocol revisions with which a handshake starts.
@@ -17,9 +17,9 @@ const (
 // target is a server under test.
 type target struct {
 	model.Connection
-	dir       string
-	transport http.RoundTripper
-	censor    *censor
+	dir        string
+	transports *upstream.Transports
+	censor     *censor
 }
 
 // patience is how long silence is taken for slowness before another explanation is tried.

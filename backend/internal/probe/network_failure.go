@@ -20,7 +20,12 @@ func (t target) unreachable(err error) *failure {
 	}
 	operation, _ := errors.AsType[*net.OpError](err)
 	network, _ := errors.AsType[net.Error](err)
+	redirect, _ := errors.AsType[*upstream.RedirectError](err)
 	switch {
+	case redirect != nil:
+		return t.redirected(redirect)
+	case errors.Is(err, upstream.ErrEncoding):
+		return serverError(fmt.Sprintf("The server answered, but %s.", err))
 	case errors.Is(err, upstream.ErrPrivate):
 		return explain(model.TestAddressBlocked, "Ask a global admin to trust this server, or to add its network to LOADOUT_ALLOWED_NETWORKS.")
 	case errors.Is(err, upstream.ErrUnverified):
@@ -45,6 +50,16 @@ func (t target) unreachable(err error) *failure {
 		return explain(model.TestServerError, "The server hung up. Check the port and whether it needs https, and look in the server's own log.")
 	default:
 		return explain(model.TestNotMCP, "Check the URL's scheme and port, and that any outbound proxy allows this host.")
+	}
+}
+
+func (t target) redirected(redirect *upstream.RedirectError) *failure {
+	place := redirect.To.Scheme + "://" + redirect.To.Host + redirect.To.Path // The other parts hold credentials.
+	return &failure{
+		code:    model.TestRedirect,
+		message: fmt.Sprintf("The server %s: %s", redirect, t.censor.excerpt(place)),
+		remedy: "If that is the MCP server, save its URL, or configure the server with the address at which it is reached. " +
+			"If it is a sign-in page, add the header that the server expects.",
 	}
 }
 

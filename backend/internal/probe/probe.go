@@ -30,7 +30,7 @@ func New(transports *upstream.Transports) *Prober { return &Prober{transports: t
 // The caller decides whether a command may run, and discards the result if ctx ended: it says nothing about the server.
 func (p *Prober) Test(ctx context.Context, conn model.Connection) model.TestResult {
 	conn.Timeout = cmp.Or(conn.Timeout, model.DefaultStartupTimeout)
-	target := target{Connection: conn, dir: p.Dir, transport: p.transports.For(conn.Trusted), censor: newCensor(conn)}
+	target := target{Connection: conn, dir: p.Dir, transports: p.transports, censor: newCensor(conn)}
 	started := time.Now()
 	result := model.TestResult{TestedAt: started.UTC(), Capabilities: []string{}, Tools: []model.Tool{}}
 

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -16,18 +15,16 @@ import (
 )
 
 const (
-	maxRedirects = 5
 	// goodbyeTimeout bounds the DELETE that ends the server's session.
 	goodbyeTimeout = time.Second
 	revisionHeader = "Mcp-Protocol-Version"
 )
 
-// remote is the link to an http or sse server. As go-sdk's RoundTripper it sees every request, so it is the one
-// place that adds the headers and keeps them within the URL's origin.
+// remote is the link to an http or sse server. As go-sdk's RoundTripper it sees every request and reply.
 type remote struct{ *session }
 
 func (r *remote) Connect(ctx context.Context) (mcp.Connection, error) {
-	client := &http.Client{Transport: r, CheckRedirect: r.checkRedirect}
+	client := &http.Client{Transport: r}
 	if r.Transport == model.SSE {
 		stream, err := (&mcp.SSEClientTransport{Endpoint: r.URL, HTTPClient: client}).Connect(ctx)
 		return messagesOnly{stream}, err
@@ -36,9 +33,6 @@ func (r *remote) Connect(ctx context.Context) (mcp.Connection, error) {
 }
 
 func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
-	if model.Origin(request.URL.String()) != model.Origin(r.URL) {
-		return nil, r.note(r.foreignOrigin(request))
-	}
 	if request.Method == http.MethodDelete {
 		ctx, cancel := context.WithTimeout(request.Context(), goodbyeTimeout)
 		defer cancel()
@@ -51,7 +45,11 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, r.note(r.unreachable(err))
 	}
-	if failed := r.receive(response); failed != nil {
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{meter{response.Body, r.session}, response.Body}
+	if failed := r.judge(response); failed != nil {
 		_ = response.Body.Close()
 		return nil, r.note(failed)
 	}
@@ -64,36 +62,7 @@ func (r *remote) send(ctx context.Context, request *http.Request) (*http.Respons
 	if revision := r.tap.heard().revision; isKnownRevision(revision) {
 		request.Header.Set(revisionHeader, revision)
 	}
-	for _, header := range r.Headers {
-		request.Header.Set(header.Name, header.Value)
-	}
-	return r.transport.RoundTrip(request)
-}
-
-// receive meters the reply's body, and says what is wrong with a reply that go-sdk could not use.
-func (r *remote) receive(response *http.Response) *failure {
-	var body io.Reader = response.Body
-	if response.Header.Get("Content-Encoding") == "gzip" && response.ContentLength != 0 {
-		var err error
-		if body, err = gzip.NewReader(body); err != nil {
-			return serverError("The server's answer claims to be gzip, and is not.")
-		}
-	}
-	response.Body = struct {
-		io.Reader
-		io.Closer
-	}{meter{body, r.session}, response.Body}
-	return r.judge(response)
-}
-
-func (r *remote) checkRedirect(next *http.Request, via []*http.Request) error {
-	switch {
-	case len(via) > maxRedirects:
-		return r.note(r.redirected(next, "again and again, last to"))
-	case next.Method != via[0].Method:
-		return r.note(r.redirected(next, fmt.Sprintf("with status %d, which drops the request's body, to", next.Response.StatusCode)))
-	}
-	return nil
+	return r.transports.Send(&r.Connection, request)
 }
 
 func (r *remote) silence() *failure {

@@ -17,7 +17,7 @@ import (
 // maxErrorBytes is the longest error body that is quoted. A longer one would have to be cut before it is redacted.
 const maxErrorBytes = 64 << 10
 
-// judge explains a reply that carries no MCP message. It returns nil for one that may, or that leads elsewhere.
+// judge explains a reply that carries no MCP message. It returns nil for one that may.
 func (t target) judge(response *http.Response) *failure {
 	status := response.StatusCode
 	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
@@ -26,7 +26,7 @@ func (t target) judge(response *http.Response) *failure {
 	switch {
 	case status/100 == 2 && mediaType == "text/html" && !acknowledged:
 		return notMCP("The server answered with a web page.")
-	case status/100 == 2, status/100 == 3 && response.Header.Get("Location") != "":
+	case status/100 == 2:
 		return nil
 	}
 
@@ -77,29 +77,4 @@ func (t target) unauthorized(response *http.Response, message string) *failure {
 		f.remedy = `Add the header that the server expects, usually Authorization with the prefix "Bearer " and a stored secret.`
 	}
 	return f
-}
-
-// foreignOrigin explains a request that was not sent, because its headers would have gone to another server.
-func (t target) foreignOrigin(request *http.Request) *failure {
-	if request.Response != nil {
-		return t.redirected(request, "to another origin:")
-	}
-	return &failure{
-		code:    model.TestRedirect,
-		message: "The server's endpoint event names another origin: " + t.place(request),
-		remedy:  "Save the URL with that origin, or configure the server with the address at which it is reached.",
-	}
-}
-
-func (t target) redirected(request *http.Request, how string) *failure {
-	return &failure{
-		code:    model.TestRedirect,
-		message: fmt.Sprintf("The server redirects %s %s", how, t.place(request)),
-		remedy:  "If that is the MCP server, save it as the URL. If it is a sign-in page, add the header that the server expects.",
-	}
-}
-
-// place is the request's URL without the parts that hold credentials.
-func (t target) place(request *http.Request) string {
-	return t.censor.excerpt(request.URL.Scheme + "://" + request.URL.Host + request.URL.Path)
 }

@@ -78,7 +78,7 @@ func (s *session) readTool(raw jsontext.Value) (model.Tool, *failure) {
 	tool := model.Tool{Name: s.censor.text(fields.Name), Description: s.censor.text(fields.Description)}
 	// A tool that can be read in two ways has no digest. It can be used, but not pinned.
 	if digest, canonical, err := wire.ToolDigest(raw); err == nil {
-		tool.Digest, tool.Definition = digest, s.censor.document(canonical)
+		tool.Digest, tool.Definition = digest, wire.Redact(canonical, s.censor.redactor)
 	}
 	return tool, nil
 }

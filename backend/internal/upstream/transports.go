@@ -23,9 +23,9 @@ func NewTransports(guard Guard) *Transports {
 	return &Transports{trusted: newPool(guard, true, proxyFor), untrusted: newPool(guard, false, proxyFor)}
 }
 
-// For returns the transport for trusted or untrusted definitions. Its refusals wrap ErrBlocked.
-// It neither asks for compression nor undoes it, and it sets no deadline on a reply: the request's context does.
-func (t *Transports) For(trusted bool) http.RoundTripper {
+// pool returns the transport for trusted or untrusted definitions. Its refusals wrap ErrBlocked.
+// It sets no deadline on a reply: the request's context does.
+func (t *Transports) pool(trusted bool) *pool {
 	if trusted {
 		return t.trusted
 	}

@@ -30,6 +30,12 @@ func TestRedact(t *testing.T) {
 	}
 }
 
+func TestADefinitionStaysJSONWhateverIsRedacted(t *testing.T) {
+	connection := model.Connection{Sensitive: []string{"123456", "true", `","`}}
+	redacted := wire.Redact([]byte(`{"a":123456,"b":true,"c":"x","d":"pin 123456"}`), connection.Redactor())
+	assert.JSONEq(t, `{"a":"[redacted]","b":true,"c":"x","d":"pin [redacted]"}`, string(redacted))
+}
+
 func TestRedactLeavesValidJSONWithoutTheSecret(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		secret := rapid.StringMatching(`Z[!-~]{6,20}`).Draw(t, "secret")
