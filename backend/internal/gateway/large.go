@@ -9,7 +9,7 @@ import (
 
 // skim passes on a message that is too large to hold, of which head has been read.
 func (x *exchange) skim(head []byte, rest io.Reader) io.Reader {
-	skimmer := wire.Skimmer{WatchTools: x.held.large && x.target.tools != nil}
+	skimmer := wire.Skimmer{WatchTools: x.target.tools != nil}
 	return &largeMessage{x: x, reply: wire.Glimpse(head), head: head, rest: rest, skimmer: skimmer}
 }
 

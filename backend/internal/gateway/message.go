@@ -10,7 +10,7 @@ import (
 	"loadout/internal/wire"
 )
 
-// smallMessageBytes is the size up to which every message from a server is read whole.
+// smallMessageBytes is the size up to which a message from a server is held without waiting for a turn.
 const smallMessageBytes = 64 << 10
 
 var messageBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
@@ -31,21 +31,22 @@ func (m *heldMessage) fill(source io.Reader, limit int) (whole bool, err error) 
 	return m.buffer.Len() <= limit, err
 }
 
-// fillLarge reads on up to the limit. Past a mebibyte it makes all the room at once, as doubling would take four times that.
+// fillLarge reads on up to the limit. It makes room in a few big steps, which leave less garbage than doubling.
 func (m *heldMessage) fillLarge(source io.Reader) (whole bool, err error) {
 	m.large = true
-	if whole, err = m.fill(source, 1<<20); whole || err != nil {
-		return whole, err
+	for limit := smallMessageBytes; limit < model.MaxMessageBytes && !whole && err == nil; {
+		limit = min(4*limit, model.MaxMessageBytes)
+		m.buffer.Grow(limit + 1 + bytes.MinRead - m.buffer.Len())
+		whole, err = m.fill(source, limit)
 	}
-	m.buffer.Grow(model.MaxMessageBytes)
-	return m.fill(source, model.MaxMessageBytes)
+	return whole, err
 }
 
-// hold reads a message whole if it is small or may need editing, and otherwise only its start.
-// The result is valid until release.
+// hold reads a message whole or, past the limit, only its start. What was asked does not matter: only the end of
+// a message tells whether it is an error or has a list of tools. The result is valid until release.
 func (x *exchange) hold(source io.Reader) (message []byte, whole bool, err error) {
 	whole, err = x.held.fill(source, smallMessageBytes)
-	if err == nil && !whole && x.mayNeedEditing(x.held.buffer.Bytes()) {
+	if err == nil && !whole {
 		select {
 		case x.siblings.large <- struct{}{}:
 			whole, err = x.held.fillLarge(source)
@@ -57,17 +58,10 @@ func (x *exchange) hold(source io.Reader) (message []byte, whole bool, err error
 		return nil, false, x.broken(err)
 	}
 	message = x.held.buffer.Bytes()
-	if !whole && x.held.large && (wire.Glimpse(message).Failed || x.target.tools != nil && wire.MayListTools(message)) {
+	if !whole && (wire.MayHaveFailed(message) || x.target.tools != nil && wire.MayListTools(message)) {
 		return nil, false, x.replyTooLarge()
 	}
 	return message, whole, nil
-}
-
-// mayNeedEditing judges a message by its start. An honest server puts no list of tools in its reply to a call,
-// but pins are there for one that has turned hostile.
-func (x *exchange) mayNeedEditing(head []byte) bool {
-	answersCall := len(x.pending) == 1 && x.pending[0].IsCall()
-	return x.target.hasPins || x.target.tools != nil && !answersCall || wire.IsBatch(head) || wire.Glimpse(head).Failed
 }
 
 func (x *exchange) release() {

@@ -31,13 +31,17 @@ func TestErrorRepliesKeepTheirStatusAndLoseTheSecret(t *testing.T) {
 		status   int
 		want     string
 	}{
-		"400":          {answer(400, "application/json", leaky), 400, redacted},
-		"404":          {answer(404, "application/json", leaky), 404, redacted},
-		"500":          {answer(500, "application/json", leaky), 500, redacted},
-		"200":          {answerJSON(leaky), 200, redacted},
-		"event":        {answerEvents("data: " + leaky + "\n\n"), 200, redacted},
-		"large":        {answerJSON(strings.Replace(leaky, "no", padding, 1)), 200, strings.Replace(redacted, "no", padding, 1)},
-		"failed tool":  {answerJSON(`{"id":1,"result":{"isError":true,"text":"` + secret + `"}}`), 200, `{"id":1,"result":{"isError":true,"text":"[redacted]"}}`},
+		"400":         {answer(400, "application/json", leaky), 400, redacted},
+		"404":         {answer(404, "application/json", leaky), 404, redacted},
+		"500":         {answer(500, "application/json", leaky), 500, redacted},
+		"200":         {answerJSON(leaky), 200, redacted},
+		"event":       {answerEvents("data: " + leaky + "\n\n"), 200, redacted},
+		"large":       {answerJSON(strings.Replace(leaky, "no", padding, 1)), 200, strings.Replace(redacted, "no", padding, 1)},
+		"failed tool": {answerJSON(`{"id":1,"result":{"isError":true,"text":"` + secret + `"}}`), 200, `{"id":1,"result":{"isError":true,"text":"[redacted]"}}`},
+		"large failed tool": {
+			answerEvents(`data: {"id":1,"result":{"text":"` + secret + padding + `","isError":true}}` + "\n\n"),
+			200, `{"id":1,"result":{"text":"[redacted]` + padding + `","isError":true}}`,
+		},
 		"text":         {answer(404, "text/html", "No\n"+secret), 404, "The MCP server \"docs\" answered HTTP 404: No [redacted].\n"},
 		"cut text":     {answer(400, "text/plain", padding[:250]+secret), 400, "The MCP server \"docs\" answered HTTP 400: " + padding[:250] + "[redac….\n"},
 		"endless text": {answer(429, "text/plain", secret+padding), 429, "The MCP server \"docs\" answered HTTP 429.\n"},

@@ -82,6 +82,12 @@ func TestAFloodedListGivesAClearError(t *testing.T) {
 	}
 }
 
+func TestAFailureTooLargeToRedactIsNotRelayed(t *testing.T) {
+	t.Parallel()
+	task := through(t, flood("application/json", `{"id":1,"result":{"isError":true,"text":"`+secret), model.ServerSpec{})
+	post(t, task, call("a")).assertError(http.StatusOK, "too_large")
+}
+
 func TestOneTasksOpenRequestsAreLimitedAndLeaveOthersAlone(t *testing.T) {
 	t.Parallel()
 	upstream, returned := watched(holdStream(""))

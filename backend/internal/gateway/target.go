@@ -21,7 +21,6 @@ type target struct {
 	url *url.URL
 	// tools maps each allowed tool to its pin, or to "". Nil allows every tool.
 	tools    map[string]string
-	hasPins  bool
 	redactor func() *strings.Replacer
 
 	// digests maps each pinned tool to its digest when it was last listed, and changes paces the differences.
@@ -41,7 +40,6 @@ func newTarget(connection model.Connection, rules []model.ToolRule) (*target, er
 	}
 	for _, rule := range rules {
 		t.tools[rule.Name] = rule.Digest
-		t.hasPins = t.hasPins || rule.Digest != ""
 	}
 	return t, nil
 }

@@ -57,6 +57,7 @@ func TestListsAreFilteredWhereverTheyTurnUp(t *testing.T) {
 		"large, resumed":      {http.MethodGet, "", answerEvents(`data: {"id":1,` + padding + tools + "\n\n")},
 		"large":               {http.MethodPost, list, answerJSON(`{"id":1,` + padding + tools)},
 		"split over lines":    {http.MethodPost, list, answerEvents("\uFEFFdata:{\"id\":1,\rdata:" + tools + "\r\nevent: message\r\r")},
+		"large, in another's": {http.MethodPost, call("read"), answerEvents(`data: {"id":9,` + padding + tools + "\n\n")},
 		"in another's stream": {http.MethodPost, call("read"), answerEvents(`data: {"id":9,` + tools + "\n\n")},
 	} {
 		t.Run(name, func(t *testing.T) {

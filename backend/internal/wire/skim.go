@@ -17,6 +17,9 @@ const overlap = 128
 // MayListTools reports whether text that could not be read as a whole message might hold a list of tools.
 func MayListTools(data []byte) bool { return toolsKey.Match(data) }
 
+// MayHaveFailed reports whether the start of a message shows it to be an error, or a result marked as one.
+func MayHaveFailed(head []byte) bool { return Glimpse(head).Failed || isErrorKey.Match(head) }
+
 // Skimmer watches a message that is too large to hold go by, in constant memory.
 type Skimmer struct {
 	// WatchTools turns on the search behind MayListTools.
