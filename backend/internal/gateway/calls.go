@@ -27,7 +27,7 @@ func (x *exchange) settle(answer wire.Reply) {
 	}
 	x.record(&x.pending[i], outcome)
 	if x.pending = slices.Delete(x.pending, i, i+1); len(x.pending) == 0 {
-		x.stopWaiting()
+		x.liftDeadline()
 	}
 }
 
@@ -37,7 +37,7 @@ func (x *exchange) settleAll(outcome model.Outcome) {
 		x.record(&x.pending[i], outcome)
 	}
 	x.pending = nil
-	x.stopWaiting()
+	x.liftDeadline()
 }
 
 // awaited lists the IDs that the client expects answers to.

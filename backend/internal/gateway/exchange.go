@@ -29,8 +29,8 @@ type exchange struct {
 	isCut bool
 	// endless, under the same lock, marks a stream that no answer will end.
 	endless bool
-	// patience runs while the server owes an answer that should be quick.
-	patience *time.Timer
+	// deadline runs while the server owes an answer within a limit.
+	deadline *time.Timer
 
 	// destination is the server's URL, or the endpoint that a legacy server named.
 	destination *url.URL

@@ -7,20 +7,15 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httputil"
-	"slices"
 	"strings"
 	"sync"
-	"time"
-
-	"loadout/internal/model"
-	"loadout/internal/wire"
 )
 
 // quiet silences the proxy, whose lines would quote a server's errors unredacted. The exchange logs them.
 var quiet = log.New(io.Discard, "", 0)
 
 func (x *exchange) forward() {
-	x.startWaiting()
+	x.setDeadline()
 	proxy := httputil.ReverseProxy{
 		Rewrite:        x.rewrite,
 		Transport:      x,
@@ -30,25 +25,6 @@ func (x *exchange) forward() {
 		ErrorLog:       quiet,
 	}
 	proxy.ServeHTTP(x.writer, x.request)
-}
-
-// startWaiting gives the server its startup timeout to answer, if the answer takes no work.
-// A tool may take hours and a stream may be quiet for days, so there it is the client that gives up.
-func (x *exchange) startWaiting() {
-	quick := len(x.pending) > 0 && !slices.ContainsFunc(x.pending, func(request wire.Request) bool { return !request.IsQuick() })
-	opensLegacyStream := x.request.Method == http.MethodGet && x.route.Connection.Transport == model.SSE
-	if quick || opensLegacyStream || x.request.Method == http.MethodDelete {
-		timeout := x.route.Connection.Timeout
-		x.patience = time.AfterFunc(timeout, func() {
-			x.cancel(x.upstreamFailure("timeout", "did not answer within %s. Check it, or raise its startup timeout", timeout))
-		})
-	}
-}
-
-func (x *exchange) stopWaiting() {
-	if x.patience != nil {
-		x.patience.Stop()
-	}
 }
 
 // rewrite takes out the task's own headers. The snapshot's are added as the request is sent.

@@ -31,6 +31,7 @@ func (x *exchange) receive(response *http.Response) (err error) {
 		response.ContentLength = -1
 		response.Header.Set("Content-Type", streamType)
 		response.Header.Set("X-Accel-Buffering", "no") // For an nginx in front of Loadout.
+		x.replyStarted()
 		body = newStream(x, body)
 	default:
 		body, err = x.receiveDocument(response, mediaType, body)

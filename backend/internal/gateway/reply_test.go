@@ -106,36 +106,6 @@ func TestADeadServerGivesAClearError(t *testing.T) {
 	assert.Regexp(t, `^\[\{"jsonrpc":"2.0","id":1,"error".*"id":"b","error".*\]$`, post(t, task, "["+ping+`,{"id":"b","method":"ping"}]`).text())
 }
 
-func TestTheStartupTimeoutSparesToolCalls(t *testing.T) {
-	t.Parallel()
-	called, finish := make(chan bool, 1), make(chan struct{})
-	task := through(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if body, _ := io.ReadAll(r.Body); string(body) != call("slow") {
-			<-r.Context().Done()
-			return
-		}
-		holdUntil(finish, w, r, called)
-	}), model.ServerSpec{StartupTimeoutSeconds: 1})
-
-	slow := post(t, task, call("slow"))
-	receive(t, called)
-	assert.Contains(t, post(t, task, list).assertError(http.StatusOK, "timeout"), "did not answer within 1s")
-	close(finish)
-	assert.JSONEq(t, pong, slow.event())
-}
-
-// holdUntil opens a stream, and answers on it only when told to.
-func holdUntil(finish <-chan struct{}, w http.ResponseWriter, r *http.Request, opened chan<- bool) {
-	answerEvents("")(w, r)
-	_ = http.NewResponseController(w).Flush()
-	opened <- true
-	select {
-	case <-finish:
-		_, _ = io.WriteString(w, "data: "+pong+"\n\n")
-	case <-r.Context().Done():
-	}
-}
-
 func TestNoCookieGetsThroughInAnyPartOfAReply(t *testing.T) {
 	t.Parallel()
 	task := through(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -44,7 +44,7 @@ func (x *exchange) readMessages() (err error) {
 			return badRequest(wire.CodeHeaderMismatch, "header_mismatch", "The request contradicts itself", err)
 		}
 	}
-	if slices.ContainsFunc(x.pending, func(request wire.Request) bool { return request.IsSubscription() }) {
+	if slices.ContainsFunc(x.pending, wire.Request.IsSubscription) {
 		return x.gateway.open.markEndless(x)
 	}
 	return nil

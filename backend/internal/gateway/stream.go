@@ -64,7 +64,7 @@ func (s *stream) next() ([]byte, error) {
 		s.large, s.largeStart = s.x.skim(data, s.events), wire.Event{Name: event.Name, HasData: true}
 		return s.largeStart.AppendStart(nil), nil
 	case event.Name == endpointEvent:
-		s.x.stopWaiting()
+		s.x.liftDeadline()
 		data, err = s.x.sealEndpoint(data)
 	default:
 		data, err = wire.EditReplies(data, s.x.inspect)

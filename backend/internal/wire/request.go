@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -23,14 +24,15 @@ type Request struct {
 }
 
 // IsCall reports whether the message calls a tool. A notification does too: some servers would run it.
-func (r *Request) IsCall() bool { return strings.EqualFold(r.Method, "tools/call") }
+func (r Request) IsCall() bool { return strings.EqualFold(r.Method, "tools/call") }
 
 // IsSubscription reports whether the answer is a stream that stays open.
-func (r *Request) IsSubscription() bool { return r.Method == "subscriptions/listen" }
+func (r Request) IsSubscription() bool { return r.Method == "subscriptions/listen" }
 
-// IsQuick reports whether the message only asks what the server is and has, which takes a healthy one no time.
-func (r *Request) IsQuick() bool {
-	return r.Method == "initialize" || r.Method == "server/discover" || r.Method == "ping" || strings.HasSuffix(r.Method, "/list")
+// IsQuick reports whether the message is part of a handshake or asks what the server has, which takes a healthy one no time.
+func (r Request) IsQuick() bool {
+	return slices.Contains([]string{"initialize", "notifications/initialized", "server/discover", "ping"}, r.Method) ||
+		strings.HasSuffix(r.Method, "/list")
 }
 
 // ReadRequests reads the body of a POST: one message, or a batch of them.
@@ -101,7 +103,7 @@ func text(value jsontext.Value) string {
 
 // CheckHeaders makes sure that the values of Mcp-Method and Mcp-Name repeat the message, because whatever stands
 // in front of a server may route by them. Either may be absent.
-func (r *Request) CheckHeaders(methods, names []string) error {
+func (r Request) CheckHeaders(methods, names []string) error {
 	for _, method := range methods {
 		if method != r.Method {
 			return errors.New("the Mcp-Method header differs from the method in the body")

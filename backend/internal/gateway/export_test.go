@@ -1,0 +1,13 @@
+package gateway
+
+import (
+	"testing"
+	"time"
+)
+
+// SetSilenceLimit shortens the limit for a test that does not run in parallel.
+func SetSilenceLimit(t *testing.T, limit time.Duration) {
+	usual := silenceLimit
+	silenceLimit = limit
+	t.Cleanup(func() { silenceLimit = usual })
+}
