@@ -35,9 +35,9 @@ type exchange struct {
 	// destination is the server's URL, or the endpoint that a legacy server named.
 	destination *url.URL
 	legacy      bool
-	// session is the server's own session ID.
-	session string
-	body    []byte
+	// session is the server's own session ID and, without one, lastEvent its ID of the event to resume after.
+	session, lastEvent string
+	body               []byte
 	// pending holds the client's messages that are neither answered nor logged yet.
 	pending []wire.Request
 

@@ -37,7 +37,7 @@ var (
 	errNoToken         = refusal(http.StatusUnauthorized, "unauthenticated", "Send the task token as \"Authorization: Bearer <token>\".")
 	errOtherTask       = refusal(http.StatusForbidden, "other_task", "The token is not that of the task in the URL.")
 	errMethod          = refusal(http.StatusMethodNotAllowed, "method_not_allowed", "MCP uses only GET, POST and DELETE.")
-	errUnknownSession  = refusal(http.StatusNotFound, "unknown_session", "This task has no such session with this server. Start a new one.")
+	errUnknownSession  = refusal(http.StatusNotFound, "unknown_session", "This task has no such session or stream with this server. Start a new one.")
 	errRequestTooLarge = refusal(http.StatusRequestEntityTooLarge, "too_large", "A request holds at most %d MiB.", model.MaxMessageBytes>>20)
 	errTooManyRequests = refusal(http.StatusTooManyRequests, "too_many_requests",
 		"A task has at most %d open requests. Wait for one to finish, or cancel those that a server is not answering.", model.MaxOpenRequests)

@@ -37,6 +37,12 @@ func (x *exchange) rewrite(r *httputil.ProxyRequest) {
 	if x.session != "" {
 		header.Set(sessionHeader, x.session)
 	}
+	if x.session == "" && x.request.Method == http.MethodGet {
+		header.Del(resumeHeader)
+	}
+	if x.lastEvent != "" {
+		header.Set(resumeHeader, x.lastEvent)
+	}
 	r.Out.Host, r.Out.TransferEncoding, r.Out.Trailer = "", nil, nil
 }
 
@@ -44,7 +50,7 @@ func (x *exchange) rewrite(r *httputil.ProxyRequest) {
 // past what its managers configured, as one that selects tool sets or overrides the method would.
 func isForwarded(name string) bool {
 	switch name {
-	case "Accept", "User-Agent", "Last-Event-Id", "Traceparent", "Tracestate", "Baggage":
+	case "Accept", "User-Agent", resumeHeader, "Traceparent", "Tracestate", "Baggage":
 		return true
 	case sessionHeader:
 		return false

@@ -31,21 +31,23 @@ func TestPathAndQueryArriveUnchanged(t *testing.T) {
 
 func TestOnlyMCPHeadersAndTheSnapshotsAreSent(t *testing.T) {
 	t.Parallel()
-	upstream := &witness{Handler: answerJSON(pong)}
+	upstream := &witness{Handler: answerJSON(pong, "Mcp-Session-Id", "s")}
 	task := through(t, upstream, model.ServerSpec{Definition: model.Definition{Headers: []model.Row{{Name: "x-toolsets", Value: "${HOME}"}}}})
+	session := post(t, task, ping).header.Get("Mcp-Session-Id")
+	upstream.take()
 	own := strings.TrimPrefix(task.Loadout.URL, "http://")
 	for _, method := range []string{http.MethodPost, http.MethodGet, http.MethodDelete} {
 		send(t, task, method, call("a"),
 			"Mcp-Method", "tools/call", "Mcp-Name", "a", "Mcp-Param-Some_Region", "eu", "Last-Event-ID", "7", "Mcp-Protocol-Version", "2026-07-28",
 			"Cookie", "a=b", "Origin", "http://"+own, "X-Forwarded-For", "203.0.113.1", "X-Forwarded-User", "root", "Forwarded", "for=x",
 			"X-Toolsets", "all", "X-Http-Method-Override", "PUT", "Mcp-Session_Id", "theirs", "Connection", "Upgrade, X-Toolsets", "Upgrade", "websocket",
-			"Content-Type", "application/json; charset=utf-7", "User-Agent", "agent/1",
+			"Content-Type", "application/json; charset=utf-7", "User-Agent", "agent/1", "Mcp-Session-Id", session,
 		).text()
 
 		seen := upstream.takeOne(t)
 		want := http.Header{
 			"Authorization": {"Bearer " + secret}, "X-Toolsets": {"${HOME}"}, "Mcp-Method": {"tools/call"}, "Mcp-Name": {"a"},
-			"Mcp-Param-Some_region": {"eu"}, "Last-Event-Id": {"7"}, "Mcp-Protocol-Version": {"2026-07-28"},
+			"Mcp-Param-Some_region": {"eu"}, "Last-Event-Id": {"7"}, "Mcp-Session-Id": {"s"}, "Mcp-Protocol-Version": {"2026-07-28"},
 			"Accept": {"application/json, text/event-stream"}, "Accept-Encoding": {"identity"}, "User-Agent": {"agent/1"},
 		}
 		wantBody := ""

@@ -81,7 +81,8 @@ func (x *exchange) relayHeaders(header http.Header) {
 	if session != "" && session == x.session {
 		header.Set(sessionHeader, x.request.Header.Get(sessionHeader))
 	} else if session != "" {
-		header.Set(sessionHeader, x.signSession(session))
+		x.session = session
+		header.Set(sessionHeader, x.sign(sessionHeader, session))
 	}
 }
 

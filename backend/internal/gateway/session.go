@@ -6,16 +6,18 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
+	"net/http"
 	"net/url"
 	"strings"
 
 	"loadout/internal/upstream"
 )
 
-// Tasks that share a credential look alike to a server, so the session is all that keeps them apart there.
-// The gateway binds it to the task and the ref without remembering it.
+// Tasks that share a credential look alike to a server, so the session is all that keeps them apart there or,
+// without one, the event ID that resumes a stream. The gateway binds both to the task and the ref without remembering them.
 const (
 	sessionHeader = "Mcp-Session-Id"
+	resumeHeader  = "Last-Event-Id"
 	// endpointParameter carries a legacy server's sealed endpoint.
 	endpointParameter = "endpoint"
 )
@@ -25,10 +27,13 @@ var encoding = base64.RawURLEncoding
 // openSession works out where the request goes and in which of the server's sessions.
 func (x *exchange) openSession() error {
 	x.destination = x.target.url
-	if signed := x.request.Header.Get(sessionHeader); signed != "" {
-		_, x.session, _ = strings.Cut(signed, ".")
-		if !hmac.Equal([]byte(signed), []byte(x.signSession(x.session))) {
-			return errUnknownSession
+	var err error
+	if x.session, err = x.verify(sessionHeader); err != nil {
+		return err
+	}
+	if x.session == "" && x.request.Method == http.MethodGet {
+		if x.lastEvent, err = x.verify(resumeHeader); err != nil {
+			return err
 		}
 	}
 	if x.request.URL.RawQuery == "" {
@@ -40,9 +45,19 @@ func (x *exchange) openSession() error {
 	return nil
 }
 
-// signSession returns the ID by which the task knows one of the server's sessions.
-func (x *exchange) signSession(session string) string {
-	return encoding.EncodeToString(x.derive("session", session)[:16]) + "." + session
+// sign returns the name by which the task knows one of the server's IDs, and sends it back in the header.
+func (x *exchange) sign(header, id string) string {
+	return encoding.EncodeToString(x.derive(header, id)[:16]) + "." + id
+}
+
+// verify returns the server's own ID from a header of the request, if there is one.
+func (x *exchange) verify(header string) (string, error) {
+	signed := x.request.Header.Get(header)
+	_, id, _ := strings.Cut(signed, ".")
+	if signed != "" && !hmac.Equal([]byte(signed), []byte(x.sign(header, id))) {
+		return "", errUnknownSession
+	}
+	return id, nil
 }
 
 // sealEndpoint turns the endpoint that a legacy server names into one on the gateway. It is encrypted, since

@@ -34,6 +34,23 @@ func TestASessionWorksOnEveryReplicaAndForNoOtherTask(t *testing.T) {
 	}
 }
 
+func TestAStreamWithoutASessionResumesForNoOtherTask(t *testing.T) {
+	t.Parallel()
+	upstream := &witness{Handler: answerEvents("id: a.7\ndata:\n\n")}
+	task := through(t, upstream, model.ServerSpec{})
+	event, _, _ := strings.Cut(strings.TrimPrefix(post(t, task, call("a")).text(), "id: "), "\n")
+	upstream.take()
+
+	send(t, task, http.MethodGet, "", "Last-Event-ID", event).text()
+	assert.Equal(t, []string{"a.7"}, upstream.takeOne(t).Header["Last-Event-Id"])
+
+	other := task.Sibling()
+	for _, stolen := range []string{event, "a.7"} {
+		send(t, other, http.MethodGet, "", "Last-Event-ID", stolen).assertError(http.StatusNotFound, "unknown_session")
+	}
+	assert.Empty(t, upstream.take())
+}
+
 func TestALegacyEndpointWorksOnEveryReplicaAndForNoOtherTask(t *testing.T) {
 	t.Parallel()
 	const endpoint = "/a%2Fb/messages?session=7&api_key=" + secret

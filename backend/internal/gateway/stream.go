@@ -58,7 +58,7 @@ func (s *stream) next() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	event := s.events.Event()
+	event := s.event()
 	switch {
 	case !whole:
 		s.large, s.largeStart = s.x.skim(data, s.events), wire.Event{Name: event.Name, HasData: true}
@@ -76,13 +76,22 @@ func (s *stream) next() ([]byte, error) {
 	return event.Append(make([]byte, 0, len(data)+len(event.ID)+64), data), nil
 }
 
+// event returns the fields of the current event as the client gets them.
+func (s *stream) event() wire.Event {
+	event := s.events.Event()
+	if event.ID != "" && s.x.session == "" {
+		event.ID = s.x.sign(resumeHeader, event.ID)
+	}
+	return event
+}
+
 // readLarge passes on the data of a large event. Its ID goes last, so a client that resumes asks for it again.
 func (s *stream) readLarge(p []byte) (int, error) {
 	n, err := s.large.Read(p)
 	if err == nil {
 		return n, nil
 	}
-	event := s.events.Event()
+	event := s.event()
 	if event.Name == endpointEvent {
 		err = s.x.replyTooLarge()
 	}

@@ -62,7 +62,7 @@ func TestListsAreFilteredWhereverTheyTurnUp(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			body := send(t, through(t, test.upstream, allow("read")), test.method, test.request, "Last-Event-ID", "7").text()
+			body := send(t, through(t, test.upstream, allow("read")), test.method, test.request).text()
 			assert.Contains(t, body, `"tools":[{"name":"read"}]`)
 			assert.NotContains(t, body, "drop")
 		})
