@@ -259,58 +259,58 @@ CREATE TABLE public.users (
     updated_at timestamp without time zone NOT NULL
 );
 COPY public.attachments (project, name, version, disabled_flows, revision, updated_at) FROM stdin;
-shop	review	1.0.0	\N	12	2027-01-02 06:45:42.648661
+shop	review	1.0.0	\N	12	2027-01-02 06:56:28.792873
 \.
 COPY public.audit_events (id, "time", actor, action, target, project, environment, changes, request_id) FROM stdin;
-01a2d525-9fb8-746d-bc41-ee64cbb9df19	2027-01-02 06:45:42.451606	system	user.create	admin@example.com			[{"field":"disabled","after":false},{"field":"email","after":"admin@example.com"},{"field":"service","after":false}]	
-01a2d525-9fb8-746f-805b-2cf87fed3d19	2027-01-02 06:45:42.451606	system	grant.create	admin@example.com			[{"field":"role","after":"admin"},{"field":"user","after":"admin@example.com"}]	
-01a2d525-9fea-74b9-9a6c-3a6d90fb6a55	2027-01-02 06:45:42.50541	admin@example.com	user.login	admin@example.com			\N	MBDSBO77QWZ4CNNHBCUJNNJHRI
-01a2d525-9ff1-75a3-ba38-00ae94db83f9	2027-01-02 06:45:42.512992	admin@example.com	token.create	tests			[{"field":"createdAt","after":"2027-01-02T06:45:42.512992Z"},{"field":"expiresAt","after":"2027-04-02T06:45:42.512992Z"},{"field":"id","after":"01a2d525-9ff0-7f3f-943b-58b20bfb39ac"},{"field":"name","after":"tests"},{"field":"user","after":"admin@example.com"}]	K5QYU6USMQXDSFPFHCKLDKSFSJ
-01a2d525-9ff8-7163-ae3e-0db7c33f0675	2027-01-02 06:45:42.515825	admin@example.com	project.create	shop	shop		[{"field":"name","after":"shop"}]	QEAI6L55RJXEEPFWL3SBSZSDGQ
-01a2d525-9fff-7282-b5f8-5955704d3bac	2027-01-02 06:45:42.52166	admin@example.com	secret.create	wiki_key	shop	default	[{"field":"availableFor","after":["tasks"]},{"field":"hasValue","after":true},{"field":"type","after":"value"},{"field":"version","after":1}]	NN2O3PKFGYP377RTUGHX7W525R
-01a2d525-a004-7326-b183-ec19e0dd1713	2027-01-02 06:45:42.529147	admin@example.com	server.create	wiki	shop	default	[{"field":"delivery","after":"gateway"},{"field":"enabled","after":true},{"field":"headers","after":[{"name":"X-Api-Key","secret":"wiki_key"}]},{"field":"name","after":"wiki"},{"field":"transport","after":"http"},{"field":"url","after":"http://127.0.0.1:18437"}]	CFI5UYM4UJLGSG5ZQL63JMFE2H
-01a2d525-a004-7328-b3dd-283acf4e8e5c	2027-01-02 06:45:42.529147	admin@example.com	secret.update	wiki_key	shop	default	[{"field":"destinations","before":null,"after":["http://127.0.0.1:18437"]}]	CFI5UYM4UJLGSG5ZQL63JMFE2H
-01a2d525-a00a-7a00-ac5c-5f14905adb36	2027-01-02 06:45:42.538482	admin@example.com	server.trust	wiki	shop	default	[{"field":"digest","after":"sha256:e9993e0fd86c1639cdd1b69769a9bc8b0e9af0ea54e18aea1850688b3c90ac60"}]	6EFGDWW7KK2MSN5ODLZNDK2222
-01a2d525-a059-7e91-9659-372bff58f456	2027-01-02 06:45:42.617172	admin@example.com	user.create	dev@example.com			[{"field":"disabled","after":false},{"field":"email","after":"dev@example.com"},{"field":"service","after":false}]	TPU55X4HDVH4JW2CILYVUHTMKM
-01a2d525-a061-7e50-9249-77675f84d05b	2027-01-02 06:45:42.621088	admin@example.com	team.create	devs			[{"field":"members","after":["dev@example.com"]},{"field":"name","after":"devs"}]	NS5GMFQ3KIBJZVSYIZQFU4BWWI
-01a2d525-a069-7807-93a4-4ea9b6918a29	2027-01-02 06:45:42.627927	admin@example.com	grant.create	devs	shop		[{"field":"project","after":"shop"},{"field":"role","after":"developer"},{"field":"team","after":"devs"}]	FMZB33MGXICMC7QK4RGSCUN5PC
-01a2d525-a06b-7735-88eb-ffc9e2c544ea	2027-01-02 06:45:42.635321	admin@example.com	server.create	filesystem			[{"field":"args","after":["files.js"]},{"field":"command","after":"node"},{"field":"delivery","after":"direct"},{"field":"enabled","after":false},{"field":"name","after":"filesystem"},{"field":"transport","after":"stdio"}]	RJ2IUTW5SCB5PNNXIWQCEJI775
-01a2d525-a06d-7ceb-a253-84ff0d1dff94	2027-01-02 06:45:42.637372	admin@example.com	server.update	filesystem			[{"field":"enabled","before":false,"after":true}]	CCAAYBWOSMHBQ7OQXOVU24SQPB
-01a2d525-a06d-7ced-a61c-29196e5e8768	2027-01-02 06:45:42.637372	admin@example.com	server.trust	filesystem			[{"field":"digest","after":"sha256:e4e4679d939b8ac7da0e678abfc8f2c84445f835d9dd92a498312b7e576df145"}]	CCAAYBWOSMHBQ7OQXOVU24SQPB
-01a2d525-a071-7689-8032-76302904385b	2027-01-02 06:45:42.638981	admin@example.com	binding.create	files	shop		[{"field":"enabled","after":true},{"field":"target.name","after":"filesystem"},{"field":"target.scope","after":"platform"}]	I7AA6QCDVWZLZ5TKIXTDSU7JWS
-01a2d525-a076-78b2-ac82-e6fa1ca4ea8c	2027-01-02 06:45:42.645635	admin@example.com	package.publish	review			[{"field":"version","after":"1.0.0"},{"field":"digest","after":"sha256:c2e08a989ebea36c166ce17abe368d4cffcfc457e6c9b9c950dc0829fa8e2512"}]	272PQHNQHHWTW3GOJIIAIGGFTN
-01a2d525-a07e-7c28-9307-95faa779907b	2027-01-02 06:45:42.648661	admin@example.com	attachment.create	review	shop		[{"field":"version","after":"1.0.0"}]	BXN5PRDGDXRRJPQC6YU3PPUTJE
-01a2d525-a084-78f5-9ed6-021a76ba75cb	2027-01-02 06:45:42.658467	admin@example.com	secret.create	token	shop	default	[{"field":"availableFor","after":["tasks"]},{"field":"destinations","after":["task"]},{"field":"exposeAs","after":"SHOP_TOKEN"},{"field":"hasValue","after":true},{"field":"type","after":"value"},{"field":"version","after":1}]	MFQNEXKIDWBVX3EZVH3X5YYJPA
-01a2d525-a0c2-742d-91ea-382bab0887aa	2027-01-02 06:45:42.720725	dev@example.com	user.login	dev@example.com			\N	W5WNWAIGLE2RC444EF5SMKQYCE
-01a2d525-a0d9-77dd-bf46-6ca25fc20b1c	2027-01-02 06:45:42.724375	dev@example.com	personal-secret.create	wiki_key	shop	default	[{"field":"destinations","after":["http://127.0.0.1:18437"]},{"field":"version","after":1}]	U2Z6MQQVNCJBS77CX3JQMBAL3D
-01a2d525-a0e9-70dd-b164-440273e3ca20	2027-01-02 06:45:42.760647	admin@example.com	secret.update	token	shop	default	[{"field":"version","before":1,"after":2}]	G3E5GREAIDSMR35YDMMLN526NV
+01a2d52f-7c0c-7f09-b70e-de22b6d65b2f	2027-01-02 06:56:28.682805	system	user.create	admin@example.com			[{"field":"disabled","after":false},{"field":"email","after":"admin@example.com"},{"field":"service","after":false}]	
+01a2d52f-7c0c-7f0b-bc02-5507771f4ab4	2027-01-02 06:56:28.682805	system	grant.create	admin@example.com			[{"field":"role","after":"admin"},{"field":"user","after":"admin@example.com"}]	
+01a2d52f-7c39-7843-b40b-99e8efc4c6ad	2027-01-02 06:56:28.728664	admin@example.com	user.login	admin@example.com			\N	RHMETW5XXD7A3KH6BFQZ6WGAO3
+01a2d52f-7c3d-77a8-b0d3-2c17274929a5	2027-01-02 06:56:28.733297	admin@example.com	token.create	tests			[{"field":"createdAt","after":"2027-01-02T06:56:28.733297Z"},{"field":"expiresAt","after":"2027-04-02T06:56:28.733297Z"},{"field":"id","after":"01a2d52f-7c3d-74a1-a17d-4dd0e597a2d9"},{"field":"name","after":"tests"},{"field":"user","after":"admin@example.com"}]	OW4XDP7Q6FKJWT327FC63BQGHJ
+01a2d52f-7c40-720c-9594-0fe40fef7ca6	2027-01-02 06:56:28.734889	admin@example.com	project.create	shop	shop		[{"field":"name","after":"shop"}]	4H7YDWK6PGG6IBJVZVUI5BGVGE
+01a2d52f-7c46-79ac-a5a5-46bee1839ba9	2027-01-02 06:56:28.738127	admin@example.com	secret.create	wiki_key	shop	default	[{"field":"availableFor","after":["tasks"]},{"field":"hasValue","after":true},{"field":"type","after":"value"},{"field":"version","after":1}]	ZG5Q2QM5PP3YLXMQDQVHXW7U4P
+01a2d52f-7c49-75b8-8dcf-9312b971135e	2027-01-02 06:56:28.744094	admin@example.com	server.create	wiki	shop	default	[{"field":"delivery","after":"gateway"},{"field":"enabled","after":true},{"field":"headers","after":[{"name":"X-Api-Key","secret":"wiki_key"}]},{"field":"name","after":"wiki"},{"field":"transport","after":"http"},{"field":"url","after":"http://127.0.0.1:18437"}]	PBDOCTF7JKUFF4UCPPZS4MAEYC
+01a2d52f-7c49-75bb-939b-1eac19e56d86	2027-01-02 06:56:28.744094	admin@example.com	secret.update	wiki_key	shop	default	[{"field":"destinations","before":null,"after":["http://127.0.0.1:18437"]}]	PBDOCTF7JKUFF4UCPPZS4MAEYC
+01a2d52f-7c4c-7395-925f-09b00d55bf79	2027-01-02 06:56:28.748098	admin@example.com	server.trust	wiki	shop	default	[{"field":"digest","after":"sha256:e9993e0fd86c1639cdd1b69769a9bc8b0e9af0ea54e18aea1850688b3c90ac60"}]	JCG5EYIIBAZ5PYJ5MCCYDSLUCL
+01a2d52f-7c6d-74a4-9f5d-b21fa6e3fd1d	2027-01-02 06:56:28.780995	admin@example.com	user.create	dev@example.com			[{"field":"disabled","after":false},{"field":"email","after":"dev@example.com"},{"field":"service","after":false}]	HY5ELUH5GF7WRDCOKSQ7I2VCJX
+01a2d52f-7c6f-7a92-a119-d1e0357bfa7d	2027-01-02 06:56:28.78236	admin@example.com	team.create	devs			[{"field":"members","after":["dev@example.com"]},{"field":"name","after":"devs"}]	OBL5DK7AGBWRNCCYDRRD45I4TJ
+01a2d52f-7c72-79a7-9743-00e696af87f8	2027-01-02 06:56:28.784921	admin@example.com	grant.create	devs	shop		[{"field":"project","after":"shop"},{"field":"role","after":"developer"},{"field":"team","after":"devs"}]	EHG7JRI5WXEQ5IBI7264YHQG3S
+01a2d52f-7c73-7c30-91a0-dd3a33bd0821	2027-01-02 06:56:28.787676	admin@example.com	server.create	filesystem			[{"field":"args","after":["files.js"]},{"field":"command","after":"node"},{"field":"delivery","after":"direct"},{"field":"enabled","after":false},{"field":"name","after":"filesystem"},{"field":"transport","after":"stdio"}]	AB7YOGD4TZ277X7KKOMNCGIFAL
+01a2d52f-7c75-7330-905b-3491f9349e3d	2027-01-02 06:56:28.789079	admin@example.com	server.update	filesystem			[{"field":"enabled","before":false,"after":true}]	6PFYWW545LQBGVSCFLMWNJTXBT
+01a2d52f-7c75-7331-81df-6569f47bffbc	2027-01-02 06:56:28.789079	admin@example.com	server.trust	filesystem			[{"field":"digest","after":"sha256:e4e4679d939b8ac7da0e678abfc8f2c84445f835d9dd92a498312b7e576df145"}]	6PFYWW545LQBGVSCFLMWNJTXBT
+01a2d52f-7c76-76c6-921d-8f26050fab74	2027-01-02 06:56:28.789709	admin@example.com	binding.create	files	shop		[{"field":"enabled","after":true},{"field":"target.name","after":"filesystem"},{"field":"target.scope","after":"platform"}]	FRTBWWFZEK4ITU4EMXKADBAZ2X
+01a2d52f-7c78-739c-a418-d905c4ad3f71	2027-01-02 06:56:28.791315	admin@example.com	package.publish	review			[{"field":"version","after":"1.0.0"},{"field":"digest","after":"sha256:c2e08a989ebea36c166ce17abe368d4cffcfc457e6c9b9c950dc0829fa8e2512"}]	OQF3UOIXFTPYO62CBF65A5H2KE
+01a2d52f-7c7a-7bdb-bf63-3c5674c7703e	2027-01-02 06:56:28.792873	admin@example.com	attachment.create	review	shop		[{"field":"version","after":"1.0.0"}]	OZKCZKQFS52KULXBHJHVGM7ZBH
+01a2d52f-7c7c-7a15-a774-c6bd282b40c9	2027-01-02 06:56:28.795377	admin@example.com	secret.create	token	shop	default	[{"field":"availableFor","after":["tasks"]},{"field":"destinations","after":["task"]},{"field":"exposeAs","after":"SHOP_TOKEN"},{"field":"hasValue","after":true},{"field":"type","after":"value"},{"field":"version","after":1}]	76AIDCFUKCRIDBPFM5B7VYLGUQ
+01a2d52f-7c8f-7c62-a983-2365d7fc0882	2027-01-02 06:56:28.81547	dev@example.com	user.login	dev@example.com			\N	BUPCRF53GH5GDQQMDCCDU3WK26
+01a2d52f-7c93-70ae-b598-dfe405f75929	2027-01-02 06:56:28.817503	dev@example.com	personal-secret.create	wiki_key	shop	default	[{"field":"destinations","after":["http://127.0.0.1:18437"]},{"field":"version","after":1}]	RU4I6HC4QVAIN3ZEXCLSMTEIAH
+01a2d52f-7ca0-7143-a9b4-0dffafc6e379	2027-01-02 06:56:28.831546	admin@example.com	secret.update	token	shop	default	[{"field":"version","before":1,"after":2}]	GFRBEX6OE3WSPHTSIRJWU7DL4D
 \.
 COPY public.bindings (project, ref, enabled, target, "overlay", tools, revision, updated_at) FROM stdin;
-shop	files	t	{"scope":"platform","name":"filesystem"}	\N	\N	11	2027-01-02 06:45:42.638981
+shop	files	t	{"scope":"platform","name":"filesystem"}	\N	\N	11	2027-01-02 06:56:28.789709
 \.
 COPY public.call_batches (task_id, id, calls) FROM stdin;
-01a2d525-a0dd-73ab-88bf-9a84b2455f30	01a2d525-a0ea-7cc9-bc71-4ba8151be7a6	[{"id":"","time":"2027-01-02T06:45:42.758281359Z","server":"wiki","tool":"whoami","outcome":"ok","durationMs":0.303}]
+01a2d52f-7c96-7ea7-b067-347faa42f2d3	01a2d52f-7ca2-700f-9e71-5e22ff4134d3	[{"id":"","time":"2027-01-02T06:56:28.828566577Z","server":"wiki","tool":"whoami","outcome":"ok","durationMs":0.804}]
 \.
 COPY public.call_totals (server_key, minute, calls, errors, duration_ms) FROM stdin;
-environment/shop/default//wiki	29981205	1	0	0.303
+environment/shop/default//wiki	29981216	1	0	0.804
 \.
 COPY public.ciphertexts (id, key_id, ciphertext, retired) FROM stdin;
-seed	a4a8e87c68d64eb6	\\xc40aa181ea194c89f0bd71c1ed725f49d8da04e325df56e5bd7d5b28affd2b145d2cdd23da3c51458bc1eff72e67f45ba46afdcf1148	f
-01a2d525-9ffe-781a-85e3-6cee3137d95f	a4a8e87c68d64eb6	\\x18512b4ef0198f9d2e4d0ebc327172867b068618d89b689bc6624f10b4684a97df8c	f
-01a2d525-a0c5-74c8-8137-1d61cbd06b6a	a4a8e87c68d64eb6	\\x499fac2e92d18c1c028be6f28f13c2dd05e949a5a82b0af571e543d5ebc20acc4960e987	f
-01a2d525-a084-70a2-84fe-bc680993c43d	a4a8e87c68d64eb6	\\x7788a937f7681c1d3ef39ae826825f89a107ef5afc64e49b34f3d7ed2621dca8b39c03	t
-01a2d525-a0e8-7cea-b547-ffe78ec156f0	a4a8e87c68d64eb6	\\xf5eb2135796ecb6ea3c8e1a5a388524f2b87f325b51fd5bb1f7784235a502e00585da1	f
+seed	7497ced1ac58ed5e	\\x2e7340d769b376b38a46227d63f5ac4c04b210bbadb5ec24e2c85c6c890e220fe095609eeafa5bb210b76521e4ad039a601f3b8811d5	f
+01a2d52f-7c45-7ee2-8f75-fc7968d6e9e1	7497ced1ac58ed5e	\\x732deae5d34a9f6743966a07daafad524f588e6398e122b93b3c9d5bffef3a8b13b7	f
+01a2d52f-7c92-754c-81ed-cd0d37a86ee5	7497ced1ac58ed5e	\\x1ebdc666cf3d622ada70ecb1483e651b67f2c4bfbaddd2d13dc1fd903926dfaa4aa02eab	f
+01a2d52f-7c7c-771e-aeb2-55780bb0c2c2	7497ced1ac58ed5e	\\x8033882c9fe45243a7e77662ad94ca58ae3853e5fdd32126544160639b3c92c1ffea11	t
+01a2d52f-7c9f-7bb0-8a7a-ad1356034747	7497ced1ac58ed5e	\\xcff9acc885468ae16ceaaac46a5bfe90cf220d7aa5509de7de0805e23d1f2fa852f79e	f
 \.
 COPY public.environments (project, name, description, default_agent, required, additional, revision, updated_at) FROM stdin;
-shop	default			\N	\N	2	2027-01-02 06:45:42.515825
+shop	default			\N	\N	2	2027-01-02 06:56:28.734889
 \.
 COPY public.goose_db_version (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2027-01-02 06:45:42.339931
-2	1	t	2027-01-02 06:45:42.342571
+1	0	t	2027-01-02 06:56:28.614261
+2	1	t	2027-01-02 06:56:28.617807
 \.
 COPY public.grants (id, user_email, team, role, project, environment, revision, updated_at) FROM stdin;
-01a2d525-9fb6-7ca3-b32e-83197efbabcc	admin@example.com		admin			1	2027-01-02 06:45:42.451606
-01a2d525-a069-7382-bfcb-6cab52adeb7f		devs	developer	shop		8	2027-01-02 06:45:42.627927
+01a2d52f-7c0c-783c-bc11-4808bd95a054	admin@example.com		admin			1	2027-01-02 06:56:28.682805
+01a2d52f-7c72-7753-b67b-912a77dfd222		devs	developer	shop		8	2027-01-02 06:56:28.784921
 \.
 COPY public.identities (issuer, subject, user_id) FROM stdin;
 \.
@@ -318,17 +318,17 @@ COPY public.memberships (team, user_email, via_group) FROM stdin;
 devs	dev@example.com	f
 \.
 COPY public.package_versions (name, version, description, digest, published_by, published_at, manifest, files) FROM stdin;
-review	1.0.0		sha256:c2e08a989ebea36c166ce17abe368d4cffcfc457e6c9b9c950dc0829fa8e2512	admin@example.com	2027-01-02 06:45:42.645635	{"name":"review","version":"1.0.0","description":"","requirements":null,"templates":null,"flows":[{"id":"pr","path":"pr/flow.yaml","name":"pr","required":["files"],"additional":null,"nodes":[{"id":"read","type":"ai_coding","enabled":true,"required":null,"additional":null,"transitions":{}}]}]}	{"package.yaml":"{schemaVersion: 1, name: review, version: 1.0.0, flows: [{id: pr, path: pr}]}","pr/flow.yaml":"{schemaVersion: 1, name: pr, mcps: [files], nodes: [{id: read, type: ai_coding}]}"}
+review	1.0.0		sha256:c2e08a989ebea36c166ce17abe368d4cffcfc457e6c9b9c950dc0829fa8e2512	admin@example.com	2027-01-02 06:56:28.791315	{"name":"review","version":"1.0.0","description":"","requirements":null,"templates":null,"flows":[{"id":"pr","path":"pr/flow.yaml","name":"pr","required":["files"],"additional":null,"nodes":[{"id":"read","type":"ai_coding","enabled":true,"required":null,"additional":null,"transitions":{}}]}]}	{"package.yaml":"{schemaVersion: 1, name: review, version: 1.0.0, flows: [{id: pr, path: pr}]}","pr/flow.yaml":"{schemaVersion: 1, name: pr, mcps: [files], nodes: [{id: read, type: ai_coding}]}"}
 \.
 COPY public.personal_secrets (project, environment, name, user_id, destinations, version, version_id, revision, updated_at) FROM stdin;
-shop	default	wiki_key	01a2d525-a058-768a-b2cb-1fbcf8ea1c98	["http://127.0.0.1:18437"]	1	01a2d525-a0c5-74c8-8137-1d61cbd06b6a	14	2027-01-02 06:45:42.724375
+shop	default	wiki_key	01a2d52f-7c6c-7bc9-9818-a719d3dcbc21	["http://127.0.0.1:18437"]	1	01a2d52f-7c92-754c-81ed-cd0d37a86ee5	14	2027-01-02 06:56:28.817503
 \.
 COPY public.profile_attachments (project, name, revision, updated_at) FROM stdin;
 \.
 COPY public.profiles (name, description, agent, required, additional, revision, updated_at) FROM stdin;
 \.
 COPY public.projects (name, description, allowed_host_env, revision, updated_at) FROM stdin;
-shop		\N	2	2027-01-02 06:45:42.515825
+shop		\N	2	2027-01-02 06:56:28.734889
 \.
 COPY public.replicas (id, host, key_id, seen_at) FROM stdin;
 \.
@@ -343,47 +343,47 @@ project/shop	15
 COPY public.roles (name, description, permissions, revision, updated_at) FROM stdin;
 \.
 COPY public.secrets (project, environment, name, description, type, available_for, expose_as, destinations, version, version_id, revision, updated_at) FROM stdin;
-shop	default	wiki_key		value	["tasks"]		["http://127.0.0.1:18437"]	1	01a2d525-9ffe-781a-85e3-6cee3137d95f	4	2027-01-02 06:45:42.529147
-shop	default	token		value	["tasks"]	SHOP_TOKEN	["task"]	2	01a2d525-a0e8-7cea-b547-ffe78ec156f0	15	2027-01-02 06:45:42.760647
+shop	default	wiki_key		value	["tasks"]		["http://127.0.0.1:18437"]	1	01a2d52f-7c45-7ee2-8f75-fc7968d6e9e1	4	2027-01-02 06:56:28.744094
+shop	default	token		value	["tasks"]	SHOP_TOKEN	["task"]	2	01a2d52f-7c9f-7bb0-8a7a-ad1356034747	15	2027-01-02 06:56:28.831546
 \.
 COPY public.servers (project, environment, name, spec, approval, revision, updated_at) FROM stdin;
-shop	default	wiki	{"name":"wiki","description":"","enabled":true,"agents":null,"tools":null,"transport":"http","args":null,"env":null,"url":"http://127.0.0.1:18437","headers":[{"name":"X-Api-Key","secret":"wiki_key"}],"delivery":"gateway"}	{"digest":"sha256:e9993e0fd86c1639cdd1b69769a9bc8b0e9af0ea54e18aea1850688b3c90ac60","by":"admin@example.com","at":"2027-01-02T06:45:42.538482Z","definition":{"transport":"http","args":null,"env":null,"url":"http://127.0.0.1:18437","headers":[{"name":"X-Api-Key","secret":"wiki_key"}],"delivery":"gateway"},"lapsed":false}	5	2027-01-02 06:45:42.538482
-		filesystem	{"name":"filesystem","description":"","enabled":true,"agents":null,"tools":null,"transport":"stdio","command":"node","args":["files.js"],"env":null,"headers":null,"delivery":"direct"}	{"digest":"sha256:e4e4679d939b8ac7da0e678abfc8f2c84445f835d9dd92a498312b7e576df145","by":"admin@example.com","at":"2027-01-02T06:45:42.637372Z","definition":{"transport":"stdio","command":"node","args":["files.js"],"env":null,"headers":null,"delivery":"direct"},"lapsed":false}	10	2027-01-02 06:45:42.637372
+shop	default	wiki	{"name":"wiki","description":"","enabled":true,"agents":null,"tools":null,"transport":"http","args":null,"env":null,"url":"http://127.0.0.1:18437","headers":[{"name":"X-Api-Key","secret":"wiki_key"}],"delivery":"gateway"}	{"digest":"sha256:e9993e0fd86c1639cdd1b69769a9bc8b0e9af0ea54e18aea1850688b3c90ac60","by":"admin@example.com","at":"2027-01-02T06:56:28.748098Z","definition":{"transport":"http","args":null,"env":null,"url":"http://127.0.0.1:18437","headers":[{"name":"X-Api-Key","secret":"wiki_key"}],"delivery":"gateway"},"lapsed":false}	5	2027-01-02 06:56:28.748098
+		filesystem	{"name":"filesystem","description":"","enabled":true,"agents":null,"tools":null,"transport":"stdio","command":"node","args":["files.js"],"env":null,"headers":null,"delivery":"direct"}	{"digest":"sha256:e4e4679d939b8ac7da0e678abfc8f2c84445f835d9dd92a498312b7e576df145","by":"admin@example.com","at":"2027-01-02T06:56:28.789079Z","definition":{"transport":"stdio","command":"node","args":["files.js"],"env":null,"headers":null,"delivery":"direct"},"lapsed":false}	10	2027-01-02 06:56:28.789079
 \.
 COPY public.snapshot_uses (digest, kind, name, version_id) FROM stdin;
-sha256:96efdd70d3b1552c331bb4822cbb8e4426bf8c26af5de959566e753095f2f891	server	files	
-sha256:96efdd70d3b1552c331bb4822cbb8e4426bf8c26af5de959566e753095f2f891	server	filesystem	
-sha256:96efdd70d3b1552c331bb4822cbb8e4426bf8c26af5de959566e753095f2f891	server	wiki	
-sha256:96efdd70d3b1552c331bb4822cbb8e4426bf8c26af5de959566e753095f2f891	secret	wiki_key	01a2d525-a0c5-74c8-8137-1d61cbd06b6a
-sha256:96efdd70d3b1552c331bb4822cbb8e4426bf8c26af5de959566e753095f2f891	secret	token	01a2d525-a084-70a2-84fe-bc680993c43d
+sha256:1ede7b66ce5e3ce10f8b66deb88083b569326383703e39f89506ada3cf740df9	server	wiki	
+sha256:1ede7b66ce5e3ce10f8b66deb88083b569326383703e39f89506ada3cf740df9	secret	wiki_key	01a2d52f-7c92-754c-81ed-cd0d37a86ee5
+sha256:1ede7b66ce5e3ce10f8b66deb88083b569326383703e39f89506ada3cf740df9	secret	token	01a2d52f-7c7c-771e-aeb2-55780bb0c2c2
+sha256:1ede7b66ce5e3ce10f8b66deb88083b569326383703e39f89506ada3cf740df9	server	files	
+sha256:1ede7b66ce5e3ce10f8b66deb88083b569326383703e39f89506ada3cf740df9	server	filesystem	
 \.
 COPY public.snapshots (digest, document) FROM stdin;
-sha256:96efdd70d3b1552c331bb4822cbb8e4426bf8c26af5de959566e753095f2f891	{"digest":"sha256:96efdd70d3b1552c331bb4822cbb8e4426bf8c26af5de959566e753095f2f891","project":"shop","environment":"default","agent":"claude","flow":"review/pr","servers":[{"ref":"files","required":true,"scope":"platform","name":"filesystem","via":"binding","transport":"stdio","command":"node","args":["files.js"],"env":[],"headers":[],"delivery":"direct","trust":{"digest":"sha256:e4e4679d939b8ac7da0e678abfc8f2c84445f835d9dd92a498312b7e576df145","by":"admin@example.com","at":"2027-01-02T06:45:42.637372Z"}},{"ref":"wiki","required":false,"scope":"environment","name":"wiki","via":"precedence","transport":"http","args":[],"env":[],"url":"http://127.0.0.1:18437","headers":[{"name":"X-Api-Key","secret":"wiki_key"}],"delivery":"gateway","trust":{"digest":"sha256:e9993e0fd86c1639cdd1b69769a9bc8b0e9af0ea54e18aea1850688b3c90ac60","by":"admin@example.com","at":"2027-01-02T06:45:42.538482Z"},"secrets":[{"name":"wiki_key","version":1,"versionId":"01a2d525-a0c5-74c8-8137-1d61cbd06b6a","personal":true}]}],"withheld":[],"nodes":{"read":["files","wiki"]},"secrets":[{"name":"token","version":1,"versionId":"01a2d525-a084-70a2-84fe-bc680993c43d","exposeAs":"SHOP_TOKEN","type":"value"}],"withheldSecrets":[],"requested":{"required":[],"additional":[]}}
+sha256:1ede7b66ce5e3ce10f8b66deb88083b569326383703e39f89506ada3cf740df9	{"digest":"sha256:1ede7b66ce5e3ce10f8b66deb88083b569326383703e39f89506ada3cf740df9","project":"shop","environment":"default","agent":"claude","flow":"review/pr","servers":[{"ref":"files","required":true,"scope":"platform","name":"filesystem","via":"binding","transport":"stdio","command":"node","args":["files.js"],"env":[],"headers":[],"delivery":"direct","trust":{"digest":"sha256:e4e4679d939b8ac7da0e678abfc8f2c84445f835d9dd92a498312b7e576df145","by":"admin@example.com","at":"2027-01-02T06:56:28.789079Z"}},{"ref":"wiki","required":false,"scope":"environment","name":"wiki","via":"precedence","transport":"http","args":[],"env":[],"url":"http://127.0.0.1:18437","headers":[{"name":"X-Api-Key","secret":"wiki_key"}],"delivery":"gateway","trust":{"digest":"sha256:e9993e0fd86c1639cdd1b69769a9bc8b0e9af0ea54e18aea1850688b3c90ac60","by":"admin@example.com","at":"2027-01-02T06:56:28.748098Z"},"secrets":[{"name":"wiki_key","version":1,"versionId":"01a2d52f-7c92-754c-81ed-cd0d37a86ee5","personal":true}]}],"withheld":[],"nodes":{"read":["files","wiki"]},"secrets":[{"name":"token","version":1,"versionId":"01a2d52f-7c7c-771e-aeb2-55780bb0c2c2","exposeAs":"SHOP_TOKEN","type":"value"}],"withheldSecrets":[],"requested":{"required":[],"additional":[]}}
 \.
 COPY public.task_tokens (task_id, hash) FROM stdin;
 \.
 COPY public.tasks (id, status, project, environment, agent, label, user_email, user_id, launched_by, launched_by_id, snapshot_digest, created_at, expires_at, finished_at, token_hash, idempotency_key, request_digest) FROM stdin;
-01a2d525-a0dd-73ab-88bf-9a84b2455f30	active	shop	default	claude		dev@example.com	01a2d525-a058-768a-b2cb-1fbcf8ea1c98	dev@example.com	01a2d525-a058-768a-b2cb-1fbcf8ea1c98	sha256:96efdd70d3b1552c331bb4822cbb8e4426bf8c26af5de959566e753095f2f891	2027-01-02 06:45:42.749239	2200-01-01 00:00:00	\N	sha256:c47d40f7ffb27737371ff5cc859451fda2b0b1aa826d606f9134658e5bf28a37		
+01a2d52f-7c96-7ea7-b067-347faa42f2d3	active	shop	default	claude		dev@example.com	01a2d52f-7c6c-7bc9-9818-a719d3dcbc21	dev@example.com	01a2d52f-7c6c-7bc9-9818-a719d3dcbc21	sha256:1ede7b66ce5e3ce10f8b66deb88083b569326383703e39f89506ada3cf740df9	2027-01-02 06:56:28.822959	2200-01-01 00:00:00	\N	sha256:cbb7a12b74611f420b7989ad56a11513010867c0fcc26e5777617e7d39b02be8		
 \.
 COPY public.teams (name, description, provider_groups, revision, updated_at) FROM stdin;
-devs		\N	7	2027-01-02 06:45:42.621088
+devs		\N	7	2027-01-02 06:56:28.78236
 \.
 COPY public.template_approvals (package, name, digest, approval) FROM stdin;
 \.
 COPY public.test_results (project, fingerprint, result, tested_at) FROM stdin;
 \.
 COPY public.tokens (id, user_id, name, session, hash, permissions, created_at, expires_at) FROM stdin;
-01a2d525-9fe9-79a8-8eb3-f5fd0e7b1286	01a2d525-9fb2-7404-973a-67a7c6815df4		t	sha256:b283bba825ed6c272d5a660ae64986c064d76e3ca7c868892ddb7d4dee4b9c04	\N	2027-01-02 06:45:42.50541	2200-01-01 00:00:00
-01a2d525-9ff0-7f3f-943b-58b20bfb39ac	01a2d525-9fb2-7404-973a-67a7c6815df4	tests	f	sha256:18a889481c614ce7c1df935c65f67e7a3a4ac87a041fcc627b715da793467247	\N	2027-01-02 06:45:42.512992	2200-01-01 00:00:00
-01a2d525-a0c1-7bfc-a7bf-5f4225e23aaf	01a2d525-a058-768a-b2cb-1fbcf8ea1c98		t	sha256:8244e4a566def74602533559a8230940527464d4e996237b70d21fd85acc06c6	\N	2027-01-02 06:45:42.720725	2200-01-01 00:00:00
+01a2d52f-7c38-7e0b-9c52-19c709b21f40	01a2d52f-7c0a-73a8-aed9-e1e75496e9c3		t	sha256:f2460631c8398edea1f8ede1d2fe6c94d83057e63cccdbfae3b063794fcdd7b2	\N	2027-01-02 06:56:28.728664	2200-01-01 00:00:00
+01a2d52f-7c3d-74a1-a17d-4dd0e597a2d9	01a2d52f-7c0a-73a8-aed9-e1e75496e9c3	tests	f	sha256:8a5a1ec68019f9411275bc0a9f8b3187005bfe2768981c9c82da0b202df4ec0d	\N	2027-01-02 06:56:28.733297	2200-01-01 00:00:00
+01a2d52f-7c8f-78f4-9904-0ac146c5341e	01a2d52f-7c6c-7bc9-9818-a719d3dcbc21		t	sha256:bfb63a741031589c9dabbfb2f6c71f0c0b40dffce7f5509a2e39c6d820e4ca92	\N	2027-01-02 06:56:28.81547	2200-01-01 00:00:00
 \.
 COPY public.tool_definitions (digest, definition, met_at) FROM stdin;
 \.
 COPY public.tool_drifts (fingerprint, tool, pinned_digest, server_key, seen_digest, seen_at) FROM stdin;
 \.
 COPY public.users (id, email, name, service, disabled, password_hash, revision, updated_at) FROM stdin;
-01a2d525-9fb2-7404-973a-67a7c6815df4	admin@example.com		f	f	$argon2id$v=19$m=19456,t=2,p=1$Nk5HM1M3SExZWFNDS0QzV0VDTUlMR0VEN1I$p0M5cnfTEBvQSQ24DFSAWAvq9P2sA9t45wCWHU2kJ1c	1	2027-01-02 06:45:42.451606
-01a2d525-a058-768a-b2cb-1fbcf8ea1c98	dev@example.com		f	f	$argon2id$v=19$m=19456,t=2,p=1$V09JNVJZUU1JWllXUEY1MjZVQlhXNlZGTUY$N3Q04tQ9JtyF6S8pAeuLTzkExq6ELC2Jsf552wrH6NQ	6	2027-01-02 06:45:42.617172
+01a2d52f-7c0a-73a8-aed9-e1e75496e9c3	admin@example.com		f	f	$argon2id$v=19$m=19456,t=2,p=1$SDZQRTdUTFhSQzVGT0RNSFM0WDNCWVZFSUI$uhk0hPteZDc5UnOOt8XOuNMnUqVjfDte5stPD9TJTHg	1	2027-01-02 06:56:28.682805
+01a2d52f-7c6c-7bc9-9818-a719d3dcbc21	dev@example.com		f	f	$argon2id$v=19$m=19456,t=2,p=1$SVZFVkpKTjNBTEpSSUhQVjI1RzVINlkyVEM$0gnmk51l49q9UqHv3elOjp4xl2hNtjlqjmZPklTwCec	6	2027-01-02 06:56:28.780995
 \.
 SELECT pg_catalog.setval('public.goose_db_version_id_seq', 2, true);
 ALTER TABLE ONLY public.attachments
