@@ -40,6 +40,15 @@ func probeTrusted(admin *servertest.Client, name string, definition model.Defini
 	return "/mcp-servers/" + name
 }
 
+func TestAFirstStartOf15SecondsPasses(t *testing.T) {
+	t.Parallel()
+	admin := probeInstallation(t).Admin
+	slow := model.Definition{Transport: model.Stdio, Command: "sh", Args: []string{"-c", `sleep 15; exec "$0"`, nodeBin(t, "mcp-server-memory")}}
+	result := probeResult(admin, probeTrusted(admin, "slow", slow))
+	require.True(t, result.OK, "%s: %s", result.Code, result.Message)
+	assert.GreaterOrEqual(t, result.LatencyMs, int64(15_000))
+}
+
 func TestConnectionTestsOfTheReferenceServers(t *testing.T) {
 	t.Parallel()
 	s := probeInstallation(t)

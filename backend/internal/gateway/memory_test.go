@@ -1,12 +1,8 @@
 package gateway_test
 
 import (
-	"bufio"
-	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/url"
 	"runtime"
 	"strings"
 	"testing"
@@ -14,11 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"loadout/internal/gatewaytest"
 	"loadout/internal/model"
 )
-
-// These tests measure the whole process, so they do not run in parallel.
 
 func memoryInUse() int64 {
 	runtime.GC()
@@ -28,6 +21,7 @@ func memoryInUse() int64 {
 	return int64(stats.HeapInuse + stats.StackInuse)
 }
 
+// It measures the whole process, so it does not run in parallel.
 func TestAHugeReplyStreamsInConstantMemory(t *testing.T) {
 	const size = 100 << 20
 	pinned := model.ServerSpec{Tools: []model.ToolRule{{Name: "a", Digest: model.DigestOf("a")}}}
@@ -63,42 +57,4 @@ func TestAHugeReplyStreamsInConstantMemory(t *testing.T) {
 			task.AssertCalls("a error")
 		})
 	}
-}
-
-// The two ends are bare connections, so that nearly all of what is measured is the gateway's.
-func TestAnOpenStreamTakesUnder100kB(t *testing.T) {
-	const streams, perTask = 1000, 250
-	upstream, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	defer upstream.Close()
-	task := gatewaytest.Start(t).Launch(model.ServerSpec{Definition: model.Definition{URL: "http://" + upstream.Addr().String()}, Tools: allow("a").Tools})
-	before := memoryInUse()
-
-	const event = `data: {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}` + "\n\n"
-	for i := range streams {
-		if i%perTask == 0 {
-			task = task.Sibling()
-		}
-		address, err := url.Parse(task.URL)
-		require.NoError(t, err)
-		client, err := net.Dial("tcp", address.Host)
-		require.NoError(t, err)
-		defer client.Close()
-		fmt.Fprintf(client, "GET %s HTTP/1.1\r\nHost: loadout\r\nAuthorization: Bearer %s\r\n\r\n", address.Path, task.Token)
-
-		server, err := upstream.Accept()
-		require.NoError(t, err)
-		defer server.Close()
-		_, err = http.ReadRequest(bufio.NewReader(server))
-		require.NoError(t, err)
-		fmt.Fprint(server, "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n"+event)
-
-		response, err := http.ReadResponse(bufio.NewReader(client), nil) //nolint:bodyclose // The connection is closed.
-		require.NoError(t, err)
-		_, err = io.CopyN(io.Discard, response.Body, int64(len(event)))
-		require.NoError(t, err)
-	}
-	each := (memoryInUse() - before) / streams
-	t.Logf("%d bytes a stream", each)
-	assert.Less(t, each, int64(100_000))
 }

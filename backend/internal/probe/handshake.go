@@ -19,11 +19,12 @@ type target struct {
 	model.Connection
 	dir        string
 	transports *upstream.Transports
+	patience   time.Duration
 	censor     *censor
 }
 
-// patience is how long silence is taken for slowness before another explanation is tried.
-func (t target) patience() time.Duration { return min(5*time.Second, t.Timeout/3) }
+// defaultPatience is how long silence is taken for slowness before another explanation is tried.
+const defaultPatience = 5 * time.Second
 
 // handshake opens a session with a server of either protocol generation.
 //
@@ -48,7 +49,7 @@ func (t target) handshake(ctx context.Context) (*session, *failure) {
 			return newest.outcome()
 		}
 		finished <- newest
-	case <-time.After(t.patience()):
+	case <-time.After(min(t.patience, t.Timeout/3)):
 	}
 	legacy := start(legacyRevision)
 
@@ -73,7 +74,7 @@ func (t target) handshake(ctx context.Context) (*session, *failure) {
 // suspectTransport gives a better diagnosis than failed if the URL answers over the other remote transport.
 func (t target) suspectTransport(ctx context.Context, failed *failure) *failure {
 	other := t
-	other.Timeout = t.patience()
+	other.Timeout = min(t.Timeout, defaultPatience)
 	switch {
 	case t.Transport == model.Stdio || !failed.mayBeTransport() || ctx.Err() != nil:
 		return failed

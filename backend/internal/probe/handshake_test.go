@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"loadout/internal/model"
+	"loadout/internal/upstream"
 )
 
 func TestBothGenerationsPassOnEveryTransport(t *testing.T) {
@@ -40,26 +41,34 @@ func TestBothGenerationsPassOnEveryTransport(t *testing.T) {
 
 func TestServersThatMishandleDiscoverPass(t *testing.T) {
 	t.Parallel()
-	const timeout = 4 * time.Second
 	for name, conn := range map[string]model.Connection{
 		"exits":                  command(t, "exits"),
-		"ignores it":             within(timeout, command(t, "ignores")),
-		"answers nothing after":  within(timeout, command(t, "wedges")),
-		"leaves the POST unread": within(timeout, hosted(t, model.HTTP, scripts["ignores"])),
+		"ignores it":             command(t, "ignores"),
+		"answers nothing after":  command(t, "wedges"),
+		"leaves the POST unread": hosted(t, model.HTTP, scripts["ignores"]),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			assert.Equal(t, legacyRevision, passes(t, conn).ProtocolVersion)
+			assert.Equal(t, legacyRevision, passesImpatiently(t, conn).ProtocolVersion)
 		})
 	}
 }
 
 // The second, older handshake starts while this server is still silent, and must not decide the result.
-func TestAFirstStartOf15SecondsPasses(t *testing.T) {
+func TestASlowStartKeepsItsRevision(t *testing.T) {
 	t.Parallel()
-	result := passes(t, shell(t, modernRevision, `sleep 15; exec "$0"`))
-	assert.Equal(t, modernRevision, result.ProtocolVersion)
-	assert.GreaterOrEqual(t, result.LatencyMs, int64(15_000))
+	assert.Equal(t, modernRevision, passesImpatiently(t, shell(t, modernRevision, `sleep 1; exec "$0"`)).ProtocolVersion)
+}
+
+// passesImpatiently starts the second handshake almost at once.
+func passesImpatiently(t *testing.T, conn model.Connection) model.TestResult {
+	t.Helper()
+	prober := New(upstream.NewTransports(upstream.Guard{}))
+	defer prober.transports.Close()
+	prober.patience = 50 * time.Millisecond
+	result := prober.Test(t.Context(), conn)
+	require.True(t, result.OK, "%s: %s", result.Code, result.Message)
+	return result
 }
 
 func TestRefusedHandshakesAreQuoted(t *testing.T) {

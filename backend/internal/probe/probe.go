@@ -19,10 +19,13 @@ type Prober struct {
 	Dir string
 
 	transports *upstream.Transports
+	patience   time.Duration
 }
 
 // New returns a Prober that reaches remote servers through transports.
-func New(transports *upstream.Transports) *Prober { return &Prober{transports: transports} }
+func New(transports *upstream.Transports) *Prober {
+	return &Prober{transports: transports, patience: defaultPatience}
+}
 
 // Test connects, lists the tools and disconnects. The server has conn.Timeout to introduce itself, and as long again
 // for its tools. When Test returns, whatever it started has ended. The result holds none of conn's sensitive values.
@@ -30,7 +33,7 @@ func New(transports *upstream.Transports) *Prober { return &Prober{transports: t
 // The caller decides whether a command may run, and discards the result if ctx ended: it says nothing about the server.
 func (p *Prober) Test(ctx context.Context, conn model.Connection) model.TestResult {
 	conn.Timeout = cmp.Or(conn.Timeout, model.DefaultStartupTimeout)
-	target := target{Connection: conn, dir: p.Dir, transports: p.transports, censor: newCensor(conn)}
+	target := target{Connection: conn, dir: p.Dir, transports: p.transports, patience: p.patience, censor: newCensor(conn)}
 	started := time.Now()
 	result := model.TestResult{TestedAt: started.UTC(), Capabilities: []string{}, Tools: []model.Tool{}}
 

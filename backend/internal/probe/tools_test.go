@@ -12,8 +12,12 @@ import (
 )
 
 func overStdioAndHTTP(t *testing.T, server string, check func(*testing.T, model.Connection)) {
-	t.Run(server+" over stdio", func(t *testing.T) { check(t, command(t, server)) })
-	t.Run(server+" over http", func(t *testing.T) { check(t, hosted(t, model.HTTP, scripts[server])) })
+	for transport, conn := range map[string]model.Connection{"stdio": command(t, server), "http": hosted(t, model.HTTP, scripts[server])} {
+		t.Run(server+" over "+transport, func(t *testing.T) {
+			t.Parallel()
+			check(t, conn)
+		})
+	}
 }
 
 func TestEveryToolIsListedOnce(t *testing.T) {
