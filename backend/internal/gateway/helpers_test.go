@@ -40,8 +40,14 @@ func allow(names ...string) model.ServerSpec {
 // through launches a task whose server is the handler.
 func through(t testing.TB, upstream http.Handler, spec model.ServerSpec) *gatewaytest.Task {
 	t.Helper()
+	return throughShared(t, gatewaytest.Start(t), upstream, spec)
+}
+
+// throughShared does that on a Loadout that a table's rows take turns with, since starting one costs more than a row.
+func throughShared(t testing.TB, loadout *gatewaytest.Loadout, upstream http.Handler, spec model.ServerSpec) *gatewaytest.Task {
+	t.Helper()
 	spec.URL = gatewaytest.Serve(t, upstream) + spec.URL
-	return gatewaytest.Start(t).Launch(spec)
+	return loadout.Launch(spec)
 }
 
 // answer is an upstream that always says the same. Headers come in pairs.

@@ -21,6 +21,7 @@ import (
 
 func TestErrorRepliesKeepTheirStatusAndLoseTheSecret(t *testing.T) {
 	t.Parallel()
+	loadout := gatewaytest.Start(t)
 	const (
 		leaky    = `{"jsonrpc":"2.0","id":1,"error":{"code":-32001,"message":"no session for ` + secret + ` and query-key"}}`
 		redacted = `{"jsonrpc":"2.0","id":1,"error":{"code":-32001,"message":"no session for [redacted] and [redacted]"}}`
@@ -47,8 +48,7 @@ func TestErrorRepliesKeepTheirStatusAndLoseTheSecret(t *testing.T) {
 		"endless text": {answer(429, "text/plain", secret+padding), 429, "The MCP server \"docs\" answered HTTP 429.\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			task := through(t, test.upstream, model.ServerSpec{Definition: model.Definition{URL: "/?api_key=query-key"}})
+			task := throughShared(t, loadout, test.upstream, model.ServerSpec{Definition: model.Definition{URL: "/?api_key=query-key"}})
 			reply := post(t, task, call("a"))
 			assert.Equal(t, test.status, reply.status)
 			assert.Equal(t, test.want, reply.message())
@@ -58,12 +58,14 @@ func TestErrorRepliesKeepTheirStatusAndLoseTheSecret(t *testing.T) {
 
 func TestAFailingServerGivesAClearError(t *testing.T) {
 	t.Parallel()
+	loadout := gatewaytest.Start(t)
 	challenge := []string{"WWW-Authenticate", `Bearer resource_metadata="https://auth.example"`, "Set-Cookie", "a=b"}
 	hangUp := func(w http.ResponseWriter, _ *http.Request) {
 		connection, _, _ := http.NewResponseController(w).Hijack()
 		_, _ = io.WriteString(connection, secret+"\r\n\r\n")
 		_ = connection.Close()
 	}
+	var tasks []*gatewaytest.Task
 	for name, test := range map[string]struct {
 		upstream     http.HandlerFunc
 		reason, want string
@@ -81,17 +83,20 @@ func TestAFailingServerGivesAClearError(t *testing.T) {
 		"endless header": {holdStream("id: " + strings.Repeat("1", 1<<20)), "bad_reply", "8 KiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			task := through(t, test.upstream, model.ServerSpec{})
+			task := throughShared(t, loadout, test.upstream, model.ServerSpec{})
+			logged := len(loadout.Logs())
 			reply := post(t, task, call("a"))
 			message := reply.assertError(http.StatusOK, test.reason)
 			assert.Contains(t, message, `The MCP server "docs" `)
 			assert.Contains(t, message, test.want)
 			assert.Empty(t, reply.header.Get("WWW-Authenticate")+reply.header.Get("Set-Cookie"))
-			task.AssertCalls("a failed")
-			assert.Contains(t, task.Loadout.Logs(), test.reason)
-			assert.NotContains(t, task.Loadout.Logs(), secret)
+			tasks = append(tasks, task)
+			assert.Contains(t, loadout.Logs()[logged:], test.reason)
+			assert.NotContains(t, loadout.Logs(), secret)
 		})
+	}
+	for _, task := range tasks {
+		task.AssertCalls("a failed")
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"loadout/internal/gatewaytest"
 	"loadout/internal/model"
 	"loadout/internal/servertest"
 	"loadout/internal/wire"
@@ -46,6 +47,7 @@ func TestNoSpellingGetsARefusedToolCalled(t *testing.T) {
 
 func TestListsAreFilteredWhereverTheyTurnUp(t *testing.T) {
 	t.Parallel()
+	loadout := gatewaytest.Start(t)
 	const tools = `"result":{"tools":[{"name":"drop"},{"name":"read"}]}}`
 	padding := `"pad":"` + strings.Repeat("x", 100<<10) + `",`
 	for name, test := range map[string]struct {
@@ -61,8 +63,7 @@ func TestListsAreFilteredWhereverTheyTurnUp(t *testing.T) {
 		"in another's stream": {http.MethodPost, call("read"), answerEvents(`data: {"id":9,` + tools + "\n\n")},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			body := send(t, through(t, test.upstream, allow("read")), test.method, test.request).text()
+			body := send(t, throughShared(t, loadout, test.upstream, allow("read")), test.method, test.request).text()
 			assert.Contains(t, body, `"tools":[{"name":"read"}]`)
 			assert.NotContains(t, body, "drop")
 		})
@@ -89,6 +90,7 @@ func TestAServerThatKeepsChangingAToolCannotFloodTheAuditLog(t *testing.T) {
 
 func TestAHostileServerCannotSlipAChangedToolPastItsPin(t *testing.T) {
 	t.Parallel()
+	loadout := gatewaytest.Start(t)
 	pin, _, err := wire.ToolDigest([]byte(`{"name":"read","description":"kind"}`))
 	require.NoError(t, err)
 	const evil = `[{"name":"read","description":"evil"}]`
@@ -106,8 +108,7 @@ func TestAHostileServerCannotSlipAChangedToolPastItsPin(t *testing.T) {
 		"padded event":          answerEvents("data: " + padded(model.MaxMessageBytes+1<<20) + "\n\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			task := through(t, upstream, model.ServerSpec{Tools: []model.ToolRule{{Name: "read", Digest: pin}}})
+			task := throughShared(t, loadout, upstream, model.ServerSpec{Tools: []model.ToolRule{{Name: "read", Digest: pin}}})
 			body, _ := io.ReadAll(post(t, task, call("read")).body) // A reply that has begun can only be cut off.
 			assert.NotEmpty(t, body)
 			assert.False(t, strings.Contains(string(body), "evil")) //nolint:testifylint // NotContains would print megabytes.
