@@ -24,12 +24,11 @@ func (c *Client) TokenByPassword(ctx context.Context, login model.Login, spec mo
 	}
 	session := c.with("Cookie", carrier.Header.Get("Cookie"))
 	token, err := call[model.Token](ctx, session, http.MethodPost, "/tokens", spec)
-	_, _ = session.do(ctx, http.MethodPost, "/auth/logout", nil, nil) // Nobody holds the cookie any more, and it expires.
+	_ = session.Send(ctx, http.MethodPost, "/auth/logout", nil, nil) // Nobody holds the cookie any more, and it expires.
 	return token, err
 }
 
 // DeleteToken revokes one of the caller's API tokens.
 func (c *Client) DeleteToken(ctx context.Context, id string) error {
-	_, err := c.do(ctx, http.MethodDelete, route("tokens", id), nil, nil)
-	return err
+	return c.Send(ctx, http.MethodDelete, route("tokens", id), nil, nil)
 }

@@ -18,14 +18,17 @@ import (
 // ErrUnreachable is wrapped by the errors of requests that got no answer from Loadout.
 var ErrUnreachable = errors.New("cannot reach Loadout")
 
-// timeout outlasts the slowest request, which is a connection test.
-const timeout = (model.MaxStartupSeconds + 60) * time.Second
+const (
+	timeout = time.Minute
+	// testTimeout gives a server under test its longest startup timeout twice: for its handshake, and for its tools.
+	testTimeout = 2*model.MaxStartupSeconds*time.Second + timeout
+)
 
 // Client calls one server with one credential.
 type Client struct {
 	url    string
 	header http.Header
-	http   *http.Client
+	http   http.Client
 }
 
 // New returns a client for the server at address. The token is an API token or a task token, or empty.
@@ -39,7 +42,7 @@ func New(address, token string) (*Client, error) {
 	anonymous := &Client{
 		url:    strings.TrimSuffix(strings.TrimRight(parsed.String(), "/"), basePath),
 		header: http.Header{},
-		http:   &http.Client{Timeout: timeout, CheckRedirect: noRedirects},
+		http:   http.Client{Timeout: timeout, CheckRedirect: noRedirects},
 	}
 	if token == "" {
 		return anonymous, nil
@@ -64,10 +67,23 @@ func (c *Client) with(header, value string) *Client {
 	return &other
 }
 
+// Send makes any request below the API's base path, and decodes the reply into result unless that is nil.
+func (c *Client) Send(ctx context.Context, method, path string, body, result any) error {
+	_, err := c.do(ctx, method, path, body, result)
+	return err
+}
+
+// test asks for a connection test, which alone may take minutes.
+func (c *Client) test(ctx context.Context, path string) (*model.TestResult, error) {
+	patient := *c
+	patient.http.Timeout = testTimeout
+	return call[model.TestResult](ctx, &patient, http.MethodPost, path, nil)
+}
+
 // call sends a request and decodes its reply as a T.
 func call[T any](ctx context.Context, c *Client, method, path string, body any) (*T, error) {
 	var result T
-	if _, err := c.do(ctx, method, path, body, &result); err != nil {
+	if err := c.Send(ctx, method, path, body, &result); err != nil {
 		return nil, err
 	}
 	return &result, nil

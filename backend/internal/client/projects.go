@@ -31,7 +31,7 @@ func (c *Client) Ledger(ctx context.Context, project string, query model.LedgerQ
 // TestRef has the server test the connection that a ref resolves to.
 func (c *Client) TestRef(ctx context.Context, place model.Place, ref string) (*model.TestResult, error) {
 	query := parameters(map[string]string{"environment": place.Environment})
-	return call[model.TestResult](ctx, c, http.MethodPost, route("projects", place.Project, "refs", ref, "test")+"?"+query.Encode(), nil)
+	return c.test(ctx, route("projects", place.Project, "refs", ref, "test")+"?"+query.Encode())
 }
 
 // Secrets describes an environment's secrets.
@@ -46,8 +46,7 @@ func (c *Client) PutSecret(ctx context.Context, place model.Place, name string, 
 
 // DeleteSecret deletes a secret.
 func (c *Client) DeleteSecret(ctx context.Context, place model.Place, name string) error {
-	_, err := c.do(ctx, http.MethodDelete, environmentRoute(place)+route("secrets", name), nil, nil)
-	return err
+	return c.Send(ctx, http.MethodDelete, environmentRoute(place)+route("secrets", name), nil, nil)
 }
 
 // BuildSecrets returns the values of an environment's build secrets.

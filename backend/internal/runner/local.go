@@ -20,7 +20,7 @@ import (
 func TestLocally(ctx context.Context, api *client.Client, place model.Place, agent model.Agent, ref string) (result *model.TestResult, err error) {
 	task, end, err := LaunchHere(ctx, api, place.Project, model.LaunchRequest{
 		Environment: place.Environment, Agent: agent, Refs: model.Refs{Required: []string{ref}},
-		Label: "loadout test --local " + ref, TTLSeconds: 2 * model.MaxStartupSeconds,
+		Label: "loadout test --local " + ref, TTLSeconds: 3 * model.MaxStartupSeconds,
 	})
 	if err != nil {
 		return nil, err
