@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -102,9 +101,10 @@ func (o *importOptions) run(cmd *cobra.Command, args []string, api *client.Clien
 		if outcomes[i], err = o.save(cmd.Context(), api, server); err != nil {
 			return err
 		}
-		out.importOutcome(outcomes[i])
+		out.importOutcome(outcomes[i], cmp.Or(o.place.Environment, model.DefaultEnvironment))
 		ok = ok && outcomes[i].Problem == nil
 	}
+	out.importNextStep(o.scope, o.place.Project, outcomes)
 	return failUnless(ok, show(cmd, map[string]any{"servers": outcomes}, func(printer) {}))
 }
 
@@ -139,39 +139,4 @@ func (o *importOptions) preview(cmd *cobra.Command, api *client.Client, name str
 		chosen = append(chosen, preview.Servers[i])
 	}
 	return chosen, nil
-}
-
-// masked hides the credentials in a preview, which may be printed in a CI log.
-func masked(found []model.ImportedServer) model.ImportPreview {
-	shown := append([]model.ImportedServer{}, found...)
-	for i := range shown {
-		shown[i].Server.Definition = found[i].Server.Masked()
-		for row, credential := range credentialRows(&shown[i]) {
-			row.Value = credential.Prefix + model.Redacted
-		}
-	}
-	return model.ImportPreview{Servers: shown}
-}
-
-func (p printer) importPreview(preview model.ImportPreview) {
-	if len(preview.Servers) == 0 {
-		p.linef("The file has no MCP servers.")
-		return
-	}
-	rows := [][]string{{"NAME", "TRANSPORT", "TARGET"}}
-	for _, found := range preview.Servers {
-		server := found.Server
-		rows = append(rows, []string{server.Name, string(server.Transport), shorten(server.URL + server.Command + " " + strings.Join(server.Args, " "))})
-	}
-	p.table(rows...)
-	for _, found := range preview.Servers {
-		if len(found.Notes) > 0 {
-			p.linef("")
-			p.linef("%s:", found.Server.Name)
-		}
-		for _, note := range found.Notes {
-			p.linef("  %s", strings.TrimPrefix(note.Field+": "+note.Message, ": "))
-		}
-	}
-	p.linef("")
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"net/http"
-	"slices"
 	"strings"
 
 	"loadout/internal/client"
@@ -109,39 +108,13 @@ func variableFor(credential model.ImportedCredential) string {
 	return name
 }
 
-// storeSecret saves a new secret under the suggested name or, since a save would replace its namesake, a free one like it.
+// storeSecret saves a new secret under the suggested name or, if that is taken, a free one like it.
 func (o *importOptions) storeSecret(ctx context.Context, api *client.Client, suggested string, input model.SecretInput) (string, error) {
-	existing, err := api.Secrets(ctx, o.place)
-	if err != nil {
-		return "", err
-	}
-	name := suggested
-	for n := 2; slices.ContainsFunc(existing, func(secret model.Secret) bool { return strings.EqualFold(secret.Name, name) }); n++ {
+	for name, n := suggested, 2; ; n++ {
+		if err := api.CreateSecret(ctx, o.place, name, input); !client.HasStatus(err, http.StatusPreconditionFailed) {
+			return name, err
+		}
 		suffix := fmt.Sprintf("_%d", n)
 		name = suggested[:min(len(suggested), model.MaxNameBytes-len(suffix))] + suffix
-	}
-	_, err = api.PutSecret(ctx, o.place, name, input)
-	return name, err
-}
-
-func (p printer) importOutcome(outcome importOutcome) {
-	switch {
-	case outcome.Problem != nil:
-		p.linef("%s was not saved. %s", outcome.Name, outcome.Problem.Detail)
-	case !outcome.Saved:
-		p.linef("%s can be saved.", outcome.Name)
-	case outcome.NeedsTrust:
-		p.linef("Saved %s. A global admin must trust it before a task can get it.", outcome.Name)
-	default:
-		p.linef("Saved %s.", outcome.Name)
-	}
-	for _, name := range outcome.Secrets {
-		p.linef("  Its credential is now the secret %s.", name)
-	}
-	for _, name := range outcome.Variables {
-		p.linef("  Its credential was not saved: set %s on the execution host, or overlay it with a secret.", name)
-	}
-	if outcome.Saved {
-		p.warnings(outcome.Warnings)
 	}
 }

@@ -38,12 +38,22 @@ func TestImportOnlyShowsWithoutADestination(t *testing.T) {
 	assert.Empty(t, servertest.Get[model.Page[model.Secret]](server.Admin, shopSecrets).Items)
 }
 
+func TestImportPrintsNoCredentialThatItKnowsByItsLooks(t *testing.T) {
+	startShop(t)
+	const file = `{"mcpServers": {
+	  "a": {"command": "a", "args": ["ghp_plantedplantedplanted"], "env": {"DB": "postgres://me:planted@${HOST}/db"}},
+	  "b": {"url": "https://me:planted@b.example.com/mcp"}}}`
+	assert.NotContains(t, runReading(t, file, 0, "import", "-").stdout, "planted")
+	assert.NotContains(t, runReading(t, file, 0, "import", "-", "--json").stdout, "planted")
+}
+
 func TestImportStoresCredentialsAndReplacesNothing(t *testing.T) {
 	server := startShop(t)
 	server.Admin.Do("PUT "+shopSecrets+"/docs_authorization", model.SecretInput{Value: new("someone else's")})
 	output := runReading(t, importFile, 0, "import", "-", "-p", "shop").stdout
 	assert.Contains(t, output, "the secret docs_authorization_2")
 	assert.Contains(t, output, "A global admin must trust it")
+	assert.Contains(t, output, "loadout exec -p shop --additional docs,My-Files -- claude")
 
 	saved := savedServers(server, "/projects/shop/mcp-servers")
 	require.Len(t, saved, 2)

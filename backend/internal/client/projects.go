@@ -34,14 +34,9 @@ func (c *Client) TestRef(ctx context.Context, place model.Place, ref string) (*m
 	return c.test(ctx, route("projects", place.Project, "refs", ref, "test")+"?"+query.Encode())
 }
 
-// Secrets describes an environment's secrets.
-func (c *Client) Secrets(ctx context.Context, place model.Place) ([]model.Secret, error) {
-	return list[model.Secret](ctx, c, environmentRoute(place)+"/secrets", url.Values{}, 0)
-}
-
-// PutSecret creates or updates a secret.
-func (c *Client) PutSecret(ctx context.Context, place model.Place, name string, input model.SecretInput) (*model.Secret, error) {
-	return call[model.Secret](ctx, c, http.MethodPut, environmentRoute(place)+route("secrets", name), input)
+// CreateSecret stores a new secret. If the name is taken, it fails with status 412.
+func (c *Client) CreateSecret(ctx context.Context, place model.Place, name string, input model.SecretInput) error {
+	return c.with("If-Match", `"0"`).Send(ctx, http.MethodPut, environmentRoute(place)+route("secrets", name), input, nil)
 }
 
 // DeleteSecret deletes a secret.
