@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -35,7 +36,7 @@ the dashboard and pass --with-token. Passwords and tokens are read from standard
 			}
 			token := &model.Token{}
 			if withToken {
-				token.Token, err = newPrompter(cmd).askSecret("API token:")
+				token.Token, err = newPrompter(cmd).askSecret("API token for " + api.URL() + ":")
 			} else {
 				token, err = signIn(cmd, api, email)
 			}
@@ -50,8 +51,8 @@ the dashboard and pass --with-token. Passwords and tokens are read from standard
 			if err := login.save(); err != nil {
 				return err
 			}
-			if previous.URL == login.URL && previous.Token != login.Token {
-				_ = previous.revoke(cmd.Context()) // Its only copy is gone, and it expires.
+			if previous.Token != login.Token {
+				_ = previous.revoke(cmd.Context()) // Its only copy is gone. If its server is too, it expires.
 			}
 			return show(cmd, me, func(out printer) { out.linef("Signed in to %s as %s.", api.URL(), me.Email) })
 		},
@@ -70,7 +71,7 @@ func signIn(cmd *cobra.Command, api *client.Client, email string) (*model.Token,
 			return nil, err
 		}
 	}
-	if login.Password, err = prompt.askSecret("Password:"); err != nil {
+	if login.Password, err = prompt.askSecret("Password for " + api.URL() + ":"); err != nil {
 		return nil, err
 	}
 	host, _ := os.Hostname() // The name only helps to tell tokens apart.
@@ -108,6 +109,8 @@ func (l savedLogin) revoke(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
 	if err := api.DeleteToken(ctx, l.TokenID); !client.HasStatus(err, http.StatusUnauthorized) {
 		return err
 	}

@@ -38,6 +38,17 @@ func TestLoginWithAPassword(t *testing.T) {
 	server.With(second.Token).Must(http.StatusUnauthorized, "GET /me", nil)
 }
 
+func TestLoginElsewhereRevokesTheTokenThatItForgets(t *testing.T) {
+	signedOut(t)
+	first, second := servertest.Start(t), servertest.Start(t)
+	runReading(t, servertest.AdminPassword, 0, "login", first.URL, "--email", servertest.AdminEmail)
+	forgotten, err := loadLogin()
+	require.NoError(t, err)
+
+	runReading(t, second.Admin.Token, 0, "login", second.URL, "--with-token")
+	first.With(forgotten.Token).Must(http.StatusUnauthorized, "GET /me", nil)
+}
+
 func TestLoginWithAToken(t *testing.T) {
 	signedOut(t)
 	server := servertest.Start(t)
