@@ -112,6 +112,9 @@ func (r *Runner) deliver(ctx context.Context, job *job, task *client.Client) err
 	}
 	setup.Env["LOADOUT_TASK_ID"] = config.TaskID
 	if r.agent() == "" {
+		if len(setup.Args) > 0 {
+			setup.Notes = append(setup.Notes, fmt.Sprintf("%s gets these servers only if %s passes it $LOADOUT_AGENT_ARGS", config.Agent, r.Command[0]))
+		}
 		setup.Env["LOADOUT_AGENT_ARGS"], setup.Args = shellWords(setup.Args), nil
 	}
 	r.sayDelivered(config, setup.Notes)
