@@ -18,7 +18,7 @@ func TestCLIAsksOnATerminal(t *testing.T) {
 
 	login := user.onTerminal("login", project.url)
 	login.answer("Email:", servertest.AdminEmail+"\n")
-	login.answer("Password:", servertest.AdminPassword+"\r")
+	login.answer("Password for ", servertest.AdminPassword+"\r")
 	login.answer("Signed in", "")
 	assert.Zero(t, exitStatusOf(login.command))
 	assert.NotContains(t, login.screen, "horse", "the password was shown")

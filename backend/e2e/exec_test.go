@@ -29,6 +29,7 @@ func TestExecLaunchesRunsAndEnds(t *testing.T) {
 	const script = `cat; env | grep -e ^LOADOUT_ -e ^MINE | cut -d= -f1 | sort; echo $LOADOUT_AGENT_ARGS; stat -c %a "$LOADOUT_TASK_DIR" "$LOADOUT_TASK_DIR"/*; exit 7`
 	result := user.loadoutReading("input\n", 7, project.exec(script, "--require", "docs", "--additional", "absent")...)
 	assert.Regexp(t, `^input\nLOADOUT_AGENT_ARGS\nLOADOUT_TASK_DIR\nLOADOUT_TASK_ID\nMINE\n--strict-mcp-config --mcp-config=/\S+/mcp.json\n700\n600\n$`, result.stdout)
+	assert.Contains(t, result.stderr, "claude gets these servers only if sh passes it $LOADOUT_AGENT_ARGS")
 	assert.Contains(t, result.stderr, "servers: docs (gateway)")
 	assert.Contains(t, result.stderr, "withheld absent (no_candidate)")
 	assert.Equal(t, []model.TaskStatus{model.Ended}, project.statuses())

@@ -14,7 +14,7 @@ func (c *Client) CreateServer(ctx context.Context, home model.Home, spec model.S
 
 // TestServer has the server test the connection of a saved definition.
 func (c *Client) TestServer(ctx context.Context, home model.Home, name string) (*model.TestResult, error) {
-	return c.test(ctx, serversRoute(home)+route(name, "test"))
+	return call[model.TestResult](ctx, c, http.MethodPost, serversRoute(home)+route(name, "test"), nil)
 }
 
 // PublishPackage stores a version of a package. A dry run only checks it.

@@ -20,7 +20,7 @@ var ErrUnreachable = errors.New("cannot reach Loadout")
 
 const (
 	timeout = time.Minute
-	// testTimeout gives a server under test its longest startup timeout twice: for its handshake, and for its tools.
+	// testTimeout is for a connection test, where a server has its startup timeout twice: to start, and to list its tools.
 	testTimeout = 2*model.MaxStartupSeconds*time.Second + timeout
 )
 
@@ -73,13 +73,6 @@ func (c *Client) Send(ctx context.Context, method, path string, body, result any
 	return err
 }
 
-// test asks for a connection test, which alone may take minutes.
-func (c *Client) test(ctx context.Context, path string) (*model.TestResult, error) {
-	patient := *c
-	patient.http.Timeout = testTimeout
-	return call[model.TestResult](ctx, &patient, http.MethodPost, path, nil)
-}
-
 // call sends a request and decodes its reply as a T.
 func call[T any](ctx context.Context, c *Client, method, path string, body any) (*T, error) {
 	var result T
@@ -105,7 +98,11 @@ func (c *Client) do(ctx context.Context, method, path string, body, result any) 
 	}
 	request.Header = c.header.Clone()
 	request.Header.Set("Content-Type", "application/json")
-	reply, err := c.http.Do(request)
+	sender := c.http
+	if strings.HasSuffix(request.URL.Path, "/test") {
+		sender.Timeout = testTimeout
+	}
+	reply, err := sender.Do(request)
 	if err != nil {
 		return nil, fmt.Errorf("%w at %s: %w", ErrUnreachable, c.url, errors.Unwrap(err))
 	}

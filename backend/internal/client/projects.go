@@ -31,7 +31,7 @@ func (c *Client) Ledger(ctx context.Context, project string, query model.LedgerQ
 // TestRef has the server test the connection that a ref resolves to.
 func (c *Client) TestRef(ctx context.Context, place model.Place, ref string) (*model.TestResult, error) {
 	query := parameters(map[string]string{"environment": place.Environment})
-	return c.test(ctx, route("projects", place.Project, "refs", ref, "test")+"?"+query.Encode())
+	return call[model.TestResult](ctx, c, http.MethodPost, route("projects", place.Project, "refs", ref, "test")+"?"+query.Encode(), nil)
 }
 
 // CreateSecret stores a new secret. If the name is taken, it fails with status 412.
