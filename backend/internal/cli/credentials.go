@@ -126,15 +126,15 @@ func connected(run func(cmd *cobra.Command, args []string, api *client.Client) e
 		if err != nil {
 			return err
 		}
-		return explainUnauthorized(run(cmd, args, api), tokenRefused)
+		return explain(run(cmd, args, api), http.StatusUnauthorized, tokenRefused)
 	}
 }
 
 const tokenRefused = `the API token is wrong, expired or revoked: run "loadout login", or check LOADOUT_TOKEN`
 
-// explainUnauthorized replaces the text of a 401, which is written for those who call the API themselves.
-func explainUnauthorized(err error, detail string) error {
-	if problem, ok := errors.AsType[*model.Problem](err); ok && problem.Status == http.StatusUnauthorized {
+// explain replaces the text of a refusal with that status, which is written for those who call the API themselves.
+func explain(err error, status int, detail string) error {
+	if problem, ok := errors.AsType[*model.Problem](err); ok && problem.Status == status {
 		problem.Detail = detail
 	}
 	return err

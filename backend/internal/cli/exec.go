@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"io/fs"
+	"net/http"
 	"os/exec"
 
 	"github.com/spf13/cobra"
@@ -79,7 +80,7 @@ func (o *execOptions) run(cmd *cobra.Command) (status int, err error) {
 	} else {
 		status, err = o.runner.Launch(cmd.Context(), o.place.Project, o.launchRequest())
 	}
-	return status, explainUnauthorized(err, tokenRefused)
+	return status, explain(err, http.StatusUnauthorized, tokenRefused)
 }
 
 func (o *execOptions) attach(cmd *cobra.Command) (int, error) {
@@ -99,7 +100,7 @@ func (o *execOptions) attach(cmd *cobra.Command) (int, error) {
 		return 0, err
 	}
 	status, err := o.runner.Attach(cmd.Context())
-	return status, explainUnauthorized(err, "LOADOUT_TASK_TOKEN opens no task: it is wrong, the task has finished, or its user may no longer launch")
+	return status, explain(err, http.StatusUnauthorized, "LOADOUT_TASK_TOKEN opens no task: it is wrong, the task has finished, or its user may no longer launch")
 }
 
 // notStarted gives the error of a command that never started a status that commands do not use.

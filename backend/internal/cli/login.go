@@ -45,7 +45,7 @@ the dashboard and pass --with-token. Passwords and tokens are read from standard
 			}
 			me, err := api.WithToken(token.Token).Me(cmd.Context())
 			if err != nil {
-				return explainUnauthorized(err, "that API token is wrong, expired or revoked")
+				return explain(err, http.StatusUnauthorized, "that API token is wrong, expired or revoked")
 			}
 			login := savedLogin{URL: api.URL(), Token: strings.TrimSpace(token.Token), TokenID: token.ID}
 			if err := login.save(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"os/signal"
 	"strings"
 	"syscall"
@@ -64,7 +65,8 @@ server starts here, with this host's variables. That launches a task for as long
 func (o testOptions) test(ctx context.Context, api *client.Client, ref string) (*model.TestResult, error) {
 	switch {
 	case o.place.Project == "":
-		return api.TestServer(ctx, model.Home{Scope: model.PlatformScope}, ref)
+		result, err := api.TestServer(ctx, model.Home{Scope: model.PlatformScope}, ref)
+		return result, explain(err, http.StatusNotFound, fmt.Sprintf("the platform's catalog has no server %q: for a project's, pass --project", ref))
 	case !o.local:
 		return api.TestRef(ctx, o.place, ref)
 	}

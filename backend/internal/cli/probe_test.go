@@ -45,6 +45,7 @@ func TestTestShowsAServersTextAsText(t *testing.T) {
 	addTrusted(server, "docs", model.Definition{URL: upstream.URL, Delivery: model.Direct})
 	server.Admin.Must(http.StatusCreated, "POST /mcp-servers", model.ServerSpec{Name: "shared", Definition: model.Definition{URL: upstream.URL}})
 
+	assert.Contains(t, run(t, exitFailed, "test", "docs").stderr, "pass --project")
 	for _, args := range [][]string{{"test", "shared"}, {"test", "docs", "-p", "shop"}, {"test", "DOCS", "-p", "shop", "--local"}} {
 		output := run(t, 0, args...).stdout
 		assert.Regexp(t, `(?s)answered in \d+ ms.*\nsearch +`, output)
