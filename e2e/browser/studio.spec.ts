@@ -34,6 +34,8 @@ test("a package goes from nothing, through the editor, to a launch", async ({ pa
   await page.goto("/packages");
   await expect(page.getByText("No packages yet")).toBeVisible();
   await button(page, "New package").click();
+  await button(dialog, "Start editing").click();
+  await expect(field(dialog, "Name")).toHaveAttribute("aria-invalid", "true");
   await field(dialog, "Name").fill("review");
   await field(dialog, "First flow").fill("pr");
   await button(dialog, "Start editing").click();
@@ -171,4 +173,39 @@ test("an uploaded flow of 500 nodes can be edited, and a viewer can only read it
   await expect(field(page, "Enabled")).toBeChecked();
   await expect(field(page, "Required MCPs")).toBeDisabled();
   await expect(button(page, "Add node")).toBeDisabled();
+});
+
+test("two tabs share a draft, and one that cannot be stored says so", async ({ page, context, api }) => {
+  await api.post("/packages", { files: review });
+  const other = await context.newPage();
+  await other.goto("/packages/review/yaml");
+  await expect(field(other, "package.yaml")).toBeVisible();
+  await page.goto("/packages/review");
+  await button(page, "Add flow").click();
+  await field(page, "Flow ID").fill("audit");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("No nodes yet")).toBeVisible();
+  await expect(field(other, "package.yaml")).toHaveValue(/flows\/audit/);
+  await button(other, "Discard").click();
+  await button(other.getByRole("dialog"), "Discard").click();
+  await other.close();
+  await expect(node(page, "analyse")).toBeVisible();
+
+  await page.evaluate(() => {
+    for (let size = 2 ** 23, key = 0; size >= 1; key++) {
+      try {
+        localStorage.setItem(String(key), "x".repeat(size));
+      } catch {
+        size /= 2;
+      }
+    }
+  });
+  await button(page, "Remove flow").click();
+  await expect(page.getByRole("alert")).toContainText("no room to keep your draft");
+  await page.getByRole("link", { name: "Flow Studio" }).first().click();
+  await page.getByRole("link", { name: "Continue review" }).click();
+  await expect(page.getByText("No flows yet")).toBeVisible();
+  const question = page.waitForEvent("dialog");
+  await page.evaluate(() => void setTimeout(() => location.reload()));
+  await (await question).dismiss();
 });

@@ -11,9 +11,10 @@ import {
   useParams,
 } from "react-router";
 import { Logo } from "@/components/Logo";
+import { useCurrentProject } from "@/hooks/useCurrentProject";
 import { AccountMenu } from "./AccountMenu";
 import { homeEntries, type NavEntry, platformEntries, projectEntries } from "./navigation";
-import { ProjectSwitcher, useCurrentProject } from "./ProjectSwitcher";
+import { ProjectSwitcher } from "./ProjectSwitcher";
 import classes from "./Shell.module.css";
 
 export function Shell() {

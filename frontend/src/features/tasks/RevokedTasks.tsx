@@ -3,22 +3,14 @@ import { useState } from "react";
 import type { Schema } from "@/api/types";
 import { type Column, DataTable } from "@/components/DataTable";
 import { Mono } from "@/components/Mono";
-import { NameCell } from "@/components/NameCell";
 import { Notice } from "@/components/Notice";
 import { count } from "@/lib/format";
-import { taskName } from "./status";
+import { TaskCell } from "./TaskCell";
 
 const step = 50;
 
 const columns: Column<Schema<"RevokedTask">>[] = [
-  {
-    header: "Task",
-    cell: (task) => (
-      <NameCell name={taskName(task)}>
-        {task.project} / {task.environment}
-      </NameCell>
-    ),
-  },
+  { header: "Task", cell: (task) => <TaskCell task={task} /> },
   { header: "User", cell: ({ user }) => user },
   {
     header: "Held directly",

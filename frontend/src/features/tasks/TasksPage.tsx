@@ -8,7 +8,6 @@ import { ActionButton } from "@/components/ActionButton";
 import type { Column } from "@/components/DataTable";
 import { EmptyState } from "@/components/EmptyState";
 import { ProjectFilter, SelectFilter, TextFilter } from "@/components/Filters";
-import { NameCell } from "@/components/NameCell";
 import { PagedTable } from "@/components/PagedTable";
 import { PageHeader } from "@/components/PageHeader";
 import { Time } from "@/components/Time";
@@ -16,17 +15,11 @@ import { useSearchParam } from "@/hooks/useSearchParam";
 import { agentLabels } from "@/lib/labels";
 import { paths } from "@/lib/paths";
 import { RevocationDialog } from "./RevocationDialog";
-import { StatusBadge, statusOptions, taskName } from "./status";
+import { StatusBadge, statusOptions } from "./status";
+import { TaskCell } from "./TaskCell";
 
 const columns: Column<Schema<"Task">>[] = [
-  {
-    header: "Task",
-    cell: (task) => (
-      <NameCell name={taskName(task)} to={paths.task(task.id)}>
-        {task.project} / {task.environment}
-      </NameCell>
-    ),
-  },
+  { header: "Task", cell: (task) => <TaskCell task={task} to={paths.task(task.id)} /> },
   { header: "Status", width: 120, cell: ({ status }) => <StatusBadge status={status} /> },
   { header: "Agent", width: 110, optional: true, cell: ({ agent }) => agentLabels[agent] },
   { header: "User", cell: ({ user }) => user },

@@ -6,12 +6,14 @@ import { useEnvironments, useProjects } from "@/api/queries";
 import type { Schema } from "@/api/types";
 import { Badge, ClassBadge, classLooks, type Tone } from "@/components/Badge";
 import { RemedyButton } from "@/components/Reasons";
+import { useCurrentProject } from "@/hooks/useCurrentProject";
 import { useSearchParam } from "@/hooks/useSearchParam";
 
 /** The project and environment in which the editor judges refs. */
 export function usePlace() {
   const projects = useProjects().data?.map(({ name }) => name) ?? [];
-  const [project = projects[0]] = useSearchParam("project");
+  const current = useCurrentProject();
+  const [project = current] = useSearchParam("project");
   const environments = useEnvironments(project).data?.map(({ name }) => name) ?? [];
   const [environment = environments.includes("default") ? "default" : environments[0]] = useSearchParam("environment");
   return { projects, project, environments, environment };

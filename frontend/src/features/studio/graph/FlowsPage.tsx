@@ -1,4 +1,4 @@
-import { Box, Group, Select } from "@mantine/core";
+import { Box, Center, Group, Select } from "@mantine/core";
 import { IconPlus, IconSearch, IconSitemap } from "@tabler/icons-react";
 import { ReactFlowProvider } from "@xyflow/react";
 import { useState } from "react";
@@ -109,7 +109,7 @@ function FlowEditor({ manifest, flow }: FlowProps) {
       </Group>
       <div className={classes.split}>
         <div className={classes.main}>
-          <Box pos="absolute" inset={0} bg="var(--canvas)">
+          <Center pos="absolute" inset={0} bg="var(--canvas)">
             {flow.nodes.length === 0 ? (
               <EmptyState icon={IconSitemap} title="No nodes yet">
                 Add one, and choose the MCPs that it needs.
@@ -125,7 +125,7 @@ function FlowEditor({ manifest, flow }: FlowProps) {
                 />
               </ReactFlowProvider>
             )}
-          </Box>
+          </Center>
         </div>
         <Box key={`${flow.id}/${node?.id}`} className={classes.side} w={{ base: 300, lg: 350 }} p="md">
           {node ? (

@@ -1,13 +1,19 @@
 import { TextInput } from "@mantine/core";
 import { useNavigate } from "react-router";
 import { allPages, client } from "@/api/client";
-import { fieldError } from "@/api/problem";
+import { fieldError, problemOf } from "@/api/problem";
 import { FormDialog } from "@/components/FormDialog";
 import { useForm } from "@/hooks/useForm";
 import { paths } from "@/lib/paths";
 import { useDrafts } from "../drafts";
 import { applyEdits } from "../editor/check";
 import { blankPackage } from "./blankPackage";
+
+/** The API places a bad name or description in package.yaml, which the user has yet to see. */
+function blameField(error: unknown): never {
+  const [, field, message] = problemOf(error)?.errors?.[0]?.message.match(/^(name|description): (.*)/) ?? [];
+  throw field && message ? fieldError(field, message) : error;
+}
 
 export function NewPackageDialog({ onClose }: { onClose: () => void }) {
   const navigate = useNavigate();
@@ -18,7 +24,7 @@ export function NewPackageDialog({ onClose }: { onClose: () => void }) {
       const name = values.name.trim();
       const { files } = await applyEdits(blankPackage(name, values.description.trim()), [
         { op: "addFlow", flow: values.flow.trim() },
-      ]);
+      ]).catch(blameField);
       // Publishing under a name that is taken would add a version to that package.
       const similar = await allPages((query) => client.GET("/packages", { params: { query: { ...query, q: name } } }));
       const taken = [...drafts.names, ...similar.map((other) => other.name)].find(

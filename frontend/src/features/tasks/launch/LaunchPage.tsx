@@ -6,6 +6,7 @@ import { EmptyState } from "@/components/EmptyState";
 import { Loaded } from "@/components/Loaded";
 import { PageHeader } from "@/components/PageHeader";
 import { Panel } from "@/components/Section";
+import { useCurrentProject } from "@/hooks/useCurrentProject";
 import { useSearchParam } from "@/hooks/useSearchParam";
 import { paths } from "@/lib/paths";
 import { LaunchForm } from "./LaunchForm";
@@ -13,7 +14,8 @@ import { LaunchForm } from "./LaunchForm";
 export function LaunchPage() {
   const navigate = useNavigate();
   const projects = useProjects();
-  const [project = projects.data?.[0]?.name] = useSearchParam("project");
+  const current = useCurrentProject();
+  const [project = current] = useSearchParam("project");
   const environments = useEnvironments(project);
   const projectField = (
     <Select
