@@ -61,7 +61,7 @@ check: lint drift test-race test-postgres test-e2e test-browser ## Run every oth
 
 lint: $(LINTER) frontend/node_modules e2e/node_modules ## Run golangci-lint, Biome and tsc
 	cd backend && $(LINTER) run && go mod tidy -diff
-	cd frontend && npm run lint && npm run typecheck
+	cd frontend && npm run lint && npm run typecheck && npm run typecheck:e2e
 
 format: $(LINTER) frontend/node_modules ## Format the code
 	cd backend && $(LINTER) fmt

@@ -69,7 +69,7 @@ func (s *Service) caller(ctx context.Context, hash string, request Request) (*Ca
 	if err != nil && !model.IsKind(err, model.KindNotFound) {
 		return nil, err
 	}
-	if err != nil || member.User.ID != held.UserID || member.User.Disabled || !time.Now().Before(held.ExpiresAt) {
+	if err != nil || member.User.ID != held.UserID || member.User.IsDisabled() || !time.Now().Before(held.ExpiresAt) {
 		return nil, errBadCredential
 	}
 	return &Caller{Member: member.narrowed(held.Permissions), Request: request, token: held.Token}, nil

@@ -37,8 +37,10 @@ func (m Member) narrowed(permissions []model.Permission) *Member {
 	return &m
 }
 
+func (m *Member) isNarrowed() bool { return len(m.limit) > 0 }
+
 func (m *Member) mayUse(permission model.Permission) bool {
-	return !m.User.Disabled && (len(m.limit) == 0 || slices.Contains(m.limit, permission))
+	return !m.User.IsDisabled() && (!m.isNarrowed() || slices.Contains(m.limit, permission))
 }
 
 // Can reports whether the member holds a permission at a place, through a grant there or above.
@@ -81,12 +83,12 @@ func (m *Member) Reach(permissions ...model.Permission) model.Reach {
 	return reach
 }
 
-// Require fails unless the member holds one of the permissions at a place. Someone who holds nothing there is told that it does not exist.
+// Require fails unless the member holds one of the permissions at a place. Someone who cannot see the place is told that it does not exist.
 func (m *Member) Require(place model.Place, permissions ...model.Permission) error {
 	if m.CanAny(place, permissions...) {
 		return nil
 	}
-	if place != model.Installation && !m.CanAny(place, model.ProjectPermissions...) {
+	if place != model.Installation && !m.Sees(place) {
 		return m.Hidden(place)
 	}
 	return model.Errorf(model.KindForbidden, "forbidden", "This takes the permission %s on %s. Ask an admin for it, or use a token that holds it.", permissions[0], place)
@@ -130,7 +132,7 @@ func (m *Member) mustHold(permissions []model.Permission, place model.Place) err
 func (m *Member) mustCover(other *Member) error {
 	for place, roles := range other.roles {
 		for _, permission := range model.Permissions {
-			handedOn := m.policy.allows(roles, permission) && (len(other.limit) == 0 || slices.Contains(other.limit, permission))
+			handedOn := m.policy.allows(roles, permission) && (!other.isNarrowed() || slices.Contains(other.limit, permission))
 			if handedOn && !m.Can(permission, place) {
 				return escalation(permission, place.String())
 			}

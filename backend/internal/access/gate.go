@@ -92,19 +92,40 @@ func (c *Change) Record(subject Subject, verb string, changes ...model.Change) {
 	})
 }
 
+// RecordDiff adds an event that shows how a spec changed, where nil stands for none. It reports false, and adds nothing, if it did not change.
+func (c *Change) RecordDiff(subject Subject, before, after any) bool {
+	verb := "update"
+	switch {
+	case before == nil:
+		verb = "create"
+	case after == nil:
+		verb = "delete"
+	case len(model.Diff(before, after)) == 0:
+		return false
+	}
+	c.Record(subject, verb, model.Diff(audited(before), audited(after))...)
+	return true
+}
+
+// audited keeps literal credentials out of the log, which cannot be edited once someone notices the mistake.
+func audited(spec any) any {
+	if masking, ok := spec.(interface{ Audited() any }); ok {
+		return masking.Audited()
+	}
+	return spec
+}
+
 // Create stores a new row, and records what it was created from.
 func (c *Change) Create(subject Subject, row store.Row, spec any) error {
-	c.Record(subject, "create", model.Diff(nil, spec)...)
+	c.RecordDiff(subject, nil, spec)
 	return c.Save(row)
 }
 
 // Update stores a row, which still has its old stamp, and records how its spec changed. With no difference it does nothing.
 func (c *Change) Update(subject Subject, row store.Row, before, after any) error {
-	changes := model.Diff(before, after)
-	if err := c.Expect(row.Stamped()); err != nil || len(changes) == 0 {
+	if err := c.Expect(row.Stamped()); err != nil || !c.RecordDiff(subject, before, after) {
 		return err
 	}
-	c.Record(subject, "update", changes...)
 	return c.Save(row)
 }
 
@@ -121,7 +142,7 @@ func Put[Spec any](c *Change, subject Subject, row store.Row, before, after *Spe
 
 // Removing checks that the caller knows a thing as it is now, and records that it is deleted.
 func (c *Change) Removing(subject Subject, stamp *model.Stamp, spec any) error {
-	c.Record(subject, "delete", model.Diff(spec, nil)...)
+	c.RecordDiff(subject, spec, nil)
 	return c.Expect(stamp)
 }
 

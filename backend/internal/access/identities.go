@@ -25,7 +25,7 @@ func (s *Service) LoginWith(ctx context.Context, request Request, identity sso.I
 		if err != nil {
 			return err
 		}
-		if user.Disabled {
+		if user.IsDisabled() {
 			return model.Errorf(model.KindForbidden, "account_disabled", "The user %s is disabled.", user.Email)
 		}
 		change.actor = user.Email

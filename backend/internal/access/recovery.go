@@ -26,7 +26,7 @@ func (s *Service) ResetPassword(ctx context.Context, email, password string) err
 			return model.Errorf(model.KindNotFound, "not_found", "there is no user %q", email)
 		case user.Service:
 			return model.Errorf(model.KindConflict, "service_user", "%s is a service user, which has API tokens and no password", user.Email)
-		case user.Disabled:
+		case user.IsDisabled():
 			return model.Errorf(model.KindConflict, "account_disabled", "%s is disabled; an admin must enable them first", user.Email)
 		}
 		return change.setPassword(user, hash, "")

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 
 	"loadout/internal/model"
@@ -44,8 +45,8 @@ func (s *Service) UpdateRole(ctx context.Context, caller *Caller, name string, s
 			return err
 		}
 		var faults model.Faults
-		faults.Unchanged("name", spec.Name, current.Name)
-		if err := checkRole(change.Caller, &spec, faults); err != nil {
+		faults.Fixed("name", spec.Name, current.Name)
+		if err := cmp.Or(checkRole(change.Caller, &spec, faults), change.Caller.mustHold(current.Permissions, model.Installation)); err != nil {
 			return err
 		}
 		role = &model.Role{RoleSpec: spec, Stamp: current.Stamp}

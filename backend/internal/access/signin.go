@@ -29,7 +29,7 @@ func (s *Service) Login(ctx context.Context, request Request, login model.Login,
 		if err != nil {
 			return err
 		}
-		if current == nil || current.Disabled || current.PasswordHash != user.PasswordHash {
+		if current == nil || current.IsDisabled() || current.PasswordHash != user.PasswordHash {
 			return errBadLogin
 		}
 		secret, err = change.signIn(current)
@@ -49,7 +49,7 @@ func (s *Service) checkPassword(ctx context.Context, email, password, address st
 		return nil, err
 	}
 	hash := ""
-	if user != nil && !user.Disabled {
+	if user != nil && !user.IsDisabled() {
 		hash = user.PasswordHash
 	}
 	ok, err := s.passwords.matches(ctx, password, hash)

@@ -37,7 +37,7 @@ func (s *Service) CreateTeam(ctx context.Context, caller *Caller, spec model.Tea
 		} else if !model.IsKind(err, model.KindNotFound) {
 			return err
 		}
-		change.Record(teamSubject(team.Name), "create", model.Diff(nil, team.TeamSpec)...)
+		change.RecordDiff(teamSubject(team.Name), nil, team.TeamSpec)
 		return change.SaveTeam(team)
 	})
 }
@@ -49,13 +49,12 @@ func (s *Service) UpdateTeam(ctx context.Context, caller *Caller, name string, s
 			return err
 		}
 		var faults model.Faults
-		faults.Unchanged("name", spec.Name, team.Name)
+		faults.Fixed("name", spec.Name, team.Name)
 		if err := s.checkTeam(ctx, &spec, faults); err != nil {
 			return err
 		}
 		team.Members = model.SortedSet(team.Members)
-		changes := model.Diff(team.TeamSpec, spec)
-		if err := change.Expect(&team.Stamp); err != nil || len(changes) == 0 {
+		if err := change.Expect(&team.Stamp); err != nil || !change.RecordDiff(teamSubject(team.Name), team.TeamSpec, spec) {
 			return err
 		}
 		if slices.ContainsFunc(team.Groups, func(group string) bool { return !slices.Contains(spec.Groups, group) }) {
@@ -63,7 +62,6 @@ func (s *Service) UpdateTeam(ctx context.Context, caller *Caller, name string, s
 			team.GroupMembers = nil
 		}
 		team.TeamSpec = spec
-		change.Record(teamSubject(team.Name), "update", changes...)
 		if err := change.SaveTeam(team); err != nil {
 			return err
 		}

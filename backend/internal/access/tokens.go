@@ -40,6 +40,15 @@ func (s *Service) Token(ctx context.Context, caller *Caller, id string) (*model.
 	return token, err
 }
 
+// editableToken returns a token that the caller may rename or revoke. A narrowed token has no say over its owner's others.
+func (s *Service) editableToken(ctx context.Context, caller *Caller, id string) (*model.Token, error) {
+	token, err := s.Token(ctx, caller, id)
+	if err == nil && caller.isNarrowed() && id != caller.token.ID {
+		return token, managesUsers(caller)
+	}
+	return token, err
+}
+
 // CreateToken issues an API token for the caller or for a service user.
 func (s *Service) CreateToken(ctx context.Context, caller *Caller, userID string, spec model.TokenSpec) (token *model.Token, err error) {
 	err = s.Change(ctx, caller, managesAccount(userID), func(change *Change) error {
@@ -57,6 +66,9 @@ func (s *Service) CreateToken(ctx context.Context, caller *Caller, userID string
 		token = &model.Token{
 			ID: store.NewID(), UserID: userID, Name: spec.Name, Hash: hash, Permissions: model.SortedSet(spec.Permissions),
 			CreatedAt: change.Now(), ExpiresAt: change.Now().AddDate(0, 0, cmp.Or(spec.ExpiresInDays, model.DefaultTokenDays)),
+		}
+		if caller.isNarrowed() && token.ExpiresAt.After(caller.token.ExpiresAt) {
+			token.ExpiresAt = caller.token.ExpiresAt
 		}
 		change.Record(tokenSubject(token), "create", append(model.Diff(nil, token), model.Change{Field: "user", After: owner.Email})...)
 		if !caller.Request.DryRun {
@@ -81,7 +93,7 @@ func (s *Service) tokenOwner(ctx context.Context, caller *Caller, userID string,
 	if err != nil {
 		return nil, err
 	}
-	if !user.Service || user.Disabled {
+	if !user.Service || user.IsDisabled() {
 		return nil, model.Errorf(model.KindConflict, "not_a_service_user", "People create their own tokens. You can create one only for a service user that is enabled.")
 	}
 	member, err := s.Member(ctx, user.Email)
@@ -94,7 +106,7 @@ func (s *Service) tokenOwner(ctx context.Context, caller *Caller, userID string,
 // RenameToken changes the one thing about a token that can change.
 func (s *Service) RenameToken(ctx context.Context, caller *Caller, id, name string) (token *model.Token, err error) {
 	err = s.Change(ctx, caller, Anyone, func(change *Change) (err error) {
-		if token, err = s.Token(ctx, change.Caller, id); err != nil || token.Name == name {
+		if token, err = s.editableToken(ctx, change.Caller, id); err != nil || token.Name == name {
 			return err
 		}
 		if err := (&model.TokenSpec{Name: name}).Validate().Err(); err != nil {
@@ -110,11 +122,11 @@ func (s *Service) RenameToken(ctx context.Context, caller *Caller, id, name stri
 // DeleteToken revokes an API token.
 func (s *Service) DeleteToken(ctx context.Context, caller *Caller, id string) error {
 	return s.Change(ctx, caller, Anyone, func(change *Change) error {
-		token, err := s.Token(ctx, change.Caller, id)
+		token, err := s.editableToken(ctx, change.Caller, id)
 		if err != nil {
 			return err
 		}
-		change.Record(tokenSubject(token), "delete", model.Diff(token, nil)...)
+		change.RecordDiff(tokenSubject(token), token, nil)
 		return change.DeleteToken(id)
 	})
 }

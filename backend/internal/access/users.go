@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 
 	"loadout/internal/model"
@@ -51,6 +52,7 @@ func (s *Service) newUser(ctx context.Context, spec model.UserSpec, faults model
 }
 
 func (s *Service) addUser(ctx context.Context, change *Change, user *model.User) error {
+	user.Disabled = new(user.IsDisabled())
 	if taken, err := s.store.UserByEmail(ctx, user.Email); err != nil {
 		return err
 	} else if taken != nil {
@@ -67,7 +69,7 @@ func (s *Service) UpdateUser(ctx context.Context, caller *Caller, id string, spe
 	}
 	spec.Service = user.Service
 	faults := spec.Validate()
-	faults.Unchanged("email", spec.Email, user.Email)
+	faults.Fixed("email", spec.Email, user.Email)
 	edited, err := s.newUser(ctx, spec, faults)
 	if err != nil {
 		return nil, err
@@ -77,7 +79,7 @@ func (s *Service) UpdateUser(ctx context.Context, caller *Caller, id string, spe
 			return err
 		}
 		before := user.UserSpec
-		user.UserSpec = edited.UserSpec
+		user.Name, user.Disabled = spec.Name, cmp.Or(spec.Disabled, user.Disabled)
 		if err := change.Update(userSubject(user), user, before, user.UserSpec); err != nil {
 			return err
 		}
@@ -86,7 +88,7 @@ func (s *Service) UpdateUser(ctx context.Context, caller *Caller, id string, spe
 				return err
 			}
 		}
-		if user.Disabled && !before.Disabled {
+		if user.IsDisabled() && !before.IsDisabled() {
 			return s.endAccess(ctx, change, user)
 		}
 		return nil

@@ -74,6 +74,8 @@ func TestTokensAreNarrowedExpireAndCanBeRevoked(t *testing.T) {
 	reader.Must(http.StatusForbidden, "POST /tokens", object{"name": "wider", "permissions": []string{"tasks:create"}})
 	child := newToken(reader, object{"name": "child"})
 	s.With(child.Token).Must(http.StatusForbidden, "POST "+shop+"/launch", asClaude)
+	assert.Equal(t, issued.ExpiresAt, newToken(reader, object{"name": "longer", "expiresInDays": 3650}).ExpiresAt)
+	reader.Must(http.StatusForbidden, "DELETE /tokens/"+child.ID, nil)
 	assert.NotContains(t, admin.Must(http.StatusOK, "GET /tokens", nil).Body, issued.Token)
 
 	admin.Must(http.StatusNoContent, "DELETE /tokens/"+issued.ID, nil)
@@ -87,6 +89,7 @@ func TestNobodyHandsOnWhatTheyDoNotHold(t *testing.T) {
 	t.Parallel()
 	s, admin := startShop(t)
 	admin.Must(http.StatusCreated, "POST /roles", object{"name": "people", "permissions": []string{"users:manage"}})
+	admin.Must(http.StatusCreated, "POST /roles", object{"name": "truster", "permissions": []string{"catalog:trust"}})
 	admin.Must(http.StatusCreated, "POST /teams", object{"name": "admins"})
 	admin.Must(http.StatusCreated, "POST /grants", object{"team": "admins", "role": "admin"})
 	manager, projectAdmin, owner := s.Member("people", model.Installation), s.Member("project-admin", inShop), s.Member("project-owner", inShop)
@@ -102,6 +105,7 @@ func TestNobodyHandsOnWhatTheyDoNotHold(t *testing.T) {
 		{narrowed, "POST /grants", object{"user": manager.Email, "role": "viewer"}},
 		{manager, "POST /roles", object{"name": "more", "permissions": []string{"catalog:trust"}}},
 		{manager, "PUT /roles/people", object{"name": "people", "permissions": []string{"users:manage", "catalog:trust"}}},
+		{manager, "PUT /roles/truster", object{"name": "truster", "permissions": []string{"users:manage"}}},
 		{manager, "PUT /teams/admins", object{"name": "admins", "members": []string{manager.Email}}},
 		{manager, "PUT /teams/admins", object{"name": "admins", "groups": []string{"everyone"}}},
 		{manager, "POST /users/" + owner.ID + "/tokens", object{"name": "borrowed"}},
@@ -154,6 +158,8 @@ func TestTheLastAdminStays(t *testing.T) {
 	s := servertest.Start(t)
 	admin := s.Admin
 	s.Member("admin", model.Installation) // A service user cannot sign in, so it does not count.
+	admin.Must(http.StatusCreated, "POST /users", object{"email": "no-password@example.com"})
+	admin.Must(http.StatusCreated, "POST /grants", object{"user": "no-password@example.com", "role": "admin"})
 	grant := "/grants/" + items[model.Grant](admin, "/grants?user="+admin.Email)[0].ID
 	for route, body := range map[string]any{
 		"DELETE " + grant: nil, "PUT " + grant: object{"user": admin.Email, "role": "viewer"},
@@ -180,7 +186,9 @@ func TestDisablingAUserEndsTheirAccessForGood(t *testing.T) {
 
 	admin.Must(http.StatusOK, "PUT /users/"+user.ID, object{"email": user.Email, "disabled": true})
 	s.With("").Must(http.StatusUnauthorized, "POST /auth/login", person)
-	admin.Must(http.StatusOK, "PUT /users/"+user.ID, object{"email": user.Email})
+	admin.Must(http.StatusOK, "PUT /users/"+user.ID, object{"email": user.Email, "name": "Renamed"})
+	s.With("").Must(http.StatusUnauthorized, "POST /auth/login", person)
+	admin.Must(http.StatusOK, "PUT /users/"+user.ID, object{"email": user.Email, "disabled": false})
 	browser.Must(http.StatusUnauthorized, "GET /me", nil)
 	program.Must(http.StatusUnauthorized, "GET /me", nil)
 	s.With(task.Token).Must(http.StatusUnauthorized, "GET /tasks/self/config", nil)

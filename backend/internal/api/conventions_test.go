@@ -117,6 +117,7 @@ func TestUnreadableRequests(t *testing.T) {
 		{"POST /projects", `{"name": "a", "description": "\u0000"}`, http.StatusUnprocessableEntity},
 		{"POST /projects", `{"name": "a", "description": "` + strings.Repeat("x", model.MaxBodyBytes) + `"}`, http.StatusRequestEntityTooLarge},
 		{"GET /projects?q=%00", "", http.StatusBadRequest},
+		{"DELETE /projects/shop?dryRun=true;", "", http.StatusBadRequest},
 		{"GET /projects/%ff", "", http.StatusBadRequest},
 		{"GET /projects?limit=1001", "", http.StatusUnprocessableEntity},
 		{"GET /projects?limit=many", "", http.StatusUnprocessableEntity},

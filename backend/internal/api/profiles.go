@@ -86,7 +86,7 @@ func (a *api) getProfileAttachment(r *request) (any, error) {
 // @Tags Agent profiles
 // @Success 200 {object} model.ProfileAttachment
 // @Router /projects/{project}/agent-profiles/{name} [put]
-func (a *api) attachProfile(r *request) (any, error) {
+func (a *api) attachProfile(r *request, _ *model.ProfileAttachment) (any, error) {
 	return a.Projects.AttachProfile(r.ctx, r.caller, r.project(), r.Param("name"))
 }
 

@@ -16,20 +16,21 @@ import (
 // checkURL refuses what no database can hold or no route means, and reads dryRun.
 func (r *request) checkURL(who audience) error {
 	address := r.Request.URL
-	query, err := url.QueryUnescape(address.RawQuery)
-	if err != nil || !model.IsText(query) || !model.IsText(address.Path) {
-		return model.Errorf(model.KindMalformed, "malformed", "The URL must be percent-encoded UTF-8 with no NUL character.")
+	query, err := url.ParseQuery(address.RawQuery)
+	text, _ := url.QueryUnescape(address.RawQuery) // ParseQuery meets any error first.
+	if err != nil || !model.IsText(text) || !model.IsText(address.Path) {
+		return model.Errorf(model.KindMalformed, "malformed", "The URL must be percent-encoded UTF-8, with no NUL character and no bare semicolon in its query.")
 	}
 	if strings.Contains(address.Path, "//") {
 		// An empty name would make a route reach the scope above its own.
 		return model.Errorf(model.KindNotFound, "no_route", "A name in the path is empty.")
 	}
-	if r.Request.Method == http.MethodGet || query == "" {
+	if r.Request.Method == http.MethodGet {
 		return nil
 	}
 	// A misspelled dryRun must not turn a trial into a change.
 	var faults model.Faults
-	for name := range address.Query() {
+	for name := range query {
 		if name == "dryRun" && who != public {
 			if r.options.DryRun, err = strconv.ParseBool(r.Query(name)); err != nil {
 				faults.Addf(name, "must be true or false")

@@ -61,8 +61,6 @@ func (r *request) locationOf(created any) string {
 	here := r.Request.URL.EscapedPath() + "/"
 	switch created := created.(type) {
 	case launched:
-		return r.locationOf(created.Task)
-	case *model.Task:
 		return BasePath + "/tasks/" + created.ID
 	case *model.Token:
 		return BasePath + "/tokens/" + created.ID

@@ -64,4 +64,23 @@ func TestRevocationStaysWithinReachAndRefusesTypos(t *testing.T) {
 	admin.Must(http.StatusNotFound, "POST /task-revocations", object{"project": "shpo", "server": "a"})
 	admin.Must(http.StatusUnprocessableEntity, "POST /task-revocations", object{"user": "absent@example.com"})
 	admin.Must(http.StatusUnprocessableEntity, "POST /task-revocations", object{"project": "shop"})
+	admin.Must(http.StatusUnprocessableEntity, "POST /task-revocations", object{"project": "shop", "secret": "tokne"})
+	admin.Must(http.StatusOK, "PUT "+token, object{"value": "never used"})
+	admin.Must(http.StatusOK, "POST /task-revocations", object{"project": "shop", "secret": "token"})
+}
+
+func TestALaunchersTasksGoWithIt(t *testing.T) {
+	t.Parallel()
+	s, admin := startShop(t)
+	launcher, developer := s.Member("launcher", inShop), s.Member("developer", inShop)
+	own, forOther := developer.Launch("shop", asClaude), model.LaunchRequest{Agent: model.Claude, User: developer.Email}
+
+	first := launcher.Launch("shop", forOther)
+	admin.Must(http.StatusOK, "POST /task-revocations", object{"user": launcher.Email})
+	second := launcher.Launch("shop", forOther)
+	admin.Must(http.StatusOK, "PUT /users/"+launcher.ID, object{"email": launcher.Email, "disabled": true})
+	for _, task := range []model.Task{first, second} {
+		s.With(task.Token).Must(http.StatusUnauthorized, "GET /tasks/self/config", nil)
+	}
+	config(s, own)
 }

@@ -49,8 +49,7 @@ func accessTable(f *fixture) map[string]rule {
 		v = "/packages/{package}/versions/{version}"
 	)
 	installation := func(body any) rule { return rule{allowed: admins, knowing: signedIn, body: body} }
-	inProject := func(allowed []string, body any) rule { return rule{allowed: allowed, knowing: viewers, body: body} }
-	inEnvironment := func(allowed []string, body any) rule { return rule{allowed: allowed, knowing: members, body: body} }
+	inProject := func(allowed []string, body any) rule { return rule{allowed: allowed, knowing: members, body: body} }
 	taskWatchers := append([]string{"developer"}, envAdmins...)
 	grant := object{"user": f.spare.Email, "role": "viewer", "project": "shop"}
 	profile := object{"name": "it", "agent": "claude"}
@@ -113,22 +112,22 @@ func accessTable(f *fixture) map[string]rule {
 		"POST /projects":                           installation(object{"name": "new"}),
 		"GET " + p:                                 {allowed: members},
 		"PUT " + p:                                 inProject(projectAdmins, object{"name": "shop"}),
-		"DELETE " + p:                              {allowed: owners, knowing: viewers, status: http.StatusConflict},
+		"DELETE " + p:                              {allowed: owners, knowing: members, status: http.StatusConflict},
 		"GET " + p + "/environments":               {allowed: members},
 		"POST " + p + "/environments":              inProject(projectAdmins, object{"name": "new"}),
 		"GET " + e:                                 {allowed: members},
-		"PUT " + e:                                 inEnvironment(projectAdmins, object{"name": "default"}),
+		"PUT " + e:                                 inProject(projectAdmins, object{"name": "default"}),
 		"DELETE " + e:                              {allowed: projectAdmins, knowing: members, status: http.StatusConflict},
 		"GET " + e + "/secrets":                    {allowed: members},
-		"GET " + e + "/secrets/{name}":             {allowed: viewers},
-		"PUT " + e + "/secrets/{name}":             inEnvironment(envAdmins, object{"value": "new"}),
-		"DELETE " + e + "/secrets/{name}":          inEnvironment(envAdmins, nil),
-		"PUT " + e + "/secrets/{name}/personal":    inEnvironment(developers, object{"value": "new"}),
-		"DELETE " + e + "/secrets/{name}/personal": inEnvironment(developers, nil),
-		"POST " + e + "/build-secrets":             inEnvironment(envAdmins, nil),
+		"GET " + e + "/secrets/{name}":             {allowed: members},
+		"PUT " + e + "/secrets/{name}":             inProject(envAdmins, object{"value": "new"}),
+		"DELETE " + e + "/secrets/{name}":          inProject(envAdmins, nil),
+		"PUT " + e + "/secrets/{name}/personal":    inProject(developers, object{"value": "new"}),
+		"DELETE " + e + "/secrets/{name}/personal": inProject(developers, nil),
+		"POST " + e + "/build-secrets":             inProject(envAdmins, nil),
 		"GET " + p + "/ledger":                     {allowed: viewers},
 		"GET " + p + "/ref-choices":                {allowed: viewers},
-		"POST " + p + "/refs/{ref}/test":           inEnvironment(developers, nil),
+		"POST " + p + "/refs/{ref}/test":           inProject(developers, nil),
 		"GET " + p + "/bindings":                   {allowed: viewers},
 		"GET " + p + "/bindings/{ref}":             {allowed: viewers},
 		"PUT " + p + "/bindings/{ref}":             inProject(projectAdmins, object{"enabled": false}),
@@ -144,8 +143,8 @@ func accessTable(f *fixture) map[string]rule {
 		"DELETE " + p + "/agent-profiles/{name}":   inProject(projectAdmins, nil),
 
 		// The task is the developer's.
-		"POST " + p + "/launch":         inEnvironment(developers, asClaude),
-		"POST " + p + "/launch-preview": inEnvironment(developers, asClaude),
+		"POST " + p + "/launch":         inProject(developers, asClaude),
+		"POST " + p + "/launch-preview": inProject(developers, asClaude),
 		"GET /tasks":                    {allowed: signedIn},
 		"GET /tasks/{id}":               {allowed: taskWatchers},
 		"GET /tasks/{id}/calls":         {allowed: taskWatchers},
@@ -160,7 +159,7 @@ func accessTable(f *fixture) map[string]rule {
 	for home, scope := range map[string]struct{ view, manage, knowing []string }{
 		"": {granted, admins, signedIn},
 		v:  {granted, admins, signedIn},
-		p:  {viewers, projectAdmins, viewers},
+		p:  {viewers, projectAdmins, members},
 		e:  {members, append([]string{mcpOnly}, envAdmins...), members},
 	} {
 		servers, server := home+"/mcp-servers", home+"/mcp-servers/{name}"

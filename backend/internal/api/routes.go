@@ -129,7 +129,7 @@ func (a *api) routeCatalog(r router) {
 	r.delete("/agent-profiles/:name", a.deleteProfile)
 	r.get(project+"/agent-profiles", paged(a.listProfileAttachments))
 	r.get(project+"/agent-profiles/:name", a.getProfileAttachment)
-	r.put(project+"/agent-profiles/:name", a.attachProfile)
+	r.put(project+"/agent-profiles/:name", saving(a.attachProfile))
 	r.delete(project+"/agent-profiles/:name", a.detachProfile)
 
 	r.post("/import-previews", withBody(a.previewImport))

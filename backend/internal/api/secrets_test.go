@@ -123,6 +123,8 @@ func TestAPersonalValueReachesOnlyItsOwner(t *testing.T) {
 	admin.Must(http.StatusOK, "PUT "+shopEnv+"/mcp-servers/github", withSecret("github", second.URL, "token"))
 	assert.Equal(t, "Bearer shared", sent(second, other))
 	assert.Equal(t, []model.ReasonCode{model.SecretDestination}, codes(entry(t, owner, "github").Reasons), "it neither follows nor falls back")
+	owner.Must(http.StatusOK, "PUT "+token+"/personal", object{"value": "own"})
+	assert.NotEmpty(t, entry(t, owner, "github").Reasons, "a new value confirms nothing")
 	owner.Must(http.StatusOK, "PUT "+token+"/personal", object{"destinations": servertest.Get[model.Secret](owner, token).Personal.PendingDestinations})
 	assert.Equal(t, "Bearer own", sent(second, owner))
 

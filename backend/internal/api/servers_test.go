@@ -77,6 +77,17 @@ func TestTrustIsOfOneExactDefinition(t *testing.T) {
 	assert.Equal(t, []model.ReasonCode{model.Untrusted}, codes(entry(t, admin, "tool").Reasons))
 }
 
+func TestACredentialThatWasEditedOutIsGone(t *testing.T) {
+	t.Parallel()
+	_, admin := startShop(t)
+	const path = shopEnv + "/mcp-servers/a"
+	admin.Must(http.StatusCreated, "POST "+shopEnv+"/mcp-servers", object{"name": "a", "url": "https://a.example.com/?token=pasted"})
+	admin.Trust(path)
+	assert.NotContains(t, admin.Must(http.StatusOK, "PUT "+path, object{"name": "a", "url": "https://a.example.com/"}).Body, "pasted")
+	admin.Must(http.StatusNoContent, "DELETE "+path+"/trust", nil)
+	assert.Nil(t, servertest.Get[model.Server](admin, path).Reviewed)
+}
+
 func TestPrivateAddressesTakeTrust(t *testing.T) {
 	t.Parallel()
 	s, admin := startShop(t, "LOADOUT_ALLOWED_NETWORKS=none")

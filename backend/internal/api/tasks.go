@@ -20,8 +20,8 @@ import (
 // @Router /projects/{project}/launch [post]
 func (a *api) launch(r *request, body *model.LaunchRequest) (any, error) {
 	task, err := a.Tasks.Launch(r.ctx, r.caller, r.project(), *body, r.GetHeader("Idempotency-Key"))
-	if err != nil || task.Snapshot.Document == nil {
-		return task, err
+	if err != nil {
+		return nil, err
 	}
 	return launched{task, task.Snapshot.Document}, nil
 }

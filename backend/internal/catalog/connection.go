@@ -51,6 +51,8 @@ func (s *Service) test(
 ) (model.TestResult, error) {
 	untrusted := slices.ContainsFunc(reasons, func(reason model.Reason) bool { return reason.Code == model.Untrusted })
 	switch {
+	case caller.Request.DryRun:
+		return model.TestResult{}, model.Invalid("dryRun", "a connection test really connects and is audited, so it has no dry run")
 	case server.Transport == model.Stdio && untrusted:
 		return model.TestResult{}, model.Errorf(model.KindConflict, "untrusted", "The command of %s is not trusted, so it cannot run. Ask a global admin to review and trust it.", server.Name)
 	case server.Transport == model.Stdio && !s.options.StdioTests:

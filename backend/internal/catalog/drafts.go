@@ -16,6 +16,10 @@ func (s *Service) Draft(ctx context.Context, caller *access.Caller, request mode
 	if err := cmp.Or(caller.RequireCatalog(), err); err != nil {
 		return model.Draft{}, err
 	}
+	var faults model.Faults
+	if !faults.Count("edits", len(request.Edits), flows.MaxEdits) {
+		return model.Draft{}, faults.Err()
+	}
 	for i, edit := range request.Edits {
 		if edit.FromPlatformServer == "" {
 			continue

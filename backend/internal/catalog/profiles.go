@@ -53,7 +53,7 @@ func (s *Service) UpdateProfile(ctx context.Context, caller *access.Caller, name
 			return err
 		}
 		faults := spec.Validate()
-		faults.Unchanged("name", spec.Name, current.Name)
+		faults.Fixed("name", spec.Name, current.Name)
 		if err := faults.Err(); err != nil {
 			return err
 		}

@@ -41,7 +41,7 @@ func (s *Service) CreateServer(ctx context.Context, caller *access.Caller, home 
 		if err != nil {
 			return err
 		}
-		change.Record(serverSubject(server), "create", model.Diff(nil, masked(server.ServerSpec))...)
+		change.RecordDiff(serverSubject(server), nil, server.ServerSpec)
 		saved, err = c.save(change, nil, server)
 		return err
 	})
@@ -63,7 +63,7 @@ func (s *Service) UpdateServer(ctx context.Context, caller *access.Caller, home 
 		if err != nil {
 			return err
 		}
-		if len(model.Diff(current.ServerSpec, server.ServerSpec)) == 0 {
+		if !change.RecordDiff(serverSubject(server), current.ServerSpec, server.ServerSpec) {
 			saved = c.describe(current)
 			return nil
 		}
@@ -73,7 +73,6 @@ func (s *Service) UpdateServer(ctx context.Context, caller *access.Caller, home 
 			}
 		}
 		server.SetApproval(current.Approval())
-		change.Record(serverSubject(server), "update", model.Diff(masked(current.ServerSpec), masked(server.ServerSpec))...)
 		saved, err = c.save(change, current, server)
 		return err
 	})
@@ -87,17 +86,11 @@ func (s *Service) DeleteServer(ctx context.Context, caller *access.Caller, home 
 		if err != nil {
 			return err
 		}
-		if err := change.Removing(serverSubject(server), &server.Stamp, masked(server.ServerSpec)); err != nil {
+		if err := change.Removing(serverSubject(server), &server.Stamp, server.ServerSpec); err != nil {
 			return err
 		}
 		return s.remove(ctx, change, c, server)
 	})
-}
-
-// masked keeps literal credentials out of the audit log, which cannot be edited when someone notices the mistake.
-func masked(spec model.ServerSpec) model.ServerSpec {
-	spec.Definition = spec.Masked()
-	return spec
 }
 
 // validate builds the server that a spec asks for. current is the server being replaced, if any.
@@ -105,6 +98,9 @@ func (c *collection) validate(spec model.ServerSpec, current *model.Server) (*mo
 	faults := spec.Validate(c.home.Scope)
 	if c.home.Project != "" {
 		faults = append(faults, c.Project.SecretFaults(c.home.Environment, "", &spec.Definition)...)
+	}
+	if current == nil && c.home.Scope == model.EnvironmentScope && len(c.servers) >= model.MaxRefs {
+		faults.Addf("name", "the environment already has %d servers, which is the limit of a launch", model.MaxRefs)
 	}
 	if err := faults.Err(); err != nil {
 		return nil, err

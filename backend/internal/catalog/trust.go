@@ -35,9 +35,10 @@ func (s *Service) Trust(ctx context.Context, caller *access.Caller, home model.H
 // Distrust withdraws trust. Existing tasks keep the server until they are revoked.
 func (s *Service) Distrust(ctx context.Context, caller *access.Caller, home model.Home, name string) error {
 	_, err := s.changeTrust(ctx, caller, home, name, func(change *access.Change, server *model.Server) error {
-		if server.Trusted {
+		// A template's lapsed trust is that of another version.
+		if server.Trusted || server.Trust != nil && home.Scope != model.PackageScope {
+			change.Record(serverSubject(server), "distrust", model.Change{Field: "digest", Before: server.Trust.Digest})
 			server.SetApproval(nil)
-			change.Record(serverSubject(server), "distrust", model.Change{Field: "digest", Before: server.Digest})
 		}
 		return nil
 	})
@@ -60,7 +61,7 @@ func (s *Service) changeTrust(
 		if err := cmp.Or(edit(change, &server), change.Expect(&current.Stamp)); err != nil {
 			return err
 		}
-		if server.Trusted != current.Trusted || server.IsEnabled() != current.IsEnabled() {
+		if server.Trust != current.Trust || server.IsEnabled() != current.IsEnabled() {
 			err = change.SaveServer(&server)
 		}
 		saved = c.describe(&server)

@@ -10,7 +10,8 @@ import (
 	"loadout/internal/model"
 )
 
-const maxEdits = 1000
+// MaxEdits is the most edits that one call takes.
+const MaxEdits = 1000
 
 // Edit applies edits in order, all or none, and returns the new files. It needs only the files that
 // it changes to parse, so an edit can mend a package; Read says whether the result is valid.
@@ -20,7 +21,7 @@ func Edit(files map[string]string, edits []model.PackageEdit) (map[string]string
 		return edited, nil
 	}
 	e := editor{reader: reader{files: edited}, opened: map[string]*document{}}
-	if !e.faults.Count("edits", len(edits), maxEdits) || !e.checkFiles() {
+	if !e.faults.Count("edits", len(edits), MaxEdits) || !e.checkFiles() {
 		return nil, e.faults.Err()
 	}
 	if e.manifest = e.openManifest(); e.manifest == nil {

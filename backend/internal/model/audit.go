@@ -87,7 +87,7 @@ func diff(field string, before, after any, changes []Change) []Change {
 	if field != "" {
 		field += "."
 	}
-	for _, key := range distinct(slices.AppendSeq(slices.Collect(maps.Keys(left)), maps.Keys(right))) {
+	for _, key := range SortedSet(slices.AppendSeq(slices.Collect(maps.Keys(left)), maps.Keys(right))) {
 		changes = diff(field+key, left[key], right[key], changes)
 	}
 	return changes

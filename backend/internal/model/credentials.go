@@ -83,7 +83,8 @@ func argCredentials(args []string, i int) []LiteralCredential {
 // Warnings returns the advice that follows from the definition alone.
 func (d *Definition) Warnings() []Warning {
 	var warnings []Warning
-	for _, literal := range d.LiteralCredentials() {
+	literals := d.LiteralCredentials()
+	for _, literal := range slices.CompactFunc(literals, func(a, b LiteralCredential) bool { return a.Field == b.Field }) {
 		warnings = append(warnings, Warning{literal.Field, WarnLiteralCredential, fmt.Sprintf(
 			"%s looks like a credential, and anyone who can see this server can read it. Use a stored secret or a host variable.", literal.Name)})
 	}
@@ -101,15 +102,11 @@ const Redacted = "[redacted]"
 
 // Masked returns a copy without its literal credentials, for records that outlive the definition.
 func (d Definition) Masked() Definition {
-	literals := d.LiteralCredentials()
-	mask := func(field, text string) string {
-		for _, literal := range literals {
-			if literal.Field == field {
-				text = strings.ReplaceAll(text, literal.Value, Redacted)
-			}
-		}
-		return text
+	byField := map[string][]string{}
+	for _, literal := range d.LiteralCredentials() {
+		byField[literal.Field] = append(byField[literal.Field], literal.Value)
 	}
+	mask := func(field, text string) string { return hiding(byField[field]).Replace(text) }
 	d = d.Clone()
 	d.URL = mask("url", d.URL)
 	for i, arg := range d.Args {

@@ -102,7 +102,7 @@ func (d *Definition) HostVariables() []string {
 	if name, ok := strings.CutPrefix(d.BearerTokenEnv, HostPrefix); ok {
 		names = append(names, name)
 	}
-	return distinct(names)
+	return SortedSet(names)
 }
 
 // SecretNames lists the stored secrets that the definition names.
@@ -113,13 +113,7 @@ func (d *Definition) SecretNames() []string {
 			names = append(names, row.Secret)
 		}
 	}
-	return distinct(names)
-}
-
-// distinct sorts names in place and drops repeats.
-func distinct(names []string) []string {
-	slices.Sort(names)
-	return slices.Compact(names)
+	return SortedSet(names)
 }
 
 // Destinations lists where a secret goes when this definition uses it.
@@ -159,14 +153,16 @@ func DigestBytes(data []byte) string {
 // Origin returns the scheme, host and port of an http or https URL in one spelling, or "" for anything else.
 func Origin(address string) string {
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Hostname() == "" {
+	// A host outside ASCII is dialled under another name, which a reviewer could not tell from its look-alike.
+	if err != nil || parsed.Hostname() == "" || !IsHeaderValue(parsed.Host) {
 		return ""
 	}
 	usualPort, ok := usualPorts[parsed.Scheme]
-	if !ok {
+	port := cmp.Or(parsed.Port(), usualPort)
+	if _, err := strconv.ParseUint(port, 10, 16); !ok || err != nil {
 		return ""
 	}
-	host := net.JoinHostPort(Fold(parsed.Hostname()), cmp.Or(parsed.Port(), usualPort))
+	host := net.JoinHostPort(Fold(parsed.Hostname()), port)
 	return parsed.Scheme + "://" + strings.TrimSuffix(host, ":"+usualPort)
 }
 
@@ -233,6 +229,8 @@ func (f *Faults) address(field, address string) {
 		f.Text(field, address, MaxLiteralBytes)
 	case strings.ContainsAny(address, " \t\r\n"):
 		f.Addf(field, "cannot hold spaces or line breaks")
+	case err == nil && !IsHeaderValue(parsed.Host):
+		f.Addf(field, "must have a host name in ASCII; write an international one in its xn-- form")
 	case err != nil || Origin(address) == "":
 		f.Addf(field, "must be an http or https URL, such as https://mcp.example.com/mcp")
 	case parsed.User != nil:

@@ -20,7 +20,15 @@ func IsName(s string) bool { return namePattern.MatchString(s) }
 func IsVariable(s string) bool { return variablePattern.MatchString(s) }
 
 // Fold returns the form in which names are compared: letter case does not tell two names apart.
-func Fold(name string) string { return strings.ToLower(name) }
+// It touches only A to Z. Unicode's rules would turn a look-alike such as İ into the letter that it imitates.
+func Fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' {
+			return r + 'a' - 'A'
+		}
+		return r
+	}, name)
+}
 
 // IsText reports whether s can be stored and passed to a process: valid UTF-8 with no NUL.
 func IsText(s string) bool { return utf8.ValidString(s) && !strings.ContainsRune(s, 0) }
@@ -62,8 +70,8 @@ func (f *Faults) Names(field string, names []string) {
 	}
 }
 
-// Unchanged checks a field that identifies a thing and so cannot be edited.
-func (f *Faults) Unchanged(field, got, want string) {
+// Fixed checks a field that identifies a thing and so cannot be edited.
+func (f *Faults) Fixed(field, got, want string) {
 	if got != want {
 		f.Addf(field, "cannot be changed from %q", want)
 	}
@@ -95,5 +103,7 @@ func Plural(count int, noun string) string {
 
 // SortedSet returns the distinct values in order, leaving the input as it was.
 func SortedSet[T ~string](values []T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(values)))
+	sorted := slices.Clone(values)
+	slices.Sort(sorted)
+	return slices.Compact(sorted)
 }

@@ -18,7 +18,7 @@ type PageQuery struct {
 	Limit int `form:"limit" json:"limit" validate:"optional"`
 	// Cursor is the nextCursor of the page before.
 	Cursor string `form:"cursor" json:"cursor" validate:"optional"`
-	// Q keeps the items whose name or label contains this text, whatever the letter case.
+	// Q keeps the items whose name or label contains this text, ignoring the case of A to Z.
 	Q string `form:"q" json:"q" validate:"optional"`
 }
 

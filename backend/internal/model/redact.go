@@ -24,6 +24,11 @@ func (c *Connection) Redactor() *strings.Replacer {
 				url.QueryEscape(plain), base64.StdEncoding.EncodeToString([]byte(plain)))
 		}
 	}
+	return hiding(forms)
+}
+
+// hiding returns a replacer that redacts the forms in one pass.
+func hiding(forms []string) *strings.Replacer {
 	// The longest go first, so that a value that starts with another is hidden whole.
 	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	var pairs []string

@@ -105,6 +105,9 @@ func (f *Faults) rowValue(field string, list RowList, row Row) {
 	switch {
 	case row.Secret != "" && row.Value != "":
 		f.Addf(field+".secret", "a row has a value or a secret, not both")
+	case row.Secret != "" && list == EnvRows && IsSteeringVariable(row.Name):
+		// Trust covers only the secret's name, and any developer can give it a value.
+		f.Addf(field+".secret", "%s steers how programs load or connect, so it takes a literal or a host reference", row.Name)
 	case row.Secret != "":
 		f.Name(field+".secret", row.Secret)
 	case !row.IsLiteral():

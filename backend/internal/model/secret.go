@@ -140,14 +140,14 @@ func (f *Faults) Destinations(destinations []string) []string {
 			f.Addf(Index("destinations", i), `must be "task" or an origin with no path, such as https://mcp.example.com`)
 		}
 	}
-	return distinct(normal)
+	return SortedSet(normal)
 }
 
 // PersonalInput sets the caller's own value of a secret, its destinations, or both.
 type PersonalInput struct {
 	// Value is write-only.
 	Value *string `json:"value,omitempty" example:"ghp_example"`
-	// Destinations confirms where the value may go. A new value without it gets a copy of the secret's list.
+	// Destinations confirms where the value may go. It starts as a copy of the secret's list, and a new value keeps it.
 	Destinations []string `json:"destinations,omitempty"`
 }
 

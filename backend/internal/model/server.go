@@ -64,6 +64,12 @@ type ServerSpec struct {
 // IsEnabled reports whether new tasks may get the server.
 func (s *ServerSpec) IsEnabled() bool { return s.Enabled == nil || *s.Enabled }
 
+// Audited returns the spec without its literal credentials, for the audit log.
+func (s ServerSpec) Audited() any {
+	s.Definition = s.Masked()
+	return s
+}
+
 // Trust is a global admin's approval of one definition.
 type Trust struct {
 	// Digest is that of the definition that was approved.
@@ -119,7 +125,9 @@ func (s *Server) SetApproval(approval *Approval) {
 	s.Trust = &approval.Trust
 	s.Trusted = !approval.Lapsed && approval.Digest == s.Digest
 	if !s.Trusted {
-		s.Reviewed, s.Unreviewed = &approval.Definition, Diff(approval.Definition, s.Definition)
+		// The edit may have been made to take a credential out.
+		s.Reviewed = new(approval.Definition.Masked())
+		s.Unreviewed = Diff(s.Reviewed, s.Definition)
 	}
 }
 

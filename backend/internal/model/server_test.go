@@ -37,6 +37,7 @@ func TestServerValidation(t *testing.T) {
 		"stdio in an environment":    {definition: model.Definition{Transport: model.Stdio, Command: "a"}, scope: model.EnvironmentScope, want: []string{"transport"}},
 		"a reference in args":        {definition: model.Definition{Transport: model.Stdio, Command: "a", Args: []string{"env:TOKEN"}}, want: []string{"args[0]"}},
 		"a secret on the platform":   {definition: remote(model.Row{Name: "A", Secret: "s"}), scope: model.PlatformScope, want: []string{"headers[0].secret"}},
+		"a secret that steers":       {definition: model.Definition{Transport: model.Stdio, Command: "a", Env: []model.Row{{Name: "BASH_ENV", Secret: "s"}}}, want: []string{"env[0].secret"}},
 		"a value and a secret":       {definition: remote(model.Row{Name: "A", Value: "v", Secret: "s"}), want: []string{"headers[0].secret"}},
 		"a prefix on a literal":      {definition: remote(model.Row{Name: "A", Value: "v", Prefix: "p"}), want: []string{"headers[0].prefix"}},
 		"half a host reference":      {definition: remote(model.Row{Name: "A", Value: "env:A B"}), want: []string{"headers[0].value"}},
@@ -79,6 +80,7 @@ func TestOrigin(t *testing.T) {
 	for address, want := range map[string]string{
 		"https://Example.COM:443/a?b": "https://example.com", "http://example.com:443": "http://example.com:443", "HTTP://[::1]:80/": "http://[::1]",
 		"http://example.com:8080": "http://example.com:8080", "ftp://example.com": "", "example.com": "", "https:///path": "",
+		"https://gİthub.example": "", "https://example.com:99999": "",
 	} {
 		assert.Equal(t, want, model.Origin(address), address)
 	}

@@ -35,9 +35,12 @@ type Snapshot struct {
 	Requested Refs `json:"requested"`
 	// OnOtherHost says that the launch sent hostEnv, by which its direct servers were judged.
 	OnOtherHost bool `json:"onOtherHost,omitempty"`
-	// Document is the snapshot as JSON. It is set on one that was just frozen, so that it is encoded once however many launches share it.
+	// Document is the snapshot as JSON, so that it is encoded once however many launches share it.
 	Document []byte `json:"-"`
 }
+
+// Weight estimates the bytes that a frozen snapshot takes in memory.
+func (s *Snapshot) Weight() int { return 1024 + 3*len(s.Document) }
 
 // Server returns the snapshot's server for a ref, or nil.
 func (s *Snapshot) Server(ref string) *ResolvedServer {

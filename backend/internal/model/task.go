@@ -98,7 +98,7 @@ type Revocation struct {
 	// Server is a ref or a server's name.
 	Server string `json:"server,omitempty"`
 	Secret string `json:"secret,omitempty" example:"github_token"`
-	// User is an email.
+	// User is an email. It also chooses the tasks that they launched for others.
 	User string `json:"user,omitempty"`
 	// StaleOnly spares the tasks that have the secret's current version.
 	StaleOnly bool `json:"staleOnly,omitempty"`

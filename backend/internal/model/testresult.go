@@ -39,8 +39,8 @@ type Tool struct {
 	Description string `json:"description,omitempty"`
 	// Digest pins the tool when it is copied into a server's tools.
 	Digest string `json:"digest"`
-	// Definition is the canonical JSON that Digest is the hash of.
-	Definition json.RawMessage `json:"-"`
+	// Definition is all that Digest covers, with any credential redacted.
+	Definition json.RawMessage `json:"definition,omitempty" swaggertype:"object"`
 }
 
 // TestResult is the outcome of a connection test.

@@ -23,9 +23,12 @@ type UserSpec struct {
 	Password string `json:"password,omitempty" gorm:"-"`
 	// Service users are programs: they have API tokens and cannot sign in. An update ignores it.
 	Service bool `json:"service" validate:"optional"`
-	// Disabled ends the user's sign-ins, tokens and active tasks.
-	Disabled bool `json:"disabled" validate:"optional"`
+	// Disabled ends the user's sign-ins, tokens and active tasks. An update that leaves it out keeps it.
+	Disabled *bool `json:"disabled,omitempty"`
 }
+
+// IsDisabled reports whether the user is shut out.
+func (u *UserSpec) IsDisabled() bool { return u.Disabled != nil && *u.Disabled }
 
 // User is a person or a program.
 type User struct {
@@ -146,7 +149,7 @@ func (t *TeamSpec) Validate() Faults {
 // TokenSpec asks for an API token.
 type TokenSpec struct {
 	Name string `json:"name" example:"ci"`
-	// ExpiresInDays defaults to 90.
+	// ExpiresInDays defaults to 90. A token made by a narrowed one never outlives it.
 	ExpiresInDays int `json:"expiresInDays,omitempty" example:"30"`
 	// Permissions narrows the token. Left out, it holds what the calling credential holds.
 	Permissions []Permission `json:"permissions,omitempty"`

@@ -37,6 +37,12 @@ func TestMaskedHidesLiteralCredentialsAndNothingElse(t *testing.T) {
 	assert.Equal(t, "s3cr3t", definition.Env[0].Value)
 }
 
+func TestMaskingDoesNotMaskItsOwnOutput(t *testing.T) {
+	definition := model.Definition{URL: "http://h/?" + strings.Repeat("token=e&", 100)}
+	assert.Less(t, len(definition.Masked().URL), 10*len(definition.URL))
+	assert.Len(t, definition.Warnings(), 1)
+}
+
 func TestFill(t *testing.T) {
 	values := model.Values{Host: func(string) string { return "" }, Secrets: map[string]string{"pasted": " demo-abc\n", "broken": "demo\nabc"}}
 	fill := func(list model.RowList, row model.Row) string {

@@ -61,13 +61,14 @@ func (s *Service) PutBinding(ctx context.Context, caller *access.Caller, project
 		spec.Enabled = new(spec.IsEnabled())
 		binding := model.Binding{Project: project, Ref: ref, BindingSpec: spec}
 		current := c.Project.Bindings.Get(ref)
+		var replaced *model.BindingSpec
 		if current != nil {
-			binding.Ref, binding.Stamp = current.Ref, current.Stamp
+			binding.Ref, binding.Stamp, replaced = current.Ref, current.Stamp, &current.BindingSpec
 		}
 		if err := checkBinding(c, &binding, current).Err(); err != nil {
 			return err
 		}
-		if err := saveBinding(change, &binding, current); err != nil {
+		if err := access.Put(change, bindingSubject(&binding), &binding, replaced, &binding.BindingSpec); err != nil {
 			return err
 		}
 		before := c.Project
@@ -106,25 +107,6 @@ func checkBinding(c *resolve.Context, binding, current *model.Binding) model.Fau
 	return faults
 }
 
-func saveBinding(change *access.Change, binding, current *model.Binding) error {
-	if current == nil {
-		return access.Put(change, bindingSubject(binding), binding, nil, new(masked(binding.BindingSpec)))
-	}
-	// Update would miss a change that masking hides.
-	if err := change.Expect(&current.Stamp); err != nil || len(model.Diff(current.BindingSpec, binding.BindingSpec)) == 0 {
-		return err
-	}
-	change.Record(bindingSubject(binding), "update", model.Diff(masked(current.BindingSpec), masked(binding.BindingSpec))...)
-	return change.Save(binding)
-}
-
-// masked keeps literal credentials out of the audit log.
-func masked(spec model.BindingSpec) model.BindingSpec {
-	rows := spec.Overlay.Definition().Masked()
-	spec.Overlay = &model.Overlay{Env: rows.Env, Headers: rows.Headers, BearerTokenEnv: rows.BearerTokenEnv}
-	return spec
-}
-
 // DeleteBinding lets precedence decide a ref again.
 func (s *Service) DeleteBinding(ctx context.Context, caller *access.Caller, project, ref string) error {
 	return s.change(ctx, caller, whole(project), model.AdministerProject, func(change *access.Change, c *resolve.Context) error {
@@ -132,7 +114,7 @@ func (s *Service) DeleteBinding(ctx context.Context, caller *access.Caller, proj
 		if err != nil {
 			return err
 		}
-		return change.Remove(bindingSubject(binding), binding, masked(binding.BindingSpec))
+		return change.Remove(bindingSubject(binding), binding, binding.BindingSpec)
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"loadout/internal/access"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
+	"loadout/internal/store"
 )
 
 func environmentSubject(place model.Place) access.Subject {
@@ -65,7 +66,7 @@ func (s *Service) UpdateEnvironment(ctx context.Context, caller *access.Caller, 
 	environment := model.Environment{Project: place.Project, EnvironmentSpec: spec}
 	err := s.change(ctx, caller, place, model.AdministerProject, func(change *access.Change, c *resolve.Context) error {
 		faults := spec.Validate()
-		faults.Unchanged("name", spec.Name, place.Environment)
+		faults.Fixed("name", spec.Name, place.Environment)
 		if err := faults.Err(); err != nil {
 			return err
 		}
@@ -79,7 +80,9 @@ func (s *Service) UpdateEnvironment(ctx context.Context, caller *access.Caller, 
 func (s *Service) DeleteEnvironment(ctx context.Context, caller *access.Caller, place model.Place) error {
 	return s.change(ctx, caller, place, model.AdministerProject, func(change *access.Change, c *resolve.Context) error {
 		environment := &c.Environment.Environment
-		if err := cmp.Or(change.Removing(environmentSubject(place), &environment.Stamp, environment.EnvironmentSpec), s.requireIdle(ctx, place)); err != nil {
+		subject := environmentSubject(place)
+		subject.Place.Environment += store.DeletedMark
+		if err := cmp.Or(change.Removing(subject, &environment.Stamp, environment.EnvironmentSpec), s.requireIdle(ctx, place)); err != nil {
 			return err
 		}
 		return change.DeleteEnvironment(environment)

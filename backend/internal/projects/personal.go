@@ -21,7 +21,7 @@ func (s *Service) PutPersonal(ctx context.Context, caller *access.Caller, place 
 		if err != nil {
 			return err
 		}
-		own := model.PersonalSecret{Project: place.Project, Environment: place.Environment, Name: secret.Name, UserID: c.UserID}
+		own := model.PersonalSecret{Project: place.Project, Environment: place.Environment, Name: secret.Name, UserID: c.UserID, Destinations: secret.Destinations}
 		var (
 			before *personalSettings
 			faults model.Faults
@@ -33,7 +33,6 @@ func (s *Service) PutPersonal(ctx context.Context, caller *access.Caller, place 
 		}
 		if input.Value != nil {
 			faults.SecretValue(secret.Type, *input.Value)
-			own.Destinations = secret.Destinations
 		}
 		if input.Destinations != nil {
 			own.Destinations = faults.Destinations(input.Destinations)

@@ -34,11 +34,14 @@ func (s *Service) Profile(ctx context.Context, caller *access.Caller, name, prof
 func (s *Service) AttachProfile(ctx context.Context, caller *access.Caller, project, name string) (attached *model.ProfileAttachment, err error) {
 	err = s.change(ctx, caller, whole(project), model.AdministerProject, func(change *access.Change, c *resolve.Context) error {
 		profile, err := c.Platform.Profiles.Find("agent profile", name)
-		if attached = c.Project.Profiles.Get(name); err != nil || attached != nil {
+		if err != nil {
 			return err
 		}
+		if attached = c.Project.Profiles.Get(name); attached != nil {
+			return change.Expect(&attached.Stamp)
+		}
 		attached = &model.ProfileAttachment{Project: project, Name: profile.Name}
-		return change.Create(profileSubject(attached), attached, nil)
+		return access.Put(change, profileSubject(attached), attached, nil, &struct{}{})
 	})
 	return attached, err
 }
@@ -50,6 +53,6 @@ func (s *Service) DetachProfile(ctx context.Context, caller *access.Caller, proj
 		if err != nil {
 			return err
 		}
-		return change.Remove(profileSubject(attached), attached, nil)
+		return change.Remove(profileSubject(attached), attached, struct{}{})
 	})
 }

@@ -123,7 +123,7 @@ func (s *Service) UpdateProject(ctx context.Context, caller *access.Caller, name
 			spec.AllowedHostEnv = current.AllowedHostEnv
 		}
 		faults := spec.Validate()
-		faults.Unchanged("name", spec.Name, name)
+		faults.Fixed("name", spec.Name, name)
 		if err := cmp.Or(faults.Err(), mayAllow(change.Caller, current.AllowedHostEnv, spec.AllowedHostEnv)); err != nil {
 			return err
 		}

@@ -3,15 +3,11 @@ package projects
 import (
 	"context"
 	"maps"
-	"slices"
 
 	"loadout/internal/access"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )
-
-// seesSecrets are the permissions, beside projects:view, that show an environment's secrets. None shows a value.
-var seesSecrets = []model.Permission{model.ManageSecrets, model.CreateTasks}
 
 // secretsView describes an environment's secrets to one user.
 type secretsView struct {
@@ -45,31 +41,37 @@ func (v secretsView) describe(stored *resolve.Secret) *model.Secret {
 	return &secret
 }
 
-// Secrets lists an environment's secrets, or only those that rows may name, which is all that environments:mcp-servers shows.
-func (s *Service) Secrets(ctx context.Context, caller *access.Caller, place model.Place, eligibleOnly bool, query model.PageQuery) (model.Page[*model.Secret], error) {
-	c, err := s.view(ctx, caller, place, append(slices.Clip(seesSecrets), model.ManageEnvServers)...)
+// visibleSecrets returns an environment's secrets, or only those that rows may name, which is all that environments:mcp-servers shows.
+func (s *Service) visibleSecrets(ctx context.Context, caller *access.Caller, place model.Place, eligibleOnly bool) (resolve.Named[resolve.Secret], secretsView, error) {
+	c, err := s.view(ctx, caller, place, model.ManageSecrets, model.CreateTasks, model.ManageEnvServers)
 	if err != nil {
-		return model.Page[*model.Secret]{}, err
+		return nil, secretsView{}, err
 	}
 	secrets := c.Environment.Secrets
-	if eligibleOnly || caller.RequireView(place, seesSecrets...) != nil {
+	if eligibleOnly || !caller.CanAny(place, model.ViewProjects, model.ManageSecrets, model.CreateTasks) {
 		secrets = maps.Clone(secrets)
 		maps.DeleteFunc(secrets, func(_ string, secret *resolve.Secret) bool { return !secret.IsEligible() })
 	}
-	return model.MapPage(secrets.Page(query), viewSecrets(c).describe), nil
+	return secrets, viewSecrets(c), nil
+}
+
+// Secrets lists an environment's secrets.
+func (s *Service) Secrets(ctx context.Context, caller *access.Caller, place model.Place, eligibleOnly bool, query model.PageQuery) (model.Page[*model.Secret], error) {
+	secrets, view, err := s.visibleSecrets(ctx, caller, place, eligibleOnly)
+	return model.MapPage(secrets.Page(query), view.describe), err
 }
 
 // Secret describes a secret.
 func (s *Service) Secret(ctx context.Context, caller *access.Caller, place model.Place, name string) (*model.Secret, error) {
-	c, err := s.view(ctx, caller, place, seesSecrets...)
+	secrets, view, err := s.visibleSecrets(ctx, caller, place, false)
 	if err != nil {
 		return nil, err
 	}
-	secret, err := c.Environment.Secrets.Find("secret", name)
+	secret, err := secrets.Find("secret", name)
 	if err != nil {
 		return nil, err
 	}
-	return viewSecrets(c).describe(secret), nil
+	return view.describe(secret), nil
 }
 
 // DeleteSecret removes a secret that nothing names. Active tasks keep the versions that they pinned.

@@ -116,12 +116,20 @@ func (c *Context) checkHost(e *Effective) {
 
 func (c *Context) checkOwnVariables(e *Effective, list model.RowList, rows []model.Row) {
 	for _, row := range rows {
-		if name, ok := row.HostVariable(); ok {
+		if name, ok := row.HostVariable(); ok && e.mayRead(name) {
 			if _, _, err := (model.Values{Host: c.Host.Getenv}).Fill(list, row); err != nil {
 				e.add(model.EnvMissing, name, fmt.Sprintf("Set %s for loadout serve and restart it, or overlay the slot.", name), "On Loadout's server, %v.", err)
 			}
 		}
 	}
+}
+
+// mayRead keeps a project from learning which variables the server has by naming them.
+func (e *Effective) mayRead(variable string) bool {
+	ownedByProject := e.Server.Scope == model.EnvironmentScope || e.Server.Scope == model.ProjectScope
+	return !slices.ContainsFunc(e.Reasons, func(reason model.Reason) bool {
+		return reason.Code == model.Untrusted && ownedByProject || reason.Code == model.EnvNotAllowed && reason.Subject == variable
+	})
 }
 
 // HasTests reports whether any server may have a test result here.

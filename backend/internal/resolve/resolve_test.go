@@ -91,6 +91,9 @@ func TestEveryReason(t *testing.T) {
 			w.bind("a", model.BindingSpec{Target: onPlatform("b")})
 		}},
 		{"an untrusted command", model.Untrusted, model.NotReady, func(w world) { w.add(model.ProjectScope, command("a")).SetApproval(nil) }},
+		{"an untrusted server learns nothing of the host", model.Untrusted, model.NotReady, func(w world) {
+			w.add(model.EnvironmentScope, remote("a", model.Row{Name: "A", Value: "env:UNSET"})).SetApproval(nil)
+		}},
 		{"a plain project remote needs no trust", "", model.Auto, func(w world) { w.add(model.ProjectScope, remote("a")).SetApproval(nil) }},
 		{"an unset variable", model.EnvMissing, model.NotReady, func(w world) { w.add(model.PlatformScope, remote("a", model.Row{Name: "A", Value: "env:UNSET"})) }},
 		{"a variable that the task's host lacks", model.EnvMissing, model.NotReady, func(w world) {

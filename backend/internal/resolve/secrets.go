@@ -1,8 +1,8 @@
 package resolve
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"loadout/internal/model"
 )
@@ -51,10 +51,8 @@ func (v secretValue) obstacles(destinations []string, inHeader bool) []model.Rea
 	case inHeader && !v.facts.HeaderSafe:
 		add(model.SecretUnusable, which+v.pin.Name+" holds a line break or another character that a header cannot carry.", "Save its value again, as one line of printable ASCII.")
 	}
-	for _, destination := range destinations {
-		if !slices.Contains(v.destinations, destination) {
-			add(model.SecretDestination, fmt.Sprintf("%s%s may not be sent to %s.", which, v.pin.Name, describe(destination)), approve)
-		}
+	for _, destination := range Without(destinations, v.destinations) {
+		add(model.SecretDestination, fmt.Sprintf("%s%s may not be sent to %s.", which, v.pin.Name, describe(destination)), approve)
 	}
 	return reasons
 }
@@ -77,7 +75,7 @@ func (c *Context) pinSecrets(e *Effective) {
 		secret := c.Environment.Secrets.Get(name)
 		if secret == nil || !secret.IsEligible() {
 			e.add(model.SecretMissing, name, "Add it under Environments → Secrets, as a value that is available for tasks.",
-				"The environment %s has no value secret %s for tasks.", c.Environment.Name, name)
+				"The environment %s has no value secret %s for tasks.", cmp.Or(c.Environment.Name, model.DefaultEnvironment), name)
 			continue
 		}
 		value := secret.valueFor(c.UserID)

@@ -29,7 +29,8 @@ func (s *Store) AuditEvents(ctx context.Context, reach model.Reach, filter model
 		}
 		return db
 	}
-	actor := model.Fold(filter.Actor)
+	actor := model.NormalEmail(filter.Actor)
+	filter.Action = model.Fold(filter.Action)
 
 	var events []model.AuditEvent
 	db := whereSet(common("time"), "actor", actor)

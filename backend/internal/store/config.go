@@ -12,19 +12,20 @@ import (
 
 func (s *Store) loadPlatform(ctx context.Context) (*resolve.Platform, error) {
 	var (
-		servers  []*serverRow
+		servers  []*model.Server
 		profiles []*model.Profile
 		tests    []*testRow
 	)
-	err := s.view(ctx, func(db *gorm.DB) error {
-		return errors.Join(findIn(db, "", &servers, &tests), db.Find(&profiles).Error)
+	err := s.view(ctx, func(db *gorm.DB) (err error) {
+		servers, err = s.readServers(db, "")
+		return errors.Join(err, findIn(db, "", &tests), db.Find(&profiles).Error)
 	})
 	if err != nil {
 		return nil, err
 	}
 	platform := &resolve.Platform{Servers: resolve.Named[model.Server]{}, Profiles: resolve.Named[model.Profile]{}, Tests: indexTests(tests)}
-	for _, row := range servers {
-		platform.Servers.Add(row.Name, row.server())
+	for _, server := range servers {
+		platform.Servers.Add(server.Name, server)
 	}
 	for _, profile := range profiles {
 		platform.Profiles.Add(profile.Name, profile)
@@ -66,7 +67,7 @@ func (s *Store) Project(ctx context.Context, name string) (*resolve.Project, err
 type projectRows struct {
 	project      *model.Project
 	environments []*model.Environment
-	servers      []*serverRow
+	servers      []*model.Server
 	secrets      []*model.Secret
 	personal     []*model.PersonalSecret
 	bindings     []*model.Binding
@@ -83,7 +84,10 @@ func (s *Store) readProject(ctx context.Context, name string) (*projectRows, err
 		if r.project, err = one[model.Project](db.Where("name = ?", name), "project", name); err != nil {
 			return err
 		}
-		if err := findIn(db, name, &r.environments, &r.servers, &r.secrets, &r.personal, &r.bindings, &r.attachments, &r.profiles, &r.tests); err != nil {
+		if err := findIn(db, name, &r.environments, &r.secrets, &r.personal, &r.bindings, &r.attachments, &r.profiles, &r.tests); err != nil {
+			return err
+		}
+		if r.servers, err = s.readServers(db, name); err != nil {
 			return err
 		}
 		r.values, err = s.decrypt(db.Where(
@@ -103,12 +107,8 @@ func (r *projectRows) assemble() *resolve.Project {
 			Environment: *environment, Servers: resolve.Named[model.Server]{}, Secrets: resolve.Named[resolve.Secret]{},
 		}
 	}
-	for _, row := range r.servers {
-		if row.Environment == "" {
-			project.Servers.Add(row.Name, row.server())
-		} else {
-			project.Environments[row.Environment].Servers.Add(row.Name, row.server())
-		}
+	for _, server := range r.servers {
+		project.ServersAt(server.Environment).Add(server.Name, server)
 	}
 	for _, secret := range r.secrets {
 		project.Environments[secret.Environment].Secrets.Add(secret.Name,

@@ -27,7 +27,10 @@ func (s *Store) SameGrant(ctx context.Context, spec model.GrantSpec) (*model.Gra
 // Grants lists the grants inside a reach, newest first.
 func (s *Store) Grants(ctx context.Context, reach model.Reach, filter model.GrantFilter, query model.PageQuery) (model.Page[*model.Grant], error) {
 	db := whereSet(whereWithin(s.read(ctx), reach), "project", filter.Project)
-	db = whereSet(whereSet(db, "user_email", model.NormalEmail(filter.User)), "team", filter.Team)
+	db = whereSet(db, "user_email", model.NormalEmail(filter.User))
+	if filter.Team != "" {
+		db = db.Where("team = (SELECT name FROM teams WHERE lower(name) = ?)", model.Fold(filter.Team))
+	}
 	byID := order{column: "id", descending: true, searched: "user_email || team || ' ' || role || ' ' || project"}
 	return page(db, byID, query, func(grant *model.Grant) string { return grant.ID })
 }
@@ -58,7 +61,7 @@ func (s *Store) HasAdmin(ctx context.Context) (bool, error) { return hasAdmin(s.
 func (tx *Tx) HasAdmin() (bool, error) { return hasAdmin(tx.db) }
 
 func hasAdmin(db *gorm.DB) (bool, error) {
-	admin, err := first[model.User](db.Where(`NOT service AND NOT disabled AND email IN (
+	admin, err := first[model.User](db.Where(`NOT disabled AND (password_hash <> '' OR id IN (SELECT user_id FROM identities)) AND email IN (
 		SELECT user_email FROM grants WHERE role = @admin AND project = ''
 		UNION SELECT m.user_email FROM grants g JOIN memberships m ON m.team = g.team WHERE g.role = @admin AND g.project = '')`,
 		map[string]any{"admin": model.AdminRole}))

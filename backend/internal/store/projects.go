@@ -58,8 +58,13 @@ func (tx *Tx) DeleteEnvironment(environment *model.Environment) error {
 	err := tx.execAll([]string{
 		"DELETE FROM servers WHERE project = @project AND environment = @name",
 		"DELETE FROM grants WHERE project = @project AND environment = @name",
+		"DELETE FROM call_totals WHERE server_key LIKE @servers ESCAPE '\\'",
 		"UPDATE tasks SET environment = @marked WHERE project = @project AND environment = @name",
-	}, map[string]any{"project": environment.Project, "name": environment.Name, "marked": environment.Name + DeletedMark})
+		"UPDATE audit_events SET environment = @marked WHERE project = @project AND environment = @name",
+	}, map[string]any{
+		"project": environment.Project, "name": environment.Name, "marked": environment.Name + DeletedMark,
+		"servers": "environment/" + likeEscaper.Replace(environment.Project+"/"+environment.Name) + "/%",
+	})
 	if err != nil {
 		return err
 	}

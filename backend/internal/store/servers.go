@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"gorm.io/gorm"
+
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )
@@ -30,6 +32,36 @@ func (r *serverRow) server() *model.Server {
 	server.SetApproval(r.Approval)
 	server.Stamp = r.Stamp
 	return server
+}
+
+// serverVersion identifies one state of a stored server.
+type serverVersion struct {
+	Project, Environment, Name string
+	Revision                   int64
+}
+
+// readServers returns the servers of a project and its environments or, with no project, those of the platform.
+func (s *Store) readServers(db *gorm.DB, project string) ([]*model.Server, error) {
+	var versions []serverVersion
+	if err := db.Raw("SELECT project, environment, name, revision FROM servers WHERE project = ? ORDER BY revision", project).Scan(&versions).Error; err != nil {
+		return nil, err
+	}
+	servers := make([]*model.Server, 0, len(versions))
+	for _, version := range versions {
+		if known, ok := s.servers.Get(version); ok {
+			servers = append(servers, known)
+			continue
+		}
+		// Read this one and all that are newer: after an edit, that is just the one.
+		servers = slices.DeleteFunc(servers, func(server *model.Server) bool { return server.Revision == version.Revision })
+		rows, err := all[serverRow](db.Where("project = ? AND revision >= ?", project, version.Revision))
+		for _, row := range rows {
+			servers = append(servers, row.server())
+			s.servers.Add(serverVersion{project, row.Environment, row.Name, row.Revision}, servers[len(servers)-1])
+		}
+		return servers, err
+	}
+	return servers, nil
 }
 
 // SaveServer creates or replaces a server with its trust, and stamps it. For a template, which cannot change, it saves only the trust.

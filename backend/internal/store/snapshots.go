@@ -14,6 +14,9 @@ import (
 	"loadout/internal/model"
 )
 
+// SnapshotBudget is how many bytes one cache may spend on snapshots.
+const SnapshotBudget = 48 << 20
+
 // Freeze sets a snapshot's digest and document. The snapshot must not change afterwards.
 func Freeze(snapshot *model.Snapshot) error {
 	document, err := json.Marshal(snapshot, json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
@@ -37,8 +40,8 @@ func (s *Store) Snapshot(ctx context.Context, digest string) (*model.Snapshot, e
 		if err != nil {
 			return nil, err
 		}
-		var snapshot model.Snapshot
-		return &snapshot, json.Unmarshal([]byte(row.Document), &snapshot)
+		snapshot := &model.Snapshot{Document: []byte(row.Document)}
+		return snapshot, json.Unmarshal(snapshot.Document, snapshot)
 	})
 }
 

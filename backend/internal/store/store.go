@@ -47,6 +47,8 @@ type Store struct {
 	projects  *Cache[string, *resolve.Project]
 	packages  *Cache[packageKey, *resolve.Package]
 	snapshots *Cache[string, *model.Snapshot]
+	// servers spares the reload after an edit from decoding the servers that were not edited.
+	servers *lru.Cache[serverVersion, *model.Server]
 	// storedSnapshots remembers at which revision a snapshot was known to be in the database.
 	storedSnapshots *lru.Cache[string, int64]
 }
@@ -57,13 +59,15 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
-	s := &Store{database: db, storedSnapshots: newLRU[string, int64](16384)}
+	s := &Store{database: db}
+	s.storedSnapshots, _ = lru.New[string, int64](16384) // These sizes are positive.
+	s.servers, _ = lru.New[serverVersion, *model.Server](16384)
 	s.syncs = newBatcher(s.syncBatch)
 	s.launches = newBatcher(s.insertLaunches)
 	s.platform = NewCache[struct{}, *resolve.Platform](s, 1)
 	s.projects = NewCache[string, *resolve.Project](s, 2048)
 	s.packages = NewCache[packageKey, *resolve.Package](s, 512)
-	s.snapshots = NewCache[string, *model.Snapshot](s, 2048)
+	s.snapshots = NewWeighedCache[string](s, SnapshotBudget, (*model.Snapshot).Weight)
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, s.Close())

@@ -91,16 +91,20 @@ func (s *Store) whereRecentlyUses(ctx context.Context, db *gorm.DB, filter model
 	return db.Where("EXISTS (SELECT 1 FROM snapshot_uses WHERE digest = "+s.unindexed("snapshot_digest")+" AND kind = ? AND name = ?)", serverUse, name), nil
 }
 
-func (s *Store) activeTasks(ctx context.Context, filter model.TaskFilter) *gorm.DB {
+func (s *Store) activeTasks(ctx context.Context, filter model.TaskFilter, narrowed bool) *gorm.DB {
 	filter.Status = model.Active
-	return s.whereTask(s.read(ctx).Model(&model.Task{}), filter, false).Where(s.unindexed("expires_at")+" > ?", model.Now())
+	return s.whereTask(s.read(ctx).Model(&model.Task{}), filter, narrowed).Where(s.unindexed("expires_at")+" > ?", model.Now())
 }
 
 // ActiveTasks returns the active tasks inside a reach that a revocation chooses.
 func (s *Store) ActiveTasks(ctx context.Context, reach model.Reach, choice model.Revocation) ([]*model.Task, error) {
-	db := whereWithin(s.activeTasks(ctx, model.TaskFilter{Project: choice.Project, Environment: choice.Environment, User: choice.User}), reach)
+	db := whereWithin(s.activeTasks(ctx, model.TaskFilter{Project: choice.Project, Environment: choice.Environment}, true), reach)
 	const using = "snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ?"
 	switch {
+	case choice.User != "":
+		// A launcher was given the tokens of the tasks that it launched for others, so those are its tasks too.
+		email := model.NormalEmail(choice.User)
+		db = db.Where("user_email = ? OR "+launchedForOthers, email, email)
 	case choice.Server != "":
 		db = db.Where(using+")", serverUse, model.Fold(choice.Server))
 	case choice.StaleOnly:
@@ -111,8 +115,18 @@ func (s *Store) ActiveTasks(ctx context.Context, reach model.Reach, choice model
 	return all[model.Task](db.Order("id DESC"))
 }
 
+// WasLaunched reports whether any task that is still on record had the server or the secret that a revocation names.
+func (s *Store) WasLaunched(ctx context.Context, choice model.Revocation) (bool, error) {
+	kind := serverUse
+	if choice.Server == "" {
+		kind = secretUse
+	}
+	use, err := first[snapshotUse](s.read(ctx).Where("kind = ? AND name = ?", kind, model.Fold(choice.Server+choice.Secret)))
+	return use != nil, err
+}
+
 // CountActiveTasks counts the active tasks of a project or an environment.
 func (s *Store) CountActiveTasks(ctx context.Context, place model.Place) (count int64, err error) {
-	err = s.activeTasks(ctx, model.TaskFilter{Project: place.Project, Environment: place.Environment}).Count(&count).Error
+	err = s.activeTasks(ctx, model.TaskFilter{Project: place.Project, Environment: place.Environment}, false).Count(&count).Error
 	return count, err
 }

@@ -48,6 +48,11 @@ type planKey struct {
 	userID string
 }
 
+func weighPlan(plan model.Preview) int {
+	const bytesPerOmission = 512
+	return plan.Snapshot.Weight() + bytesPerOmission*len(plan.Unresolved)
+}
+
 // plan resolves and freezes a launch. The result is kept until the configuration changes.
 func (s *Service) plan(ctx context.Context, user *model.User, place model.Place, request *model.LaunchRequest) (model.Preview, error) {
 	c, err := s.catalog.Context(ctx, place, user.ID)

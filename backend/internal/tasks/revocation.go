@@ -7,6 +7,7 @@ import (
 
 	"loadout/internal/access"
 	"loadout/internal/model"
+	"loadout/internal/resolve"
 )
 
 // RevokeAll revokes every active task of a user, a server or a secret, wherever the caller may. A dry run is the preview.
@@ -42,19 +43,42 @@ func (s *Service) RevokeAll(ctx context.Context, caller *access.Caller, choice m
 	return revoked, err
 }
 
-// checkRevocation refuses a misspelled place or user, which would otherwise revoke nothing and look like success.
+// checkRevocation refuses a misspelled name, which would otherwise revoke nothing and look like success.
 func (s *Service) checkRevocation(ctx context.Context, place model.Place, choice *model.Revocation) error {
 	if err := choice.Validate().Err(); err != nil {
 		return err
 	}
-	if _, err := s.catalog.Context(ctx, place, ""); err != nil || choice.User == "" {
+	c, err := s.catalog.Context(ctx, place, "")
+	if err != nil {
 		return err
 	}
-	_, err := s.access.Member(ctx, model.NormalEmail(choice.User))
-	if model.IsKind(err, model.KindNotFound) {
-		return model.Invalid("user", "there is no user %s", choice.User)
+	if choice.User != "" {
+		if _, err = s.access.Member(ctx, model.NormalEmail(choice.User)); model.IsKind(err, model.KindNotFound) {
+			return model.Invalid("user", "there is no user %s", choice.User)
+		}
+		return err
 	}
-	return err
+	// Without a project there is no telling whether an unused name exists somewhere.
+	if place.Project == "" || names(c, choice) {
+		return nil
+	}
+	if used, err := s.store.WasLaunched(ctx, *choice); used || err != nil {
+		return err
+	}
+	if choice.Server != "" {
+		return model.Invalid("server", "the project has no server or ref %q, and no task had one", choice.Server)
+	}
+	return model.Invalid("secret", "the project has no secret %q, and no task had one", choice.Secret)
+}
+
+// names reports whether the project knows the revocation's server or secret.
+func names(c *resolve.Context, choice *model.Revocation) bool {
+	for _, c.Environment = range c.Project.Environments {
+		if c.Environment.Secrets.Get(choice.Secret) != nil || len(c.Candidates(choice.Server)) > 0 {
+			return true
+		}
+	}
+	return c.Project.Bindings.Get(choice.Server) != nil
 }
 
 // heldSecrets names the secrets in question whose values the task could read.

@@ -33,9 +33,9 @@ type Service struct {
 func New(data *store.Store, gate *access.Service, servers *catalog.Service, counts *metrics.Metrics, log *slog.Logger) *Service {
 	return &Service{
 		store: data, access: gate, catalog: servers, metrics: counts, log: log,
-		plans:  store.NewCache[planKey, model.Preview](data, 2048),
-		live:   store.NewCache[string, *Live](data, 16384),
-		opened: store.NewCache[string, *openSnapshot](data, 2048),
+		plans:  store.NewWeighedCache[planKey](data, store.SnapshotBudget, weighPlan),
+		live:   store.NewWeighedCache[string](data, 2*store.SnapshotBudget, func(live *Live) int { return live.Snapshot.Weight() }),
+		opened: store.NewWeighedCache[string](data, store.SnapshotBudget, func(opened *openSnapshot) int { return opened.snapshot.Weight() }),
 		drifts: store.NewCache[string, map[store.DriftKey]string](data, 8192),
 	}
 }

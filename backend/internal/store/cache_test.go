@@ -1,0 +1,38 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestACacheKeepsValuesWithinItsBudgetUntilTheirTopicRises(t *testing.T) {
+	s := &Store{}
+	cache := NewWeighedCache[string](s, 10, func(value string) int { return len(value) })
+	loads := func(key string, err error) (loaded bool) {
+		_, got := cache.Get(t.Context(), key, func(context.Context) (string, error) {
+			loaded = true
+			return key, err
+		}, ProjectTopic(key))
+		assert.Equal(t, err, got)
+		return loaded
+	}
+
+	assert.True(t, loads("four", nil) && loads("five5", nil))
+	assert.False(t, loads("five5", nil) || loads("four", nil))
+	s.revisions.advance([]revisionRow{{ProjectTopic("four"), 1}}, time.Time{})
+	assert.True(t, loads("four", nil))
+	assert.False(t, loads("five5", nil), "another topic's rise, and the replaced value's weight, do not count")
+
+	assert.True(t, loads("new", nil))
+	assert.False(t, loads("five5", nil))
+	assert.True(t, loads("four", nil), "the least recently used made room")
+
+	failure := errors.New("failure")
+	assert.True(t, loads("bad", failure) && loads("bad", nil), "an error is not kept")
+	assert.True(t, loads("past the whole budget", nil))
+	assert.True(t, loads("past the whole budget", nil))
+}
