@@ -41,8 +41,7 @@ func (s *Service) LoginWith(ctx context.Context, request Request, identity sso.I
 // link ties a new identity to the account that has its email, which it creates if need be.
 func (s *Service) link(ctx context.Context, change *Change, identity sso.Identity) (*model.User, error) {
 	spec := model.UserSpec{Email: identity.VerifiedEmail}
-	// Folding turns a few letters, such as the Kelvin sign, into shorter ASCII ones: into someone else's address.
-	if len(spec.Validate()) > 0 || len(spec.Email) != len(identity.VerifiedEmail) {
+	if len(spec.Validate()) > 0 {
 		return nil, model.Errorf(model.KindForbidden, "email_unverified", "The identity provider gave no verified email address for the subject %.100q.", identity.Subject)
 	}
 	if named := (model.UserSpec{Email: spec.Email, Name: identity.Name}); len(named.Validate()) == 0 {

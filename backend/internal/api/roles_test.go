@@ -171,7 +171,7 @@ func accessTable(f *fixture) map[string]rule {
 		table["POST "+server+"/test"] = rule{allowed: scope.manage, knowing: scope.knowing}
 		if home != v {
 			table["POST "+servers] = rule{allowed: scope.manage, knowing: scope.knowing, body: object{"name": "new", "url": f.url}}
-			table["PUT "+server] = rule{allowed: scope.manage, knowing: scope.knowing, body: object{"name": "it", "url": f.url + "2"}}
+			table["PUT "+server] = rule{allowed: scope.manage, knowing: scope.knowing, body: object{"name": "it", "url": f.url + "/new"}}
 			table["DELETE "+server] = rule{allowed: scope.manage, knowing: scope.knowing}
 		}
 	}

@@ -67,7 +67,7 @@ func (v Values) Fill(list RowList, row Row) (text, referenced string, err error)
 	switch {
 	case referenced == "":
 		return "", "", &ValueError{row, "is unset or empty"}
-	case list == HeaderRows && !IsHeaderValue(referenced):
+	case list == HeaderRows && !IsPrintableASCII(referenced):
 		return "", "", &ValueError{row, "holds a line break or another character that a header cannot carry"}
 	}
 	return row.Prefix + referenced + row.Suffix, referenced, nil

@@ -154,7 +154,7 @@ func DigestBytes(data []byte) string {
 func Origin(address string) string {
 	parsed, err := url.Parse(address)
 	// A host outside ASCII is dialled under another name, which a reviewer could not tell from its look-alike.
-	if err != nil || parsed.Hostname() == "" || !IsHeaderValue(parsed.Host) {
+	if err != nil || parsed.Hostname() == "" || !IsPrintableASCII(parsed.Host) {
 		return ""
 	}
 	usualPort, ok := usualPorts[parsed.Scheme]
@@ -229,7 +229,7 @@ func (f *Faults) address(field, address string) {
 		f.Text(field, address, MaxLiteralBytes)
 	case strings.ContainsAny(address, " \t\r\n"):
 		f.Addf(field, "cannot hold spaces or line breaks")
-	case err == nil && !IsHeaderValue(parsed.Host):
+	case err == nil && !IsPrintableASCII(parsed.Host):
 		f.Addf(field, "must have a host name in ASCII; write an international one in its xn-- form")
 	case err != nil || Origin(address) == "":
 		f.Addf(field, "must be an http or https URL, such as https://mcp.example.com/mcp")

@@ -103,7 +103,7 @@ func Plural(count int, noun string) string {
 
 // SortedSet returns the distinct values in order, leaving the input as it was.
 func SortedSet[T ~string](values []T) []T {
-	sorted := slices.Clone(values)
+	sorted := append([]T(nil), values...)
 	slices.Sort(sorted)
 	return slices.Compact(sorted)
 }

@@ -54,8 +54,8 @@ func (l RowList) Slot(name string) string {
 	return name
 }
 
-// IsHeaderValue reports whether s is printable ASCII, which every HTTP stack passes on unchanged.
-func IsHeaderValue(s string) bool {
+// IsPrintableASCII reports whether s is printable ASCII, which every HTTP stack passes on unchanged.
+func IsPrintableASCII(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' })
 }
 
@@ -120,7 +120,7 @@ func (f *Faults) rowValue(field string, list RowList, row Row) {
 		f.Addf(field+".value", "a header needs a value or a secret")
 	}
 	for _, part := range []Pair{{"value", row.Value}, {"prefix", row.Prefix}, {"suffix", row.Suffix}} {
-		if list == HeaderRows && !IsHeaderValue(part.Value) {
+		if list == HeaderRows && !IsPrintableASCII(part.Value) {
 			f.Addf(field+"."+part.Name, "must be printable ASCII in a header; look for a line break or an invisible character")
 		} else {
 			f.Text(field+"."+part.Name, part.Value, MaxLiteralBytes)

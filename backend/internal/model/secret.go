@@ -194,7 +194,7 @@ type ValueFacts struct {
 // FactsOf describes a value that was decrypted.
 func FactsOf(value string) ValueFacts {
 	value = strings.TrimSpace(value)
-	return ValueFacts{Readable: true, HeaderSafe: IsHeaderValue(value), Bearer: strings.HasPrefix(Fold(value), "bearer ")}
+	return ValueFacts{Readable: true, HeaderSafe: IsPrintableASCII(value), Bearer: strings.HasPrefix(Fold(value), "bearer ")}
 }
 
 // SecretPin fixes the version of a secret that a task gets.

@@ -2556,7 +2556,7 @@ export interface components {
         /** @enum {string} */
         Permission: "projects:view" | "tasks:create" | "environments:mcp-servers" | "environments:secrets" | "environments:build" | "tasks:view_any" | "tasks:revoke_any" | "projects:admin" | "projects:delete" | "catalog:manage" | "catalog:trust" | "packages:manage" | "projects:create" | "users:manage" | "audit:view" | "tasks:create_for_others";
         PersonalInput: {
-            /** @description Destinations confirms where the value may go. A new value without it gets a copy of the secret's list. */
+            /** @description Destinations confirms where the value may go. It starts as a copy of the secret's list, and a new value keeps it. */
             destinations?: string[];
             /**
              * @description Value is write-only.
@@ -2825,7 +2825,7 @@ export interface components {
             server?: string;
             /** @description StaleOnly spares the tasks that have the secret's current version. */
             staleOnly?: boolean;
-            /** @description User is an email. */
+            /** @description User is an email. It also chooses the tasks that they launched for others. */
             user?: string;
         };
         RevokedTask: {
@@ -3404,7 +3404,7 @@ export interface components {
         };
         TokenSpec: {
             /**
-             * @description ExpiresInDays defaults to 90.
+             * @description ExpiresInDays defaults to 90. A token made by a narrowed one never outlives it.
              * @example 30
              */
             expiresInDays?: number;
@@ -3414,6 +3414,8 @@ export interface components {
             permissions?: components["schemas"]["Permission"][];
         };
         Tool: {
+            /** @description Definition is all that Digest covers, with any credential redacted. */
+            definition?: Record<string, unknown>;
             description?: string;
             /** @description Digest pins the tool when it is copied into a server's tools. */
             digest: string;
@@ -3460,7 +3462,7 @@ export interface components {
             enable?: boolean;
         };
         User: {
-            /** @description Disabled ends the user's sign-ins, tokens and active tasks. */
+            /** @description Disabled ends the user's sign-ins, tokens and active tasks. An update that leaves it out keeps it. */
             disabled?: boolean;
             /**
              * @description Email is kept in lower case, and cannot be changed.
@@ -3490,7 +3492,7 @@ export interface components {
             nextCursor?: string;
         };
         UserSpec: {
-            /** @description Disabled ends the user's sign-ins, tokens and active tasks. */
+            /** @description Disabled ends the user's sign-ins, tokens and active tasks. An update that leaves it out keeps it. */
             disabled?: boolean;
             /**
              * @description Email is kept in lower case, and cannot be changed.
@@ -3601,7 +3603,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -3807,7 +3809,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -4048,7 +4050,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -4288,7 +4290,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -4816,7 +4818,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -5082,7 +5084,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -5401,7 +5403,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -5601,7 +5603,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -5742,7 +5744,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -5919,7 +5921,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -6171,7 +6173,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -6652,7 +6654,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -6995,7 +6997,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -7031,7 +7033,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -7488,7 +7490,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -7640,7 +7642,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -7728,7 +7730,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -7978,7 +7980,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -8040,7 +8042,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -8258,7 +8260,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -8467,7 +8469,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -8649,7 +8651,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
@@ -8858,7 +8860,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, whatever the letter case. */
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
                 q?: string;
             };
             header?: never;
