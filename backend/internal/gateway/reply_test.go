@@ -56,6 +56,12 @@ func TestErrorRepliesKeepTheirStatusAndLoseTheSecret(t *testing.T) {
 	}
 }
 
+func TestAnEchoedQueryIsRedacted(t *testing.T) {
+	t.Parallel()
+	task := through(t, answer(404, "text/plain", "Cannot POST /mcp?sig=signed"), model.ServerSpec{Definition: model.Definition{URL: "/mcp?sig=signed"}})
+	assert.Contains(t, post(t, task, ping).text(), "Cannot POST /mcp[redacted]")
+}
+
 func TestAFailingServerGivesAClearError(t *testing.T) {
 	t.Parallel()
 	loadout := gatewaytest.Start(t)

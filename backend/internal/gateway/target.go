@@ -12,6 +12,7 @@ import (
 
 	"loadout/internal/model"
 	"loadout/internal/tasks"
+	"loadout/internal/wire"
 )
 
 const changesPerSecond = 10
@@ -33,7 +34,7 @@ func newTarget(connection model.Connection, rules []model.ToolRule) (*target, er
 	if err != nil {
 		return nil, errors.New("the snapshot holds an invalid URL") // The cause would quote it.
 	}
-	t := &target{url: address, redactor: sync.OnceValue(connection.Redactor)}
+	t := &target{url: address, redactor: sync.OnceValue(func() *strings.Replacer { return wire.Redactor(connection) })}
 	if len(rules) > 0 {
 		t.changes = rate.NewLimiter(changesPerSecond, 2*len(rules)+changesPerSecond)
 		t.tools = make(map[string]string, len(rules))

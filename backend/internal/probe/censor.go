@@ -2,11 +2,11 @@ package probe
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
 	"loadout/internal/model"
+	"loadout/internal/wire"
 )
 
 // The most that a result quotes of a reply, and of a command's output.
@@ -23,11 +23,7 @@ type censor struct {
 }
 
 func newCensor(conn model.Connection) *censor {
-	// Servers echo the URL, and a query can hold a credential under any name.
-	if _, query, _ := strings.Cut(conn.URL, "?"); query != "" {
-		conn.Sensitive = append(slices.Clip(conn.Sensitive), "?"+query)
-	}
-	c := &censor{redactor: conn.Redactor()}
+	c := &censor{redactor: wire.Redactor(conn)}
 	for _, value := range conn.Sensitive {
 		c.reach = max(c.reach, len(value)*len(`\u0000`))
 	}

@@ -6,7 +6,18 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"loadout/internal/model"
 )
+
+// Redactor hides what a server must not repeat: the connection's sensitive values and, since servers echo
+// their URL and a query can hold a credential under any name, the whole query.
+func Redactor(conn model.Connection) *strings.Replacer {
+	if _, query, _ := strings.Cut(conn.URL, "?"); query != "" {
+		conn.Sensitive = append(slices.Clip(conn.Sensitive), "?"+query)
+	}
+	return conn.Redactor()
+}
 
 // framing holds the words that make a message an error reply. A short secret must not be found in them.
 var framing = []string{"jsonrpc", "2.0", "id", "error", "code", "message", "data", "result", "content", "type", "text", "isError"}
