@@ -11,7 +11,7 @@ func roleSubject(name string) Subject { return Subject{Noun: "role", Name: name}
 
 // Roles lists the built-in roles and those that admins have defined.
 func (s *Service) Roles(caller *Caller, query model.PageQuery) (model.Page[*model.Role], error) {
-	return model.Paginate(caller.policy.roles.Sorted(), query, func(role *model.Role) string { return role.Name }), caller.RequireCatalog()
+	return caller.policy.roles.Page(query), caller.RequireCatalog()
 }
 
 // Role returns a role.

@@ -2,11 +2,13 @@ package agents
 
 import (
 	"cmp"
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"loadout/internal/model"
 )
@@ -95,7 +97,12 @@ func (r *rendering) keep(from, to, name string) {
 	}
 }
 
+// encoding keeps the escapes of JSON that is already encoded, since OpenCode's quoting rests on them.
+var encoding = json.JoinOptions(
+	json.Deterministic(true), jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true),
+)
+
 func encode(value any) string {
-	text, _ := json.MarshalIndent(value, "", "  ") // Only text, numbers and decoded JSON get here.
+	text, _ := json.Marshal(value, encoding) // Only text, numbers and decoded JSON get here.
 	return string(text) + "\n"
 }

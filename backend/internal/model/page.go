@@ -2,8 +2,6 @@ package model
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 )
 
 // The sizes of a page.
@@ -50,17 +48,6 @@ func PageOf[T any](items []T, query PageQuery, cursor func(T) string) Page[T] {
 	}
 	items = items[:query.Size()]
 	return Page[T]{Items: items, NextCursor: cursor(items[len(items)-1])}
-}
-
-// Paginate searches, orders and pages a list that is in memory.
-func Paginate[T any](all []T, query PageQuery, name func(T) string) Page[T] {
-	key := func(item T) string { return Fold(name(item)) }
-	search := Fold(query.Q)
-	items := slices.DeleteFunc(slices.Clone(all), func(item T) bool {
-		return key(item) <= query.Cursor || !strings.Contains(key(item), search)
-	})
-	slices.SortFunc(items, func(a, b T) int { return cmp.Compare(key(a), key(b)) })
-	return PageOf(items, query, key)
 }
 
 // MapPage converts the items of a page.

@@ -36,11 +36,11 @@ type SecretInput struct {
 	// Type defaults to value.
 	Type SecretType `json:"type,omitempty"`
 	// AvailableFor defaults to tasks.
-	AvailableFor []Purpose `json:"availableFor,omitempty"`
+	AvailableFor []Purpose `json:"availableFor,omitzero" validate:"optional"`
 	// ExposeAs also gives the task the secret as this variable (for a file, its path). "" stops that.
 	ExposeAs *string `json:"exposeAs,omitempty"`
 	// Destinations replaces the list of URL origins, and "task", that may receive the secret.
-	Destinations []string `json:"destinations,omitempty" example:"https://mcp.example.com"`
+	Destinations []string `json:"destinations,omitzero" validate:"optional" example:"https://mcp.example.com"`
 	Description  *string  `json:"description,omitempty"`
 }
 
@@ -148,7 +148,7 @@ type PersonalInput struct {
 	// Value is write-only.
 	Value *string `json:"value,omitempty" example:"ghp_example"`
 	// Destinations confirms where the value may go. It starts as a copy of the secret's list, and a new value keeps it.
-	Destinations []string `json:"destinations,omitempty"`
+	Destinations []string `json:"destinations,omitzero" validate:"optional"`
 }
 
 // PersonalSecret describes one user's own value of a secret.

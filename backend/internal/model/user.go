@@ -153,7 +153,7 @@ type TokenSpec struct {
 	// ExpiresInDays defaults to 90. A token made by a narrowed one never outlives it.
 	ExpiresInDays int `json:"expiresInDays,omitempty" example:"30"`
 	// Permissions narrows the token. Left out, it holds what the calling credential holds.
-	Permissions []Permission `json:"permissions,omitempty"`
+	Permissions []Permission `json:"permissions,omitzero" validate:"optional"`
 }
 
 // Validate lists what is wrong with the request.

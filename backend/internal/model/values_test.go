@@ -89,19 +89,6 @@ func TestDigestAndDiffSeeEveryDifference(t *testing.T) {
 	})
 }
 
-func TestPagesCoverAListExactlyOnce(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		names := rapid.SliceOfDistinct(rapid.StringMatching(`[a-cA-C]{1,4}`), model.Fold).Draw(t, "names")
-		query := model.PageQuery{Limit: rapid.IntRange(1, 5).Draw(t, "limit")}
-		var seen []string
-		for more := true; more; more = query.Cursor != "" {
-			page := model.Paginate(names, query, func(name string) string { return name })
-			seen, query.Cursor = append(seen, page.Items...), page.NextCursor
-		}
-		assert.ElementsMatch(t, names, seen)
-	})
-}
-
 func TestVariableRules(t *testing.T) {
 	for _, name := range []string{"PATH", "LD_PRELOAD", "https_proxy", "NODE_OPTIONS", "BASH_ENV", "REQUESTS_CA_BUNDLE", "LOADOUT_URL", "npm_config_registry"} {
 		assert.True(t, model.IsSteeringVariable(name), name)

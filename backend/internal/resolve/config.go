@@ -8,6 +8,7 @@ package resolve
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"loadout/internal/model"
 )
@@ -40,8 +41,15 @@ func (n Named[T]) Find(noun, name string) (*T, error) {
 
 // Page returns one page of the things, by name.
 func (n Named[T]) Page(query model.PageQuery) model.Page[*T] {
-	names := model.Paginate(slices.Collect(maps.Keys(n)), query, func(name string) string { return name })
-	return model.MapPage(names, n.Get)
+	search := model.Fold(query.Q)
+	names := make([]string, 0, len(n))
+	for name := range n {
+		if name > query.Cursor && strings.Contains(name, search) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return model.MapPage(model.PageOf(names, query, func(name string) string { return name }), n.Get)
 }
 
 // Tests holds the latest connection test of each fingerprint.

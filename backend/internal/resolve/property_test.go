@@ -162,3 +162,18 @@ func TestTheOrderOfInputDoesNotMatter(t *testing.T) {
 		assert.Empty(t, resolve.Compare(first.Snapshot, second))
 	})
 }
+
+func TestPagesCoverAListExactlyOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		named := resolve.Named[string]{}
+		for _, name := range rapid.SliceOf(rapid.StringMatching(`[a-cA-C]{1,4}`)).Draw(t, "names") {
+			named.Add(name, &name)
+		}
+		query, seen := model.PageQuery{Limit: rapid.IntRange(1, 5).Draw(t, "limit")}, []*string{}
+		for more := true; more; more = query.Cursor != "" {
+			page := named.Page(query)
+			seen, query.Cursor = append(seen, page.Items...), page.NextCursor
+		}
+		assert.Equal(t, named.Sorted(), seen)
+	})
+}

@@ -117,7 +117,8 @@ func (s *Store) Staleness() time.Duration {
 func (s *Store) Sync(ctx context.Context) error { return s.syncs.do(ctx, struct{}{}) }
 
 func (s *Store) syncBatch(ctx context.Context, _ []struct{}) error {
-	if err := s.syncOn(s.read(ctx)); err != nil {
+	// Every request waits for this query, so it is prepared once. The PostgreSQL driver does that by itself.
+	if err := s.syncOn(s.reader.Session(&gorm.Session{Context: ctx, PrepareStmt: !s.postgres})); err != nil {
 		return fmt.Errorf("%w (%w)", ErrUnavailable, err)
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strings"
 )
 
@@ -33,8 +32,14 @@ func (g Guard) Blocks(rawURL string, trusted bool) bool {
 	return err != nil || g.checkHost(parsed.Hostname(), trusted) != nil
 }
 
-// numericHost matches hosts such as 127.1 and 0x7f000001, which some resolvers read as addresses and others as names.
-var numericHost = regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]*)$`)
+// isNumeric recognises hosts such as 127.1 and 0x7f000001, which some resolvers read as addresses and others as names.
+func isNumeric(host string) bool {
+	label := host[strings.LastIndexByte(host, '.')+1:]
+	if digits, ok := strings.CutPrefix(label, "0x"); ok {
+		return strings.Trim(digits, "0123456789abcdef") == ""
+	}
+	return label != "" && strings.Trim(label, "0123456789") == ""
+}
 
 func (g Guard) checkHost(host string, trusted bool) error {
 	if address, err := netip.ParseAddr(host); err == nil {
@@ -46,7 +51,7 @@ func (g Guard) checkHost(host string, trusted bool) error {
 		if g.check(loopback6, trusted) != nil {
 			return g.check(loopback4, trusted)
 		}
-	case name == "metadata.google.internal" || numericHost.MatchString(name):
+	case name == "metadata.google.internal" || isNumeric(name):
 		return ErrForbidden
 	}
 	return nil
