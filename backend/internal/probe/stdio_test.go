@@ -123,7 +123,7 @@ func TestNothingIsLeftAfterManyTests(t *testing.T) {
 			family.await(t, 0, "every process has ended")
 		})
 	}
-	for range 10 {
+	for range 34 {
 		test(`exit 1`, 0, false, model.TestExited)
 		test(`wait`, time.Second, false, model.TestTimeout)
 		test(`wait`, time.Hour, true, model.TestTimeout)
