@@ -55,6 +55,15 @@ func (s *Service) Authenticate(ctx context.Context, secret string, request Reque
 	return s.caller(ctx, HashToken(secret), request)
 }
 
+// Recall is Authenticate from memory, which may be a moment behind other replicas. It is for a use case that
+// checks the revisions itself before it answers. Only a refusal is checked here.
+func (s *Service) Recall(ctx context.Context, secret string, request Request) (*Caller, error) {
+	if caller, err := s.caller(ctx, HashToken(secret), request); err == nil {
+		return caller, nil
+	}
+	return s.Authenticate(ctx, secret, request)
+}
+
 // Refresh returns the caller as the latest known grants have them.
 func (s *Service) Refresh(ctx context.Context, caller *Caller) (*Caller, error) {
 	return s.caller(ctx, caller.token.Hash, caller.Request)

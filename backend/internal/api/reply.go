@@ -18,7 +18,10 @@ import (
 )
 
 // encoding writes nil lists as [], and omits what encoding/json's omitempty would, so that clients in Go can share the model.
-var encoding = json.JoinOptions(jsonv1.OmitEmptyWithLegacySemantics(true), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+// Go values have no duplicate names, so it does not look for them.
+var encoding = json.JoinOptions(
+	jsonv1.OmitEmptyWithLegacySemantics(true), json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true),
+)
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 

@@ -37,6 +37,8 @@ const (
 	public audience = 0
 	users  audience = 1 << iota
 	taskTokens
+	// launchers are users whom the launch itself checks against the latest changes, as it stores the task.
+	launchers
 )
 
 const sessionCookie = "loadout_session"
@@ -83,6 +85,10 @@ func (a *api) authenticate(r *request, who audience) (err error) {
 	if who&taskTokens != 0 && tasks.IsToken(secret) {
 		r.taskToken = secret
 		return nil
+	}
+	if who == launchers {
+		r.caller, err = a.Access.Recall(r.ctx, secret, r.options)
+		return err
 	}
 	if r.caller, err = a.Access.Authenticate(r.ctx, secret, r.options); err == nil && who&users == 0 {
 		return model.Errorf(model.KindForbidden, "task_token_required", "This takes the token that the task's launch returned, not a user's credential.")

@@ -167,7 +167,7 @@ func (a *api) routeProjects(r router) {
 }
 
 func (a *api) routeTasks(r router) {
-	r.create(project+"/launch", withBody(a.launch))
+	r.add(http.MethodPost, project+"/launch", launchers, http.StatusCreated, withBody(a.launch))
 	r.post(project+"/launch-preview", withBody(a.previewLaunch))
 	r.get("/tasks", filtered(a.listTasks))
 	r.get("/tasks/:id", a.getTask)

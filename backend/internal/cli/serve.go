@@ -45,6 +45,7 @@ docs/settings.md.`,
 			if err != nil {
 				return err
 			}
+			go server.PaceGC(ctx)
 			return listening.Serve(ctx)
 		},
 	}

@@ -86,7 +86,7 @@ func (d *Definition) Warnings() []Warning {
 	literals := d.LiteralCredentials()
 	for _, literal := range slices.CompactFunc(literals, func(a, b LiteralCredential) bool { return a.Field == b.Field }) {
 		warnings = append(warnings, Warning{literal.Field, WarnLiteralCredential, fmt.Sprintf(
-			"%s looks like a credential, and anyone who can see this server can read it. Use a stored secret or a host variable.", literal.Name)})
+			"%s looks like a credential, and anyone who can see this server can read it. Use a reference instead.", literal.Name)})
 	}
 	for field, row := range d.Rows() {
 		if slices.Contains([]string{"bearer", "basic", "token"}, Fold(row.Prefix)) {

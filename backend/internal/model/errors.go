@@ -67,6 +67,12 @@ func IsKind(err error, kind Kind) bool {
 	return ok && refusal.Kind == kind
 }
 
+// IsRefusal reports whether err is an answer to the request, and not a failure to give one.
+func IsRefusal(err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Kind != KindUnavailable
+}
+
 // FieldError says what is wrong with one field of a request.
 type FieldError struct {
 	// Field is the path of the field in the request.

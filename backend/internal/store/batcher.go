@@ -8,8 +8,8 @@ import (
 // maxBatch keeps a batch's statement well within both databases' limits on parameters.
 const maxBatch = 256
 
-// batcher lets concurrent callers share one trip to the database. A batch starts as soon as the one
-// before it ends, so a lone caller waits for nothing, and every batch begins after its callers arrived.
+// batcher lets concurrent callers share one trip to the database. A batch starts as soon as a
+// lane is free, so a lone caller waits for nothing, and every batch begins after its callers arrived.
 type batcher[T any] struct {
 	jobs    chan job[T]
 	stop    chan struct{}
@@ -21,25 +21,33 @@ type job[T any] struct {
 	done chan error
 }
 
-func newBatcher[T any](run func(context.Context, []T) error) *batcher[T] {
+// newBatcher returns a batcher that runs up to lanes batches at once.
+func newBatcher[T any](lanes int, run func(context.Context, []T) error) *batcher[T] {
 	b := &batcher[T]{jobs: make(chan job[T], maxBatch), stop: make(chan struct{})}
-	b.running.Go(func() {
-		for {
-			select {
-			case <-b.stop:
-				return
-			case head := <-b.jobs:
-				b.runBatch(head, run)
+	for range lanes {
+		b.running.Go(func() {
+			for {
+				select {
+				case <-b.stop:
+					return
+				case head := <-b.jobs:
+					b.runBatch(head, run)
+				}
 			}
-		}
-	})
+		})
+	}
 	return b
 }
 
 func (b *batcher[T]) runBatch(head job[T], run func(context.Context, []T) error) {
 	jobs := []job[T]{head}
-	for range min(len(b.jobs), maxBatch-1) {
-		jobs = append(jobs, <-b.jobs)
+	for waiting := true; waiting && len(jobs) < maxBatch; {
+		select {
+		case next := <-b.jobs:
+			jobs = append(jobs, next)
+		default:
+			waiting = false
+		}
 	}
 	items := make([]T, len(jobs))
 	for i, job := range jobs {

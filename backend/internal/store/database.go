@@ -33,7 +33,7 @@ const (
 
 // database is the connection pools, and all that differs between SQLite and PostgreSQL.
 type database struct {
-	// writer has one connection. Readers have their own, so a change can read while it holds the lock.
+	// Readers have their own connections, so a change can read while it holds the lock.
 	reader, writer         *gorm.DB
 	readerPool, writerPool *sql.DB
 	postgres               bool
@@ -51,13 +51,21 @@ func connect(ctx context.Context, options Options) (*database, error) {
 		return nil, err
 	}
 	// The writer goes first, as it is the one to create a SQLite file's journal.
-	if db.writer, err = db.wrap(ctx, db.writerPool, 1); err == nil {
+	if db.writer, err = db.wrap(ctx, db.writerPool, db.writers()); err == nil {
 		db.reader, err = db.wrap(ctx, db.readerPool, readerConnections)
 	}
 	if err != nil {
 		return nil, errors.Join(err, db.close())
 	}
 	return db, nil
+}
+
+// writers returns how many connections write. On PostgreSQL, one batch of launches is sent while another commits.
+func (db *database) writers() int {
+	if db.postgres {
+		return 2
+	}
+	return 1
 }
 
 func (db *database) openPostgres(address string) error {

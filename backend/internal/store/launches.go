@@ -83,7 +83,11 @@ func insertTasks(db *gorm.DB, launches []*Launch) error {
 	for i, launch := range launches {
 		tasks[i], ids[i] = launch.Task, launch.Task.ID
 	}
-	result := db.Clauses(clause.OnConflict{DoNothing: true}).Create(tasks)
+	if launches[len(launches)-1].Task.IdempotencyKey != "" {
+		// Being ready for a conflict costs every row, so it waits for a key that could have one.
+		db = db.Clauses(clause.OnConflict{DoNothing: true}).Session(&gorm.Session{})
+	}
+	result := db.Create(tasks)
 	if result.Error != nil {
 		return result.Error
 	}

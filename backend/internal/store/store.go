@@ -62,8 +62,8 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 	s := &Store{database: db}
 	s.storedSnapshots, _ = lru.New[string, int64](16384) // These sizes are positive.
 	s.servers, _ = lru.New[serverVersion, *model.Server](16384)
-	s.syncs = newBatcher(s.syncBatch)
-	s.launches = newBatcher(s.insertLaunches)
+	s.syncs = newBatcher(1, s.syncBatch)
+	s.launches = newBatcher(db.writers(), s.insertLaunches)
 	s.platform = NewCache[struct{}, *resolve.Platform](s, 1)
 	s.projects = NewCache[string, *resolve.Project](s, 2048)
 	s.packages = NewCache[packageKey, *resolve.Package](s, 512)

@@ -3,6 +3,7 @@ package tasks
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -22,13 +23,17 @@ func (s *Service) Launch(ctx context.Context, caller *access.Caller, project str
 		l.key, l.requestDigest = model.DigestOf(caller.User.ID, idempotencyKey), request.Digest(project)
 	}
 
-	// A launch normally takes no turn, and starts again if a change overtakes it. Only under a stream of changes does it wait for one.
-	const optimisticAttempts = 3
-	for range optimisticAttempts {
-		if task, err := l.attempt(ctx, s.store.Launch); task != nil || err != nil {
-			return l.finish(ctx, task, err)
-		}
+	// The first attempt goes by memory. Storing a task checks that memory, and any other outcome must be confirmed.
+	if task, err := l.attempt(ctx, s.store.Launch); task != nil && task.Token != "" || err != nil && !model.IsRefusal(err) {
+		return l.finish(ctx, task, err)
 	}
+	if err := s.store.Sync(ctx); err != nil {
+		return nil, err
+	}
+	if task, err := l.attempt(ctx, s.store.Launch); task != nil || err != nil {
+		return l.finish(ctx, task, err)
+	}
+	// Changes keep overtaking this launch, so it takes a turn among them.
 	var task *model.Task
 	err := s.store.Write(ctx, func(tx *store.Tx) (err error) {
 		task, err = l.attempt(ctx, tx.Launch)
@@ -67,7 +72,6 @@ func (l *launch) attempt(ctx context.Context, insert func(context.Context, store
 		return nil, err
 	}
 	if !plan.OK {
-		l.metrics.CountRefusal(plan.Unresolved)
 		return nil, refusal(plan.Unresolved)
 	}
 	task := l.newTask(user, plan.Snapshot)
@@ -91,6 +95,9 @@ func (l *launch) newTask(user *model.User, snapshot *model.Snapshot) *model.Task
 
 // finish completes a task that an earlier request launched: with its snapshot and, while it is active, a further token.
 func (l *launch) finish(ctx context.Context, task *model.Task, err error) (*model.Task, error) {
+	if refused, ok := errors.AsType[*model.Error](err); ok && refused.Unresolved != nil {
+		l.metrics.CountRefusal(refused.Unresolved)
+	}
 	if err != nil {
 		return nil, err
 	}
