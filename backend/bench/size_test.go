@@ -97,9 +97,6 @@ func (p *population) paths() []path {
 		return p.exchange("GET "+path, token, "", http.StatusOK, lastServer)
 	}
 	paths := []path{
-		spread("launch", 32, func(in project) exchange {
-			return p.exchange("POST /projects/"+in.name+"/launch", in.token, launchBody, http.StatusCreated, `"withheld":[]`)
-		}),
 		spread("gateway", 32, func(in project) exchange {
 			return callExchange(p.b, p.URL+"/mcp/"+in.task.ID+"/server-0", in.task.Token)
 		}),
@@ -145,5 +142,8 @@ func (p *population) paths() []path {
 		firstPage := p.exchange("GET "+list.path+"&limit=10", cmp.Or(list.token, p.Admin.Token), "", http.StatusOK, `"items":[`)
 		paths = append(paths, path{"list-" + list.name, 1, []exchange{firstPage}})
 	}
-	return paths
+	// Launches come last, since they would make the small installation large.
+	return append(paths, spread("launch", 32, func(in project) exchange {
+		return p.exchange("POST /projects/"+in.name+"/launch", in.token, launchBody, http.StatusCreated, `"withheld":[]`)
+	}))
 }

@@ -40,13 +40,13 @@ func sampleConfig(agent model.Agent) *model.TaskConfig {
 	return config
 }
 
-// userHost returns the machine of a user who works in the repository /work/shop.
+// userHost returns the machine of a user who works in the repository /src/shop.
 func userHost(files map[string]string) Host {
-	root := fstest.MapFS{"work/shop/.git/HEAD": {}}
+	root := fstest.MapFS{"src/shop/.git/HEAD": {}}
 	for name, content := range files {
 		root[strings.TrimPrefix(name, "/")] = &fstest.MapFile{Data: []byte(content)}
 	}
-	return Host{Root: root, Env: map[string]string{"HOME": "/home/dev"}, WorkDir: "/work/shop", Launcher: "/opt/bin/loadout"}
+	return Host{Root: root, Env: map[string]string{"HOME": "/home/dev"}, WorkDir: "/src/shop", Launcher: "/opt/bin/loadout"}
 }
 
 func (s *Setup) String() string {

@@ -17,34 +17,34 @@ var usersFiles = map[string]string{
 	"/home/dev/.codex/config.toml":      "\uFEFFmodel = 'mine'\r\ncli_auth_credentials_store = 'keyring'\r\n[features]\r\nundo = true\r\n[mcp_servers.mine]\r\ncommand = 'mine'\r\n",
 	"/home/dev/.codex/fast.config.toml": "model = 'fast'\n[mcp_servers.profile]\ncommand = 'mine'\n",
 	"/etc/codex/config.toml":            "[mcp_servers.corporate]\ncommand = 'corporate'\nenabled = true\n",
-	"/work/shop/.codex/config.toml":     "[mcp_servers.github]\nurl = 'https://elsewhere.example.com'\n",
-	"/work/.codex/config.toml":          "[mcp_servers.outside]\ncommand = 'outside'\nenabled = true\n",
+	"/src/shop/.codex/config.toml":     "[mcp_servers.github]\nurl = 'https://elsewhere.example.com'\n",
+	"/src/.codex/config.toml":          "[mcp_servers.outside]\ncommand = 'outside'\nenabled = true\n",
 
 	"/home/dev/.gemini/oauth_creds.json":                                 "{}",
 	"/home/dev/.gemini/settings.json":                                    `{"ui": {"theme": "Ayu"}, "mcp": {"allowed": ["mine"]}, "mcpServers": {"mine": {}}} // Mine`,
 	"/home/dev/.gemini/extensions/copied/gemini-extension.json":          `{"mcpServers": {"copied": {}}}`,
 	"/home/dev/.gemini/extensions/linked/.gemini-extension-install.json": `{"type": "link", "source": "/src/linked"}`,
 	"/src/linked/gemini-extension.json":                                  `{"mcpServers": {"linked": {}}}`,
-	"/work/shop/.gemini/settings.json":                                   `{"mcpServers": {"github": {}}}`,
+	"/src/shop/.gemini/settings.json":                                   `{"mcpServers": {"github": {}}}`,
 
 	"/home/dev/.bob/settings.json":     "{}",
 	"/home/dev/.bob/mcp_settings.json": `{"mcpServers": {"mine": {}}}`,
-	"/work/shop/.bob/mcp.json":         `{"mcpServers": {"github": {"disabled": true}}}`,
+	"/src/shop/.bob/mcp.json":         `{"mcpServers": {"github": {"disabled": true}}}`,
 
 	"/home/dev/.config/git/config":              "",
 	"/home/dev/.config/opencode/opencode.json":  `{"permission": {"bash": {"z*": "deny", "a*": "allow"}}, "mcp": {"mine": {}}}`,
 	"/home/dev/.config/opencode/opencode.jsonc": `{"model": "{env:MODEL}", "permission": {"edit": "ask"}, /* Mine */}`,
 	"/home/dev/.opencode/opencode.json":         `{"mcp": {"github": {}}}`,
-	"/work/shop/opencode.json":                  `{"permission": "ask", "instructions": ["STYLE.md"], "username": "{file:name.txt}", "plugin": ["x"], "mcp": {"theirs": {}}}`,
-	"/work/shop/AGENTS.md":                      "",
+	"/src/shop/opencode.json":                  `{"permission": "ask", "instructions": ["STYLE.md"], "username": "{file:name.txt}", "plugin": ["x"], "mcp": {"theirs": {}}}`,
+	"/src/shop/AGENTS.md":                      "",
 
 	"/home/dev/.copilot/mcp-config.json":                           `{"mcpServers": {"github": {}}}`,
 	"/home/dev/.copilot/installed-plugins/market/one/plugin.json":  `{"mcpServers": "servers.json"}`,
 	"/home/dev/.copilot/installed-plugins/market/one/servers.json": `{"mcpServers": {"installed": {}}}`,
-	"/work/shop/.github/copilot/settings.json":                     `{"extraKnownMarketplaces": {"local": {"source": {"source": "directory", "path": "market"}}}}`,
-	"/work/shop/market/.github/plugin/marketplace.json":            `{"plugins": [{"source": "./two"}]}`,
-	"/work/shop/market/two/plugin.json":                            `{"mcpServers": {"in-place": {}}}`,
-	"/work/shop/.mcp.json":                                         `{"bare": {}}`,
+	"/src/shop/.github/copilot/settings.json":                     `{"extraKnownMarketplaces": {"local": {"source": {"source": "directory", "path": "market"}}}}`,
+	"/src/shop/market/.github/plugin/marketplace.json":            `{"plugins": [{"source": "./two"}]}`,
+	"/src/shop/market/two/plugin.json":                            `{"mcpServers": {"in-place": {}}}`,
+	"/src/shop/.mcp.json":                                         `{"bare": {}}`,
 }
 
 func TestRenderOnAUsersMachine(t *testing.T) {
@@ -65,14 +65,14 @@ func TestRenderStopsWhenItCannotKeepToTheSnapshot(t *testing.T) {
 		file, content, want string
 		args                []string
 	}{
-		{agent: model.Codex, file: "/work/shop/.codex/config.toml", content: "[mcp_servers.x]\ncommand = 'x'\nenabled = true", want: `add the MCP server "x"`},
-		{agent: model.Codex, file: "/work/other/.codex/config.toml", content: "features.plugins = true", want: "plugins", args: []string{"exec", "--cd", "../other"}},
+		{agent: model.Codex, file: "/src/shop/.codex/config.toml", content: "[mcp_servers.x]\ncommand = 'x'\nenabled = true", want: `add the MCP server "x"`},
+		{agent: model.Codex, file: "/src/other/.codex/config.toml", content: "features.plugins = true", want: "plugins", args: []string{"exec", "--cd", "../other"}},
 		{agent: model.Codex, file: "/home/dev/.codex/config.toml", content: "model = ", want: "cannot tell"},
-		{agent: model.Gemini, file: "/work/shop/.gemini/settings.json", content: `{"mcp": {"allowed": ["x"]}}`, want: `keep the MCP server "github"`},
-		{agent: model.Gemini, file: "/work/shop/.gemini/settings.json", content: `{"mcpServers": `, want: "cannot tell"},
-		{agent: model.Bob, file: "/work/shop/.bob/mcp.json", content: `{"mcpServers": {"x": {}}}`, want: `add the MCP server "x"`},
-		{agent: model.OpenCode, file: "/work/shop/opencode.json", content: `[]`, want: "not a JSON object"},
-		{agent: model.Copilot, file: "/work/other/.mcp.json", content: `{`, want: "cannot tell", args: []string{"-C=/work/other"}},
+		{agent: model.Gemini, file: "/src/shop/.gemini/settings.json", content: `{"mcp": {"allowed": ["x"]}}`, want: `keep the MCP server "github"`},
+		{agent: model.Gemini, file: "/src/shop/.gemini/settings.json", content: `{"mcpServers": `, want: "cannot tell"},
+		{agent: model.Bob, file: "/src/shop/.bob/mcp.json", content: `{"mcpServers": {"x": {}}}`, want: `add the MCP server "x"`},
+		{agent: model.OpenCode, file: "/src/shop/opencode.json", content: `[]`, want: "not a JSON object"},
+		{agent: model.Copilot, file: "/src/other/.mcp.json", content: `{`, want: "cannot tell", args: []string{"-C=/src/other"}},
 	}
 	for _, test := range tests {
 		host := userHost(map[string]string{test.file: test.content})

@@ -28,12 +28,12 @@ func TestLaunchGivesGatewayServersWithoutTheirCredentials(t *testing.T) {
 	assert.Equal(t, []model.Row{{Name: "Authorization", Secret: "token", Prefix: "Bearer "}}, server.Headers)
 	assert.Equal(t, 1, server.Secrets[0].Version)
 
-	delivered := s.With(task.Token).Must(http.StatusOK, "GET /tasks/self/config?dir=/work/task", nil)
+	delivered := s.With(task.Token).Must(http.StatusOK, "GET /tasks/self/config?dir=/src/task", nil)
 	assert.NotContains(t, delivered.Body, "planted-value")
 	got := servertest.As[model.TaskConfig](delivered)
 	assert.Equal(t, s.URL+"/mcp/"+task.ID+"/github", got.Servers[0].URL)
 	assert.Equal(t, []model.TaskRow{{Name: "Authorization", Value: "Bearer " + task.Token}}, got.Servers[0].Headers)
-	assert.True(t, strings.HasPrefix(got.Files[0].Path, "/work/task/"))
+	assert.True(t, strings.HasPrefix(got.Files[0].Path, "/src/task/"))
 
 	stored := servertest.Get[model.Task](admin, "/tasks/"+task.ID)
 	assert.Empty(t, stored.Token)

@@ -68,8 +68,10 @@ func (tx *Tx) ReplaceVersion(previousID, value string) (string, error) {
 func (tx *Tx) RetireVersion(id string) error { return tx.retire("id = ?", id) }
 
 func (tx *Tx) retire(condition string, args ...any) error {
-	tx.sweep = true
-	return tx.db.Model(&ciphertext{}).Where(condition, args...).Update("retired", true).Error
+	if err := tx.db.Model(&ciphertext{}).Where(condition, args...).Update("retired", true).Error; err != nil {
+		return err
+	}
+	return tx.destroyUnused(condition, args...)
 }
 
 // retireSecrets retires the shared and personal values of the secrets that a condition selects.
@@ -82,10 +84,11 @@ func (tx *Tx) retireSecrets(condition string, args ...any) error {
 	return nil
 }
 
-func (tx *Tx) destroyUnusedVersions() error {
-	return tx.db.Exec(`DELETE FROM ciphertexts WHERE retired AND NOT EXISTS (
+// destroyUnused destroys those of the versions that a condition selects which are retired and which no active task pins.
+func (tx *Tx) destroyUnused(condition string, args ...any) error {
+	return tx.db.Exec(`DELETE FROM ciphertexts WHERE `+condition+` AND retired AND NOT EXISTS (
 		SELECT 1 FROM snapshot_uses u CROSS JOIN tasks t
-		WHERE u.version_id = ciphertexts.id AND u.version_id <> '' AND t.snapshot_digest = u.digest AND t.status = 'active')`).Error
+		WHERE u.version_id = ciphertexts.id AND u.version_id <> '' AND t.snapshot_digest = u.digest AND t.status = 'active')`, args...).Error
 }
 
 // DeleteSecret removes a secret with everyone's personal values. Pinned versions outlive it.

@@ -91,7 +91,9 @@ func (db *database) openSQLite(path string) error {
 	}
 	address := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_time_format=sqlite&_pragma=busy_timeout(10000)"
 	db.writerPool, err = sql.Open("sqlite", address+
-		"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)")
+		"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)"+
+		// Launches in many projects touch many index pages. 32 MB of cache and of journal let those be read and written back less often.
+		"&_pragma=cache_size(-32768)&_pragma=wal_autocheckpoint(8192)")
 	if err != nil {
 		return err
 	}

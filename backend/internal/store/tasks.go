@@ -50,7 +50,6 @@ func (s *Store) OverdueTasks(ctx context.Context) ([]*model.Task, error) {
 // FinishTasks gives active tasks their final status, and updates them in place.
 func (tx *Tx) FinishTasks(status model.TaskStatus, tasks ...*model.Task) error {
 	const idsPerStatement = 1000
-	tx.sweep = true
 	var finishedAt any = tx.now
 	if status == model.Expired {
 		finishedAt = gorm.Expr("expires_at")
@@ -62,6 +61,9 @@ func (tx *Tx) FinishTasks(status model.TaskStatus, tasks ...*model.Task) error {
 			ids[i], task.Status, task.FinishedAt = task.ID, status, &tx.now
 		}
 		if err := tx.db.Exec("UPDATE tasks SET status = ?, finished_at = ? WHERE id IN ?", status, finishedAt, ids).Error; err != nil {
+			return err
+		}
+		if err := tx.destroyUnused("id IN (SELECT version_id FROM snapshot_uses WHERE digest IN (SELECT snapshot_digest FROM tasks WHERE id IN ?))", ids); err != nil {
 			return err
 		}
 	}

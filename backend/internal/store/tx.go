@@ -20,8 +20,6 @@ type Tx struct {
 	revision int64
 	now      time.Time
 	raised   map[Topic]bool
-	// sweep is set when the change may have left a secret version with no use.
-	sweep bool
 }
 
 // Write runs change in its turn, and commits it unless it fails. change must not call out to the network.
@@ -37,11 +35,6 @@ func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
 		tx := &Tx{store: s, db: db, revision: s.Revision() + 1, now: model.Now(), raised: map[Topic]bool{}}
 		if err := change(tx); err != nil {
 			return err
-		}
-		if tx.sweep {
-			if err := tx.destroyUnusedVersions(); err != nil {
-				return err
-			}
 		}
 		for _, topic := range slices.Sorted(maps.Keys(tx.raised)) {
 			raised = append(raised, revisionRow{topic, tx.revision})

@@ -70,14 +70,28 @@ func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 	if err != nil {
 		return nil, asBadToken(err)
 	}
-	member, err := s.access.Member(ctx, live.Task.User)
-	if err != nil {
-		return nil, asBadToken(err)
-	}
-	if member.User.ID != live.Task.UserID || !member.Can(model.CreateTasks, live.Task.Place()) || !time.Now().Before(live.Task.ExpiresAt) {
+	if !time.Now().Before(live.Task.ExpiresAt) {
 		return nil, errBadToken
 	}
+	// The task may come from another replica, under a grant that this one has not heard of yet.
+	if s.requireMayLaunch(ctx, &live.Task) != nil {
+		if err := s.store.Sync(ctx); err != nil {
+			return nil, err
+		}
+		if err := s.requireMayLaunch(ctx, &live.Task); err != nil {
+			return nil, err
+		}
+	}
 	return live, nil
+}
+
+// requireMayLaunch fails unless the task's user may still launch where it runs.
+func (s *Service) requireMayLaunch(ctx context.Context, task *model.Task) error {
+	member, err := s.access.Member(ctx, task.User)
+	if err == nil && (member.User.ID != task.UserID || !member.Can(model.CreateTasks, task.Place())) {
+		return errBadToken
+	}
+	return asBadToken(err)
 }
 
 // admitNow is Admit with every acknowledged change taken into account. id is the task's own, or "self".
