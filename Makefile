@@ -13,7 +13,7 @@ LINTER    := $(CURDIR)/bin/golangci-lint
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 .PHONY: help run demo build binary dashboard install dist test check lint format generate drift \
-	test-race test-postgres test-e2e test-browser bench screenshot clean
+	test-race test-postgres test-e2e test-browser bench bench-parts screenshot clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -97,6 +97,9 @@ BENCH ?= .
 bench: build ## Measure the binary against its floors; BENCH=Launch picks some
 	DURABLE=1 LOADOUT_TEST_BINARY=$(CURDIR)/bin/loadout backend/tools/with-postgres \
 		go -C backend test ./bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 2h
+
+bench-parts: build ## Measure single packages and commands
+	LOADOUT_TEST_BINARY=$(CURDIR)/bin/loadout go -C backend test -tags=nomsgpack,e2e -p 1 ./internal/... ./e2e -run '^$$' -bench .
 
 screenshot: build e2e/node_modules ## Renew the README's screenshot
 	cd e2e && npx playwright test --config screenshot.config.ts

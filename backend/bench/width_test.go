@@ -18,11 +18,19 @@ import (
 // BenchmarkWidth times requests with large inputs, and with a tenth of those. Growth past 10 is faster than the input's.
 func BenchmarkWidth(b *testing.B) {
 	onEachDatabase(b, func(b *testing.B, start func() installation) {
-		small, large := wideRequests(start(), 1), wideRequests(start(), 10)
+		narrow, wide := start(), start()
+		small, large := wideRequests(narrow, 1), wideRequests(wide, 10)
 		for at, path := range large {
 			b.Run(path.name, func(b *testing.B) {
 				base, measured := load(b, 1, *roundTime/4, small[at].exchanges...), load(b, 1, *roundTime/4, path.exchanges...)
 				report(b, map[string]float64{"ms": ms(measured.median), "growth": measured.median.Seconds() / base.median.Seconds()})
+			})
+		}
+		smallCommands := wideCommands(narrow, 1)
+		for at, command := range wideCommands(wide, 10) {
+			b.Run(command.name, func(b *testing.B) {
+				base, measured := smallCommands[at].time(b), command.time(b)
+				report(b, map[string]float64{"ms": ms(measured), "growth": measured.Seconds() / base.Seconds()})
 			})
 		}
 	})

@@ -21,7 +21,7 @@ import (
 )
 
 // documented returns the document's operations by "METHOD /path".
-func documented(t *testing.T) map[string]*openapi3.Operation {
+func documented(t testing.TB) map[string]*openapi3.Operation {
 	t.Helper()
 	document, err := openapi3.NewLoader().LoadFromData(openapi.Document)
 	require.NoError(t, err)

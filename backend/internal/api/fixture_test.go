@@ -28,7 +28,7 @@ type fixture struct {
 	url, digest string
 }
 
-func newFixture(t *testing.T) *fixture {
+func newFixture(t testing.TB) *fixture {
 	t.Helper()
 	s, admin := startShop(t)
 	f := &fixture{server: s, url: startUpstream(t).URL, spare: s.Member("developer", inShop)}
@@ -103,7 +103,7 @@ type upstream struct {
 	last atomic.Pointer[http.Request]
 }
 
-func startUpstream(t *testing.T) *upstream {
+func startUpstream(t testing.TB) *upstream {
 	t.Helper()
 	server := mcp.NewServer(&mcp.Implementation{Name: "upstream", Version: "1"}, nil)
 	mcp.AddTool(server, &mcp.Tool{Name: "ping"}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {

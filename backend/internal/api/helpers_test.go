@@ -27,7 +27,7 @@ var (
 )
 
 // startShop starts an installation that has the project shop.
-func startShop(t *testing.T, env ...string) (*servertest.Server, *client) {
+func startShop(t testing.TB, env ...string) (*servertest.Server, *client) {
 	t.Helper()
 	s := servertest.Start(t, env...)
 	s.Admin.Must(http.StatusCreated, "POST /projects", object{"name": "shop"})

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/stretchr/testify/assert"
 
 	"loadout/internal/model"
@@ -188,10 +189,7 @@ func TestEveryRouteAgainstEveryRole(t *testing.T) {
 	}
 
 	for route, rule := range table {
-		path := f.fill(route)
-		if operations[route] != nil && operations[route].Parameters.GetByInAndName("query", "dryRun") != nil {
-			path += "?dryRun=true" // The fixture stays as it is for the next caller.
-		}
+		path := f.harmless(route, operations[route])
 		for _, who := range everyone {
 			reply := f.callers[who].Do(path, rule.body)
 			var want int
@@ -211,6 +209,14 @@ func TestEveryRouteAgainstEveryRole(t *testing.T) {
 			assert.Equal(t, want, reply.Status, "%s as %s: %s", route, who, reply.Body)
 		}
 	}
+}
+
+// harmless fills a route in, as a dry run if it has one, so that the fixture stays as it is for the next caller.
+func (f *fixture) harmless(route string, operation *openapi3.Operation) string {
+	if operation != nil && operation.Parameters.GetByInAndName("query", "dryRun") != nil {
+		return f.fill(route) + "?dryRun=true"
+	}
+	return f.fill(route)
 }
 
 // fill puts the fixture's names into a route.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -72,7 +73,8 @@ func TestListsFollowTheirPages(t *testing.T) {
 	}
 	client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
 		limit, _ := strconv.Atoi(r.FormValue("limit"))
-		page := model.Paginate(all, model.PageQuery{Limit: limit, Cursor: r.FormValue("cursor")}, func(task model.Task) string { return task.ID })
+		next := slices.IndexFunc(all, func(task model.Task) bool { return task.ID > r.FormValue("cursor") })
+		page := model.PageOf(all[next:], model.PageQuery{Limit: limit}, func(task model.Task) string { return task.ID })
 		assert.NoError(t, json.NewEncoder(w).Encode(page))
 	})
 	for limit, want := range map[int]int{0: len(all), 3: 3, model.MaxPageSize + 1: model.MaxPageSize + 1} {
