@@ -26,13 +26,16 @@ test("an environment's servers are added, edited and removed as chips", async ({
   await test.step("click + and add a header that names it", async () => {
     await page.getByRole("link", { name: "Overview" }).click();
     await button(page, "Add MCP server").click();
-    await field(dialog, "Server Name").fill("tracker");
-    await field(dialog, "Description").fill("Issues");
-    await field(dialog, "URL").fill(upstream.url);
     await button(dialog, "Add header").click();
     await field(dialog, "Name").fill("Authorization");
     await field(dialog, "Value").fill("Bearer typed-in");
+    // The warning does not wait for the name, the URL or another row.
+    await button(dialog, "Add header").click();
     await expect(dialog.getByRole("group", { name: "header 1" }).getByRole("status")).toContainText("credential");
+    await button(dialog, "Remove header 2").click();
+    await field(dialog, "Server Name").fill("tracker");
+    await field(dialog, "Description").fill("Issues");
+    await field(dialog, "URL").fill(upstream.url);
     await dialog.getByText("Secret", { exact: true }).click();
     await field(dialog, "Prefix").fill("Bearer");
     await dialog.getByPlaceholder("Select a secret").click();

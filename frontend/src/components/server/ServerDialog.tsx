@@ -10,6 +10,7 @@ import { useForm } from "@/hooks/useForm";
 import { useWarnings } from "@/hooks/useWarnings";
 import { denial } from "@/lib/permissions";
 import { draftOf, specOf } from "@/lib/serverSpec";
+import { trialWarnings } from "@/lib/trial";
 import { ImpactSummary } from "./ImpactSummary";
 import { ServerFields } from "./ServerFields";
 import { TrustConsequences } from "./TrustDialog";
@@ -26,8 +27,8 @@ export function ServerDialog({ home, server, onSaved, onClose }: Props) {
   const servers = serversIn(home);
   const mayTrust = !denial(useMe(), "catalog:trust");
   const alsoTrust = useRef(false);
-  const write = (draft: Schema<"ServerSpec">, headers: Precondition, dryRun?: boolean) =>
-    server ? servers.replace(server.name, specOf(draft), headers, dryRun) : servers.create(specOf(draft), dryRun);
+  const write = (spec: Schema<"ServerSpec">, headers: Precondition, dryRun?: boolean) =>
+    server ? servers.replace(server.name, spec, headers, dryRun) : servers.create(spec, dryRun);
 
   const form = useForm({
     initial: draftOf(server ?? { name: "", enabled: home.scope !== "platform" }),
@@ -35,7 +36,7 @@ export function ServerDialog({ home, server, onSaved, onClose }: Props) {
     async save(draft, headers) {
       const trusting = alsoTrust.current;
       alsoTrust.current = false;
-      const saved = await write(draft, headers);
+      const saved = await write(specOf(draft), headers);
       if (trusting) await servers.trust(saved.name, { digest: saved.digest });
       return saved;
     },
@@ -45,8 +46,12 @@ export function ServerDialog({ home, server, onSaved, onClose }: Props) {
     },
   });
   const { values } = form;
-  const worthChecking = !!values.name && !!(values.url || values.command) && !form.saving;
-  const warning = useWarnings(values, (draft) => write(draft, {}, true), worthChecking);
+  const tryOut = (spec: Schema<"ServerSpec">) => write({ ...spec, name: server?.name ?? spec.name }, {}, true);
+  const warning = useWarnings(
+    values,
+    (draft) => trialWarnings(draft, tryOut),
+    (form.dirty || !!server) && !form.saving,
+  );
 
   function saveAndTrust() {
     alsoTrust.current = true;

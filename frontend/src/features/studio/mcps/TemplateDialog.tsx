@@ -10,6 +10,7 @@ import { ServerFields } from "@/components/server/ServerFields";
 import { useForm } from "@/hooks/useForm";
 import { useWarnings } from "@/hooks/useWarnings";
 import { draftOf, specOf } from "@/lib/serverSpec";
+import { trialWarnings } from "@/lib/trial";
 import { applyEdits, type Edit } from "../editor/check";
 import { useEditor } from "../editor/useEditor";
 import { blankPackage } from "../packages/blankPackage";
@@ -45,8 +46,7 @@ export function TemplateDialog({ manifest, template, onClose }: Props) {
     },
     onSaved: onClose,
   });
-  const { name, url, command } = form.values;
-  const warning = useWarnings(form.values, warningsOf, !!name && !!(url || command));
+  const warning = useWarnings(form.values, (draft) => trialWarnings(draft, warningsOf), form.dirty || !!template);
   return (
     <FormDialog
       title={template ? `Edit ${template.name}` : "Add template"}
@@ -62,8 +62,7 @@ export function TemplateDialog({ manifest, template, onClose }: Props) {
 }
 
 /** The API names a warning's place in the file, such as mcps[0].headers.X-Key. The form knows a row by its position. */
-async function warningsOf(values: Spec) {
-  const template = specOf(values);
+async function warningsOf(template: Spec) {
   const { warnings } = await tryOut({ template });
   const rows = (["headers", "env"] as const).flatMap((list) =>
     (template[list] ?? []).map(({ name }, index) => ({ path: `${list}.${name}`, field: `${list}[${index}].value` })),
