@@ -30,7 +30,12 @@ test("tools are ticked and pinned, and a changed one is held back until it is ac
   await expect(page.getByText("No agent called a tool")).toBeVisible();
   await inspect(page, "server-untested");
   await button(page, "Test connection").click();
+  const search = page.getByRole("row", { name: "search_issues" });
+  await expect(search).not.toContainText("inputSchema");
+  await search.getByText("Definition").click();
+  await expect(search).toContainText('"inputSchema": {');
   await field(page, "Pin search_issues").check();
+  await inspect(page, "tool-definition");
   await field(page, "Allow create_issue").check();
   await button(page, "Save allow-list").click();
   await expect(page.getByText("It applies to new tasks")).toBeVisible();

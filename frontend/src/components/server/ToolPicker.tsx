@@ -4,6 +4,7 @@ import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { Badge } from "@/components/Badge";
 import { type Column, DataTable } from "@/components/DataTable";
+import { Disclosure } from "@/components/Disclosure";
 import { Mono } from "@/components/Mono";
 import { count, revealHidden } from "@/lib/format";
 
@@ -126,6 +127,13 @@ function ToolCell({ tool, changed, missing }: { tool: Listed; changed: boolean; 
       <Text size="xs" c="dimmed" style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
         {revealHidden(tool.description ?? "")}
       </Text>
+      {tool.definition && (
+        <Disclosure small summary="Definition">
+          <Mono fz="xs" p="xs" bdrs={8} bg="var(--sunken)" style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
+            {revealHidden(JSON.stringify(tool.definition, null, 2))}
+          </Mono>
+        </Disclosure>
+      )}
     </>
   );
 }

@@ -52,12 +52,8 @@ export function EventSummary({ event }: { event: Schema<"AuditEvent"> }) {
         )}
       </Text>
       <Disclosure
-        summary={
-          <Text span size="xs">
-            {fields.join(", ") || "Details"}
-            {others > 0 && ` and ${others} more`}
-          </Text>
-        }
+        small
+        summary={others > 0 ? `${fields.join(", ")} and ${others} more` : fields.join(", ") || "Details"}
       >
         <ChangeDiff changes={changes} />
         <Facts
