@@ -1,4 +1,4 @@
-import { button, expect, field, test } from "./support/fixtures";
+import { admin, button, expect, field, test } from "./support/fixtures";
 
 test("the first load is at most 250 kB of compressed, cacheable script", async ({ page, api }) => {
   await api.post("/projects", { name: "shop" });
@@ -48,4 +48,26 @@ test("1,000 servers and 5,000 tools are shown a page at a time, and searched", a
   await button(page, "Save allow-list").click();
   await expect(page.getByText("It applies to new tasks")).toBeVisible();
   expect(await api.get("/mcp-servers/wide")).toHaveProperty("tools.length", 4999);
+});
+
+test("a revocation of many tasks is summed up and searched, and takes those launched for others", async ({
+  page,
+  api,
+}) => {
+  await api.post("/projects", { name: "shop" });
+  const { email: user } = await api.addUser("developer", { project: "shop" });
+  for (let index = 0; index < 120; index++)
+    await api.post("/projects/shop/launch", { agent: "claude", user, label: `job ${index}` });
+  const dialog = page.getByRole("dialog");
+  const rows = dialog.locator("tbody tr");
+
+  await page.goto(`/tasks?user=${admin.email}`);
+  await button(page, "Revoke tasks").click();
+  await expect(dialog).toContainText("120 tasks of 1 user, in shop.");
+  await expect(rows).toHaveCount(50);
+  await field(dialog, "Find a task").fill("job 119");
+  await expect(rows).toHaveText([/^job 119.*Launched by admin@example.com/]);
+  await button(dialog, "Revoke 120 tasks").click();
+  await expect(dialog).toContainText("Revoked 120 tasks");
+  expect(await api.get("/tasks?status=active")).toHaveProperty("items", []);
 });

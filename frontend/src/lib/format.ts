@@ -2,6 +2,12 @@ export function count(amount: number, one: string, many = `${one}s`): string {
   return `${amount.toLocaleString("en")} ${amount === 1 ? one : many}`;
 }
 
+/** A list of names, cut off when it is long. */
+export function firstFew(names: string[], most: number): string {
+  const others = names.length - most;
+  return names.slice(0, most).join(", ") + (others > 0 ? ` and ${others.toLocaleString("en")} more` : "");
+}
+
 export function duration(milliseconds: number): string {
   if (milliseconds < 1) return "<1 ms";
   return milliseconds < 999.5 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;

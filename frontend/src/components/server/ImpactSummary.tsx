@@ -2,9 +2,7 @@ import { Text } from "@mantine/core";
 import { useImpact } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { Loaded } from "@/components/Loaded";
-import { count } from "@/lib/format";
-
-const mostNamed = 8;
+import { firstFew } from "@/lib/format";
 
 /** Who would miss a server, and which server would take over. */
 export function ImpactSummary({ server }: { server: Schema<"Server"> }) {
@@ -12,11 +10,9 @@ export function ImpactSummary({ server }: { server: Schema<"Server"> }) {
     <Loaded query={useImpact(server)}>
       {({ uses, successor }) => {
         const projects = [...new Set(uses.map((use) => use.project))];
-        const others = projects.length > mostNamed ? ` and ${count(projects.length - mostNamed, "other project")}` : "";
         return (
           <Text inherit>
-            Running tasks are unaffected.{" "}
-            {projects.length > 0 && `It is used in ${projects.slice(0, mostNamed).join(", ")}${others}. `}
+            Running tasks are unaffected. {projects.length > 0 && `It is used in ${firstFew(projects, 8)}. `}
             {successor ? (
               <b>{`The ${successor.scope} server ${successor.name} takes over.`}</b>
             ) : (

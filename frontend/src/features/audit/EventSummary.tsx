@@ -6,11 +6,9 @@ import { Disclosure } from "@/components/Disclosure";
 import { Facts } from "@/components/Facts";
 import { Mono } from "@/components/Mono";
 import { useSearchParam } from "@/hooks/useSearchParam";
-import { revealHidden } from "@/lib/format";
+import { firstFew, revealHidden } from "@/lib/format";
 import { paths } from "@/lib/paths";
 import { isAboutActor, phraseOf } from "./wording";
-
-const mostFieldsNamed = 4;
 
 function TaskLink({ id, label }: { id: string; label?: unknown }) {
   return (
@@ -34,8 +32,7 @@ export function EventSummary({ event }: { event: Schema<"AuditEvent"> }) {
   const { actor, action, target, changes, requestId, time } = event;
   const [, setActor] = useSearchParam("actor");
   const [, setAction] = useSearchParam("action");
-  const fields = changes.slice(0, mostFieldsNamed).map(({ field }) => field);
-  const others = changes.length - fields.length;
+  const fields = changes.map(({ field }) => field);
   return (
     <>
       <Text inherit style={{ overflowWrap: "anywhere" }}>
@@ -51,10 +48,7 @@ export function EventSummary({ event }: { event: Schema<"AuditEvent"> }) {
           </Text>
         )}
       </Text>
-      <Disclosure
-        small
-        summary={others > 0 ? `${fields.join(", ")} and ${others} more` : fields.join(", ") || "Details"}
-      >
+      <Disclosure small summary={firstFew(fields, 4) || "Details"}>
         <ChangeDiff changes={changes} />
         <Facts
           facts={{

@@ -14,6 +14,7 @@ import { NameCell } from "@/components/NameCell";
 import { PagedTable } from "@/components/PagedTable";
 import { RefStatus } from "@/components/RefStatus";
 import { useSearchParam } from "@/hooks/useSearchParam";
+import { firstFew } from "@/lib/format";
 import { agentOptions, scopeLabels } from "@/lib/labels";
 import { paths, withSearch } from "@/lib/paths";
 import { BindRefButton } from "./BindRefButton";
@@ -40,7 +41,10 @@ function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
       width: "24%",
       cell: ({ ref, sources }) => (
         <NameCell name={ref} to={withSearch(paths.ledger(project), { ...Object.fromEntries(params), ref })}>
-          {firstSource(sources)}
+          {firstFew(
+            sources.map(({ kind, name }) => `${kind} ${name}`),
+            1,
+          )}
         </NameCell>
       ),
     },
@@ -107,11 +111,6 @@ function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
       )}
     </>
   );
-}
-
-function firstSource([first, ...others]: Schema<"Source">[]): string {
-  const more = others.length > 0 ? ` and ${others.length} more` : "";
-  return `${first?.kind} ${first?.name}${more}`;
 }
 
 function Winner({ server }: { server?: Schema<"ResolvedServer"> }) {

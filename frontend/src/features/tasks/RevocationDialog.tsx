@@ -1,4 +1,4 @@
-import { Button, Checkbox, Group, Input, SegmentedControl, Text, TextInput } from "@mantine/core";
+import { Button, Checkbox, Group, Input, SegmentedControl, Stack, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
@@ -21,8 +21,8 @@ const kinds = [
 
 type Kind = (typeof kinds)[number]["value"];
 
-async function revoke(body: Schema<"Revocation">, dryRun?: boolean) {
-  return (await bodyOf(client.POST("/task-revocations", { params: { query: { dryRun } }, body }))).items;
+async function revoke(body: Schema<"Revocation">, dryRun?: boolean, signal?: AbortSignal) {
+  return (await bodyOf(client.POST("/task-revocations", { params: { query: { dryRun } }, body, signal }))).items;
 }
 
 export function RevocationDialog({ initial, onClose }: { initial: Schema<"Revocation">; onClose: () => void }) {
@@ -37,9 +37,12 @@ export function RevocationDialog({ initial, onClose }: { initial: Schema<"Revoca
   // What is on screen must be the preview of exactly what the button would send.
   const preview = useQuery({
     queryKey: ["revocation-preview", choice],
-    queryFn: () => revoke(choice, true),
+    queryFn: ({ signal }) => revoke(choice, true, signal),
     enabled: !!name && settled === JSON.stringify(choice) && !revocation.isPending && !revocation.isSuccess,
     gcTime: 0,
+    // The list can be very long: it is neither fetched again nor compared with the last.
+    refetchOnWindowFocus: false,
+    structuralSharing: false,
   });
   const setName = (typed: string) => setNames({ ...names, [kind]: typed });
 
@@ -60,14 +63,17 @@ export function RevocationDialog({ initial, onClose }: { initial: Schema<"Revoca
   }
   const found = preview.data?.length;
   const footer = (
-    <Group gap="xs" justify="flex-end">
-      <Button variant="default" onClick={onClose}>
-        Cancel
-      </Button>
-      <Button color="red" disabled={!found} loading={revocation.isPending} onClick={() => revocation.mutate()}>
-        Revoke {found ? count(found, "task") : "tasks"}
-      </Button>
-    </Group>
+    <Stack gap="sm">
+      <ProblemNotice error={revocation.error ?? preview.error} />
+      <Group gap="xs" justify="flex-end">
+        <Button variant="default" onClick={onClose}>
+          Cancel
+        </Button>
+        <Button color="red" disabled={!found} loading={revocation.isPending} onClick={() => revocation.mutate()}>
+          Revoke {found ? count(found, "task") : "tasks"}
+        </Button>
+      </Group>
+    </Stack>
   );
   return (
     <Dialog title="Revoke tasks" size={680} onClose={onClose} footer={footer}>
@@ -87,7 +93,12 @@ export function RevocationDialog({ initial, onClose }: { initial: Schema<"Revoca
         </Input.Wrapper>
         <div style={{ flex: "1 1 12rem" }}>
           {kind === "user" ? (
-            <UserInput label="User's email" value={names.user} onChange={setName} />
+            <UserInput
+              label="User's email"
+              description="Tasks that they launched for others are included."
+              value={names.user}
+              onChange={setName}
+            />
           ) : (
             <TextInput
               data-autofocus
@@ -110,7 +121,6 @@ export function RevocationDialog({ initial, onClose }: { initial: Schema<"Revoca
       {name && preview.isPending && <Loading />}
       {found === 0 && <Notice role="status">No active task that you may revoke matches.</Notice>}
       {preview.data && <RevokedTasks tasks={preview.data} />}
-      <ProblemNotice error={revocation.error ?? preview.error} />
     </Dialog>
   );
 }

@@ -1,17 +1,29 @@
-import { Button, Text } from "@mantine/core";
-import { useState } from "react";
+import { Button, Group, Text, TextInput } from "@mantine/core";
+import { useMemo, useState } from "react";
 import type { Schema } from "@/api/types";
 import { type Column, DataTable } from "@/components/DataTable";
 import { Mono } from "@/components/Mono";
 import { Notice } from "@/components/Notice";
-import { count } from "@/lib/format";
+import { count, firstFew } from "@/lib/format";
 import { TaskCell } from "./TaskCell";
 
 const step = 50;
 
 const columns: Column<Schema<"RevokedTask">>[] = [
   { header: "Task", cell: (task) => <TaskCell task={task} /> },
-  { header: "User", cell: ({ user }) => user },
+  {
+    header: "User",
+    cell: ({ user, launchedBy }) => (
+      <>
+        {user}
+        {launchedBy !== user && (
+          <Text size="xs" c="dimmed">
+            Launched by {launchedBy}
+          </Text>
+        )}
+      </>
+    ),
+  },
   {
     header: "Held directly",
     cell: ({ heldSecrets }) =>
@@ -25,13 +37,29 @@ const columns: Column<Schema<"RevokedTask">>[] = [
   },
 ];
 
-/** The tasks of a revocation, those that could read a secret first. */
+function summarise(tasks: Schema<"RevokedTask">[]) {
+  const holders = tasks.filter(({ heldSecrets }) => heldSecrets.length > 0);
+  return {
+    holders,
+    ordered: [...holders, ...tasks.filter(({ heldSecrets }) => heldSecrets.length === 0)],
+    secrets: [...new Set(holders.flatMap(({ heldSecrets }) => heldSecrets))],
+    users: new Set(tasks.map(({ user }) => user)),
+    projects: [...new Set(tasks.map(({ project }) => project))],
+  };
+}
+
+/** The tasks of a revocation, those that could read a secret first. A long list is summed up, and can be searched. */
 export function RevokedTasks({ tasks }: { tasks: Schema<"RevokedTask">[] }) {
   const [shown, setShown] = useState(step);
+  const [search, setSearch] = useState("");
+  const { holders, ordered, secrets, users, projects } = useMemo(() => summarise(tasks), [tasks]);
   if (tasks.length === 0) return null;
-  const holders = tasks.filter(({ heldSecrets }) => heldSecrets.length > 0);
-  const secrets = [...new Set(holders.flatMap(({ heldSecrets }) => heldSecrets))];
-  const ordered = [...holders, ...tasks.filter(({ heldSecrets }) => heldSecrets.length === 0)];
+  const wanted = search.trim().toLowerCase();
+  const matching = wanted
+    ? ordered.filter(({ id, label, user, project }) =>
+        `${id} ${label} ${user} ${project}`.toLowerCase().includes(wanted),
+      )
+    : ordered;
   return (
     <>
       {holders.length > 0 && (
@@ -39,12 +67,30 @@ export function RevokedTasks({ tasks }: { tasks: Schema<"RevokedTask">[] }) {
           Revoking cannot take back a value that a task could read. Change it where it was issued.
         </Notice>
       )}
-      <div>
-        <DataTable noun="affected tasks" items={ordered.slice(0, shown)} columns={columns} rowKey={({ id }) => id} />
-      </div>
-      {tasks.length > shown && (
+      {tasks.length > step && (
+        <Group justify="space-between" gap="xs">
+          <Text size="sm" flex="1 1 14rem">
+            {count(tasks.length, "task")} of {count(users.size, "user")}, in {firstFew(projects, 4)}.
+            {wanted && ` The search finds ${count(matching.length, "task")}, and spares none.`}
+          </Text>
+          <TextInput
+            type="search"
+            size="xs"
+            aria-label="Find a task"
+            placeholder="Find a task"
+            value={search}
+            onChange={(event) => setSearch(event.currentTarget.value)}
+          />
+        </Group>
+      )}
+      {matching.length > 0 && (
+        <div>
+          <DataTable noun="affected tasks" items={matching.slice(0, shown)} columns={columns} rowKey={({ id }) => id} />
+        </div>
+      )}
+      {matching.length > shown && (
         <Button variant="default" mx="auto" flex="none" onClick={() => setShown(shown + step)}>
-          Show more of {count(tasks.length, "task")}
+          Show more
         </Button>
       )}
     </>

@@ -60,7 +60,8 @@ export function UserPage() {
               }
               onDone={() => navigate("/access/users")}
             >
-              Their grants, tokens and personal secrets go too, and their active tasks are revoked.
+              Their grants, tokens and personal secrets go too. Their active tasks are revoked, with those that they
+              launched for others.
             </DeleteSection>
           </Stack>
         </>
@@ -108,7 +109,7 @@ function SwitchDialog({ user, onClose }: { user: User; onClose: () => void }) {
     >
       {user.disabled
         ? "Their grants apply again. The tokens and tasks that disabling ended do not come back."
-        : "This ends their sign-ins, API tokens and active tasks. Their grants are kept."}
+        : "This ends their sign-ins and API tokens, and revokes their active tasks and those that they launched for others. Their grants are kept."}
     </ConfirmDialog>
   );
 }

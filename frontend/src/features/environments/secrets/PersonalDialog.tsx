@@ -61,7 +61,7 @@ export function PersonalDialog({
       />
       <TagsInput
         label="Destinations"
-        description="Your value goes only here. If a server moves elsewhere, you are asked to confirm."
+        description="Your value goes only here, and so does a new one. If a server moves elsewhere, you are asked to confirm."
         value={form.values.destinations}
         error={form.error("destinations")}
         onChange={(destinations) => form.set({ destinations })}
