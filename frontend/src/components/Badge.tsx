@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import type { Schema } from "@/api/types";
-import { scopeLabels } from "@/lib/labels";
 import classes from "./Badge.module.css";
 
 export type Tone = "neutral" | "good" | "warn" | "bad" | "info";
@@ -33,10 +32,6 @@ export function ClassBadge({ value }: { value: Schema<"Class"> }) {
       {classLooks[value].label}
     </Badge>
   );
-}
-
-export function ScopeBadge({ scope }: { scope: Schema<"Scope"> }) {
-  return <Badge>{scopeLabels[scope]}</Badge>;
 }
 
 export function TransportBadge({ transport = "http" }: { transport?: Schema<"Transport"> }) {

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Link, NavLink } from "react-router";
 import classes from "./PageHeader.module.css";
 
-export interface PageLink {
+interface PageLink {
   label: string;
   to: string;
 }

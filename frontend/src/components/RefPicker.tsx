@@ -8,7 +8,7 @@ import { scopeLabels } from "@/lib/labels";
 import { ClassBadge } from "./Badge";
 
 /** Whose refs are offered. Without a project they are the platform catalog's, with no readiness. */
-export interface RefSource {
+interface RefSource {
   project?: string;
   environment?: string;
   agent?: Schema<"Agent">;

@@ -61,6 +61,7 @@ export const theme = createTheme({
     Select: { defaultProps: { allowDeselect: false, checkIconPosition: "right" } },
     InputWrapper: { defaultProps: { inputWrapperOrder: ["label", "input", "description", "error"] } },
     Table: { defaultProps: { verticalSpacing: 10, horizontalSpacing: "md" } },
+    Divider: { defaultProps: { color: "var(--line)" } },
     Anchor: { defaultProps: { inherit: true } },
   },
 });

@@ -76,7 +76,7 @@ export function ServerFields({ form, home, warning = () => undefined }: Props) {
       </Group>
       <FieldWarning>{warning("transport")}</FieldWarning>
       <Fields form={form} secrets={secrets} warning={warning} />
-      <Divider color="var(--line)" />
+      <Divider />
       <Checkbox.Group
         label="Agent families"
         description="With none ticked, every family may use it."

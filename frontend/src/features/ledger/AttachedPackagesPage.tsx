@@ -1,15 +1,15 @@
 import { Group } from "@mantine/core";
-import { IconPackage, IconPencil, IconPlus, IconUnlink } from "@tabler/icons-react";
+import { IconPackage, IconPlus, IconUnlink } from "@tabler/icons-react";
 import { client, ifMatch } from "@/api/client";
 import type { Schema } from "@/api/types";
-import { ActionButton, IconButton } from "@/components/ActionButton";
+import { ActionButton } from "@/components/ActionButton";
 import { Badge } from "@/components/Badge";
-import { ConfirmDialog } from "@/components/ConfirmDialog";
 import type { Column } from "@/components/DataTable";
 import { EmptyState } from "@/components/EmptyState";
 import { Mono } from "@/components/Mono";
 import { NameCell } from "@/components/NameCell";
 import { PagedTable } from "@/components/PagedTable";
+import { RowButtons } from "@/components/RowButtons";
 import { paths } from "@/lib/paths";
 import { AttachmentDialog } from "./AttachmentDialog";
 import { useProjectContext } from "./ProjectMcpsFrame";
@@ -34,24 +34,6 @@ const columns: Column<Schema<"Attachment">>[] = [
 
 export function AttachedPackagesPage() {
   const { project, denied } = useProjectContext();
-  function confirmDetach({ name, revision }: Schema<"Attachment">, close: () => void) {
-    const detach = (dryRun?: boolean) =>
-      client.DELETE("/projects/{project}/packages/{name}", {
-        params: { path: { project, name }, query: { dryRun } },
-        headers: ifMatch(revision),
-      });
-    return (
-      <ConfirmDialog
-        title={`Detach ${name}?`}
-        confirmLabel="Detach"
-        check={() => detach(true)}
-        action={() => detach()}
-        onClose={close}
-      >
-        Its flows can no longer be launched here, and its templates are no longer offered. Running tasks are unaffected.
-      </ConfirmDialog>
-    );
-  }
   return (
     <PagedTable
       noun="packages"
@@ -69,20 +51,22 @@ export function AttachedPackagesPage() {
         </ActionButton>
       }
       rowActions={(attachment) => (
-        <>
-          <IconButton
-            label={`Edit ${attachment.name}`}
-            icon={IconPencil}
-            denied={denied}
-            dialog={(close) => <AttachmentDialog project={project} attachment={attachment} onClose={close} />}
-          />
-          <IconButton
-            label={`Detach ${attachment.name}`}
-            icon={IconUnlink}
-            denied={denied}
-            dialog={(close) => confirmDetach(attachment, close)}
-          />
-        </>
+        <RowButtons
+          name={attachment.name}
+          denied={denied}
+          edit={(close) => <AttachmentDialog project={project} attachment={attachment} onClose={close} />}
+          removeVerb="Detach"
+          removeIcon={IconUnlink}
+          remove={(dryRun) =>
+            client.DELETE("/projects/{project}/packages/{name}", {
+              params: { path: { project, name: attachment.name }, query: { dryRun } },
+              headers: ifMatch(attachment.revision),
+            })
+          }
+        >
+          Its flows can no longer be launched here, and its templates are no longer offered. Running tasks are
+          unaffected.
+        </RowButtons>
       )}
       empty={
         <EmptyState icon={IconPackage} title="No packages are attached">

@@ -1,8 +1,9 @@
 import { Button, Stack } from "@mantine/core";
 import { IconRobot } from "@tabler/icons-react";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { Link } from "react-router";
-import { allPages, client } from "@/api/client";
+import { useAttachedProfiles } from "@/api/attachments";
+import { client } from "@/api/client";
 import { ActionButton } from "@/components/ActionButton";
 import { Badge } from "@/components/Badge";
 import { EmptyState } from "@/components/EmptyState";
@@ -16,16 +17,11 @@ const route = "/projects/{project}/agent-profiles/{name}";
 
 export function AttachedProfilesPage() {
   const { project, denied } = useProjectContext();
-  const attachments = useQuery({
-    queryKey: ["attached-profiles", project],
-    queryFn: () =>
-      allPages((query) => client.GET("/projects/{project}/agent-profiles", { params: { path: { project }, query } })),
-    select: (items) => new Set(items.map(({ name }) => name)),
-  });
+  const attachments = useAttachedProfiles(project);
   const toggle = useMutation({
     async mutationFn(name: string) {
       const params = { path: { project, name } };
-      await (attachments.data?.has(name) ? client.DELETE(route, { params }) : client.PUT(route, { params }));
+      await (attachments.data?.includes(name) ? client.DELETE(route, { params }) : client.PUT(route, { params }));
     },
   });
   const define = (
@@ -48,7 +44,7 @@ export function AttachedProfilesPage() {
               {
                 header: "In this project",
                 cell: ({ name }) =>
-                  attached.has(name) ? <Badge tone="good">Attached</Badge> : <Badge>Not attached</Badge>,
+                  attached.includes(name) ? <Badge tone="good">Attached</Badge> : <Badge>Not attached</Badge>,
               },
             ]}
             rowActions={({ name }) => (
@@ -59,7 +55,7 @@ export function AttachedProfilesPage() {
                 loading={toggle.isPending && toggle.variables === name}
                 onClick={() => toggle.mutate(name)}
               >
-                {attached.has(name) ? "Detach" : "Attach"}
+                {attached.includes(name) ? "Detach" : "Attach"}
               </ActionButton>
             )}
             empty={

@@ -1,5 +1,6 @@
 import { Checkbox, Select, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
+import { attachedPackages, attachPackage } from "@/api/attachments";
 import { absent, allPages, api, client } from "@/api/client";
 import { fieldError } from "@/api/problem";
 import type { Schema } from "@/api/types";
@@ -17,10 +18,7 @@ export function AttachmentDialog({ project, attachment, onClose }: Props) {
   const packages = useQuery({
     queryKey: ["attachable-packages", project],
     queryFn: () =>
-      Promise.all([
-        allPages((query) => client.GET("/packages", { params: { query } })),
-        allPages((query) => client.GET("/projects/{project}/packages", { params: { path: { project }, query } })),
-      ]),
+      Promise.all([allPages((query) => client.GET("/packages", { params: { query } })), attachedPackages(project)]),
     select: ([all, attached]) =>
       all.filter(({ name }) => name === attachment?.name || !attached.some((other) => other.name === name)),
   });
@@ -33,8 +31,7 @@ export function AttachmentDialog({ project, attachment, onClose }: Props) {
     revision: attachment?.revision ?? absent,
     async save({ name, version, disabledFlows }, headers) {
       if (!name) throw fieldError("name", "choose a package");
-      const body = { version, disabledFlows };
-      await client.PUT("/projects/{project}/packages/{name}", { params: { path: { project, name } }, body, headers });
+      await attachPackage({ project, name }, { version, disabledFlows }, headers);
     },
     onSaved: onClose,
   });

@@ -1,13 +1,12 @@
-import { IconPencil, IconPlus, IconRobot, IconTrash } from "@tabler/icons-react";
+import { IconPlus, IconRobot } from "@tabler/icons-react";
 import { client, ifMatch } from "@/api/client";
 import { useMe } from "@/api/queries";
-import type { Schema } from "@/api/types";
-import { ActionButton, IconButton } from "@/components/ActionButton";
-import { ConfirmDialog } from "@/components/ConfirmDialog";
+import { ActionButton } from "@/components/ActionButton";
 import { EmptyState } from "@/components/EmptyState";
 import { PagedTable } from "@/components/PagedTable";
 import { PageHeader } from "@/components/PageHeader";
 import { profileColumns } from "@/components/profileColumns";
+import { RowButtons } from "@/components/RowButtons";
 import { denial } from "@/lib/permissions";
 import { ProfileDialog } from "./ProfileDialog";
 
@@ -31,20 +30,19 @@ export function ProfilesPage() {
           </ActionButton>
         }
         rowActions={(profile) => (
-          <>
-            <IconButton
-              label={`Edit ${profile.name}`}
-              icon={IconPencil}
-              denied={denied}
-              dialog={(close) => <ProfileDialog profile={profile} onClose={close} />}
-            />
-            <IconButton
-              label={`Delete ${profile.name}`}
-              icon={IconTrash}
-              denied={denied}
-              dialog={(close) => <DeleteDialog profile={profile} onClose={close} />}
-            />
-          </>
+          <RowButtons
+            name={profile.name}
+            denied={denied}
+            edit={(close) => <ProfileDialog profile={profile} onClose={close} />}
+            remove={(dryRun) =>
+              client.DELETE("/agent-profiles/{name}", {
+                params: { path: { name: profile.name }, query: { dryRun } },
+                headers: ifMatch(profile.revision),
+              })
+            }
+          >
+            Launches can no longer name this profile. Running tasks are unaffected.
+          </RowButtons>
         )}
         empty={
           <EmptyState icon={IconRobot} title="No agent profiles yet">
@@ -53,18 +51,5 @@ export function ProfilesPage() {
         }
       />
     </>
-  );
-}
-
-function DeleteDialog({ profile: { name, revision }, onClose }: { profile: Schema<"Profile">; onClose: () => void }) {
-  const remove = (dryRun?: boolean) =>
-    client.DELETE("/agent-profiles/{name}", {
-      params: { path: { name }, query: { dryRun } },
-      headers: ifMatch(revision),
-    });
-  return (
-    <ConfirmDialog title={`Delete ${name}?`} check={() => remove(true)} action={() => remove()} onClose={onClose}>
-      Launches can no longer name this profile. Running tasks are unaffected.
-    </ConfirmDialog>
   );
 }

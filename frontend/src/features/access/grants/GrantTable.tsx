@@ -8,10 +8,10 @@ import type { Column } from "@/components/DataTable";
 import { EmptyState } from "@/components/EmptyState";
 import { NameCell } from "@/components/NameCell";
 import { PagedTable } from "@/components/PagedTable";
+import { RowButtons } from "@/components/RowButtons";
 import { Time } from "@/components/Time";
 import { placeLabel } from "@/lib/labels";
 import { type Heading, Listing } from "../Listing";
-import { RowButtons } from "../RowButtons";
 import { GrantDialog, type GrantFilter } from "./GrantDialog";
 
 const columns: Column<Schema<"Grant">>[] = [

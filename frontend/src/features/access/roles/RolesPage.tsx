@@ -8,11 +8,11 @@ import { EmptyState } from "@/components/EmptyState";
 import { FormDialog } from "@/components/FormDialog";
 import { NameCell } from "@/components/NameCell";
 import { PagedTable } from "@/components/PagedTable";
+import { RowButtons } from "@/components/RowButtons";
 import { useForm } from "@/hooks/useForm";
 import { useUsersDenial } from "../AccessFrame";
 import { Names } from "../Names";
 import { PermissionPicker } from "../PermissionPicker";
-import { RowButtons } from "../RowButtons";
 
 const columns: Column<Schema<"Role">>[] = [
   { header: "Role", width: "30%", cell: ({ name, description }) => <NameCell name={name}>{description}</NameCell> },

@@ -8,10 +8,10 @@ import type { Column } from "@/components/DataTable";
 import { EmptyState } from "@/components/EmptyState";
 import { NameCell } from "@/components/NameCell";
 import { PagedTable } from "@/components/PagedTable";
+import { RowButtons } from "@/components/RowButtons";
 import { withSearch } from "@/lib/paths";
 import { useUsersDenial } from "../AccessFrame";
 import { Names } from "../Names";
-import { RowButtons } from "../RowButtons";
 import { TeamDialog } from "./TeamDialog";
 
 const columns: Column<Schema<"Team">>[] = [

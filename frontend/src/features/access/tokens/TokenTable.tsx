@@ -10,11 +10,11 @@ import { EmptyState } from "@/components/EmptyState";
 import { FormDialog } from "@/components/FormDialog";
 import { NameCell } from "@/components/NameCell";
 import { PagedTable } from "@/components/PagedTable";
+import { RowButtons } from "@/components/RowButtons";
 import { Time } from "@/components/Time";
 import { useForm } from "@/hooks/useForm";
 import { type Heading, Listing } from "../Listing";
 import { Names } from "../Names";
-import { RowButtons } from "../RowButtons";
 import { NewTokenDialog } from "./NewTokenDialog";
 
 const columns: Column<Schema<"Token">>[] = [

@@ -72,7 +72,7 @@ export function ServersSection({ environment, loadout }: { environment: Schema<"
             )}
           </Group>
         </Section>
-        <Divider color="var(--line)" />
+        <Divider />
         <SharedRefs environment={environment} shared={loadout.shared} />
       </Stack>
       {edited && <ServerDialog home={home} server={edited} onClose={() => setEditing(undefined)} />}

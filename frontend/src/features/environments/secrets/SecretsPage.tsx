@@ -1,13 +1,13 @@
-import { IconKey, IconPencil, IconPlus, IconTrash, IconUserCircle } from "@tabler/icons-react";
+import { IconKey, IconPlus, IconUserCircle } from "@tabler/icons-react";
 import { ifMatch } from "@/api/client";
 import { deleteSecret, listSecrets } from "@/api/secrets";
 import type { Schema } from "@/api/types";
 import { ActionButton, IconButton } from "@/components/ActionButton";
-import { ConfirmDialog } from "@/components/ConfirmDialog";
 import type { Column } from "@/components/DataTable";
 import { EmptyState } from "@/components/EmptyState";
 import { NameCell } from "@/components/NameCell";
 import { PagedTable } from "@/components/PagedTable";
+import { RowButtons } from "@/components/RowButtons";
 import { SecretDialog } from "@/components/secret/SecretDialog";
 import { useSearchParam } from "@/hooks/useSearchParam";
 import { denial } from "@/lib/permissions";
@@ -47,15 +47,6 @@ function Secrets({ environment }: { environment: Schema<"Environment"> }) {
     { header: "Used by", optional: true, cell: (secret) => <UsedByCell secret={secret} place={place} /> },
   ];
 
-  function confirmDelete({ name, revision }: Schema<"Secret">, close: () => void) {
-    const remove = (dryRun?: boolean) => deleteSecret({ ...place, name }, ifMatch(revision), dryRun);
-    return (
-      <ConfirmDialog title={`Delete ${name}?`} check={() => remove(true)} action={() => remove()} onClose={close}>
-        Its value and every personal value are deleted for good. Running tasks keep the version that they have.
-      </ConfirmDialog>
-    );
-  }
-
   return (
     <>
       <PagedTable
@@ -77,18 +68,14 @@ function Secrets({ environment }: { environment: Schema<"Environment"> }) {
               denied={personalDenied}
               dialog={(close) => <PersonalDialog place={place} secret={secret} onClose={close} />}
             />
-            <IconButton
-              label={`Edit ${secret.name}`}
-              icon={IconPencil}
+            <RowButtons
+              name={secret.name}
               denied={denied}
-              dialog={(close) => <SecretDialog {...place} secret={secret} onClose={close} />}
-            />
-            <IconButton
-              label={`Delete ${secret.name}`}
-              icon={IconTrash}
-              denied={denied}
-              dialog={(close) => confirmDelete(secret, close)}
-            />
+              edit={(close) => <SecretDialog {...place} secret={secret} onClose={close} />}
+              remove={(dryRun) => deleteSecret({ ...place, name: secret.name }, ifMatch(secret.revision), dryRun)}
+            >
+              Its value and every personal value are deleted for good. Running tasks keep the version that they have.
+            </RowButtons>
           </>
         )}
         empty={

@@ -79,7 +79,7 @@ function RefDetails({
       <Facts facts={{ "Required by": askers(true), "Additional for": askers(false) }} />
       {seesBindings && (
         <>
-          <Divider color="var(--line)" />
+          <Divider />
           <BindingForm
             context={context}
             denied={denied}
@@ -92,7 +92,7 @@ function RefDetails({
       )}
       {server && (
         <>
-          <Divider color="var(--line)" />
+          <Divider />
           <Section
             plain
             title="Test in this project"
@@ -111,7 +111,7 @@ function RefDetails({
           >
             <TestOutcome test={test} last={entry.lastTest} />
           </Section>
-          <Divider color="var(--line)" />
+          <Divider />
           <Section plain title="Effective definition">
             <DefinitionFacts
               definition={server}

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { attachedPackages } from "@/api/attachments";
 import { allPages, bodyOf, client, type Precondition } from "@/api/client";
 import { serversIn } from "@/api/servers";
 import type { PageQuery, Schema } from "@/api/types";
@@ -52,9 +53,7 @@ export function useTargets(project: string) {
   return useQuery({
     queryKey: ["targets", project],
     async queryFn() {
-      const attached = await allPages((query) =>
-        client.GET("/projects/{project}/packages", { params: { path: { project }, query } }),
-      );
+      const attached = await attachedPackages(project);
       const collections = [
         serversIn({ scope: "project", project }),
         ...attached.map(({ name, version }) => serversIn({ scope: "package", package: name, version })),

@@ -2,6 +2,7 @@ import { Box, Group, Select, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { allPages, client } from "@/api/client";
+import { usualEnvironment } from "@/api/environments";
 import { useEnvironments, useProjects } from "@/api/queries";
 import type { Schema } from "@/api/types";
 import { Badge, ClassBadge, classLooks, type Tone } from "@/components/Badge";
@@ -14,8 +15,8 @@ export function usePlace() {
   const projects = useProjects().data?.map(({ name }) => name) ?? [];
   const current = useCurrentProject();
   const [project = current] = useSearchParam("project");
-  const environments = useEnvironments(project).data?.map(({ name }) => name) ?? [];
-  const [environment = environments.includes("default") ? "default" : environments[0]] = useSearchParam("environment");
+  const { data: environments = [] } = useEnvironments(project);
+  const [environment = usualEnvironment(environments)] = useSearchParam("environment");
   return { projects, project, environments, environment };
 }
 
@@ -45,7 +46,7 @@ export function PlaceSelects() {
           aria-label="Environment"
           size="xs"
           w={110}
-          data={environments}
+          data={environments.map(({ name }) => name)}
           value={environment}
           onChange={setEnvironment}
         />

@@ -1,7 +1,7 @@
 import { type KeyboardEvent, useEffect, useMemo, useRef } from "react";
 import classes from "./Files.module.css";
 
-export interface Place {
+export interface Caret {
   line?: number;
   column?: number;
 }
@@ -10,9 +10,9 @@ interface Props {
   label: string;
   value: string;
   readOnly: boolean;
-  errors: (Place & { message: string })[];
+  errors: (Caret & { message: string })[];
   /** Where to put the caret. It moves each time that this is a new object. */
-  caret?: Place;
+  caret?: Caret;
   onChange: (text: string) => void;
 }
 

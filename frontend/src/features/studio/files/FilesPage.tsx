@@ -12,7 +12,7 @@ import { useSearchParam } from "@/hooks/useSearchParam";
 import { count } from "@/lib/format";
 import frame from "../editor/Editor.module.css";
 import { useEditor } from "../editor/useEditor";
-import { CodeEditor, type Place } from "./CodeEditor";
+import { type Caret, CodeEditor } from "./CodeEditor";
 import classes from "./Files.module.css";
 
 const byDepthThenName = (one: string, other: string) =>
@@ -27,7 +27,7 @@ export function FilesPage() {
   const [first] = useState(errors[0]?.file ?? manifest?.flows.find(({ id }) => id === flowId)?.path);
   const path =
     [wanted, first, "package.yaml"].find((candidate) => candidate && paths.includes(candidate)) ?? paths[0] ?? "";
-  const [caret, setCaret] = useState<Place & { file?: string }>();
+  const [caret, setCaret] = useState<Caret & { file?: string }>();
   const { [path]: text = "", ...others } = files;
   return (
     <div className={frame.split}>

@@ -26,7 +26,7 @@ export function FlowPanel({ manifest, flow }: FlowProps) {
         onChange={(refs) => edit({ op: "setFlowRefs", flow: flow.id, refs })}
       />
       <ProjectUse flow={flow.id} />
-      <Divider color="var(--line)" />
+      <Divider />
       <Group>
         <ActionButton
           size="xs"

@@ -57,7 +57,7 @@ export function NodePanel({ manifest, flow, node, onClose }: Props) {
         </Text>
       )}
       <WantedRefs manifest={manifest} value={node} onChange={(refs) => set({ refs })} />
-      <Divider color="var(--line)" />
+      <Divider />
       <Stack gap={6} role="group" aria-label="Transitions">
         <Text size="sm" fw={500}>
           Transitions

@@ -1,8 +1,8 @@
 import { Button, Divider, Stack, Text } from "@mantine/core";
 import { IconPlayerPlay } from "@tabler/icons-react";
-import { useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
-import { absent, allPages, bodyOf, client, ifMatch } from "@/api/client";
+import { attachPackage, useAttachedPackages } from "@/api/attachments";
+import { absent, ifMatch } from "@/api/client";
 import { useProject } from "@/api/queries";
 import { ActionButton } from "@/components/ActionButton";
 import { ConfirmDialog } from "@/components/ConfirmDialog";
@@ -16,14 +16,7 @@ export function ProjectUse({ flow }: { flow: string }) {
   const { name, version = "", draft } = useEditor();
   const { project = "", environment } = usePlace();
   const denied = denial(useProject(project).data, "projects:admin");
-  const { data: attachments } = useQuery({
-    queryKey: ["attachments", project, name],
-    queryFn: () =>
-      allPages((query) =>
-        client.GET("/projects/{project}/packages", { params: { path: { project }, query: { ...query, q: name } } }),
-      ),
-    enabled: !!project,
-  });
+  const attachments = useAttachedPackages(project).data;
   if (!attachments) return null;
   const attached = attachments.find((attachment) => attachment.name === name);
   const current = attached?.version === version;
@@ -33,15 +26,7 @@ export function ProjectUse({ flow }: { flow: string }) {
       title={`Use ${name} ${version} in ${project}?`}
       confirmLabel="Attach"
       harmless
-      action={() =>
-        bodyOf(
-          client.PUT("/projects/{project}/packages/{name}", {
-            params: { path: { project, name } },
-            body: { version },
-            headers: ifMatch(attached?.revision ?? absent),
-          }),
-        )
-      }
+      action={() => attachPackage({ project, name }, { version }, ifMatch(attached?.revision ?? absent))}
       onClose={close}
     >
       {attached && `It replaces ${attached.version}. `}New tasks get its flows. Running tasks keep what they have.
@@ -49,7 +34,7 @@ export function ProjectUse({ flow }: { flow: string }) {
   );
   return (
     <>
-      <Divider color="var(--line)" />
+      <Divider />
       <Stack gap={6} align="flex-start">
         <Text size="sm" fw={500}>
           In {project}

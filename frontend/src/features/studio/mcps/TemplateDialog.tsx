@@ -97,7 +97,7 @@ function Prefill({ onFilled }: { onFilled: (template: Spec) => void }) {
         onChange={(name) => name && prefill.mutate(name)}
       />
       <ProblemNotice error={prefill.error ?? servers.error} />
-      <Divider color="var(--line)" />
+      <Divider />
     </>
   );
 }

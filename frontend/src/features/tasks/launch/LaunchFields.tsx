@@ -1,6 +1,5 @@
 import { Checkbox, Select, SimpleGrid, TagsInput, TextInput } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
-import { allPages, client } from "@/api/client";
+import { useAttachedPackages, useAttachedProfiles } from "@/api/attachments";
 import type { Schema } from "@/api/types";
 import { Disclosure } from "@/components/Disclosure";
 import { RefsFields } from "@/components/RefPicker";
@@ -13,25 +12,6 @@ import type { LaunchValues } from "./request";
 
 const none = { value: "", label: "None" };
 
-/** The flows and profiles that a launch in the project may name. */
-function useAttached(project: string) {
-  const path = { project };
-  const { data: flows = [] } = useQuery({
-    queryKey: ["launchable-flows", project],
-    queryFn: () => allPages((query) => client.GET("/projects/{project}/packages", { params: { path, query } })),
-    select: (attachments) =>
-      attachments.flatMap(({ name, flows, disabledFlows }) =>
-        flows.filter((flow) => !disabledFlows?.includes(flow)).map((flow) => `${name}/${flow}`),
-      ),
-  });
-  const { data: profiles = [] } = useQuery({
-    queryKey: ["launchable-profiles", project],
-    queryFn: () => allPages((query) => client.GET("/projects/{project}/agent-profiles", { params: { path, query } })),
-    select: (attached) => attached.map(({ name }) => name),
-  });
-  return { flows, profiles };
-}
-
 interface Props {
   form: Form<LaunchValues>;
   project: string;
@@ -40,7 +20,10 @@ interface Props {
 
 export function LaunchFields({ form, project, environments }: Props) {
   const { values, set, error } = form;
-  const { flows, profiles } = useAttached(project);
+  const flows = (useAttachedPackages(project).data ?? []).flatMap(({ name, flows, disabledFlows }) =>
+    flows.filter((flow) => !disabledFlows?.includes(flow)).map((flow) => `${name}/${flow}`),
+  );
+  const profiles = useAttachedProfiles(project).data ?? [];
   const environment = environments.find(({ name }) => name === values.environment);
   const select = (key: "environment" | "agent" | "flow" | "profile") => ({
     value: values[key] ?? "",

@@ -3,6 +3,7 @@ import { IconPlayerPlay } from "@tabler/icons-react";
 import { type ReactNode, useState } from "react";
 import { useLocation, useNavigate, useSearchParams } from "react-router";
 import { bodyOf, client } from "@/api/client";
+import { usualEnvironment } from "@/api/environments";
 import { problemOf } from "@/api/problem";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
@@ -31,7 +32,7 @@ export function LaunchForm({ project, environments, projectField }: Props) {
   const remembered: LaunchValues | null = useLocation().state;
   const [launched, setLaunched] = useState<Schema<"Task">>();
   const environmentNamed = (name?: string | null) => environments.find((candidate) => candidate.name === name);
-  const first = environmentNamed(search.get("environment")) ?? environmentNamed("default") ?? environments[0];
+  const first = environmentNamed(search.get("environment")) ?? environmentNamed(usualEnvironment(environments));
   const form = useForm<LaunchValues, Schema<"Task">>({
     initial: remembered ?? {
       environment: first?.name,

@@ -1,7 +1,7 @@
-import { IconPencil, IconTrash } from "@tabler/icons-react";
+import { type Icon, IconPencil, IconTrash } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { type Action, IconButton } from "@/components/ActionButton";
-import { ConfirmDialog } from "@/components/ConfirmDialog";
+import { type Action, IconButton } from "./ActionButton";
+import { ConfirmDialog } from "./ConfirmDialog";
 
 interface Props {
   /** Completes "Edit …" and "Delete …". */
@@ -9,13 +9,22 @@ interface Props {
   denied?: string;
   edit: Action["dialog"];
   removeVerb?: string;
+  removeIcon?: Icon;
   remove: (dryRun?: boolean) => Promise<unknown>;
   /** What removing it does. */
   children: ReactNode;
 }
 
 /** The edit and delete buttons at the end of a row. */
-export function RowButtons({ name, denied, edit, removeVerb = "Delete", remove, children }: Props) {
+export function RowButtons({
+  name,
+  denied,
+  edit,
+  removeVerb = "Delete",
+  removeIcon = IconTrash,
+  remove,
+  children,
+}: Props) {
   const confirm = (close: () => void) => (
     <ConfirmDialog
       title={`${removeVerb} ${name}?`}
@@ -30,7 +39,7 @@ export function RowButtons({ name, denied, edit, removeVerb = "Delete", remove, 
   return (
     <>
       <IconButton label={`Edit ${name}`} icon={IconPencil} denied={denied} dialog={edit} />
-      <IconButton label={`${removeVerb} ${name}`} icon={IconTrash} denied={denied} dialog={confirm} />
+      <IconButton label={`${removeVerb} ${name}`} icon={removeIcon} denied={denied} dialog={confirm} />
     </>
   );
 }
