@@ -1,8 +1,7 @@
 import { Select, TextInput } from "@mantine/core";
-import { useDebouncedCallback } from "@mantine/hooks";
-import { useState } from "react";
 import { useProjects } from "@/api/queries";
 import { useSearchParam } from "@/hooks/useSearchParam";
+import { useTypedParam } from "@/hooks/useTypedParam";
 
 interface Props {
   /** The parameter of the URL that holds the value. */
@@ -50,24 +49,5 @@ export function ProjectFilter() {
 
 /** Narrows a list to a typed value. */
 export function TextFilter({ param, label, width = 150 }: Props) {
-  const [value = "", setValue] = useSearchParam(param);
-  const [typed, setTyped] = useState<string>();
-  const apply = useDebouncedCallback(setValue, 300);
-  return (
-    <TextInput
-      type="search"
-      aria-label={label}
-      placeholder={label}
-      w={width}
-      value={typed ?? value}
-      onChange={({ currentTarget }) => {
-        setTyped(currentTarget.value);
-        apply(currentTarget.value.trim());
-      }}
-      onBlur={() => {
-        apply.flush();
-        setTyped(undefined);
-      }}
-    />
-  );
+  return <TextInput type="search" aria-label={label} placeholder={label} w={width} {...useTypedParam(param)} />;
 }

@@ -89,7 +89,7 @@ export function SecretDialog({ project, environment, secret, suggestedName = "",
           </Group>
         </Checkbox.Group>
       </SimpleGrid>
-      <TextInput label="Description" {...form.text("description")} />
+      <TextInput label="Description" placeholder="Optional" {...form.text("description")} />
       <TextInput
         label="Expose as variable"
         description="Optional. The task also gets the secret (for a file, its path) under this name, so anyone who can launch can read it."

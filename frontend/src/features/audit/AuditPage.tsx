@@ -19,11 +19,7 @@ const columns: Column<Schema<"AuditEvent">>[] = [
   {
     header: "When",
     width: 140,
-    cell: ({ time }) => (
-      <Text inherit c="dimmed">
-        <Time value={time} />
-      </Text>
-    ),
+    cell: ({ time }) => <Time value={time} />,
   },
 ];
 

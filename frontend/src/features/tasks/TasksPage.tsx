@@ -1,4 +1,4 @@
-import { Button, Text } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { IconHandStop, IconPlayerPlay } from "@tabler/icons-react";
 import { Link } from "react-router";
 import { client } from "@/api/client";
@@ -26,11 +26,7 @@ const columns: Column<Schema<"Task">>[] = [
   {
     header: "Launched",
     width: 140,
-    cell: ({ createdAt }) => (
-      <Text inherit c="dimmed">
-        <Time value={createdAt} />
-      </Text>
-    ),
+    cell: ({ createdAt }) => <Time value={createdAt} />,
   },
 ];
 

@@ -48,21 +48,6 @@ export function PackagesPage() {
       <PageHeader
         title="Flow Studio"
         description="A package holds flows and says which MCPs they need. Each project decides which servers those are."
-        actions={
-          <>
-            <ActionButton
-              variant="default"
-              icon={IconFolderUp}
-              denied={denied}
-              dialog={(close) => <UploadDialog onClose={close} />}
-            >
-              Upload a folder
-            </ActionButton>
-            <ActionButton icon={IconPlus} denied={denied} dialog={(close) => <NewPackageDialog onClose={close} />}>
-              New package
-            </ActionButton>
-          </>
-        }
       />
       <Stack>
         {drafts.length > 0 && (
@@ -80,6 +65,21 @@ export function PackagesPage() {
           load={(query) => client.GET("/packages", { params: { query } })}
           rowKey={({ name }) => name}
           columns={columns}
+          actions={
+            <>
+              <ActionButton
+                variant="default"
+                icon={IconFolderUp}
+                denied={denied}
+                dialog={(close) => <UploadDialog onClose={close} />}
+              >
+                Upload a folder
+              </ActionButton>
+              <ActionButton icon={IconPlus} denied={denied} dialog={(close) => <NewPackageDialog onClose={close} />}>
+                New package
+              </ActionButton>
+            </>
+          }
           empty={
             <EmptyState icon={IconSitemap} title="No packages yet">
               Start one here, upload a folder that has a package.yaml, or run loadout package push.
