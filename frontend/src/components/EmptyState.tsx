@@ -16,7 +16,7 @@ export function EmptyState({ icon: Glyph, title, action, children }: Props) {
         <Glyph size={22} stroke={1.6} aria-hidden />
       </Center>
       <Text fw={600}>{title}</Text>
-      <Text size="sm" c="dimmed" maw={440}>
+      <Text size="sm" c="dimmed" maw={440} style={{ textWrap: "balance" }}>
         {children}
       </Text>
       {action && (

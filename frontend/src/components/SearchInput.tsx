@@ -17,6 +17,8 @@ export function SearchInput({ label }: { label: string }) {
       aria-label={label}
       placeholder={label}
       w={260}
+      maw={260}
+      flex="1 1 7rem"
       leftSection={<IconSearch size={15} aria-hidden />}
       rightSection={!typing.value && <Kbd size="xs">/</Kbd>}
       {...typing}

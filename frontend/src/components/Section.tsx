@@ -20,7 +20,7 @@ export function Section({ title, description, actions, plain, children }: Props)
   const id = useId();
   const section = (
     <section aria-labelledby={id}>
-      <Group justify="space-between" align="flex-start" gap="xs" mb={children ? "sm" : 0}>
+      <Group justify="space-between" align={description ? "flex-start" : "center"} gap="xs" mb={children ? "sm" : 0}>
         <Box flex="1 1 14rem">
           <Title order={2} id={id}>
             {title}

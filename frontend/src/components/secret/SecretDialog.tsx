@@ -100,7 +100,7 @@ export function SecretDialog({ project, environment, secret, suggestedName = "",
         <TagsInput
           label="Destinations"
           description="The URL origins that may receive the secret. “task” lets tasks read it themselves."
-          placeholder="https://mcp.example.com"
+          placeholder="Type an origin and press Enter"
           value={values.destinations}
           error={error("destinations")}
           onChange={(destinations) => set({ destinations })}

@@ -40,8 +40,8 @@ function Settings({ project }: { project: Schema<"Project"> }) {
           <TextInput label="Description" {...form.text("description")} />
           <TagsInput
             label="Allowed host variables"
-            description={`The variables of the execution host that this project's overlays may read: exact names, or a prefix and *. ${hostDenied ?? ""}`}
-            placeholder="SHOP_*"
+            description={`The variables of the execution host that this project's overlays may read: exact names, or a prefix such as SHOP_*. ${hostDenied ?? ""}`}
+            placeholder="Type a name and press Enter"
             splitChars={[",", " "]}
             readOnly={!!hostDenied}
             value={form.values.allowedHostEnv}

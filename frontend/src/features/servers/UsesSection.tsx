@@ -18,7 +18,7 @@ const columns: Column<Schema<"ServerUse">>[] = [
   },
   { header: "Project", cell: (use) => use.project },
   { header: "Environment", cell: (use) => use.environment ?? "Any" },
-  { header: "Chosen by", cell: (use) => (use.via === "binding" ? "A binding" : "Its name") },
+  { header: "Chosen by", cell: (use) => (use.via === "binding" ? "A binding" : "Precedence") },
 ];
 
 export function UsesSection({ server }: { server: Schema<"Server"> }) {

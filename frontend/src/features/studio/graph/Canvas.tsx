@@ -79,7 +79,7 @@ export function Canvas({ steps, selected, readinessOf, onSelect, onConnect }: Pr
 
   // A long flow opens readably on its start, or around the chosen node, and not as a sliver.
   const framed = cards.filter(({ position }) => Math.abs(position.y - (y ?? 0)) < firstViewHeight / (y ? 1.4 : 1));
-  const framing = { nodes: framed, maxZoom: 1, padding: 0.14 };
+  const framing = { nodes: framed, maxZoom: 1, padding: 0.22 };
   return (
     <ReactFlow
       className={classes.canvas}

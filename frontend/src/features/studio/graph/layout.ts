@@ -98,7 +98,9 @@ function routesOf(links: Map<string, Link[]>, rows: string[][], positions: Map<s
         const start = { x: at(source).x + (nodeWidth * (index + 0.5)) / outgoing.length, y: at(source).y + nodeHeight };
         const end = { x: at(target).x + nodeWidth / 2, y: at(target).y };
         const side = sideOf(link);
-        const lane = side && laneOf(side, target, rowOf(source), rowOf(target));
+        const free = side && laneOf(side, target, rowOf(source), rowOf(target));
+        // A lane that only just misses its target would end in a kink.
+        const lane = Math.abs(free - end.x) < lanePitch ? end.x : free;
         const corners = side
           ? [
               { x: start.x, y: start.y + 34 },
