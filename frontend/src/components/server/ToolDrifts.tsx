@@ -34,6 +34,7 @@ export function ToolDrifts({ drifts, rules = [], denied, save }: Props) {
               <ChangeDiff changes={drift.changes} />
               <ActionButton
                 size="xs"
+                variant="default"
                 denied={denied}
                 loading={accept.isPending && accept.variables === drift}
                 onClick={() => accept.mutate(drift)}

@@ -34,8 +34,8 @@ export function ToolPicker({ tools, rules = [], denied, onChange }: Props) {
 
   const put = (added: Rule[]) => onChange([...new Map([...rules, ...added].map((rule) => [rule.name, rule])).values()]);
   const isChanged = ({ name, digest }: Listed) => !!digest && (allowed.get(name)?.digest ?? digest) !== digest;
-  // A tool that changed under its pin is never accepted in bulk.
-  const pinnable = matching.filter((tool) => tool.digest && !isChanged(tool));
+  // A pin is left alone, so a tool that changed under it is never accepted in bulk.
+  const pinnable = matching.filter(({ name, digest }) => digest && !allowed.get(name)?.digest);
 
   const columns: Column<Listed>[] = [
     {

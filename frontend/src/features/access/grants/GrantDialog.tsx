@@ -9,6 +9,7 @@ import { ProblemNotice } from "@/components/ProblemNotice";
 import { UserInput } from "@/components/UserInput";
 import { useForm } from "@/hooks/useForm";
 import { useUsersDenial } from "../AccessFrame";
+import { allRoles } from "../roles/allRoles";
 
 export type GrantFilter = Pick<Schema<"GrantSpec">, "project" | "user" | "team">;
 
@@ -24,11 +25,7 @@ export function GrantDialog({ grant, initial, fixed, onClose }: Props) {
   const start: Partial<Schema<"GrantSpec">> = grant ?? initial ?? {};
   const { user = "", team = "", role = "viewer", project, environment } = start;
   const [kind, setKind] = useState(team ? "Team" : "User");
-  const roles = useQuery({
-    queryKey: ["all-roles"],
-    queryFn: () => allPages((query) => client.GET("/roles", { params: { query } })),
-    select: (all) => all.toSorted((one, other) => one.permissions.length - other.permissions.length),
-  });
+  const roles = useQuery({ queryKey: ["all-roles"], queryFn: () => allRoles() });
   const teams = useQuery({
     queryKey: ["all-teams"],
     queryFn: () => allPages((query) => client.GET("/teams", { params: { query } })),

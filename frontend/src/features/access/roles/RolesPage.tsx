@@ -13,6 +13,7 @@ import { useForm } from "@/hooks/useForm";
 import { useUsersDenial } from "../AccessFrame";
 import { Names } from "../Names";
 import { PermissionPicker } from "../PermissionPicker";
+import { allRoles } from "./allRoles";
 
 const columns: Column<Schema<"Role">>[] = [
   { header: "Role", width: "30%", cell: ({ name, description }) => <NameCell name={name}>{description}</NameCell> },
@@ -26,7 +27,7 @@ export function RolesPage() {
     <PagedTable
       noun="roles"
       queryKey={[]}
-      load={(query) => client.GET("/roles", { params: { query } })}
+      load={async ({ q }) => ({ data: { items: await allRoles(q) } })}
       rowKey={({ name }) => name}
       columns={columns}
       actions={

@@ -72,7 +72,7 @@ export function DestinationsCell({ secret, place, denied }: Props & { denied?: s
   return (
     <Stack gap={4}>
       {destinations.map((destination) => (
-        <div key={destination}>{destination}</div>
+        <div key={destination}>{destination === "task" ? "The task itself" : destination}</div>
       ))}
       {waiting.map(({ destination, verb, what, write, denied }) => (
         <Notice key={verb + destination} tone="warn" title={what}>
@@ -101,7 +101,7 @@ export function DestinationsCell({ secret, place, denied }: Props & { denied?: s
 }
 
 export function UsedByCell({ secret, place }: Props) {
-  if (secret.usedBy.length === 0) return none;
+  if (secret.usedBy.length === 0) return secret.exposeAs ? "Its variable" : none;
   return secret.usedBy.map(({ kind, name }) => (
     <div key={kind + name}>
       <Anchor

@@ -33,13 +33,14 @@ function Secrets({ environment }: { environment: Schema<"Environment"> }) {
       header: "Secret",
       cell: ({ name, description, exposeAs }) => (
         <NameCell name={name}>
-          {[description, exposeAs && `Exposed as ${exposeAs}`].filter(Boolean).join(" · ")}
+          {[exposeAs && `Exposed as ${exposeAs}`, description].filter(Boolean).join(" · ")}
         </NameCell>
       ),
     },
     { header: "Type", optional: true, cell: ({ type }) => (type === "file" ? "File" : "Value") },
     {
       header: "Available For",
+      width: 120,
       cell: ({ availableFor }) => availableFor.map((purpose) => purposes[purpose]).join(", "),
     },
     { header: "Value", cell: (secret) => <ValueCell secret={secret} /> },

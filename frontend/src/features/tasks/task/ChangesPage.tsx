@@ -1,6 +1,7 @@
 import { Stack } from "@mantine/core";
 import { IconEqual } from "@tabler/icons-react";
 import { api } from "@/api/client";
+import type { Schema } from "@/api/types";
 import { Badge } from "@/components/Badge";
 import { ChangeDiff } from "@/components/ChangeDiff";
 import { EmptyState } from "@/components/EmptyState";
@@ -15,6 +16,11 @@ const kinds = {
   removed: <Badge tone="bad">A new task would not get it</Badge>,
   changed: <Badge tone="warn">Changed</Badge>,
 };
+
+/** A secret's version number says the same, readably, unless the secret was deleted and made again. */
+function withoutVersionId(changes: Schema<"Change">[]) {
+  return changes.length > 1 ? changes.filter(({ field }) => field !== "versionId") : changes;
+}
 
 export function ChangesPage() {
   const { id, project, environment, agent } = useTask();
@@ -39,7 +45,7 @@ export function ChangesPage() {
               <Section key={`${secret}/${ref}`} title={secret ? `Secret ${ref}` : ref} actions={kinds[kind]}>
                 {changes.length + reasons.length > 0 && (
                   <Stack gap="xs">
-                    <ChangeDiff changes={changes} />
+                    <ChangeDiff changes={withoutVersionId(changes)} />
                     {reasons.length > 0 && <Reasons reasons={reasons} context={{ project, environment, agent, ref }} />}
                   </Stack>
                 )}
