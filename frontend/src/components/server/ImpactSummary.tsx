@@ -12,12 +12,13 @@ export function ImpactSummary({ server }: { server: Schema<"Server"> }) {
         const projects = [...new Set(uses.map((use) => use.project))];
         return (
           <Text inherit>
-            Running tasks are unaffected. {projects.length > 0 && `It is used in ${firstFew(projects, 8)}. `}
+            {projects.length > 0 && `It is used in ${firstFew(projects, 8)}. `}
             {successor ? (
               <b>{`The ${successor.scope} server ${successor.name} takes over.`}</b>
             ) : (
               "No other server takes over."
-            )}
+            )}{" "}
+            Running tasks are unaffected.
           </Text>
         );
       }}

@@ -5,6 +5,7 @@ import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { Badge } from "@/components/Badge";
 import { Dialog } from "@/components/Dialog";
+import { revealHidden } from "@/lib/format";
 import { TestOutcome } from "./TestOutcome";
 
 const mostNamed = 24;
@@ -42,7 +43,7 @@ export function TestButton({ name, run, details, ...button }: Props) {
           {tools.length > 0 && (
             <Group gap={6}>
               {tools.slice(0, mostNamed).map((tool) => (
-                <Badge key={tool.name}>{tool.name}</Badge>
+                <Badge key={tool.name}>{revealHidden(tool.name)}</Badge>
               ))}
               {tools.length > mostNamed && "…"}
             </Group>

@@ -56,6 +56,7 @@ export function AttachmentDialog({ project, attachment, onClose }: Props) {
       {!attachment && (
         <Select
           label="Package"
+          placeholder="Choose a package"
           searchable
           nothingFoundMessage="No other package has been published"
           data={packages.data?.map((item) => item.name)}
@@ -66,7 +67,8 @@ export function AttachmentDialog({ project, attachment, onClose }: Props) {
       )}
       <Select
         label="Version"
-        description="Newest first. Choosing another is the upgrade, and reaches new tasks only."
+        description={attachment && "Newest first. Choosing another is the upgrade, and reaches new tasks only."}
+        disabled={!name}
         data={versionsOf(name)}
         value={version || null}
         error={form.error("version")}

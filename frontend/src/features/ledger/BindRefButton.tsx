@@ -1,4 +1,4 @@
-import { Button, TextInput } from "@mantine/core";
+import { Button, Group, TextInput } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 import { useState } from "react";
 import { ActionButton } from "@/components/ActionButton";
@@ -14,12 +14,17 @@ export function BindRefButton({ denied, onChosen }: { denied?: string; onChosen:
       setRef("");
     }
     const footer = (
-      <Button type="submit" display="block" ml="auto" disabled={!ref}>
-        Continue
-      </Button>
+      <Group gap="xs" justify="flex-end">
+        <Button variant="default" onClick={close}>
+          Cancel
+        </Button>
+        <Button type="submit" disabled={!ref}>
+          Continue
+        </Button>
+      </Group>
     );
     return (
-      <Dialog title="Add a binding" size={420} onClose={close} onSubmit={submit} footer={footer}>
+      <Dialog title="Add binding" size={420} onClose={close} onSubmit={submit} footer={footer}>
         <TextInput
           label="Ref"
           description="The logical ID that flows, profiles and environments ask for."

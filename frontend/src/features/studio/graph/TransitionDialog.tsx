@@ -1,4 +1,5 @@
 import { Autocomplete, Select } from "@mantine/core";
+import { fieldError } from "@/api/problem";
 import type { Schema } from "@/api/types";
 import { FormDialog } from "@/components/FormDialog";
 import { useForm } from "@/hooks/useForm";
@@ -17,7 +18,10 @@ export function TransitionDialog({ flow, source, target = "", onClose }: Props) 
   const outcomes = freeOutcomes(flow, source);
   const form = useForm({
     initial: { outcome: outcomes[0] ?? "", target },
-    save: async (values) => editor.submit(addTransition(flow, source, values.outcome.trim(), values.target)),
+    async save(values) {
+      if (!values.target) throw fieldError("target", "choose a node");
+      await editor.submit(addTransition(flow, source, values.outcome.trim(), values.target));
+    },
     onSaved: onClose,
   });
   return (
@@ -31,6 +35,8 @@ export function TransitionDialog({ flow, source, target = "", onClose }: Props) 
       />
       <Select
         label="Go to"
+        placeholder="Choose a node"
+        error={form.error("target")}
         searchable
         limit={50}
         data={flow.nodes.map(({ id }) => id)}
