@@ -18,7 +18,7 @@ export function SearchInput({ label }: { label: string }) {
       placeholder={label}
       w={260}
       maw={260}
-      flex="1 1 7rem"
+      flex="1 1 9.5rem"
       leftSection={<IconSearch size={15} aria-hidden />}
       rightSection={!typing.value && <Kbd size="xs">/</Kbd>}
       {...typing}
