@@ -41,7 +41,8 @@ test("a failed save, a stray Escape, a conflict and an expired sign-in all keep 
 
   await test.step("the sign-in expires", async () => {
     await page.request.post("/api/v1/auth/logout");
-    await save.click();
+    // The form's own dry run may meet the expiry first, and then the sign-in already covers the button.
+    await save.dispatchEvent("click");
     const expired = page.getByRole("dialog", { name: "Your sign-in has expired" });
     await field(expired, "Password").fill(admin.password);
     await inspect(page, "expired");

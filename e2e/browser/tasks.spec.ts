@@ -29,6 +29,7 @@ test("a refused launch leads to its remedy, and the task shows its calls and wha
 
   await page.getByRole("link", { name: "Add the secret" }).click();
   await expect(page).toHaveURL(`${environment}/secrets?add=github_token`);
+  await expect(field(dialog, "Name")).toHaveValue("github_token");
   await api.put(`${environment}/secrets/github_token`, { value: "first" });
   await page.goBack();
   await expect(field(page, "Label")).toHaveValue("Fix the checkout");
