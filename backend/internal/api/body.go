@@ -2,7 +2,6 @@ package api
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -19,10 +18,16 @@ import (
 func withBody[Body any](handle func(*request, *Body) (any, error)) handler {
 	return func(r *request) (any, error) {
 		body, faults, err := decode[Body](r)
-		if err != nil || len(faults) > 0 {
-			return nil, cmp.Or(err, faults.Err())
+		if err != nil {
+			return nil, err
 		}
-		return handle(r, body)
+		if len(faults) == 0 {
+			return handle(r, body)
+		}
+		if rest, ok := any(body).(interface{ Validate() model.Faults }); ok {
+			faults = merge(faults, rest.Validate())
+		}
+		return nil, faults.Err()
 	}
 }
 
@@ -76,9 +81,6 @@ func decode[Body any](r *request) (*Body, model.Faults, error) {
 	rest, _ := json.Marshal(prune(&faults, "", document, reflect.TypeFor[Body]())) // It was JSON a moment ago.
 	if body = new(Body); len(faults) == 0 || json.Unmarshal(rest, body) != nil {
 		return nil, nil, malformed(err)
-	}
-	if checked, ok := any(body).(*model.LaunchRequest); ok {
-		faults = merge(faults, checked.Validate())
 	}
 	return body, faults, nil
 }

@@ -19,22 +19,35 @@ const (
 	breather = 20 * time.Millisecond
 )
 
-// keepHouse does the server's own chores until ctx ends.
+// keepHouse does the server's chores until ctx ends. Its last act is to write the call log.
 func (s *Server) keepHouse(ctx context.Context) {
 	var loops sync.WaitGroup
-	loops.Go(func() { s.repeat(ctx, heartbeat, heartbeat, "announce this replica", s.announce) })
-	loops.Go(func() { s.repeat(ctx, 0, time.Hour, "prune old records", s.prune) })
+	loops.Go(func() { s.repeat(ctx, 250*time.Millisecond, "follow other replicas' changes", s.store.Sync) })
+	loops.Go(func() { s.repeat(ctx, 500*time.Millisecond, "write the call log", s.tasks.FlushCalls) })
+	loops.Go(func() { s.repeat(ctx, 5*time.Second, "expire tasks", s.tasks.Expire) })
+	loops.Go(func() { s.repeat(ctx, heartbeat, "announce this replica", s.announce) })
+	loops.Go(func() { s.repeat(ctx, time.Hour, "prune old records", s.prune) })
 	loops.Wait()
 
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
+	if err := s.tasks.FlushCalls(ctx); err != nil {
+		s.log.Error("could not write the call log", "error", err)
+	}
 	_ = s.store.Withdraw(ctx, s.id) // Silence soon says the same.
 }
 
-func (s *Server) repeat(ctx context.Context, delay, interval time.Duration, chore string, do func(context.Context) error) {
-	for ; pause(ctx, delay) == nil; delay = interval {
-		if err := do(ctx); err != nil && ctx.Err() == nil {
-			s.log.Warn("could not "+chore, "error", err)
+// repeat does a chore now and after every interval, and logs only when it starts or stops failing.
+func (s *Server) repeat(ctx context.Context, interval time.Duration, chore string, do func(context.Context) error) {
+	for failing := false; ; {
+		err := do(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			s.log.Error("could not "+chore, "error", err)
+		} else if err == nil && failing {
+			s.log.Info("can " + chore + " again")
+		}
+		if failing = err != nil; pause(ctx, interval) != nil {
+			return
 		}
 	}
 }

@@ -134,7 +134,6 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	defer background.Wait()
 	chores, stopChores := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopChores()
-	background.Go(func() { s.tasks.Run(chores) })
 	background.Go(func() { s.keepHouse(chores) })
 
 	failed := make(chan error, 1)

@@ -46,7 +46,8 @@ func (s *Service) RecordCall(route *Route, call model.Call) {
 	s.calls.add(store.LoggedCall{Call: call, ServerKey: route.serverKey})
 }
 
-func (s *Service) flushCalls(ctx context.Context) error {
+// FlushCalls writes the calls that were recorded. If that fails they are kept for the next time.
+func (s *Service) FlushCalls(ctx context.Context) error {
 	calls, dropped := s.calls.take()
 	if dropped > 0 {
 		s.metrics.CountDroppedCalls(dropped)

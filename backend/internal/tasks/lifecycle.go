@@ -83,3 +83,24 @@ func (s *Service) change(ctx context.Context, caller *access.Caller, id string, 
 	})
 	return task, err
 }
+
+// Expire stores the status of tasks whose time is up, which releases the secret versions that they pinned.
+// Their tokens stopped working on time, whenever this runs.
+func (s *Service) Expire(ctx context.Context) error {
+	for {
+		if overdue, err := s.store.OverdueTasks(ctx); err != nil || len(overdue) == 0 {
+			return err
+		}
+		err := s.access.ChangeAs(ctx, access.SystemActor, access.Request{}, func(change *access.Change) error {
+			// Another replica may have been first.
+			overdue, err := s.store.OverdueTasks(ctx)
+			if err != nil {
+				return err
+			}
+			return change.Finish(model.Expired, overdue...)
+		})
+		if err != nil {
+			return err
+		}
+	}
+}

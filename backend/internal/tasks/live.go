@@ -56,7 +56,7 @@ type openSnapshot struct {
 	routes   map[string]*Route
 }
 
-// Admit returns the task that a token opens. It answers from memory, which Run keeps at most a moment behind other replicas.
+// Admit returns the task that a token opens. It answers from memory, which is as new as the last Sync.
 func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 	id, _, _ := strings.Cut(strings.TrimPrefix(token, tokenPrefix), "_")
 	if !IsToken(token) || !store.IsID(id) {

@@ -14,7 +14,7 @@ import (
 	"loadout/internal/store"
 )
 
-// Service is the use cases of tasks. Run must be running for it to keep up with other replicas.
+// Service is the use cases of tasks. Its owner must call Expire, FlushCalls and the store's Sync regularly.
 type Service struct {
 	store   *store.Store
 	access  *access.Service
@@ -46,7 +46,7 @@ func (s *Service) Tasks(ctx context.Context, caller *access.Caller, filter model
 		return model.Page[*model.Task]{}, err
 	}
 	if filter.Status == model.Active || filter.Status == model.Expired {
-		if err := s.expire(ctx); err != nil {
+		if err := s.Expire(ctx); err != nil {
 			return model.Page[*model.Task]{}, err
 		}
 	}
