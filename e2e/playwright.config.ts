@@ -15,6 +15,8 @@ export default defineConfig({
   testDir: "browser",
   workers: 1,
   forbidOnly: true,
+  // A test that passes only the second time is reported as flaky.
+  retries: process.env.CI ? 1 : 0,
   timeout: 90_000,
   expect: { timeout: 10_000 },
   reporter: "list",

@@ -104,7 +104,7 @@ func (s *Service) DeletePackage(ctx context.Context, caller *access.Caller, name
 		if projects, err := s.store.ProjectsWithPackage(ctx, pkg.Name, version); err != nil {
 			return err
 		} else if len(projects) > 0 {
-			return model.InUse("package "+pkg.Name, "the projects", projects, "Detach or upgrade it there first.")
+			return model.InUse("package "+pkg.Name, "project", projects, "Detach or upgrade it there first.")
 		}
 		change.Record(packageSubject(pkg.Name), "delete", model.Change{Field: "versions", Before: removed})
 		return change.DeletePackage(pkg.Name, version)

@@ -73,7 +73,7 @@ func (s *Service) DeleteProfile(ctx context.Context, caller *access.Caller, name
 		if projects, err := s.store.ProjectsWithProfile(ctx, profile.Name); err != nil {
 			return err
 		} else if len(projects) > 0 {
-			return model.InUse("agent profile "+profile.Name, "the projects", projects, "Detach it there first.")
+			return model.InUse("agent profile "+profile.Name, "project", projects, "Detach it there first.")
 		}
 		return change.Remove(profileSubject(profile.Name), profile, profile.ProfileSpec)
 	})

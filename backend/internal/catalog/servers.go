@@ -143,5 +143,5 @@ func (s *Service) remove(ctx context.Context, change *access.Change, c *collecti
 	for i, binding := range bindings {
 		names[i] = binding.Project + "/" + binding.Ref
 	}
-	return model.InUse("server "+server.Name, "the bindings", names, "Change or delete them first, or disable the server.")
+	return model.InUse("server "+server.Name, "binding", names, "Change or delete them first, or disable the server.")
 }

@@ -58,7 +58,7 @@ func InUse(thing, kindOfUser string, users []string, remedy string) *Error {
 	if len(users) > spelledOut {
 		list += fmt.Sprintf(" and %d more", len(users)-spelledOut)
 	}
-	return Errorf(KindConflict, "in_use", "The %s is used by %s %s. %s", thing, kindOfUser, list, remedy)
+	return Errorf(KindConflict, "in_use", "The %s is used by %s: %s. %s", thing, Plural(len(users), kindOfUser), list, remedy)
 }
 
 // IsKind reports whether err is an Error of the given kind.

@@ -54,7 +54,7 @@ func (c ReasonCode) Class() Class {
 // Reason explains one obstacle.
 type Reason struct {
 	Code    ReasonCode `json:"code"`
-	Message string     `json:"message" example:"codex cannot use the sse transport."`
+	Message string     `json:"message" example:"The agent codex cannot use the sse transport."`
 	// Remedy says what to change.
 	Remedy string `json:"remedy" example:"Switch the server to http, or launch another agent."`
 	// Subject is the secret or variable that the reason is about, if there is one.

@@ -101,7 +101,7 @@ func (v secretsView) requireUnused(name string) error {
 	if len(users) == 0 {
 		return nil
 	}
-	return model.InUse("secret "+name, "the rows of", users, "It must stay a value that is available for tasks until they no longer name it.")
+	return model.InUse("secret "+name, "definition", users, "While a row names it, it must stay a value that is available for tasks.")
 }
 
 func secretSubject(noun string, secret *model.Secret) access.Subject {

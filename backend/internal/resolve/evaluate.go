@@ -88,7 +88,7 @@ func (c *Context) checkServer(e *Effective, server *model.Server) {
 			"%s is offered only to %s.", server.Name, model.Join(server.Agents))
 	}
 	if !c.Agent.Speaks(server.Transport) {
-		e.add(model.TransportUnsupported, "", "Switch the server to http, or launch another agent.", "%s cannot use the %s transport.", c.Agent, server.Transport)
+		e.add(model.TransportUnsupported, "", "Switch the server to http, or launch another agent.", "The agent %s cannot use the %s transport.", c.Agent, server.Transport)
 	}
 }
 

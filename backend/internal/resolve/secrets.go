@@ -40,11 +40,11 @@ func (v secretValue) obstacles(destinations []string, inHeader bool) []model.Rea
 	}
 	which, approve := "The secret ", "Ask someone with environments:secrets to approve it under Environments → Secrets."
 	if v.pin.Personal {
-		which, approve = "Your personal value of ", "Confirm the destination for your personal value under Environments → Secrets."
+		which, approve = "The personal value of ", "Its owner can confirm the destination under Environments → Secrets."
 	}
 	switch {
 	case v.pin.VersionID == "":
-		add(model.SecretMissing, which+v.pin.Name+" has no shared value, and you have no personal one.", "Set your personal value under Environments → Secrets.")
+		add(model.SecretMissing, which+v.pin.Name+" has no shared value, and no personal one for this user.", "Set a personal value under Environments → Secrets.")
 		return reasons
 	case !v.facts.Readable:
 		add(model.SecretUnusable, which+v.pin.Name+" cannot be decrypted.", "Save its value again.")

@@ -2734,7 +2734,7 @@ export interface components {
         Purpose: "tasks" | "build";
         Reason: {
             code: components["schemas"]["ReasonCode"];
-            /** @example codex cannot use the sse transport. */
+            /** @example The agent codex cannot use the sse transport. */
             message: string;
             /**
              * @description Remedy says what to change.
