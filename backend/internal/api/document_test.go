@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"loadout/internal/api"
+	"loadout/internal/model"
 	"loadout/internal/servertest"
 	"loadout/openapi"
 )
@@ -60,6 +61,35 @@ func TestEveryOperationIsExplained(t *testing.T) {
 		assert.Len(t, operation.Tags, 1, route)
 		assert.NotNil(t, operation.Responses.Status(http.StatusServiceUnavailable).Value.Content.Get("application/problem+json"), route)
 	}
+}
+
+func TestTheDocumentsExamplesLeadFromNothingToATask(t *testing.T) {
+	t.Parallel()
+	s, operations := servertest.Start(t), documented(t)
+	// send calls a route with the example of its body. name fills the path's {name}, {ref} or {id}.
+	send := func(as *client, route, name string) *servertest.Reply {
+		example := operations[route].RequestBody.Value.Content.Get("application/json").Schema.Value.Example
+		require.NotNil(t, example, route)
+		reply := as.Do(strings.NewReplacer("{project}", "shop", "{environment}", "default", "{name}", name, "{ref}", name, "{id}", name).Replace(route), example)
+		require.Less(t, reply.Status, http.StatusBadRequest, "%s: %s", route, reply.Body)
+		return reply
+	}
+	const p = "/projects/{project}"
+	const secret = p + "/environments/{environment}/secrets/{name}"
+	user := servertest.As[model.User](send(s.Admin, "POST /users", ""))
+	for _, step := range [][2]string{
+		{"POST /projects"}, {"POST " + p + "/environments"}, {"PUT " + secret, "github_token"}, {"POST " + p + "/mcp-servers"},
+		{"PUT " + secret + "/personal", "github_token"}, {"PUT " + p + "/bindings/{ref}", "github"},
+		{"POST /package-drafts"}, {"POST /packages"}, {"PUT " + p + "/packages/{name}", "review"}, {"POST /agent-profiles"},
+		{"POST /import-previews"}, {"POST /teams"}, {"POST /roles"}, {"POST /grants"}, {"POST /task-revocations"},
+	} {
+		send(s.Admin, step[0], step[1])
+	}
+
+	orchestrator := s.With(servertest.As[model.Token](send(s.Admin, "POST /users/{id}/tokens", user.ID)).Token)
+	task := servertest.As[model.Task](send(orchestrator, "POST "+p+"/launch", ""))
+	send(orchestrator, "POST /tasks/{id}/extend", task.ID)
+	assert.Equal(t, "github", config(s, task).Servers[0].Ref)
 }
 
 func TestTheDocumentAndHealthNeedNoCredential(t *testing.T) {

@@ -65,6 +65,9 @@ func generate() (*openapi3.T, error) {
 		return nil, err
 	}
 	complete(document)
+	if err := addExamples(document.Components.Schemas); err != nil {
+		return nil, err
+	}
 	if err := openapi3.NewLoader().ResolveRefsIn(document, nil); err != nil {
 		return nil, err
 	}

@@ -1938,6 +1938,11 @@ export interface components {
             /** @description NextCursor fetches the next page. It is absent on the last. */
             nextCursor?: string;
         };
+        /**
+         * @example {
+         *       "version": "1.0.0"
+         *     }
+         */
         AttachmentSpec: {
             /** @description DisabledFlows is kept by an update that leaves it out. */
             disabledFlows?: string[];
@@ -1997,6 +2002,19 @@ export interface components {
             /** @description NextCursor fetches the next page. It is absent on the last. */
             nextCursor?: string;
         };
+        /**
+         * @example {
+         *       "target": {
+         *         "name": "github",
+         *         "scope": "project"
+         *       },
+         *       "tools": [
+         *         {
+         *           "name": "search_issues"
+         *         }
+         *       ]
+         *     }
+         */
         BindingSpec: {
             /** @description Enabled defaults to true. False opts the whole project out of the ref, and keeps what the request leaves out. */
             enabled?: boolean;
@@ -2108,6 +2126,19 @@ export interface components {
             manifest?: components["schemas"]["Manifest"];
             warnings: components["schemas"]["Warning"][];
         };
+        /**
+         * @example {
+         *       "edits": [
+         *         {
+         *           "op": "addRequirement",
+         *           "ref": "github"
+         *         }
+         *       ],
+         *       "files": {
+         *         "package.yaml": "name: review\nversion: 1.0.0\n"
+         *       }
+         *     }
+         */
         DraftRequest: {
             edits?: components["schemas"]["PackageEdit"][];
             files: {
@@ -2159,6 +2190,15 @@ export interface components {
             /** @description NextCursor fetches the next page. It is absent on the last. */
             nextCursor?: string;
         };
+        /**
+         * @example {
+         *       "additional": [
+         *         "docs"
+         *       ],
+         *       "defaultAgent": "claude",
+         *       "name": "staging"
+         *     }
+         */
         EnvironmentSpec: {
             /**
              * @description Additional refs are withheld when they are unavailable.
@@ -2196,6 +2236,11 @@ export interface components {
             /** @description VersionID identifies that version. It reveals nothing about the value. */
             versionId: string;
         };
+        /**
+         * @example {
+         *       "ttlSeconds": 86400
+         *     }
+         */
         Extension: {
             /**
              * @description TTLSeconds counts from now. It defaults to 30 days and is at most a year. It never shortens a task's life.
@@ -2279,6 +2324,13 @@ export interface components {
             /** @description NextCursor fetches the next page. It is absent on the last. */
             nextCursor?: string;
         };
+        /**
+         * @example {
+         *       "project": "shop",
+         *       "role": "launcher",
+         *       "user": "orchestrator@example.com"
+         *     }
+         */
         GrantSpec: {
             /** @description Environment is absent for a whole project. */
             environment?: string;
@@ -2309,6 +2361,12 @@ export interface components {
         ImportPreview: {
             servers: components["schemas"]["ImportedServer"][];
         };
+        /**
+         * @example {
+         *       "content": "{\"mcpServers\": {\"docs\": {\"url\": \"https://docs.example.com/mcp\"}}}",
+         *       "filename": ".mcp.json"
+         *     }
+         */
         ImportRequest: {
             content: string;
             /**
@@ -2345,6 +2403,16 @@ export interface components {
              */
             sourceName: string;
         };
+        /**
+         * @example {
+         *       "agent": "claude",
+         *       "hostEnv": [],
+         *       "label": "job-1842",
+         *       "required": [
+         *         "github"
+         *       ]
+         *     }
+         */
         LaunchRequest: {
             /**
              * @description Additional refs are withheld when they are unavailable.
@@ -2518,6 +2586,13 @@ export interface components {
             /** @description Version is the new version, for setVersion. */
             version?: string;
         };
+        /**
+         * @example {
+         *       "files": {
+         *         "package.yaml": "name: review\nversion: 1.0.0\nmcps: [github]\n"
+         *       }
+         *     }
+         */
         PackageFiles: {
             files: {
                 [key: string]: string;
@@ -2555,6 +2630,11 @@ export interface components {
         };
         /** @enum {string} */
         Permission: "projects:view" | "tasks:create" | "environments:mcp-servers" | "environments:secrets" | "environments:build" | "tasks:view_any" | "tasks:revoke_any" | "projects:admin" | "projects:delete" | "catalog:manage" | "catalog:trust" | "packages:manage" | "projects:create" | "users:manage" | "audit:view" | "tasks:create_for_others";
+        /**
+         * @example {
+         *       "value": "ghp_my_own"
+         *     }
+         */
         PersonalInput: {
             /** @description Destinations confirms where the value may go. It starts as a copy of the secret's list, and a new value keeps it. */
             destinations?: string[];
@@ -2661,6 +2741,15 @@ export interface components {
             /** @description NextCursor fetches the next page. It is absent on the last. */
             nextCursor?: string;
         };
+        /**
+         * @example {
+         *       "agent": "claude",
+         *       "name": "reviewer",
+         *       "required": [
+         *         "github"
+         *       ]
+         *     }
+         */
         ProfileSpec: {
             /**
              * @description Additional refs are withheld when they are unavailable.
@@ -2714,6 +2803,12 @@ export interface components {
             /** @description NextCursor fetches the next page. It is absent on the last. */
             nextCursor?: string;
         };
+        /**
+         * @example {
+         *       "description": "The web shop",
+         *       "name": "shop"
+         *     }
+         */
         ProjectSpec: {
             /**
              * @description AllowedHostEnv lists the host variables that overlays may read: exact names, or a prefix and '*'.
@@ -2815,6 +2910,13 @@ export interface components {
             version?: string;
             via: components["schemas"]["Via"];
         };
+        /**
+         * @example {
+         *       "project": "shop",
+         *       "secret": "github_token",
+         *       "staleOnly": true
+         *     }
+         */
         Revocation: {
             environment?: string;
             /** @example shop */
@@ -2893,6 +2995,14 @@ export interface components {
             /** @description NextCursor fetches the next page. It is absent on the last. */
             nextCursor?: string;
         };
+        /**
+         * @example {
+         *       "name": "mcp-manager",
+         *       "permissions": [
+         *         "environments:mcp-servers"
+         *       ]
+         *     }
+         */
         RoleSpec: {
             description?: string;
             /**
@@ -2961,6 +3071,11 @@ export interface components {
              */
             version: number;
         };
+        /**
+         * @example {
+         *       "value": "ghp_example"
+         *     }
+         */
         SecretInput: {
             /** @description AvailableFor defaults to tasks. */
             availableFor?: components["schemas"]["Purpose"][];
@@ -3103,6 +3218,19 @@ export interface components {
             /** @description NextCursor fetches the next page. It is absent on the last. */
             nextCursor?: string;
         };
+        /**
+         * @example {
+         *       "headers": [
+         *         {
+         *           "name": "Authorization",
+         *           "prefix": "Bearer ",
+         *           "secret": "github_token"
+         *         }
+         *       ],
+         *       "name": "github",
+         *       "url": "https://mcp.example.com/mcp"
+         *     }
+         */
         ServerSpec: {
             /** @description Agents limits the server to some agent families. Empty means all. */
             agents?: components["schemas"]["Agent"][];
@@ -3335,6 +3463,14 @@ export interface components {
             /** @description NextCursor fetches the next page. It is absent on the last. */
             nextCursor?: string;
         };
+        /**
+         * @example {
+         *       "members": [
+         *         "orchestrator@example.com"
+         *       ],
+         *       "name": "release"
+         *     }
+         */
         TeamSpec: {
             description?: string;
             /** @description Groups are the identity provider's. Their members join, and leave, when they sign in. */
@@ -3402,6 +3538,12 @@ export interface components {
             /** @description NextCursor fetches the next page. It is absent on the last. */
             nextCursor?: string;
         };
+        /**
+         * @example {
+         *       "expiresInDays": 30,
+         *       "name": "ci"
+         *     }
+         */
         TokenSpec: {
             /**
              * @description ExpiresInDays defaults to 90. A token made by a narrowed one never outlives it.
@@ -3491,6 +3633,12 @@ export interface components {
             /** @description NextCursor fetches the next page. It is absent on the last. */
             nextCursor?: string;
         };
+        /**
+         * @example {
+         *       "email": "orchestrator@example.com",
+         *       "service": true
+         *     }
+         */
         UserSpec: {
             /** @description Disabled ends the user's sign-ins, tokens and active tasks. An update that leaves it out keeps it. */
             disabled?: boolean;
