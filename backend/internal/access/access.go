@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"strings"
 	"time"
 
 	"loadout/internal/model"
@@ -129,6 +130,15 @@ func (s *Service) Member(ctx context.Context, email string) (*Member, error) {
 func NewToken(prefix string) (secret, hash string) {
 	secret = prefix + rand.Text()
 	return secret, HashToken(secret)
+}
+
+// BearerToken returns the token of an Authorization header, and whether the header has that scheme.
+func BearerToken(header string) (token string, ok bool) {
+	scheme, token, _ := strings.Cut(header, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return "", false
+	}
+	return strings.TrimSpace(token), true
 }
 
 // HashToken returns what is stored of a token. Tokens are random, so a fast hash is enough.

@@ -16,41 +16,45 @@ import (
 
 // withBody adapts a handler that takes a JSON body. No body is the same as {}.
 func withBody[Body any](handle func(*request, *Body) (any, error)) handler {
-	return func(r *request) (any, error) {
-		body, faults, err := decode[Body](r)
-		if err != nil {
-			return nil, err
+	return decoding(handle, func(_ *request, rest *Body) (model.Faults, error) {
+		if checked, ok := any(rest).(interface{ Validate() model.Faults }); ok {
+			return checked.Validate(), nil
 		}
-		if len(faults) == 0 {
-			return handle(r, body)
-		}
-		if rest, ok := any(body).(interface{ Validate() model.Faults }); ok {
-			faults = merge(faults, rest.Validate())
-		}
-		return nil, faults.Err()
-	}
+		return nil, nil
+	})
 }
 
-// saving is withBody for a handler that honours dryRun. When some fields have the wrong name or type,
-// it tries the rest as a dry run, so that one reply names every bad field.
+// saving is withBody for a handler that honours dryRun, which is how it checks the rest of a faulty body.
 func saving[Body any](handle func(*request, *Body) (any, error)) handler {
-	return func(r *request) (any, error) {
-		body, faults, err := decode[Body](r)
-		if err != nil {
-			return nil, err
-		}
-		if len(faults) == 0 {
-			return handle(r, body)
-		}
+	return decoding(handle, func(r *request, rest *Body) (model.Faults, error) {
 		r.caller.Request.DryRun = true
-		_, err = handle(r, body)
+		_, err := handle(r, rest)
 		if model.IsKind(err, model.KindForbidden) || model.IsKind(err, model.KindNotFound) {
 			return nil, err
 		}
 		if refusal, ok := errors.AsType[*model.Error](err); ok {
-			faults = merge(faults, refusal.Fields)
+			return refusal.Fields, nil
 		}
-		return nil, faults.Err()
+		return nil, nil
+	})
+}
+
+// decoding calls handle with the body. When some fields have the wrong name or type, it has check
+// look at the rest instead, so that one reply names every bad field.
+func decoding[Body any](handle func(*request, *Body) (any, error), check func(*request, *Body) (model.Faults, error)) handler {
+	return func(r *request) (any, error) {
+		body, faults, err := decode[Body](r)
+		if err != nil {
+			return nil, err
+		}
+		if len(faults) == 0 {
+			return handle(r, body)
+		}
+		more, err := check(r, body)
+		if err != nil {
+			return nil, err
+		}
+		return nil, merge(faults, more).Err()
 	}
 }
 

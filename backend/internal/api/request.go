@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
-	"strings"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -103,10 +102,8 @@ func (r *request) credential() string {
 		secret, _ := r.Cookie(sessionCookie)
 		return secret
 	}
-	if scheme, secret, _ := strings.Cut(header, " "); strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(secret)
-	}
-	return ""
+	secret, _ := access.BearerToken(header)
+	return secret
 }
 
 // logRequest never logs a query or a body. Successes are in the audit log, so here they are only for debugging.

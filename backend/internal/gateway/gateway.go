@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"loadout/internal/access"
 	"loadout/internal/tasks"
 	"loadout/internal/upstream"
 )
@@ -55,11 +56,10 @@ func (x *exchange) admit() error {
 	if isForeign(x.request) {
 		return errForeignOrigin
 	}
-	scheme, token, _ := strings.Cut(x.request.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
+	token, ok := access.BearerToken(x.request.Header.Get("Authorization"))
+	if !ok {
 		return errNoToken
 	}
-	token = strings.TrimSpace(token)
 	live, err := x.gateway.tasks.Admit(x.request.Context(), token)
 	if err != nil {
 		return err

@@ -25,7 +25,11 @@ func (s *Server) keepHouse(ctx context.Context) {
 	loops.Go(func() { s.repeat(ctx, 250*time.Millisecond, "follow other replicas' changes", s.store.Sync) })
 	loops.Go(func() { s.repeat(ctx, 500*time.Millisecond, "write the call log", s.tasks.FlushCalls) })
 	loops.Go(func() { s.repeat(ctx, 5*time.Second, "expire tasks", s.tasks.Expire) })
-	loops.Go(func() { s.repeat(ctx, heartbeat, "announce this replica", s.announce) })
+	loops.Go(func() {
+		if pause(ctx, heartbeat) == nil { // Listen has just announced it.
+			s.repeat(ctx, heartbeat, "announce this replica", s.announce)
+		}
+	})
 	loops.Go(func() { s.repeat(ctx, time.Hour, "prune old records", s.prune) })
 	loops.Wait()
 

@@ -93,7 +93,8 @@ func (l *launch) newTask(user *model.User, snapshot *model.Snapshot) *model.Task
 	return task
 }
 
-// finish completes a task that an earlier request launched: with its snapshot and, while it is active, a further token.
+// finish counts the outcome of the last attempt. If that found an earlier request's task, it adds the snapshot
+// and, while the task is active, a further token.
 func (l *launch) finish(ctx context.Context, task *model.Task, err error) (*model.Task, error) {
 	if refused, ok := errors.AsType[*model.Error](err); ok && refused.Unresolved != nil {
 		l.metrics.CountRefusal(refused.Unresolved)
