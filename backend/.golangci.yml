@@ -40,17 +40,17 @@ linters:
           list-mode: strict
           allow: [$gostd]
         pure:
-          files: ["**/internal/{resolve,agents,flows,importer,keyring,wire}/**", "!$test"]
+          files: ["**/internal/{credential,resolve,agents,flows,importer,keyring,wire}/**", "!$test"]
           list-mode: lax
-          allow: [loadout/internal/model]
+          allow: [loadout/internal/model, loadout/internal/credential]
           deny:
-            - { pkg: loadout/, desc: a pure package imports only the model }
+            - { pkg: loadout/, desc: a pure package imports only the model and the rules for credentials }
             - { pkg: os$, desc: a pure package does no I/O }
             - { pkg: os/exec, desc: a pure package does no I/O }
         adapters:
           files: ["**/internal/{store,probe,upstream,client,sso,metrics}/**", "!$test"]
           list-mode: lax
-          allow: [loadout/internal/model, loadout/internal/keyring, loadout/internal/wire, loadout/internal/resolve, loadout/internal/upstream]
+          allow: [loadout/internal/model, loadout/internal/credential, loadout/internal/keyring, loadout/internal/wire, loadout/internal/resolve, loadout/internal/upstream]
           deny:
             - { pkg: loadout/, desc: an adapter imports only from the floors below }
         use-cases:

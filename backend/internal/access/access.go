@@ -21,7 +21,7 @@ type Service struct {
 	store     *store.Store
 	policies  *store.Cache[struct{}, *policy]
 	members   *store.Cache[string, *Member]
-	tokens    *store.Cache[string, credential]
+	tokens    *store.Cache[string, heldToken]
 	passwords *passwordHasher
 	throttle  *throttle
 }
@@ -33,7 +33,7 @@ func New(data *store.Store) *Service {
 		store:     data,
 		policies:  store.NewCache[struct{}, *policy](data, 1),
 		members:   store.NewCache[string, *Member](data, cached),
-		tokens:    store.NewCache[string, credential](data, cached),
+		tokens:    store.NewCache[string, heldToken](data, cached),
 		passwords: newPasswordHasher(),
 		throttle:  newThrottle(),
 	}
@@ -71,7 +71,7 @@ func (s *Service) Refresh(ctx context.Context, caller *Caller) (*Caller, error) 
 }
 
 func (s *Service) caller(ctx context.Context, hash string, request Request) (*Caller, error) {
-	held, err := s.tokens.Get(ctx, hash, func(ctx context.Context) (credential, error) { return s.loadCredential(ctx, hash) }, store.TokensTopic)
+	held, err := s.tokens.Get(ctx, hash, func(ctx context.Context) (heldToken, error) { return s.loadCredential(ctx, hash) }, store.TokensTopic)
 	var member *Member
 	if err == nil {
 		member, err = s.Member(ctx, held.email)
@@ -85,22 +85,22 @@ func (s *Service) caller(ctx context.Context, hash string, request Request) (*Ca
 	return &Caller{Member: member.narrowed(held.Permissions), Request: request, token: held.Token}, nil
 }
 
-// credential is a token with its owner's email, which never changes.
-type credential struct {
+// heldToken is a token with its owner's email, which never changes.
+type heldToken struct {
 	*model.Token
 	email string
 }
 
-func (s *Service) loadCredential(ctx context.Context, hash string) (credential, error) {
+func (s *Service) loadCredential(ctx context.Context, hash string) (heldToken, error) {
 	token, err := s.store.TokenByHash(ctx, hash)
 	if err != nil || token == nil {
-		return credential{}, cmp.Or[error](err, errBadCredential)
+		return heldToken{}, cmp.Or[error](err, errBadCredential)
 	}
 	user, err := s.store.User(ctx, token.UserID)
 	if err != nil {
-		return credential{}, err
+		return heldToken{}, err
 	}
-	return credential{token, user.Email}, nil
+	return heldToken{token, user.Email}, nil
 }
 
 // Member returns a user with all that they hold, or a not-found error. The email must be in its normal form.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/store"
 )
@@ -103,16 +104,8 @@ func (c *Change) RecordDiff(subject Subject, before, after any) bool {
 	case len(model.Diff(before, after)) == 0:
 		return false
 	}
-	c.Record(subject, verb, model.Diff(audited(before), audited(after))...)
+	c.Record(subject, verb, model.Diff(credential.MaskSpec(before), credential.MaskSpec(after))...)
 	return true
-}
-
-// audited keeps literal credentials out of the log, which cannot be edited once someone notices the mistake.
-func audited(spec any) any {
-	if masking, ok := spec.(interface{ Audited() any }); ok {
-		return masking.Audited()
-	}
-	return spec
 }
 
 // Create stores a new row, and records what it was created from.

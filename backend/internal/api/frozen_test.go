@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/servertest"
 )
@@ -109,7 +110,7 @@ func TestAPlantedSecretStaysPut(t *testing.T) {
 	}
 
 	places := map[string]string{"replies": said.String(), "tables": dumpTables(t, s)}
-	require.Contains(t, places["replies"], model.Redacted)
+	require.Contains(t, places["replies"], credential.Redacted)
 	files, err := filepath.Glob(filepath.Join(s.DataDir, "*"))
 	require.NoError(t, err)
 	for _, file := range files {

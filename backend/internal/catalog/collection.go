@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"loadout/internal/access"
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )
@@ -81,7 +82,7 @@ func (c *collection) effective(server *model.Server) *resolve.Effective {
 // describe returns a copy of a server with what depends on its surroundings and on the caller.
 func (c *collection) describe(server *model.Server) *model.Server {
 	described := *server
-	described.Warnings = server.Definition.Warnings()
+	described.Warnings = credential.Warnings(&server.Definition)
 	if c.home.Project != "" {
 		described.Warnings = append(described.Warnings, c.Project.SecretWarnings(c.home.Environment, "", &server.Definition, server.Destinations())...)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"loadout/internal/access"
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )
@@ -85,7 +86,7 @@ func (s *Service) connect(ctx context.Context, caller *access.Caller, server *mo
 	if err != nil {
 		return model.TestResult{}, err
 	}
-	conn, err := server.Connect(server.Values(os.Getenv, versions))
+	conn, err := credential.ConnectServer(server, credential.ValuesFor(server, os.Getenv, versions))
 	if err != nil {
 		return model.TestResult{}, model.Errorf(model.KindConflict, string(model.SecretUnusable), "The test could not start: %v. Try again.", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"loadout/internal/access"
+	"loadout/internal/credential"
 	"loadout/internal/model"
 )
 
@@ -72,7 +73,7 @@ func (s *Service) UpdateServer(ctx context.Context, caller *access.Caller, home 
 				return err
 			}
 		}
-		server.SetApproval(current.Approval())
+		server.SetApproval(credential.MaskApproval(current.Approval()))
 		saved, err = c.save(change, current, server)
 		return err
 	})

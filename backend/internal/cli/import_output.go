@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 )
 
@@ -13,17 +14,17 @@ func masked(found []model.ImportedServer) model.ImportPreview {
 	shown := append([]model.ImportedServer{}, found...)
 	for i := range shown {
 		server := &shown[i].Server
-		server.Definition = found[i].Server.Masked()
-		for row, credential := range credentialRows(&shown[i]) {
-			row.Value = credential.Prefix + model.Redacted
+		server.Definition = credential.Mask(found[i].Server.Definition)
+		for row, offer := range credentialRows(&shown[i]) {
+			row.Value = offer.Prefix + credential.Redacted
 		}
 		// The importer also knows a credential by its looks, and then cannot tell which part of the field it is.
 		hide := func(field string, text *string) {
 			flagged := func(note model.ImportNote) bool {
 				return note.Field == field && note.Code == model.WarnLiteralCredential
 			}
-			if !strings.Contains(*text, model.Redacted) && slices.ContainsFunc(shown[i].Notes, flagged) {
-				*text = model.Redacted
+			if !strings.Contains(*text, credential.Redacted) && slices.ContainsFunc(shown[i].Notes, flagged) {
+				*text = credential.Redacted
 			}
 		}
 		hide("command", &server.Command)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 )
 
@@ -38,7 +39,7 @@ func Prefill(server model.ServerSpec) (model.ServerSpec, error) {
 	}
 
 	var faults model.Faults
-	for _, literal := range server.LiteralCredentials() {
+	for _, literal := range credential.Literals(&server.Definition) {
 		faults.Addf(literal.Field, "%s looks like a credential, which a package must not carry; move it to a header or env row of %s first", literal.Name, server.Name)
 	}
 	if err := faults.Err(); err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 )
 
@@ -53,7 +54,7 @@ func (r *reader) template(name string, entry value) model.ServerSpec {
 			r.faultf(place, "%s", fault.Message)
 		}
 	}
-	for _, warning := range spec.Warnings() {
+	for _, warning := range credential.Warnings(&spec.Definition) {
 		place := t.place(warning.Field)
 		warning.Field = place.path
 		warning.Message = fmt.Sprintf("%s:%d:%d: %s", place.file, place.line, place.column, warning.Message)

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 )
 
@@ -20,7 +21,7 @@ var (
 // reviewCredentials flags each literal that looks like a credential, and offers those in rows as stored secrets.
 func (d *draft) reviewCredentials(secrets *namer) {
 	named := map[string]bool{}
-	for _, literal := range d.Server.LiteralCredentials() {
+	for _, literal := range credential.Literals(&d.Server.Definition) {
 		if !d.pending[literal.Field] || len(d.placeholders(literal.Value)) == 0 {
 			named[literal.Field] = true
 		}
@@ -67,7 +68,7 @@ func (d *draft) reviewLiteral(field string, list model.RowList, row model.Row, s
 	case strings.TrimSpace(text) == "":
 	case examplePattern.MatchString(text):
 		d.notef(field, notePlaceholder, "The value of %.80s looks like an example. Replace it with the real one, a host variable or a stored secret.", row.Name)
-	case model.IsCredentialName(row.Name) || keyNamePattern.MatchString(row.Name) || tokenPattern.MatchString(row.Value):
+	case credential.IsName(row.Name) || keyNamePattern.MatchString(row.Name) || tokenPattern.MatchString(row.Value):
 		secret := secrets.distinct(cmp.Or(model.Fold(slug(secretStem(d.Server.Name, row.Name), "_")), "secret"))
 		d.Credentials = append(d.Credentials, model.ImportedCredential{List: list, Slot: row.Name, Secret: secret, Prefix: prefix})
 		d.notef(field, noteCredential, "%.80s looks like a credential, and anyone who can see the server can read it. Keep it as the stored secret %s.", row.Name, secret)

@@ -85,13 +85,6 @@ type BindingSpec struct {
 // IsEnabled reports whether the binding chooses a target, and is not an opt-out.
 func (b *BindingSpec) IsEnabled() bool { return b.Enabled == nil || *b.Enabled }
 
-// Audited returns the spec without its literal credentials, for the audit log.
-func (b BindingSpec) Audited() any {
-	rows := b.Overlay.Definition().Masked()
-	b.Overlay = &Overlay{Env: rows.Env, Headers: rows.Headers, BearerTokenEnv: rows.BearerTokenEnv}
-	return b
-}
-
 // Binding is a project's decision about one ref.
 type Binding struct {
 	Project string `json:"-" gorm:"primaryKey"`

@@ -191,12 +191,6 @@ type ValueFacts struct {
 	Bearer bool
 }
 
-// FactsOf describes a value that was decrypted.
-func FactsOf(value string) ValueFacts {
-	value = strings.TrimSpace(value)
-	return ValueFacts{Readable: true, HeaderSafe: IsPrintableASCII(value), Bearer: strings.HasPrefix(Fold(value), "bearer ")}
-}
-
 // SecretPin fixes the version of a secret that a task gets.
 type SecretPin struct {
 	Name    string `json:"name" example:"github_token"`

@@ -64,12 +64,6 @@ type ServerSpec struct {
 // IsEnabled reports whether new tasks may get the server.
 func (s *ServerSpec) IsEnabled() bool { return s.Enabled == nil || *s.Enabled }
 
-// Audited returns the spec without its literal credentials, for the audit log.
-func (s ServerSpec) Audited() any {
-	s.Definition = s.Masked()
-	return s
-}
-
 // Trust is a global admin's approval of one definition.
 type Trust struct {
 	// Digest is that of the definition that was approved.
@@ -117,6 +111,7 @@ func NewServer(home Home, spec ServerSpec) *Server {
 }
 
 // SetApproval applies the latest approval of the server's name, which may be of another definition.
+// It is then shown, so it should be masked.
 func (s *Server) SetApproval(approval *Approval) {
 	s.Trusted, s.Trust, s.Reviewed, s.Unreviewed = false, nil, nil, nil
 	if approval == nil {
@@ -125,8 +120,7 @@ func (s *Server) SetApproval(approval *Approval) {
 	s.Trust = &approval.Trust
 	s.Trusted = !approval.Lapsed && approval.Digest == s.Digest
 	if !s.Trusted {
-		// The edit may have been made to take a credential out.
-		s.Reviewed = new(approval.Definition.Masked())
+		s.Reviewed = &approval.Definition
 		s.Unreviewed = Diff(s.Reviewed, s.Definition)
 	}
 }

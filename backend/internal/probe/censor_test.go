@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/wire"
 )
@@ -22,7 +23,7 @@ func TestAPassingResultIsRedacted(t *testing.T) {
 
 	digest, _, err := wire.ToolDigest([]byte(tool))
 	require.NoError(t, err)
-	assert.Equal(t, model.Redacted, result.ServerInfo.Name)
+	assert.Equal(t, credential.Redacted, result.ServerInfo.Name)
 	assert.Equal(t, "as-[redacted]", result.Tools[0].Name)
 	assert.Equal(t, "Uses [redacted]\uFFFD\uFFFD[2J", result.Tools[0].Description)
 	assert.Equal(t, digest, result.Tools[0].Digest, "the gateway digests the tool as it was sent")

@@ -8,6 +8,7 @@ import (
 
 	"loadout/internal/access"
 	"loadout/internal/catalog"
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )
@@ -120,7 +121,7 @@ func (s *Service) DeleteBinding(ctx context.Context, caller *access.Caller, proj
 
 func describeBinding(c *resolve.Context, binding model.Binding) *model.Binding {
 	rows := binding.Overlay.Definition()
-	for _, warning := range rows.Warnings() {
+	for _, warning := range credential.Warnings(rows) {
 		warning.Field = "overlay." + warning.Field
 		binding.Warnings = append(binding.Warnings, warning)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 )
 
@@ -117,7 +118,7 @@ func (c *Context) checkHost(e *Effective) {
 func (c *Context) checkOwnVariables(e *Effective, list model.RowList, rows []model.Row) {
 	for _, row := range rows {
 		if name, ok := row.HostVariable(); ok && e.mayRead(name) {
-			if _, _, err := (model.Values{Host: c.Host.Getenv}).Fill(list, row); err != nil {
+			if _, _, err := (credential.Values{Host: c.Host.Getenv}).Fill(list, row); err != nil {
 				e.add(model.EnvMissing, name, fmt.Sprintf("Set %s for loadout serve and restart it, or overlay the slot.", name), "On Loadout's server, %v.", err)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )
@@ -70,7 +71,7 @@ func TestEveryReason(t *testing.T) {
 		}},
 		{"a personal value that has not followed", model.SecretDestination, model.Misconfigured, func(w world) {
 			w.add(model.ProjectScope, remote("a", secretRow))
-			w.secret("token", origin).ByUser["me"] = &resolve.PersonalSecret{PersonalSecret: model.PersonalSecret{VersionID: "own"}, Facts: model.FactsOf("v")}
+			w.secret("token", origin).ByUser["me"] = &resolve.PersonalSecret{PersonalSecret: model.PersonalSecret{VersionID: "own"}, Facts: credential.FactsOf("v")}
 		}},
 		{"a corrupt secret", model.SecretUnusable, model.Misconfigured, func(w world) {
 			w.add(model.ProjectScope, remote("a", secretRow))

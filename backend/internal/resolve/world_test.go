@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )
@@ -75,7 +76,7 @@ func onPlatform(name string) *model.Target {
 }
 
 func (w world) secret(name string, destinations ...string) *resolve.Secret {
-	secret := &resolve.Secret{Facts: model.FactsOf("value"), ByUser: map[string]*resolve.PersonalSecret{}, Secret: model.Secret{
+	secret := &resolve.Secret{Facts: credential.FactsOf("value"), ByUser: map[string]*resolve.PersonalSecret{}, Secret: model.Secret{
 		Name: name, Type: model.ValueSecret, AvailableFor: []model.Purpose{model.ForTasks}, Destinations: destinations, Version: 1, VersionID: name + "-1",
 	}}
 	w.Environment.Secrets.Add(name, secret)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 )
 
@@ -65,7 +66,7 @@ func fillServers(config *model.TaskConfig) error {
 }
 
 func fill(server *model.TaskServer, variables map[string]string) error {
-	values := model.Values{Host: func(name string) string { return variables[name] }}
+	values := credential.Values{Host: func(name string) string { return variables[name] }}
 	for list, rows := range map[model.RowList][]model.TaskRow{model.HeaderRows: server.Headers, model.EnvRows: server.Env} {
 		for i, row := range rows {
 			if row.HostEnv == "" {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"loadout/internal/client"
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/probe"
 	"loadout/internal/upstream"
@@ -51,12 +52,12 @@ func connection(server model.TaskServer) (model.Connection, error) {
 	// A task cannot tell which values came from secrets, so it hides every one that is long enough to be one.
 	const shortestCredential = 6
 	definition := model.Definition{Transport: server.Transport, URL: server.URL, Command: server.Command, Args: server.Args}
-	conn, _ := definition.Connect(model.Values{}) // It has no rows to fail on.
+	conn, _ := credential.Connect(&definition, credential.Values{}) // It has no rows to fail on.
 	conn.Trusted, conn.Timeout = true, cmp.Or(time.Duration(server.StartupTimeoutSeconds)*time.Second, conn.Timeout)
 
 	variables := environment()
 	for _, row := range slices.Concat(server.Headers, server.Env) {
-		if value := cmp.Or(variables[row.HostEnv], row.Value); row.HostEnv != "" || len(value) >= shortestCredential || model.IsCredentialName(row.Name) {
+		if value := cmp.Or(variables[row.HostEnv], row.Value); row.HostEnv != "" || len(value) >= shortestCredential || credential.IsName(row.Name) {
 			conn.Sensitive = append(conn.Sensitive, value)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )
@@ -129,7 +130,7 @@ func (r *projectRows) assemble() *resolve.Project {
 
 func (r *projectRows) facts(versionID string) model.ValueFacts {
 	if value, ok := r.values[versionID]; ok {
-		return model.FactsOf(value)
+		return credential.FactsOf(value)
 	}
 	return model.ValueFacts{}
 }

@@ -7,6 +7,7 @@ import (
 
 	"time"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )
@@ -68,7 +69,7 @@ func (r *packageRow) assemble(approvals []*templateApproval) *resolve.Package {
 		// Without an approval of its own digest, a template is shown against the newest of its name.
 		template := pkg.Servers.Get(row.Name)
 		if template != nil && !template.Trusted && (row.Digest == template.Digest || template.Trust == nil || row.Approval.At.After(template.Trust.At)) {
-			template.SetApproval(&row.Approval)
+			template.SetApproval(credential.MaskApproval(&row.Approval))
 		}
 	}
 	return pkg

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"loadout/internal/agents"
+	"loadout/internal/credential"
 	"loadout/internal/model"
 )
 
@@ -60,7 +61,7 @@ func (l *Live) deliver(server *model.ResolvedServer, token, gatewayURL string) (
 		return delivered, nil
 	}
 	delivered.URL, delivered.Command, delivered.Args = server.URL, server.Command, server.Args
-	values := server.Values(nil, l.opened.versions)
+	values := credential.ValuesFor(server, nil, l.opened.versions)
 	if delivered.Headers, err = taskRows(values, model.HeaderRows, server.SentHeaders()); err != nil {
 		return delivered, err
 	}
@@ -69,7 +70,7 @@ func (l *Live) deliver(server *model.ResolvedServer, token, gatewayURL string) (
 }
 
 // taskRows fills in stored secrets. Host references are left to the task: the server never hands over its own environment.
-func taskRows(values model.Values, list model.RowList, rows []model.Row) ([]model.TaskRow, error) {
+func taskRows(values credential.Values, list model.RowList, rows []model.Row) ([]model.TaskRow, error) {
 	filled := make([]model.TaskRow, len(rows))
 	for i, row := range rows {
 		if name, ok := row.HostVariable(); ok {

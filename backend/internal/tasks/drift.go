@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"loadout/internal/access"
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/store"
 	"loadout/internal/wire"
@@ -42,7 +43,7 @@ func (s *Service) SeeTool(ctx context.Context, route *Route, tool model.Tool) er
 	if err != nil || seen == tool.Digest {
 		return err
 	}
-	tool.Definition = wire.Redact(tool.Definition, route.Connection.Redactor())
+	tool.Definition = wire.Redact(tool.Definition, credential.Redactor(&route.Connection))
 	return s.access.ChangeAs(ctx, access.SystemActor, access.Request{}, func(change *access.Change) error {
 		subject := access.Subject{Noun: "tool", Name: route.Server.Name + "/" + tool.Name, Place: route.place}
 		change.Record(subject, "change", model.Change{Field: "digest", Before: seen, After: tool.Digest})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"loadout/internal/access"
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/store"
 )
@@ -165,7 +166,7 @@ func (o *openSnapshot) route(server *model.ResolvedServer) *Route {
 		}
 	}
 	var err error
-	if route.Connection, err = server.Connect(server.Values(os.Getenv, o.versions)); err != nil {
+	if route.Connection, err = credential.ConnectServer(server, credential.ValuesFor(server, os.Getenv, o.versions)); err != nil {
 		route.err = model.Errorf(model.KindConflict, "not_ready", "Loadout cannot connect to %s: %v.", server.Ref, err)
 	}
 	return route

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 )
 
@@ -16,7 +17,7 @@ func Redactor(conn model.Connection) *strings.Replacer {
 	if _, query, _ := strings.Cut(conn.URL, "?"); query != "" {
 		conn.Sensitive = append(slices.Clip(conn.Sensitive), "?"+query)
 	}
-	return conn.Redactor()
+	return credential.Redactor(&conn)
 }
 
 // framing holds the words that make a message an error reply. A short secret must not be found in them.

@@ -8,13 +8,14 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/wire"
 )
 
 func redact(data, secret string) string {
 	connection := model.Connection{Sensitive: []string{secret}}
-	return string(wire.Redact([]byte(data), connection.Redactor()))
+	return string(wire.Redact([]byte(data), credential.Redactor(&connection)))
 }
 
 func TestRedact(t *testing.T) {
@@ -32,7 +33,7 @@ func TestRedact(t *testing.T) {
 
 func TestADefinitionStaysJSONWhateverIsRedacted(t *testing.T) {
 	connection := model.Connection{Sensitive: []string{"123456", "true", `","`}}
-	redacted := wire.Redact([]byte(`{"a":123456,"b":true,"c":"x","d":"pin 123456"}`), connection.Redactor())
+	redacted := wire.Redact([]byte(`{"a":123456,"b":true,"c":"x","d":"pin 123456"}`), credential.Redactor(&connection))
 	assert.JSONEq(t, `{"a":"[redacted]","b":true,"c":"x","d":"pin [redacted]"}`, string(redacted))
 }
 
@@ -44,7 +45,7 @@ func TestRedactLeavesValidJSONWithoutTheSecret(t *testing.T) {
 
 		var got map[string]string
 		require.NoError(t, json.Unmarshal([]byte(redact(string(data), secret)), &got))
-		assert.Contains(t, got["message"], model.Redacted)
+		assert.Contains(t, got["message"], credential.Redacted)
 		assert.NotContains(t, got["message"], secret)
 	})
 }

@@ -1,4 +1,4 @@
-package model
+package credential
 
 import (
 	"cmp"
@@ -7,11 +7,16 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"loadout/internal/model"
 )
+
+// Redacted replaces a credential wherever text is shown.
+const Redacted = "[redacted]"
 
 // Redactor returns a replacer that hides the connection's sensitive values, also in the escaped
 // forms in which servers echo them. Redact text before cutting it short, or half a value survives.
-func (c *Connection) Redactor() *strings.Replacer {
+func Redactor(c *model.Connection) *strings.Replacer {
 	var forms []string
 	for _, value := range c.Sensitive {
 		trimmed := strings.TrimSpace(value)
