@@ -55,8 +55,8 @@ func (x *exchange) record(request *wire.Request, outcome model.Outcome) {
 	if !request.IsCall() {
 		return
 	}
-	x.gateway.tasks.RecordCall(x.route, model.Call{
-		TaskID: x.live.Task.ID, Time: x.started, Server: x.route.Server.Ref, Tool: excerpt(request.Name),
+	x.gateway.tasks.RecordCall(x.route.id, model.Call{
+		TaskID: x.live.Task.ID, Time: x.started, Server: x.route.ref, Tool: excerpt(request.Name),
 		Outcome: outcome, DurationMs: float64(time.Since(x.started).Microseconds()) / 1000,
 	})
 }

@@ -17,7 +17,7 @@ var silenceLimit = 30 * time.Minute
 func (x *exchange) setDeadline() {
 	switch {
 	case x.takesNoWork():
-		x.failAfter(x.route.Connection.Timeout, "Check it, or raise its startup timeout")
+		x.failAfter(x.route.connection.Timeout, "Check it, or raise its startup timeout")
 	case x.request.Method == http.MethodPost && !slices.ContainsFunc(x.pending, wire.Request.IsSubscription):
 		x.failAfter(silenceLimit, "Check it. A tool that needs longer must answer on an event stream")
 	}
@@ -27,7 +27,7 @@ func (x *exchange) setDeadline() {
 func (x *exchange) takesNoWork() bool {
 	switch x.request.Method {
 	case http.MethodGet:
-		return x.route.Connection.Transport == model.SSE // It owes its endpoint.
+		return x.route.connection.Transport == model.SSE // It owes its endpoint.
 	case http.MethodDelete:
 		return true
 	default:

@@ -17,7 +17,7 @@ func (x *exchange) receiveError(response *http.Response, body io.Reader) (io.Rea
 	if response.StatusCode >= http.StatusBadRequest {
 		// Half a secret would escape redaction, so a body that is cut short is not quoted at all.
 		if whole, err := x.held.fill(body, smallMessageBytes); whole && err == nil {
-			said = wire.Redact(x.held.buffer.Bytes(), x.target.redactor())
+			said = wire.Redact(x.held.buffer.Bytes(), x.route.redactor())
 		}
 	}
 	reply, _ := wire.ReadReply(said)

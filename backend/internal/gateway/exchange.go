@@ -18,9 +18,8 @@ type exchange struct {
 	request *http.Request
 	started time.Time
 
-	live   *tasks.Live
-	route  *tasks.Route
-	target *target
+	live  *tasks.Live
+	route *route
 	// siblings are the open requests of the same task.
 	siblings *taskRequests
 	ctx      context.Context

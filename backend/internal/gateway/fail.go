@@ -39,7 +39,7 @@ func (x *exchange) diagnose(err error) *failure {
 // giveUp logs a failure, and settles the calls that it ends.
 func (x *exchange) giveUp(f *failure) {
 	if f.status == http.StatusBadGateway {
-		x.gateway.log.Warn("MCP server failed", "task", x.live.Task.ID, "server", x.route.Server.Ref, "reason", f.reason, "error", f.message)
+		x.gateway.log.Warn("MCP server failed", "task", x.live.Task.ID, "server", x.route.ref, "reason", f.reason, "error", f.message)
 	}
 	x.settleAll(f.outcome)
 }

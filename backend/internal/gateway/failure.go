@@ -63,7 +63,7 @@ func badRequest(code int, reason, summary string, cause error) *failure {
 }
 
 func (x *exchange) toolRefused(reason, tool, why string) *failure {
-	f := refusal(http.StatusForbidden, reason, "Loadout refused the call: the tool %q of the MCP server %q %s.", excerpt(tool), x.route.Server.Ref, why)
+	f := refusal(http.StatusForbidden, reason, "Loadout refused the call: the tool %q of the MCP server %q %s.", excerpt(tool), x.route.ref, why)
 	f.code, f.concernsServer = wire.CodeInvalidParams, true
 	return f
 }
@@ -72,7 +72,7 @@ func (x *exchange) toolRefused(reason, tool, why string) *failure {
 func (x *exchange) upstreamFailure(reason, format string, args ...any) *failure {
 	return &failure{
 		status: http.StatusBadGateway, code: wire.CodeInternal, reason: reason, outcome: model.CallFailed, concernsServer: true,
-		message: fmt.Sprintf("The MCP server %q %s.", x.route.Server.Ref, fmt.Sprintf(format, args...)),
+		message: fmt.Sprintf("The MCP server %q %s.", x.route.ref, fmt.Sprintf(format, args...)),
 	}
 }
 
@@ -113,5 +113,5 @@ func (x *exchange) broken(err error) *failure {
 }
 
 func (x *exchange) describe(err error) string {
-	return excerpt(x.target.redactor().Replace(err.Error()))
+	return excerpt(x.route.redactor().Replace(err.Error()))
 }

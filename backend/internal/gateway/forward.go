@@ -68,7 +68,7 @@ func (x *exchange) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Body, _ = x.newBody()
 		request.GetBody = x.newBody
 	}
-	response, err := x.gateway.transports.Send(&x.route.Connection, request)
+	response, err := x.gateway.transports.Send(&x.route.connection, request)
 	if err != nil {
 		return nil, x.noReply(err)
 	}

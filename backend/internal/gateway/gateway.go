@@ -28,13 +28,13 @@ type Gateway struct {
 	transports *upstream.Transports
 	log        *slog.Logger
 	open       openRequests
-	targets    targets
+	routes     *routeCache
 }
 
 // New returns a Gateway. It works in the background only while requests are open.
 func New(service *tasks.Service, transports *upstream.Transports, log *slog.Logger) *Gateway {
 	return &Gateway{
-		tasks: service, transports: transports, log: log,
+		tasks: service, transports: transports, log: log, routes: newRouteCache(routeBudget),
 		open: openRequests{service: service, byTask: map[string]*taskRequests{}},
 	}
 }
@@ -68,10 +68,7 @@ func (x *exchange) admit() error {
 	if taskID != live.Task.ID {
 		return errOtherTask
 	}
-	if x.route, err = live.Route(strings.TrimSuffix(ref, "/")); err != nil {
-		return err
-	}
-	if x.target, err = x.gateway.targets.of(x.route); err != nil {
+	if x.route, err = x.gateway.routeTo(live, strings.TrimSuffix(ref, "/")); err != nil {
 		return err
 	}
 	x.live = live

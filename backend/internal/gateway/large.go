@@ -10,7 +10,7 @@ import (
 // skim passes on a message that is too large to hold, of which head has been read.
 func (x *exchange) skim(head []byte, rest io.Reader) io.Reader {
 	x.replyStarted()
-	skimmer := wire.Skimmer{WatchTools: x.target.tools != nil}
+	skimmer := wire.Skimmer{WatchTools: x.route.tools != nil}
 	return &largeMessage{x: x, reply: wire.Glimpse(head), head: head, rest: rest, skimmer: skimmer}
 }
 

@@ -58,7 +58,7 @@ func (x *exchange) hold(source io.Reader) (message []byte, whole bool, err error
 		return nil, false, x.broken(err)
 	}
 	message = x.held.buffer.Bytes()
-	if !whole && (wire.MayHaveFailed(message) || x.target.tools != nil && wire.MayListTools(message)) {
+	if !whole && (wire.MayHaveFailed(message) || x.route.tools != nil && wire.MayListTools(message)) {
 		return nil, false, x.replyTooLarge()
 	}
 	return message, whole, nil
@@ -82,22 +82,22 @@ func (x *exchange) inspect(message []byte) ([]byte, error) {
 	reply, err := wire.ReadReply(message)
 	if err != nil {
 		// The client's parser may be more forgiving, as Python's is of NaN.
-		if x.target.tools != nil && wire.MayListTools(message) {
+		if x.route.tools != nil && wire.MayListTools(message) {
 			return nil, x.badReply("sent a list of tools that is not valid JSON or repeats a key, so it cannot be filtered")
 		}
 		x.settle(wire.Glimpse(message))
-		return wire.Redact(message, x.target.redactor()), nil
+		return wire.Redact(message, x.route.redactor()), nil
 	}
 	if refusal := reply.ID.Delivery(); refusal != nil {
 		return refusal, nil
 	}
-	if x.target.tools != nil {
+	if x.route.tools != nil {
 		if message, err = reply.FilterTools(x.keepTool); err != nil {
 			return nil, err
 		}
 	}
 	if reply.Failed {
-		message = wire.Redact(message, x.target.redactor())
+		message = wire.Redact(message, x.route.redactor())
 	}
 	x.settle(reply)
 	return message, nil

@@ -26,7 +26,7 @@ var encoding = base64.RawURLEncoding
 
 // openSession works out where the request goes and in which of the server's sessions.
 func (x *exchange) openSession() error {
-	x.destination = x.target.url
+	x.destination = x.route.url
 	var err error
 	if x.session, err = x.verify(sessionHeader); err != nil {
 		return err
@@ -64,7 +64,7 @@ func (x *exchange) verify(header string) (string, error) {
 // servers repeat their URL's credentials in it, and relative, so it holds wherever the client finds the gateway.
 func (x *exchange) sealEndpoint(endpoint []byte) ([]byte, error) {
 	address, err := x.destination.Parse(strings.TrimSpace(string(endpoint)))
-	if err != nil || !upstream.IsOwn(&x.route.Connection, address) {
+	if err != nil || !upstream.IsOwn(&x.route.connection, address) {
 		return nil, x.upstreamFailure("redirect", "names an endpoint at another origin, where its credentials will not be sent")
 	}
 	sealed := x.endpointCipher().Seal(nil, nil, []byte(address.String()), nil)
@@ -94,6 +94,6 @@ func (x *exchange) endpointCipher() cipher.AEAD {
 // derive returns 32 bytes that depend on the task, the ref and its arguments, and that only Loadout can compute.
 func (x *exchange) derive(purpose, text string) []byte {
 	mac := hmac.New(sha256.New, x.live.SessionKey)
-	mac.Write([]byte(purpose + " " + x.route.Server.Ref + " " + text))
+	mac.Write([]byte(purpose + " " + x.route.ref + " " + text))
 	return mac.Sum(nil)
 }

@@ -9,7 +9,7 @@ import (
 
 // vetCalls refuses a request that calls a tool that the task may not use. A batch stands or falls whole.
 func (x *exchange) vetCalls() error {
-	if x.target.tools == nil {
+	if x.route.tools == nil {
 		return nil
 	}
 	for i := range x.pending {
@@ -24,15 +24,15 @@ func (x *exchange) vetCalls() error {
 }
 
 func (x *exchange) vetTool(name string) error {
-	pin, allowed := x.target.tools[name]
+	pin, allowed := x.route.tools[name]
 	if !allowed {
 		return x.toolRefused("tool_not_allowed", name, "is not on this task's allow-list")
 	}
 	if pin == "" {
 		return nil
 	}
-	drifted, err := x.gateway.tasks.Drifted(x.ctx, x.route, name)
-	if drifted {
+	seen, err := x.gateway.tasks.SeenDigest(x.ctx, x.route.id, model.ToolRule{Name: name, Digest: pin})
+	if seen != pin {
 		return x.toolRefused("tool_changed", name, "has changed since it was reviewed. Its managers can accept the change for new tasks")
 	}
 	return err
@@ -55,7 +55,7 @@ func (x *exchange) sendByCourier(err error) error {
 
 // keepTool decides whether the task sees a tool that the server lists.
 func (x *exchange) keepTool(name string, tool []byte) (bool, error) {
-	pin, allowed := x.target.tools[name]
+	pin, allowed := x.route.tools[name]
 	if pin == "" {
 		return allowed, nil
 	}
@@ -64,11 +64,12 @@ func (x *exchange) keepTool(name string, tool []byte) (bool, error) {
 		return false, x.badReply("describes the tool %q in a way that can be read in more than one way", name)
 	}
 	// Each change is written and audited, so a server that changes a tool without end is made to wait.
-	if last, known := x.target.digests.Swap(name, digest); known && last != digest {
-		if err := x.target.changes.Wait(x.ctx); err != nil {
+	if last, known := x.route.digests.Swap(name, digest); known && last != digest {
+		if err := x.route.changes.Wait(x.ctx); err != nil {
 			return false, err
 		}
 	}
-	err = x.gateway.tasks.SeeTool(x.ctx, x.route, model.Tool{Name: name, Digest: digest, Definition: definition})
+	seen := model.Tool{Name: name, Digest: digest, Definition: wire.Redact(definition, x.route.redactor())}
+	err = x.gateway.tasks.SeeTool(x.ctx, x.route.id, model.ToolRule{Name: name, Digest: pin}, seen)
 	return err == nil && digest == pin, err
 }

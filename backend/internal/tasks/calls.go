@@ -37,13 +37,13 @@ func (l *callLog) take() (calls []store.LoggedCall, dropped int) {
 }
 
 // RecordCall adds a tool call to the log. It never waits: a call that finds no room is counted instead.
-func (s *Service) RecordCall(route *Route, call model.Call) {
+func (s *Service) RecordCall(server ServerID, call model.Call) {
 	if len(call.Tool) > model.MaxLabelBytes {
 		call.Tool = strings.ToValidUTF8(call.Tool[:model.MaxLabelBytes], "") + "…"
 	}
 	call.Time = call.Time.UTC()
 	s.metrics.CountCall(call.Outcome)
-	s.calls.add(store.LoggedCall{Call: call, ServerKey: route.serverKey})
+	s.calls.add(store.LoggedCall{Call: call, ServerKey: server.key})
 }
 
 // FlushCalls writes the calls that were recorded. If that fails they are kept for the next time.

@@ -61,7 +61,7 @@ func (l *Live) deliver(server *model.ResolvedServer, token, gatewayURL string) (
 		return delivered, nil
 	}
 	delivered.URL, delivered.Command, delivered.Args = server.URL, server.Command, server.Args
-	values := credential.ValuesFor(server, nil, l.opened.versions)
+	values := l.Values(server, nil)
 	if delivered.Headers, err = taskRows(values, model.HeaderRows, server.SentHeaders()); err != nil {
 		return delivered, err
 	}

@@ -5,48 +5,33 @@ import (
 	"context"
 
 	"loadout/internal/access"
-	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/store"
-	"loadout/internal/wire"
 )
 
-func (r *Route) driftKey(tool string) store.DriftKey {
-	return store.DriftKey{Fingerprint: r.Fingerprint, Tool: tool, PinnedDigest: r.pins[tool], ServerKey: r.serverKey}
+func (id ServerID) driftKey(pin model.ToolRule) store.DriftKey {
+	return store.DriftKey{Fingerprint: id.fingerprint, Tool: pin.Name, PinnedDigest: pin.Digest, ServerKey: id.key}
 }
 
-// lastSeen returns the digest that some replica last saw for a pinned tool, which is its pin unless it changed.
-func (s *Service) lastSeen(ctx context.Context, key store.DriftKey) (string, error) {
+// SeenDigest returns the digest that some replica last saw for a pinned tool, which is its pin unless it changed.
+func (s *Service) SeenDigest(ctx context.Context, server ServerID, pin model.ToolRule) (string, error) {
+	key := server.driftKey(pin)
 	seen, err := s.drifts.Get(ctx, key.Fingerprint, func(ctx context.Context) (map[store.DriftKey]string, error) {
 		return s.store.SeenDigests(ctx, key.Fingerprint)
 	}, store.DriftsTopic)
 	return cmp.Or(seen[key], key.PinnedDigest), err
 }
 
-// Drifted reports whether any replica has seen a pinned tool changed.
-func (s *Service) Drifted(ctx context.Context, route *Route, tool string) (bool, error) {
-	key := route.driftKey(tool)
-	if key.PinnedDigest == "" {
-		return false, nil
-	}
-	seen, err := s.lastSeen(ctx, key)
-	return seen != key.PinnedDigest, err
-}
-
-// SeeTool notes how a server now describes a pinned tool. It writes only when that is news.
-func (s *Service) SeeTool(ctx context.Context, route *Route, tool model.Tool) error {
-	key := route.driftKey(tool.Name)
-	if key.PinnedDigest == "" {
-		return nil
-	}
-	seen, err := s.lastSeen(ctx, key)
+// SeeTool notes how a server now describes a pinned tool, whose definition the caller has redacted.
+// It writes only when that is news.
+func (s *Service) SeeTool(ctx context.Context, server ServerID, pin model.ToolRule, tool model.Tool) error {
+	seen, err := s.SeenDigest(ctx, server, pin)
 	if err != nil || seen == tool.Digest {
 		return err
 	}
-	tool.Definition = wire.Redact(tool.Definition, credential.Redactor(&route.Connection))
 	return s.access.ChangeAs(ctx, access.SystemActor, access.Request{}, func(change *access.Change) error {
-		subject := access.Subject{Noun: "tool", Name: route.Server.Name + "/" + tool.Name, Place: route.place}
+		subject := access.Subject{Noun: "tool", Name: server.name + "/" + tool.Name, Place: server.place}
 		change.Record(subject, "change", model.Change{Field: "digest", Before: seen, After: tool.Digest})
-		return change.SeeTool(key, tool)
+		return change.SeeTool(server.driftKey(pin), tool)
 	})
 }

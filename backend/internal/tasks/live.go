@@ -3,7 +3,6 @@ package tasks
 import (
 	"context"
 	"crypto/subtle"
-	"os"
 	"strings"
 	"time"
 
@@ -38,23 +37,30 @@ type Live struct {
 	opened     *openSnapshot
 }
 
-// Route is how the gateway reaches one server of a snapshot. Tasks that share the snapshot share its routes.
-type Route struct {
-	Server      *model.ResolvedServer
-	Connection  model.Connection
-	Fingerprint string
+// Values returns what the references of one of the task's servers stand for. getenv reads host references.
+func (l *Live) Values(server *model.ResolvedServer, getenv func(string) string) credential.Values {
+	return credential.ValuesFor(server, getenv, l.opened.versions)
+}
 
-	place     model.Place
-	serverKey string
-	pins      map[string]string
-	err       error
+// ServerID names a server of a snapshot in the call log and in the record of tool changes.
+// It is the same for every task of the snapshot.
+type ServerID struct {
+	name        string
+	key         string
+	fingerprint string
+	place       model.Place
+}
+
+// ServerID identifies one of the task's servers. It hashes the definition, so callers keep the result.
+func (l *Live) ServerID(server *model.ResolvedServer) ServerID {
+	home := l.Snapshot.HomeOf(server)
+	return ServerID{name: server.Name, key: home.Key(server.Name), fingerprint: server.Fingerprint(), place: home.Place()}
 }
 
 // openSnapshot is a snapshot with its pinned secrets decrypted.
 type openSnapshot struct {
 	snapshot *model.Snapshot
 	versions map[string]string
-	routes   map[string]*Route
 }
 
 // Admit returns the task that a token opens. It answers from memory, which is as new as the last Sync.
@@ -144,39 +150,9 @@ func (s *Service) openSnapshot(ctx context.Context, digest string) (*openSnapsho
 	for pin := range snapshot.Pins() {
 		pins = append(pins, pin)
 	}
-	opened := &openSnapshot{snapshot: snapshot, routes: map[string]*Route{}}
+	opened := &openSnapshot{snapshot: snapshot}
 	if opened.versions, err = s.store.SecretValues(ctx, pins); err != nil {
 		return nil, err
 	}
-	for i := range snapshot.Servers {
-		if server := &snapshot.Servers[i]; server.Delivery == model.ViaGateway {
-			opened.routes[model.Fold(server.Ref)] = opened.route(server)
-		}
-	}
 	return opened, nil
-}
-
-// route reads host references once, since a process's environment does not change while it runs.
-func (o *openSnapshot) route(server *model.ResolvedServer) *Route {
-	home := o.snapshot.HomeOf(server)
-	route := &Route{Server: server, Fingerprint: server.Fingerprint(), place: home.Place(), serverKey: home.Key(server.Name), pins: map[string]string{}}
-	for _, rule := range server.Tools {
-		if rule.Digest != "" {
-			route.pins[rule.Name] = rule.Digest
-		}
-	}
-	var err error
-	if route.Connection, err = credential.ConnectServer(server, credential.ValuesFor(server, os.Getenv, o.versions)); err != nil {
-		route.err = model.Errorf(model.KindConflict, "not_ready", "Loadout cannot connect to %s: %v.", server.Ref, err)
-	}
-	return route
-}
-
-// Route returns the way to one of the task's gateway servers.
-func (l *Live) Route(ref string) (*Route, error) {
-	route := l.opened.routes[model.Fold(ref)]
-	if route == nil {
-		return nil, model.Errorf(model.KindNotFound, "not_found", "This task has no gateway server %q.", ref)
-	}
-	return route, route.err
 }

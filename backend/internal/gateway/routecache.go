@@ -1,0 +1,93 @@
+package gateway
+
+import (
+	"math"
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"loadout/internal/model"
+	"loadout/internal/tasks"
+)
+
+// routeBudget is about how many bytes a replica spends on routes. That is some 3,000 with one token each.
+const routeBudget = 32 << 20
+
+// routeTo returns the task's route for a ref. The first task of a snapshot to call the server builds it.
+func (g *Gateway) routeTo(live *tasks.Live, ref string) (*route, error) {
+	key := routeKey{snapshot: live.Task.SnapshotDigest, ref: model.Fold(ref)}
+	if known, ok := g.routes.get(key); ok {
+		return known, nil
+	}
+	server := live.Snapshot.Server(ref)
+	// Server also matches look-alikes from outside ASCII, each of which would get a route of its own.
+	if server == nil || server.Delivery != model.ViaGateway || model.Fold(server.Ref) != key.ref {
+		return nil, model.Errorf(model.KindNotFound, "not_found", "This task has no gateway server %q.", ref)
+	}
+	built, err := g.newRoute(live, server)
+	if err != nil {
+		return nil, err
+	}
+	key.ref = model.Fold(server.Ref) // The request's own string would keep its whole URL in memory.
+	return g.routes.add(key, built), nil
+}
+
+type routeKey struct{ snapshot, ref string }
+
+// routeCache keeps the routes that were used last. A snapshot never changes, so an entry is never stale.
+// It grants nothing: only a task that has just been admitted can ask for its snapshot's routes.
+type routeCache struct {
+	mu     sync.Mutex
+	routes *simplelru.LRU[routeKey, *route]
+	room   int
+}
+
+func newRouteCache(budget int) *routeCache {
+	c := &routeCache{room: budget}
+	onEvict := func(_ routeKey, evicted *route) { c.room += evicted.weight }
+	c.routes, _ = simplelru.NewLRU(math.MaxInt, onEvict) // It fails only if the size is not positive.
+	return c
+}
+
+func (c *routeCache) get(key routeKey) (*route, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.routes.Get(key)
+}
+
+// add returns the route to use, which is an earlier one if two requests built it at once.
+func (c *routeCache) add(key routeKey, built *route) *route {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if earlier, ok := c.routes.Get(key); ok {
+		return earlier
+	}
+	c.routes.Add(key, built)
+	c.room -= built.weight
+	for c.room < 0 && c.routes.Len() > 1 {
+		c.routes.RemoveOldest()
+	}
+	return built
+}
+
+// routeWeight estimates the bytes that a route takes once its redactor is built and its tools were listed.
+func routeWeight(conn *model.Connection, tools []model.ToolRule) int {
+	const (
+		base     = 4 << 10
+		perTool  = 384
+		perValue = 4 << 10
+		// forms is about how many times a redactor holds a value, in its escaped spellings.
+		forms = 32
+	)
+	weight := base + forms*len(conn.URL)
+	for _, header := range conn.Headers {
+		weight += len(header.Name) + len(header.Value)
+	}
+	for _, value := range conn.Sensitive {
+		weight += perValue + forms*len(value)
+	}
+	for _, tool := range tools {
+		weight += perTool + len(tool.Name)
+	}
+	return weight
+}
