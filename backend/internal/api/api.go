@@ -1,7 +1,8 @@
 // Package api is the JSON API: all of Gin, and the annotations that the OpenAPI document is generated from.
 //
-// A handler turns a request into one call of a use case. It returns a value or an error, and this
-// package alone turns those into HTTP.
+// routes.go lists every route with its handler. A handler turns a request into one call of a use case, and its
+// signature says what the route reads and answers. serve.go takes a request through the URL's check, authentication
+// and the handler, and reply.go and problem.go turn the outcome into HTTP.
 //
 //	@title			Loadout
 //	@version		1
@@ -62,36 +63,37 @@ func New(options Options) (*gin.Engine, error) {
 	}
 	engine := gin.New()
 	engine.RedirectTrailingSlash, engine.HandleMethodNotAllowed = false, true
-	engine.NoRoute(a.noRoute)
-	engine.NoMethod(a.serve(public, http.StatusOK, func(r *request) (any, error) { return nil, methodError{r.Request.Method} }))
+	engine.NoRoute(a.noRoute())
+	engine.NoMethod(a.serve(refusing(func(r *request) error { return methodError{r.Request.Method} })))
 
-	engine.GET("/healthz", a.serve(public, http.StatusOK, func(*request) (any, error) { return healthy, nil }))
-	engine.GET("/readyz", a.serve(public, http.StatusOK, func(r *request) (any, error) { return healthy, a.Access.Sync(r.ctx) }))
-	engine.GET("/metrics", a.serve(users, http.StatusOK, a.getMetrics))
 	engine.GET("/openapi.json", func(c *gin.Context) { c.Data(http.StatusOK, "application/json", openapi.Document) })
-	a.route(engine.Group(BasePath))
+	for _, rt := range a.operatorRoutes() {
+		engine.Handle(rt.method, rt.path, a.serve(rt))
+	}
+	for _, rt := range a.routes() {
+		engine.Handle(rt.method, BasePath+rt.path, a.serve(rt))
+	}
 	return engine, engine.SetTrustedProxies(options.TrustedProxies)
 }
 
 func init() { gin.SetMode(gin.ReleaseMode) }
 
-var healthy = map[string]string{"status": "ok"}
-
-func (a *api) getMetrics(r *request) (any, error) {
-	if err := r.caller.Require(model.Installation, model.ViewAudit); err != nil {
-		return nil, err
-	}
-	a.Metrics.ServeHTTP(r.Writer, r.Request)
-	return nil, nil
-}
-
-func (a *api) noRoute(c *gin.Context) {
-	if !strings.HasPrefix(c.Request.URL.Path, "/api/") {
+// noRoute refuses an unknown path of the API, and leaves any other to the dashboard.
+func (a *api) noRoute() gin.HandlerFunc {
+	refuse := a.serve(refusing(func(*request) error {
+		return model.Errorf(model.KindNotFound, "no_route", "There is no such route. /openapi.json lists them all.")
+	}))
+	return func(c *gin.Context) {
+		if strings.HasPrefix(c.Request.URL.Path, "/api/") {
+			refuse(c)
+			return
+		}
 		c.Status(http.StatusOK) // Gin starts these replies as 404.
 		a.Dashboard.ServeHTTP(c.Writer, c.Request)
-		return
 	}
-	a.serve(public, http.StatusOK, func(*request) (any, error) {
-		return nil, model.Errorf(model.KindNotFound, "no_route", "There is no such route. /openapi.json lists them all.")
-	})(c)
+}
+
+// refusing answers the requests that match no route.
+func refusing(refusal func(*request) error) route {
+	return route{audience: public, handle: func(r *request) (any, error) { return nil, refusal(r) }}
 }

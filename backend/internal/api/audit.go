@@ -12,6 +12,8 @@ import (
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.AuditEvent]
 // @Router /audit-events [get]
-func (a *api) listAuditEvents(r *request, filter model.AuditFilter, page model.PageQuery) (any, error) {
+func (a *api) listAuditEvents(
+	r *request, filter model.AuditFilter, page model.PageQuery,
+) (model.Page[model.AuditEvent], error) {
 	return a.Access.AuditEvents(r.ctx, r.caller, filter, page)
 }

@@ -16,7 +16,7 @@ import (
 // @Success 200 {object} model.SignInOptions
 // @x-public true
 // @Router /auth/options [get]
-func (a *api) getSignInOptions(r *request) (any, error) {
+func (a *api) getSignInOptions(r *request) (model.SignInOptions, error) {
 	token, err := a.Access.SetupToken(r.ctx)
 	return model.SignInOptions{SetupNeeded: token != "", OIDC: a.SSO != nil}, err
 }
@@ -32,10 +32,10 @@ func (a *api) getSignInOptions(r *request) (any, error) {
 // @x-dry-run false
 // @x-public true
 // @Router /auth/setup [post]
-func (a *api) setUp(r *request, body *model.Setup) (any, error) {
+func (a *api) setUp(r *request, body *model.Setup) (model.Me, error) {
 	secret, err := a.Access.Setup(r.ctx, r.options, *body)
 	if err != nil {
-		return nil, err
+		return model.Me{}, err
 	}
 	return a.signIn(r, secret)
 }
@@ -51,10 +51,10 @@ func (a *api) setUp(r *request, body *model.Setup) (any, error) {
 // @x-dry-run false
 // @x-public true
 // @Router /auth/login [post]
-func (a *api) login(r *request, body *model.Login) (any, error) {
+func (a *api) login(r *request, body *model.Login) (model.Me, error) {
 	secret, err := a.Access.Login(r.ctx, r.options, *body, r.ClientIP())
 	if err != nil {
-		return nil, err
+		return model.Me{}, err
 	}
 	return a.signIn(r, secret)
 }
@@ -66,9 +66,9 @@ func (a *api) login(r *request, body *model.Login) (any, error) {
 // @Success 204
 // @x-dry-run false
 // @Router /auth/logout [post]
-func (a *api) logout(r *request) (any, error) {
+func (a *api) logout(r *request) (none, error) {
 	a.setCookie(r, sessionCookie, "/", "", -time.Second)
-	return nil, a.Access.Logout(r.ctx, r.caller)
+	return none{}, a.Access.Logout(r.ctx, r.caller)
 }
 
 // @ID getMe
@@ -77,7 +77,7 @@ func (a *api) logout(r *request) (any, error) {
 // @Tags Sign-in
 // @Success 200 {object} model.Me
 // @Router /me [get]
-func (a *api) getMe(r *request) (any, error) {
+func (a *api) getMe(r *request) (model.Me, error) {
 	return r.caller.Me(), nil
 }
 
@@ -90,14 +90,14 @@ func (a *api) getMe(r *request) (any, error) {
 // @Failure 429 {object} model.Problem "rate_limited: too many failed attempts"
 // @x-dry-run false
 // @Router /me/password [put]
-func (a *api) changePassword(r *request, body *model.PasswordChange) (any, error) {
-	return nil, a.Access.ChangePassword(r.ctx, r.caller, *body, r.ClientIP())
+func (a *api) changePassword(r *request, body *model.PasswordChange) (none, error) {
+	return none{}, a.Access.ChangePassword(r.ctx, r.caller, *body, r.ClientIP())
 }
 
-func (a *api) signIn(r *request, secret string) (any, error) {
+func (a *api) signIn(r *request, secret string) (model.Me, error) {
 	caller, err := a.Access.Authenticate(r.ctx, secret, r.options)
 	if err != nil {
-		return nil, err
+		return model.Me{}, err
 	}
 	a.setCookie(r, sessionCookie, "/", secret, access.SessionTTL)
 	return caller.Me(), nil

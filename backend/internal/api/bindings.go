@@ -14,7 +14,9 @@ import (
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.LedgerEntry]
 // @Router /projects/{project}/ledger [get]
-func (a *api) getLedger(r *request, filter model.LedgerQuery, page model.PageQuery) (any, error) {
+func (a *api) getLedger(
+	r *request, filter model.LedgerQuery, page model.PageQuery,
+) (model.Page[model.LedgerEntry], error) {
 	return a.Projects.Ledger(r.ctx, r.caller, r.project(), filter, page)
 }
 
@@ -26,7 +28,9 @@ func (a *api) getLedger(r *request, filter model.LedgerQuery, page model.PageQue
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.LedgerEntry]
 // @Router /projects/{project}/ref-choices [get]
-func (a *api) listRefChoices(r *request, filter model.LedgerQuery, page model.PageQuery) (any, error) {
+func (a *api) listRefChoices(
+	r *request, filter model.LedgerQuery, page model.PageQuery,
+) (model.Page[model.LedgerEntry], error) {
 	return a.Projects.RefChoices(r.ctx, r.caller, r.project(), filter, page)
 }
 
@@ -40,8 +44,8 @@ func (a *api) listRefChoices(r *request, filter model.LedgerQuery, page model.Pa
 // @Failure 429 {object} model.Problem "rate_limited: too many tests at once"
 // @x-dry-run false
 // @Router /projects/{project}/refs/{ref}/test [post]
-func (a *api) testRef(r *request) (any, error) {
-	place := model.Place{Project: r.project(), Environment: cmp.Or(r.Query("environment"), model.DefaultEnvironment)}
+func (a *api) testRef(r *request, query testQuery) (model.TestResult, error) {
+	place := model.Place{Project: r.project(), Environment: cmp.Or(query.Environment, model.DefaultEnvironment)}
 	return a.Catalog.TestRef(r.ctx, r.caller, place, r.Param("ref"))
 }
 
@@ -52,7 +56,7 @@ func (a *api) testRef(r *request) (any, error) {
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Binding]
 // @Router /projects/{project}/bindings [get]
-func (a *api) listBindings(r *request, page model.PageQuery) (any, error) {
+func (a *api) listBindings(r *request, page model.PageQuery) (model.Page[*model.Binding], error) {
 	return a.Projects.Bindings(r.ctx, r.caller, r.project(), page)
 }
 
@@ -62,7 +66,7 @@ func (a *api) listBindings(r *request, page model.PageQuery) (any, error) {
 // @Tags Bindings and the ledger
 // @Success 200 {object} model.Binding
 // @Router /projects/{project}/bindings/{ref} [get]
-func (a *api) getBinding(r *request) (any, error) {
+func (a *api) getBinding(r *request) (*model.Binding, error) {
 	return a.Projects.Binding(r.ctx, r.caller, r.project(), r.Param("ref"))
 }
 
@@ -73,7 +77,7 @@ func (a *api) getBinding(r *request) (any, error) {
 // @Param body body model.BindingSpec true "-"
 // @Success 200 {object} model.Binding
 // @Router /projects/{project}/bindings/{ref} [put]
-func (a *api) putBinding(r *request, body *model.Binding) (any, error) {
+func (a *api) putBinding(r *request, body *model.Binding) (*model.Binding, error) {
 	return a.Projects.PutBinding(r.ctx, r.caller, r.project(), r.Param("ref"), body.BindingSpec)
 }
 
@@ -83,8 +87,8 @@ func (a *api) putBinding(r *request, body *model.Binding) (any, error) {
 // @Tags Bindings and the ledger
 // @Success 204
 // @Router /projects/{project}/bindings/{ref} [delete]
-func (a *api) deleteBinding(r *request) (any, error) {
-	return nil, a.Projects.DeleteBinding(r.ctx, r.caller, r.project(), r.Param("ref"))
+func (a *api) deleteBinding(r *request) error {
+	return a.Projects.DeleteBinding(r.ctx, r.caller, r.project(), r.Param("ref"))
 }
 
 // @ID listBindingToolDrifts
@@ -93,6 +97,6 @@ func (a *api) deleteBinding(r *request) (any, error) {
 // @Tags Bindings and the ledger
 // @Success 200 {object} model.Page[model.ToolDrift]
 // @Router /projects/{project}/bindings/{ref}/tool-drifts [get]
-func (a *api) listBindingToolDrifts(r *request) (any, error) {
+func (a *api) listBindingToolDrifts(r *request) (model.Page[model.ToolDrift], error) {
 	return a.Projects.BindingDrifts(r.ctx, r.caller, r.project(), r.Param("ref"))
 }

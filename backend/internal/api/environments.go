@@ -11,7 +11,7 @@ import (
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Environment]
 // @Router /projects/{project}/environments [get]
-func (a *api) listEnvironments(r *request, page model.PageQuery) (any, error) {
+func (a *api) listEnvironments(r *request, page model.PageQuery) (model.Page[*model.Environment], error) {
 	return a.Projects.Environments(r.ctx, r.caller, r.project(), page)
 }
 
@@ -23,7 +23,7 @@ func (a *api) listEnvironments(r *request, page model.PageQuery) (any, error) {
 // @Success 201 {object} model.Environment
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /projects/{project}/environments [post]
-func (a *api) createEnvironment(r *request, body *model.Environment) (any, error) {
+func (a *api) createEnvironment(r *request, body *model.Environment) (*model.Environment, error) {
 	return a.Projects.CreateEnvironment(r.ctx, r.caller, r.project(), body.EnvironmentSpec)
 }
 
@@ -33,7 +33,7 @@ func (a *api) createEnvironment(r *request, body *model.Environment) (any, error
 // @Tags Environments
 // @Success 200 {object} model.Environment
 // @Router /projects/{project}/environments/{environment} [get]
-func (a *api) getEnvironment(r *request) (any, error) {
+func (a *api) getEnvironment(r *request) (*model.Environment, error) {
 	return a.Projects.Environment(r.ctx, r.caller, r.place())
 }
 
@@ -44,7 +44,7 @@ func (a *api) getEnvironment(r *request) (any, error) {
 // @Param body body model.EnvironmentSpec true "-"
 // @Success 200 {object} model.Environment
 // @Router /projects/{project}/environments/{environment} [put]
-func (a *api) updateEnvironment(r *request, body *model.Environment) (any, error) {
+func (a *api) updateEnvironment(r *request, body *model.Environment) (*model.Environment, error) {
 	return a.Projects.UpdateEnvironment(r.ctx, r.caller, r.place(), body.EnvironmentSpec)
 }
 
@@ -55,6 +55,6 @@ func (a *api) updateEnvironment(r *request, body *model.Environment) (any, error
 // @Success 204
 // @Failure 409 {object} model.Problem "in_use: it has active tasks"
 // @Router /projects/{project}/environments/{environment} [delete]
-func (a *api) deleteEnvironment(r *request) (any, error) {
-	return nil, a.Projects.DeleteEnvironment(r.ctx, r.caller, r.place())
+func (a *api) deleteEnvironment(r *request) error {
+	return a.Projects.DeleteEnvironment(r.ctx, r.caller, r.place())
 }

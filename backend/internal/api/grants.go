@@ -12,7 +12,7 @@ import (
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Grant]
 // @Router /grants [get]
-func (a *api) listGrants(r *request, filter model.GrantFilter, page model.PageQuery) (any, error) {
+func (a *api) listGrants(r *request, filter model.GrantFilter, page model.PageQuery) (model.Page[*model.Grant], error) {
 	return a.Access.Grants(r.ctx, r.caller, filter, page)
 }
 
@@ -24,7 +24,7 @@ func (a *api) listGrants(r *request, filter model.GrantFilter, page model.PageQu
 // @Success 201 {object} model.Grant
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /grants [post]
-func (a *api) createGrant(r *request, body *model.Grant) (any, error) {
+func (a *api) createGrant(r *request, body *model.Grant) (*model.Grant, error) {
 	return a.Access.CreateGrant(r.ctx, r.caller, body.GrantSpec)
 }
 
@@ -34,7 +34,7 @@ func (a *api) createGrant(r *request, body *model.Grant) (any, error) {
 // @Tags Grants
 // @Success 200 {object} model.Grant
 // @Router /grants/{id} [get]
-func (a *api) getGrant(r *request) (any, error) {
+func (a *api) getGrant(r *request) (*model.Grant, error) {
 	return a.Access.Grant(r.ctx, r.caller, r.Param("id"))
 }
 
@@ -46,7 +46,7 @@ func (a *api) getGrant(r *request) (any, error) {
 // @Success 200 {object} model.Grant
 // @Failure 409 {object} model.Problem "duplicate, or last_admin"
 // @Router /grants/{id} [put]
-func (a *api) updateGrant(r *request, body *model.Grant) (any, error) {
+func (a *api) updateGrant(r *request, body *model.Grant) (*model.Grant, error) {
 	return a.Access.UpdateGrant(r.ctx, r.caller, r.Param("id"), body.GrantSpec)
 }
 
@@ -57,6 +57,6 @@ func (a *api) updateGrant(r *request, body *model.Grant) (any, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "last_admin: nobody would be left in charge"
 // @Router /grants/{id} [delete]
-func (a *api) deleteGrant(r *request) (any, error) {
-	return nil, a.Access.DeleteGrant(r.ctx, r.caller, r.Param("id"))
+func (a *api) deleteGrant(r *request) error {
+	return a.Access.DeleteGrant(r.ctx, r.caller, r.Param("id"))
 }

@@ -12,6 +12,6 @@ import (
 // @Success 200 {object} model.ImportPreview
 // @x-dry-run false
 // @Router /import-previews [post]
-func (a *api) previewImport(r *request, body *model.ImportRequest) (any, error) {
+func (a *api) previewImport(r *request, body *model.ImportRequest) (model.ImportPreview, error) {
 	return a.Catalog.PreviewImport(r.caller, *body)
 }

@@ -11,7 +11,7 @@ import (
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Package]
 // @Router /packages [get]
-func (a *api) listPackages(r *request, page model.PageQuery) (any, error) {
+func (a *api) listPackages(r *request, page model.PageQuery) (model.Page[*model.Package], error) {
 	return a.Catalog.Packages(r.ctx, r.caller, page)
 }
 
@@ -23,7 +23,7 @@ func (a *api) listPackages(r *request, page model.PageQuery) (any, error) {
 // @Success 201 {object} model.PackageVersion
 // @Failure 409 {object} model.Problem "version_exists with other contents, or duplicate"
 // @Router /packages [post]
-func (a *api) publishPackage(r *request, body *model.PackageFiles) (any, error) {
+func (a *api) publishPackage(r *request, body *model.PackageFiles) (*model.PackageVersion, error) {
 	return a.Catalog.Publish(r.ctx, r.caller, body.Files)
 }
 
@@ -33,7 +33,7 @@ func (a *api) publishPackage(r *request, body *model.PackageFiles) (any, error) 
 // @Tags Packages
 // @Success 200 {object} model.Package
 // @Router /packages/{package} [get]
-func (a *api) getPackage(r *request) (any, error) {
+func (a *api) getPackage(r *request) (*model.Package, error) {
 	return a.Catalog.Package(r.ctx, r.caller, r.Param("package"))
 }
 
@@ -44,8 +44,8 @@ func (a *api) getPackage(r *request) (any, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "in_use: a project has it attached"
 // @Router /packages/{package} [delete]
-func (a *api) deletePackage(r *request) (any, error) {
-	return nil, a.Catalog.DeletePackage(r.ctx, r.caller, r.Param("package"), "")
+func (a *api) deletePackage(r *request) error {
+	return a.Catalog.DeletePackage(r.ctx, r.caller, r.Param("package"), "")
 }
 
 // @ID getPackageVersion
@@ -54,7 +54,7 @@ func (a *api) deletePackage(r *request) (any, error) {
 // @Tags Packages
 // @Success 200 {object} model.PackageVersion
 // @Router /packages/{package}/versions/{version} [get]
-func (a *api) getPackageVersion(r *request) (any, error) {
+func (a *api) getPackageVersion(r *request) (*model.PackageVersion, error) {
 	return a.Catalog.PackageVersion(r.ctx, r.caller, r.Param("package"), r.Param("version"))
 }
 
@@ -65,8 +65,8 @@ func (a *api) getPackageVersion(r *request) (any, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "in_use: a project has it attached"
 // @Router /packages/{package}/versions/{version} [delete]
-func (a *api) deletePackageVersion(r *request) (any, error) {
-	return nil, a.Catalog.DeletePackage(r.ctx, r.caller, r.Param("package"), r.Param("version"))
+func (a *api) deletePackageVersion(r *request) error {
+	return a.Catalog.DeletePackage(r.ctx, r.caller, r.Param("package"), r.Param("version"))
 }
 
 // @ID getPackageFiles
@@ -75,7 +75,7 @@ func (a *api) deletePackageVersion(r *request) (any, error) {
 // @Tags Packages
 // @Success 200 {object} model.PackageFiles
 // @Router /packages/{package}/versions/{version}/files [get]
-func (a *api) getPackageFiles(r *request) (any, error) {
+func (a *api) getPackageFiles(r *request) (model.PackageFiles, error) {
 	return a.Catalog.PackageFiles(r.ctx, r.caller, r.Param("package"), r.Param("version"))
 }
 
@@ -87,7 +87,7 @@ func (a *api) getPackageFiles(r *request) (any, error) {
 // @Success 200 {object} model.Draft
 // @x-dry-run false
 // @Router /package-drafts [post]
-func (a *api) draftPackage(r *request, body *model.DraftRequest) (any, error) {
+func (a *api) draftPackage(r *request, body *model.DraftRequest) (model.Draft, error) {
 	return a.Catalog.Draft(r.ctx, r.caller, *body)
 }
 
@@ -98,7 +98,7 @@ func (a *api) draftPackage(r *request, body *model.DraftRequest) (any, error) {
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Attachment]
 // @Router /projects/{project}/packages [get]
-func (a *api) listAttachments(r *request, page model.PageQuery) (any, error) {
+func (a *api) listAttachments(r *request, page model.PageQuery) (model.Page[*model.Attachment], error) {
 	return a.Projects.Attachments(r.ctx, r.caller, r.project(), page)
 }
 
@@ -108,7 +108,7 @@ func (a *api) listAttachments(r *request, page model.PageQuery) (any, error) {
 // @Tags Packages
 // @Success 200 {object} model.Attachment
 // @Router /projects/{project}/packages/{name} [get]
-func (a *api) getAttachment(r *request) (any, error) {
+func (a *api) getAttachment(r *request) (*model.Attachment, error) {
 	return a.Projects.Attachment(r.ctx, r.caller, r.project(), r.Param("name"))
 }
 
@@ -119,7 +119,7 @@ func (a *api) getAttachment(r *request) (any, error) {
 // @Param body body model.AttachmentSpec true "-"
 // @Success 200 {object} model.Attachment
 // @Router /projects/{project}/packages/{name} [put]
-func (a *api) attachPackage(r *request, body *model.Attachment) (any, error) {
+func (a *api) attachPackage(r *request, body *model.Attachment) (*model.Attachment, error) {
 	return a.Projects.Attach(r.ctx, r.caller, r.project(), r.Param("name"), body.AttachmentSpec)
 }
 
@@ -129,6 +129,6 @@ func (a *api) attachPackage(r *request, body *model.Attachment) (any, error) {
 // @Tags Packages
 // @Success 204
 // @Router /projects/{project}/packages/{name} [delete]
-func (a *api) detachPackage(r *request) (any, error) {
-	return nil, a.Projects.Detach(r.ctx, r.caller, r.project(), r.Param("name"))
+func (a *api) detachPackage(r *request) error {
+	return a.Projects.Detach(r.ctx, r.caller, r.project(), r.Param("name"))
 }

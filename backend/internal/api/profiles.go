@@ -11,7 +11,7 @@ import (
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Profile]
 // @Router /agent-profiles [get]
-func (a *api) listProfiles(r *request, page model.PageQuery) (any, error) {
+func (a *api) listProfiles(r *request, page model.PageQuery) (model.Page[*model.Profile], error) {
 	return a.Catalog.Profiles(r.ctx, r.caller, page)
 }
 
@@ -23,7 +23,7 @@ func (a *api) listProfiles(r *request, page model.PageQuery) (any, error) {
 // @Success 201 {object} model.Profile
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /agent-profiles [post]
-func (a *api) createProfile(r *request, body *model.Profile) (any, error) {
+func (a *api) createProfile(r *request, body *model.Profile) (*model.Profile, error) {
 	return a.Catalog.CreateProfile(r.ctx, r.caller, body.ProfileSpec)
 }
 
@@ -33,7 +33,7 @@ func (a *api) createProfile(r *request, body *model.Profile) (any, error) {
 // @Tags Agent profiles
 // @Success 200 {object} model.Profile
 // @Router /agent-profiles/{name} [get]
-func (a *api) getProfile(r *request) (any, error) {
+func (a *api) getProfile(r *request) (*model.Profile, error) {
 	return a.Catalog.Profile(r.ctx, r.caller, r.Param("name"))
 }
 
@@ -44,7 +44,7 @@ func (a *api) getProfile(r *request) (any, error) {
 // @Param body body model.ProfileSpec true "-"
 // @Success 200 {object} model.Profile
 // @Router /agent-profiles/{name} [put]
-func (a *api) updateProfile(r *request, body *model.Profile) (any, error) {
+func (a *api) updateProfile(r *request, body *model.Profile) (*model.Profile, error) {
 	return a.Catalog.UpdateProfile(r.ctx, r.caller, r.Param("name"), body.ProfileSpec)
 }
 
@@ -55,8 +55,8 @@ func (a *api) updateProfile(r *request, body *model.Profile) (any, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "in_use: a project has it attached"
 // @Router /agent-profiles/{name} [delete]
-func (a *api) deleteProfile(r *request) (any, error) {
-	return nil, a.Catalog.DeleteProfile(r.ctx, r.caller, r.Param("name"))
+func (a *api) deleteProfile(r *request) error {
+	return a.Catalog.DeleteProfile(r.ctx, r.caller, r.Param("name"))
 }
 
 // @ID listProfileAttachments
@@ -66,7 +66,7 @@ func (a *api) deleteProfile(r *request) (any, error) {
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.ProfileAttachment]
 // @Router /projects/{project}/agent-profiles [get]
-func (a *api) listProfileAttachments(r *request, page model.PageQuery) (any, error) {
+func (a *api) listProfileAttachments(r *request, page model.PageQuery) (model.Page[*model.ProfileAttachment], error) {
 	return a.Projects.Profiles(r.ctx, r.caller, r.project(), page)
 }
 
@@ -76,7 +76,7 @@ func (a *api) listProfileAttachments(r *request, page model.PageQuery) (any, err
 // @Tags Agent profiles
 // @Success 200 {object} model.ProfileAttachment
 // @Router /projects/{project}/agent-profiles/{name} [get]
-func (a *api) getProfileAttachment(r *request) (any, error) {
+func (a *api) getProfileAttachment(r *request) (*model.ProfileAttachment, error) {
 	return a.Projects.Profile(r.ctx, r.caller, r.project(), r.Param("name"))
 }
 
@@ -86,7 +86,7 @@ func (a *api) getProfileAttachment(r *request) (any, error) {
 // @Tags Agent profiles
 // @Success 200 {object} model.ProfileAttachment
 // @Router /projects/{project}/agent-profiles/{name} [put]
-func (a *api) attachProfile(r *request, _ *model.ProfileAttachment) (any, error) {
+func (a *api) attachProfile(r *request, _ *model.ProfileAttachment) (*model.ProfileAttachment, error) {
 	return a.Projects.AttachProfile(r.ctx, r.caller, r.project(), r.Param("name"))
 }
 
@@ -96,6 +96,6 @@ func (a *api) attachProfile(r *request, _ *model.ProfileAttachment) (any, error)
 // @Tags Agent profiles
 // @Success 204
 // @Router /projects/{project}/agent-profiles/{name} [delete]
-func (a *api) detachProfile(r *request) (any, error) {
-	return nil, a.Projects.DetachProfile(r.ctx, r.caller, r.project(), r.Param("name"))
+func (a *api) detachProfile(r *request) error {
+	return a.Projects.DetachProfile(r.ctx, r.caller, r.project(), r.Param("name"))
 }

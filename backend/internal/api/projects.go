@@ -11,7 +11,7 @@ import (
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Project]
 // @Router /projects [get]
-func (a *api) listProjects(r *request, page model.PageQuery) (any, error) {
+func (a *api) listProjects(r *request, page model.PageQuery) (model.Page[*model.Project], error) {
 	return a.Projects.Projects(r.ctx, r.caller, page)
 }
 
@@ -23,7 +23,7 @@ func (a *api) listProjects(r *request, page model.PageQuery) (any, error) {
 // @Success 201 {object} model.Project
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /projects [post]
-func (a *api) createProject(r *request, body *model.Project) (any, error) {
+func (a *api) createProject(r *request, body *model.Project) (*model.Project, error) {
 	return a.Projects.CreateProject(r.ctx, r.caller, body.ProjectSpec)
 }
 
@@ -33,7 +33,7 @@ func (a *api) createProject(r *request, body *model.Project) (any, error) {
 // @Tags Projects
 // @Success 200 {object} model.Project
 // @Router /projects/{project} [get]
-func (a *api) getProject(r *request) (any, error) {
+func (a *api) getProject(r *request) (*model.Project, error) {
 	return a.Projects.Project(r.ctx, r.caller, r.project())
 }
 
@@ -44,7 +44,7 @@ func (a *api) getProject(r *request) (any, error) {
 // @Param body body model.ProjectSpec true "-"
 // @Success 200 {object} model.Project
 // @Router /projects/{project} [put]
-func (a *api) updateProject(r *request, body *model.Project) (any, error) {
+func (a *api) updateProject(r *request, body *model.Project) (*model.Project, error) {
 	return a.Projects.UpdateProject(r.ctx, r.caller, r.project(), body.ProjectSpec)
 }
 
@@ -55,6 +55,6 @@ func (a *api) updateProject(r *request, body *model.Project) (any, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "in_use: it has active tasks"
 // @Router /projects/{project} [delete]
-func (a *api) deleteProject(r *request) (any, error) {
-	return nil, a.Projects.DeleteProject(r.ctx, r.caller, r.project())
+func (a *api) deleteProject(r *request) error {
+	return a.Projects.DeleteProject(r.ctx, r.caller, r.project())
 }

@@ -11,7 +11,7 @@ import (
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Role]
 // @Router /roles [get]
-func (a *api) listRoles(r *request, page model.PageQuery) (any, error) {
+func (a *api) listRoles(r *request, page model.PageQuery) (model.Page[*model.Role], error) {
 	return a.Access.Roles(r.caller, page)
 }
 
@@ -23,7 +23,7 @@ func (a *api) listRoles(r *request, page model.PageQuery) (any, error) {
 // @Success 201 {object} model.Role
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /roles [post]
-func (a *api) createRole(r *request, body *model.Role) (any, error) {
+func (a *api) createRole(r *request, body *model.Role) (*model.Role, error) {
 	return a.Access.CreateRole(r.ctx, r.caller, body.RoleSpec)
 }
 
@@ -33,7 +33,7 @@ func (a *api) createRole(r *request, body *model.Role) (any, error) {
 // @Tags Roles
 // @Success 200 {object} model.Role
 // @Router /roles/{name} [get]
-func (a *api) getRole(r *request) (any, error) {
+func (a *api) getRole(r *request) (*model.Role, error) {
 	return a.Access.Role(r.caller, r.Param("name"))
 }
 
@@ -45,7 +45,7 @@ func (a *api) getRole(r *request) (any, error) {
 // @Success 200 {object} model.Role
 // @Failure 409 {object} model.Problem "built_in"
 // @Router /roles/{name} [put]
-func (a *api) updateRole(r *request, body *model.Role) (any, error) {
+func (a *api) updateRole(r *request, body *model.Role) (*model.Role, error) {
 	return a.Access.UpdateRole(r.ctx, r.caller, r.Param("name"), body.RoleSpec)
 }
 
@@ -56,6 +56,6 @@ func (a *api) updateRole(r *request, body *model.Role) (any, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "built_in, or in_use by a grant"
 // @Router /roles/{name} [delete]
-func (a *api) deleteRole(r *request) (any, error) {
-	return nil, a.Access.DeleteRole(r.ctx, r.caller, r.Param("name"))
+func (a *api) deleteRole(r *request) error {
+	return a.Access.DeleteRole(r.ctx, r.caller, r.Param("name"))
 }

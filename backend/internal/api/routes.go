@@ -2,8 +2,7 @@ package api
 
 import (
 	"net/http"
-
-	"github.com/gin-gonic/gin"
+	"slices"
 )
 
 const (
@@ -12,170 +11,171 @@ const (
 	version     = "/packages/:package/versions/:version"
 )
 
-// router adds routes. Its short methods are for users, with the usual status.
-type router struct {
-	api   *api
-	group *gin.RouterGroup
+// routes lists everything under BasePath.
+func (a *api) routes() []route {
+	return slices.Concat(
+		a.signInRoutes(),
+		a.accessRoutes(),
+		a.serverRoutes(""),
+		a.serverRoutes(project),
+		a.serverRoutes(environment),
+		a.serverRoutes(version),
+		a.catalogRoutes(),
+		a.projectRoutes(),
+		a.taskRoutes(),
+	)
 }
 
-func (r router) add(method, path string, who audience, status int, handle handler) {
-	r.group.Handle(method, path, r.api.serve(who, status, handle))
-}
-
-func (r router) get(path string, handle handler) {
-	r.add(http.MethodGet, path, users, http.StatusOK, handle)
-}
-func (r router) put(path string, handle handler) {
-	r.add(http.MethodPut, path, users, http.StatusOK, handle)
-}
-func (r router) post(path string, handle handler) {
-	r.add(http.MethodPost, path, users, http.StatusOK, handle)
-}
-func (r router) create(path string, handle handler) {
-	r.add(http.MethodPost, path, users, http.StatusCreated, handle)
-}
-func (r router) delete(path string, handle handler) {
-	r.add(http.MethodDelete, path, users, http.StatusNoContent, handle)
-}
-
-func (a *api) route(group *gin.RouterGroup) {
-	r := router{a, group}
-	a.routeAccess(r)
-	a.routeCatalog(r)
-	a.routeProjects(r)
-	a.routeTasks(r)
-}
-
-func (a *api) routeAccess(r router) {
-	r.add(http.MethodGet, "/auth/options", public, http.StatusOK, a.getSignInOptions)
-	r.add(http.MethodPost, "/auth/setup", public, http.StatusOK, withBody(a.setUp))
-	r.add(http.MethodPost, "/auth/login", public, http.StatusOK, withBody(a.login))
-	r.add(http.MethodGet, ssoPath+"/start", public, http.StatusFound, a.startSSO)
-	r.add(http.MethodGet, ssoPath+"/callback", public, http.StatusFound, a.finishSSO)
-	r.add(http.MethodPost, "/auth/logout", users, http.StatusNoContent, a.logout)
-	r.get("/me", a.getMe)
-	r.add(http.MethodPut, "/me/password", users, http.StatusNoContent, withBody(a.changePassword))
-
-	r.get("/tokens", paged(a.listTokens))
-	r.create("/tokens", saving(a.createToken))
-	r.get("/tokens/:id", a.getToken)
-	r.put("/tokens/:id", saving(a.renameToken))
-	r.delete("/tokens/:id", a.deleteToken)
-	r.get("/users/:id/tokens", paged(a.listUserTokens))
-	r.create("/users/:id/tokens", saving(a.createUserToken))
-
-	r.get("/users", paged(a.listUsers))
-	r.create("/users", saving(a.createUser))
-	r.get("/users/:id", a.getUser)
-	r.put("/users/:id", saving(a.updateUser))
-	r.delete("/users/:id", a.deleteUser)
-
-	r.get("/teams", paged(a.listTeams))
-	r.create("/teams", saving(a.createTeam))
-	r.get("/teams/:name", a.getTeam)
-	r.put("/teams/:name", saving(a.updateTeam))
-	r.delete("/teams/:name", a.deleteTeam)
-
-	r.get("/roles", paged(a.listRoles))
-	r.create("/roles", saving(a.createRole))
-	r.get("/roles/:name", a.getRole)
-	r.put("/roles/:name", saving(a.updateRole))
-	r.delete("/roles/:name", a.deleteRole)
-
-	r.get("/grants", filtered(a.listGrants))
-	r.create("/grants", saving(a.createGrant))
-	r.get("/grants/:id", a.getGrant)
-	r.put("/grants/:id", saving(a.updateGrant))
-	r.delete("/grants/:id", a.deleteGrant)
-
-	r.get("/audit-events", filtered(a.listAuditEvents))
-}
-
-func (a *api) routeCatalog(r router) {
-	for _, home := range []string{"", project, environment, version} {
-		servers := home + "/mcp-servers"
-		r.get(servers, paged(a.listServers))
-		r.get(servers+"/:name", a.getServer)
-		r.put(servers+"/:name/trust", saving(a.trustServer))
-		r.delete(servers+"/:name/trust", a.distrustServer)
-		r.post(servers+"/:name/test", a.testServer)
-		r.get(servers+"/:name/impact", a.getServerImpact)
-		r.get(servers+"/:name/tool-drifts", a.listServerToolDrifts)
-		r.get(servers+"/:name/call-stats", queried(a.getServerCallStats))
-		if home != version {
-			r.create(servers, saving(a.createServer))
-			r.put(servers+"/:name", saving(a.updateServer))
-			r.delete(servers+"/:name", a.deleteServer)
-		}
+func (a *api) signInRoutes() []route {
+	return []route{
+		get("/auth/options", a.getSignInOptions).openTo(public),
+		withBody(http.MethodPost, "/auth/setup", a.setUp).openTo(public),
+		withBody(http.MethodPost, "/auth/login", a.login).openTo(public),
+		withQuery(http.MethodGet, ssoPath+"/start", a.startSSO).openTo(public).withStatus(http.StatusFound),
+		withQuery(http.MethodGet, ssoPath+"/callback", a.finishSSO).openTo(public).withStatus(http.StatusFound),
+		plain(http.MethodPost, "/auth/logout", a.logout),
+		get("/me", a.getMe),
+		withBody(http.MethodPut, "/me/password", a.changePassword),
 	}
-
-	r.get("/packages", paged(a.listPackages))
-	r.create("/packages", saving(a.publishPackage))
-	r.get("/packages/:package", a.getPackage)
-	r.delete("/packages/:package", a.deletePackage)
-	r.get(version, a.getPackageVersion)
-	r.delete(version, a.deletePackageVersion)
-	r.get(version+"/files", a.getPackageFiles)
-	r.post("/package-drafts", withBody(a.draftPackage))
-	r.get(project+"/packages", paged(a.listAttachments))
-	r.get(project+"/packages/:name", a.getAttachment)
-	r.put(project+"/packages/:name", saving(a.attachPackage))
-	r.delete(project+"/packages/:name", a.detachPackage)
-
-	r.get("/agent-profiles", paged(a.listProfiles))
-	r.create("/agent-profiles", saving(a.createProfile))
-	r.get("/agent-profiles/:name", a.getProfile)
-	r.put("/agent-profiles/:name", saving(a.updateProfile))
-	r.delete("/agent-profiles/:name", a.deleteProfile)
-	r.get(project+"/agent-profiles", paged(a.listProfileAttachments))
-	r.get(project+"/agent-profiles/:name", a.getProfileAttachment)
-	r.put(project+"/agent-profiles/:name", saving(a.attachProfile))
-	r.delete(project+"/agent-profiles/:name", a.detachProfile)
-
-	r.post("/import-previews", withBody(a.previewImport))
 }
 
-func (a *api) routeProjects(r router) {
-	r.get("/projects", paged(a.listProjects))
-	r.create("/projects", saving(a.createProject))
-	r.get(project, a.getProject)
-	r.put(project, saving(a.updateProject))
-	r.delete(project, a.deleteProject)
+func (a *api) accessRoutes() []route {
+	return []route{
+		list("/tokens", a.listTokens),
+		create("/tokens", a.createToken, locateToken),
+		get("/tokens/:id", a.getToken),
+		put("/tokens/:id", a.renameToken),
+		remove("/tokens/:id", a.deleteToken),
+		list("/users/:id/tokens", a.listUserTokens),
+		create("/users/:id/tokens", a.createUserToken, locateToken),
 
-	r.get(project+"/environments", paged(a.listEnvironments))
-	r.create(project+"/environments", saving(a.createEnvironment))
-	r.get(environment, a.getEnvironment)
-	r.put(environment, saving(a.updateEnvironment))
-	r.delete(environment, a.deleteEnvironment)
+		list("/users", a.listUsers),
+		create("/users", a.createUser, locateUser),
+		get("/users/:id", a.getUser),
+		put("/users/:id", a.updateUser),
+		remove("/users/:id", a.deleteUser),
 
-	r.get(environment+"/secrets", filtered(a.listSecrets))
-	r.get(environment+"/secrets/:name", a.getSecret)
-	r.put(environment+"/secrets/:name", saving(a.putSecret))
-	r.delete(environment+"/secrets/:name", a.deleteSecret)
-	r.put(environment+"/secrets/:name/personal", saving(a.putPersonalSecret))
-	r.delete(environment+"/secrets/:name/personal", a.deletePersonalSecret)
-	r.post(environment+"/build-secrets", a.readBuildSecrets)
+		list("/teams", a.listTeams),
+		create("/teams", a.createTeam, locateTeam),
+		get("/teams/:name", a.getTeam),
+		put("/teams/:name", a.updateTeam),
+		remove("/teams/:name", a.deleteTeam),
 
-	r.get(project+"/ledger", filtered(a.getLedger))
-	r.get(project+"/ref-choices", filtered(a.listRefChoices))
-	r.post(project+"/refs/:ref/test", a.testRef)
-	r.get(project+"/bindings", paged(a.listBindings))
-	r.get(project+"/bindings/:ref", a.getBinding)
-	r.put(project+"/bindings/:ref", saving(a.putBinding))
-	r.delete(project+"/bindings/:ref", a.deleteBinding)
-	r.get(project+"/bindings/:ref/tool-drifts", a.listBindingToolDrifts)
+		list("/roles", a.listRoles),
+		create("/roles", a.createRole, locateRole),
+		get("/roles/:name", a.getRole),
+		put("/roles/:name", a.updateRole),
+		remove("/roles/:name", a.deleteRole),
+
+		filteredList("/grants", a.listGrants),
+		create("/grants", a.createGrant, locateGrant),
+		get("/grants/:id", a.getGrant),
+		put("/grants/:id", a.updateGrant),
+		remove("/grants/:id", a.deleteGrant),
+
+		filteredList("/audit-events", a.listAuditEvents),
+	}
 }
 
-func (a *api) routeTasks(r router) {
-	r.add(http.MethodPost, project+"/launch", launchers, http.StatusCreated, withBody(a.launch))
-	r.post(project+"/launch-preview", withBody(a.previewLaunch))
-	r.get("/tasks", filtered(a.listTasks))
-	r.get("/tasks/:id", a.getTask)
-	r.add(http.MethodGet, "/tasks/:id/config", taskTokens, http.StatusOK, queried(a.getTaskConfig))
-	r.add(http.MethodPost, "/tasks/:id/end", users|taskTokens, http.StatusOK, a.endTask)
-	r.post("/tasks/:id/revoke", a.revokeTask)
-	r.post("/tasks/:id/extend", saving(a.extendTask))
-	r.get("/tasks/:id/calls", paged(a.listTaskCalls))
-	r.get("/tasks/:id/changes", a.getTaskChanges)
-	r.post("/task-revocations", saving(a.revokeTasks))
+// serverRoutes returns the routes of one collection of servers.
+func (a *api) serverRoutes(home string) []route {
+	servers := home + "/mcp-servers"
+	server := servers + "/:name"
+	routes := []route{
+		list(servers, a.listServers),
+		get(server, a.getServer),
+		put(server+"/trust", a.trustServer),
+		remove(server+"/trust", a.distrustServer),
+		withQuery(http.MethodPost, server+"/test", a.testServer).withDryRun(dryRunTolerated),
+		get(server+"/impact", a.getServerImpact),
+		get(server+"/tool-drifts", a.listServerToolDrifts),
+		withQuery(http.MethodGet, server+"/call-stats", a.getServerCallStats),
+	}
+	if home == version {
+		return routes // A published version's templates never change.
+	}
+	return append(routes,
+		create(servers, a.createServer, locateServer).withStoredFaults(a.serverSecretFaults),
+		put(server, a.updateServer).withStoredFaults(a.serverSecretFaults),
+		remove(server, a.deleteServer),
+	)
+}
+
+func (a *api) catalogRoutes() []route {
+	return []route{
+		list("/packages", a.listPackages),
+		create("/packages", a.publishPackage, locateVersion),
+		get("/packages/:package", a.getPackage),
+		remove("/packages/:package", a.deletePackage),
+		get(version, a.getPackageVersion),
+		remove(version, a.deletePackageVersion),
+		get(version+"/files", a.getPackageFiles),
+		withBody(http.MethodPost, "/package-drafts", a.draftPackage).withDryRun(dryRunTolerated),
+		list(project+"/packages", a.listAttachments),
+		get(project+"/packages/:name", a.getAttachment),
+		put(project+"/packages/:name", a.attachPackage),
+		remove(project+"/packages/:name", a.detachPackage),
+
+		list("/agent-profiles", a.listProfiles),
+		create("/agent-profiles", a.createProfile, locateProfile),
+		get("/agent-profiles/:name", a.getProfile),
+		put("/agent-profiles/:name", a.updateProfile),
+		remove("/agent-profiles/:name", a.deleteProfile),
+		list(project+"/agent-profiles", a.listProfileAttachments),
+		get(project+"/agent-profiles/:name", a.getProfileAttachment),
+		put(project+"/agent-profiles/:name", a.attachProfile),
+		remove(project+"/agent-profiles/:name", a.detachProfile),
+
+		withBody(http.MethodPost, "/import-previews", a.previewImport).withDryRun(dryRunTolerated),
+	}
+}
+
+func (a *api) projectRoutes() []route {
+	return []route{
+		list("/projects", a.listProjects),
+		create("/projects", a.createProject, locateProject),
+		get(project, a.getProject),
+		put(project, a.updateProject),
+		remove(project, a.deleteProject),
+
+		list(project+"/environments", a.listEnvironments),
+		create(project+"/environments", a.createEnvironment, locateEnvironment),
+		get(environment, a.getEnvironment),
+		put(environment, a.updateEnvironment),
+		remove(environment, a.deleteEnvironment),
+
+		filteredList(environment+"/secrets", a.listSecrets),
+		get(environment+"/secrets/:name", a.getSecret),
+		put(environment+"/secrets/:name", a.putSecret),
+		remove(environment+"/secrets/:name", a.deleteSecret),
+		put(environment+"/secrets/:name/personal", a.putPersonalSecret),
+		remove(environment+"/secrets/:name/personal", a.deletePersonalSecret),
+		plain(http.MethodPost, environment+"/build-secrets", a.readBuildSecrets).withDryRun(dryRunTolerated),
+
+		filteredList(project+"/ledger", a.getLedger),
+		filteredList(project+"/ref-choices", a.listRefChoices),
+		withQuery(http.MethodPost, project+"/refs/:ref/test", a.testRef).withDryRun(dryRunTolerated),
+		list(project+"/bindings", a.listBindings),
+		get(project+"/bindings/:ref", a.getBinding),
+		put(project+"/bindings/:ref", a.putBinding),
+		remove(project+"/bindings/:ref", a.deleteBinding),
+		get(project+"/bindings/:ref/tool-drifts", a.listBindingToolDrifts),
+	}
+}
+
+func (a *api) taskRoutes() []route {
+	launch := creating(withBody(http.MethodPost, project+"/launch", a.launch), locateTask)
+	return []route{
+		launch.openTo(launchers).withDryRun(dryRunTolerated),
+		withBody(http.MethodPost, project+"/launch-preview", a.previewLaunch).withDryRun(dryRunTolerated),
+		filteredList("/tasks", a.listTasks),
+		get("/tasks/:id", a.getTask),
+		withQuery(http.MethodGet, "/tasks/:id/config", a.getTaskConfig).openTo(taskTokens),
+		plain(http.MethodPost, "/tasks/:id/end", a.endTask).openTo(users | taskTokens).withDryRun(dryRunOffered),
+		plain(http.MethodPost, "/tasks/:id/revoke", a.revokeTask).withDryRun(dryRunOffered),
+		withBody(http.MethodPost, "/tasks/:id/extend", a.extendTask).withDryRun(dryRunOffered),
+		list("/tasks/:id/calls", a.listTaskCalls),
+		get("/tasks/:id/changes", a.getTaskChanges),
+		change(http.MethodPost, "/task-revocations", a.revokeTasks),
+	}
 }

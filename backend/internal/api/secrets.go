@@ -12,7 +12,7 @@ import (
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Secret]
 // @Router /projects/{project}/environments/{environment}/secrets [get]
-func (a *api) listSecrets(r *request, filter secretFilter, page model.PageQuery) (any, error) {
+func (a *api) listSecrets(r *request, filter secretFilter, page model.PageQuery) (model.Page[*model.Secret], error) {
 	return a.Projects.Secrets(r.ctx, r.caller, r.place(), filter.Eligible, page)
 }
 
@@ -22,7 +22,7 @@ func (a *api) listSecrets(r *request, filter secretFilter, page model.PageQuery)
 // @Tags Secrets
 // @Success 200 {object} model.Secret
 // @Router /projects/{project}/environments/{environment}/secrets/{name} [get]
-func (a *api) getSecret(r *request) (any, error) {
+func (a *api) getSecret(r *request) (*model.Secret, error) {
 	return a.Projects.Secret(r.ctx, r.caller, r.place(), r.Param("name"))
 }
 
@@ -34,7 +34,7 @@ func (a *api) getSecret(r *request) (any, error) {
 // @Success 200 {object} model.Secret
 // @Failure 409 {object} model.Problem "in_use: rows name the secret, so it must stay eligible"
 // @Router /projects/{project}/environments/{environment}/secrets/{name} [put]
-func (a *api) putSecret(r *request, body *model.SecretRequest) (any, error) {
+func (a *api) putSecret(r *request, body *model.SecretRequest) (*model.Secret, error) {
 	return a.Projects.PutSecret(r.ctx, r.caller, r.place(), r.Param("name"), body.SecretInput)
 }
 
@@ -45,8 +45,8 @@ func (a *api) putSecret(r *request, body *model.SecretRequest) (any, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "in_use: rows name the secret"
 // @Router /projects/{project}/environments/{environment}/secrets/{name} [delete]
-func (a *api) deleteSecret(r *request) (any, error) {
-	return nil, a.Projects.DeleteSecret(r.ctx, r.caller, r.place(), r.Param("name"))
+func (a *api) deleteSecret(r *request) error {
+	return a.Projects.DeleteSecret(r.ctx, r.caller, r.place(), r.Param("name"))
 }
 
 // @ID putPersonalSecret
@@ -56,7 +56,7 @@ func (a *api) deleteSecret(r *request) (any, error) {
 // @Param body body model.PersonalInput true "-"
 // @Success 200 {object} model.Secret
 // @Router /projects/{project}/environments/{environment}/secrets/{name}/personal [put]
-func (a *api) putPersonalSecret(r *request, body *model.PersonalInput) (any, error) {
+func (a *api) putPersonalSecret(r *request, body *model.PersonalInput) (*model.Secret, error) {
 	return a.Projects.PutPersonal(r.ctx, r.caller, r.place(), r.Param("name"), *body)
 }
 
@@ -66,8 +66,8 @@ func (a *api) putPersonalSecret(r *request, body *model.PersonalInput) (any, err
 // @Tags Secrets
 // @Success 204
 // @Router /projects/{project}/environments/{environment}/secrets/{name}/personal [delete]
-func (a *api) deletePersonalSecret(r *request) (any, error) {
-	return nil, a.Projects.DeletePersonal(r.ctx, r.caller, r.place(), r.Param("name"))
+func (a *api) deletePersonalSecret(r *request) error {
+	return a.Projects.DeletePersonal(r.ctx, r.caller, r.place(), r.Param("name"))
 }
 
 // @ID readBuildSecrets
@@ -78,7 +78,7 @@ func (a *api) deletePersonalSecret(r *request) (any, error) {
 // @Failure 409 {object} model.Problem "secret_unusable"
 // @x-dry-run false
 // @Router /projects/{project}/environments/{environment}/build-secrets [post]
-func (a *api) readBuildSecrets(r *request) (any, error) {
+func (a *api) readBuildSecrets(r *request) (model.BuildSecrets, error) {
 	return a.Projects.BuildSecrets(r.ctx, r.caller, r.place())
 }
 

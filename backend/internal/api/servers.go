@@ -14,7 +14,7 @@ import (
 // @Router /projects/{project}/mcp-servers [get]
 // @Router /projects/{project}/environments/{environment}/mcp-servers [get]
 // @Router /packages/{package}/versions/{version}/mcp-servers [get]
-func (a *api) listServers(r *request, page model.PageQuery) (any, error) {
+func (a *api) listServers(r *request, page model.PageQuery) (model.Page[*model.Server], error) {
 	return a.Catalog.Servers(r.ctx, r.caller, r.home(), page)
 }
 
@@ -28,7 +28,7 @@ func (a *api) listServers(r *request, page model.PageQuery) (any, error) {
 // @Router /mcp-servers [post]
 // @Router /projects/{project}/mcp-servers [post]
 // @Router /projects/{project}/environments/{environment}/mcp-servers [post]
-func (a *api) createServer(r *request, body *model.Server) (any, error) {
+func (a *api) createServer(r *request, body *model.Server) (*model.Server, error) {
 	return a.Catalog.CreateServer(r.ctx, r.caller, r.home(), body.ServerSpec)
 }
 
@@ -41,7 +41,7 @@ func (a *api) createServer(r *request, body *model.Server) (any, error) {
 // @Router /projects/{project}/mcp-servers/{name} [get]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name} [get]
 // @Router /packages/{package}/versions/{version}/mcp-servers/{name} [get]
-func (a *api) getServer(r *request) (any, error) {
+func (a *api) getServer(r *request) (*model.Server, error) {
 	return a.Catalog.Server(r.ctx, r.caller, r.home(), r.Param("name"))
 }
 
@@ -55,7 +55,7 @@ func (a *api) getServer(r *request) (any, error) {
 // @Router /mcp-servers/{name} [put]
 // @Router /projects/{project}/mcp-servers/{name} [put]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name} [put]
-func (a *api) updateServer(r *request, body *model.Server) (any, error) {
+func (a *api) updateServer(r *request, body *model.Server) (*model.Server, error) {
 	return a.Catalog.UpdateServer(r.ctx, r.caller, r.home(), r.Param("name"), body.ServerSpec)
 }
 
@@ -68,8 +68,8 @@ func (a *api) updateServer(r *request, body *model.Server) (any, error) {
 // @Router /mcp-servers/{name} [delete]
 // @Router /projects/{project}/mcp-servers/{name} [delete]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name} [delete]
-func (a *api) deleteServer(r *request) (any, error) {
-	return nil, a.Catalog.DeleteServer(r.ctx, r.caller, r.home(), r.Param("name"))
+func (a *api) deleteServer(r *request) error {
+	return a.Catalog.DeleteServer(r.ctx, r.caller, r.home(), r.Param("name"))
 }
 
 // @x-scoped-id "trustServer"
@@ -83,7 +83,7 @@ func (a *api) deleteServer(r *request) (any, error) {
 // @Router /projects/{project}/mcp-servers/{name}/trust [put]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/trust [put]
 // @Router /packages/{package}/versions/{version}/mcp-servers/{name}/trust [put]
-func (a *api) trustServer(r *request, body *model.TrustRequest) (any, error) {
+func (a *api) trustServer(r *request, body *model.TrustRequest) (*model.Server, error) {
 	return a.Catalog.Trust(r.ctx, r.caller, r.home(), r.Param("name"), *body)
 }
 
@@ -96,8 +96,8 @@ func (a *api) trustServer(r *request, body *model.TrustRequest) (any, error) {
 // @Router /projects/{project}/mcp-servers/{name}/trust [delete]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/trust [delete]
 // @Router /packages/{package}/versions/{version}/mcp-servers/{name}/trust [delete]
-func (a *api) distrustServer(r *request) (any, error) {
-	return nil, a.Catalog.Distrust(r.ctx, r.caller, r.home(), r.Param("name"))
+func (a *api) distrustServer(r *request) error {
+	return a.Catalog.Distrust(r.ctx, r.caller, r.home(), r.Param("name"))
 }
 
 // @x-scoped-id "testServer"
@@ -113,8 +113,8 @@ func (a *api) distrustServer(r *request) (any, error) {
 // @Router /projects/{project}/mcp-servers/{name}/test [post]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/test [post]
 // @Router /packages/{package}/versions/{version}/mcp-servers/{name}/test [post]
-func (a *api) testServer(r *request) (any, error) {
-	return a.Catalog.TestServer(r.ctx, r.caller, r.home(), r.Param("name"), r.Query("environment"))
+func (a *api) testServer(r *request, query testQuery) (model.TestResult, error) {
+	return a.Catalog.TestServer(r.ctx, r.caller, r.home(), r.Param("name"), query.Environment)
 }
 
 // @x-scoped-id "getServerImpact"
@@ -126,7 +126,7 @@ func (a *api) testServer(r *request) (any, error) {
 // @Router /projects/{project}/mcp-servers/{name}/impact [get]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/impact [get]
 // @Router /packages/{package}/versions/{version}/mcp-servers/{name}/impact [get]
-func (a *api) getServerImpact(r *request) (any, error) {
+func (a *api) getServerImpact(r *request) (model.ServerImpact, error) {
 	return a.Catalog.Impact(r.ctx, r.caller, r.home(), r.Param("name"))
 }
 
@@ -139,7 +139,7 @@ func (a *api) getServerImpact(r *request) (any, error) {
 // @Router /projects/{project}/mcp-servers/{name}/tool-drifts [get]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/tool-drifts [get]
 // @Router /packages/{package}/versions/{version}/mcp-servers/{name}/tool-drifts [get]
-func (a *api) listServerToolDrifts(r *request) (any, error) {
+func (a *api) listServerToolDrifts(r *request) (model.Page[model.ToolDrift], error) {
 	return a.Catalog.ToolDrifts(r.ctx, r.caller, r.home(), r.Param("name"))
 }
 
@@ -153,8 +153,19 @@ func (a *api) listServerToolDrifts(r *request) (any, error) {
 // @Router /projects/{project}/mcp-servers/{name}/call-stats [get]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/call-stats [get]
 // @Router /packages/{package}/versions/{version}/mcp-servers/{name}/call-stats [get]
-func (a *api) getServerCallStats(r *request, query statsQuery) (any, error) {
+func (a *api) getServerCallStats(r *request, query statsQuery) (model.CallStats, error) {
 	return a.Catalog.CallStats(r.ctx, r.caller, r.home(), r.Param("name"), query.Hours)
+}
+
+// serverSecretFaults names the rows of a server whose secret cannot be used.
+func (a *api) serverSecretFaults(r *request, body any) model.Faults {
+	// Someone who may not save the server, or whose configuration cannot be read, learns only of the other faults.
+	faults, _ := a.Catalog.SecretFaults(r.ctx, r.caller, r.home(), &body.(*model.Server).Definition)
+	return faults
+}
+
+type testQuery struct {
+	Environment string `form:"environment"`
 }
 
 type statsQuery struct {

@@ -1,82 +1,87 @@
 package api
 
 import (
-	"maps"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"loadout/internal/model"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-// prune returns parsed JSON without the parts that do not fit a type, and records a fault for each.
-// The decoder stops at the first such part; this runs only after it has, to find the others.
-func prune(faults *model.Faults, field string, value any, want reflect.Type) any {
-	for want.Kind() == reflect.Pointer {
-		want = want.Elem()
-	}
-	if value == nil || want.Kind() == reflect.Interface {
-		return value
-	}
-	if expected := kindOf(want); expected != describe(value) {
-		faults.Addf(field, "must be %s", expected)
-		return nil
-	}
-	switch value := value.(type) {
-	case []any:
-		for i := range value {
-			value[i] = prune(faults, model.Index(field, i), value[i], want.Elem())
-		}
-	case map[string]any:
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			path := strings.TrimPrefix(field+"."+name, ".")
-			if member := memberType(want, name); member != nil {
-				value[name] = prune(faults, path, value[name], member)
-			} else {
-				faults.Addf(path, "is not a field here; check its spelling and letter case")
-				delete(value, name)
-			}
-		}
-	}
-	return value
+// shape is the kind of JSON value that a Go type takes.
+type shape struct {
+	// kinds holds each jsontext.Kind that may start the value.
+	kinds string
+	// name completes "must be".
+	name string
 }
 
-func memberType(object reflect.Type, name string) reflect.Type {
-	if object.Kind() == reflect.Map {
-		return object.Elem()
-	}
-	for field := range object.Fields() {
-		if field.Anonymous {
-			if member := memberType(field.Type, name); member != nil {
-				return member
-			}
-		} else if tag, _, _ := strings.Cut(field.Tag.Get("json"), ","); tag == name && tag != "-" && field.IsExported() {
-			return field.Type
-		}
-	}
-	return nil
+func (s shape) startsWith(kind jsontext.Kind) bool {
+	return strings.IndexByte(s.kinds, byte(kind)) >= 0
 }
 
-func kindOf(t reflect.Type) string {
-	switch kind := t.Kind(); {
-	case kind == reflect.String || t == reflect.TypeFor[time.Time]():
-		return "a string"
-	case kind == reflect.Bool:
-		return "true or false"
-	case kind == reflect.Slice:
-		return "a list"
-	case kind == reflect.Struct || kind == reflect.Map:
-		return "an object"
+func shapeOf(t reflect.Type) shape {
+	switch t.Kind() {
+	case reflect.Pointer:
+		return shapeOf(t.Elem())
+	case reflect.String:
+		return shape{`"`, "a string"}
+	case reflect.Bool:
+		return shape{"tf", "true or false"}
+	case reflect.Slice:
+		return shape{"[", "a list"}
+	case reflect.Struct, reflect.Map:
+		if t == reflect.TypeFor[time.Time]() {
+			return shape{`"`, "an RFC 3339 time"}
+		}
+		return shape{"{", "an object"}
+	case reflect.Float32, reflect.Float64:
+		return shape{"0", "a number"}
 	default:
-		return "a whole number"
+		return shape{"0", "a whole number"}
 	}
 }
 
-func describe(value any) string {
-	if number, ok := value.(float64); ok && (number != math.Trunc(number) || math.Abs(number) > 1<<53) {
-		return "some other number"
+func isRawJSON(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
+}
+
+// structField locates a field, which may be in an embedded struct.
+type structField struct {
+	name  string
+	index []int
+}
+
+// structFields holds a struct's fields by their names in JSON.
+type structFields map[string]structField
+
+var fieldsByType sync.Map
+
+func fieldsOf(t reflect.Type) structFields {
+	if known, ok := fieldsByType.Load(t); ok {
+		return known.(structFields)
 	}
-	return kindOf(reflect.TypeOf(value))
+	fields := structFields{}
+	for field := range t.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		switch {
+		case field.Anonymous && name == "":
+			for _, inner := range fieldsOf(field.Type) {
+				fields.add(inner.name, slices.Concat(field.Index, inner.index))
+			}
+		case field.IsExported() && name != "" && name != "-":
+			fields.add(name, field.Index)
+		}
+	}
+	fieldsByType.Store(t, fields)
+	return fields
+}
+
+// add keeps, of two fields with one name, the one that is embedded less deeply.
+func (f structFields) add(name string, index []int) {
+	if other, taken := f[name]; !taken || len(index) < len(other.index) {
+		f[name] = structField{name, index}
+	}
 }

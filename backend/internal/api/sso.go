@@ -23,7 +23,19 @@ const (
 	signInError = "signInError"
 )
 
-var errNoSSO = model.Errorf(model.KindNotFound, "not_found", "Single sign-on is not set up. It takes LOADOUT_OIDC_ISSUER and LOADOUT_OIDC_CLIENT_ID.")
+var errNoSSO = model.Errorf(model.KindNotFound, "not_found",
+	"Single sign-on is not set up. It takes LOADOUT_OIDC_ISSUER and LOADOUT_OIDC_CLIENT_ID.")
+
+type ssoStartQuery struct {
+	Next string `form:"next"`
+}
+
+type ssoCallbackQuery struct {
+	State            string `form:"state"`
+	Code             string `form:"code"`
+	Error            string `form:"error"`
+	ErrorDescription string `form:"error_description"`
+}
 
 // @ID startSingleSignOn
 // @Summary Start single sign-on
@@ -33,20 +45,20 @@ var errNoSSO = model.Errorf(model.KindNotFound, "not_found", "Single sign-on is 
 // @Success 302 "To the identity provider; if it cannot be reached, back to the dashboard with signInError"
 // @x-public true
 // @Router /auth/oidc/start [get]
-func (a *api) startSSO(r *request) (any, error) {
+func (a *api) startSSO(r *request, query ssoStartQuery) (none, error) {
 	if a.SSO == nil {
-		return nil, errNoSSO
+		return none{}, errNoSSO
 	}
-	next := localPage(r.Query("next"))
+	next := localPage(query.Next)
 	attempt, provider, err := a.SSO.Start(r.ctx)
 	if err != nil {
 		a.returnTo(r, next, err)
-		return nil, nil
+		return none{}, nil
 	}
 	kept := url.Values{"nonce": {attempt.Nonce}, "verifier": {attempt.Verifier}, "next": {next.String()}}
 	a.setCookie(r, attemptCookie+attempt.State, SSOCallbackPath, kept.Encode(), attemptTTL)
 	r.Header("Location", provider)
-	return nil, nil
+	return none{}, nil
 }
 
 // @ID finishSingleSignOn
@@ -56,31 +68,34 @@ func (a *api) startSSO(r *request) (any, error) {
 // @Param state query string false "From the identity provider"
 // @Param code query string false "From the identity provider"
 // @Param error query string false "From the identity provider"
+// @Param error_description query string false "From the identity provider"
 // @Success 302 "To the dashboard. After a failure, signInError is expired, denied, email_unverified, account_conflict, account_disabled, last_admin, setup_needed or failed"
 // @x-public true
 // @Router /auth/oidc/callback [get]
-func (a *api) finishSSO(r *request) (any, error) {
+func (a *api) finishSSO(r *request, query ssoCallbackQuery) (none, error) {
 	if a.SSO == nil {
-		return nil, errNoSSO
+		return none{}, errNoSSO
 	}
 	var kept url.Values
-	if cookie, err := r.Request.Cookie(attemptCookie + r.Query("state")); err == nil {
+	if cookie, err := r.Request.Cookie(attemptCookie + query.State); err == nil {
 		kept, _ = url.ParseQuery(cookie.Value) // A damaged one lacks what the next step needs.
 		a.setCookie(r, cookie.Name, SSOCallbackPath, "", -time.Second)
 	}
-	err := a.redeem(r, sso.Attempt{Nonce: kept.Get("nonce"), Verifier: kept.Get("verifier")})
+	err := a.redeem(r, query, sso.Attempt{Nonce: kept.Get("nonce"), Verifier: kept.Get("verifier")})
 	a.returnTo(r, localPage(kept.Get("next")), err)
-	return nil, nil
+	return none{}, nil
 }
 
-func (a *api) redeem(r *request, attempt sso.Attempt) error {
+func (a *api) redeem(r *request, query ssoCallbackQuery, attempt sso.Attempt) error {
 	if attempt.Verifier == "" {
-		return model.Errorf(model.KindUnauthenticated, "expired", "The browser brought no cookie of this sign-in. It took too long, or did not begin at LOADOUT_PUBLIC_URL.")
+		return model.Errorf(model.KindUnauthenticated, "expired",
+			"The browser brought no cookie of this sign-in. It took too long, or did not begin at LOADOUT_PUBLIC_URL.")
 	}
-	if refusal := r.Query("error"); refusal != "" {
-		return model.Errorf(model.KindUnauthenticated, "denied", "The identity provider answered %.100q: %.500q.", refusal, r.Query("error_description"))
+	if query.Error != "" {
+		return model.Errorf(model.KindUnauthenticated, "denied",
+			"The identity provider answered %.100q: %.500q.", query.Error, query.ErrorDescription)
 	}
-	identity, err := a.SSO.Finish(r.ctx, attempt, r.Query("code"))
+	identity, err := a.SSO.Finish(r.ctx, attempt, query.Code)
 	if err != nil {
 		return err
 	}
@@ -91,7 +106,8 @@ func (a *api) redeem(r *request, attempt sso.Attempt) error {
 	return err
 }
 
-// returnTo sends the browser to a page of the dashboard. Of a failure the page learns only the code, and the log the cause.
+// returnTo sends the browser to a page of the dashboard.
+// Of a failure the page learns only the code, and the log the cause.
 func (a *api) returnTo(r *request, page url.URL, failure error) {
 	if query := page.Query(); failure != nil || query.Has(signInError) {
 		query.Del(signInError)

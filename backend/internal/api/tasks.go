@@ -1,10 +1,6 @@
 package api
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
-
-	"cmp"
-
 	"loadout/internal/model"
 )
 
@@ -18,18 +14,8 @@ import (
 // @Failure 409 {object} model.Problem "launch_refused, with the unresolved required refs; or idempotency_conflict"
 // @x-dry-run false
 // @Router /projects/{project}/launch [post]
-func (a *api) launch(r *request, body *model.LaunchRequest) (any, error) {
-	task, err := a.Tasks.Launch(r.ctx, r.caller, r.project(), *body, r.GetHeader("Idempotency-Key"))
-	if err != nil {
-		return nil, err
-	}
-	return launched{task, task.Snapshot.Document}, nil
-}
-
-// launched is a task whose snapshot is already encoded.
-type launched struct {
-	*model.Task
-	Snapshot jsontext.Value `json:"snapshot"`
+func (a *api) launch(r *request, body *model.LaunchRequest) (*model.Task, error) {
+	return a.Tasks.Launch(r.ctx, r.caller, r.project(), *body, r.GetHeader("Idempotency-Key"))
 }
 
 // @ID previewLaunch
@@ -40,7 +26,7 @@ type launched struct {
 // @Success 200 {object} model.Preview
 // @x-dry-run false
 // @Router /projects/{project}/launch-preview [post]
-func (a *api) previewLaunch(r *request, body *model.LaunchRequest) (any, error) {
+func (a *api) previewLaunch(r *request, body *model.LaunchRequest) (model.Preview, error) {
 	return a.Tasks.Preview(r.ctx, r.caller, r.project(), *body)
 }
 
@@ -52,7 +38,7 @@ func (a *api) previewLaunch(r *request, body *model.LaunchRequest) (any, error) 
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Task]
 // @Router /tasks [get]
-func (a *api) listTasks(r *request, filter model.TaskFilter, page model.PageQuery) (any, error) {
+func (a *api) listTasks(r *request, filter model.TaskFilter, page model.PageQuery) (model.Page[*model.Task], error) {
 	return a.Tasks.Tasks(r.ctx, r.caller, filter, page)
 }
 
@@ -62,7 +48,7 @@ func (a *api) listTasks(r *request, filter model.TaskFilter, page model.PageQuer
 // @Tags Tasks
 // @Success 200 {object} model.Task
 // @Router /tasks/{id} [get]
-func (a *api) getTask(r *request) (any, error) {
+func (a *api) getTask(r *request) (*model.Task, error) {
 	return a.Tasks.Task(r.ctx, r.caller, r.Param("id"))
 }
 
@@ -75,8 +61,11 @@ func (a *api) getTask(r *request) (any, error) {
 // @Failure 409 {object} model.Problem "secret_unusable"
 // @Security taskToken
 // @Router /tasks/{id}/config [get]
-func (a *api) getTaskConfig(r *request, query model.ConfigQuery) (any, error) {
-	gatewayURL := cmp.Or(a.GatewayURL, a.scheme(r)+"://"+r.Request.Host)
+func (a *api) getTaskConfig(r *request, query model.ConfigQuery) (*model.TaskConfig, error) {
+	gatewayURL := a.GatewayURL
+	if gatewayURL == "" {
+		gatewayURL = a.scheme(r) + "://" + r.Request.Host
+	}
 	return a.Tasks.Config(r.ctx, r.taskToken, r.Param("id"), gatewayURL, query)
 }
 
@@ -89,7 +78,7 @@ func (a *api) getTaskConfig(r *request, query model.ConfigQuery) (any, error) {
 // @Security apiToken
 // @Security cookie
 // @Router /tasks/{id}/end [post]
-func (a *api) endTask(r *request) (any, error) {
+func (a *api) endTask(r *request) (*model.Task, error) {
 	if r.taskToken != "" {
 		return a.Tasks.EndSelf(r.ctx, r.options, r.taskToken, r.Param("id"))
 	}
@@ -102,7 +91,7 @@ func (a *api) endTask(r *request) (any, error) {
 // @Tags Tasks
 // @Success 200 {object} model.Task
 // @Router /tasks/{id}/revoke [post]
-func (a *api) revokeTask(r *request) (any, error) {
+func (a *api) revokeTask(r *request) (*model.Task, error) {
 	return a.Tasks.Revoke(r.ctx, r.caller, r.Param("id"))
 }
 
@@ -114,7 +103,7 @@ func (a *api) revokeTask(r *request) (any, error) {
 // @Success 200 {object} model.Task
 // @Failure 409 {object} model.Problem "task_finished"
 // @Router /tasks/{id}/extend [post]
-func (a *api) extendTask(r *request, body *model.Extension) (any, error) {
+func (a *api) extendTask(r *request, body *model.Extension) (*model.Task, error) {
 	return a.Tasks.Extend(r.ctx, r.caller, r.Param("id"), *body)
 }
 
@@ -125,7 +114,7 @@ func (a *api) extendTask(r *request, body *model.Extension) (any, error) {
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Call]
 // @Router /tasks/{id}/calls [get]
-func (a *api) listTaskCalls(r *request, page model.PageQuery) (any, error) {
+func (a *api) listTaskCalls(r *request, page model.PageQuery) (model.Page[model.Call], error) {
 	return a.Tasks.Calls(r.ctx, r.caller, r.Param("id"), page)
 }
 
@@ -135,7 +124,7 @@ func (a *api) listTaskCalls(r *request, page model.PageQuery) (any, error) {
 // @Tags Tasks
 // @Success 200 {object} model.TaskChanges
 // @Router /tasks/{id}/changes [get]
-func (a *api) getTaskChanges(r *request) (any, error) {
+func (a *api) getTaskChanges(r *request) (model.TaskChanges, error) {
 	return a.Tasks.Changes(r.ctx, r.caller, r.Param("id"))
 }
 
@@ -146,6 +135,6 @@ func (a *api) getTaskChanges(r *request) (any, error) {
 // @Param body body model.Revocation true "-"
 // @Success 200 {object} model.Page[model.RevokedTask]
 // @Router /task-revocations [post]
-func (a *api) revokeTasks(r *request, body *model.Revocation) (any, error) {
+func (a *api) revokeTasks(r *request, body *model.Revocation) (model.Page[model.RevokedTask], error) {
 	return a.Tasks.RevokeAll(r.ctx, r.caller, *body)
 }

@@ -11,7 +11,7 @@ import (
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Team]
 // @Router /teams [get]
-func (a *api) listTeams(r *request, page model.PageQuery) (any, error) {
+func (a *api) listTeams(r *request, page model.PageQuery) (model.Page[*model.Team], error) {
 	return a.Access.Teams(r.ctx, r.caller, page)
 }
 
@@ -23,7 +23,7 @@ func (a *api) listTeams(r *request, page model.PageQuery) (any, error) {
 // @Success 201 {object} model.Team
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /teams [post]
-func (a *api) createTeam(r *request, body *model.Team) (any, error) {
+func (a *api) createTeam(r *request, body *model.Team) (*model.Team, error) {
 	return a.Access.CreateTeam(r.ctx, r.caller, body.TeamSpec)
 }
 
@@ -33,7 +33,7 @@ func (a *api) createTeam(r *request, body *model.Team) (any, error) {
 // @Tags Teams
 // @Success 200 {object} model.Team
 // @Router /teams/{name} [get]
-func (a *api) getTeam(r *request) (any, error) {
+func (a *api) getTeam(r *request) (*model.Team, error) {
 	return a.Access.Team(r.ctx, r.caller, r.Param("name"))
 }
 
@@ -45,7 +45,7 @@ func (a *api) getTeam(r *request) (any, error) {
 // @Success 200 {object} model.Team
 // @Failure 409 {object} model.Problem "last_admin: nobody would be left in charge"
 // @Router /teams/{name} [put]
-func (a *api) updateTeam(r *request, body *model.Team) (any, error) {
+func (a *api) updateTeam(r *request, body *model.Team) (*model.Team, error) {
 	return a.Access.UpdateTeam(r.ctx, r.caller, r.Param("name"), body.TeamSpec)
 }
 
@@ -56,6 +56,6 @@ func (a *api) updateTeam(r *request, body *model.Team) (any, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "last_admin: nobody would be left in charge"
 // @Router /teams/{name} [delete]
-func (a *api) deleteTeam(r *request) (any, error) {
-	return nil, a.Access.DeleteTeam(r.ctx, r.caller, r.Param("name"))
+func (a *api) deleteTeam(r *request) error {
+	return a.Access.DeleteTeam(r.ctx, r.caller, r.Param("name"))
 }

@@ -11,7 +11,7 @@ import (
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Token]
 // @Router /tokens [get]
-func (a *api) listTokens(r *request, page model.PageQuery) (any, error) {
+func (a *api) listTokens(r *request, page model.PageQuery) (model.Page[*model.Token], error) {
 	return a.Access.Tokens(r.ctx, r.caller, r.caller.User.ID, page)
 }
 
@@ -22,7 +22,7 @@ func (a *api) listTokens(r *request, page model.PageQuery) (any, error) {
 // @Param body body model.TokenSpec true "-"
 // @Success 201 {object} model.Token
 // @Router /tokens [post]
-func (a *api) createToken(r *request, body *model.TokenSpec) (any, error) {
+func (a *api) createToken(r *request, body *model.TokenSpec) (*model.Token, error) {
 	return a.Access.CreateToken(r.ctx, r.caller, r.caller.User.ID, *body)
 }
 
@@ -32,7 +32,7 @@ func (a *api) createToken(r *request, body *model.TokenSpec) (any, error) {
 // @Tags Tokens
 // @Success 200 {object} model.Token
 // @Router /tokens/{id} [get]
-func (a *api) getToken(r *request) (any, error) {
+func (a *api) getToken(r *request) (*model.Token, error) {
 	return a.Access.Token(r.ctx, r.caller, r.Param("id"))
 }
 
@@ -43,7 +43,7 @@ func (a *api) getToken(r *request) (any, error) {
 // @Param body body model.TokenSpec true "-"
 // @Success 200 {object} model.Token
 // @Router /tokens/{id} [put]
-func (a *api) renameToken(r *request, body *model.Token) (any, error) {
+func (a *api) renameToken(r *request, body *model.Token) (*model.Token, error) {
 	return a.Access.RenameToken(r.ctx, r.caller, r.Param("id"), body.Name)
 }
 
@@ -53,8 +53,8 @@ func (a *api) renameToken(r *request, body *model.Token) (any, error) {
 // @Tags Tokens
 // @Success 204
 // @Router /tokens/{id} [delete]
-func (a *api) deleteToken(r *request) (any, error) {
-	return nil, a.Access.DeleteToken(r.ctx, r.caller, r.Param("id"))
+func (a *api) deleteToken(r *request) error {
+	return a.Access.DeleteToken(r.ctx, r.caller, r.Param("id"))
 }
 
 // @ID listUserTokens
@@ -64,7 +64,7 @@ func (a *api) deleteToken(r *request) (any, error) {
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Token]
 // @Router /users/{id}/tokens [get]
-func (a *api) listUserTokens(r *request, page model.PageQuery) (any, error) {
+func (a *api) listUserTokens(r *request, page model.PageQuery) (model.Page[*model.Token], error) {
 	return a.Access.Tokens(r.ctx, r.caller, r.Param("id"), page)
 }
 
@@ -76,6 +76,6 @@ func (a *api) listUserTokens(r *request, page model.PageQuery) (any, error) {
 // @Success 201 {object} model.Token
 // @Failure 409 {object} model.Problem "not_a_service_user"
 // @Router /users/{id}/tokens [post]
-func (a *api) createUserToken(r *request, body *model.TokenSpec) (any, error) {
+func (a *api) createUserToken(r *request, body *model.TokenSpec) (*model.Token, error) {
 	return a.Access.CreateToken(r.ctx, r.caller, r.Param("id"), *body)
 }

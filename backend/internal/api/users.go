@@ -11,7 +11,7 @@ import (
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.User]
 // @Router /users [get]
-func (a *api) listUsers(r *request, page model.PageQuery) (any, error) {
+func (a *api) listUsers(r *request, page model.PageQuery) (model.Page[*model.User], error) {
 	return a.Access.Users(r.ctx, r.caller, page)
 }
 
@@ -23,7 +23,7 @@ func (a *api) listUsers(r *request, page model.PageQuery) (any, error) {
 // @Success 201 {object} model.User
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /users [post]
-func (a *api) createUser(r *request, body *model.User) (any, error) {
+func (a *api) createUser(r *request, body *model.User) (*model.User, error) {
 	return a.Access.CreateUser(r.ctx, r.caller, body.UserSpec)
 }
 
@@ -33,7 +33,7 @@ func (a *api) createUser(r *request, body *model.User) (any, error) {
 // @Tags Users
 // @Success 200 {object} model.User
 // @Router /users/{id} [get]
-func (a *api) getUser(r *request) (any, error) {
+func (a *api) getUser(r *request) (*model.User, error) {
 	return a.Access.User(r.ctx, r.caller, r.Param("id"))
 }
 
@@ -45,7 +45,7 @@ func (a *api) getUser(r *request) (any, error) {
 // @Success 200 {object} model.User
 // @Failure 409 {object} model.Problem "last_admin: nobody would be left in charge"
 // @Router /users/{id} [put]
-func (a *api) updateUser(r *request, body *model.User) (any, error) {
+func (a *api) updateUser(r *request, body *model.User) (*model.User, error) {
 	return a.Access.UpdateUser(r.ctx, r.caller, r.Param("id"), body.UserSpec)
 }
 
@@ -56,6 +56,6 @@ func (a *api) updateUser(r *request, body *model.User) (any, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "last_admin: nobody would be left in charge"
 // @Router /users/{id} [delete]
-func (a *api) deleteUser(r *request) (any, error) {
-	return nil, a.Access.DeleteUser(r.ctx, r.caller, r.Param("id"))
+func (a *api) deleteUser(r *request) error {
+	return a.Access.DeleteUser(r.ctx, r.caller, r.Param("id"))
 }

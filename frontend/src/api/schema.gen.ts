@@ -4064,6 +4064,8 @@ export interface operations {
                 code?: string;
                 /** @description From the identity provider */
                 error?: string;
+                /** @description From the identity provider */
+                error_description?: string;
             };
             header?: never;
             path?: never;
