@@ -37,6 +37,17 @@ func (a *api) getEnvironment(r *request) (*model.Environment, error) {
 	return a.Projects.Environment(r.ctx, r.caller, r.place())
 }
 
+// @ID getEnvironmentReadiness
+// @Summary See what is ready in an environment
+// @Description The environment's enabled servers and its required and additional refs, each as you would get it with the default agent, and with the reasons why it is not ready. With only environments:mcp-servers you see the refs that the environment's own servers answer.
+// @Tags Environments
+// @Param page query model.PageQuery false "-"
+// @Success 200 {object} model.Page[model.LedgerEntry]
+// @Router /projects/{project}/environments/{environment}/readiness [get]
+func (a *api) getReadiness(r *request, page model.PageQuery) (model.Page[model.LedgerEntry], error) {
+	return a.Projects.Readiness(r.ctx, r.caller, r.place(), page)
+}
+
 // @ID updateEnvironment
 // @Summary Replace an environment
 // @Description Its required and additional refs are how it uses project and platform servers. Takes projects:admin.

@@ -102,6 +102,7 @@ func accessTable(f *fixture) map[string]rule {
 		"DELETE " + v:                   {allowed: admins, knowing: signedIn, status: http.StatusConflict},
 		"GET " + v + "/files":           {allowed: granted},
 		"POST /package-drafts":          {allowed: granted, body: packageFiles("new", "1")},
+		"POST /template-warnings":       {allowed: granted},
 		"POST /import-previews":         {allowed: granted, body: object{"filename": ".mcp.json", "content": `{"mcpServers": {}}`}},
 		"GET /agent-profiles":           {allowed: granted},
 		"POST /agent-profiles":          installation(object{"name": "new", "agent": "claude"}),
@@ -119,6 +120,7 @@ func accessTable(f *fixture) map[string]rule {
 		"GET " + e:                                 {allowed: members},
 		"PUT " + e:                                 inProject(projectAdmins, object{"name": "default"}),
 		"DELETE " + e:                              {allowed: projectAdmins, knowing: members, status: http.StatusConflict},
+		"GET " + e + "/readiness":                  {allowed: members},
 		"GET " + e + "/secrets":                    {allowed: members},
 		"GET " + e + "/secrets/{name}":             {allowed: members},
 		"PUT " + e + "/secrets/{name}":             inProject(envAdmins, object{"value": "new"}),
@@ -133,6 +135,7 @@ func accessTable(f *fixture) map[string]rule {
 		"GET " + p + "/bindings/{ref}":             {allowed: viewers},
 		"PUT " + p + "/bindings/{ref}":             inProject(projectAdmins, object{"enabled": false}),
 		"DELETE " + p + "/bindings/{ref}":          inProject(projectAdmins, nil),
+		"POST " + p + "/bindings/{ref}/warnings":   inProject(projectAdmins, nil),
 		"GET " + p + "/bindings/{ref}/tool-drifts": {allowed: viewers},
 		"GET " + p + "/packages":                   {allowed: members},
 		"GET " + p + "/packages/{name}":            {allowed: members},
@@ -173,6 +176,7 @@ func accessTable(f *fixture) map[string]rule {
 		if home != v {
 			table["POST "+servers] = rule{allowed: scope.manage, knowing: scope.knowing, body: object{"name": "new", "url": f.url}}
 			table["PUT "+server] = rule{allowed: scope.manage, knowing: scope.knowing, body: object{"name": "it", "url": f.url + "/new"}}
+			table["POST "+home+"/mcp-server-warnings"] = rule{allowed: scope.manage, knowing: scope.knowing}
 			table["DELETE "+server] = rule{allowed: scope.manage, knowing: scope.knowing}
 		}
 	}

@@ -98,6 +98,7 @@ func (a *api) serverRoutes(home string) []route {
 		create(servers, a.createServer, locateServer).withStoredFaults(a.serverSecretFaults),
 		put(server, a.updateServer).withStoredFaults(a.serverSecretFaults),
 		remove(server, a.deleteServer),
+		withQueryAndBody(http.MethodPost, home+"/mcp-server-warnings", a.previewServerWarnings),
 	)
 }
 
@@ -111,6 +112,7 @@ func (a *api) catalogRoutes() []route {
 		remove(version, a.deletePackageVersion),
 		get(version+"/files", a.getPackageFiles),
 		withBody(http.MethodPost, "/package-drafts", a.draftPackage).withDryRun(dryRunTolerated),
+		withBody(http.MethodPost, "/template-warnings", a.previewTemplateWarnings),
 		list(project+"/packages", a.listAttachments),
 		get(project+"/packages/:name", a.getAttachment),
 		put(project+"/packages/:name", a.attachPackage),
@@ -143,6 +145,7 @@ func (a *api) projectRoutes() []route {
 		get(environment, a.getEnvironment),
 		put(environment, a.updateEnvironment),
 		remove(environment, a.deleteEnvironment),
+		list(environment+"/readiness", a.getReadiness),
 
 		filteredList(environment+"/secrets", a.listSecrets),
 		get(environment+"/secrets/:name", a.getSecret),
@@ -159,6 +162,7 @@ func (a *api) projectRoutes() []route {
 		get(project+"/bindings/:ref", a.getBinding),
 		put(project+"/bindings/:ref", a.putBinding),
 		remove(project+"/bindings/:ref", a.deleteBinding),
+		withBody(http.MethodPost, project+"/bindings/:ref/warnings", a.previewBindingWarnings),
 		get(project+"/bindings/:ref/tool-drifts", a.listBindingToolDrifts),
 	}
 }

@@ -268,6 +268,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/mcp-server-warnings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview a server's warnings
+         * @description What saving this server would warn of, for a form. The server may be unfinished or invalid. It stores nothing and waits for no change. Takes the permission that saves the server.
+         */
+        post: operations["previewPlatformServerWarnings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/mcp-servers": {
         parameters: {
             query?: never;
@@ -888,6 +908,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/projects/{project}/bindings/{ref}/warnings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview a binding's warnings
+         * @description What saving this binding would warn of, for a form. The binding may be unfinished or invalid. It stores nothing and waits for no change. Takes projects:admin.
+         */
+        post: operations["previewBindingWarnings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/projects/{project}/environments": {
         parameters: {
             query?: never;
@@ -954,6 +994,26 @@ export interface paths {
          * @description Returns the values of the secrets that are available for builds, and is audited. Takes environments:build.
          */
         post: operations["readBuildSecrets"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/projects/{project}/environments/{environment}/mcp-server-warnings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview a server's warnings
+         * @description What saving this server would warn of, for a form. The server may be unfinished or invalid. It stores nothing and waits for no change. Takes the permission that saves the server.
+         */
+        post: operations["previewEnvironmentServerWarnings"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1116,6 +1176,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/projects/{project}/environments/{environment}/readiness": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * See what is ready in an environment
+         * @description The environment's enabled servers and its required and additional refs, each as you would get it with the default agent, and with the reasons why it is not ready. With only environments:mcp-servers you see the refs that the environment's own servers answer.
+         */
+        get: operations["getEnvironmentReadiness"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/projects/{project}/environments/{environment}/secrets": {
         parameters: {
             query?: never;
@@ -1242,6 +1322,26 @@ export interface paths {
         get: operations["getLedger"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/projects/{project}/mcp-server-warnings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview a server's warnings
+         * @description What saving this server would warn of, for a form. The server may be unfinished or invalid. It stores nothing and waits for no change. Takes the permission that saves the server.
+         */
+        post: operations["previewProjectServerWarnings"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1771,6 +1871,26 @@ export interface paths {
          * @description Also deletes its grants. Takes users:manage and everything that the team holds.
          */
         delete: operations["deleteTeam"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/template-warnings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview a template's warnings
+         * @description What a package with this template would warn of, for a form: each field is named as in this request, and not by its place in a file. The template may be unfinished or invalid. Takes any grant, as a draft does.
+         */
+        post: operations["previewTemplateWarnings"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -3662,6 +3782,9 @@ export interface components {
             field: string;
             message: string;
         };
+        Warnings: {
+            warnings: components["schemas"]["Warning"][];
+        };
     };
     responses: {
         /** @description malformed: the URL or the body cannot be read */
@@ -4422,6 +4545,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ImportPreview"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    previewPlatformServerWarnings: {
+        parameters: {
+            query?: {
+                /** @description Replaces is the saved name of the server that is being edited. Leave it out for a new server. */
+                replaces?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Warnings"];
                 };
             };
             400: components["responses"]["BadRequest"];
@@ -6064,6 +6221,42 @@ export interface operations {
             503: components["responses"]["ServiceUnavailable"];
         };
     };
+    previewBindingWarnings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The logical reference */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BindingSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Warnings"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
     listEnvironments: {
         parameters: {
             query?: {
@@ -6312,6 +6505,45 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    previewEnvironmentServerWarnings: {
+        parameters: {
+            query?: {
+                /** @description Replaces is the saved name of the server that is being edited. Leave it out for a new server. */
+                replaces?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Warnings"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
         };
@@ -6795,6 +7027,44 @@ export interface operations {
             503: components["responses"]["ServiceUnavailable"];
         };
     };
+    getEnvironmentReadiness: {
+        parameters: {
+            query?: {
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                /** @description Limit is the most items to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LedgerEntryPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
     listSecrets: {
         parameters: {
             query?: {
@@ -7172,6 +7442,43 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    previewProjectServerWarnings: {
+        parameters: {
+            query?: {
+                /** @description Replaces is the saved name of the server that is being edited. Leave it out for a new server. */
+                replaces?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Warnings"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
         };
@@ -8608,6 +8915,37 @@ export interface operations {
                 };
             };
             412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    previewTemplateWarnings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerSpec"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Warnings"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
         };

@@ -1,0 +1,123 @@
+package catalog
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"loadout/internal/access"
+	"loadout/internal/credential"
+	"loadout/internal/model"
+	"loadout/internal/resolve"
+)
+
+// ServerWarnings says what saving a spec, which may be unfinished, would warn of. It reads only cached configuration.
+// replaces is the name of the server that is being edited, or "" for a new one.
+func (s *Service) ServerWarnings(
+	ctx context.Context, caller *access.Caller, home model.Home, replaces string, spec model.ServerSpec,
+) (model.Warnings, error) {
+	c, err := s.managedCollection(ctx, caller, home)
+	if err != nil {
+		return model.Warnings{}, err
+	}
+	var current *model.Server
+	if replaces != "" {
+		if current, err = c.servers.Find("server", replaces); err != nil {
+			return model.Warnings{}, err
+		}
+	}
+	if err := spec.SizeFaults("").Err(); err != nil {
+		return model.Warnings{}, err
+	}
+	server := model.NewServer(home, spec)
+	if home.Project != "" {
+		before, after := c.drafts(current, server)
+		AssumeApprovals(caller, c.Platform, before, after)
+		assumeNowhereIsApproved(after, server)
+		c.Project = after
+	}
+	return model.Warnings{Warnings: c.describe(server).Warnings}, nil
+}
+
+// TemplateWarnings is ServerWarnings for the template of a package that may not be published yet.
+// Like the draft that the template goes into, it takes any grant.
+func (s *Service) TemplateWarnings(caller *access.Caller, spec model.ServerSpec) (model.Warnings, error) {
+	if err := caller.RequireCatalog(); err != nil {
+		return model.Warnings{}, err
+	}
+	if err := spec.SizeFaults("").Err(); err != nil {
+		return model.Warnings{}, err
+	}
+	return model.Warnings{Warnings: credential.Warnings(&spec.Definition)}, nil
+}
+
+// drafts returns the project without and with a server that replaces current, which may be nil.
+func (c *collection) drafts(current, server *model.Server) (before, after *resolve.Project) {
+	before, after = c.Project.Draft(), c.Project.Draft()
+	if current != nil {
+		// Under its new name, so that a rename does not pass for a new use and approve what was waiting.
+		renamed := *current
+		renamed.Name = server.Name
+		before.ServersAt(c.home.Environment).Add(server.Name, &renamed)
+	}
+	after.ServersAt(c.home.Environment).Add(server.Name, server)
+	return before, after
+}
+
+// approval is the destinations that a change adds to one secret.
+type approval struct {
+	environment  *resolve.Environment
+	secret       *resolve.Secret
+	destinations []string
+}
+
+// approvals lists the destinations that a change introduces, in each environment of after where the caller
+// holds environments:secrets. What was already waiting for approval is not among them.
+func approvals(caller *access.Caller, platform *resolve.Platform, before, after *resolve.Project) []approval {
+	var list []approval
+	for _, name := range slices.Sorted(maps.Keys(after.Environments)) {
+		if !caller.Can(model.ManageSecrets, model.Place{Project: after.Name, Environment: name}) {
+			continue
+		}
+		environment := after.Environments[name]
+		then := secretUses(platform, before, name)
+		for secretName, uses := range secretUses(platform, after, name) {
+			if secret := environment.Secrets.Get(secretName); secret != nil && secret.IsEligible() {
+				list = append(list, approval{environment, secret, introduced(then[secretName], uses)})
+			}
+		}
+	}
+	return list
+}
+
+func secretUses(platform *resolve.Platform, project *resolve.Project, environment string) map[string][]model.SecretUse {
+	c := resolve.Context{Platform: platform, Project: project, Environment: project.Environments[environment]}
+	return c.SecretUses()
+}
+
+// assume puts a copy of the secret that has the destinations in its environment, which must be a draft's.
+func (a approval) assume() {
+	approved := *a.secret
+	approved.Destinations = slices.Concat(approved.Destinations, a.destinations)
+	a.environment.Secrets.Add(approved.Name, &approved)
+}
+
+// AssumeApprovals gives the draft after the destinations that ApproveDestinations would, and stores nothing.
+func AssumeApprovals(caller *access.Caller, platform *resolve.Platform, before, after *resolve.Project) {
+	for _, approval := range approvals(caller, platform, before, after) {
+		approval.assume()
+	}
+}
+
+// assumeNowhereIsApproved keeps a draft from warning of the destination of a URL that has no origin yet.
+func assumeNowhereIsApproved(draft *resolve.Project, server *model.Server) {
+	const nowhere = ""
+	names := server.SecretNames()
+	for _, environment := range draft.Environments {
+		for _, name := range names {
+			if secret := environment.Secrets.Get(name); secret != nil {
+				approval{environment, secret, []string{nowhere}}.assume()
+			}
+		}
+	}
+}
