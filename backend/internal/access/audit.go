@@ -7,20 +7,30 @@ import (
 )
 
 // AuditEvents lists every event for a holder of audit:view, and their projects' events for project admins.
-func (s *Service) AuditEvents(ctx context.Context, caller *Caller, filter model.AuditFilter, query model.PageQuery) (events model.Page[model.AuditEvent], err error) {
-	reach := model.Reach{Everywhere: true}
-	if denied := caller.Require(model.Installation, model.ViewAudit); denied != nil {
-		reach = caller.Reach(model.AdministerProject, model.ViewAudit)
-		switch {
-		case filter.Project != "":
-			if err := caller.Require(model.Place{Project: filter.Project}, model.AdministerProject, model.ViewAudit); err != nil {
-				return events, err
-			}
-		case reach.Everywhere:
-			reach = model.Reach{AllProjects: true}
-		case len(reach.Places) == 0:
-			return events, denied
-		}
+func (s *Service) AuditEvents(
+	ctx context.Context, caller *Caller, filter model.AuditFilter, query model.PageQuery,
+) (model.Page[model.AuditEvent], error) {
+	places, err := auditedPlaces(caller, filter.Project)
+	if err != nil {
+		return model.Page[model.AuditEvent]{}, err
 	}
-	return s.store.AuditEvents(ctx, reach, filter, query)
+	return caller.Data.AuditEvents(ctx, places, filter, query)
+}
+
+// auditedPlaces returns where the caller may read the log. project is the one that they ask for, if any.
+func auditedPlaces(caller *Caller, project string) (model.PlaceSet, error) {
+	denied := caller.Require(model.Installation, model.ViewAudit)
+	if denied == nil {
+		return model.PlaceSet{Everywhere: true}, nil
+	}
+	switch places := caller.PlacesWith(model.AdministerProject, model.ViewAudit); {
+	case project != "":
+		return places, caller.Require(model.Place{Project: project}, model.AdministerProject, model.ViewAudit)
+	case places.Everywhere:
+		return model.PlaceSet{AllProjects: true}, nil
+	case places.IsEmpty():
+		return places, denied
+	default:
+		return places, nil
+	}
 }

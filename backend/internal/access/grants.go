@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"loadout/internal/model"
+	"loadout/internal/store"
 )
 
 // managesMembers is the rule for granting at a place.
@@ -20,27 +21,29 @@ func managesMembers(place model.Place) Rule {
 	}
 }
 
-func grantSubject(grant *model.Grant) Subject {
+func grantSubject(grant model.GrantSpec) Subject {
 	return Subject{"grant", cmp.Or(grant.User, grant.Team), grant.Place}
 }
 
 // Grants lists the grants that the caller manages.
-func (s *Service) Grants(ctx context.Context, caller *Caller, filter model.GrantFilter, query model.PageQuery) (grants model.Page[*model.Grant], err error) {
-	reach := caller.Reach(model.AdministerProject)
+func (s *Service) Grants(
+	ctx context.Context, caller *Caller, filter model.GrantFilter, query model.PageQuery,
+) (grants model.Page[*model.Grant], err error) {
+	places := caller.PlacesWith(model.AdministerProject)
 	switch {
 	case managesUsers(caller) == nil:
-		reach = model.Reach{Everywhere: true}
-	case reach.Everywhere:
-		reach = model.Reach{AllProjects: true}
-	case len(reach.Places) == 0:
+		places = model.PlaceSet{Everywhere: true}
+	case places.Everywhere:
+		places = model.PlaceSet{AllProjects: true}
+	case places.IsEmpty():
 		return grants, managesMembers(model.Place{Project: filter.Project})(caller)
 	}
-	return s.store.Grants(ctx, reach, filter, query)
+	return caller.Data.Grants(ctx, places, filter, query)
 }
 
 // Grant returns a grant that the caller manages.
 func (s *Service) Grant(ctx context.Context, caller *Caller, id string) (*model.Grant, error) {
-	grant, err := s.store.Grant(ctx, id)
+	grant, err := caller.Data.Grant(ctx, id)
 	if err == nil && managesMembers(grant.Place)(caller) != nil {
 		return nil, model.NotFound("grant", id)
 	}
@@ -48,56 +51,62 @@ func (s *Service) Grant(ctx context.Context, caller *Caller, id string) (*model.
 }
 
 // CreateGrant gives a role to a user or a team.
-func (s *Service) CreateGrant(ctx context.Context, caller *Caller, spec model.GrantSpec) (grant *model.Grant, err error) {
-	err = s.Change(ctx, caller, managesMembers(spec.Place), func(change *Change) (err error) {
-		if err := s.checkGrant(ctx, change.Caller, &spec, ""); err != nil {
-			return err
+func (s *Service) CreateGrant(ctx context.Context, change Change, spec model.GrantSpec) (*model.Grant, error) {
+	return Do(ctx, change, managesMembers(spec.Place), func(op *Operation) (*model.Grant, error) {
+		if err := s.checkGrant(ctx, op.Caller, &spec, ""); err != nil {
+			return nil, err
 		}
-		grant, err = change.Grant(spec)
-		return err
+		return op.AddGrant(spec)
 	})
-	return grant, err
+}
+
+// AddGrant stores a grant that has been checked, or that Loadout itself gives.
+func (op *Operation) AddGrant(spec model.GrantSpec) (*model.Grant, error) {
+	grant := &model.Grant{ID: store.NewID(), GrantSpec: spec}
+	op.RecordCreate(grantSubject(spec), spec)
+	return grant, op.SaveGrant(grant)
 }
 
 // UpdateGrant replaces a grant.
-func (s *Service) UpdateGrant(ctx context.Context, caller *Caller, id string, spec model.GrantSpec) (grant *model.Grant, err error) {
-	err = s.Change(ctx, caller, managesMembers(spec.Place), func(change *Change) (err error) {
-		if grant, err = s.heldGrant(ctx, change.Caller, id); err != nil {
-			return err
+func (s *Service) UpdateGrant(ctx context.Context, change Change, id string, spec model.GrantSpec) (*model.Grant, error) {
+	return Do(ctx, change, managesMembers(spec.Place), func(op *Operation) (*model.Grant, error) {
+		grant, err := s.editableGrant(ctx, op.Caller, id)
+		if err != nil {
+			return nil, err
 		}
-		if err := s.checkGrant(ctx, change.Caller, &spec, id); err != nil {
-			return err
+		if err := s.checkGrant(ctx, op.Caller, &spec, id); err != nil {
+			return nil, err
 		}
-		before := grant.GrantSpec
-		// Deleting it first tells the caches about the former holder too.
-		if err := change.Delete(grant); err != nil {
-			return err
+		if changed, err := op.RecordUpdate(grantSubject(spec), grant.Stamp, grant.GrantSpec, spec); !changed {
+			return grant, err
 		}
 		grant.GrantSpec = spec
-		if err := change.Update(grantSubject(grant), grant, before, spec); err != nil {
-			return err
+		if err := op.SaveGrant(grant); err != nil {
+			return nil, err
 		}
-		return change.keepAnAdmin()
+		return grant, op.requireAnAdmin(ctx)
 	})
-	return grant, err
 }
 
 // DeleteGrant takes a role away.
-func (s *Service) DeleteGrant(ctx context.Context, caller *Caller, id string) error {
-	return s.Change(ctx, caller, Anyone, func(change *Change) error {
-		grant, err := s.heldGrant(ctx, change.Caller, id)
+func (s *Service) DeleteGrant(ctx context.Context, change Change, id string) error {
+	return change.Do(ctx, Anyone, func(op *Operation) error {
+		grant, err := s.editableGrant(ctx, op.Caller, id)
 		if err != nil {
 			return err
 		}
-		if err := change.Remove(grantSubject(grant), grant, grant.GrantSpec); err != nil {
+		if err := op.RecordDelete(grantSubject(grant.GrantSpec), grant.Stamp, grant.GrantSpec); err != nil {
 			return err
 		}
-		return change.keepAnAdmin()
+		if err := op.DeleteGrant(id); err != nil {
+			return err
+		}
+		return op.requireAnAdmin(ctx)
 	})
 }
 
-// heldGrant returns a grant that the caller could have given, so that a project's admin cannot remove its owner.
-func (s *Service) heldGrant(ctx context.Context, caller *Caller, id string) (*model.Grant, error) {
+// editableGrant returns a grant that the caller could have given, so that a project's admin cannot remove its owner.
+func (s *Service) editableGrant(ctx context.Context, caller *Caller, id string) (*model.Grant, error) {
 	grant, err := s.Grant(ctx, caller, id)
 	if err != nil {
 		return nil, err
@@ -116,8 +125,9 @@ func (s *Service) checkGrant(ctx context.Context, caller *Caller, spec *model.Gr
 	} else {
 		spec.Role = role.Name
 	}
-	for _, lookUp := range []func(context.Context, *model.GrantSpec) (field string, err error){s.findGrantee, s.findPlace} {
-		if field, err := lookUp(ctx, spec); model.IsKind(err, model.KindNotFound) {
+	type lookUp func(context.Context, store.Reader, *model.GrantSpec) (field string, err error)
+	for _, find := range []lookUp{s.findGrantee, findPlace} {
+		if field, err := find(ctx, caller.Data, spec); model.IsKind(err, model.KindNotFound) {
 			faults.Addf(field, "there is no such %s", field)
 		} else if err != nil {
 			return err
@@ -129,31 +139,32 @@ func (s *Service) checkGrant(ctx context.Context, caller *Caller, spec *model.Gr
 	if err := caller.mustHoldRole(*spec); err != nil {
 		return err
 	}
-	same, err := s.store.SameGrant(ctx, *spec)
+	same, err := caller.Data.SameGrant(ctx, *spec)
 	if same != nil && same.ID != id {
-		return model.Errorf(model.KindConflict, "duplicate", "%s already has the role %s on %s.", cmp.Or(spec.User, spec.Team), spec.Role, spec.Place)
+		return model.Errorf(model.KindConflict, "duplicate",
+			"%s already has the role %s on %s.", cmp.Or(spec.User, spec.Team), spec.Role, spec.Place)
 	}
 	return err
 }
 
-func (s *Service) findGrantee(ctx context.Context, spec *model.GrantSpec) (field string, err error) {
+func (s *Service) findGrantee(ctx context.Context, data store.Reader, spec *model.GrantSpec) (field string, err error) {
 	if spec.Team == "" {
 		spec.User = model.NormalEmail(spec.User)
-		_, err := s.Member(ctx, spec.User)
+		_, err := s.Member(ctx, data, spec.User)
 		return "user", err
 	}
-	team, err := s.store.Team(ctx, spec.Team)
+	team, err := data.Team(ctx, spec.Team)
 	if err == nil {
 		spec.Team = team.Name
 	}
 	return "team", err
 }
 
-func (s *Service) findPlace(ctx context.Context, spec *model.GrantSpec) (field string, err error) {
+func findPlace(ctx context.Context, data store.Reader, spec *model.GrantSpec) (field string, err error) {
 	if spec.Project == "" {
 		return "", nil
 	}
-	project, err := s.store.Project(ctx, spec.Project)
+	project, err := data.Project(ctx, spec.Project)
 	if err == nil && spec.Environment != "" && project.Environments[spec.Environment] == nil {
 		return "environment", model.NotFound("environment", spec.Environment)
 	}

@@ -6,92 +6,140 @@ import (
 
 	"loadout/internal/model"
 	"loadout/internal/sso"
+	"loadout/internal/store"
 )
 
 // LoginWith returns the secret of a new sign-in for someone whom the identity provider vouches for.
 // It links or creates their account the first time, and brings their teams in line with their groups every time.
 func (s *Service) LoginWith(ctx context.Context, request Request, identity sso.Identity) (secret string, err error) {
-	err = s.ChangeAs(ctx, SystemActor, request, func(change *Change) error {
-		// An account made now could take the email that the first admin is about to choose.
-		if done, err := change.HasAdmin(); err != nil {
-			return err
-		} else if !done {
-			return model.Errorf(model.KindConflict, "setup_needed", "There is no admin yet. Open the set-up link first.")
+	// An account made now could take the email that the first admin is about to choose.
+	if done, err := s.store.HasAdmin(ctx); err != nil {
+		return "", err
+	} else if !done {
+		return "", model.Errorf(model.KindConflict, "setup_needed", "There is no admin yet. Open the set-up link first.")
+	}
+	account, err := s.store.AccountByIdentity(ctx, identity.Issuer, identity.Subject)
+	if err != nil {
+		return "", err
+	}
+	if account == nil {
+		return s.enrol(ctx, request, identity)
+	}
+	moves, err := groupMoves(ctx, s.store.Reader, account.Email, identity.Groups)
+	if err != nil {
+		return "", err
+	}
+	if len(moves) > 0 {
+		return s.enrol(ctx, request, identity)
+	}
+	return s.signIn(ctx, request, &account.User, func(current *store.Account) error {
+		if current == nil || current.IsDisabled() {
+			return errDisabled(account.Email)
 		}
-		user, err := s.store.UserByIdentity(ctx, identity.Issuer, identity.Subject)
-		if user == nil && err == nil {
-			user, err = s.link(ctx, change, identity)
+		return nil
+	})
+}
+
+func errDisabled(email string) error {
+	return model.Errorf(model.KindForbidden, "account_disabled", "The user %s is disabled.", email)
+}
+
+// enrol is the sign-in that also changes who someone is or what they hold, and so is a change of configuration.
+func (s *Service) enrol(ctx context.Context, request Request, identity sso.Identity) (secret string, err error) {
+	err = s.ChangeAs(ctx, Actor{System.Name, request}, store.Configuration, func(op *Operation) error {
+		account, err := op.AccountByIdentity(ctx, identity.Issuer, identity.Subject)
+		if account == nil && err == nil {
+			account, err = op.link(ctx, identity)
 		}
 		if err != nil {
 			return err
 		}
-		if user.IsDisabled() {
-			return model.Errorf(model.KindForbidden, "account_disabled", "The user %s is disabled.", user.Email)
+		if account.IsDisabled() {
+			return errDisabled(account.Email)
 		}
-		change.actor = user.Email
-		if err := s.followGroups(ctx, change, user, identity.Groups); err != nil {
+		op.actor = account.Email
+		if err := op.followGroups(ctx, account.Email, identity.Groups); err != nil {
 			return err
 		}
-		secret, err = change.signIn(user)
+		secret, err = op.startSession(&account.User)
 		return err
 	})
 	return secret, err
 }
 
 // link ties a new identity to the account that has its email, which it creates if need be.
-func (s *Service) link(ctx context.Context, change *Change, identity sso.Identity) (*model.User, error) {
+func (op *Operation) link(ctx context.Context, identity sso.Identity) (*store.Account, error) {
 	spec := model.UserSpec{Email: identity.VerifiedEmail}
 	if len(spec.Validate()) > 0 {
-		return nil, model.Errorf(model.KindForbidden, "email_unverified", "The identity provider gave no verified email address for the subject %.100q.", identity.Subject)
+		return nil, model.Errorf(model.KindForbidden, "email_unverified",
+			"The identity provider gave no verified email address for the subject %.100q.", identity.Subject)
 	}
 	if named := (model.UserSpec{Email: spec.Email, Name: identity.Name}); len(named.Validate()) == 0 {
 		spec = named
 	}
-	change.actor = spec.Email
-	user, err := s.store.UserByEmail(ctx, spec.Email)
-	if user == nil && err == nil {
-		if user, err = s.newUser(ctx, spec, nil); err == nil {
-			err = s.addUser(ctx, change, user)
-		}
+	op.actor = spec.Email
+	account, err := op.AccountByEmail(ctx, spec.Email)
+	if account == nil && err == nil {
+		account, err = op.addAccount(ctx, spec, "")
 	}
 	if err != nil {
 		return nil, err
 	}
 	// An address can pass to another person, who must not inherit the account.
-	taken, err := s.store.HasIdentity(ctx, user.ID, identity.Issuer)
+	taken, err := op.HasIdentity(ctx, account.ID, identity.Issuer)
 	if err != nil {
 		return nil, err
 	}
-	if taken || user.Service {
-		return nil, model.Errorf(model.KindConflict, "account_conflict", "%s is a service user, or is linked to another subject than %.100q.", user.Email, identity.Subject)
+	if taken || account.Service {
+		return nil, model.Errorf(model.KindConflict, "account_conflict",
+			"%s is a service user, or is linked to another subject than %.100q.", account.Email, identity.Subject)
 	}
-	change.Record(userSubject(user), "link", model.Diff(nil, map[string]string{"issuer": identity.Issuer, "subject": identity.Subject})...)
-	return user, change.AddIdentity(user.ID, identity.Issuer, identity.Subject)
+	linked := map[string]string{"issuer": identity.Issuer, "subject": identity.Subject}
+	op.Record(userSubject(&account.User), "link", model.Diff(nil, linked)...)
+	return account, op.AddIdentity(account.ID, identity.Issuer, identity.Subject)
 }
 
-// followGroups makes a user a group member of just the teams that list one of their groups. Members added by hand stay.
-func (s *Service) followGroups(ctx context.Context, change *Change, user *model.User, groups []string) error {
-	teams, joined, err := s.store.GroupTeams(ctx, user.Email)
+// groupMove is a team that a user is to join or leave.
+type groupMove struct {
+	team string
+	join bool
+}
+
+// groupMoves lists what it takes to make a user a group member of just the teams that list one of their groups.
+func groupMoves(ctx context.Context, data store.Reader, email string, groups []string) ([]groupMove, error) {
+	teams, joined, err := data.GroupTeams(ctx, email)
+	if err != nil {
+		return nil, err
+	}
+	groups = model.SortedSet(groups)
+	isTheirs := func(group string) bool {
+		_, found := slices.BinarySearch(groups, group)
+		return found
+	}
+	var moves []groupMove
+	for _, team := range teams {
+		if belongs := slices.ContainsFunc(team.Groups, isTheirs); belongs != joined[team.Name] {
+			moves = append(moves, groupMove{team.Name, belongs})
+		}
+	}
+	return moves, nil
+}
+
+// followGroups makes those moves. Members who were added by hand stay.
+func (op *Operation) followGroups(ctx context.Context, email string, groups []string) error {
+	moves, err := groupMoves(ctx, op.Reader, email, groups)
 	if err != nil {
 		return err
 	}
-	groups = model.SortedSet(groups)
-	for _, team := range teams {
-		belongs := slices.ContainsFunc(team.Groups, func(group string) bool {
-			_, found := slices.BinarySearch(groups, group)
-			return found
-		})
-		switch {
-		case belongs == joined[team.Name]:
-			continue
-		case belongs:
-			change.Record(teamSubject(team.Name), "join", model.Change{Field: "groupMembers", After: user.Email})
-		default:
-			change.Record(teamSubject(team.Name), "leave", model.Change{Field: "groupMembers", Before: user.Email})
+	for _, move := range moves {
+		if move.join {
+			op.Record(teamSubject(move.team), "join", model.Change{Field: "groupMembers", After: email})
+		} else {
+			op.Record(teamSubject(move.team), "leave", model.Change{Field: "groupMembers", Before: email})
 		}
-		if err := change.SetGroupMember(team.Name, user.Email, belongs); err != nil {
+		if err := op.SetGroupMember(move.team, email, move.join); err != nil {
 			return err
 		}
 	}
-	return change.keepAnAdmin()
+	return op.requireAnAdmin(ctx)
 }

@@ -1,7 +1,6 @@
 package access
 
 import (
-	"cmp"
 	"context"
 
 	"loadout/internal/model"
@@ -11,7 +10,10 @@ func roleSubject(name string) Subject { return Subject{Noun: "role", Name: name}
 
 // Roles lists the built-in roles and those that admins have defined.
 func (s *Service) Roles(caller *Caller, query model.PageQuery) (model.Page[*model.Role], error) {
-	return caller.policy.roles.Page(query), caller.RequireCatalog()
+	if err := caller.RequireCatalog(); err != nil {
+		return model.Page[*model.Role]{}, err
+	}
+	return caller.policy.roles.Page(query), nil
 }
 
 // Role returns a role.
@@ -24,70 +26,87 @@ func (s *Service) Role(caller *Caller, name string) (*model.Role, error) {
 }
 
 // CreateRole defines a role.
-func (s *Service) CreateRole(ctx context.Context, caller *Caller, spec model.RoleSpec) (*model.Role, error) {
-	role := &model.Role{RoleSpec: spec}
-	return role, s.Change(ctx, caller, managesUsers, func(change *Change) error {
-		if err := checkRole(change.Caller, &role.RoleSpec, nil); err != nil {
-			return err
+func (s *Service) CreateRole(ctx context.Context, change Change, spec model.RoleSpec) (*model.Role, error) {
+	return Do(ctx, change, managesUsers, func(op *Operation) (*model.Role, error) {
+		if err := checkRole(op.Caller, &spec, nil); err != nil {
+			return nil, err
 		}
-		if change.Caller.policy.roles.Get(spec.Name) != nil {
-			return model.Duplicate("role", spec.Name)
+		if op.Caller.policy.roles.Get(spec.Name) != nil {
+			return nil, model.Duplicate("role", spec.Name)
 		}
-		return change.Create(roleSubject(role.Name), role, role.RoleSpec)
+		role := &model.Role{RoleSpec: spec}
+		op.RecordCreate(roleSubject(role.Name), spec)
+		return role, op.SaveRole(role)
 	})
 }
 
 // UpdateRole replaces a role's permissions, for everyone who holds it.
-func (s *Service) UpdateRole(ctx context.Context, caller *Caller, name string, spec model.RoleSpec) (role *model.Role, err error) {
-	err = s.Change(ctx, caller, managesUsers, func(change *Change) error {
-		current, err := s.customRole(change.Caller, name)
+func (s *Service) UpdateRole(ctx context.Context, change Change, name string, spec model.RoleSpec) (*model.Role, error) {
+	return Do(ctx, change, managesUsers, func(op *Operation) (*model.Role, error) {
+		current, err := s.Role(op.Caller, name)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		var faults model.Faults
-		faults.Fixed("name", spec.Name, current.Name)
-		if err := cmp.Or(checkRole(change.Caller, &spec, faults), change.Caller.mustHold(current.Permissions, model.Installation)); err != nil {
-			return err
+		if !model.Same(current.RoleSpec, spec) {
+			if err := checkRoleUpdate(op.Caller, current, &spec); err != nil {
+				return nil, err
+			}
 		}
-		role = &model.Role{RoleSpec: spec, Stamp: current.Stamp}
-		return change.Update(roleSubject(role.Name), role, current.RoleSpec, spec)
+		if changed, err := op.RecordUpdate(roleSubject(current.Name), current.Stamp, current.RoleSpec, spec); !changed {
+			return current, err
+		}
+		role := &model.Role{RoleSpec: spec}
+		return role, op.SaveRole(role)
 	})
-	return role, err
 }
 
 // DeleteRole removes a role that no grant gives.
-func (s *Service) DeleteRole(ctx context.Context, caller *Caller, name string) error {
-	return s.Change(ctx, caller, managesUsers, func(change *Change) error {
-		role, err := s.customRole(change.Caller, name)
+func (s *Service) DeleteRole(ctx context.Context, change Change, name string) error {
+	return change.Do(ctx, managesUsers, func(op *Operation) error {
+		role, err := s.Role(op.Caller, name)
 		if err != nil {
 			return err
 		}
-		if count, err := s.store.CountGrants(ctx, role.Name); err != nil {
-			return err
-		} else if count > 0 {
-			return model.Errorf(model.KindConflict, "in_use", "The role %s is given by %s. Take it away first.", role.Name, model.Plural(int(count), "grant"))
+		if role.BuiltIn {
+			return errBuiltIn(role)
 		}
-		return change.Remove(roleSubject(role.Name), role, role.RoleSpec)
+		count, err := op.CountGrants(ctx, role.Name)
+		if err != nil {
+			return err
+		}
+		if count > 0 {
+			return model.Errorf(model.KindConflict, "in_use",
+				"The role %s is given by %s. Take it away first.", role.Name, model.Plural(count, "grant"))
+		}
+		if err := op.RecordDelete(roleSubject(role.Name), role.Stamp, role.RoleSpec); err != nil {
+			return err
+		}
+		return op.DeleteRole(role.Name)
 	})
 }
 
-func (s *Service) customRole(caller *Caller, name string) (*model.Role, error) {
-	role, err := s.Role(caller, name)
-	if err == nil && role.BuiltIn {
-		return nil, model.Errorf(model.KindConflict, "built_in", "The role %s is built in and cannot be changed. Define a role of your own.", role.Name)
-	}
-	return role, err
+func errBuiltIn(role *model.Role) error {
+	return model.Errorf(model.KindConflict, "built_in",
+		"The role %s is built in and cannot be changed. Define a role of your own.", role.Name)
 }
 
+func checkRoleUpdate(caller *Caller, current *model.Role, spec *model.RoleSpec) error {
+	if current.BuiltIn {
+		return errBuiltIn(current)
+	}
+	var faults model.Faults
+	faults.Fixed("name", spec.Name, current.Name)
+	if err := checkRole(caller, spec, faults); err != nil {
+		return err
+	}
+	return caller.mustHold(current.Permissions, model.Installation)
+}
+
+// checkRole validates a spec and puts its permissions in order.
 func checkRole(caller *Caller, spec *model.RoleSpec, faults model.Faults) error {
 	if err := append(faults, spec.Validate()...).Err(); err != nil {
 		return err
 	}
 	spec.Permissions = model.SortedSet(spec.Permissions)
 	return caller.mustHold(spec.Permissions, model.Installation)
-}
-
-// mustHoldRole fails unless the member holds all that a grant gives.
-func (m *Member) mustHoldRole(grant model.GrantSpec) error {
-	return m.mustHold(m.policy.roles.Get(grant.Role).Permissions, grant.Place)
 }

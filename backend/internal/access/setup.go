@@ -28,11 +28,12 @@ func (s *Service) Setup(ctx context.Context, request Request, setup model.Setup)
 	case token == "":
 		return "", errSetUp
 	case subtle.ConstantTimeCompare([]byte(token), []byte(setup.Token)) != 1:
-		return "", model.Errorf(model.KindForbidden, "bad_setup_token", "Open the set-up link that loadout serve printed when it started.")
+		return "", model.Errorf(model.KindForbidden, "bad_setup_token",
+			"Open the set-up link that loadout serve printed when it started.")
 	}
 	spec := model.UserSpec{Email: setup.Email, Name: setup.Name, Password: setup.Password}
-	err = s.createFirstAdmin(ctx, request, spec, func(change *Change, admin *model.User) (err error) {
-		secret, err = change.signIn(admin)
+	err = s.createFirstAdmin(ctx, request, spec, func(op *Operation, admin *model.User) (err error) {
+		secret, err = op.startSession(admin)
 		return err
 	})
 	return secret, err
@@ -43,48 +44,47 @@ func (s *Service) Bootstrap(ctx context.Context, email, password string) error {
 	if done, err := s.store.HasAdmin(ctx); done || err != nil {
 		return err
 	}
-	err := s.createFirstAdmin(ctx, Request{}, model.UserSpec{Email: email, Password: password}, func(*Change, *model.User) error { return nil })
+	spec := model.UserSpec{Email: email, Password: password}
+	err := s.createFirstAdmin(ctx, Request{}, spec, func(*Operation, *model.User) error { return nil })
 	if model.IsKind(err, model.KindConflict) {
 		return nil // Another replica was first.
 	}
 	return err
 }
 
-func (s *Service) createFirstAdmin(ctx context.Context, request Request, spec model.UserSpec, then func(*Change, *model.User) error) error {
+func (s *Service) createFirstAdmin(
+	ctx context.Context, request Request, spec model.UserSpec, then func(*Operation, *model.User) error,
+) error {
 	faults := spec.Validate()
 	if spec.Password == "" {
 		faults.Password("password", "")
 	}
-	admin, err := s.newUser(ctx, spec, faults)
+	hash, err := s.hashIfValid(ctx, spec.Password, faults)
 	if err != nil {
 		return err
 	}
-	return s.ChangeAs(ctx, SystemActor, request, func(change *Change) error {
-		if done, err := change.HasAdmin(); err != nil {
+	return s.ChangeAs(ctx, Actor{System.Name, request}, store.Configuration, func(op *Operation) error {
+		if done, err := op.HasAdmin(ctx); err != nil {
 			return err
 		} else if done {
 			return errSetUp
 		}
-		if err := s.addUser(ctx, change, admin); err != nil {
+		admin, err := op.addAccount(ctx, spec, hash)
+		if err != nil {
 			return err
 		}
-		if _, err := change.Grant(model.GrantSpec{User: admin.Email, Role: model.AdminRole}); err != nil {
+		if _, err := op.AddGrant(model.GrantSpec{User: admin.Email, Role: model.AdminRole}); err != nil {
 			return err
 		}
-		return then(change, admin)
+		return then(op, &admin.User)
 	})
 }
 
-// Grant stores a grant that has been checked, or that Loadout itself gives.
-func (c *Change) Grant(spec model.GrantSpec) (*model.Grant, error) {
-	grant := &model.Grant{ID: store.NewID(), GrantSpec: spec}
-	return grant, c.Create(grantSubject(grant), grant, spec)
-}
-
-// keepAnAdmin undoes a change that would leave nobody in charge.
-func (c *Change) keepAnAdmin() error {
-	if ok, err := c.HasAdmin(); ok || err != nil {
+// requireAnAdmin fails an operation that has left nobody in charge.
+func (op *Operation) requireAnAdmin(ctx context.Context) error {
+	if ok, err := op.HasAdmin(ctx); ok || err != nil {
 		return err
 	}
-	return model.Errorf(model.KindConflict, "last_admin", "This would leave Loadout without an admin who can sign in. Make someone else an admin first.")
+	return model.Errorf(model.KindConflict, "last_admin",
+		"This would leave Loadout without an admin who can sign in. Make someone else an admin first.")
 }

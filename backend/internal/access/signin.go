@@ -14,43 +14,55 @@ const SessionTTL = 7 * 24 * time.Hour
 var errBadLogin = model.Errorf(model.KindUnauthenticated, "bad_login", "The email or the password is wrong.")
 
 // Login checks a password and returns the secret of a new sign-in. address is the client's, for the rate limit.
-func (s *Service) Login(ctx context.Context, request Request, login model.Login, address string) (secret string, err error) {
+func (s *Service) Login(ctx context.Context, request Request, login model.Login, address string) (string, error) {
 	email := model.NormalEmail(login.Email)
 	if !model.IsText(email) || len(login.Password) > model.MaxPasswordBytes {
 		return "", errBadLogin
 	}
-	user, err := s.checkPassword(ctx, email, login.Password, address)
+	account, err := s.checkPassword(ctx, email, login.Password, address)
 	if err != nil {
 		return "", err
 	}
-	err = s.ChangeAs(ctx, email, request, func(change *Change) error {
-		// The password was checked outside the turn, and may have been reset since.
-		current, err := s.store.UserByEmail(ctx, email)
+	return s.signIn(ctx, request, &account.User, func(current *store.Account) error {
+		if current == nil || current.IsDisabled() || current.PasswordHash != account.PasswordHash {
+			return errBadLogin
+		}
+		return nil
+	})
+}
+
+// signIn starts a session for a user who has proved who they are. Their account may have been changed or deleted since,
+// so check looks at it again, under a lock on that one row.
+func (s *Service) signIn(
+	ctx context.Context, request Request, user *model.User, check func(current *store.Account) error,
+) (secret string, err error) {
+	err = s.ChangeAs(ctx, Actor{user.Email, request}, store.Runtime, func(op *Operation) error {
+		current, err := op.LockAccount(user.ID)
 		if err != nil {
 			return err
 		}
-		if current == nil || current.IsDisabled() || current.PasswordHash != user.PasswordHash {
-			return errBadLogin
+		if err := check(current); err != nil {
+			return err
 		}
-		secret, err = change.signIn(current)
+		secret, err = op.startSession(user)
 		return err
 	})
 	return secret, err
 }
 
-func (s *Service) checkPassword(ctx context.Context, email, password, address string) (*model.User, error) {
+func (s *Service) checkPassword(ctx context.Context, email, password, address string) (*store.Account, error) {
 	forgive, err := s.throttle.attempt(email, address)
 	if err != nil {
 		return nil, err
 	}
-	user, err := s.store.UserByEmail(ctx, email)
+	account, err := s.store.AccountByEmail(ctx, email)
 	if err != nil {
 		forgive()
 		return nil, err
 	}
 	hash := ""
-	if user != nil && !user.IsDisabled() {
-		hash = user.PasswordHash
+	if account != nil && !account.IsDisabled() {
+		hash = account.PasswordHash
 	}
 	ok, err := s.passwords.matches(ctx, password, hash)
 	if err != nil {
@@ -60,63 +72,28 @@ func (s *Service) checkPassword(ctx context.Context, email, password, address st
 		return nil, errBadLogin
 	}
 	forgive()
-	return user, nil
+	return account, nil
 }
 
-func (c *Change) signIn(user *model.User) (string, error) {
+func (op *Operation) startSession(user *model.User) (string, error) {
 	secret, hash := NewToken("lds_")
-	c.Record(userSubject(user), "login")
-	return secret, c.SaveToken(&model.Token{
-		ID: store.NewID(), UserID: user.ID, Session: true, Hash: hash, CreatedAt: c.Now(), ExpiresAt: c.Now().Add(SessionTTL),
-	})
+	op.Record(userSubject(user), "login")
+	token := model.Token{ID: store.NewID(), CreatedAt: op.Now(), ExpiresAt: op.Now().Add(SessionTTL)}
+	return secret, op.SaveCredential(&store.Credential{Token: token, UserID: user.ID, Session: true, Hash: hash})
 }
 
 // Logout ends the caller's sign-in. It leaves an API token as it is.
 func (s *Service) Logout(ctx context.Context, caller *Caller) error {
-	if !caller.token.Session {
+	if !caller.credential.Session {
 		return nil
 	}
-	return s.Change(ctx, caller, Anyone, func(change *Change) error {
-		change.Record(userSubject(caller.User), "logout")
-		return change.DeleteToken(caller.token.ID)
+	return s.ChangeAs(ctx, caller.Actor(), store.Runtime, func(op *Operation) error {
+		ended, err := op.DeleteCredential(caller.credential.ID)
+		if ended {
+			op.Record(userSubject(caller.User), "logout")
+		} else {
+			op.Unchanged()
+		}
+		return err
 	})
-}
-
-// Me describes the caller.
-func (c *Caller) Me() model.Me {
-	return model.Me{
-		ID: c.User.ID, Email: c.User.Email, Name: c.User.Name, Service: c.User.Service,
-		Permissions: c.Permissions(model.Installation), HasGrants: c.HasGrants(), HasPassword: c.User.PasswordHash != "",
-	}
-}
-
-// ChangePassword replaces the caller's password, and ends their other sign-ins.
-func (s *Service) ChangePassword(ctx context.Context, caller *Caller, input model.PasswordChange, address string) error {
-	var faults model.Faults
-	faults.Password("password", input.Password)
-	if _, err := s.checkPassword(ctx, caller.User.Email, input.CurrentPassword, address); model.IsKind(err, model.KindUnauthenticated) {
-		faults.Addf("currentPassword", "is not your current password")
-	} else if err != nil {
-		return err
-	}
-	if err := faults.Err(); err != nil {
-		return err
-	}
-	hash, err := s.passwords.hash(ctx, input.Password)
-	if err != nil {
-		return err
-	}
-	return s.Change(ctx, caller, Anyone, func(change *Change) error {
-		return change.setPassword(new(*change.Caller.User), hash, caller.token.ID)
-	})
-}
-
-// setPassword stores a user with a new password hash, and ends their sign-ins but for one.
-func (c *Change) setPassword(user *model.User, hash, keepSession string) error {
-	c.Record(userSubject(user), "password")
-	user.PasswordHash = hash
-	if err := c.Save(user); err != nil {
-		return err
-	}
-	return c.DeleteSessions(user.ID, keepSession)
 }

@@ -50,7 +50,8 @@ func (t *throttle) attempt(email, address string) (forgive func(), err error) {
 		reservation := limiter.ReserveN(now, 1)
 		if taken = append(taken, reservation); reservation.DelayFrom(now) > 0 {
 			forgive()
-			return nil, model.Errorf(model.KindRateLimited, "rate_limited", "There have been too many failed attempts. Wait a minute and try again.")
+			return nil, model.Errorf(model.KindRateLimited, "rate_limited",
+				"There have been too many failed attempts. Wait a minute and try again.")
 		}
 	}
 	return forgive, nil

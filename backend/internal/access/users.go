@@ -17,7 +17,7 @@ func (s *Service) Users(ctx context.Context, caller *Caller, query model.PageQue
 	if err := managesUsers(caller); err != nil {
 		return model.Page[*model.User]{}, err
 	}
-	return s.store.Users(ctx, query)
+	return caller.Data.Users(ctx, query)
 }
 
 // User returns a user.
@@ -25,44 +25,51 @@ func (s *Service) User(ctx context.Context, caller *Caller, id string) (*model.U
 	if err := managesUsers(caller); err != nil {
 		return nil, err
 	}
-	return s.store.User(ctx, id)
-}
-
-// CreateUser adds a person or a service user, with no grants.
-func (s *Service) CreateUser(ctx context.Context, caller *Caller, spec model.UserSpec) (*model.User, error) {
-	if err := managesUsers(caller); err != nil {
-		return nil, err
-	}
-	faults := spec.Validate()
-	user, err := s.newUser(ctx, spec, faults)
+	account, err := caller.Data.Account(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return user, s.Change(ctx, caller, managesUsers, func(change *Change) error { return s.addUser(ctx, change, user) })
+	return &account.User, nil
 }
 
-// newUser trades the password for its hash, which is too slow to do while holding the turn.
-func (s *Service) newUser(ctx context.Context, spec model.UserSpec, faults model.Faults) (*model.User, error) {
-	if err := faults.Err(); err != nil {
+// CreateUser adds a person or a service user, with no grants.
+func (s *Service) CreateUser(ctx context.Context, change Change, spec model.UserSpec) (*model.User, error) {
+	if _, err := change.Authorize(ctx, managesUsers); err != nil {
 		return nil, err
 	}
-	hash, err := s.passwords.hash(ctx, spec.Password)
-	spec.Password = ""
-	return &model.User{ID: store.NewID(), UserSpec: spec, PasswordHash: hash}, err
+	faults := spec.Validate()
+	hash, err := s.hashIfValid(ctx, spec.Password, faults)
+	if err != nil {
+		return nil, err
+	}
+	return Do(ctx, change, managesUsers, func(op *Operation) (*model.User, error) {
+		account, err := op.addAccount(ctx, spec, hash)
+		if err != nil {
+			return nil, err
+		}
+		return &account.User, nil
+	})
 }
 
-func (s *Service) addUser(ctx context.Context, change *Change, user *model.User) error {
-	user.Disabled = new(user.IsDisabled())
-	if taken, err := s.store.UserByEmail(ctx, user.Email); err != nil {
-		return err
+// addAccount stores a new user from a valid spec, whose password has been hashed.
+func (op *Operation) addAccount(ctx context.Context, spec model.UserSpec, passwordHash string) (*store.Account, error) {
+	if taken, err := op.AccountByEmail(ctx, spec.Email); err != nil {
+		return nil, err
 	} else if taken != nil {
-		return model.Duplicate("user", user.Email)
+		return nil, model.Duplicate("user", spec.Email)
 	}
-	return change.Create(userSubject(user), user, user.UserSpec)
+	spec.Password, spec.Disabled = "", new(spec.IsDisabled())
+	account := &store.Account{User: model.User{ID: store.NewID(), UserSpec: spec}, PasswordHash: passwordHash}
+	op.RecordCreate(userSubject(&account.User), spec)
+	return account, op.SaveAccount(account)
 }
 
 // UpdateUser renames, disables or enables a user, or resets their password.
-func (s *Service) UpdateUser(ctx context.Context, caller *Caller, id string, spec model.UserSpec) (*model.User, error) {
+func (s *Service) UpdateUser(ctx context.Context, change Change, id string, spec model.UserSpec) (*model.User, error) {
+	caller, err := change.Authorize(ctx, managesUsers)
+	if err != nil {
+		return nil, err
+	}
 	user, err := s.User(ctx, caller, id)
 	if err != nil {
 		return nil, err
@@ -70,73 +77,80 @@ func (s *Service) UpdateUser(ctx context.Context, caller *Caller, id string, spe
 	spec.Service = user.Service
 	faults := spec.Validate()
 	faults.Fixed("email", spec.Email, user.Email)
-	edited, err := s.newUser(ctx, spec, faults)
+	hash, err := s.hashIfValid(ctx, spec.Password, faults)
 	if err != nil {
 		return nil, err
 	}
-	err = s.Change(ctx, caller, managesUsers, func(change *Change) (err error) {
-		if user, err = s.subordinate(ctx, change, id); err != nil {
-			return err
+	return Do(ctx, change, managesUsers, func(op *Operation) (*model.User, error) {
+		account, err := s.editableAccount(ctx, op.Caller, id)
+		if err != nil {
+			return nil, err
 		}
-		before := user.UserSpec
-		user.Name, user.Disabled = spec.Name, cmp.Or(spec.Disabled, user.Disabled)
-		if err := change.Update(userSubject(user), user, before, user.UserSpec); err != nil {
-			return err
-		}
-		if edited.PasswordHash != "" {
-			if err := change.setPassword(user, edited.PasswordHash, caller.token.ID); err != nil {
-				return err
-			}
-		}
-		if user.IsDisabled() && !before.IsDisabled() {
-			return s.endAccess(ctx, change, user)
-		}
-		return nil
+		return &account.User, op.updateAccount(ctx, account, spec, hash)
 	})
-	return user, err
+}
+
+func (op *Operation) updateAccount(ctx context.Context, account *store.Account, spec model.UserSpec, passwordHash string) error {
+	before := account.UserSpec
+	account.Name, account.Disabled = spec.Name, cmp.Or(spec.Disabled, account.Disabled)
+	changed, err := op.RecordUpdate(userSubject(&account.User), account.Stamp, before, account.UserSpec)
+	switch {
+	case err != nil:
+	case passwordHash != "":
+		err = op.setPassword(account, passwordHash, op.Caller.credential.ID)
+	case changed:
+		err = op.SaveAccount(account)
+	}
+	if err == nil && account.IsDisabled() && !before.IsDisabled() {
+		return op.endAccess(ctx, &account.User)
+	}
+	return err
 }
 
 // DeleteUser removes a user, and revokes their active tasks.
-func (s *Service) DeleteUser(ctx context.Context, caller *Caller, id string) error {
-	return s.Change(ctx, caller, managesUsers, func(change *Change) error {
-		user, err := s.subordinate(ctx, change, id)
+func (s *Service) DeleteUser(ctx context.Context, change Change, id string) error {
+	return change.Do(ctx, managesUsers, func(op *Operation) error {
+		account, err := s.editableAccount(ctx, op.Caller, id)
 		if err != nil {
 			return err
 		}
-		if err := change.Removing(userSubject(user), &user.Stamp, user.UserSpec); err != nil {
+		user := &account.User
+		if err := op.RecordDelete(userSubject(user), user.Stamp, user.UserSpec); err != nil {
 			return err
 		}
-		if err := change.DeleteUser(user); err != nil {
+		if err := op.DeleteUser(user); err != nil {
 			return err
 		}
-		return s.endAccess(ctx, change, user)
+		return op.endAccess(ctx, user)
 	})
 }
 
-// subordinate returns a user who holds nothing that the caller does not, since resetting a password is taking over the account.
-func (s *Service) subordinate(ctx context.Context, change *Change, id string) (*model.User, error) {
-	user, err := s.store.User(ctx, id)
+// editableAccount returns the account of a user who holds nothing that the caller does not, since resetting a password
+// is taking over the account.
+func (s *Service) editableAccount(ctx context.Context, caller *Caller, id string) (*store.Account, error) {
+	account, err := caller.Data.Account(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	member, err := s.Member(ctx, user.Email)
+	member, err := s.Member(ctx, caller.Data, account.Email)
 	if err != nil {
 		return nil, err
 	}
-	return user, change.Caller.mustCover(member)
+	return account, caller.mustHoldAllOf(member)
 }
 
 // endAccess ends a user's sign-ins, tokens and active tasks for good: enabling them again brings none back.
-func (s *Service) endAccess(ctx context.Context, change *Change, user *model.User) error {
-	if err := change.keepAnAdmin(); err != nil {
+func (op *Operation) endAccess(ctx context.Context, user *model.User) error {
+	if err := op.requireAnAdmin(ctx); err != nil {
 		return err
 	}
-	if err := change.DeleteCredentials(user.ID); err != nil {
+	if err := op.DeleteCredentials(user.ID); err != nil {
 		return err
 	}
-	tasks, err := s.store.ActiveTasks(ctx, model.Reach{Everywhere: true}, model.Revocation{User: user.Email})
+	tasks, err := op.ActiveTasks(ctx, model.PlaceSet{Everywhere: true}, model.Revocation{User: user.Email})
 	if err != nil {
 		return err
 	}
-	return change.Finish(model.Revoked, tasks...)
+	_, err = op.FinishTasks(model.Revoked, tasks...)
+	return err
 }

@@ -82,6 +82,7 @@ func TestTokensAreNarrowedExpireAndCanBeRevoked(t *testing.T) {
 	reader.Must(http.StatusUnauthorized, "GET /me", nil)
 	_, err := s.DB().Exec("UPDATE tokens SET expires_at = created_at WHERE id = $1", child.ID)
 	require.NoError(t, err)
+	s.Restart() // The server cannot know of an edit behind its back.
 	s.With(child.Token).Must(http.StatusUnauthorized, "GET /me", nil)
 }
 

@@ -77,8 +77,8 @@ func (a *api) getBinding(r *request) (*model.Binding, error) {
 // @Param body body model.BindingSpec true "-"
 // @Success 200 {object} model.Binding
 // @Router /projects/{project}/bindings/{ref} [put]
-func (a *api) putBinding(r *request, body *model.Binding) (*model.Binding, error) {
-	return a.Projects.PutBinding(r.ctx, r.caller, r.project(), r.Param("ref"), body.BindingSpec)
+func (a *api) putBinding(r changeRequest, body *model.Binding) (*model.Binding, error) {
+	return a.Projects.PutBinding(r.ctx, r.change, r.project(), r.Param("ref"), body.BindingSpec)
 }
 
 // @ID deleteBinding
@@ -87,8 +87,8 @@ func (a *api) putBinding(r *request, body *model.Binding) (*model.Binding, error
 // @Tags Bindings and the ledger
 // @Success 204
 // @Router /projects/{project}/bindings/{ref} [delete]
-func (a *api) deleteBinding(r *request) error {
-	return a.Projects.DeleteBinding(r.ctx, r.caller, r.project(), r.Param("ref"))
+func (a *api) deleteBinding(r changeRequest) error {
+	return a.Projects.DeleteBinding(r.ctx, r.change, r.project(), r.Param("ref"))
 }
 
 // @ID listBindingToolDrifts

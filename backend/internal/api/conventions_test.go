@@ -31,6 +31,52 @@ func TestAReplySentBackChangesNothing(t *testing.T) {
 	assert.Equal(t, events, admin.Must(http.StatusOK, "GET /audit-events?limit=1", nil).Body)
 }
 
+func TestAReplySentBackChangesNothingWhereARealChangeWouldBeRefused(t *testing.T) {
+	t.Parallel()
+	s, admin := startShop(t)
+	admin.Must(http.StatusCreated, "POST /packages", packageFiles("review", "1"))
+	admin.Must(http.StatusOK, "PUT "+shop+"/packages/review", object{"version": "1"})
+	admin.Must(http.StatusOK, "PUT "+shop+"/bindings/orphan", object{"target": object{"scope": "package", "package": "review", "name": "docs"}})
+	admin.Must(http.StatusNoContent, "DELETE "+shop+"/packages/review", nil)
+	lastAdmin := items[model.Grant](admin, "/grants")
+	require.Len(t, lastAdmin, 1)
+
+	before := lastWrite(t, s)
+	for _, path := range []string{"/grants/" + lastAdmin[0].ID, "/users/" + admin.ID, "/roles/admin", shop + "/bindings/orphan"} {
+		read := admin.Must(http.StatusOK, "GET "+path, nil)
+		assert.JSONEq(t, read.Body, admin.Must(http.StatusOK, "PUT "+path, read.Body).Body, path)
+	}
+	assert.Equal(t, before, lastWrite(t, s))
+}
+
+func TestTheReplyOfAPutWithNoGetCanBeSentBack(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	admin := f.callers["admin"]
+	const secret = shopEnv + "/secrets/it"
+	admin.Must(http.StatusOK, "PUT "+secret, object{"destinations": []string{"https://unconfirmed.example.com"}})
+	for path, body := range map[string]object{
+		"/mcp-servers/it/trust":                        {"digest": f.digest},
+		shop + "/mcp-servers/it/trust":                 {"digest": f.digest},
+		shopEnv + "/mcp-servers/it/trust":              {"digest": f.digest},
+		"/packages/it/versions/1/mcp-servers/it/trust": {"digest": f.digest},
+		secret + "/personal":                           {"value": "mine", "destinations": []string{}},
+	} {
+		reply := admin.Must(http.StatusOK, "PUT "+path, body)
+		before := lastWrite(t, f.server)
+		assert.JSONEq(t, reply.Body, admin.Must(http.StatusOK, "PUT "+path, reply.Body).Body, path)
+		assert.Equal(t, before, lastWrite(t, f.server), path)
+	}
+}
+
+// lastWrite returns the newest audit event and revision.
+func lastWrite(t *testing.T, s *servertest.Server) (newest [2]string) {
+	t.Helper()
+	const query = "SELECT (SELECT max(id) FROM audit_events), (SELECT max(revision) FROM revisions)"
+	require.NoError(t, s.DB().QueryRow(query).Scan(&newest[0], &newest[1]))
+	return newest
+}
+
 func TestEveryChangeIsAuditedAndHonoursIfMatch(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

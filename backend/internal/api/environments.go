@@ -23,8 +23,8 @@ func (a *api) listEnvironments(r *request, page model.PageQuery) (model.Page[*mo
 // @Success 201 {object} model.Environment
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /projects/{project}/environments [post]
-func (a *api) createEnvironment(r *request, body *model.Environment) (*model.Environment, error) {
-	return a.Projects.CreateEnvironment(r.ctx, r.caller, r.project(), body.EnvironmentSpec)
+func (a *api) createEnvironment(r changeRequest, body *model.Environment) (*model.Environment, error) {
+	return a.Projects.CreateEnvironment(r.ctx, r.change, r.project(), body.EnvironmentSpec)
 }
 
 // @ID getEnvironment
@@ -55,8 +55,8 @@ func (a *api) getReadiness(r *request, page model.PageQuery) (model.Page[model.L
 // @Param body body model.EnvironmentSpec true "-"
 // @Success 200 {object} model.Environment
 // @Router /projects/{project}/environments/{environment} [put]
-func (a *api) updateEnvironment(r *request, body *model.Environment) (*model.Environment, error) {
-	return a.Projects.UpdateEnvironment(r.ctx, r.caller, r.place(), body.EnvironmentSpec)
+func (a *api) updateEnvironment(r changeRequest, body *model.Environment) (*model.Environment, error) {
+	return a.Projects.UpdateEnvironment(r.ctx, r.change, r.place(), body.EnvironmentSpec)
 }
 
 // @ID deleteEnvironment
@@ -66,6 +66,6 @@ func (a *api) updateEnvironment(r *request, body *model.Environment) (*model.Env
 // @Success 204
 // @Failure 409 {object} model.Problem "in_use: it has active tasks"
 // @Router /projects/{project}/environments/{environment} [delete]
-func (a *api) deleteEnvironment(r *request) error {
-	return a.Projects.DeleteEnvironment(r.ctx, r.caller, r.place())
+func (a *api) deleteEnvironment(r changeRequest) error {
+	return a.Projects.DeleteEnvironment(r.ctx, r.change, r.place())
 }

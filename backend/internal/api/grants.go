@@ -24,8 +24,8 @@ func (a *api) listGrants(r *request, filter model.GrantFilter, page model.PageQu
 // @Success 201 {object} model.Grant
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /grants [post]
-func (a *api) createGrant(r *request, body *model.Grant) (*model.Grant, error) {
-	return a.Access.CreateGrant(r.ctx, r.caller, body.GrantSpec)
+func (a *api) createGrant(r changeRequest, body *model.Grant) (*model.Grant, error) {
+	return a.Access.CreateGrant(r.ctx, r.change, body.GrantSpec)
 }
 
 // @ID getGrant
@@ -46,8 +46,8 @@ func (a *api) getGrant(r *request) (*model.Grant, error) {
 // @Success 200 {object} model.Grant
 // @Failure 409 {object} model.Problem "duplicate, or last_admin"
 // @Router /grants/{id} [put]
-func (a *api) updateGrant(r *request, body *model.Grant) (*model.Grant, error) {
-	return a.Access.UpdateGrant(r.ctx, r.caller, r.Param("id"), body.GrantSpec)
+func (a *api) updateGrant(r changeRequest, body *model.Grant) (*model.Grant, error) {
+	return a.Access.UpdateGrant(r.ctx, r.change, r.Param("id"), body.GrantSpec)
 }
 
 // @ID deleteGrant
@@ -57,6 +57,6 @@ func (a *api) updateGrant(r *request, body *model.Grant) (*model.Grant, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "last_admin: nobody would be left in charge"
 // @Router /grants/{id} [delete]
-func (a *api) deleteGrant(r *request) error {
-	return a.Access.DeleteGrant(r.ctx, r.caller, r.Param("id"))
+func (a *api) deleteGrant(r changeRequest) error {
+	return a.Access.DeleteGrant(r.ctx, r.change, r.Param("id"))
 }

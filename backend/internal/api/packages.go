@@ -23,8 +23,8 @@ func (a *api) listPackages(r *request, page model.PageQuery) (model.Page[*model.
 // @Success 201 {object} model.PackageVersion
 // @Failure 409 {object} model.Problem "version_exists with other contents, or duplicate"
 // @Router /packages [post]
-func (a *api) publishPackage(r *request, body *model.PackageFiles) (*model.PackageVersion, error) {
-	return a.Catalog.Publish(r.ctx, r.caller, body.Files)
+func (a *api) publishPackage(r changeRequest, body *model.PackageFiles) (*model.PackageVersion, error) {
+	return a.Catalog.Publish(r.ctx, r.change, body.Files)
 }
 
 // @ID getPackage
@@ -44,8 +44,8 @@ func (a *api) getPackage(r *request) (*model.Package, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "in_use: a project has it attached"
 // @Router /packages/{package} [delete]
-func (a *api) deletePackage(r *request) error {
-	return a.Catalog.DeletePackage(r.ctx, r.caller, r.Param("package"), "")
+func (a *api) deletePackage(r changeRequest) error {
+	return a.Catalog.DeletePackage(r.ctx, r.change, r.Param("package"), "")
 }
 
 // @ID getPackageVersion
@@ -65,8 +65,8 @@ func (a *api) getPackageVersion(r *request) (*model.PackageVersion, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "in_use: a project has it attached"
 // @Router /packages/{package}/versions/{version} [delete]
-func (a *api) deletePackageVersion(r *request) error {
-	return a.Catalog.DeletePackage(r.ctx, r.caller, r.Param("package"), r.Param("version"))
+func (a *api) deletePackageVersion(r changeRequest) error {
+	return a.Catalog.DeletePackage(r.ctx, r.change, r.Param("package"), r.Param("version"))
 }
 
 // @ID getPackageFiles
@@ -119,8 +119,8 @@ func (a *api) getAttachment(r *request) (*model.Attachment, error) {
 // @Param body body model.AttachmentSpec true "-"
 // @Success 200 {object} model.Attachment
 // @Router /projects/{project}/packages/{name} [put]
-func (a *api) attachPackage(r *request, body *model.Attachment) (*model.Attachment, error) {
-	return a.Projects.Attach(r.ctx, r.caller, r.project(), r.Param("name"), body.AttachmentSpec)
+func (a *api) attachPackage(r changeRequest, body *model.Attachment) (*model.Attachment, error) {
+	return a.Projects.Attach(r.ctx, r.change, r.project(), r.Param("name"), body.AttachmentSpec)
 }
 
 // @ID detachPackage
@@ -129,6 +129,6 @@ func (a *api) attachPackage(r *request, body *model.Attachment) (*model.Attachme
 // @Tags Packages
 // @Success 204
 // @Router /projects/{project}/packages/{name} [delete]
-func (a *api) detachPackage(r *request) error {
-	return a.Projects.Detach(r.ctx, r.caller, r.project(), r.Param("name"))
+func (a *api) detachPackage(r changeRequest) error {
+	return a.Projects.Detach(r.ctx, r.change, r.project(), r.Param("name"))
 }

@@ -23,8 +23,8 @@ func (a *api) listProfiles(r *request, page model.PageQuery) (model.Page[*model.
 // @Success 201 {object} model.Profile
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /agent-profiles [post]
-func (a *api) createProfile(r *request, body *model.Profile) (*model.Profile, error) {
-	return a.Catalog.CreateProfile(r.ctx, r.caller, body.ProfileSpec)
+func (a *api) createProfile(r changeRequest, body *model.Profile) (*model.Profile, error) {
+	return a.Catalog.CreateProfile(r.ctx, r.change, body.ProfileSpec)
 }
 
 // @ID getProfile
@@ -44,8 +44,8 @@ func (a *api) getProfile(r *request) (*model.Profile, error) {
 // @Param body body model.ProfileSpec true "-"
 // @Success 200 {object} model.Profile
 // @Router /agent-profiles/{name} [put]
-func (a *api) updateProfile(r *request, body *model.Profile) (*model.Profile, error) {
-	return a.Catalog.UpdateProfile(r.ctx, r.caller, r.Param("name"), body.ProfileSpec)
+func (a *api) updateProfile(r changeRequest, body *model.Profile) (*model.Profile, error) {
+	return a.Catalog.UpdateProfile(r.ctx, r.change, r.Param("name"), body.ProfileSpec)
 }
 
 // @ID deleteProfile
@@ -55,8 +55,8 @@ func (a *api) updateProfile(r *request, body *model.Profile) (*model.Profile, er
 // @Success 204
 // @Failure 409 {object} model.Problem "in_use: a project has it attached"
 // @Router /agent-profiles/{name} [delete]
-func (a *api) deleteProfile(r *request) error {
-	return a.Catalog.DeleteProfile(r.ctx, r.caller, r.Param("name"))
+func (a *api) deleteProfile(r changeRequest) error {
+	return a.Catalog.DeleteProfile(r.ctx, r.change, r.Param("name"))
 }
 
 // @ID listProfileAttachments
@@ -86,8 +86,8 @@ func (a *api) getProfileAttachment(r *request) (*model.ProfileAttachment, error)
 // @Tags Agent profiles
 // @Success 200 {object} model.ProfileAttachment
 // @Router /projects/{project}/agent-profiles/{name} [put]
-func (a *api) attachProfile(r *request, _ *model.ProfileAttachment) (*model.ProfileAttachment, error) {
-	return a.Projects.AttachProfile(r.ctx, r.caller, r.project(), r.Param("name"))
+func (a *api) attachProfile(r changeRequest, _ *model.ProfileAttachment) (*model.ProfileAttachment, error) {
+	return a.Projects.AttachProfile(r.ctx, r.change, r.project(), r.Param("name"))
 }
 
 // @ID detachProfile
@@ -96,6 +96,6 @@ func (a *api) attachProfile(r *request, _ *model.ProfileAttachment) (*model.Prof
 // @Tags Agent profiles
 // @Success 204
 // @Router /projects/{project}/agent-profiles/{name} [delete]
-func (a *api) detachProfile(r *request) error {
-	return a.Projects.DetachProfile(r.ctx, r.caller, r.project(), r.Param("name"))
+func (a *api) detachProfile(r changeRequest) error {
+	return a.Projects.DetachProfile(r.ctx, r.change, r.project(), r.Param("name"))
 }

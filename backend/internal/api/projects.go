@@ -23,8 +23,8 @@ func (a *api) listProjects(r *request, page model.PageQuery) (model.Page[*model.
 // @Success 201 {object} model.Project
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /projects [post]
-func (a *api) createProject(r *request, body *model.Project) (*model.Project, error) {
-	return a.Projects.CreateProject(r.ctx, r.caller, body.ProjectSpec)
+func (a *api) createProject(r changeRequest, body *model.Project) (*model.Project, error) {
+	return a.Projects.CreateProject(r.ctx, r.change, body.ProjectSpec)
 }
 
 // @ID getProject
@@ -44,8 +44,8 @@ func (a *api) getProject(r *request) (*model.Project, error) {
 // @Param body body model.ProjectSpec true "-"
 // @Success 200 {object} model.Project
 // @Router /projects/{project} [put]
-func (a *api) updateProject(r *request, body *model.Project) (*model.Project, error) {
-	return a.Projects.UpdateProject(r.ctx, r.caller, r.project(), body.ProjectSpec)
+func (a *api) updateProject(r changeRequest, body *model.Project) (*model.Project, error) {
+	return a.Projects.UpdateProject(r.ctx, r.change, r.project(), body.ProjectSpec)
 }
 
 // @ID deleteProject
@@ -55,6 +55,6 @@ func (a *api) updateProject(r *request, body *model.Project) (*model.Project, er
 // @Success 204
 // @Failure 409 {object} model.Problem "in_use: it has active tasks"
 // @Router /projects/{project} [delete]
-func (a *api) deleteProject(r *request) error {
-	return a.Projects.DeleteProject(r.ctx, r.caller, r.project())
+func (a *api) deleteProject(r changeRequest) error {
+	return a.Projects.DeleteProject(r.ctx, r.change, r.project())
 }

@@ -16,6 +16,7 @@ type request struct {
 	ctx     context.Context
 	options access.Request
 	route   *route
+	gate    *access.Service
 	// query is nil if the URL has none.
 	query url.Values
 	// caller is nil on a public route, and when a task's token was sent.

@@ -23,8 +23,8 @@ func (a *api) listRoles(r *request, page model.PageQuery) (model.Page[*model.Rol
 // @Success 201 {object} model.Role
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /roles [post]
-func (a *api) createRole(r *request, body *model.Role) (*model.Role, error) {
-	return a.Access.CreateRole(r.ctx, r.caller, body.RoleSpec)
+func (a *api) createRole(r changeRequest, body *model.Role) (*model.Role, error) {
+	return a.Access.CreateRole(r.ctx, r.change, body.RoleSpec)
 }
 
 // @ID getRole
@@ -45,8 +45,8 @@ func (a *api) getRole(r *request) (*model.Role, error) {
 // @Success 200 {object} model.Role
 // @Failure 409 {object} model.Problem "built_in"
 // @Router /roles/{name} [put]
-func (a *api) updateRole(r *request, body *model.Role) (*model.Role, error) {
-	return a.Access.UpdateRole(r.ctx, r.caller, r.Param("name"), body.RoleSpec)
+func (a *api) updateRole(r changeRequest, body *model.Role) (*model.Role, error) {
+	return a.Access.UpdateRole(r.ctx, r.change, r.Param("name"), body.RoleSpec)
 }
 
 // @ID deleteRole
@@ -56,6 +56,6 @@ func (a *api) updateRole(r *request, body *model.Role) (*model.Role, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "built_in, or in_use by a grant"
 // @Router /roles/{name} [delete]
-func (a *api) deleteRole(r *request) error {
-	return a.Access.DeleteRole(r.ctx, r.caller, r.Param("name"))
+func (a *api) deleteRole(r changeRequest) error {
+	return a.Access.DeleteRole(r.ctx, r.change, r.Param("name"))
 }

@@ -81,7 +81,7 @@ func editablePart(body reflect.Type) reflect.Type {
 		return nil
 	}
 	for field := range body.Fields() {
-		if field.Anonymous && (strings.HasSuffix(field.Name, "Spec") || strings.HasSuffix(field.Name, "Input")) {
+		if field.Anonymous && regexp.MustCompile(`(Spec|Input|Request)$`).MatchString(field.Name) {
 			return field.Type
 		}
 	}

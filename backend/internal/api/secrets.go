@@ -34,8 +34,8 @@ func (a *api) getSecret(r *request) (*model.Secret, error) {
 // @Success 200 {object} model.Secret
 // @Failure 409 {object} model.Problem "in_use: rows name the secret, so it must stay eligible"
 // @Router /projects/{project}/environments/{environment}/secrets/{name} [put]
-func (a *api) putSecret(r *request, body *model.SecretRequest) (*model.Secret, error) {
-	return a.Projects.PutSecret(r.ctx, r.caller, r.place(), r.Param("name"), body.SecretInput)
+func (a *api) putSecret(r changeRequest, body *model.SecretRequest) (*model.Secret, error) {
+	return a.Projects.PutSecret(r.ctx, r.change, r.place(), r.Param("name"), body.SecretInput)
 }
 
 // @ID deleteSecret
@@ -45,8 +45,8 @@ func (a *api) putSecret(r *request, body *model.SecretRequest) (*model.Secret, e
 // @Success 204
 // @Failure 409 {object} model.Problem "in_use: rows name the secret"
 // @Router /projects/{project}/environments/{environment}/secrets/{name} [delete]
-func (a *api) deleteSecret(r *request) error {
-	return a.Projects.DeleteSecret(r.ctx, r.caller, r.place(), r.Param("name"))
+func (a *api) deleteSecret(r changeRequest) error {
+	return a.Projects.DeleteSecret(r.ctx, r.change, r.place(), r.Param("name"))
 }
 
 // @ID putPersonalSecret
@@ -56,8 +56,8 @@ func (a *api) deleteSecret(r *request) error {
 // @Param body body model.PersonalInput true "-"
 // @Success 200 {object} model.Secret
 // @Router /projects/{project}/environments/{environment}/secrets/{name}/personal [put]
-func (a *api) putPersonalSecret(r *request, body *model.PersonalInput) (*model.Secret, error) {
-	return a.Projects.PutPersonal(r.ctx, r.caller, r.place(), r.Param("name"), *body)
+func (a *api) putPersonalSecret(r changeRequest, body *model.PersonalRequest) (*model.Secret, error) {
+	return a.Projects.PutPersonal(r.ctx, r.change, r.place(), r.Param("name"), body.Input())
 }
 
 // @ID deletePersonalSecret
@@ -66,8 +66,8 @@ func (a *api) putPersonalSecret(r *request, body *model.PersonalInput) (*model.S
 // @Tags Secrets
 // @Success 204
 // @Router /projects/{project}/environments/{environment}/secrets/{name}/personal [delete]
-func (a *api) deletePersonalSecret(r *request) error {
-	return a.Projects.DeletePersonal(r.ctx, r.caller, r.place(), r.Param("name"))
+func (a *api) deletePersonalSecret(r changeRequest) error {
+	return a.Projects.DeletePersonal(r.ctx, r.change, r.place(), r.Param("name"))
 }
 
 // @ID readBuildSecrets

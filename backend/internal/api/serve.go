@@ -31,8 +31,9 @@ func (a *api) serve(rt route) gin.HandlerFunc {
 		r := &request{
 			Context: c,
 			ctx:     c.Request.Context(),
-			options: access.Request{ID: rand.Text(), IfMatch: c.GetHeader("If-Match")},
+			options: access.Request{ID: rand.Text()},
 			route:   &rt,
+			gate:    a.Access,
 		}
 		err := a.run(r)
 		if err != nil {
@@ -76,7 +77,7 @@ func (a *api) authenticate(r *request) (err error) {
 		return nil
 	}
 	if who == launchers {
-		r.caller, err = a.Access.Recall(r.ctx, secret, r.options)
+		r.caller, err = a.Access.AuthenticateCached(r.ctx, secret, r.options)
 		return err
 	}
 	r.caller, err = a.Access.Authenticate(r.ctx, secret, r.options)

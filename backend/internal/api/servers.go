@@ -28,8 +28,8 @@ func (a *api) listServers(r *request, page model.PageQuery) (model.Page[*model.S
 // @Router /mcp-servers [post]
 // @Router /projects/{project}/mcp-servers [post]
 // @Router /projects/{project}/environments/{environment}/mcp-servers [post]
-func (a *api) createServer(r *request, body *model.Server) (*model.Server, error) {
-	return a.Catalog.CreateServer(r.ctx, r.caller, r.home(), body.ServerSpec)
+func (a *api) createServer(r changeRequest, body *model.Server) (*model.Server, error) {
+	return a.Catalog.CreateServer(r.ctx, r.change, r.home(), body.ServerSpec)
 }
 
 // @x-scoped-id "getServer"
@@ -55,8 +55,8 @@ func (a *api) getServer(r *request) (*model.Server, error) {
 // @Router /mcp-servers/{name} [put]
 // @Router /projects/{project}/mcp-servers/{name} [put]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name} [put]
-func (a *api) updateServer(r *request, body *model.Server) (*model.Server, error) {
-	return a.Catalog.UpdateServer(r.ctx, r.caller, r.home(), r.Param("name"), body.ServerSpec)
+func (a *api) updateServer(r changeRequest, body *model.Server) (*model.Server, error) {
+	return a.Catalog.UpdateServer(r.ctx, r.change, r.home(), r.Param("name"), body.ServerSpec)
 }
 
 // @x-scoped-id "deleteServer"
@@ -68,8 +68,8 @@ func (a *api) updateServer(r *request, body *model.Server) (*model.Server, error
 // @Router /mcp-servers/{name} [delete]
 // @Router /projects/{project}/mcp-servers/{name} [delete]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name} [delete]
-func (a *api) deleteServer(r *request) error {
-	return a.Catalog.DeleteServer(r.ctx, r.caller, r.home(), r.Param("name"))
+func (a *api) deleteServer(r changeRequest) error {
+	return a.Catalog.DeleteServer(r.ctx, r.change, r.home(), r.Param("name"))
 }
 
 // @x-scoped-id "trustServer"
@@ -83,8 +83,8 @@ func (a *api) deleteServer(r *request) error {
 // @Router /projects/{project}/mcp-servers/{name}/trust [put]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/trust [put]
 // @Router /packages/{package}/versions/{version}/mcp-servers/{name}/trust [put]
-func (a *api) trustServer(r *request, body *model.TrustRequest) (*model.Server, error) {
-	return a.Catalog.Trust(r.ctx, r.caller, r.home(), r.Param("name"), *body)
+func (a *api) trustServer(r changeRequest, body *model.TrustBody) (*model.Server, error) {
+	return a.Catalog.Trust(r.ctx, r.change, r.home(), r.Param("name"), body.TrustRequest)
 }
 
 // @x-scoped-id "distrustServer"
@@ -96,8 +96,8 @@ func (a *api) trustServer(r *request, body *model.TrustRequest) (*model.Server, 
 // @Router /projects/{project}/mcp-servers/{name}/trust [delete]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/trust [delete]
 // @Router /packages/{package}/versions/{version}/mcp-servers/{name}/trust [delete]
-func (a *api) distrustServer(r *request) error {
-	return a.Catalog.Distrust(r.ctx, r.caller, r.home(), r.Param("name"))
+func (a *api) distrustServer(r changeRequest) error {
+	return a.Catalog.Distrust(r.ctx, r.change, r.home(), r.Param("name"))
 }
 
 // @x-scoped-id "testServer"

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"loadout/internal/access"
 	"loadout/internal/model"
 )
 
@@ -103,8 +104,12 @@ func (a *api) revokeTask(r *request) (*model.Task, error) {
 // @Success 200 {object} model.Task
 // @Failure 409 {object} model.Problem "task_finished"
 // @Router /tasks/{id}/extend [post]
-func (a *api) extendTask(r *request, body *model.Extension) (*model.Task, error) {
-	return a.Tasks.Extend(r.ctx, r.caller, r.Param("id"), *body)
+func (a *api) extendTask(r *request, body *model.Extension) (task *model.Task, err error) {
+	err = a.Access.RuntimeChange(r.ctx, r.caller, func(change access.Change) (err error) {
+		task, err = a.Tasks.Extend(r.ctx, change, r.Param("id"), *body)
+		return err
+	})
+	return task, err
 }
 
 // @ID listTaskCalls
@@ -135,6 +140,9 @@ func (a *api) getTaskChanges(r *request) (model.TaskChanges, error) {
 // @Param body body model.Revocation true "-"
 // @Success 200 {object} model.Page[model.RevokedTask]
 // @Router /task-revocations [post]
-func (a *api) revokeTasks(r *request, body *model.Revocation) (model.Page[model.RevokedTask], error) {
-	return a.Tasks.RevokeAll(r.ctx, r.caller, *body)
+func (a *api) revokeTasks(r changeRequest, body *model.Revocation) (model.Page[model.RevokedTask], error) {
+	if r.options.DryRun {
+		return a.Tasks.PreviewRevocation(r.ctx, r.caller, *body)
+	}
+	return a.Tasks.RevokeAll(r.ctx, r.change, *body)
 }

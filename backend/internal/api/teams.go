@@ -23,8 +23,8 @@ func (a *api) listTeams(r *request, page model.PageQuery) (model.Page[*model.Tea
 // @Success 201 {object} model.Team
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /teams [post]
-func (a *api) createTeam(r *request, body *model.Team) (*model.Team, error) {
-	return a.Access.CreateTeam(r.ctx, r.caller, body.TeamSpec)
+func (a *api) createTeam(r changeRequest, body *model.Team) (*model.Team, error) {
+	return a.Access.CreateTeam(r.ctx, r.change, body.TeamSpec)
 }
 
 // @ID getTeam
@@ -45,8 +45,8 @@ func (a *api) getTeam(r *request) (*model.Team, error) {
 // @Success 200 {object} model.Team
 // @Failure 409 {object} model.Problem "last_admin: nobody would be left in charge"
 // @Router /teams/{name} [put]
-func (a *api) updateTeam(r *request, body *model.Team) (*model.Team, error) {
-	return a.Access.UpdateTeam(r.ctx, r.caller, r.Param("name"), body.TeamSpec)
+func (a *api) updateTeam(r changeRequest, body *model.Team) (*model.Team, error) {
+	return a.Access.UpdateTeam(r.ctx, r.change, r.Param("name"), body.TeamSpec)
 }
 
 // @ID deleteTeam
@@ -56,6 +56,6 @@ func (a *api) updateTeam(r *request, body *model.Team) (*model.Team, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "last_admin: nobody would be left in charge"
 // @Router /teams/{name} [delete]
-func (a *api) deleteTeam(r *request) error {
-	return a.Access.DeleteTeam(r.ctx, r.caller, r.Param("name"))
+func (a *api) deleteTeam(r changeRequest) error {
+	return a.Access.DeleteTeam(r.ctx, r.change, r.Param("name"))
 }

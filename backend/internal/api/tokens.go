@@ -22,8 +22,8 @@ func (a *api) listTokens(r *request, page model.PageQuery) (model.Page[*model.To
 // @Param body body model.TokenSpec true "-"
 // @Success 201 {object} model.Token
 // @Router /tokens [post]
-func (a *api) createToken(r *request, body *model.TokenSpec) (*model.Token, error) {
-	return a.Access.CreateToken(r.ctx, r.caller, r.caller.User.ID, *body)
+func (a *api) createToken(r changeRequest, body *model.TokenSpec) (*model.Token, error) {
+	return a.Access.CreateToken(r.ctx, r.change, r.caller.User.ID, *body)
 }
 
 // @ID getToken
@@ -43,8 +43,8 @@ func (a *api) getToken(r *request) (*model.Token, error) {
 // @Param body body model.TokenSpec true "-"
 // @Success 200 {object} model.Token
 // @Router /tokens/{id} [put]
-func (a *api) renameToken(r *request, body *model.Token) (*model.Token, error) {
-	return a.Access.RenameToken(r.ctx, r.caller, r.Param("id"), body.Name)
+func (a *api) renameToken(r changeRequest, body *model.Token) (*model.Token, error) {
+	return a.Access.RenameToken(r.ctx, r.change, r.Param("id"), body.Name)
 }
 
 // @ID deleteToken
@@ -53,8 +53,8 @@ func (a *api) renameToken(r *request, body *model.Token) (*model.Token, error) {
 // @Tags Tokens
 // @Success 204
 // @Router /tokens/{id} [delete]
-func (a *api) deleteToken(r *request) error {
-	return a.Access.DeleteToken(r.ctx, r.caller, r.Param("id"))
+func (a *api) deleteToken(r changeRequest) error {
+	return a.Access.DeleteToken(r.ctx, r.change, r.Param("id"))
 }
 
 // @ID listUserTokens
@@ -76,6 +76,6 @@ func (a *api) listUserTokens(r *request, page model.PageQuery) (model.Page[*mode
 // @Success 201 {object} model.Token
 // @Failure 409 {object} model.Problem "not_a_service_user"
 // @Router /users/{id}/tokens [post]
-func (a *api) createUserToken(r *request, body *model.TokenSpec) (*model.Token, error) {
-	return a.Access.CreateToken(r.ctx, r.caller, r.Param("id"), *body)
+func (a *api) createUserToken(r changeRequest, body *model.TokenSpec) (*model.Token, error) {
+	return a.Access.CreateToken(r.ctx, r.change, r.Param("id"), *body)
 }

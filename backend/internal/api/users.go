@@ -23,8 +23,8 @@ func (a *api) listUsers(r *request, page model.PageQuery) (model.Page[*model.Use
 // @Success 201 {object} model.User
 // @Failure 409 {object} model.Problem "duplicate: it already exists"
 // @Router /users [post]
-func (a *api) createUser(r *request, body *model.User) (*model.User, error) {
-	return a.Access.CreateUser(r.ctx, r.caller, body.UserSpec)
+func (a *api) createUser(r changeRequest, body *model.User) (*model.User, error) {
+	return a.Access.CreateUser(r.ctx, r.change, body.UserSpec)
 }
 
 // @ID getUser
@@ -45,8 +45,8 @@ func (a *api) getUser(r *request) (*model.User, error) {
 // @Success 200 {object} model.User
 // @Failure 409 {object} model.Problem "last_admin: nobody would be left in charge"
 // @Router /users/{id} [put]
-func (a *api) updateUser(r *request, body *model.User) (*model.User, error) {
-	return a.Access.UpdateUser(r.ctx, r.caller, r.Param("id"), body.UserSpec)
+func (a *api) updateUser(r changeRequest, body *model.User) (*model.User, error) {
+	return a.Access.UpdateUser(r.ctx, r.change, r.Param("id"), body.UserSpec)
 }
 
 // @ID deleteUser
@@ -56,6 +56,6 @@ func (a *api) updateUser(r *request, body *model.User) (*model.User, error) {
 // @Success 204
 // @Failure 409 {object} model.Problem "last_admin: nobody would be left in charge"
 // @Router /users/{id} [delete]
-func (a *api) deleteUser(r *request) error {
-	return a.Access.DeleteUser(r.ctx, r.caller, r.Param("id"))
+func (a *api) deleteUser(r changeRequest) error {
+	return a.Access.DeleteUser(r.ctx, r.change, r.Param("id"))
 }

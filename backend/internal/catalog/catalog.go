@@ -28,10 +28,10 @@ type Options struct {
 
 // Service is the catalog's use cases.
 type Service struct {
-	store   *store.Store
-	access  *access.Service
-	options Options
-	testing testSlots
+	store     *store.Store
+	access    *access.Service
+	options   Options
+	testSlots testSlots
 	// running ends when the server begins to stop.
 	running context.Context
 	stop    context.CancelCauseFunc
@@ -51,16 +51,24 @@ func (s *Service) StopTests() {
 
 // Context gathers what resolving depends on, for a user at a place. It checks no permission.
 // For a whole project the environment is the default one, if the project still has it.
-func (s *Service) Context(ctx context.Context, place model.Place, userID string) (*resolve.Context, error) {
-	platform, err := s.store.Platform(ctx)
+func (s *Service) Context(
+	ctx context.Context, data store.Reader, place model.Place, userID string,
+) (*resolve.Context, error) {
+	platform, err := data.Platform(ctx)
 	if err != nil {
 		return nil, err
 	}
 	c := resolve.Outside(platform, resolve.Host{Getenv: os.Getenv, Blocks: s.options.Guard.Blocks, Now: time.Now()})
+	if c.PlatformTests, err = data.Tests(ctx, ""); err != nil {
+		return nil, err
+	}
 	if place == model.Installation {
 		return c, nil
 	}
-	if c.Project, err = s.store.Project(ctx, place.Project); err != nil {
+	if c.Project, err = data.Project(ctx, place.Project); err != nil {
+		return nil, err
+	}
+	if c.ProjectTests, err = data.Tests(ctx, place.Project); err != nil {
 		return nil, err
 	}
 	c.UserID = userID

@@ -40,16 +40,16 @@ func (s *Service) collection(ctx context.Context, caller *access.Caller, home mo
 	if err := views(home)(caller); err != nil {
 		return nil, err
 	}
-	surroundings, err := s.Context(ctx, home.Place(), caller.User.ID)
+	resolving, err := s.Context(ctx, caller.Data, home.Place(), caller.User.ID)
 	if err != nil {
 		return nil, err
 	}
-	c := &collection{Context: surroundings, home: home}
+	c := &collection{Context: resolving, home: home}
 	switch home.Scope {
 	case model.PlatformScope:
 		c.servers = c.Platform.Servers
 	case model.PackageScope:
-		pkg, err := s.store.Package(ctx, home.Package, home.Version)
+		pkg, err := caller.Data.Package(ctx, home.Package, home.Version)
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +61,9 @@ func (s *Service) collection(ctx context.Context, caller *access.Caller, home mo
 }
 
 // find opens a home that the caller may view, and returns one of its servers.
-func (s *Service) find(ctx context.Context, caller *access.Caller, home model.Home, name string) (*collection, *model.Server, error) {
+func (s *Service) find(
+	ctx context.Context, caller *access.Caller, home model.Home, name string,
+) (*collection, *model.Server, error) {
 	c, err := s.collection(ctx, caller, home)
 	if err != nil {
 		return nil, nil, err
@@ -84,7 +86,8 @@ func (c *collection) describe(server *model.Server) *model.Server {
 	described := *server
 	described.Warnings = credential.Warnings(&server.Definition)
 	if c.home.Project != "" {
-		described.Warnings = append(described.Warnings, c.Project.SecretWarnings(c.home.Environment, "", &server.Definition, server.Destinations())...)
+		aboutSecrets := c.Project.SecretWarnings(c.home.Environment, "", &server.Definition, server.Destinations())
+		described.Warnings = append(described.Warnings, aboutSecrets...)
 	}
 	if c.HasTests() {
 		described.LastTest = c.effective(server).LastTest

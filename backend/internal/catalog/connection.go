@@ -18,7 +18,8 @@ func (s *Service) TestServer(ctx context.Context, caller *access.Caller, home mo
 	}
 	c, server, err := s.find(ctx, caller, home, name)
 	if err == nil && home.Scope == model.ProjectScope && environment != "" {
-		c.Context, err = s.Context(ctx, model.Place{Project: home.Project, Environment: environment}, caller.User.ID)
+		place := model.Place{Project: home.Project, Environment: environment}
+		c.Context, err = s.Context(ctx, caller.Data, place, caller.User.ID)
 	}
 	if err != nil {
 		return model.TestResult{}, err
@@ -33,7 +34,7 @@ func (s *Service) TestRef(ctx context.Context, caller *access.Caller, place mode
 	if err := rule(caller); err != nil {
 		return model.TestResult{}, err
 	}
-	c, err := s.Context(ctx, place, caller.User.ID)
+	c, err := s.Context(ctx, caller.Data, place, caller.User.ID)
 	if err != nil {
 		return model.TestResult{}, err
 	}
@@ -70,19 +71,38 @@ func (s *Service) test(
 	if err != nil {
 		return result, err
 	}
-	return result, s.access.Change(ctx, caller, rule, func(change *access.Change) error {
-		change.Record(subject, "test", model.Diff(nil, map[string]any{"ok": result.OK, "code": result.Code})...)
-		return change.SaveTest(subject.Place.Project, server.Fingerprint(), result)
+	return result, s.keepResult(ctx, caller, rule, subject, server.Fingerprint(), result)
+}
+
+func (s *Service) keepResult(
+	ctx context.Context, caller *access.Caller, rule access.Rule, subject access.Subject,
+	fingerprint string, result model.TestResult,
+) error {
+	if err := s.store.KeepTools(ctx, result.Tools); err != nil {
+		return err
+	}
+	// A test can take minutes, in which the caller may have lost the right to it.
+	if err := s.access.Sync(ctx); err != nil {
+		return err
+	}
+	return s.access.RuntimeChange(ctx, caller, func(change access.Change) error {
+		return change.Do(ctx, rule, func(op *access.Operation) error {
+			if err := op.LockPlace(subject.Place); err != nil {
+				return err
+			}
+			op.Record(subject, "test", model.Diff(nil, map[string]any{"ok": result.OK, "code": result.Code})...)
+			return op.SaveTest(subject.Place.Project, fingerprint, result)
+		})
 	})
 }
 
 func (s *Service) connect(ctx context.Context, caller *access.Caller, server *model.ResolvedServer) (model.TestResult, error) {
-	release, err := s.testing.take(caller.User.ID)
+	release, err := s.testSlots.take(caller.User.ID)
 	if err != nil {
 		return model.TestResult{}, err
 	}
 	defer release()
-	versions, err := s.store.SecretValues(ctx, server.Secrets)
+	versions, err := caller.Data.SecretValues(ctx, server.Secrets)
 	if err != nil {
 		return model.TestResult{}, err
 	}

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 
 	"loadout/internal/access"
@@ -12,8 +11,8 @@ import (
 
 // Draft applies Flow Studio's edits to a package's files and checks the result. It stores nothing.
 func (s *Service) Draft(ctx context.Context, caller *access.Caller, request model.DraftRequest) (model.Draft, error) {
-	platform, err := s.store.Platform(ctx)
-	if err := cmp.Or(caller.RequireCatalog(), err); err != nil {
+	platform, err := platformFor(ctx, caller)
+	if err != nil {
 		return model.Draft{}, err
 	}
 	var faults model.Faults

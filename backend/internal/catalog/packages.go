@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -16,14 +15,20 @@ func packageSubject(name string) access.Subject { return access.Subject{Noun: "p
 
 // Packages lists packages with their versions.
 func (s *Service) Packages(ctx context.Context, caller *access.Caller, query model.PageQuery) (model.Page[*model.Package], error) {
-	packages, err := s.store.Packages(ctx, "")
-	return packages.Page(query), cmp.Or(caller.RequireCatalog(), err)
+	if err := caller.RequireCatalog(); err != nil {
+		return model.Page[*model.Package]{}, err
+	}
+	packages, err := caller.Data.Packages(ctx, "")
+	return packages.Page(query), err
 }
 
 // Package returns a package with its versions.
 func (s *Service) Package(ctx context.Context, caller *access.Caller, name string) (*model.Package, error) {
-	packages, err := s.store.Packages(ctx, name)
-	if err := cmp.Or(caller.RequireCatalog(), err); err != nil {
+	if err := caller.RequireCatalog(); err != nil {
+		return nil, err
+	}
+	packages, err := caller.Data.Packages(ctx, name)
+	if err != nil {
 		return nil, err
 	}
 	return packages.Find("package", name)
@@ -31,8 +36,11 @@ func (s *Service) Package(ctx context.Context, caller *access.Caller, name strin
 
 // PackageVersion returns one version of a package.
 func (s *Service) PackageVersion(ctx context.Context, caller *access.Caller, name, version string) (*model.PackageVersion, error) {
-	pkg, err := s.store.Package(ctx, name, version)
-	if err := cmp.Or(caller.RequireCatalog(), err); err != nil {
+	if err := caller.RequireCatalog(); err != nil {
+		return nil, err
+	}
+	pkg, err := caller.Data.Package(ctx, name, version)
+	if err != nil {
 		return nil, err
 	}
 	return &pkg.PackageVersion, nil
@@ -43,22 +51,22 @@ func (s *Service) PackageFiles(ctx context.Context, caller *access.Caller, name,
 	if err := caller.RequireCatalog(); err != nil {
 		return model.PackageFiles{}, err
 	}
-	files, err := s.store.PackageFiles(ctx, name, version)
+	files, err := caller.Data.PackageFiles(ctx, name, version)
 	return model.PackageFiles{Files: files}, err
 }
 
 // Publish stores files as an immutable version. Publishing the same files again changes nothing.
-func (s *Service) Publish(ctx context.Context, caller *access.Caller, files map[string]string) (*model.PackageVersion, error) {
-	if err := managesPackages(caller); err != nil {
+func (s *Service) Publish(ctx context.Context, change access.Change, files map[string]string) (*model.PackageVersion, error) {
+	if _, err := change.Authorize(ctx, managesPackages); err != nil {
 		return nil, err
 	}
 	manifest, warnings, faults := flows.Read(files)
 	if err := faults.Err(); err != nil {
 		return nil, err
 	}
-	version := &model.PackageVersion{Manifest: manifest, Digest: flows.Digest(files), PublishedBy: caller.User.Email, Warnings: warnings}
-	return version, s.access.Change(ctx, caller, managesPackages, func(change *access.Change) error {
-		packages, err := s.store.Packages(ctx, version.Name)
+	version := &model.PackageVersion{Manifest: manifest, Digest: flows.Digest(files), Warnings: warnings}
+	return version, change.Do(ctx, managesPackages, func(op *access.Operation) error {
+		packages, err := op.Packages(ctx, version.Name)
 		if err != nil {
 			return err
 		}
@@ -67,31 +75,34 @@ func (s *Service) Publish(ctx context.Context, caller *access.Caller, files map[
 			return model.Duplicate("package", known.Name)
 		}
 		if known != nil && slices.Contains(known.Versions, version.Version) {
-			return s.republish(ctx, version)
+			return republish(ctx, op, version)
 		}
-		version.PublishedAt = change.Now()
-		change.Record(packageSubject(version.Name), "publish", model.Change{Field: "version", After: version.Version}, model.Change{Field: "digest", After: version.Digest})
-		return change.Publish(version, files)
+		version.PublishedBy, version.PublishedAt = op.Caller.User.Email, op.Now()
+		op.Record(packageSubject(version.Name), "publish",
+			model.Change{Field: "version", After: version.Version}, model.Change{Field: "digest", After: version.Digest})
+		return op.Publish(version, files)
 	})
 }
 
-func (s *Service) republish(ctx context.Context, version *model.PackageVersion) error {
-	published, err := s.store.Package(ctx, version.Name, version.Version)
+func republish(ctx context.Context, op *access.Operation, version *model.PackageVersion) error {
+	published, err := op.Package(ctx, version.Name, version.Version)
 	if err != nil {
 		return err
 	}
 	if published.Digest != version.Digest {
 		return model.Errorf(model.KindConflict, "version_exists",
-			"Version %s of %s is already published with other contents, and versions never change. Give this one a new version.", version.Version, version.Name)
+			"Version %s of %s is already published with other contents, and versions never change. "+
+				"Give this one a new version.", version.Version, version.Name)
 	}
 	version.PublishedBy, version.PublishedAt = published.PublishedBy, published.PublishedAt
+	op.Unchanged()
 	return nil
 }
 
 // DeletePackage removes one version or, with none given, every version. No project may have it attached.
-func (s *Service) DeletePackage(ctx context.Context, caller *access.Caller, name, version string) error {
-	return s.access.Change(ctx, caller, managesPackages, func(change *access.Change) error {
-		pkg, err := s.Package(ctx, change.Caller, name)
+func (s *Service) DeletePackage(ctx context.Context, change access.Change, name, version string) error {
+	return change.Do(ctx, managesPackages, func(op *access.Operation) error {
+		pkg, err := s.Package(ctx, op.Caller, name)
 		if err != nil {
 			return err
 		}
@@ -101,12 +112,12 @@ func (s *Service) DeletePackage(ctx context.Context, caller *access.Caller, name
 				return model.NotFound("package version", name+"@"+version)
 			}
 		}
-		if projects, err := s.store.ProjectsWithPackage(ctx, pkg.Name, version); err != nil {
+		if projects, err := op.ProjectsWithPackage(ctx, pkg.Name, version); err != nil {
 			return err
 		} else if len(projects) > 0 {
 			return model.InUse("package "+pkg.Name, "project", projects, "Detach or upgrade it there first.")
 		}
-		change.Record(packageSubject(pkg.Name), "delete", model.Change{Field: "versions", Before: removed})
-		return change.DeletePackage(pkg.Name, version)
+		op.Record(packageSubject(pkg.Name), "delete", model.Change{Field: "versions", Before: removed})
+		return op.DeletePackage(pkg.Name, version)
 	})
 }

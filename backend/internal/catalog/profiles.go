@@ -1,21 +1,29 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 
 	"loadout/internal/access"
 	"loadout/internal/model"
+	"loadout/internal/resolve"
 )
 
 var managesProfiles = access.Needs(model.Installation, model.ManageCatalog)
 
 func profileSubject(name string) access.Subject { return access.Subject{Noun: "profile", Name: name} }
 
+// platformFor returns the installation-wide configuration, for a caller who may read the catalog.
+func platformFor(ctx context.Context, caller *access.Caller) (*resolve.Platform, error) {
+	if err := caller.RequireCatalog(); err != nil {
+		return nil, err
+	}
+	return caller.Data.Platform(ctx)
+}
+
 // Profiles lists agent profiles.
 func (s *Service) Profiles(ctx context.Context, caller *access.Caller, query model.PageQuery) (model.Page[*model.Profile], error) {
-	platform, err := s.store.Platform(ctx)
-	if err := cmp.Or(caller.RequireCatalog(), err); err != nil {
+	platform, err := platformFor(ctx, caller)
+	if err != nil {
 		return model.Page[*model.Profile]{}, err
 	}
 	return platform.Profiles.Page(query), nil
@@ -23,58 +31,69 @@ func (s *Service) Profiles(ctx context.Context, caller *access.Caller, query mod
 
 // Profile returns an agent profile.
 func (s *Service) Profile(ctx context.Context, caller *access.Caller, name string) (*model.Profile, error) {
-	platform, err := s.store.Platform(ctx)
-	if err := cmp.Or(caller.RequireCatalog(), err); err != nil {
+	platform, err := platformFor(ctx, caller)
+	if err != nil {
 		return nil, err
 	}
 	return platform.Profiles.Find("agent profile", name)
 }
 
 // CreateProfile adds an agent profile.
-func (s *Service) CreateProfile(ctx context.Context, caller *access.Caller, spec model.ProfileSpec) (*model.Profile, error) {
-	profile := &model.Profile{ProfileSpec: spec}
-	return profile, s.access.Change(ctx, caller, managesProfiles, func(change *access.Change) error {
-		platform, err := s.store.Platform(ctx)
-		if err := cmp.Or(spec.Validate().Err(), err); err != nil {
-			return err
+func (s *Service) CreateProfile(ctx context.Context, change access.Change, spec model.ProfileSpec) (*model.Profile, error) {
+	return access.Do(ctx, change, managesProfiles, func(op *access.Operation) (*model.Profile, error) {
+		if err := spec.Validate().Err(); err != nil {
+			return nil, err
+		}
+		platform, err := op.Platform(ctx)
+		if err != nil {
+			return nil, err
 		}
 		if platform.Profiles.Get(spec.Name) != nil {
-			return model.Duplicate("agent profile", spec.Name)
+			return nil, model.Duplicate("agent profile", spec.Name)
 		}
-		return change.Create(profileSubject(spec.Name), profile, spec)
+		profile := &model.Profile{ProfileSpec: spec}
+		op.RecordCreate(profileSubject(spec.Name), spec)
+		return profile, op.SaveProfile(profile)
 	})
 }
 
 // UpdateProfile replaces an agent profile, for every project that has it attached.
-func (s *Service) UpdateProfile(ctx context.Context, caller *access.Caller, name string, spec model.ProfileSpec) (profile *model.Profile, err error) {
-	err = s.access.Change(ctx, caller, managesProfiles, func(change *access.Change) error {
-		current, err := s.Profile(ctx, change.Caller, name)
+func (s *Service) UpdateProfile(
+	ctx context.Context, change access.Change, name string, spec model.ProfileSpec,
+) (*model.Profile, error) {
+	return access.Do(ctx, change, managesProfiles, func(op *access.Operation) (*model.Profile, error) {
+		current, err := s.Profile(ctx, op.Caller, name)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		faults := spec.Validate()
 		faults.Fixed("name", spec.Name, current.Name)
 		if err := faults.Err(); err != nil {
-			return err
+			return nil, err
 		}
-		profile = &model.Profile{ProfileSpec: spec, Stamp: current.Stamp}
-		return change.Update(profileSubject(current.Name), profile, current.ProfileSpec, spec)
+		if changed, err := op.RecordUpdate(profileSubject(spec.Name), current.Stamp, current.ProfileSpec, spec); !changed {
+			return current, err
+		}
+		profile := &model.Profile{ProfileSpec: spec}
+		return profile, op.SaveProfile(profile)
 	})
-	return profile, err
 }
 
 // DeleteProfile removes an agent profile that no project has attached.
-func (s *Service) DeleteProfile(ctx context.Context, caller *access.Caller, name string) error {
-	return s.access.Change(ctx, caller, managesProfiles, func(change *access.Change) error {
-		profile, err := s.Profile(ctx, change.Caller, name)
+func (s *Service) DeleteProfile(ctx context.Context, change access.Change, name string) error {
+	return change.Do(ctx, managesProfiles, func(op *access.Operation) error {
+		profile, err := s.Profile(ctx, op.Caller, name)
 		if err != nil {
 			return err
 		}
-		if projects, err := s.store.ProjectsWithProfile(ctx, profile.Name); err != nil {
+		if projects, err := op.ProjectsWithProfile(ctx, profile.Name); err != nil {
 			return err
 		} else if len(projects) > 0 {
 			return model.InUse("agent profile "+profile.Name, "project", projects, "Detach it there first.")
 		}
-		return change.Remove(profileSubject(profile.Name), profile, profile.ProfileSpec)
+		if err := op.RecordDelete(profileSubject(profile.Name), profile.Stamp, profile.ProfileSpec); err != nil {
+			return err
+		}
+		return op.DeleteProfile(profile.Name)
 	})
 }

@@ -8,10 +8,13 @@ import (
 	"loadout/internal/access"
 	"loadout/internal/credential"
 	"loadout/internal/model"
+	"loadout/internal/resolve"
 )
 
 // Servers lists the servers of a home.
-func (s *Service) Servers(ctx context.Context, caller *access.Caller, home model.Home, query model.PageQuery) (model.Page[*model.Server], error) {
+func (s *Service) Servers(
+	ctx context.Context, caller *access.Caller, home model.Home, query model.PageQuery,
+) (model.Page[*model.Server], error) {
 	c, err := s.collection(ctx, caller, home)
 	if err != nil {
 		return model.Page[*model.Server]{}, err
@@ -29,68 +32,65 @@ func (s *Service) Server(ctx context.Context, caller *access.Caller, home model.
 }
 
 // CreateServer adds a server. It neither connects to it nor runs it.
-func (s *Service) CreateServer(ctx context.Context, caller *access.Caller, home model.Home, spec model.ServerSpec) (saved *model.Server, err error) {
-	err = s.access.Change(ctx, caller, manages(home), func(change *access.Change) error {
-		c, err := s.collection(ctx, change.Caller, home)
+func (s *Service) CreateServer(
+	ctx context.Context, change access.Change, home model.Home, spec model.ServerSpec,
+) (*model.Server, error) {
+	return access.Do(ctx, change, manages(home), func(op *access.Operation) (*model.Server, error) {
+		c, err := s.collection(ctx, op.Caller, home)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if spec.Enabled == nil {
-			spec.Enabled = new(home.Scope != model.PlatformScope)
-		}
+		spec.Enabled = cmp.Or(spec.Enabled, new(home.Scope != model.PlatformScope))
 		server, err := c.validate(spec, nil)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		change.RecordDiff(serverSubject(server), nil, server.ServerSpec)
-		saved, err = c.save(change, nil, server)
-		return err
+		op.RecordCreate(serverSubject(server), server.ServerSpec)
+		return c.save(ctx, op, nil, server)
 	})
-	return saved, err
 }
 
 // UpdateServer replaces a server, and may rename it. A changed definition loses its trust.
-func (s *Service) UpdateServer(ctx context.Context, caller *access.Caller, home model.Home, name string, spec model.ServerSpec) (saved *model.Server, err error) {
-	err = s.access.Change(ctx, caller, manages(home), func(change *access.Change) error {
-		c, current, err := s.find(ctx, change.Caller, home, name)
+func (s *Service) UpdateServer(
+	ctx context.Context, change access.Change, home model.Home, name string, spec model.ServerSpec,
+) (*model.Server, error) {
+	return access.Do(ctx, change, manages(home), func(op *access.Operation) (*model.Server, error) {
+		c, current, err := s.find(ctx, op.Caller, home, name)
 		if err != nil {
-			return err
-		}
-		if err := change.Expect(&current.Stamp); err != nil {
-			return err
+			return nil, err
 		}
 		spec.Enabled = cmp.Or(spec.Enabled, current.Enabled)
+		spec.Normalize()
+		// A server that is left as it is need not pass again: its secrets may have changed around it.
+		subject := access.Subject{Noun: "server", Name: spec.Name, Place: home.Place()}
+		if changed, err := op.RecordUpdate(subject, current.Stamp, current.ServerSpec, spec); !changed {
+			return c.describe(current), err
+		}
 		server, err := c.validate(spec, current)
 		if err != nil {
-			return err
-		}
-		if !change.RecordDiff(serverSubject(server), current.ServerSpec, server.ServerSpec) {
-			saved = c.describe(current)
-			return nil
+			return nil, err
 		}
 		if model.Fold(server.Name) != model.Fold(current.Name) {
-			if err := s.remove(ctx, change, c, current); err != nil {
-				return err
+			if err := c.remove(ctx, op, current); err != nil {
+				return nil, err
 			}
 		}
 		server.SetApproval(credential.MaskApproval(current.Approval()))
-		saved, err = c.save(change, current, server)
-		return err
+		return c.save(ctx, op, current, server)
 	})
-	return saved, err
 }
 
 // DeleteServer removes a server that no binding targets. Existing tasks keep it.
-func (s *Service) DeleteServer(ctx context.Context, caller *access.Caller, home model.Home, name string) error {
-	return s.access.Change(ctx, caller, manages(home), func(change *access.Change) error {
-		c, server, err := s.find(ctx, change.Caller, home, name)
+func (s *Service) DeleteServer(ctx context.Context, change access.Change, home model.Home, name string) error {
+	return change.Do(ctx, manages(home), func(op *access.Operation) error {
+		c, server, err := s.find(ctx, op.Caller, home, name)
 		if err != nil {
 			return err
 		}
-		if err := change.Removing(serverSubject(server), &server.Stamp, server.ServerSpec); err != nil {
+		if err := op.RecordDelete(serverSubject(server), server.Stamp, server.ServerSpec); err != nil {
 			return err
 		}
-		return s.remove(ctx, change, c, server)
+		return c.remove(ctx, op, server)
 	})
 }
 
@@ -113,11 +113,19 @@ func (c *collection) validate(spec model.ServerSpec, current *model.Server) (*mo
 }
 
 // save stores a server with the secret destinations that it introduces, and describes it as it then is.
-func (c *collection) save(change *access.Change, current, server *model.Server) (*model.Server, error) {
-	if err := change.SaveServer(server); err != nil || c.home.Project == "" {
+func (c *collection) save(ctx context.Context, op *access.Operation, current, server *model.Server) (*model.Server, error) {
+	if err := op.SaveServer(ctx, server); err != nil || c.home.Project == "" {
 		return c.describe(server), err
 	}
-	before, after := c.Project.Draft(), c.Project.Draft()
+	before, after := c.drafts(current, server)
+	err := ApproveDestinations(op, c.Platform, before, after)
+	c.Project = after
+	return c.describe(server), err
+}
+
+// drafts returns the project without and with a server that replaces current, which may be nil.
+func (c *collection) drafts(current, server *model.Server) (before, after *resolve.Project) {
+	before, after = c.Project.Draft(), c.Project.Draft()
 	if current != nil {
 		// Under its new name, so that a rename does not pass for a new use and approve what was waiting.
 		renamed := *current
@@ -125,20 +133,19 @@ func (c *collection) save(change *access.Change, current, server *model.Server) 
 		before.ServersAt(c.home.Environment).Add(server.Name, &renamed)
 	}
 	after.ServersAt(c.home.Environment).Add(server.Name, server)
-	err := ApproveDestinations(change, c.Platform, before, after)
-	c.Project = after
-	return c.describe(server), err
+	return before, after
 }
 
-func (s *Service) remove(ctx context.Context, change *access.Change, c *collection, server *model.Server) (err error) {
-	bindings := slices.DeleteFunc(c.Project.Bindings.Sorted(), func(binding *model.Binding) bool { return !binding.Target.Is(server) })
+func (c *collection) remove(ctx context.Context, op *access.Operation, server *model.Server) (err error) {
+	elsewhere := func(binding *model.Binding) bool { return !binding.Target.Is(server) }
+	bindings := slices.DeleteFunc(c.Project.Bindings.Sorted(), elsewhere)
 	if server.Scope == model.PlatformScope {
-		if bindings, err = s.store.BindingsTo(ctx, server); err != nil {
+		if bindings, err = op.BindingsTo(ctx, server); err != nil {
 			return err
 		}
 	}
 	if len(bindings) == 0 {
-		return change.DeleteServer(server)
+		return op.DeleteServer(server)
 	}
 	names := make([]string, len(bindings))
 	for i, binding := range bindings {

@@ -23,7 +23,7 @@ func (s *Service) Impact(ctx context.Context, caller *access.Caller, home model.
 	}
 	projects := []string{home.Project}
 	if home.Project == "" {
-		if projects, err = s.store.ProjectsNaming(ctx, server.Name); err != nil {
+		if projects, err = caller.Data.ProjectsMentioning(ctx, server.Name); err != nil {
 			return impact, err
 		}
 	}
@@ -31,7 +31,7 @@ func (s *Service) Impact(ctx context.Context, caller *access.Caller, home model.
 		if !caller.Sees(model.Place{Project: name}) {
 			continue
 		}
-		project, err := s.store.Project(ctx, name)
+		project, err := caller.Data.Project(ctx, name)
 		if err != nil {
 			return impact, err
 		}
@@ -51,7 +51,7 @@ func (s *Service) ToolDrifts(ctx context.Context, caller *access.Caller, home mo
 	if err != nil {
 		return drifts, err
 	}
-	drifts.Items, err = s.store.ToolDrifts(ctx, home.Key(name), server.Tools)
+	drifts.Items, err = caller.Data.ToolDrifts(ctx, home.Key(name), server.Tools)
 	return drifts, err
 }
 
@@ -64,5 +64,5 @@ func (s *Service) CallStats(ctx context.Context, caller *access.Caller, home mod
 	if hours < 0 || hours > maxHours {
 		return model.CallStats{}, model.Invalid("hours", "must be from 1 to %d", maxHours)
 	}
-	return s.store.CallStats(ctx, home.Key(name), time.Duration(cmp.Or(hours, 24))*time.Hour)
+	return caller.Data.CallStats(ctx, home.Key(name), time.Duration(cmp.Or(hours, 24))*time.Hour)
 }

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"loadout/internal/access"
@@ -49,50 +48,6 @@ func (s *Service) TemplateWarnings(caller *access.Caller, spec model.ServerSpec)
 		return model.Warnings{}, err
 	}
 	return model.Warnings{Warnings: credential.Warnings(&spec.Definition)}, nil
-}
-
-// drafts returns the project without and with a server that replaces current, which may be nil.
-func (c *collection) drafts(current, server *model.Server) (before, after *resolve.Project) {
-	before, after = c.Project.Draft(), c.Project.Draft()
-	if current != nil {
-		// Under its new name, so that a rename does not pass for a new use and approve what was waiting.
-		renamed := *current
-		renamed.Name = server.Name
-		before.ServersAt(c.home.Environment).Add(server.Name, &renamed)
-	}
-	after.ServersAt(c.home.Environment).Add(server.Name, server)
-	return before, after
-}
-
-// approval is the destinations that a change adds to one secret.
-type approval struct {
-	environment  *resolve.Environment
-	secret       *resolve.Secret
-	destinations []string
-}
-
-// approvals lists the destinations that a change introduces, in each environment of after where the caller
-// holds environments:secrets. What was already waiting for approval is not among them.
-func approvals(caller *access.Caller, platform *resolve.Platform, before, after *resolve.Project) []approval {
-	var list []approval
-	for _, name := range slices.Sorted(maps.Keys(after.Environments)) {
-		if !caller.Can(model.ManageSecrets, model.Place{Project: after.Name, Environment: name}) {
-			continue
-		}
-		environment := after.Environments[name]
-		then := secretUses(platform, before, name)
-		for secretName, uses := range secretUses(platform, after, name) {
-			if secret := environment.Secrets.Get(secretName); secret != nil && secret.IsEligible() {
-				list = append(list, approval{environment, secret, introduced(then[secretName], uses)})
-			}
-		}
-	}
-	return list
-}
-
-func secretUses(platform *resolve.Platform, project *resolve.Project, environment string) map[string][]model.SecretUse {
-	c := resolve.Context{Platform: platform, Project: project, Environment: project.Environments[environment]}
-	return c.SecretUses()
 }
 
 // assume puts a copy of the secret that has the destinations in its environment, which must be a draft's.

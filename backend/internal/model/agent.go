@@ -31,9 +31,9 @@ func (f *Faults) Agent(field string, agent Agent) {
 // Refs are the logical references that something asks for.
 type Refs struct {
 	// Required refs refuse a launch when they are unavailable.
-	Required []string `json:"required" validate:"optional" example:"github" gorm:"serializer:json"`
+	Required []string `json:"required" validate:"optional" example:"github"`
 	// Additional refs are withheld when they are unavailable.
-	Additional []string `json:"additional" validate:"optional" example:"docs" gorm:"serializer:json"`
+	Additional []string `json:"additional" validate:"optional" example:"docs"`
 }
 
 func (f *Faults) refs(refs Refs) {
@@ -43,7 +43,7 @@ func (f *Faults) refs(refs Refs) {
 
 // ProfileSpec is the editable part of an agent profile.
 type ProfileSpec struct {
-	Name        string `json:"name" example:"reviewer" gorm:"primaryKey"`
+	Name        string `json:"name" example:"reviewer"`
 	Description string `json:"description" validate:"optional"`
 	Agent       Agent  `json:"agent"`
 	Refs
@@ -67,7 +67,6 @@ func (p *ProfileSpec) Validate() Faults {
 
 // ProfileAttachment makes an agent profile available in a project.
 type ProfileAttachment struct {
-	Project string `json:"-" gorm:"primaryKey"`
-	Name    string `json:"name" example:"reviewer" gorm:"primaryKey"`
+	Name string `json:"name" example:"reviewer"`
 	Stamp
 }

@@ -18,7 +18,7 @@ type AuditEvent struct {
 	Target      string   `json:"target" example:"github"`
 	Project     string   `json:"project,omitempty"`
 	Environment string   `json:"environment,omitempty"`
-	Changes     []Change `json:"changes" gorm:"serializer:json"`
+	Changes     []Change `json:"changes"`
 	RequestID   string   `json:"requestId,omitempty"`
 }
 
@@ -43,6 +43,9 @@ type Change struct {
 func Diff(before, after any) []Change {
 	return diff("", asJSON(before), asJSON(after), nil)
 }
+
+// Same reports whether Diff finds no difference.
+func Same(before, after any) bool { return len(Diff(before, after)) == 0 }
 
 func asJSON(value any) (plain any) {
 	// Only the model's own types and JSON that was already parsed come here, and those always encode.

@@ -76,10 +76,10 @@ type BindingSpec struct {
 	// Enabled defaults to true. False opts the whole project out of the ref, and keeps what the request leaves out.
 	Enabled *bool `json:"enabled,omitempty"`
 	// Target is needed unless the binding is an opt-out.
-	Target  *Target  `json:"target,omitempty" gorm:"serializer:json"`
-	Overlay *Overlay `json:"overlay,omitempty" gorm:"serializer:json"`
+	Target  *Target  `json:"target,omitempty"`
+	Overlay *Overlay `json:"overlay,omitempty"`
 	// Tools, unless empty, narrows the target's allow-list.
-	Tools []ToolRule `json:"tools" validate:"optional" gorm:"serializer:json"`
+	Tools []ToolRule `json:"tools" validate:"optional"`
 }
 
 // IsEnabled reports whether the binding chooses a target, and is not an opt-out.
@@ -87,10 +87,10 @@ func (b *BindingSpec) IsEnabled() bool { return b.Enabled == nil || *b.Enabled }
 
 // Binding is a project's decision about one ref.
 type Binding struct {
-	Project string `json:"-" gorm:"primaryKey"`
-	Ref     string `json:"ref" example:"github" gorm:"primaryKey"`
+	Project string `json:"-"`
+	Ref     string `json:"ref" example:"github"`
 	BindingSpec
-	Warnings []Warning `json:"warnings" gorm:"-"`
+	Warnings []Warning `json:"warnings"`
 	Stamp
 }
 

@@ -1,7 +1,8 @@
 // Package model holds Loadout's nouns and the rules that make them valid. It does no I/O and
 // imports only the standard library.
 //
-// A noun has one type from the API to the database. Where people can edit it, the editable part is
+// A noun is what the API shows. The store keeps rows of its own, with the hashes and keys that are
+// never shown. Where people can edit a noun, the editable part is
 // a separate XSpec that X embeds: a request is decoded as an X, so that a reply can be sent back
 // unchanged, and only its XSpec is kept. Field comments become the OpenAPI descriptions.
 package model
@@ -13,7 +14,7 @@ type Stamp struct {
 	// Revision changes with every edit. Send it in quotes as If-Match to avoid overwriting someone else's.
 	Revision int64 `json:"revision" example:"42"`
 	// UpdatedAt is the time of the last edit.
-	UpdatedAt time.Time `json:"updatedAt" format:"date-time" gorm:"autoUpdateTime:false"`
+	UpdatedAt time.Time `json:"updatedAt" format:"date-time"`
 }
 
 // Stamped gives access to the Stamp of any noun that embeds one.

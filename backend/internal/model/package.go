@@ -66,16 +66,15 @@ type AttachmentSpec struct {
 	// Version is the one that the project uses. Changing it is the upgrade.
 	Version string `json:"version" example:"1.0.0"`
 	// DisabledFlows is kept by an update that leaves it out.
-	DisabledFlows []string `json:"disabledFlows" validate:"optional" gorm:"serializer:json"`
+	DisabledFlows []string `json:"disabledFlows" validate:"optional"`
 }
 
 // Attachment is a project's use of one version of a package.
 type Attachment struct {
-	Project string `json:"-" gorm:"primaryKey"`
-	Name    string `json:"name" example:"review" gorm:"primaryKey"`
+	Name string `json:"name" example:"review"`
 	AttachmentSpec
 	// Flows lists every flow of that version.
-	Flows []string `json:"flows" gorm:"-"`
+	Flows []string `json:"flows"`
 	Stamp
 }
 

@@ -66,16 +66,16 @@ func builtIn(name, description string, permissions []Permission) Role {
 // RoleSpec is the editable part of a role.
 type RoleSpec struct {
 	// Name cannot be changed.
-	Name        string       `json:"name" example:"mcp-manager" gorm:"primaryKey"`
+	Name        string       `json:"name" example:"mcp-manager"`
 	Description string       `json:"description" validate:"optional"`
-	Permissions []Permission `json:"permissions" gorm:"serializer:json"`
+	Permissions []Permission `json:"permissions"`
 }
 
 // Role is a set of permissions.
 type Role struct {
 	RoleSpec
 	// BuiltIn roles cannot be changed.
-	BuiltIn bool `json:"builtIn" gorm:"-"`
+	BuiltIn bool `json:"builtIn"`
 	Stamp
 }
 
@@ -124,21 +124,21 @@ func (p Place) String() string {
 	}
 }
 
-// Reach is everywhere that a caller holds some permission.
-type Reach struct {
+// PlaceSet is a set of places, such as all those where a caller holds some permission.
+type PlaceSet struct {
 	Everywhere bool
 	// AllProjects is everywhere but the installation itself.
 	AllProjects bool
 	Places      []Place
 }
 
-// IsEmpty reports whether the reach covers nothing.
-func (r Reach) IsEmpty() bool { return !r.Everywhere && !r.AllProjects && len(r.Places) == 0 }
+// IsEmpty reports whether the set holds no place.
+func (s PlaceSet) IsEmpty() bool { return !s.Everywhere && !s.AllProjects && len(s.Places) == 0 }
 
 // GrantSpec gives a role to exactly one of a user and a team.
 type GrantSpec struct {
 	// User is an email.
-	User string `json:"user,omitempty" example:"dev@example.com" gorm:"column:user_email"`
+	User string `json:"user,omitempty" example:"dev@example.com"`
 	Team string `json:"team,omitempty"`
 	Role string `json:"role" example:"developer"`
 	Place

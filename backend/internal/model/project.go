@@ -8,18 +8,18 @@ const DefaultEnvironment = "default"
 // ProjectSpec is the editable part of a project.
 type ProjectSpec struct {
 	// Name cannot be changed.
-	Name        string `json:"name" example:"shop" gorm:"primaryKey"`
+	Name        string `json:"name" example:"shop"`
 	Description string `json:"description" validate:"optional"`
 	// AllowedHostEnv lists the host variables that overlays may read: exact names, or a prefix and '*'.
 	// Changing it takes catalog:trust. An update that leaves it out keeps it.
-	AllowedHostEnv []string `json:"allowedHostEnv" validate:"optional" example:"SHOP_*" gorm:"serializer:json"`
+	AllowedHostEnv []string `json:"allowedHostEnv" validate:"optional" example:"SHOP_*"`
 }
 
 // Project groups environments, servers, bindings and members.
 type Project struct {
 	ProjectSpec
 	// Permissions are the caller's, on the project.
-	Permissions []Permission `json:"permissions" gorm:"-"`
+	Permissions []Permission `json:"permissions"`
 	Stamp
 }
 
@@ -39,7 +39,7 @@ func (p *ProjectSpec) Validate() Faults {
 // EnvironmentSpec is the editable part of an environment.
 type EnvironmentSpec struct {
 	// Name cannot be changed.
-	Name        string `json:"name" example:"staging" gorm:"primaryKey"`
+	Name        string `json:"name" example:"staging"`
 	Description string `json:"description" validate:"optional"`
 	// DefaultAgent is used by launches that name neither an agent nor a profile.
 	DefaultAgent Agent `json:"defaultAgent,omitempty"`
@@ -48,10 +48,10 @@ type EnvironmentSpec struct {
 
 // Environment is what a task is launched in: secrets, servers of its own, and refs to shared ones.
 type Environment struct {
-	Project string `json:"project" example:"shop" gorm:"primaryKey"`
+	Project string `json:"project" example:"shop"`
 	EnvironmentSpec
 	// Permissions are the caller's, on the environment.
-	Permissions []Permission `json:"permissions" gorm:"-"`
+	Permissions []Permission `json:"permissions"`
 	Stamp
 }
 

@@ -55,28 +55,26 @@ type readOnlySecret struct{ Secret }
 
 // Secret describes a stored secret. It never holds the value.
 type Secret struct {
-	Project      string     `json:"-" gorm:"primaryKey"`
-	Environment  string     `json:"-" gorm:"primaryKey"`
-	Name         string     `json:"name" example:"github_token" gorm:"primaryKey"`
+	Name         string     `json:"name" example:"github_token"`
 	Description  string     `json:"description"`
 	Type         SecretType `json:"type"`
-	AvailableFor []Purpose  `json:"availableFor" gorm:"serializer:json"`
+	AvailableFor []Purpose  `json:"availableFor"`
 	ExposeAs     string     `json:"exposeAs,omitempty"`
 	// Destinations are the URL origins, and "task", that may receive the secret.
-	Destinations []string `json:"destinations" gorm:"serializer:json"`
+	Destinations []string `json:"destinations"`
 	// Version counts the shared values that the secret has had.
 	Version int `json:"version" example:"3"`
 	// VersionID locates the ciphertext of the shared value, if there is one.
 	VersionID string `json:"-"`
 	// HasValue says that there is a shared value.
-	HasValue bool `json:"hasValue" gorm:"-"`
+	HasValue bool `json:"hasValue"`
 	// Eligible says that header and env rows may name the secret.
-	Eligible bool `json:"eligible" gorm:"-"`
+	Eligible bool `json:"eligible"`
 	// PendingDestinations are needed by some use and wait for approval: add them to destinations.
-	PendingDestinations []string    `json:"pendingDestinations" gorm:"-"`
-	UsedBy              []SecretUse `json:"usedBy" gorm:"-"`
+	PendingDestinations []string    `json:"pendingDestinations"`
+	UsedBy              []SecretUse `json:"usedBy"`
 	// Personal describes the caller's own value.
-	Personal *PersonalSecret `json:"personal,omitempty" gorm:"-"`
+	Personal *PersonalSecret `json:"personal,omitempty"`
 	Stamp
 }
 
@@ -151,18 +149,29 @@ type PersonalInput struct {
 	Destinations []string `json:"destinations,omitzero" validate:"optional"`
 }
 
+// PersonalRequest is how a PersonalInput is decoded: it also takes the Secret that was the reply, sent back.
+type PersonalRequest struct {
+	PersonalInput
+	readOnlySecret
+}
+
+// Input returns what the request asks for. In a reply that is sent back, destinations are those of the shared value,
+// which the owner has not confirmed; their own are under personal.
+func (r *PersonalRequest) Input() PersonalInput {
+	if r.Personal != nil {
+		return PersonalInput{Value: r.Value, Destinations: r.Personal.Destinations}
+	}
+	return r.PersonalInput
+}
+
 // PersonalSecret describes one user's own value of a secret.
 type PersonalSecret struct {
-	Project     string `json:"-" gorm:"primaryKey"`
-	Environment string `json:"-" gorm:"primaryKey"`
-	Name        string `json:"-" gorm:"primaryKey"`
-	UserID      string `json:"-" gorm:"primaryKey"`
 	// Destinations are those that the owner has confirmed.
-	Destinations []string `json:"destinations" gorm:"serializer:json"`
+	Destinations []string `json:"destinations"`
 	Version      int      `json:"version"`
 	VersionID    string   `json:"-"`
 	// PendingDestinations are needed by some use and wait for the owner's confirmation.
-	PendingDestinations []string `json:"pendingDestinations" gorm:"-"`
+	PendingDestinations []string `json:"pendingDestinations"`
 	Stamp
 }
 

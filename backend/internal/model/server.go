@@ -197,6 +197,15 @@ type TrustRequest struct {
 	Enable bool `json:"enable,omitempty"`
 }
 
+// TrustBody is how a TrustRequest is decoded: it also takes, and ignores, the rest of a Server that is sent back.
+type TrustBody struct {
+	TrustRequest
+	readOnlyServer
+}
+
+// readOnlyServer puts a Server's fields one level below those of the request, which therefore win.
+type readOnlyServer struct{ Server }
+
 // ServerUse is one thing that depends on a server.
 type ServerUse struct {
 	Project     string `json:"project" example:"shop"`

@@ -25,23 +25,19 @@ type Task struct {
 	Agent       Agent      `json:"agent"`
 	Label       string     `json:"label"`
 	// User is the email of the person whose task it is.
-	User   string `json:"user" example:"dev@example.com" gorm:"column:user_email"`
+	User   string `json:"user" example:"dev@example.com"`
 	UserID string `json:"-"`
 	// LaunchedBy is the email of the caller that launched it.
 	LaunchedBy     string     `json:"launchedBy"`
 	LaunchedByID   string     `json:"-"`
 	SnapshotDigest string     `json:"snapshotDigest"`
-	CreatedAt      time.Time  `json:"createdAt" format:"date-time" gorm:"autoCreateTime:false"`
+	CreatedAt      time.Time  `json:"createdAt" format:"date-time"`
 	ExpiresAt      time.Time  `json:"expiresAt" format:"date-time"`
 	FinishedAt     *time.Time `json:"finishedAt,omitempty" format:"date-time"`
-	TokenHash      string     `json:"-"`
-	// IdempotencyKey is a digest of the caller and their key, or empty.
-	IdempotencyKey string `json:"-"`
-	RequestDigest  string `json:"-"`
 	// Token opens the task's configuration and gateway. Only a launch returns it.
-	Token string `json:"token,omitempty" gorm:"-"`
+	Token string `json:"token,omitempty"`
 	// Snapshot is left out of lists.
-	Snapshot *Snapshot `json:"snapshot,omitempty" gorm:"-"`
+	Snapshot *Snapshot `json:"snapshot,omitempty"`
 }
 
 // Place returns where permissions on the task are checked.
@@ -103,6 +99,9 @@ type Revocation struct {
 	// StaleOnly spares the tasks that have the secret's current version.
 	StaleOnly bool `json:"staleOnly,omitempty"`
 }
+
+// Place returns where the revocation looks for tasks.
+func (r *Revocation) Place() Place { return Place{Project: r.Project, Environment: r.Environment} }
 
 // Validate lists what is wrong with the request.
 func (r *Revocation) Validate() Faults {

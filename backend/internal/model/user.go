@@ -20,7 +20,7 @@ type UserSpec struct {
 	Email string `json:"email" example:"dev@example.com"`
 	Name  string `json:"name" validate:"optional"`
 	// Password is write-only. An update that leaves it out keeps it.
-	Password string `json:"password,omitempty" gorm:"-"`
+	Password string `json:"password,omitempty"`
 	// Service users are programs: they have API tokens and cannot sign in. An update ignores it.
 	Service bool `json:"service" validate:"optional"`
 	// Disabled ends the user's sign-ins, tokens and active tasks. An update that leaves it out keeps it.
@@ -34,7 +34,6 @@ func (u *UserSpec) IsDisabled() bool { return u.Disabled != nil && *u.Disabled }
 type User struct {
 	ID string `json:"id"`
 	UserSpec
-	PasswordHash string `json:"-"`
 	Stamp
 }
 
@@ -111,19 +110,19 @@ type PasswordChange struct {
 // TeamSpec is the editable part of a team.
 type TeamSpec struct {
 	// Name cannot be changed.
-	Name        string `json:"name" example:"payments" gorm:"primaryKey"`
+	Name        string `json:"name" example:"payments"`
 	Description string `json:"description" validate:"optional"`
 	// Members are emails.
-	Members []string `json:"members" validate:"optional" example:"dev@example.com" gorm:"-"`
+	Members []string `json:"members" validate:"optional" example:"dev@example.com"`
 	// Groups are the identity provider's. Their members join, and leave, when they sign in.
-	Groups []string `json:"groups" validate:"optional" gorm:"column:provider_groups;serializer:json"`
+	Groups []string `json:"groups" validate:"optional"`
 }
 
 // Team is a set of users that can be granted roles together.
 type Team struct {
 	TeamSpec
 	// GroupMembers are the emails of those who are members through a group.
-	GroupMembers []string `json:"groupMembers" gorm:"-"`
+	GroupMembers []string `json:"groupMembers"`
 	Stamp
 }
 
@@ -174,16 +173,12 @@ func (t *TokenSpec) Validate() Faults {
 
 // Token is an API token or a browser's sign-in. Only its hash is stored.
 type Token struct {
-	ID     string `json:"id"`
-	UserID string `json:"-"`
-	Name   string `json:"name" example:"ci"`
-	// Session marks a browser's sign-in, which is not listed.
-	Session bool   `json:"-"`
-	Hash    string `json:"-"`
+	ID   string `json:"id"`
+	Name string `json:"name" example:"ci"`
 	// Permissions, unless empty, is the most that the token may do.
-	Permissions []Permission `json:"permissions" gorm:"serializer:json"`
-	CreatedAt   time.Time    `json:"createdAt" format:"date-time" gorm:"autoCreateTime:false"`
+	Permissions []Permission `json:"permissions"`
+	CreatedAt   time.Time    `json:"createdAt" format:"date-time"`
 	ExpiresAt   time.Time    `json:"expiresAt" format:"date-time"`
 	// Token is shown once, when it is created.
-	Token string `json:"token,omitempty" gorm:"-"`
+	Token string `json:"token,omitempty"`
 }

@@ -23,7 +23,7 @@ func describeAttachment(attached *resolve.Attachment) *model.Attachment {
 
 // Attachments lists a project's packages. Whoever can launch in any of its environments needs them to choose a flow.
 func (s *Service) Attachments(ctx context.Context, caller *access.Caller, name string, query model.PageQuery) (model.Page[*model.Attachment], error) {
-	project, err := s.seen(ctx, caller, name)
+	project, err := visibleProject(ctx, caller, name)
 	if err != nil {
 		return model.Page[*model.Attachment]{}, err
 	}
@@ -32,7 +32,7 @@ func (s *Service) Attachments(ctx context.Context, caller *access.Caller, name s
 
 // Attachment returns a project's use of a package.
 func (s *Service) Attachment(ctx context.Context, caller *access.Caller, name, pkg string) (*model.Attachment, error) {
-	project, err := s.seen(ctx, caller, name)
+	project, err := visibleProject(ctx, caller, name)
 	if err != nil {
 		return nil, err
 	}
@@ -44,31 +44,39 @@ func (s *Service) Attachment(ctx context.Context, caller *access.Caller, name, p
 }
 
 // Attach makes a project use a version of a package, in place of any other.
-func (s *Service) Attach(ctx context.Context, caller *access.Caller, project, name string, spec model.AttachmentSpec) (saved *model.Attachment, err error) {
-	err = s.change(ctx, caller, whole(project), model.AdministerProject, func(change *access.Change, c *resolve.Context) error {
-		known, err := s.catalog.Package(ctx, change.Caller, name)
+func (s *Service) Attach(
+	ctx context.Context, change access.Change, projectName, name string, spec model.AttachmentSpec,
+) (*model.Attachment, error) {
+	return access.Do(ctx, change, administers(projectName), func(op *access.Operation) (*model.Attachment, error) {
+		project, err := op.Project(ctx, projectName)
 		if err != nil {
-			return err
+			return nil, err
+		}
+		known, err := s.catalog.Package(ctx, op.Caller, name)
+		if err != nil {
+			return nil, err
 		}
 		if !slices.Contains(known.Versions, spec.Version) {
-			return model.Invalid("version", "%s has no such version; its newest is %s", known.Name, known.Versions[0])
+			return nil, model.Invalid("version", "%s has no such version; its newest is %s", known.Name, known.Versions[0])
 		}
-		attached := resolve.Attachment{Attachment: model.Attachment{Project: project, Name: known.Name, AttachmentSpec: spec}}
-		if attached.Package, err = s.store.Package(ctx, known.Name, spec.Version); err != nil {
-			return err
+		attached := resolve.Attachment{Attachment: model.Attachment{Name: known.Name, AttachmentSpec: spec}}
+		if attached.Package, err = op.Package(ctx, known.Name, spec.Version); err != nil {
+			return nil, err
 		}
 		var before *model.AttachmentSpec
-		if current := c.Project.Packages.Get(name); current != nil {
+		if current := project.Packages.Get(name); current != nil {
 			before, attached.Stamp = &current.AttachmentSpec, current.Stamp
 		}
 		if err := checkFlows(&attached, before); err != nil {
-			return err
+			return nil, err
 		}
-		err = access.Put(change, attachmentSubject(project, known.Name), &attached.Attachment, before, &attached.AttachmentSpec)
-		saved = describeAttachment(&attached)
-		return err
+		subject := attachmentSubject(projectName, known.Name)
+		changed, err := access.RecordPut(op, subject, attached.Stamp, before, &attached.AttachmentSpec)
+		if changed {
+			err = op.AttachPackage(projectName, &attached.Attachment)
+		}
+		return describeAttachment(&attached), err
 	})
-	return saved, err
 }
 
 // checkFlows refuses an unknown flow. Flows that were disabled stay so unless the request lists others, and may vanish in an upgrade.
@@ -93,12 +101,20 @@ func checkFlows(attached *resolve.Attachment, before *model.AttachmentSpec) erro
 }
 
 // Detach stops a project from using a package.
-func (s *Service) Detach(ctx context.Context, caller *access.Caller, project, name string) error {
-	return s.change(ctx, caller, whole(project), model.AdministerProject, func(change *access.Change, c *resolve.Context) error {
-		attached, err := c.Project.Packages.Find("attached package", name)
+func (s *Service) Detach(ctx context.Context, change access.Change, projectName, name string) error {
+	return change.Do(ctx, administers(projectName), func(op *access.Operation) error {
+		project, err := op.Project(ctx, projectName)
 		if err != nil {
 			return err
 		}
-		return change.Remove(attachmentSubject(project, attached.Name), &attached.Attachment, attached.AttachmentSpec)
+		attached, err := project.Packages.Find("attached package", name)
+		if err != nil {
+			return err
+		}
+		subject := attachmentSubject(projectName, attached.Name)
+		if err := op.RecordDelete(subject, attached.Stamp, attached.AttachmentSpec); err != nil {
+			return err
+		}
+		return op.DetachPackage(projectName, attached.Name)
 	})
 }

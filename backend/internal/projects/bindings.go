@@ -51,35 +51,56 @@ func (s *Service) BindingDrifts(ctx context.Context, caller *access.Caller, proj
 		return drifts, err
 	}
 	if target := c.Project.Target(c.Platform, binding.Target); target != nil {
-		drifts.Items, err = s.store.ToolDrifts(ctx, target.Key(target.Name), binding.Tools)
+		drifts.Items, err = caller.Data.ToolDrifts(ctx, target.Key(target.Name), binding.Tools)
 	}
 	return drifts, err
 }
 
 // PutBinding creates or replaces a project's decision about a ref.
-func (s *Service) PutBinding(ctx context.Context, caller *access.Caller, project, ref string, spec model.BindingSpec) (saved *model.Binding, err error) {
-	err = s.change(ctx, caller, whole(project), model.AdministerProject, func(change *access.Change, c *resolve.Context) error {
-		spec.Enabled = new(spec.IsEnabled())
-		binding := model.Binding{Project: project, Ref: ref, BindingSpec: spec}
-		current := c.Project.Bindings.Get(ref)
-		var replaced *model.BindingSpec
-		if current != nil {
-			binding.Ref, binding.Stamp, replaced = current.Ref, current.Stamp, &current.BindingSpec
+func (s *Service) PutBinding(
+	ctx context.Context, change access.Change, project, ref string, spec model.BindingSpec,
+) (*model.Binding, error) {
+	return access.Do(ctx, change, administers(project), func(op *access.Operation) (*model.Binding, error) {
+		c, err := s.contextOf(ctx, op.Caller, whole(project))
+		if err != nil {
+			return nil, err
 		}
-		if err := checkBinding(c, &binding, current).Err(); err != nil {
-			return err
+		binding, replaced, faults := draftBinding(c, ref, spec)
+		// A binding that is left as it is need not pass again: its target may have changed or gone.
+		if len(faults) > 0 && !model.Same(replaced, binding.BindingSpec) {
+			return nil, faults.Err()
 		}
-		if err := access.Put(change, bindingSubject(&binding), &binding, replaced, &binding.BindingSpec); err != nil {
-			return err
+		changed, err := access.RecordPut(op, bindingSubject(&binding), binding.Stamp, replaced, &binding.BindingSpec)
+		if !changed {
+			return describeBinding(c, binding), err
 		}
-		before := c.Project
-		c.Project = before.Draft()
-		c.Project.Bindings.Add(ref, &binding)
-		err := catalog.ApproveDestinations(change, c.Platform, before, c.Project)
-		saved = describeBinding(c, binding)
-		return err
+		if err := op.SaveBinding(&binding); err != nil {
+			return nil, err
+		}
+		before := applyBinding(c, &binding)
+		err = catalog.ApproveDestinations(op, c.Platform, before, c.Project)
+		return describeBinding(c, binding), err
 	})
-	return saved, err
+}
+
+// draftBinding returns the binding that a spec asks for, the spec that it would replace, if any, and its faults.
+func draftBinding(c *resolve.Context, ref string, spec model.BindingSpec) (model.Binding, *model.BindingSpec, model.Faults) {
+	spec.Enabled = new(spec.IsEnabled())
+	binding := model.Binding{Project: c.Project.Name, Ref: ref, BindingSpec: spec}
+	current := c.Project.Bindings.Get(ref)
+	var replaced *model.BindingSpec
+	if current != nil {
+		binding.Ref, binding.Stamp, replaced = current.Ref, current.Stamp, &current.BindingSpec
+	}
+	faults := checkBinding(c, &binding, current)
+	return binding, replaced, faults
+}
+
+// applyBinding gives the context a draft of its project that has the binding, and returns the project as it was.
+func applyBinding(c *resolve.Context, binding *model.Binding) (before *resolve.Project) {
+	before, c.Project = c.Project, c.Project.Draft()
+	c.Project.Bindings.Add(binding.Ref, binding)
+	return before
 }
 
 // checkBinding lists what is wrong with a binding. An opt-out first takes over what it leaves out, and
@@ -109,13 +130,16 @@ func checkBinding(c *resolve.Context, binding, current *model.Binding) model.Fau
 }
 
 // DeleteBinding lets precedence decide a ref again.
-func (s *Service) DeleteBinding(ctx context.Context, caller *access.Caller, project, ref string) error {
-	return s.change(ctx, caller, whole(project), model.AdministerProject, func(change *access.Change, c *resolve.Context) error {
-		binding, err := c.Project.Bindings.Find("binding", ref)
+func (s *Service) DeleteBinding(ctx context.Context, change access.Change, project, ref string) error {
+	return change.Do(ctx, administers(project), func(op *access.Operation) error {
+		_, binding, err := s.findBinding(ctx, op.Caller, project, ref)
 		if err != nil {
 			return err
 		}
-		return change.Remove(bindingSubject(binding), binding, binding.BindingSpec)
+		if err := op.RecordDelete(bindingSubject(binding), binding.Stamp, binding.BindingSpec); err != nil {
+			return err
+		}
+		return op.DeleteBinding(binding)
 	})
 }
 

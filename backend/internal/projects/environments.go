@@ -1,10 +1,7 @@
 package projects
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"strings"
 
 	"loadout/internal/access"
@@ -24,7 +21,7 @@ func describeEnvironment(caller *access.Caller, environment model.Environment) *
 
 // Environments lists the environments of a project in which the caller holds anything.
 func (s *Service) Environments(ctx context.Context, caller *access.Caller, name string, query model.PageQuery) (model.Page[*model.Environment], error) {
-	project, err := s.seen(ctx, caller, name)
+	project, err := visibleProject(ctx, caller, name)
 	if err != nil {
 		return model.Page[*model.Environment]{}, err
 	}
@@ -47,44 +44,68 @@ func (s *Service) Environment(ctx context.Context, caller *access.Caller, place 
 }
 
 // CreateEnvironment adds an environment.
-func (s *Service) CreateEnvironment(ctx context.Context, caller *access.Caller, project string, spec model.EnvironmentSpec) (*model.Environment, error) {
-	environment := model.Environment{Project: project, EnvironmentSpec: spec}
-	err := s.change(ctx, caller, whole(project), model.AdministerProject, func(change *access.Change, c *resolve.Context) error {
+func (s *Service) CreateEnvironment(
+	ctx context.Context, change access.Change, projectName string, spec model.EnvironmentSpec,
+) (*model.Environment, error) {
+	return access.Do(ctx, change, administers(projectName), func(op *access.Operation) (*model.Environment, error) {
+		project, err := op.Project(ctx, projectName)
+		if err != nil {
+			return nil, err
+		}
 		if err := spec.Validate().Err(); err != nil {
-			return err
+			return nil, err
 		}
-		if slices.ContainsFunc(slices.Collect(maps.Keys(c.Project.Environments)), func(name string) bool { return strings.EqualFold(name, spec.Name) }) {
-			return model.Duplicate("environment", spec.Name)
+		for taken := range project.Environments {
+			if strings.EqualFold(taken, spec.Name) {
+				return nil, model.Duplicate("environment", spec.Name)
+			}
 		}
-		return change.Create(environmentSubject(model.Place{Project: project, Environment: spec.Name}), &environment, spec)
+		environment := model.Environment{Project: projectName, EnvironmentSpec: spec}
+		op.RecordCreate(environmentSubject(model.Place{Project: projectName, Environment: spec.Name}), spec)
+		err = op.SaveEnvironment(&environment)
+		return describeEnvironment(op.Caller, environment), err
 	})
-	return describeEnvironment(caller, environment), err
 }
 
 // UpdateEnvironment replaces an environment's settings and lists of refs.
-func (s *Service) UpdateEnvironment(ctx context.Context, caller *access.Caller, place model.Place, spec model.EnvironmentSpec) (*model.Environment, error) {
-	environment := model.Environment{Project: place.Project, EnvironmentSpec: spec}
-	err := s.change(ctx, caller, place, model.AdministerProject, func(change *access.Change, c *resolve.Context) error {
+func (s *Service) UpdateEnvironment(
+	ctx context.Context, change access.Change, place model.Place, spec model.EnvironmentSpec,
+) (*model.Environment, error) {
+	rule := access.Needs(place, model.AdministerProject)
+	return access.Do(ctx, change, rule, func(op *access.Operation) (*model.Environment, error) {
+		environment, err := s.Environment(ctx, op.Caller, place)
+		if err != nil {
+			return nil, err
+		}
 		faults := spec.Validate()
 		faults.Fixed("name", spec.Name, place.Environment)
 		if err := faults.Err(); err != nil {
-			return err
+			return nil, err
 		}
-		environment.Stamp = c.Environment.Stamp
-		return change.Update(environmentSubject(place), &environment, c.Environment.EnvironmentSpec, spec)
+		changed, err := op.RecordUpdate(environmentSubject(place), environment.Stamp, environment.EnvironmentSpec, spec)
+		if !changed {
+			return environment, err
+		}
+		environment.EnvironmentSpec = spec
+		return environment, op.SaveEnvironment(environment)
 	})
-	return describeEnvironment(caller, environment), err
 }
 
 // DeleteEnvironment removes an environment that has no active tasks, with its servers and secrets.
-func (s *Service) DeleteEnvironment(ctx context.Context, caller *access.Caller, place model.Place) error {
-	return s.change(ctx, caller, place, model.AdministerProject, func(change *access.Change, c *resolve.Context) error {
-		environment := &c.Environment.Environment
-		subject := environmentSubject(place)
-		subject.Place.Environment += store.DeletedMark
-		if err := cmp.Or(change.Removing(subject, &environment.Stamp, environment.EnvironmentSpec), s.requireIdle(ctx, place)); err != nil {
+func (s *Service) DeleteEnvironment(ctx context.Context, change access.Change, place model.Place) error {
+	return change.Do(ctx, access.Needs(place, model.AdministerProject), func(op *access.Operation) error {
+		environment, err := s.Environment(ctx, op.Caller, place)
+		if err != nil {
 			return err
 		}
-		return change.DeleteEnvironment(environment)
+		subject := environmentSubject(place)
+		subject.Place.Environment += store.DeletedMark
+		if err := op.RecordDelete(subject, environment.Stamp, environment.EnvironmentSpec); err != nil {
+			return err
+		}
+		if err := requireIdle(ctx, op, place); err != nil {
+			return err
+		}
+		return op.DeleteEnvironment(place)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"loadout/internal/access"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
+	"loadout/internal/store"
 )
 
 // personalSettings is what the audit log says of a personal value.
@@ -14,56 +15,82 @@ type personalSettings struct {
 	Version      int      `json:"version"`
 }
 
+func settingsOfPersonal(own *model.PersonalSecret) *personalSettings {
+	return &personalSettings{own.Destinations, own.Version}
+}
+
+func personalSubject(key store.PersonalKey) access.Subject {
+	return access.Subject{Noun: "personal-secret", Name: key.Secret, Place: key.Place}
+}
+
 // PutPersonal sets the caller's own value of a secret, or confirms where it may go.
-func (s *Service) PutPersonal(ctx context.Context, caller *access.Caller, place model.Place, name string, input model.PersonalInput) (saved *model.Secret, err error) {
-	err = s.change(ctx, caller, place, model.CreateTasks, func(change *access.Change, c *resolve.Context) error {
+func (s *Service) PutPersonal(
+	ctx context.Context, change access.Change, place model.Place, name string, input model.PersonalInput,
+) (*model.Secret, error) {
+	return access.Do(ctx, change, access.Needs(place, model.CreateTasks), func(op *access.Operation) (*model.Secret, error) {
+		c, err := s.contextOf(ctx, op.Caller, place)
+		if err != nil {
+			return nil, err
+		}
 		secret, err := c.Environment.Secrets.Find("secret", name)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		own := model.PersonalSecret{Project: place.Project, Environment: place.Environment, Name: secret.Name, UserID: c.UserID, Destinations: secret.Destinations}
-		var (
-			before *personalSettings
-			faults model.Faults
-		)
+		own := model.PersonalSecret{Destinations: secret.Destinations}
+		var before *personalSettings
 		if current := secret.ByUser[c.UserID]; current != nil {
-			own, before = current.PersonalSecret, &personalSettings{current.Destinations, current.Version}
-		} else if input.Value == nil {
-			faults.Addf("value", "you have no personal value yet, so give one")
+			own, before = current.PersonalSecret, settingsOfPersonal(&current.PersonalSecret)
 		}
-		if input.Value != nil {
-			faults.SecretValue(secret.Type, *input.Value)
+		if err := applyPersonalInput(op, &own, secret.Type, input); err != nil {
+			return nil, err
 		}
-		if input.Destinations != nil {
-			own.Destinations = faults.Destinations(input.Destinations)
+		key := store.PersonalKey{Place: place, Secret: secret.Name, UserID: c.UserID}
+		changed, err := access.RecordPut(op, personalSubject(key), own.Stamp, before, settingsOfPersonal(&own))
+		if changed {
+			err = op.SavePersonal(key, &own)
 		}
-		if err := faults.Err(); err != nil {
-			return err
-		}
-		if input.Value != nil {
-			own.Version++
-			if own.VersionID, err = change.ReplaceVersion(own.VersionID, *input.Value); err != nil {
-				return err
-			}
-		}
-		err = access.Put(change, secretSubject("personal-secret", &secret.Secret), &own, before, &personalSettings{own.Destinations, own.Version})
-		saved = viewSecrets(c).describe(&resolve.Secret{Secret: secret.Secret, ByUser: map[string]*resolve.PersonalSecret{c.UserID: {PersonalSecret: own}}})
-		return err
+		byUser := map[string]*resolve.PersonalSecret{c.UserID: {PersonalSecret: own}}
+		return viewSecrets(c).describe(&resolve.Secret{Secret: secret.Secret, ByUser: byUser}), err
 	})
-	return saved, err
+}
+
+// applyPersonalInput checks the input, copies its destinations and stores its value.
+func applyPersonalInput(
+	op *access.Operation, own *model.PersonalSecret, secretType model.SecretType, input model.PersonalInput,
+) (err error) {
+	var faults model.Faults
+	if input.Value != nil {
+		faults.SecretValue(secretType, *input.Value)
+	} else if own.VersionID == "" {
+		faults.Addf("value", "you have no personal value yet, so give one")
+	}
+	if input.Destinations != nil {
+		own.Destinations = faults.Destinations(input.Destinations)
+	}
+	if len(faults) > 0 || input.Value == nil {
+		return faults.Err()
+	}
+	own.Version++
+	own.VersionID, err = op.ReplaceVersion(own.VersionID, *input.Value)
+	return err
 }
 
 // DeletePersonal removes the caller's own value, so that their new tasks get the shared one.
-func (s *Service) DeletePersonal(ctx context.Context, caller *access.Caller, place model.Place, name string) error {
-	return s.change(ctx, caller, place, model.CreateTasks, func(change *access.Change, c *resolve.Context) error {
+func (s *Service) DeletePersonal(ctx context.Context, change access.Change, place model.Place, name string) error {
+	return change.Do(ctx, access.Needs(place, model.CreateTasks), func(op *access.Operation) error {
+		c, err := s.contextOf(ctx, op.Caller, place)
+		if err != nil {
+			return err
+		}
 		secret := c.Environment.Secrets.Get(name)
 		if secret == nil || secret.ByUser[c.UserID] == nil {
 			return model.NotFound("personal value of", name)
 		}
 		own := &secret.ByUser[c.UserID].PersonalSecret
-		if err := change.RetireVersion(own.VersionID); err != nil {
+		key := store.PersonalKey{Place: place, Secret: secret.Name, UserID: c.UserID}
+		if err := op.RecordDelete(personalSubject(key), own.Stamp, settingsOfPersonal(own)); err != nil {
 			return err
 		}
-		return change.Remove(secretSubject("personal-secret", &secret.Secret), own, personalSettings{own.Destinations, own.Version})
+		return op.DeletePersonal(key, own)
 	})
 }

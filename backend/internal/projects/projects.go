@@ -3,7 +3,6 @@
 package projects
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -16,37 +15,42 @@ import (
 
 // Service is the use cases of projects.
 type Service struct {
-	store   *store.Store
 	access  *access.Service
 	catalog *catalog.Service
 }
 
 // New returns the service.
-func New(data *store.Store, gate *access.Service, servers *catalog.Service) *Service {
-	return &Service{store: data, access: gate, catalog: servers}
+func New(gate *access.Service, servers *catalog.Service) *Service {
+	return &Service{access: gate, catalog: servers}
 }
 
 func whole(project string) model.Place { return model.Place{Project: project} }
 
-// view returns the configuration at a place, for a caller who holds projects:view or one of the other permissions there.
-func (s *Service) view(ctx context.Context, caller *access.Caller, place model.Place, others ...model.Permission) (*resolve.Context, error) {
+func administers(project string) access.Rule {
+	return access.Needs(whole(project), model.AdministerProject)
+}
+
+// view returns the configuration at a place, for a caller who holds projects:view or one of the others there.
+func (s *Service) view(
+	ctx context.Context, caller *access.Caller, place model.Place, others ...model.Permission,
+) (*resolve.Context, error) {
 	if err := caller.RequireView(place, others...); err != nil {
 		return nil, err
 	}
-	return s.catalog.Context(ctx, place, caller.User.ID)
+	return s.contextOf(ctx, caller, place)
 }
 
-// change applies a change to the configuration at a place, for a caller who holds a permission there.
-func (s *Service) change(
-	ctx context.Context, caller *access.Caller, place model.Place, permission model.Permission, apply func(*access.Change, *resolve.Context) error,
-) error {
-	return s.access.Change(ctx, caller, access.Needs(place, permission), func(change *access.Change) error {
-		c, err := s.catalog.Context(ctx, place, caller.User.ID)
-		if err != nil {
-			return err
-		}
-		return apply(change, c)
-	})
+// contextOf returns the configuration at a place, as a caller who has been authorized would get it.
+func (s *Service) contextOf(ctx context.Context, caller *access.Caller, place model.Place) (*resolve.Context, error) {
+	return s.catalog.Context(ctx, caller.Data, place, caller.User.ID)
+}
+
+// visibleProject returns a project in which the caller holds anything.
+func visibleProject(ctx context.Context, caller *access.Caller, name string) (*resolve.Project, error) {
+	if !caller.Sees(whole(name)) {
+		return nil, caller.NotFound(whole(name))
+	}
+	return caller.Data.Project(ctx, name)
 }
 
 func projectSubject(name string) access.Subject {
@@ -60,104 +64,127 @@ func describeProject(caller *access.Caller, project model.Project) *model.Projec
 
 // Projects lists the projects in which the caller holds anything.
 func (s *Service) Projects(ctx context.Context, caller *access.Caller, query model.PageQuery) (model.Page[*model.Project], error) {
-	projects, err := s.store.Projects(ctx, caller.Reach(model.ProjectPermissions...), query)
-	return model.MapPage(projects, func(project *model.Project) *model.Project { return describeProject(caller, *project) }), err
-}
-
-// seen returns a project in which the caller holds anything.
-func (s *Service) seen(ctx context.Context, caller *access.Caller, name string) (*resolve.Project, error) {
-	if !caller.Sees(whole(name)) {
-		return nil, caller.Hidden(whole(name))
-	}
-	return s.store.Project(ctx, name)
+	projects, err := caller.Data.Projects(ctx, caller.PlacesWith(model.ProjectPermissions...), query)
+	describe := func(project *model.Project) *model.Project { return describeProject(caller, *project) }
+	return model.MapPage(projects, describe), err
 }
 
 // Project returns a project.
 func (s *Service) Project(ctx context.Context, caller *access.Caller, name string) (*model.Project, error) {
-	project, err := s.seen(ctx, caller, name)
+	project, err := visibleProject(ctx, caller, name)
 	if err != nil {
 		return nil, err
 	}
 	return describeProject(caller, project.Project), nil
 }
 
-// CreateProject adds a project with its default environment. A creator who could not otherwise manage it becomes its owner.
-func (s *Service) CreateProject(ctx context.Context, caller *access.Caller, spec model.ProjectSpec) (*model.Project, error) {
-	project := model.Project{ProjectSpec: spec}
-	err := s.access.Change(ctx, caller, access.Needs(model.Installation, model.CreateProjects), func(change *access.Change) error {
-		if err := cmp.Or(spec.Validate().Err(), mayAllow(change.Caller, nil, spec.AllowedHostEnv)); err != nil {
-			return err
+// CreateProject adds a project with its default environment.
+// A creator who could not otherwise manage it becomes its owner.
+func (s *Service) CreateProject(ctx context.Context, change access.Change, spec model.ProjectSpec) (*model.Project, error) {
+	creates := access.Needs(model.Installation, model.CreateProjects)
+	return access.Do(ctx, change, creates, func(op *access.Operation) (*model.Project, error) {
+		if err := checkProject(op.Caller, &spec, nil); err != nil {
+			return nil, err
 		}
-		if taken, err := s.store.HasProject(ctx, spec.Name); err != nil {
-			return err
+		if taken, err := op.HasProject(ctx, spec.Name); err != nil {
+			return nil, err
 		} else if taken {
-			return model.Duplicate("project", spec.Name)
+			return nil, model.Duplicate("project", spec.Name)
 		}
-		if err := change.Create(projectSubject(spec.Name), &project, spec); err != nil {
-			return err
+		project := model.Project{ProjectSpec: spec}
+		op.RecordCreate(projectSubject(spec.Name), spec)
+		if err := op.SaveProject(&project); err != nil {
+			return nil, err
 		}
-		creator, err := s.access.Member(ctx, caller.User.Email)
-		if err == nil && !creator.Can(model.AdministerProject, model.Installation) {
-			_, err = change.Grant(model.GrantSpec{User: caller.User.Email, Role: model.OwnerRole, Place: whole(spec.Name)})
+		first := model.EnvironmentSpec{Name: model.DefaultEnvironment}
+		if err := op.SaveEnvironment(&model.Environment{Project: spec.Name, EnvironmentSpec: first}); err != nil {
+			return nil, err
 		}
+		creator, err := s.makeOwner(ctx, op, spec.Name)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		return change.Save(&model.Environment{Project: spec.Name, EnvironmentSpec: model.EnvironmentSpec{Name: model.DefaultEnvironment}})
+		return describeProject(creator, project), nil
 	})
-	if err == nil {
-		caller, err = s.access.Refresh(ctx, caller)
+}
+
+// makeOwner gives the creator of a project a grant there if they need one, and returns them with it.
+func (s *Service) makeOwner(ctx context.Context, op *access.Operation, project string) (*access.Caller, error) {
+	// What counts is what the user holds, however narrow the token in use.
+	creator, err := s.access.Member(ctx, op.Reader, op.Caller.User.Email)
+	if err != nil || creator.Can(model.AdministerProject, model.Installation) {
+		return op.Caller, err
 	}
-	if err != nil {
+	ownership := model.GrantSpec{User: creator.User.Email, Role: model.OwnerRole, Place: whole(project)}
+	if _, err := op.AddGrant(ownership); err != nil {
 		return nil, err
 	}
-	return describeProject(caller, project), nil
+	return s.access.Refresh(ctx, op.Caller)
 }
 
 // UpdateProject replaces a project's settings.
-func (s *Service) UpdateProject(ctx context.Context, caller *access.Caller, name string, spec model.ProjectSpec) (*model.Project, error) {
-	var project model.Project
-	err := s.change(ctx, caller, whole(name), model.AdministerProject, func(change *access.Change, c *resolve.Context) error {
-		current := c.Project.Project
+func (s *Service) UpdateProject(
+	ctx context.Context, change access.Change, name string, spec model.ProjectSpec,
+) (*model.Project, error) {
+	return access.Do(ctx, change, administers(name), func(op *access.Operation) (*model.Project, error) {
+		current, err := op.Project(ctx, name)
+		if err != nil {
+			return nil, err
+		}
 		if spec.AllowedHostEnv == nil {
 			spec.AllowedHostEnv = current.AllowedHostEnv
 		}
-		faults := spec.Validate()
-		faults.Fixed("name", spec.Name, name)
-		if err := cmp.Or(faults.Err(), mayAllow(change.Caller, current.AllowedHostEnv, spec.AllowedHostEnv)); err != nil {
-			return err
+		if err := checkProject(op.Caller, &spec, &current.ProjectSpec); err != nil {
+			return nil, err
 		}
-		project = model.Project{ProjectSpec: spec, Stamp: current.Stamp}
-		return change.Update(projectSubject(name), &project, current.ProjectSpec, spec)
+		project := model.Project{ProjectSpec: spec, Stamp: current.Stamp}
+		changed, err := op.RecordUpdate(projectSubject(name), current.Stamp, current.ProjectSpec, spec)
+		if changed {
+			err = op.SaveProject(&project)
+		}
+		return describeProject(op.Caller, project), err
 	})
-	return describeProject(caller, project), err
 }
 
-// mayAllow keeps a project's admins from helping themselves to the server's variables.
-func mayAllow(caller *access.Caller, before, after []string) error {
-	if slices.Equal(model.SortedSet(before), model.SortedSet(after)) {
-		return nil
+// checkProject validates a spec. current is the one that it replaces, if any.
+func checkProject(caller *access.Caller, spec, current *model.ProjectSpec) error {
+	faults := spec.Validate()
+	var allowed []string
+	if current != nil {
+		faults.Fixed("name", spec.Name, current.Name)
+		allowed = current.AllowedHostEnv
 	}
+	if len(faults) > 0 || slices.Equal(model.SortedSet(allowed), model.SortedSet(spec.AllowedHostEnv)) {
+		return faults.Err()
+	}
+	// A project's admins must not help themselves to the server's variables.
 	return caller.Require(model.Installation, model.TrustServers)
 }
 
 // DeleteProject removes a project that has no active tasks, with all that is in it.
-func (s *Service) DeleteProject(ctx context.Context, caller *access.Caller, name string) error {
-	return s.change(ctx, caller, whole(name), model.DeleteProjects, func(change *access.Change, c *resolve.Context) error {
-		project := &c.Project.Project
-		subject := projectSubject(name)
-		subject.Place.Project += store.DeletedMark
-		if err := cmp.Or(change.Removing(subject, &project.Stamp, project.ProjectSpec), s.requireIdle(ctx, whole(name))); err != nil {
+func (s *Service) DeleteProject(ctx context.Context, change access.Change, name string) error {
+	return change.Do(ctx, access.Needs(whole(name), model.DeleteProjects), func(op *access.Operation) error {
+		project, err := op.Project(ctx, name)
+		if err != nil {
 			return err
 		}
-		return change.DeleteProject(project)
+		subject := projectSubject(name)
+		subject.Place.Project += store.DeletedMark
+		if err := op.RecordDelete(subject, project.Stamp, project.ProjectSpec); err != nil {
+			return err
+		}
+		if err := requireIdle(ctx, op, whole(name)); err != nil {
+			return err
+		}
+		return op.DeleteProject(name)
 	})
 }
 
-func (s *Service) requireIdle(ctx context.Context, place model.Place) error {
-	count, err := s.store.CountActiveTasks(ctx, place)
+func requireIdle(ctx context.Context, op *access.Operation, place model.Place) error {
+	count, err := op.CountActiveTasks(ctx, place)
 	if count > 0 {
-		return model.Errorf(model.KindConflict, "in_use", "The %s has %s. It can be deleted once all have ended or been revoked.", place, model.Plural(int(count), "active task"))
+		return model.Errorf(model.KindConflict, "in_use",
+			"The %s has %s. It can be deleted once all have ended or been revoked.", place, model.Plural(count, "active task"))
 	}
 	return err
 }

@@ -12,45 +12,58 @@ import (
 )
 
 // PutSecret creates or updates a secret. A new value is a new version: active tasks keep the one that they pinned.
-func (s *Service) PutSecret(ctx context.Context, caller *access.Caller, place model.Place, name string, input model.SecretInput) (saved *model.Secret, err error) {
-	err = s.change(ctx, caller, place, model.ManageSecrets, func(change *access.Change, c *resolve.Context) error {
+func (s *Service) PutSecret(
+	ctx context.Context, change access.Change, place model.Place, name string, input model.SecretInput,
+) (*model.Secret, error) {
+	return access.Do(ctx, change, access.Needs(place, model.ManageSecrets), func(op *access.Operation) (*model.Secret, error) {
+		c, err := s.contextOf(ctx, op.Caller, place)
+		if err != nil {
+			return nil, err
+		}
 		view, current := viewSecrets(c), c.Environment.Secrets.Get(name)
-		secret := resolve.Secret{Secret: model.Secret{
-			Project: place.Project, Environment: place.Environment, Name: name, Type: model.ValueSecret, AvailableFor: []model.Purpose{model.ForTasks},
-		}}
-		var before *map[string]any
+		secret, err := view.edited(c.Environment, name, input)
+		if err != nil {
+			return nil, err
+		}
+		if err := setValue(op, &secret.Secret, input); err != nil {
+			return nil, err
+		}
+		var before *secretSettings
 		if current != nil {
-			secret, before = *current, new(settingsOf(&current.Secret))
+			before = settingsOf(&current.Secret)
 		}
-		wasExposed := secret.IsExposed()
-		if err := applyInput(&secret.Secret, input, c.Environment).Err(); err != nil {
-			return err
+		changed, err := access.RecordPut(op, secretSubject(place, secret.Name), secret.Stamp, before, settingsOf(&secret.Secret))
+		if changed {
+			err = op.SaveSecret(place, &secret.Secret)
 		}
-		if !secret.IsEligible() && (current == nil || current.IsEligible()) {
-			if err := view.requireUnused(name); err != nil {
-				return err
-			}
+		if err == nil && secret.IsExposed() && (current == nil || !current.IsExposed()) {
+			secret, err = catalog.AddDestinations(op, place, secret, []string{model.TaskDestination})
 		}
-		if current == nil && input.Destinations == nil {
-			secret.Destinations = view.needed(&secret.Secret)
+		if err != nil {
+			return nil, err
 		}
-		if err := setValue(change, &secret.Secret, input); err != nil {
-			return err
-		}
-		if err := access.Put(change, secretSubject("secret", &secret.Secret), &secret.Secret, before, new(settingsOf(&secret.Secret))); err != nil {
-			return err
-		}
-		var introduced []string
-		if secret.IsExposed() && !wasExposed {
-			introduced = []string{model.TaskDestination}
-		}
-		approved, err := catalog.AddDestinations(change, &secret, introduced)
-		if err == nil {
-			saved = view.describe(approved)
-		}
-		return err
+		return view.describe(secret), nil
 	})
-	return saved, err
+}
+
+// edited returns a copy of an environment's secret, or a new one, with the settings that the input gives.
+func (v secretsView) edited(environment *resolve.Environment, name string, input model.SecretInput) (*resolve.Secret, error) {
+	current := environment.Secrets.Get(name)
+	defaults := model.Secret{Name: name, Type: model.ValueSecret, AvailableFor: []model.Purpose{model.ForTasks}}
+	secret := *cmp.Or(current, &resolve.Secret{Secret: defaults})
+	wasEligible := secret.IsEligible()
+	if err := applyInput(&secret.Secret, input, environment).Err(); err != nil {
+		return nil, err
+	}
+	if wasEligible && !secret.IsEligible() {
+		if err := v.requireUnused(name); err != nil {
+			return nil, err
+		}
+	}
+	if current == nil && input.Destinations == nil {
+		secret.Destinations = v.needed(&secret.Secret)
+	}
+	return &secret, nil
 }
 
 // applyInput copies the settings that the input gives, and lists what is wrong with the result.
@@ -75,20 +88,21 @@ func applyInput(secret *model.Secret, input model.SecretInput, environment *reso
 		}
 	}
 	for _, other := range environment.Secrets {
-		if secret.ExposeAs != "" && other.ExposeAs == secret.ExposeAs && other.Name != secret.Name && slices.ContainsFunc(secret.AvailableFor, other.IsFor) {
+		sameVariable := secret.ExposeAs != "" && other.ExposeAs == secret.ExposeAs && other.Name != secret.Name
+		if sameVariable && slices.ContainsFunc(secret.AvailableFor, other.IsFor) {
 			faults.Addf("exposeAs", "the secret %s is already exposed as %s", other.Name, other.ExposeAs)
 		}
 	}
 	return append(faults, secret.Validate()...)
 }
 
-func setValue(change *access.Change, secret *model.Secret, input model.SecretInput) (err error) {
+func setValue(op *access.Operation, secret *model.Secret, input model.SecretInput) (err error) {
 	switch {
 	case input.Value != nil:
 		secret.Version++
-		secret.VersionID, err = change.ReplaceVersion(secret.VersionID, *input.Value)
+		secret.VersionID, err = op.ReplaceVersion(secret.VersionID, *input.Value)
 	case input.RemoveValue:
-		err, secret.VersionID = change.RetireVersion(secret.VersionID), ""
+		err, secret.VersionID = op.RetireVersion(secret.VersionID), ""
 	}
 	return err
 }

@@ -75,13 +75,17 @@ func (s *Service) Secret(ctx context.Context, caller *access.Caller, place model
 }
 
 // DeleteSecret removes a secret that nothing names. Active tasks keep the versions that they pinned.
-func (s *Service) DeleteSecret(ctx context.Context, caller *access.Caller, place model.Place, name string) error {
-	return s.change(ctx, caller, place, model.ManageSecrets, func(change *access.Change, c *resolve.Context) error {
+func (s *Service) DeleteSecret(ctx context.Context, change access.Change, place model.Place, name string) error {
+	return change.Do(ctx, access.Needs(place, model.ManageSecrets), func(op *access.Operation) error {
+		c, err := s.contextOf(ctx, op.Caller, place)
+		if err != nil {
+			return err
+		}
 		secret, err := c.Environment.Secrets.Find("secret", name)
 		if err != nil {
 			return err
 		}
-		if err := change.Removing(secretSubject("secret", &secret.Secret), &secret.Stamp, settingsOf(&secret.Secret)); err != nil {
+		if err := op.RecordDelete(secretSubject(place, secret.Name), secret.Stamp, settingsOf(&secret.Secret)); err != nil {
 			return err
 		}
 		if secret.IsEligible() {
@@ -89,7 +93,7 @@ func (s *Service) DeleteSecret(ctx context.Context, caller *access.Caller, place
 				return err
 			}
 		}
-		return change.DeleteSecret(&secret.Secret)
+		return op.DeleteSecret(place, secret.Name)
 	})
 }
 
@@ -104,37 +108,21 @@ func (v secretsView) requireUnused(name string) error {
 	return model.InUse("secret "+name, "definition", users, "While a row names it, it must stay a value that is available for tasks.")
 }
 
-func secretSubject(noun string, secret *model.Secret) access.Subject {
-	return access.Subject{Noun: noun, Name: secret.Name, Place: model.Place{Project: secret.Project, Environment: secret.Environment}}
+func secretSubject(place model.Place, name string) access.Subject {
+	return access.Subject{Noun: "secret", Name: name, Place: place}
 }
 
-// settingsOf is what the audit log says of a secret.
-func settingsOf(secret *model.Secret) map[string]any {
-	return map[string]any{
-		"description": secret.Description, "type": secret.Type, "availableFor": secret.AvailableFor, "exposeAs": secret.ExposeAs,
-		"destinations": secret.Destinations, "version": secret.Version, "hasValue": secret.VersionID != "",
-	}
+// secretSettings is what the audit log says of a secret.
+type secretSettings struct {
+	Description  string           `json:"description"`
+	Type         model.SecretType `json:"type"`
+	AvailableFor []model.Purpose  `json:"availableFor"`
+	ExposeAs     string           `json:"exposeAs"`
+	Destinations []string         `json:"destinations"`
+	Version      int              `json:"version"`
+	HasValue     bool             `json:"hasValue"`
 }
 
-// BuildSecrets returns the values of an environment's build secrets, and records that the caller got them.
-func (s *Service) BuildSecrets(ctx context.Context, caller *access.Caller, place model.Place) (build model.BuildSecrets, err error) {
-	if caller.Request.DryRun {
-		return build, model.Invalid("dryRun", "reading build secrets is always audited, so it has no dry run")
-	}
-	err = s.change(ctx, caller, place, model.ReadBuildSecrets, func(change *access.Change, c *resolve.Context) error {
-		var exposed []model.ExposedSecret
-		exposed, build.Withheld = c.Exposed(model.ForBuild)
-		pins := make([]model.SecretPin, len(exposed))
-		for i, secret := range exposed {
-			pins[i] = secret.SecretPin
-		}
-		versions, err := s.store.SecretValues(ctx, pins)
-		if err != nil {
-			return err
-		}
-		change.Record(environmentSubject(place), "build", model.Change{Field: "secrets", After: pins})
-		build.Secrets, err = model.Deliver(exposed, versions)
-		return err
-	})
-	return build, err
+func settingsOf(s *model.Secret) *secretSettings {
+	return &secretSettings{s.Description, s.Type, s.AvailableFor, s.ExposeAs, s.Destinations, s.Version, s.VersionID != ""}
 }

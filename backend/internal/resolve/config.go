@@ -59,7 +59,6 @@ type Tests map[string]*model.TestResult
 type Platform struct {
 	Servers  Named[model.Server]
 	Profiles Named[model.Profile]
-	Tests    Tests
 }
 
 // Package is a published version with its templates as servers.
@@ -88,7 +87,6 @@ type Project struct {
 	Bindings     Named[model.Binding]
 	Packages     Named[Attachment]
 	Profiles     Named[model.ProfileAttachment]
-	Tests        Tests
 }
 
 // Environment is an environment with its servers and secrets.

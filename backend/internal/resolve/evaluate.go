@@ -134,7 +134,7 @@ func (e *Effective) mayRead(variable string) bool {
 }
 
 // HasTests reports whether any server may have a test result here.
-func (c *Context) HasTests() bool { return len(c.Project.Tests) > 0 || len(c.Platform.Tests) > 0 }
+func (c *Context) HasTests() bool { return len(c.ProjectTests) > 0 || len(c.PlatformTests) > 0 }
 
 // lastTest returns the newest result for the effective definition, from the project or from the catalog.
 func (c *Context) lastTest(server *model.ResolvedServer) *model.TestResult {
@@ -142,7 +142,7 @@ func (c *Context) lastTest(server *model.ResolvedServer) *model.TestResult {
 		return nil
 	}
 	fingerprint := server.Fingerprint()
-	own, shared := c.Project.Tests[fingerprint], c.Platform.Tests[fingerprint]
+	own, shared := c.ProjectTests[fingerprint], c.PlatformTests[fingerprint]
 	if own == nil || shared != nil && shared.TestedAt.After(own.TestedAt) {
 		return shared
 	}

@@ -36,6 +36,8 @@ type Context struct {
 	Platform    *Platform
 	Project     *Project
 	Environment *Environment
+	// ProjectTests and PlatformTests hold the connection tests that were run in each.
+	ProjectTests, PlatformTests Tests
 	// Agent may be empty, and then every server suits it.
 	Agent  model.Agent
 	UserID string

@@ -22,10 +22,10 @@ func (s *Secret) valueFor(userID string) secretValue {
 	return secretValue{model.SecretPin{Name: s.Name, Version: s.Version, VersionID: s.VersionID}, s.Destinations, s.Facts}
 }
 
-// HasPersonalValues reports whether it makes any difference who the user is.
-func (c *Context) HasPersonalValues() bool {
-	for _, secret := range c.Environment.Secrets {
-		if secret.ByUser[c.UserID] != nil {
+// HasPersonalValues reports whether a user gets anything else than everyone who has no personal values.
+func (e *Environment) HasPersonalValues(userID string) bool {
+	for _, secret := range e.Secrets {
+		if secret.ByUser[userID] != nil {
 			return true
 		}
 	}

@@ -18,10 +18,10 @@ func newWorld() world {
 	environment := &resolve.Environment{Servers: resolve.Named[model.Server]{}, Secrets: resolve.Named[resolve.Secret]{}}
 	environment.Name = model.DefaultEnvironment
 	return world{&resolve.Context{
-		Platform: &resolve.Platform{Servers: resolve.Named[model.Server]{}, Profiles: resolve.Named[model.Profile]{}, Tests: resolve.Tests{}},
+		Platform: &resolve.Platform{Servers: resolve.Named[model.Server]{}, Profiles: resolve.Named[model.Profile]{}}, ProjectTests: resolve.Tests{},
 		Project: &resolve.Project{
-			Environments: map[string]*resolve.Environment{environment.Name: environment}, Tests: resolve.Tests{},
-			Servers: resolve.Named[model.Server]{}, Bindings: resolve.Named[model.Binding]{},
+			Environments: map[string]*resolve.Environment{environment.Name: environment},
+			Servers:      resolve.Named[model.Server]{}, Bindings: resolve.Named[model.Binding]{},
 			Packages: resolve.Named[resolve.Attachment]{}, Profiles: resolve.Named[model.ProfileAttachment]{},
 		},
 		Environment: environment, Agent: model.Claude, UserID: "me",
@@ -84,5 +84,5 @@ func (w world) secret(name string, destinations ...string) *resolve.Secret {
 }
 
 func (w world) fail(ref string, age time.Duration) {
-	w.Project.Tests[w.Resolve(resolve.Want{Ref: ref}).Server.Fingerprint()] = &model.TestResult{TestedAt: now.Add(-age), Message: "refused"}
+	w.ProjectTests[w.Resolve(resolve.Want{Ref: ref}).Server.Fingerprint()] = &model.TestResult{TestedAt: now.Add(-age), Message: "refused"}
 }

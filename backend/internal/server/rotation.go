@@ -55,10 +55,12 @@ func reseal(ctx context.Context, data *store.Store) (Rotation, error) {
 	err := awaitReplicas(ctx, data)
 	for after := ""; err == nil; {
 		var done store.Resealed
-		err = gate.ChangeAs(ctx, access.SystemActor, access.Request{}, func(change *access.Change) (err error) {
-			if done, after, err = change.Reseal(after); after != "" {
-				change.Record(access.Subject{Noun: "key", Name: rotation.KeyID}, "rotate", model.Diff(nil, done)...)
+		err = gate.ChangeAs(ctx, access.System, store.Configuration, func(op *access.Operation) (err error) {
+			if done, after, err = op.Reseal(after); after == "" {
+				op.Unchanged()
+				return err
 			}
+			op.Record(access.Subject{Noun: "key", Name: rotation.KeyID}, "rotate", model.Diff(nil, done)...)
 			return err
 		})
 		if err != nil || after == "" {
@@ -66,7 +68,7 @@ func reseal(ctx context.Context, data *store.Store) (Rotation, error) {
 		}
 		rotation.Values += done.Values
 		rotation.Damaged += done.Damaged
-		err = pause(ctx, breather)
+		err = pause(ctx, batchPause)
 	}
 	return rotation, err
 }

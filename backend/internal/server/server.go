@@ -63,10 +63,10 @@ func Listen(ctx context.Context, settings Settings, logs io.Writer) (*Server, er
 	s.metrics = metrics.New(s.store.Pools())
 	s.access = access.New(s.store)
 	s.catalog = catalog.New(s.store, s.access, catalog.Options{Guard: guard, Prober: probe.New(s.transports), Metrics: s.metrics, StdioTests: settings.StdioTests})
-	s.projects = projects.New(s.store, s.access, s.catalog)
+	s.projects = projects.New(s.access, s.catalog)
 	s.tasks = tasks.New(s.store, s.access, s.catalog, s.metrics, s.log)
 
-	if err = s.welcome(ctx); err == nil {
+	if err = s.ensureAdmin(ctx); err == nil {
 		err = s.announce(ctx)
 	}
 	if err != nil {
@@ -93,8 +93,8 @@ func (s *Server) URL() string {
 	return "http://" + s.address().String()
 }
 
-// welcome makes sure that someone can get in.
-func (s *Server) welcome(ctx context.Context) error {
+// ensureAdmin makes sure that someone can get in.
+func (s *Server) ensureAdmin(ctx context.Context) error {
 	if s.settings.AdminEmail != "" {
 		defer debug.FreeOSMemory() // Hashing the password takes more memory than all the rest.
 		if err := s.access.Bootstrap(ctx, s.settings.AdminEmail, s.settings.AdminPassword); err != nil {
@@ -114,7 +114,7 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, s.store.Close()) }()
 	defer s.transports.Close()
 
-	// Requests and chores outlive ctx, so that the signal to stop does not cancel what is in flight.
+	// Requests and background jobs outlive ctx, so that the signal to stop does not cancel what is in flight.
 	requests, cancelRequests := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancelRequests()
 	httpServer := &http.Server{
@@ -132,9 +132,9 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 
 	var background sync.WaitGroup
 	defer background.Wait()
-	chores, stopChores := context.WithCancel(context.WithoutCancel(ctx))
-	defer stopChores()
-	background.Go(func() { s.keepHouse(chores) })
+	jobs, stopJobs := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopJobs()
+	background.Go(func() { s.runBackgroundJobs(jobs) })
 
 	failed := make(chan error, 1)
 	background.Go(func() { failed <- httpServer.Serve(s.listener) })

@@ -12,54 +12,93 @@ import (
 	"loadout/internal/model"
 )
 
-// Audit records events as part of the change.
-func (tx *Tx) Audit(events ...model.AuditEvent) error {
-	for i := range events {
-		events[i].ID, events[i].Time = NewID(), tx.now
-	}
-	return insertNew(tx.db, events)
+// eventRow has the fields of a model.AuditEvent.
+type eventRow struct {
+	ID                                          string
+	Time                                        time.Time
+	Actor, Action, Target, Project, Environment string
+	Changes                                     []model.Change `gorm:"serializer:json"`
+	RequestID                                   string
 }
 
-// AuditEvents lists the events inside a reach, newest first. Launches come from the tasks table.
-func (s *Store) AuditEvents(ctx context.Context, reach model.Reach, filter model.AuditFilter, query model.PageQuery) (model.Page[model.AuditEvent], error) {
-	common := func(timeColumn string) *gorm.DB {
-		db := whereSet(whereWithin(s.read(ctx), reach), "project", filter.Project)
-		if !filter.Since.IsZero() {
-			db = db.Where("id >= ? AND "+timeColumn+" >= ?", firstIDAt(filter.Since), filter.Since.UTC())
-		}
-		return db
-	}
-	actor := model.NormalEmail(filter.Actor)
-	filter.Action = model.Fold(filter.Action)
+func (eventRow) TableName() string { return "audit_events" }
 
-	var events []model.AuditEvent
-	db := whereSet(common("time"), "actor", actor)
-	if strings.Contains(filter.Action, ".") {
-		db = db.Where("action = ?", filter.Action)
-	} else if filter.Action != "" {
-		db = db.Where(`action LIKE ? ESCAPE '\'`, likeEscaper.Replace(filter.Action)+".%")
-	}
-	if err := (order{column: "id", descending: true, searched: "target"}).apply(db, query).Find(&events).Error; err != nil {
+// Audit records events as part of the transaction.
+func (tx *Tx) Audit(events ...model.AuditEvent) error {
+	return insert(tx, mapped(events, func(event model.AuditEvent) eventRow {
+		event.ID, event.Time = NewID(), tx.Now()
+		return eventRow(event)
+	}))
+}
+
+// AuditEvents lists the events in some places, newest first. Launches come from the tasks table.
+func (r Reader) AuditEvents(
+	ctx context.Context, in model.PlaceSet, filter model.AuditFilter, query model.PageQuery,
+) (model.Page[model.AuditEvent], error) {
+	filter.Actor, filter.Action = model.NormalEmail(filter.Actor), model.Fold(filter.Action)
+	search := eventSearch{r, in, filter, query}
+	stored, err := search.storedEvents(ctx)
+	if err != nil {
 		return model.Page[model.AuditEvent]{}, err
 	}
-
-	if noun, _, _ := strings.Cut(model.LaunchAction, "."); slices.Contains([]string{"", noun, model.LaunchAction}, filter.Action) {
-		queries := []*gorm.DB{common("created_at")}
-		if actor != "" {
-			queries = []*gorm.DB{queries[0].Where(launchedForSelf, actor), common("created_at").Where(launchedForOthers, actor)}
-		}
-		for _, db := range queries {
-			launches, err := all[model.Task](tasksByID.apply(db, query))
-			if err != nil {
-				return model.Page[model.AuditEvent]{}, err
-			}
-			for _, task := range launches {
-				events = append(events, task.LaunchEvent())
-			}
-		}
+	launches, err := search.launches(ctx)
+	if err != nil {
+		return model.Page[model.AuditEvent]{}, err
 	}
+	events := append(stored, launches...)
 	slices.SortFunc(events, func(a, b model.AuditEvent) int { return strings.Compare(b.ID, a.ID) })
 	return model.PageOf(events, query, func(event model.AuditEvent) string { return event.ID }), nil
+}
+
+// eventSearch looks for one page of events in each table that holds some.
+type eventSearch struct {
+	from   Reader
+	in     model.PlaceSet
+	filter model.AuditFilter
+	page   model.PageQuery
+}
+
+// query applies the filters that both tables have columns for.
+func (s eventSearch) query(ctx context.Context, timeColumn string) *gorm.DB {
+	db := whereSet(whereWithin(s.from.query(ctx), s.in), "project", s.filter.Project)
+	if since := s.filter.Since; !since.IsZero() {
+		db = db.Where("id >= ? AND "+timeColumn+" >= ?", firstIDAt(since), since.UTC())
+	}
+	return db
+}
+
+func (s eventSearch) storedEvents(ctx context.Context) ([]model.AuditEvent, error) {
+	db := whereSet(s.query(ctx, "time"), "actor", s.filter.Actor)
+	if action := s.filter.Action; strings.Contains(action, ".") {
+		db = db.Where("action = ?", action)
+	} else if action != "" {
+		db = db.Where(`action LIKE ? ESCAPE '\'`, likeEscaper.Replace(action)+".%")
+	}
+	rows, err := all[eventRow](order{column: "id", descending: true, searched: "target"}.apply(db, s.page))
+	return mapped(rows, func(row *eventRow) model.AuditEvent { return model.AuditEvent(*row) }), err
+}
+
+func (s eventSearch) launches(ctx context.Context) ([]model.AuditEvent, error) {
+	noun, _, _ := strings.Cut(model.LaunchAction, ".")
+	if !slices.Contains([]string{"", noun, model.LaunchAction}, s.filter.Action) {
+		return nil, nil
+	}
+	queries := []*gorm.DB{s.query(ctx, "created_at")}
+	if actor := s.filter.Actor; actor != "" {
+		queries = []*gorm.DB{
+			s.query(ctx, "created_at").Where(launchedForSelf, actor),
+			s.query(ctx, "created_at").Where(launchedForOthers, actor),
+		}
+	}
+	var events []model.AuditEvent
+	for _, db := range queries {
+		tasks, err := allTasks(tasksByID.apply(db, s.page))
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, mapped(tasks, (*model.Task).LaunchEvent)...)
+	}
+	return events, nil
 }
 
 // firstIDAt returns a string that sorts before every ID made from a time on, and after those made earlier.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 )
 
 // CopySQLite writes a SQLite database, as of one moment, into an empty file. Servers go on writing meanwhile.
@@ -10,8 +11,10 @@ import (
 func CopySQLite(ctx context.Context, source, destination string) error {
 	db, err := connect(ctx, Options{SQLitePath: source})
 	if err != nil {
-		return err
+		return fmt.Errorf("open the database: %w", err)
 	}
-	_, err = db.writerPool.ExecContext(ctx, "VACUUM INTO ?", destination)
+	if _, err = db.writerPool.ExecContext(ctx, "VACUUM INTO ?", destination); err != nil {
+		err = fmt.Errorf("copy the database: %w", err)
+	}
 	return errors.Join(err, db.close())
 }

@@ -9,7 +9,7 @@ import (
 const maxBatch = 256
 
 // batcher lets concurrent callers share one trip to the database. A batch starts as soon as a
-// lane is free, so a lone caller waits for nothing, and every batch begins after its callers arrived.
+// worker is free, so a lone caller waits for nothing, and every batch begins after its callers arrived.
 type batcher[T any] struct {
 	jobs    chan job[T]
 	stop    chan struct{}
@@ -21,10 +21,10 @@ type job[T any] struct {
 	done chan error
 }
 
-// newBatcher returns a batcher that runs up to lanes batches at once.
-func newBatcher[T any](lanes int, run func(context.Context, []T) error) *batcher[T] {
+// newBatcher returns a batcher that whose workers each run one batch at a time.
+func newBatcher[T any](workers int, run func(context.Context, []T) error) *batcher[T] {
 	b := &batcher[T]{jobs: make(chan job[T], maxBatch), stop: make(chan struct{})}
-	for range lanes {
+	for range workers {
 		b.running.Go(func() {
 			for {
 				select {

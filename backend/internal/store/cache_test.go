@@ -11,19 +11,20 @@ import (
 
 func TestACacheKeepsValuesWithinItsBudgetUntilTheirTopicRises(t *testing.T) {
 	s := &Store{}
-	cache := NewWeighedCache[string](s, 10, func(value string) int { return len(value) })
+	s.Reader = Reader{store: s}
+	cache := NewWeighedCache[string](10, func(value string) int { return len(value) })
 	loads := func(key string, err error) (loaded bool) {
-		_, got := cache.Get(t.Context(), key, func(context.Context) (string, error) {
+		_, got := cache.Get(t.Context(), s.Reader, key, func(context.Context, Reader) (string, error) {
 			loaded = true
 			return key, err
-		}, ProjectTopic(key))
+		}, projectTopic(key))
 		assert.Equal(t, err, got)
 		return loaded
 	}
 
 	assert.True(t, loads("four", nil) && loads("five5", nil))
 	assert.False(t, loads("five5", nil) || loads("four", nil))
-	s.revisions.advance([]revisionRow{{ProjectTopic("four"), 1}}, time.Time{})
+	s.revisions.apply([]revisionRow{{1, []Topic{projectTopic("four")}}}, time.Time{})
 	assert.True(t, loads("four", nil))
 	assert.False(t, loads("five5", nil), "another topic's rise, and the replaced value's weight, do not count")
 

@@ -28,6 +28,8 @@ type callBatch struct {
 	Calls  []model.Call `gorm:"serializer:json"`
 }
 
+func (callBatch) TableName() string { return "call_batches" }
+
 const callsPerBatch = 250
 
 type callTotal struct {
@@ -37,18 +39,23 @@ type callTotal struct {
 	DurationMs    float64
 }
 
-// LogCalls adds calls to their tasks' timelines and their servers' totals. It takes no turn, as nothing depends on them.
+func (callTotal) TableName() string { return "call_totals" }
+
+// LogCalls adds calls to their tasks' timelines and their servers' totals.
 func (s *Store) LogCalls(ctx context.Context, calls []LoggedCall) error {
-	return s.writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
-		if err := insertNew(db, batchCalls(calls)); err != nil {
+	sums := map[string]any{}
+	for _, column := range []string{"calls", "errors", "duration_ms"} {
+		sums[column] = gorm.Expr("call_totals." + column + " + excluded." + column)
+	}
+	addUp := clause.OnConflict{
+		Columns: []clause.Column{{Name: "server_key"}, {Name: "minute"}}, DoUpdates: clause.Assignments(sums),
+	}
+	batches, totals := batchCalls(calls), totalCalls(calls)
+	return s.inTx(ctx, Runtime, func(tx *Tx) error {
+		if err := insert(tx, batches); err != nil {
 			return err
 		}
-		add := map[string]any{}
-		for _, column := range []string{"calls", "errors", "duration_ms"} {
-			add[column] = gorm.Expr("call_totals." + column + " + excluded." + column)
-		}
-		key := []clause.Column{{Name: "server_key"}, {Name: "minute"}}
-		return db.Clauses(clause.OnConflict{Columns: key, DoUpdates: clause.Assignments(add)}).Create(totalCalls(calls)).Error
+		return insert(tx, totals, addUp)
 	})
 }
 
@@ -86,12 +93,14 @@ func totalCalls(calls []LoggedCall) []callTotal {
 }
 
 // Calls lists a task's calls, oldest first. A call's ID is its batch's and its position there.
-func (s *Store) Calls(ctx context.Context, taskID string, query model.PageQuery) (model.Page[model.Call], error) {
+func (r Reader) Calls(ctx context.Context, taskID string, query model.PageQuery) (model.Page[model.Call], error) {
 	const batchesPerRead = 32
 	var calls []model.Call
+	search := model.Fold(query.Q)
 	from, _, _ := strings.Cut(query.Cursor, ".")
 	for comparison := ">="; len(calls) <= query.Size(); comparison = ">" {
-		batches, err := all[callBatch](s.read(ctx).Where("task_id = ? AND id "+comparison+" ?", taskID, from).Order("id").Limit(batchesPerRead))
+		rest := r.query(ctx).Where("task_id = ? AND id "+comparison+" ?", taskID, from)
+		batches, err := all[callBatch](rest.Order("id").Limit(batchesPerRead))
 		if err != nil {
 			return model.Page[model.Call]{}, err
 		}
@@ -99,7 +108,7 @@ func (s *Store) Calls(ctx context.Context, taskID string, query model.PageQuery)
 			from = batch.ID
 			for i, call := range batch.Calls {
 				call.ID = fmt.Sprintf("%s.%03d", batch.ID, i)
-				if call.ID > query.Cursor && strings.Contains(model.Fold(call.Server+" "+call.Tool), model.Fold(query.Q)) {
+				if call.ID > query.Cursor && strings.Contains(model.Fold(call.Server+" "+call.Tool), search) {
 					calls = append(calls, call)
 				}
 			}
@@ -112,11 +121,12 @@ func (s *Store) Calls(ctx context.Context, taskID string, query model.PageQuery)
 }
 
 // CallStats sums up a server's calls over the last period, in equal buckets of which the last holds the present.
-func (s *Store) CallStats(ctx context.Context, serverKey string, period time.Duration) (model.CallStats, error) {
+func (r Reader) CallStats(ctx context.Context, serverKey string, period time.Duration) (model.CallStats, error) {
 	const buckets = 60
 	width := max(int64(period/time.Minute)/buckets, 1)
 	start := (time.Now().Unix()/60/width - buckets + 1) * width
-	totals, err := all[callTotal](s.read(ctx).Where("server_key = ? AND minute >= ? AND minute < ?", serverKey, start, start+buckets*width))
+	const inPeriod = "server_key = ? AND minute >= ? AND minute < ?"
+	totals, err := all[callTotal](r.query(ctx).Where(inPeriod, serverKey, start, start+buckets*width))
 
 	stats := model.CallStats{BucketSeconds: int(width * 60), Buckets: make([]model.CallBucket, buckets)}
 	for i := range stats.Buckets {
@@ -124,8 +134,9 @@ func (s *Store) CallStats(ctx context.Context, serverKey string, period time.Dur
 	}
 	for _, total := range totals {
 		bucket := &stats.Buckets[(total.Minute-start)/width]
-		bucket.MeanDurationMs = (bucket.MeanDurationMs*float64(bucket.Calls) + total.DurationMs) / float64(bucket.Calls+total.Calls)
+		durationMs := bucket.MeanDurationMs*float64(bucket.Calls) + total.DurationMs
 		bucket.Calls += total.Calls
+		bucket.MeanDurationMs = durationMs / float64(bucket.Calls)
 		bucket.Errors += total.Errors
 	}
 	return stats, err

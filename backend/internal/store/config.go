@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 
 	"gorm.io/gorm"
 
@@ -11,125 +10,128 @@ import (
 	"loadout/internal/resolve"
 )
 
-func (s *Store) loadPlatform(ctx context.Context) (*resolve.Platform, error) {
+// Platform returns the installation-wide configuration.
+func (r Reader) Platform(ctx context.Context) (*resolve.Platform, error) {
+	return r.store.platform.Get(ctx, r, struct{}{}, loadPlatform, platformTopic)
+}
+
+func loadPlatform(ctx context.Context, r Reader) (*resolve.Platform, error) {
 	var (
 		servers  []*model.Server
-		profiles []*model.Profile
-		tests    []*testRow
+		profiles []*profileRow
 	)
-	err := s.view(ctx, func(db *gorm.DB) (err error) {
-		servers, err = s.readServers(db, "")
-		return errors.Join(err, findIn(db, "", &tests), db.Find(&profiles).Error)
+	err := r.atOneMoment(ctx, func(db *gorm.DB) (err error) {
+		if servers, err = r.readServers(db, ""); err != nil {
+			return err
+		}
+		profiles, err = all[profileRow](db)
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	platform := &resolve.Platform{Servers: resolve.Named[model.Server]{}, Profiles: resolve.Named[model.Profile]{}, Tests: indexTests(tests)}
+	platform := &resolve.Platform{Servers: resolve.Named[model.Server]{}, Profiles: resolve.Named[model.Profile]{}}
 	for _, server := range servers {
 		platform.Servers.Add(server.Name, server)
 	}
-	for _, profile := range profiles {
-		platform.Profiles.Add(profile.Name, profile)
+	for _, row := range profiles {
+		platform.Profiles.Add(row.Name, row.profile())
 	}
 	return platform, nil
 }
 
-// findIn fills each slice with a project's rows of that type.
-func findIn(db *gorm.DB, project string, slices ...any) error {
-	for _, rows := range slices {
-		if err := db.Where("project = ?", project).Find(rows).Error; err != nil {
-			return err
-		}
-	}
-	return nil
+// Project returns a project's whole configuration.
+func (r Reader) Project(ctx context.Context, name string) (*resolve.Project, error) {
+	load := func(ctx context.Context, r Reader) (*resolve.Project, error) { return loadProject(ctx, r, name) }
+	return r.store.projects.Get(ctx, r, name, load, projectTopic(name))
 }
 
-// Project returns a project's whole configuration.
-func (s *Store) Project(ctx context.Context, name string) (*resolve.Project, error) {
-	load := func(ctx context.Context) (*resolve.Project, error) {
-		rows, err := s.readProject(ctx, name)
+func loadProject(ctx context.Context, r Reader, name string) (*resolve.Project, error) {
+	var rows projectRows
+	if err := r.atOneMoment(ctx, func(db *gorm.DB) error { return rows.read(r, db, name) }); err != nil {
+		return nil, err
+	}
+	project := rows.assemble()
+	for _, row := range rows.attachments {
+		pkg, err := r.Package(ctx, row.Name, row.Version)
 		if err != nil {
 			return nil, err
 		}
-		project := rows.assemble()
-		for _, attachment := range rows.attachments {
-			pkg, err := s.Package(ctx, attachment.Name, attachment.Version)
-			if err != nil {
-				return nil, err
-			}
-			project.Packages.Add(attachment.Name, &resolve.Attachment{Attachment: *attachment, Package: pkg})
-		}
-		return project, nil
+		project.Packages.Add(row.Name, &resolve.Attachment{Attachment: row.attachment(), Package: pkg})
 	}
-	return s.projects.Get(ctx, name, load, ProjectTopic(name), PackagesTopic)
+	return project, nil
 }
 
-// projectRows is everything stored about a project.
+// projectRows is everything stored about a project's configuration.
 type projectRows struct {
-	project      *model.Project
-	environments []*model.Environment
+	project      *projectRow
+	environments []*environmentRow
 	servers      []*model.Server
-	secrets      []*model.Secret
-	personal     []*model.PersonalSecret
-	bindings     []*model.Binding
-	attachments  []*model.Attachment
-	profiles     []*model.ProfileAttachment
-	tests        []*testRow
+	secrets      []*secretRow
+	personal     []*personalRow
+	bindings     []*bindingRow
+	attachments  []*attachmentRow
+	profiles     []*profileAttachmentRow
 	// values is dropped as soon as its facts are noted, so that plaintext does not stay in memory.
 	values map[string]string
 }
 
-func (s *Store) readProject(ctx context.Context, name string) (*projectRows, error) {
-	var r projectRows
-	return &r, s.view(ctx, func(db *gorm.DB) (err error) {
-		if r.project, err = one[model.Project](db.Where("name = ?", name), "project", name); err != nil {
-			return err
-		}
-		if err := findIn(db, name, &r.environments, &r.secrets, &r.personal, &r.bindings, &r.attachments, &r.profiles, &r.tests); err != nil {
-			return err
-		}
-		if r.servers, err = s.readServers(db, name); err != nil {
-			return err
-		}
-		r.values, err = s.decrypt(db.Where(
-			"id IN (SELECT version_id FROM secrets WHERE project = ? UNION ALL SELECT version_id FROM personal_secrets WHERE project = ?)", name, name))
+func (p *projectRows) read(r Reader, db *gorm.DB, name string) (err error) {
+	if p.project, err = one[projectRow](db.Where("name = ?", name), "project", name); err != nil {
 		return err
-	})
+	}
+	for _, rows := range []any{&p.environments, &p.secrets, &p.personal, &p.bindings, &p.attachments, &p.profiles} {
+		if err := find(db.Where("project = ?", name), rows); err != nil {
+			return err
+		}
+	}
+	if p.servers, err = r.readServers(db, name); err != nil {
+		return err
+	}
+	p.values, err = r.store.decrypt(db.Where(`id IN (SELECT version_id FROM secrets WHERE project = ?
+		UNION ALL SELECT version_id FROM personal_secrets WHERE project = ?)`, name, name))
+	return err
 }
 
-func (r *projectRows) assemble() *resolve.Project {
+func (p *projectRows) assemble() *resolve.Project {
 	project := &resolve.Project{
-		Project: *r.project, Environments: map[string]*resolve.Environment{}, Tests: indexTests(r.tests),
-		Servers: resolve.Named[model.Server]{}, Bindings: resolve.Named[model.Binding]{},
-		Packages: resolve.Named[resolve.Attachment]{}, Profiles: resolve.Named[model.ProfileAttachment]{},
+		Project:      *p.project.project(),
+		Environments: map[string]*resolve.Environment{},
+		Servers:      resolve.Named[model.Server]{},
+		Bindings:     resolve.Named[model.Binding]{},
+		Packages:     resolve.Named[resolve.Attachment]{},
+		Profiles:     resolve.Named[model.ProfileAttachment]{},
 	}
-	for _, environment := range r.environments {
-		project.Environments[environment.Name] = &resolve.Environment{
-			Environment: *environment, Servers: resolve.Named[model.Server]{}, Secrets: resolve.Named[resolve.Secret]{},
+	for _, row := range p.environments {
+		project.Environments[row.Name] = &resolve.Environment{
+			Environment: row.environment(),
+			Servers:     resolve.Named[model.Server]{},
+			Secrets:     resolve.Named[resolve.Secret]{},
 		}
 	}
-	for _, server := range r.servers {
+	for _, server := range p.servers {
 		project.ServersAt(server.Environment).Add(server.Name, server)
 	}
-	for _, secret := range r.secrets {
-		project.Environments[secret.Environment].Secrets.Add(secret.Name,
-			&resolve.Secret{Secret: *secret, Facts: r.facts(secret.VersionID), ByUser: map[string]*resolve.PersonalSecret{}})
+	for _, row := range p.secrets {
+		project.Environments[row.Environment].Secrets.Add(row.Name, &resolve.Secret{
+			Secret: row.secret(), Facts: p.facts(row.VersionID), ByUser: map[string]*resolve.PersonalSecret{},
+		})
 	}
-	for _, own := range r.personal {
-		secret := project.Environments[own.Environment].Secrets.Get(own.Name)
-		secret.ByUser[own.UserID] = &resolve.PersonalSecret{PersonalSecret: *own, Facts: r.facts(own.VersionID)}
+	for _, row := range p.personal {
+		own := &resolve.PersonalSecret{PersonalSecret: row.personal(), Facts: p.facts(row.VersionID)}
+		project.Environments[row.Environment].Secrets.Get(row.Name).ByUser[row.UserID] = own
 	}
-	for _, binding := range r.bindings {
-		project.Bindings.Add(binding.Ref, binding)
+	for _, row := range p.bindings {
+		project.Bindings.Add(row.Ref, row.binding())
 	}
-	for _, profile := range r.profiles {
-		project.Profiles.Add(profile.Name, profile)
+	for _, row := range p.profiles {
+		project.Profiles.Add(row.Name, &model.ProfileAttachment{Name: row.Name, Stamp: model.Stamp(row.Stamp)})
 	}
 	return project
 }
 
-func (r *projectRows) facts(versionID string) model.ValueFacts {
-	if value, ok := r.values[versionID]; ok {
+func (p *projectRows) facts(versionID string) model.ValueFacts {
+	if value, ok := p.values[versionID]; ok {
 		return credential.FactsOf(value)
 	}
 	return model.ValueFacts{}

@@ -3,47 +3,52 @@ package store
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
-	"fmt"
-	"io"
-	"net"
 	"net/url"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
+	"golang.org/x/sync/semaphore"
 	"gorm.io/driver/postgres"
 	"gorm.io/driver/sqlite"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 	_ "modernc.org/sqlite" // The SQLite driver that needs no C compiler.
-
-	"loadout/internal/model"
 )
 
+// The connections to PostgreSQL. Each kind of write has its own, so that none waits behind another for one.
 const (
-	readerConnections = 8
-	// queryTimeout bounds the work that no single request owns.
-	queryTimeout = 10 * time.Second
+	readerConnections  = 8
+	runtimeConnections = 3
+	// launchWorkers lets one batch of launches be sent while another commits.
+	launchWorkers     = 2
+	finishWorkers     = 1
+	writerConnections = 1 + runtimeConnections + launchWorkers + finishWorkers
 )
+
+// queryTimeout bounds the work that no single request owns.
+const queryTimeout = 10 * time.Second
 
 // database is the connection pools, and all that differs between SQLite and PostgreSQL.
 type database struct {
-	// Readers have their own connections, so a change can read while it holds the lock.
 	reader, writer         *gorm.DB
 	readerPool, writerPool *sql.DB
 	postgres               bool
+	// shares holds the writer connections that are free for each mode but batch, whose workers are their own limit.
+	shares map[Mode]*semaphore.Weighted
 }
 
 func connect(ctx context.Context, options Options) (*database, error) {
-	db := &database{postgres: options.URL != ""}
+	db := &database{postgres: options.URL != "", shares: map[Mode]*semaphore.Weighted{
+		Configuration: semaphore.NewWeighted(1),
+		Runtime:       semaphore.NewWeighted(runtimeConnections),
+	}}
 	var err error
+	writers := 1
 	if db.postgres {
-		err = db.openPostgres(options.URL)
+		writers, err = writerConnections, db.openPostgres(options.URL)
 	} else {
 		err = db.openSQLite(options.SQLitePath)
 	}
@@ -51,7 +56,7 @@ func connect(ctx context.Context, options Options) (*database, error) {
 		return nil, err
 	}
 	// The writer goes first, as it is the one to create a SQLite file's journal.
-	if db.writer, err = db.wrap(ctx, db.writerPool, db.writers()); err == nil {
+	if db.writer, err = db.wrap(ctx, db.writerPool, writers); err == nil {
 		db.reader, err = db.wrap(ctx, db.readerPool, readerConnections)
 	}
 	if err != nil {
@@ -60,12 +65,23 @@ func connect(ctx context.Context, options Options) (*database, error) {
 	return db, nil
 }
 
-// writers returns how many connections write. On PostgreSQL, one batch of launches is sent while another commits.
-func (db *database) writers() int {
+func (db *database) launchWorkers() int {
 	if db.postgres {
-		return 2
+		return launchWorkers
 	}
 	return 1
+}
+
+// reserveWriter waits until a transaction of a mode may take a connection.
+func (db *database) reserveWriter(ctx context.Context, mode Mode) (release func(), err error) {
+	share := db.shares[mode]
+	if share == nil {
+		return func() {}, nil
+	}
+	if err := share.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	return func() { share.Release(1) }, nil
 }
 
 func (db *database) openPostgres(address string) error {
@@ -91,8 +107,10 @@ func (db *database) openSQLite(path string) error {
 	}
 	address := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_time_format=sqlite&_pragma=busy_timeout(10000)"
 	db.writerPool, err = sql.Open("sqlite", address+
-		"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)"+
-		// Launches in many projects touch many index pages. 32 MB of cache and of journal let those be read and written back less often.
+		"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
+		"&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)"+
+		// Launches in many projects touch many index pages. With 32 MB of cache and of journal, those are read and
+		// written back less often.
 		"&_pragma=cache_size(-32768)&_pragma=wal_autocheckpoint(8192)")
 	if err != nil {
 		return err
@@ -112,29 +130,12 @@ func (db *database) wrap(ctx context.Context, pool *sql.DB, size int) (*gorm.DB,
 		dialector = postgres.New(postgres.Config{Conn: pool})
 	}
 	return gorm.Open(outageAware{dialector}, &gorm.Config{
-		Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true, TranslateError: true, CreateBatchSize: 500,
+		Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true,
+		TranslateError: true, CreateBatchSize: 500,
 	})
 }
 
 func (db *database) close() error { return errors.Join(db.readerPool.Close(), db.writerPool.Close()) }
-
-// Advisory locks of PostgreSQL. The numbers are arbitrary.
-const (
-	changeLock    = 0x10ad0071
-	migrationLock = 0x10ad0072
-)
-
-// lock takes the change lock until tx ends. SQLite's one writer has it from the start of its transaction.
-func (db *database) lock(tx *gorm.DB, shared bool) error {
-	switch {
-	case !db.postgres:
-		return nil
-	case shared:
-		return tx.Exec("SELECT pg_advisory_xact_lock_shared(?)", changeLock).Error
-	default:
-		return tx.Exec("SELECT pg_advisory_xact_lock(?)", changeLock).Error
-	}
-}
 
 // unindexed keeps SQLite, which has no statistics to go by, from choosing a column's index over a better one.
 func (db *database) unindexed(column string) string {
@@ -142,36 +143,4 @@ func (db *database) unindexed(column string) string {
 		return column
 	}
 	return "+" + column
-}
-
-// view runs several queries on the data of one moment.
-func (db *database) view(ctx context.Context, queries func(*gorm.DB) error) error {
-	options := &sql.TxOptions{ReadOnly: true}
-	if db.postgres {
-		options.Isolation = sql.LevelRepeatableRead
-	}
-	return db.reader.WithContext(ctx).Transaction(queries, options)
-}
-
-// ErrUnavailable means that the database could not be reached.
-var ErrUnavailable = model.Errorf(model.KindUnavailable, "unavailable", "Loadout cannot reach its database. Try again shortly.")
-
-// outageAware makes GORM report a lost database as ErrUnavailable.
-type outageAware struct{ gorm.Dialector }
-
-func (outageAware) Translate(err error) error {
-	if isOutage(err) && !errors.Is(err, ErrUnavailable) {
-		return fmt.Errorf("%w (%w)", ErrUnavailable, err)
-	}
-	return err
-}
-
-func isOutage(err error) bool {
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		// The classes of connection failure, exhausted resources and operator intervention.
-		return strings.HasPrefix(refusal.Code, "08") || strings.HasPrefix(refusal.Code, "53") || strings.HasPrefix(refusal.Code, "57")
-	}
-	_, network := errors.AsType[net.Error](err)
-	_, connecting := errors.AsType[*pgconn.ConnectError](err)
-	return network || connecting || errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
 }

@@ -2,68 +2,121 @@ package store
 
 import (
 	"context"
-
-	"gorm.io/gorm"
+	"fmt"
 
 	"loadout/internal/model"
 )
 
-// Roles returns the roles that admins have defined.
-func (s *Store) Roles(ctx context.Context) ([]*model.Role, error) {
-	return all[model.Role](s.read(ctx))
+type grantRow struct {
+	ID, UserEmail, Team, Role, Project, Environment string
+
+	Stamp stampColumns `gorm:"embedded"`
+}
+
+func (grantRow) TableName() string { return "grants" }
+
+func (r *grantRow) grant() *model.Grant {
+	if r == nil {
+		return nil
+	}
+	place := model.Place{Project: r.Project, Environment: r.Environment}
+	spec := model.GrantSpec{User: r.UserEmail, Team: r.Team, Role: r.Role, Place: place}
+	return &model.Grant{ID: r.ID, GrantSpec: spec, Stamp: model.Stamp(r.Stamp)}
 }
 
 // Grant returns a grant by ID.
-func (s *Store) Grant(ctx context.Context, id string) (*model.Grant, error) {
-	return one[model.Grant](s.read(ctx).Where("id = ?", id), "grant", id)
+func (r Reader) Grant(ctx context.Context, id string) (*model.Grant, error) {
+	row, err := one[grantRow](r.query(ctx).Where("id = ?", id), "grant", id)
+	return row.grant(), err
 }
 
 // SameGrant returns the grant that says just what spec says, or nil.
-func (s *Store) SameGrant(ctx context.Context, spec model.GrantSpec) (*model.Grant, error) {
-	return first[model.Grant](s.read(ctx).Where("user_email = ? AND team = ? AND role = ? AND project = ? AND environment = ?",
-		spec.User, spec.Team, spec.Role, spec.Project, spec.Environment))
+func (r Reader) SameGrant(ctx context.Context, spec model.GrantSpec) (*model.Grant, error) {
+	const same = "user_email = ? AND team = ? AND role = ? AND project = ? AND environment = ?"
+	row, err := first[grantRow](r.query(ctx).Where(same, spec.User, spec.Team, spec.Role, spec.Project, spec.Environment))
+	return row.grant(), err
 }
 
-// Grants lists the grants inside a reach, newest first.
-func (s *Store) Grants(ctx context.Context, reach model.Reach, filter model.GrantFilter, query model.PageQuery) (model.Page[*model.Grant], error) {
-	db := whereSet(whereWithin(s.read(ctx), reach), "project", filter.Project)
+// Grants lists the grants in some places, newest first.
+func (r Reader) Grants(
+	ctx context.Context, in model.PlaceSet, filter model.GrantFilter, query model.PageQuery,
+) (model.Page[*model.Grant], error) {
+	db := whereSet(whereWithin(r.query(ctx), in), "project", filter.Project)
 	db = whereSet(db, "user_email", model.NormalEmail(filter.User))
 	if filter.Team != "" {
 		db = db.Where("team = (SELECT name FROM teams WHERE lower(name) = ?)", model.Fold(filter.Team))
 	}
-	byID := order{column: "id", descending: true, searched: "user_email || team || ' ' || role || ' ' || project"}
-	return page(db, byID, query, func(grant *model.Grant) string { return grant.ID })
+	newestFirst := order{column: "id", descending: true, searched: "user_email || team || ' ' || role || ' ' || project"}
+	rows, err := page(db, newestFirst, query, func(row *grantRow) string { return row.ID })
+	return model.MapPage(rows, (*grantRow).grant), err
 }
 
-// GrantsOfUser returns a user's own grants and those of their teams.
-func (s *Store) GrantsOfUser(ctx context.Context, email string) (grants []model.GrantSpec, err error) {
-	err = s.read(ctx).Raw(`SELECT role, project, environment FROM grants WHERE user_email = ?
-		UNION ALL SELECT role, project, environment FROM grants WHERE team IN (SELECT team FROM memberships WHERE user_email = ?)`,
-		email, email).Scan(&grants).Error
-	return grants, err
+// GrantsOfUser returns the roles and places of a user's own grants and of their teams'.
+func (r Reader) GrantsOfUser(ctx context.Context, email string) ([]model.GrantSpec, error) {
+	return scan[model.GrantSpec]("read a user's grants", r.query(ctx).Raw(`
+		SELECT role, project, environment FROM grants WHERE user_email = @email
+		UNION SELECT role, project, environment FROM grants
+			WHERE team IN (SELECT team FROM memberships WHERE user_email = @email)`, map[string]any{"email": email}))
 }
 
 // GrantsOfTeam returns a team's grants.
-func (s *Store) GrantsOfTeam(ctx context.Context, team string) ([]*model.Grant, error) {
-	return all[model.Grant](s.read(ctx).Where("team = ?", team))
+func (r Reader) GrantsOfTeam(ctx context.Context, team string) ([]*model.Grant, error) {
+	rows, err := all[grantRow](r.query(ctx).Where("team = ?", team))
+	return mapped(rows, (*grantRow).grant), err
 }
 
 // CountGrants counts the grants of a role.
-func (s *Store) CountGrants(ctx context.Context, role string) (count int64, err error) {
-	err = s.read(ctx).Model(&model.Grant{}).Where("role = ?", role).Count(&count).Error
-	return count, err
+func (r Reader) CountGrants(ctx context.Context, role string) (int, error) {
+	var count int64
+	if err := r.query(ctx).Model(&grantRow{}).Where("role = ?", role).Count(&count).Error; err != nil {
+		return 0, fmt.Errorf("count the grants of a role: %w", err)
+	}
+	return int(count), nil
 }
 
 // HasAdmin reports whether some person who can still sign in is a global admin.
-func (s *Store) HasAdmin(ctx context.Context) (bool, error) { return hasAdmin(s.read(ctx)) }
+func (r Reader) HasAdmin(ctx context.Context) (bool, error) {
+	return exists[userRow](r.query(ctx).Where(`NOT disabled
+		AND (password_hash <> '' OR id IN (SELECT user_id FROM identities))
+		AND email IN (
+			SELECT user_email FROM grants WHERE role = @admin AND project = ''
+			UNION SELECT m.user_email FROM grants g JOIN memberships m ON m.team = g.team
+				WHERE g.role = @admin AND g.project = '')`, map[string]any{"admin": model.AdminRole}))
+}
 
-// HasAdmin reports the same of the state that the change would leave.
-func (tx *Tx) HasAdmin() (bool, error) { return hasAdmin(tx.db) }
+// SaveGrant creates or replaces a grant, and stamps it.
+func (tx *Tx) SaveGrant(grant *model.Grant) error {
+	if err := tx.DeleteGrant(grant.ID); err != nil { // Its former holders are affected too.
+		return err
+	}
+	row := &grantRow{
+		ID: grant.ID, UserEmail: grant.User, Team: grant.Team, Role: grant.Role,
+		Project: grant.Project, Environment: grant.Environment, Stamp: tx.restamp(&grant.Stamp),
+	}
+	if err := tx.save(row); err != nil {
+		return err
+	}
+	return tx.touchGrantees("id = ?", grant.ID)
+}
 
-func hasAdmin(db *gorm.DB) (bool, error) {
-	admin, err := first[model.User](db.Where(`NOT disabled AND (password_hash <> '' OR id IN (SELECT user_id FROM identities)) AND email IN (
-		SELECT user_email FROM grants WHERE role = @admin AND project = ''
-		UNION SELECT m.user_email FROM grants g JOIN memberships m ON m.team = g.team WHERE g.role = @admin AND g.project = '')`,
-		map[string]any{"admin": model.AdminRole}))
-	return admin != nil, err
+// DeleteGrant removes a grant.
+func (tx *Tx) DeleteGrant(id string) error { return tx.deleteGrants("id = ?", id) }
+
+func (tx *Tx) deleteGrants(condition string, args ...any) error {
+	if err := tx.touchGrantees(condition, args...); err != nil {
+		return err
+	}
+	return tx.wrote("delete grants", tx.db.Where(condition, args...).Delete(&grantRow{}))
+}
+
+// touchGrantees touches everyone who holds one of the grants that a condition selects, directly or through a team.
+func (tx *Tx) touchGrantees(condition string, args ...any) error {
+	emails, err := scan[string]("find who holds a grant", tx.db.Raw(`
+		WITH chosen AS (SELECT user_email, team FROM grants WHERE `+condition+`)
+		SELECT user_email FROM chosen WHERE team = ''
+		UNION SELECT user_email FROM memberships WHERE team IN (SELECT team FROM chosen)`, args...))
+	if err != nil {
+		return err
+	}
+	return tx.configure(mapped(emails, UserTopic)...)
 }

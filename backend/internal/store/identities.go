@@ -6,42 +6,51 @@ import (
 	"loadout/internal/model"
 )
 
-type identity struct{ Issuer, Subject, UserID string }
+type identityRow struct{ Issuer, Subject, UserID string }
 
-// UserByIdentity returns the user that an identity provider's subject is linked to, or nil.
-func (s *Store) UserByIdentity(ctx context.Context, issuer, subject string) (*model.User, error) {
-	return first[model.User](s.read(ctx).Where("id = (SELECT user_id FROM identities WHERE issuer = ? AND subject = ?)", issuer, subject))
+func (identityRow) TableName() string { return "identities" }
+
+// AccountByIdentity returns the account that an identity provider's subject is linked to, or nil.
+func (r Reader) AccountByIdentity(ctx context.Context, issuer, subject string) (*Account, error) {
+	const linked = "id = (SELECT user_id FROM identities WHERE issuer = ? AND subject = ?)"
+	return firstAccount(r.query(ctx).Where(linked, issuer, subject))
 }
 
 // HasIdentity reports whether a user is linked to some subject of an identity provider.
-func (s *Store) HasIdentity(ctx context.Context, userID, issuer string) (bool, error) {
-	linked, err := first[identity](s.read(ctx).Where("user_id = ? AND issuer = ?", userID, issuer))
-	return linked != nil, err
+func (r Reader) HasIdentity(ctx context.Context, userID, issuer string) (bool, error) {
+	return exists[identityRow](r.query(ctx).Where("user_id = ? AND issuer = ?", userID, issuer))
 }
 
 // AddIdentity links a user to an identity provider's subject.
 func (tx *Tx) AddIdentity(userID, issuer, subject string) error {
-	return tx.db.Create(&identity{issuer, subject, userID}).Error
+	if err := tx.configure(); err != nil {
+		return err
+	}
+	return insert(tx, []identityRow{{issuer, subject, userID}})
 }
 
 // GroupTeams returns every team without its members, and the names of those that a user is in through a group.
-func (s *Store) GroupTeams(ctx context.Context, email string) (teams []*model.Team, joined map[string]bool, err error) {
-	if teams, err = all[model.Team](s.read(ctx).Order("name")); err != nil {
+func (r Reader) GroupTeams(ctx context.Context, email string) (teams []*model.Team, joined map[string]bool, err error) {
+	rows, err := all[teamRow](r.query(ctx).Order("name"))
+	if err != nil {
 		return nil, nil, err
 	}
-	rows, err := all[membership](s.read(ctx).Where("user_email = ? AND via_group", email))
-	joined = make(map[string]bool, len(rows))
-	for _, row := range rows {
-		joined[row.Team] = true
+	memberships, err := all[membershipRow](r.query(ctx).Where("user_email = ? AND via_group", email))
+	joined = make(map[string]bool, len(memberships))
+	for _, membership := range memberships {
+		joined[membership.Team] = true
 	}
-	return teams, joined, err
+	return mapped(rows, (*teamRow).team), joined, err
 }
 
 // SetGroupMember adds a user to a team's group members, or takes them out.
 func (tx *Tx) SetGroupMember(team, email string, member bool) error {
-	tx.raise(UserTopic(email))
-	if member {
-		return insertNew(tx.db, []membership{{team, email, true}})
+	if err := tx.configure(UserTopic(email)); err != nil {
+		return err
 	}
-	return tx.db.Exec("DELETE FROM memberships WHERE team = ? AND user_email = ? AND via_group", team, email).Error
+	if member {
+		return insertNew(tx, membershipRow{team, email, true})
+	}
+	return tx.exec("delete a membership", map[string]any{"team": team, "email": email},
+		"DELETE FROM memberships WHERE team = @team AND user_email = @email AND via_group")
 }

@@ -18,8 +18,8 @@ type keySource struct {
 
 // reload takes up the source's keys, provided that they open everything stored.
 func (k *keySource) reload(db *gorm.DB) error {
-	var keyIDs []string
-	if err := db.Model(&ciphertext{}).Distinct().Pluck("key_id", &keyIDs).Error; err != nil {
+	keyIDs, err := scan[string]("list the keys in use", db.Raw("SELECT DISTINCT key_id FROM ciphertexts"))
+	if err != nil {
 		return err
 	}
 	keys, err := k.load(len(keyIDs) == 0)
@@ -36,7 +36,8 @@ func (k *keySource) reload(db *gorm.DB) error {
 }
 
 func errUnknownKey(id string) error {
-	return fmt.Errorf("the database holds secrets that were encrypted with another key (ID %s): add that key to LOADOUT_ENCRYPTION_KEYS", id)
+	return fmt.Errorf("the database holds secrets that were encrypted with another key (ID %s): "+
+		"add that key to LOADOUT_ENCRYPTION_KEYS", id)
 }
 
 func (k *keySource) open(row *ciphertext) (string, error) {
@@ -58,7 +59,7 @@ func (s *Store) FollowKeys(ctx context.Context) error {
 	if keys, err := s.keys.load(false); err != nil || keys.PrimaryID() == s.KeyID() {
 		return err
 	}
-	return s.keys.reload(s.read(ctx))
+	return s.keys.reload(s.query(ctx))
 }
 
 // Resealed is the outcome of Reseal.
@@ -71,9 +72,11 @@ type Resealed struct {
 // Reseal encrypts a few of the values that have another key with the first key. It looks at
 // those after an ID, and returns the last ID that it did, or "" if there were none.
 func (tx *Tx) Reseal(after string) (done Resealed, last string, err error) {
-	const batch = 100
+	const perTransaction = 100
 	keys := tx.store.keys.current.Load()
-	rows, err := all[ciphertext](tx.db.Where("key_id <> ? AND id > ?", keys.PrimaryID(), after).Order("id").Limit(batch))
+	// The lock keeps the end of a task from destroying a version that would then be written back.
+	others := tx.locking(forUpdate).Where("key_id <> ? AND id > ?", keys.PrimaryID(), after)
+	rows, err := all[ciphertext](others.Order("id").Limit(perTransaction))
 	if err != nil || len(rows) == 0 {
 		return done, "", err
 	}
@@ -90,5 +93,5 @@ func (tx *Tx) Reseal(after string) (done Resealed, last string, err error) {
 			done.Damaged++
 		}
 	}
-	return done, rows[len(rows)-1].ID, upsert(tx.db, rows)
+	return done, rows[len(rows)-1].ID, upsert(tx, rows...)
 }

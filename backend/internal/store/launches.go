@@ -5,94 +5,125 @@ import (
 	"slices"
 	"strings"
 
-	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"loadout/internal/model"
 )
 
-// Launch is a task, with its frozen snapshot, that is waiting to be stored.
+// Launch is a new task, with its frozen snapshot, and what is never shown of it.
 type Launch struct {
-	Task *model.Task
-	// AsOf is a revision from before anything that the launch depends on was read.
-	AsOf int64
+	Task      *model.Task
+	TokenHash string
+	// IdempotencyKey is a digest of the caller and their key, or empty. RequestDigest goes with it.
+	IdempotencyKey, RequestDigest string
 
+	// Topics cover all that the launch was worked out from, and AsOf is a revision from before any of that was read.
+	Topics []Topic
+	AsOf   int64
+}
+
+func (l *Launch) row() taskRow {
+	t := l.Task
+	return taskRow{
+		ID: t.ID, Status: t.Status, Project: t.Project, Environment: t.Environment, Agent: t.Agent, Label: t.Label,
+		UserEmail: t.User, UserID: t.UserID, LaunchedBy: t.LaunchedBy, LaunchedByID: t.LaunchedByID,
+		SnapshotDigest: t.SnapshotDigest, CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt,
+		TokenHash: l.TokenHash, IdempotencyKey: l.IdempotencyKey, RequestDigest: l.RequestDigest,
+	}
+}
+
+type pendingLaunch struct {
+	Launch
 	stored bool
 }
 
-// Launch stores a task durably. It reports false, and stores nothing, if the access rules or the
-// configuration changed after AsOf or the idempotency key was taken: the launch must then be worked out again.
-func (s *Store) Launch(ctx context.Context, launch Launch) (bool, error) {
-	if err := s.launches.do(ctx, &launch); err != nil {
+// Launch stores a task durably, in one commit with those of concurrent callers. It reports false, and stores nothing,
+// if one of the launch's topics has changed or its idempotency key is taken.
+func (s *Store) Launch(ctx context.Context, launch Launch) (stored bool, err error) {
+	pending := &pendingLaunch{Launch: launch}
+	if err := s.launches.do(ctx, pending); err != nil {
 		return false, err
 	}
-	return launch.stored, nil
+	return pending.stored, nil
 }
 
-// Launch stores a task as part of a change, where nothing can overtake it.
-func (tx *Tx) Launch(_ context.Context, launch Launch) (bool, error) {
-	if err := insertSnapshots(tx.db, map[string]*model.Snapshot{launch.Task.Snapshot.Digest: launch.Task.Snapshot}); err != nil {
+// Launch stores a task that was worked out within this transaction, where no change can overtake it.
+// It reports false if the idempotency key is taken.
+func (tx *Tx) Launch(launch Launch) (stored bool, err error) {
+	if err := tx.configure(); err != nil {
 		return false, err
 	}
-	err := insertTasks(tx.db, []*Launch{&launch})
-	return launch.stored, err
+	if err := tx.joinLaunches(); err != nil {
+		return false, err
+	}
+	if err := tx.insertSnapshots([]*model.Snapshot{launch.Task.Snapshot}); err != nil {
+		return false, err
+	}
+	pending := &pendingLaunch{Launch: launch}
+	err = tx.insertTasks([]*pendingLaunch{pending})
+	return pending.stored, err
 }
 
-func (s *Store) insertLaunches(ctx context.Context, launches []*Launch) error {
-	var revision int64
-	snapshots := map[string]*model.Snapshot{}
-	err := s.writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
-		// With the lock held no change is in flight, so the revisions read next stay true until the commit.
-		if err := s.lock(db, true); err != nil {
+func (s *Store) launchBatch(ctx context.Context, launches []*pendingLaunch) error {
+	var (
+		revision  int64
+		snapshots []*model.Snapshot
+	)
+	err := s.inTx(ctx, batch, func(tx *Tx) error {
+		if err := tx.joinLaunches(); err != nil {
 			return err
 		}
-		if err := s.syncOn(db); err != nil {
+		// A change that must see these tasks has either committed, and shows here, or waits for this commit.
+		if err := tx.sync(); err != nil {
 			return err
 		}
 		revision = s.Revision()
-		launches = slices.DeleteFunc(launches, func(launch *Launch) bool {
-			task := launch.Task
-			return !s.Unchanged(launch.AsOf, AccessTopic, TokensTopic, UserTopic(task.User), UserTopic(task.LaunchedBy)) ||
-				!s.Unchanged(launch.AsOf, ConfigTopics(task.Project)...)
-		})
-		for _, launch := range launches {
-			if known, ok := s.storedSnapshots.Get(launch.Task.Snapshot.Digest); !ok || !s.Unchanged(known, snapshotsTopic) {
-				snapshots[launch.Task.Snapshot.Digest] = launch.Task.Snapshot
-			}
-		}
-		if err := insertSnapshots(db, snapshots); err != nil {
+		launches = slices.DeleteFunc(launches, func(l *pendingLaunch) bool { return !s.Unchanged(l.AsOf, l.Topics...) })
+		snapshots = s.unstoredSnapshots(launches)
+		if err := tx.insertSnapshots(snapshots); err != nil {
 			return err
 		}
-		return insertTasks(db, launches)
+		return tx.insertTasks(launches)
 	})
-	if err == nil {
-		for digest := range snapshots {
-			s.storedSnapshots.Add(digest, revision)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	for _, snapshot := range snapshots {
+		s.storedSnapshots.Add(snapshot.Digest, revision)
+	}
+	return nil
 }
 
-func insertTasks(db *gorm.DB, launches []*Launch) error {
+func (s *Store) unstoredSnapshots(launches []*pendingLaunch) []*model.Snapshot {
+	var snapshots []*model.Snapshot
+	for _, launch := range launches {
+		snapshot := launch.Task.Snapshot
+		if storedAt, ok := s.storedSnapshots.Get(snapshot.Digest); !ok || !s.Unchanged(storedAt, snapshotsTopic) {
+			snapshots = append(snapshots, snapshot)
+		}
+	}
+	return snapshots
+}
+
+func (tx *Tx) insertTasks(launches []*pendingLaunch) error {
 	if len(launches) == 0 {
 		return nil
 	}
-	// Taking idempotency keys in one order keeps two replicas from deadlocking.
-	slices.SortFunc(launches, func(a, b *Launch) int { return strings.Compare(a.Task.IdempotencyKey, b.Task.IdempotencyKey) })
-	tasks, ids := make([]*model.Task, len(launches)), make([]string, len(launches))
-	for i, launch := range launches {
-		tasks[i], ids[i] = launch.Task, launch.Task.ID
-	}
-	if launches[len(launches)-1].Task.IdempotencyKey != "" {
+	// Taking idempotency keys in one order keeps two batches from deadlocking.
+	slices.SortFunc(launches, func(a, b *pendingLaunch) int { return strings.Compare(a.IdempotencyKey, b.IdempotencyKey) })
+	db := tx.db
+	if launches[len(launches)-1].IdempotencyKey != "" {
 		// Being ready for a conflict costs every row, so it waits for a key that could have one.
-		db = db.Clauses(clause.OnConflict{DoNothing: true}).Session(&gorm.Session{})
+		db = db.Clauses(clause.OnConflict{DoNothing: true})
 	}
-	result := db.Create(tasks)
-	if result.Error != nil {
-		return result.Error
+	result := db.Create(mapped(launches, (*pendingLaunch).row))
+	if err := tx.wrote("insert tasks", result); err != nil {
+		return err
 	}
-	if int(result.RowsAffected) < len(tasks) {
-		if err := db.Model(&model.Task{}).Where("id IN ?", slices.Clone(ids)).Pluck("id", &ids).Error; err != nil {
+	ids := mapped(launches, func(l *pendingLaunch) string { return l.Task.ID })
+	if int(result.RowsAffected) < len(launches) {
+		var err error
+		if ids, err = scan[string]("find the new tasks", tx.db.Raw("SELECT id FROM tasks WHERE id IN ?", ids)); err != nil {
 			return err
 		}
 	}

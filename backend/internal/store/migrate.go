@@ -19,18 +19,19 @@ func (db *database) migrate(ctx context.Context) error {
 		dialect = goose.DialectPostgres
 		holder, err := db.readerPool.BeginTx(ctx, nil)
 		if err != nil {
-			return err
+			return fmt.Errorf("begin to migrate: %w", err)
 		}
 		defer func() { _ = holder.Rollback() }() // Ending the transaction only releases the lock.
-		if _, err := holder.ExecContext(ctx, "SELECT pg_advisory_xact_lock($1)", migrationLock); err != nil {
-			return err
+		if _, err := holder.ExecContext(ctx, "SELECT pg_advisory_xact_lock($1)", int64(migrationLock)); err != nil {
+			return fmt.Errorf("wait for another replica to migrate: %w", err)
 		}
 	}
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, db.writerPool, files)
+	provider, err := goose.NewProvider(dialect, db.writerPool, files,
+		goose.WithGoMigrations(goose.NewGoMigration(3, &goose.GoFunc{RunTx: fillMentions}, nil)))
 	if err != nil {
 		return err
 	}
@@ -39,7 +40,8 @@ func (db *database) migrate(ctx context.Context) error {
 		return fmt.Errorf("read the schema version: %w", err)
 	}
 	if current > known {
-		return fmt.Errorf("the database has schema version %d, and this Loadout knows only %d: run a newer Loadout, or restore a backup", current, known)
+		return fmt.Errorf("the database has schema version %d, and this Loadout knows only %d: "+
+			"run a newer Loadout, or restore a backup", current, known)
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate the schema: %w", err)

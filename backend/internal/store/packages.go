@@ -2,10 +2,10 @@ package store
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"gorm.io/gorm"
-
-	"time"
 
 	"loadout/internal/credential"
 	"loadout/internal/model"
@@ -35,30 +35,34 @@ type templateApproval struct {
 	Approval model.Approval `gorm:"serializer:json"`
 }
 
-func (s *Store) packageVersion(ctx context.Context, name, version string) *gorm.DB {
-	return s.read(ctx).Where("name = ? AND version = ?", name, version)
+func (templateApproval) TableName() string { return "template_approvals" }
+
+func packageVersion(db *gorm.DB, name, version string) (*packageRow, error) {
+	return one[packageRow](db.Where("name = ? AND version = ?", name, version), "package version", name+"@"+version)
 }
 
 // Package returns a published version with the trust of its templates.
-func (s *Store) Package(ctx context.Context, name, version string) (*resolve.Package, error) {
-	load := func(ctx context.Context) (*resolve.Package, error) {
-		row, err := one[packageRow](s.packageVersion(ctx, name, version).Omit("files"), "package version", name+"@"+version)
+func (r Reader) Package(ctx context.Context, name, version string) (*resolve.Package, error) {
+	load := func(ctx context.Context, r Reader) (*resolve.Package, error) {
+		row, err := packageVersion(r.query(ctx).Omit("files"), name, version)
 		if err != nil {
 			return nil, err
 		}
-		approvals, err := all[templateApproval](s.read(ctx).Where("package = ?", name))
+		approvals, err := all[templateApproval](r.query(ctx).Where("package = ?", name))
 		if err != nil {
 			return nil, err
 		}
 		return row.assemble(approvals), nil
 	}
-	return s.packages.Get(ctx, packageKey{name, version}, load, PackagesTopic)
+	return r.store.packages.Get(ctx, r, packageKey{name, version}, load, packageTopic(name))
 }
 
 func (r *packageRow) assemble(approvals []*templateApproval) *resolve.Package {
 	pkg := &resolve.Package{
-		PackageVersion: model.PackageVersion{Manifest: r.Manifest, Digest: r.Digest, PublishedBy: r.PublishedBy, PublishedAt: r.PublishedAt},
-		Servers:        resolve.Named[model.Server]{},
+		PackageVersion: model.PackageVersion{
+			Manifest: r.Manifest, Digest: r.Digest, PublishedBy: r.PublishedBy, PublishedAt: r.PublishedAt,
+		},
+		Servers: resolve.Named[model.Server]{},
 	}
 	for _, spec := range r.Manifest.Templates {
 		template := model.NewServer(model.Home{Scope: model.PackageScope, Package: r.Name, Version: r.Version}, spec)
@@ -68,7 +72,10 @@ func (r *packageRow) assemble(approvals []*templateApproval) *resolve.Package {
 	for _, row := range approvals {
 		// Without an approval of its own digest, a template is shown against the newest of its name.
 		template := pkg.Servers.Get(row.Name)
-		if template != nil && !template.Trusted && (row.Digest == template.Digest || template.Trust == nil || row.Approval.At.After(template.Trust.At)) {
+		if template == nil || template.Trusted {
+			continue
+		}
+		if row.Digest == template.Digest || template.Trust == nil || row.Approval.At.After(template.Trust.At) {
 			template.SetApproval(credential.MaskApproval(&row.Approval))
 		}
 	}
@@ -76,8 +83,8 @@ func (r *packageRow) assemble(approvals []*templateApproval) *resolve.Package {
 }
 
 // PackageFiles returns the files of a published version.
-func (s *Store) PackageFiles(ctx context.Context, name, version string) (map[string]string, error) {
-	row, err := one[packageRow](s.packageVersion(ctx, name, version).Select("files"), "package version", name+"@"+version)
+func (r Reader) PackageFiles(ctx context.Context, name, version string) (map[string]string, error) {
+	row, err := packageVersion(r.query(ctx).Select("files"), name, version)
 	if err != nil {
 		return nil, err
 	}
@@ -85,8 +92,9 @@ func (s *Store) PackageFiles(ctx context.Context, name, version string) (map[str
 }
 
 // Packages sums up the package of a name or, with none, every package.
-func (s *Store) Packages(ctx context.Context, name string) (resolve.Named[model.Package], error) {
-	rows, err := all[packageRow](whereSet(s.read(ctx), "lower(name)", model.Fold(name)).Select("name", "version", "description").Order("published_at DESC"))
+func (r Reader) Packages(ctx context.Context, name string) (resolve.Named[model.Package], error) {
+	query := whereSet(r.query(ctx), "lower(name)", model.Fold(name))
+	rows, err := all[packageRow](query.Select("name", "version", "description").Order("published_at DESC"))
 	packages := resolve.Named[model.Package]{}
 	for _, row := range rows {
 		pkg := packages.Get(row.Name)
@@ -99,40 +107,46 @@ func (s *Store) Packages(ctx context.Context, name string) (resolve.Named[model.
 	return packages, err
 }
 
-// ProjectsWithPackage lists the projects that have a package attached, in the given version or, with none, in any.
-func (s *Store) ProjectsWithPackage(ctx context.Context, name, version string) (projects []string, err error) {
-	err = whereSet(s.read(ctx).Model(&model.Attachment{}).Where("name = ?", name), "version", version).Order("project").Pluck("project", &projects).Error
-	return projects, err
-}
-
-// ProjectsWithProfile lists the projects that have an agent profile attached.
-func (s *Store) ProjectsWithProfile(ctx context.Context, name string) (projects []string, err error) {
-	err = s.read(ctx).Model(&model.ProfileAttachment{}).Where("name = ?", name).Order("project").Pluck("project", &projects).Error
-	return projects, err
-}
-
 // Publish stores a new version.
 func (tx *Tx) Publish(version *model.PackageVersion, files map[string]string) error {
-	return tx.db.Create(&packageRow{
-		version.Name, version.Version, version.Description, version.Digest, version.PublishedBy, version.PublishedAt, version.Manifest, files,
-	}).Error
+	row := &packageRow{
+		Name: version.Name, Version: version.Version, Description: version.Description, Digest: version.Digest,
+		PublishedBy: version.PublishedBy, PublishedAt: version.PublishedAt, Manifest: version.Manifest, Files: files,
+	}
+	if err := tx.save(row, packageTopic(version.Name)); err != nil {
+		return err
+	}
+	names := slices.Clone(version.Requirements)
+	for _, flow := range version.Flows {
+		names = append(names, refNames(flow.Refs)...)
+		for _, node := range flow.Nodes {
+			names = append(names, refNames(node.Refs)...)
+		}
+	}
+	return tx.setMentions(mentionRow{Kind: model.FromPackage, Name: version.Name, Version: version.Version}, names...)
 }
 
 // DeletePackage removes one version or, with none given, all. Trust goes with the last version.
 func (tx *Tx) DeletePackage(name, version string) error {
-	tx.raise(PackagesTopic)
-	if err := whereSet(tx.db.Where("name = ?", name), "version", version).Delete(&packageRow{}).Error; err != nil {
+	if err := tx.configure(packageTopic(name)); err != nil {
 		return err
 	}
-	return tx.db.Exec("DELETE FROM template_approvals WHERE package = ? AND package NOT IN (SELECT name FROM package_versions)", name).Error
+	return tx.exec("delete a package", map[string]any{"name": name, "version": version, "kind": model.FromPackage},
+		"DELETE FROM package_versions WHERE name = @name AND @version IN ('', version)",
+		"DELETE FROM mentions WHERE project = '' AND kind = @kind AND name = @name AND @version IN ('', version)",
+		"DELETE FROM template_approvals WHERE package = @name AND package NOT IN (SELECT name FROM package_versions)")
 }
 
-func (tx *Tx) saveTemplateApproval(template *model.Server) error {
-	tx.raise(PackagesTopic)
-	row := templateApproval{Package: template.Package, Name: model.Fold(template.Name), Digest: template.Digest}
+func (tx *Tx) saveTemplateApproval(ctx context.Context, template *model.Server) error {
+	projects, err := tx.ProjectsWithPackage(ctx, template.Package, "")
+	if err != nil {
+		return err
+	}
+	topics := append(mapped(projects, projectTopic), packageTopic(template.Package))
+	row := &templateApproval{Package: template.Package, Name: model.Fold(template.Name), Digest: template.Digest}
 	if !template.Trusted {
-		return tx.db.Delete(&row).Error
+		return tx.delete(row, topics...)
 	}
 	row.Approval = *template.Approval()
-	return upsert(tx.db, []templateApproval{row})
+	return tx.save(row, topics...)
 }

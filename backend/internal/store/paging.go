@@ -16,6 +16,9 @@ type order struct {
 	searched string
 }
 
+// byName ignores letter case.
+var byName = order{column: "lower(name)", searched: "name"}
+
 var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
 // apply narrows a query to the rows of one page, and one more to show whether there is another.
@@ -46,16 +49,16 @@ func whereSet(db *gorm.DB, column, value string) *gorm.DB {
 	return db.Where(column+" = ?", value)
 }
 
-// within returns the condition that a row's project and environment are inside a reach.
-func within(reach model.Reach) (condition string, args []any) {
-	if reach.Everywhere {
+// within returns the condition that a row's project and environment are among some places.
+func within(in model.PlaceSet) (condition string, args []any) {
+	if in.Everywhere {
 		return "1 = 1", nil
 	}
-	if reach.AllProjects {
+	if in.AllProjects {
 		return "project <> ''", nil
 	}
 	var projects, environments []string
-	for _, place := range reach.Places {
+	for _, place := range in.Places {
 		if place.Environment == "" {
 			projects = append(projects, place.Project)
 		} else {
@@ -63,7 +66,7 @@ func within(reach model.Reach) (condition string, args []any) {
 		}
 	}
 	switch {
-	case len(reach.Places) == 0:
+	case len(in.Places) == 0:
 		return "1 = 0", nil
 	case len(environments) == 0:
 		return "project IN ?", []any{projects}
@@ -72,7 +75,7 @@ func within(reach model.Reach) (condition string, args []any) {
 	}
 }
 
-func whereWithin(db *gorm.DB, reach model.Reach) *gorm.DB {
-	condition, args := within(reach)
+func whereWithin(db *gorm.DB, in model.PlaceSet) *gorm.DB {
+	condition, args := within(in)
 	return db.Where(condition, args...)
 }

@@ -2,37 +2,63 @@ package store
 
 import (
 	"context"
-	"regexp"
+	"encoding/json"
+	"fmt"
 
 	"gorm.io/gorm"
+
+	"loadout/internal/model"
 )
 
-var anyDigest = regexp.MustCompile(`sha256:[0-9a-f]{64}`)
+// pinning is the part of a server's spec, a binding, a manifest or a snapshot that pins tools.
+type pinning struct {
+	Tools              []model.ToolRule
+	Templates, Servers []pinning
+}
 
-// Pins returns the tool digests that servers, bindings, packages and active tasks pin. It reads
-// their documents as text, so it returns other digests too. That only ever keeps a record longer.
-func (s *Store) Pins(ctx context.Context) (map[string]bool, error) {
+func (p *pinning) addTo(pins map[string]bool) {
+	for _, rule := range p.Tools {
+		if rule.Digest != "" {
+			pins[rule.Digest] = true
+		}
+	}
+	for _, part := range append(p.Templates, p.Servers...) {
+		part.addTo(pins)
+	}
+}
+
+// Pins returns the tool digests that servers, bindings, packages and active tasks pin. It reads all their documents.
+// Only pruning asks, and an index would cost each save and each new snapshot a row for every pin.
+func (r Reader) Pins(ctx context.Context) (map[string]bool, error) {
 	pins := map[string]bool{}
-	return pins, s.view(ctx, func(db *gorm.DB) error {
-		rows, err := db.Raw(`SELECT spec FROM servers WHERE spec LIKE @pinned
-			UNION ALL SELECT tools FROM bindings WHERE tools LIKE @pinned
-			UNION ALL SELECT manifest FROM package_versions WHERE manifest LIKE @pinned
-			UNION ALL SELECT document FROM snapshots WHERE document LIKE '%"tools"%'
-				AND EXISTS (SELECT 1 FROM tasks WHERE snapshot_digest = snapshots.digest AND status = 'active')`,
-			map[string]any{"pinned": "%sha256:%"}).Rows()
-		if err != nil {
+	if err := readPins(r.query(ctx), pins); err != nil {
+		return nil, fmt.Errorf("find the pinned tools: %w", err)
+	}
+	return pins, nil
+}
+
+func readPins(db *gorm.DB, pins map[string]bool) error {
+	rows, err := db.Raw(`SELECT spec FROM servers
+		UNION ALL SELECT '{"tools":' || tools || '}' FROM bindings WHERE tools IS NOT NULL
+		UNION ALL SELECT manifest FROM package_versions
+		UNION ALL SELECT document FROM snapshots
+			WHERE EXISTS (SELECT 1 FROM tasks WHERE snapshot_digest = snapshots.digest AND status = 'active')`).Rows()
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var (
+			text     []byte
+			document pinning
+		)
+		if err := rows.Scan(&text); err != nil {
 			return err
 		}
-		defer rows.Close()
-		for rows.Next() {
-			var document []byte
-			if err := rows.Scan(&document); err != nil {
-				return err
-			}
-			for _, digest := range anyDigest.FindAll(document, -1) {
-				pins[string(digest)] = true
-			}
+		if err := json.Unmarshal(text, &document); err != nil {
+			return err
 		}
-		return rows.Err()
-	})
+		document.addTo(pins)
+	}
+	return rows.Err()
 }

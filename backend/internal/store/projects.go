@@ -6,23 +6,54 @@ import (
 	"loadout/internal/model"
 )
 
-// Projects lists the projects that a reach touches.
-func (s *Store) Projects(ctx context.Context, reach model.Reach, query model.PageQuery) (model.Page[*model.Project], error) {
-	db := s.read(ctx)
-	if !reach.Everywhere {
-		names := make([]string, len(reach.Places))
-		for i, place := range reach.Places {
-			names[i] = place.Project
-		}
-		db = db.Where("name IN ?", names)
+type projectRow struct {
+	Name           string `gorm:"primaryKey"`
+	Description    string
+	AllowedHostEnv []string     `gorm:"serializer:json"`
+	Stamp          stampColumns `gorm:"embedded"`
+}
+
+func (projectRow) TableName() string { return "projects" }
+
+func (r *projectRow) project() *model.Project {
+	spec := model.ProjectSpec{Name: r.Name, Description: r.Description, AllowedHostEnv: r.AllowedHostEnv}
+	return &model.Project{ProjectSpec: spec, Stamp: model.Stamp(r.Stamp)}
+}
+
+// Projects lists the projects that some places are in.
+func (r Reader) Projects(ctx context.Context, in model.PlaceSet, query model.PageQuery) (model.Page[*model.Project], error) {
+	db := r.query(ctx)
+	if !in.Everywhere {
+		db = db.Where("name IN ?", mapped(in.Places, func(place model.Place) string { return place.Project }))
 	}
-	return page(db, order{column: "lower(name)", searched: "name"}, query, func(project *model.Project) string { return model.Fold(project.Name) })
+	rows, err := page(db, byName, query, func(row *projectRow) string { return model.Fold(row.Name) })
+	return model.MapPage(rows, (*projectRow).project), err
 }
 
 // HasProject reports whether a name is taken, whatever the letter case.
-func (s *Store) HasProject(ctx context.Context, name string) (bool, error) {
-	project, err := first[model.Project](s.read(ctx).Where("lower(name) = ?", model.Fold(name)))
-	return project != nil, err
+func (r Reader) HasProject(ctx context.Context, name string) (bool, error) {
+	return exists[projectRow](r.query(ctx).Where("lower(name) = ?", model.Fold(name)))
+}
+
+// LockPlace keeps a project or an environment from being deleted until the transaction ends, so that what the
+// transaction records there is marked or removed with the rest. It fails if the place is gone.
+func (tx *Tx) LockPlace(place model.Place) error {
+	if place.Project == "" {
+		return nil
+	}
+	_, err := one[projectRow](tx.locking(againstDeletion).Where("name = ?", place.Project), "project", place.Project)
+	if err != nil || place.Environment == "" {
+		return err
+	}
+	query := tx.locking(againstDeletion).Where("project = ? AND name = ?", place.Project, place.Environment)
+	_, err = one[environmentRow](query, "environment", place.Environment)
+	return err
+}
+
+// SaveProject creates or replaces a project, and stamps it.
+func (tx *Tx) SaveProject(project *model.Project) error {
+	row := &projectRow{project.Name, project.Description, project.AllowedHostEnv, tx.restamp(&project.Stamp)}
+	return tx.save(row, projectTopic(project.Name))
 }
 
 // DeletedMark is added to the name of a project or environment in the tasks and events that outlive it.
@@ -30,43 +61,28 @@ func (s *Store) HasProject(ctx context.Context, name string) (bool, error) {
 const DeletedMark = " (deleted)"
 
 // DeleteProject removes a project with all that is in it, and its grants.
-func (tx *Tx) DeleteProject(project *model.Project) error {
-	tx.raise(AccessTopic)
-	if err := tx.retireSecrets("project = ?", project.Name); err != nil {
+func (tx *Tx) DeleteProject(name string) error {
+	if err := tx.holdLaunches(); err != nil {
 		return err
 	}
-	err := tx.execAll([]string{
+	if err := tx.retireSecrets("project = ?", name); err != nil {
+		return err
+	}
+	// This waits for those who have locked the place, so it goes before the statements that must see their records.
+	if err := tx.delete(&projectRow{Name: name}, projectTopic(name), testsTopic(name)); err != nil {
+		return err
+	}
+	if err := tx.deleteGrants("project = ?", name); err != nil {
+		return err
+	}
+	args := map[string]any{
+		"project": name, "marked": name + DeletedMark, "servers": "%/" + likeEscaper.Replace(name) + "/%/%/%",
+	}
+	return tx.exec("delete what a project holds", args,
 		"DELETE FROM servers WHERE project = @project",
-		"DELETE FROM grants WHERE project = @project",
+		"DELETE FROM mentions WHERE project = @project",
 		"DELETE FROM test_results WHERE project = @project",
-		"DELETE FROM call_totals WHERE server_key LIKE @servers ESCAPE '\\'",
+		`DELETE FROM call_totals WHERE server_key LIKE @servers ESCAPE '\'`,
 		"UPDATE tasks SET project = @marked WHERE project = @project",
-		"UPDATE audit_events SET project = @marked WHERE project = @project",
-	}, map[string]any{"project": project.Name, "marked": project.Name + DeletedMark, "servers": "%/" + likeEscaper.Replace(project.Name) + "/%/%/%"})
-	if err != nil {
-		return err
-	}
-	return tx.Delete(project)
-}
-
-// DeleteEnvironment removes an environment with its servers, secrets and grants.
-func (tx *Tx) DeleteEnvironment(environment *model.Environment) error {
-	tx.raise(AccessTopic)
-	if err := tx.retireSecrets("project = ? AND environment = ?", environment.Project, environment.Name); err != nil {
-		return err
-	}
-	err := tx.execAll([]string{
-		"DELETE FROM servers WHERE project = @project AND environment = @name",
-		"DELETE FROM grants WHERE project = @project AND environment = @name",
-		"DELETE FROM call_totals WHERE server_key LIKE @servers ESCAPE '\\'",
-		"UPDATE tasks SET environment = @marked WHERE project = @project AND environment = @name",
-		"UPDATE audit_events SET environment = @marked WHERE project = @project AND environment = @name",
-	}, map[string]any{
-		"project": environment.Project, "name": environment.Name, "marked": environment.Name + DeletedMark,
-		"servers": "environment/" + likeEscaper.Replace(environment.Project+"/"+environment.Name) + "/%",
-	})
-	if err != nil {
-		return err
-	}
-	return tx.Delete(environment)
+		"UPDATE audit_events SET project = @marked WHERE project = @project")
 }

@@ -7,7 +7,6 @@ import (
 	"gorm.io/gorm"
 
 	"loadout/internal/model"
-	"loadout/internal/resolve"
 )
 
 type serverRow struct {
@@ -16,7 +15,7 @@ type serverRow struct {
 	Name        string           `gorm:"primaryKey"`
 	Spec        model.ServerSpec `gorm:"serializer:json"`
 	Approval    *model.Approval  `gorm:"serializer:json"`
-	model.Stamp
+	Stamp       stampColumns     `gorm:"embedded"`
 }
 
 func (serverRow) TableName() string { return "servers" }
@@ -30,7 +29,7 @@ func (r *serverRow) server() *model.Server {
 	}
 	server := model.NewServer(home, r.Spec)
 	server.SetApproval(r.Approval)
-	server.Stamp = r.Stamp
+	server.Stamp = model.Stamp(r.Stamp)
 	return server
 }
 
@@ -40,15 +39,21 @@ type serverVersion struct {
 	Revision                   int64
 }
 
+func (r *serverRow) version() serverVersion {
+	return serverVersion{r.Project, r.Environment, r.Name, r.Stamp.Revision}
+}
+
 // readServers returns the servers of a project and its environments or, with no project, those of the platform.
-func (s *Store) readServers(db *gorm.DB, project string) ([]*model.Server, error) {
-	var versions []serverVersion
-	if err := db.Raw("SELECT project, environment, name, revision FROM servers WHERE project = ? ORDER BY revision", project).Scan(&versions).Error; err != nil {
+// It decodes only those that this process has not met in their present state.
+func (r Reader) readServers(db *gorm.DB, project string) ([]*model.Server, error) {
+	const list = "SELECT project, environment, name, revision FROM servers WHERE project = ? ORDER BY revision"
+	versions, err := scan[serverVersion]("list servers", db.Raw(list, project))
+	if err != nil {
 		return nil, err
 	}
 	servers := make([]*model.Server, 0, len(versions))
 	for _, version := range versions {
-		if known, ok := s.servers.Get(version); ok {
+		if known := r.knownServer(version); known != nil {
 			servers = append(servers, known)
 			continue
 		}
@@ -56,53 +61,53 @@ func (s *Store) readServers(db *gorm.DB, project string) ([]*model.Server, error
 		servers = slices.DeleteFunc(servers, func(server *model.Server) bool { return server.Revision == version.Revision })
 		rows, err := all[serverRow](db.Where("project = ? AND revision >= ?", project, version.Revision))
 		for _, row := range rows {
-			servers = append(servers, row.server())
-			s.servers.Add(serverVersion{project, row.Environment, row.Name, row.Revision}, servers[len(servers)-1])
+			server := r.knownServer(row.version())
+			if server == nil {
+				server = row.server()
+				r.store.servers.Add(row.version(), server)
+			}
+			servers = append(servers, server)
 		}
 		return servers, err
 	}
 	return servers, nil
 }
 
-// SaveServer creates or replaces a server with its trust, and stamps it. For a template, which cannot change, it saves only the trust.
-func (tx *Tx) SaveServer(server *model.Server) error {
-	if server.Scope == model.PackageScope {
-		return tx.saveTemplateApproval(server)
+func (r Reader) knownServer(version serverVersion) *model.Server {
+	if r.tx != nil && r.tx.servers[version] != nil {
+		return r.tx.servers[version]
 	}
-	tx.raise(configTopic(server.Project))
-	server.Stamp = tx.stamp()
-	return upsert(tx.db, []serverRow{{server.Project, server.Environment, model.Fold(server.Name), server.ServerSpec, server.Approval(), server.Stamp}})
+	server, _ := r.store.servers.Get(version)
+	return server
+}
+
+// SaveServer creates or replaces a server with its trust, and stamps it.
+// For a template, which cannot change, it saves only the trust.
+func (tx *Tx) SaveServer(ctx context.Context, server *model.Server) error {
+	if server.Scope == model.PackageScope {
+		return tx.saveTemplateApproval(ctx, server)
+	}
+	row := keyOfServer(server)
+	row.Spec, row.Approval, row.Stamp = server.ServerSpec, server.Approval(), tx.restamp(&server.Stamp)
+	if tx.servers == nil {
+		tx.servers = map[serverVersion]*model.Server{}
+	}
+	tx.servers[row.version()] = row.server()
+	return tx.save(row, configTopic(server.Project))
 }
 
 // DeleteServer removes a server.
 func (tx *Tx) DeleteServer(server *model.Server) error {
-	tx.raise(configTopic(server.Project))
-	return tx.db.Exec("DELETE FROM servers WHERE project = ? AND environment = ? AND name = ?", server.Project, server.Environment, model.Fold(server.Name)).Error
+	if err := tx.configure(configTopic(server.Project)); err != nil {
+		return err
+	}
+	// GORM would take the empty parts of the key for parts to leave open.
+	row := keyOfServer(server)
+	result := tx.db.Exec("DELETE FROM servers WHERE project = ? AND environment = ? AND name = ?",
+		row.Project, row.Environment, row.Name)
+	return tx.wrote("delete a server", result)
 }
 
-// ProjectsNaming lists the projects whose configuration may name a ref or bind a server of that name.
-// It is a quick first cut: only resolving the project tells.
-func (s *Store) ProjectsNaming(ctx context.Context, name string) ([]string, error) {
-	var projects []string
-	err := s.read(ctx).Raw(`
-		SELECT project FROM bindings WHERE lower(target) LIKE @name
-		UNION SELECT project FROM environments WHERE lower(required) LIKE @name OR lower(additional) LIKE @name
-		UNION SELECT project FROM attachments WHERE (name, version) IN (SELECT name, version FROM package_versions WHERE lower(manifest) LIKE @name)
-		UNION SELECT project FROM profile_attachments WHERE name IN (SELECT name FROM profiles WHERE lower(required) LIKE @name OR lower(additional) LIKE @name)
-		ORDER BY project`, map[string]any{"name": mentions(name)}).Scan(&projects).Error
-	return projects, err
-}
-
-// BindingsTo returns every project's bindings that target a platform server.
-func (s *Store) BindingsTo(ctx context.Context, server *model.Server) ([]*model.Binding, error) {
-	bindings, err := all[model.Binding](s.read(ctx).Where("lower(target) LIKE ?", mentions(server.Name)).Order("project, ref"))
-	return slices.DeleteFunc(bindings, func(binding *model.Binding) bool { return !binding.Target.Is(server) }), err
-}
-
-// mentions returns a pattern for lower-cased JSON text that may hold a name as a string.
-func mentions(name string) string { return `%"` + model.Fold(name) + `"%` }
-
-// Platform returns the installation-wide configuration.
-func (s *Store) Platform(ctx context.Context) (*resolve.Platform, error) {
-	return s.platform.Get(ctx, struct{}{}, s.loadPlatform, PlatformTopic)
+func keyOfServer(server *model.Server) *serverRow {
+	return &serverRow{Project: server.Project, Environment: server.Environment, Name: model.Fold(server.Name)}
 }

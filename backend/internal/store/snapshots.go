@@ -3,13 +3,13 @@ package store
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
 	jsonv1 "github.com/go-json-experiment/json/v1"
-	"gorm.io/gorm"
 
 	"loadout/internal/model"
 )
@@ -34,14 +34,17 @@ type snapshotRow struct {
 func (snapshotRow) TableName() string { return "snapshots" }
 
 // Snapshot returns a task's snapshot.
-func (s *Store) Snapshot(ctx context.Context, digest string) (*model.Snapshot, error) {
-	return s.snapshots.Get(ctx, digest, func(ctx context.Context) (*model.Snapshot, error) {
-		row, err := one[snapshotRow](s.read(ctx).Where("digest = ?", digest), "snapshot", digest)
+func (r Reader) Snapshot(ctx context.Context, digest string) (*model.Snapshot, error) {
+	return r.store.snapshots.Get(ctx, r, digest, func(ctx context.Context, r Reader) (*model.Snapshot, error) {
+		row, err := one[snapshotRow](r.query(ctx).Where("digest = ?", digest), "snapshot", digest)
 		if err != nil {
 			return nil, err
 		}
 		snapshot := &model.Snapshot{Document: []byte(row.Document)}
-		return snapshot, json.Unmarshal(snapshot.Document, snapshot)
+		if err := json.Unmarshal(snapshot.Document, snapshot); err != nil {
+			return nil, fmt.Errorf("decode the snapshot %s: %w", digest, err)
+		}
+		return snapshot, nil
 	})
 }
 
@@ -52,6 +55,8 @@ type snapshotUse struct {
 	Name      string
 	VersionID string
 }
+
+func (snapshotUse) TableName() string { return "snapshot_uses" }
 
 // The kinds of snapshotUse.
 const (
@@ -71,8 +76,12 @@ func usesOf(s *model.Snapshot) []snapshotUse {
 	return slices.Collect(maps.Keys(uses))
 }
 
-// insertSnapshots stores those that are new, in order of digest so that two replicas cannot deadlock.
-func insertSnapshots(db *gorm.DB, byDigest map[string]*model.Snapshot) error {
+// insertSnapshots stores those that are new, in order of digest so that two batches cannot deadlock.
+func (tx *Tx) insertSnapshots(snapshots []*model.Snapshot) error {
+	byDigest := make(map[string]*model.Snapshot, len(snapshots))
+	for _, snapshot := range snapshots {
+		byDigest[snapshot.Digest] = snapshot
+	}
 	var (
 		rows []snapshotRow
 		uses []snapshotUse
@@ -81,8 +90,8 @@ func insertSnapshots(db *gorm.DB, byDigest map[string]*model.Snapshot) error {
 		rows = append(rows, snapshotRow{digest, string(byDigest[digest].Document)})
 		uses = append(uses, usesOf(byDigest[digest])...)
 	}
-	if err := insertNew(db, rows); err != nil {
+	if err := insertNew(tx, rows...); err != nil {
 		return err
 	}
-	return insertNew(db, uses)
+	return insertNew(tx, uses...)
 }

@@ -1,13 +1,3 @@
-// Package store keeps Loadout's data in SQLite or PostgreSQL, and its configuration in memory.
-//
-// Three rules make both fast and simple:
-//
-//   - Changes take turns. Write holds one installation-wide lock, so a change can check the current
-//     state with ordinary reads, and nothing can commit between its check and its own commit.
-//   - Every change raises the revision of a topic: access, the platform, one project. Sync learns of
-//     other replicas' changes in one query, and a Cache entry is good until its topics rise.
-//   - A launch does not take a turn. It is computed from memory and inserted together with others,
-//     under a shared lock, provided that its topics have not risen meanwhile.
 package store
 
 import (
@@ -17,7 +7,6 @@ import (
 
 	"github.com/google/uuid"
 	lru "github.com/hashicorp/golang-lru/v2"
-	"gorm.io/gorm"
 
 	"loadout/internal/keyring"
 	"loadout/internal/model"
@@ -33,19 +22,22 @@ type Options struct {
 	Keys func(fresh bool) (*keyring.Keyring, error)
 }
 
-// Store is safe for concurrent use.
+// Store is the database of one installation, as one process sees it. It is safe for concurrent use.
 type Store struct {
-	*database
+	Reader
+	db        *database
 	keys      keySource
 	seed      string
 	revisions revisions
 
 	syncs    *batcher[struct{}]
-	launches *batcher[*Launch]
+	launches *batcher[*pendingLaunch]
+	finishes *batcher[*pendingFinish]
 
 	platform  *Cache[struct{}, *resolve.Platform]
 	projects  *Cache[string, *resolve.Project]
 	packages  *Cache[packageKey, *resolve.Package]
+	tests     *Cache[string, resolve.Tests]
 	snapshots *Cache[string, *model.Snapshot]
 	// servers spares the reload after an edit from decoding the servers that were not edited.
 	servers *lru.Cache[serverVersion, *model.Server]
@@ -54,39 +46,51 @@ type Store struct {
 }
 
 // Open connects, migrates the schema and checks the keys.
-func Open(ctx context.Context, options Options) (_ *Store, err error) {
+func Open(ctx context.Context, options Options) (*Store, error) {
 	db, err := connect(ctx, options)
 	if err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
-	s := &Store{database: db}
-	s.storedSnapshots, _ = lru.New[string, int64](16384) // These sizes are positive.
-	s.servers, _ = lru.New[serverVersion, *model.Server](16384)
+	s := newStore(db)
+	if err := s.start(ctx, options); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func newStore(db *database) *Store {
+	s := &Store{db: db}
+	s.Reader = Reader{store: s}
 	s.syncs = newBatcher(1, s.syncBatch)
-	s.launches = newBatcher(db.writers(), s.insertLaunches)
-	s.platform = NewCache[struct{}, *resolve.Platform](s, 1)
-	s.projects = NewCache[string, *resolve.Project](s, 2048)
-	s.packages = NewCache[packageKey, *resolve.Package](s, 512)
-	s.snapshots = NewWeighedCache[string](s, SnapshotBudget, (*model.Snapshot).Weight)
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, s.Close())
-		}
-	}()
-	if err := db.migrate(ctx); err != nil {
-		return nil, err
+	s.launches = newBatcher(db.launchWorkers(), s.launchBatch)
+	s.finishes = newBatcher(finishWorkers, s.finishBatch)
+
+	s.platform = NewCache[struct{}, *resolve.Platform](1)
+	s.projects = NewCache[string, *resolve.Project](2048)
+	s.packages = NewCache[packageKey, *resolve.Package](512)
+	s.tests = NewCache[string, resolve.Tests](2048)
+	s.snapshots = NewWeighedCache[string](SnapshotBudget, (*model.Snapshot).Weight)
+	s.servers, _ = lru.New[serverVersion, *model.Server](16384) // These sizes are positive.
+	s.storedSnapshots, _ = lru.New[string, int64](16384)
+	return s
+}
+
+func (s *Store) start(ctx context.Context, options Options) error {
+	if err := s.db.migrate(ctx); err != nil {
+		return err
 	}
-	if err := s.unlock(ctx, options.Keys); err != nil {
-		return nil, err
+	if err := s.skipToNewestRevision(ctx); err != nil {
+		return err
 	}
-	return s, s.Sync(ctx)
+	return s.unlock(ctx, options.Keys)
 }
 
 // Close releases the connections. Nothing may use the store afterwards.
 func (s *Store) Close() error {
 	s.syncs.close()
 	s.launches.close()
-	return s.close()
+	s.finishes.close()
+	return s.db.close()
 }
 
 // NewID returns a unique ID. IDs sort by the time of their making.
@@ -94,31 +98,3 @@ func NewID() string { return uuid.Must(uuid.NewV7()).String() }
 
 // IsID reports whether s could have come from NewID.
 func IsID(s string) bool { return uuid.Validate(s) == nil }
-
-// read starts a query that sees what has been committed.
-func (s *Store) read(ctx context.Context) *gorm.DB { return s.reader.WithContext(ctx) }
-
-// first runs a query for one row, and returns nil if there is none.
-func first[T any](query *gorm.DB) (*T, error) {
-	var rows []T
-	if err := query.Limit(1).Find(&rows).Error; err != nil || len(rows) == 0 {
-		return nil, err
-	}
-	return &rows[0], nil
-}
-
-// all runs a query for any number of rows.
-func all[T any](query *gorm.DB) ([]*T, error) {
-	var rows []*T
-	err := query.Find(&rows).Error
-	return rows, err
-}
-
-// one runs a query for a row that the caller named.
-func one[T any](query *gorm.DB, noun, name string) (*T, error) {
-	row, err := first[T](query)
-	if row == nil && err == nil {
-		return nil, model.NotFound(noun, name)
-	}
-	return row, err
-}

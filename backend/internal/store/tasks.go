@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -10,69 +9,101 @@ import (
 	"loadout/internal/model"
 )
 
-// Task returns a task by ID.
-func (s *Store) Task(ctx context.Context, id string) (*model.Task, error) {
-	task, err := one[model.Task](s.read(ctx).Where("id = ?", id), "task", id)
-	if err == nil {
-		task.Settle(model.Now())
-	}
-	return task, err
+type taskRow struct {
+	ID                       string
+	Status                   model.TaskStatus
+	Project, Environment     string
+	Agent                    model.Agent
+	Label                    string
+	UserEmail, UserID        string
+	LaunchedBy, LaunchedByID string
+	SnapshotDigest           string
+	CreatedAt                time.Time `gorm:"autoCreateTime:false"`
+	ExpiresAt                time.Time
+	FinishedAt               *time.Time
+	TokenHash                string
+	IdempotencyKey           string
+	RequestDigest            string
 }
 
-// TaskByKey returns the task that took an idempotency key, or nil.
-func (s *Store) TaskByKey(ctx context.Context, key string) (*model.Task, error) {
-	task, err := first[model.Task](s.read(ctx).Where("idempotency_key = ? AND idempotency_key <> ''", key))
-	if task != nil {
-		task.Settle(model.Now())
+func (taskRow) TableName() string { return "tasks" }
+
+// task returns the task as it stands now: expired if its time is up, which the stored status may not show yet.
+func (r *taskRow) task() *model.Task {
+	if r == nil {
+		return nil
 	}
-	return task, err
+	task := &model.Task{
+		ID: r.ID, Status: r.Status, Project: r.Project, Environment: r.Environment, Agent: r.Agent, Label: r.Label,
+		User: r.UserEmail, UserID: r.UserID, LaunchedBy: r.LaunchedBy, LaunchedByID: r.LaunchedByID,
+		SnapshotDigest: r.SnapshotDigest, CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, FinishedAt: r.FinishedAt,
+	}
+	task.Settle(model.Now())
+	return task
 }
 
-type taskToken struct{ TaskID, Hash string }
+func allTasks(query *gorm.DB) ([]*model.Task, error) {
+	rows, err := all[taskRow](query)
+	return mapped(rows, (*taskRow).task), err
+}
+
+// Task returns a task by ID, without its snapshot.
+func (r Reader) Task(ctx context.Context, id string) (*model.Task, error) {
+	row, err := one[taskRow](r.query(ctx).Where("id = ?", id), "task", id)
+	return row.task(), err
+}
+
+// TaskByKey returns the task that took an idempotency key, or nil, and the digest of the request that launched it.
+func (r Reader) TaskByKey(ctx context.Context, key string) (task *model.Task, requestDigest string, err error) {
+	row, err := first[taskRow](r.query(ctx).Where("idempotency_key = ? AND idempotency_key <> ''", key))
+	if row == nil {
+		return nil, "", err
+	}
+	return row.task(), row.RequestDigest, nil
+}
+
+// TaskByToken returns the task of an ID if the token with a hash opens it, and otherwise nil.
+func (r Reader) TaskByToken(ctx context.Context, id, hash string) (*model.Task, error) {
+	const opens = "id = @id AND (token_hash = @hash OR EXISTS (SELECT 1 FROM task_tokens WHERE task_id = @id AND hash = @hash))"
+	row, err := first[taskRow](r.query(ctx).Where(opens, map[string]any{"id": id, "hash": hash}))
+	return row.task(), err
+}
+
+type taskTokenRow struct{ TaskID, Hash string }
+
+func (taskTokenRow) TableName() string { return "task_tokens" }
 
 // AddTaskToken lets a further token open a task.
 func (tx *Tx) AddTaskToken(taskID, hash string) error {
-	return tx.db.Create(&taskToken{taskID, hash}).Error
+	return insert(tx, []taskTokenRow{{taskID, hash}})
 }
 
-// HasTaskToken reports whether a hash was given to AddTaskToken.
-func (s *Store) HasTaskToken(ctx context.Context, taskID, hash string) (bool, error) {
-	token, err := first[taskToken](s.read(ctx).Where("task_id = ? AND hash = ?", taskID, hash))
-	return token != nil, err
-}
-
-// OverdueTasks returns some of the tasks whose time is up but whose stored status is still active.
-func (s *Store) OverdueTasks(ctx context.Context) ([]*model.Task, error) {
-	const batch = 1000
-	return all[model.Task](s.read(ctx).Where("finished_at IS NULL AND expires_at <= ?", model.Now()).Order("expires_at").Limit(batch))
-}
-
-// FinishTasks gives active tasks their final status, and updates them in place.
-func (tx *Tx) FinishTasks(status model.TaskStatus, tasks ...*model.Task) error {
-	const idsPerStatement = 1000
-	var finishedAt any = tx.now
-	if status == model.Expired {
-		finishedAt = gorm.Expr("expires_at")
+// LockTask returns a task by ID, and keeps others from changing it until the transaction ends.
+func (tx *Tx) LockTask(id string) (*model.Task, error) {
+	if err := tx.joinLaunches(); err != nil {
+		return nil, err
 	}
-	for chunk := range slices.Chunk(tasks, idsPerStatement) {
-		ids := make([]string, len(chunk))
-		for i, task := range chunk {
-			tx.raise(TaskTopic(task.ID))
-			ids[i], task.Status, task.FinishedAt = task.ID, status, &tx.now
-		}
-		if err := tx.db.Exec("UPDATE tasks SET status = ?, finished_at = ? WHERE id IN ?", status, finishedAt, ids).Error; err != nil {
-			return err
-		}
-		if err := tx.destroyUnused("id IN (SELECT version_id FROM snapshot_uses WHERE digest IN (SELECT snapshot_digest FROM tasks WHERE id IN ?))", ids); err != nil {
-			return err
-		}
-	}
-	return nil
+	row, err := one[taskRow](tx.locking(forUpdate).Where("id = ?", id), "task", id)
+	return row.task(), err
 }
 
-// ExtendTask moves a task's expiry.
+// ExtendTask moves the expiry of a task that has been locked.
 func (tx *Tx) ExtendTask(task *model.Task, expiresAt time.Time) error {
-	tx.raise(TaskTopic(task.ID))
+	tx.touch(TaskTopic(task.ID))
 	task.ExpiresAt = expiresAt
-	return tx.db.Exec("UPDATE tasks SET expires_at = ? WHERE id = ?", expiresAt, task.ID).Error
+	return tx.wrote("extend a task", tx.db.Exec("UPDATE tasks SET expires_at = ? WHERE id = ?", expiresAt, task.ID))
+}
+
+func whereOverdue(db *gorm.DB) *gorm.DB {
+	return db.Where("finished_at IS NULL AND expires_at <= ?", model.Now())
+}
+
+// HasOverdueTasks reports whether some task's time is up while its stored status is still active.
+func (r Reader) HasOverdueTasks(ctx context.Context) (bool, error) {
+	return exists[taskRow](whereOverdue(r.query(ctx)))
+}
+
+// LockOverdueTasks returns some of those tasks. Replicas that ask at once get different ones.
+func (tx *Tx) LockOverdueTasks() ([]*model.Task, error) {
+	return allTasks(whereOverdue(tx.locking(forUpdateIfFree)).Order("expires_at").Limit(idsPerStatement))
 }

@@ -2,43 +2,62 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"loadout/internal/model"
 )
 
-type membership struct {
-	Team      string
-	UserEmail string
-	ViaGroup  bool
+type teamRow struct {
+	Name           string `gorm:"primaryKey"`
+	Description    string
+	ProviderGroups []string     `gorm:"serializer:json"`
+	Stamp          stampColumns `gorm:"embedded"`
 }
 
+func (teamRow) TableName() string { return "teams" }
+
+// team returns the team without its members.
+func (r *teamRow) team() *model.Team {
+	spec := model.TeamSpec{Name: r.Name, Description: r.Description, Groups: r.ProviderGroups}
+	return &model.Team{TeamSpec: spec, Stamp: model.Stamp(r.Stamp)}
+}
+
+type membershipRow struct {
+	Team, UserEmail string
+	ViaGroup        bool
+}
+
+func (membershipRow) TableName() string { return "memberships" }
+
 // Team returns a team with its members, whatever the letter case of its name.
-func (s *Store) Team(ctx context.Context, name string) (*model.Team, error) {
-	team, err := one[model.Team](s.read(ctx).Where("lower(name) = ?", model.Fold(name)), "team", name)
+func (r Reader) Team(ctx context.Context, name string) (*model.Team, error) {
+	row, err := one[teamRow](r.query(ctx).Where("lower(name) = ?", model.Fold(name)), "team", name)
 	if err != nil {
 		return nil, err
 	}
-	return team, s.addMembers(ctx, team)
+	team := row.team()
+	return team, r.addMembers(ctx, team)
 }
 
 // Teams lists teams with their members.
-func (s *Store) Teams(ctx context.Context, query model.PageQuery) (model.Page[*model.Team], error) {
-	teams, err := page(s.read(ctx), order{column: "lower(name)", searched: "name"}, query, func(team *model.Team) string { return model.Fold(team.Name) })
+func (r Reader) Teams(ctx context.Context, query model.PageQuery) (model.Page[*model.Team], error) {
+	rows, err := page(r.query(ctx), byName, query, func(row *teamRow) string { return model.Fold(row.Name) })
 	if err != nil {
-		return teams, err
+		return model.Page[*model.Team]{}, err
 	}
-	return teams, s.addMembers(ctx, teams.Items...)
+	teams := model.MapPage(rows, (*teamRow).team)
+	return teams, r.addMembers(ctx, teams.Items...)
 }
 
-func (s *Store) addMembers(ctx context.Context, teams ...*model.Team) error {
-	byName := make(map[string]*model.Team, len(teams))
+func (r Reader) addMembers(ctx context.Context, teams ...*model.Team) error {
+	named := make(map[string]*model.Team, len(teams))
 	names := make([]string, len(teams))
 	for i, team := range teams {
-		byName[team.Name], names[i] = team, team.Name
+		named[team.Name], names[i] = team, team.Name
 	}
-	rows, err := all[membership](s.read(ctx).Where("team IN ?", names).Order("user_email"))
+	rows, err := all[membershipRow](r.query(ctx).Where("team IN ?", names).Order("user_email"))
 	for _, row := range rows {
-		if team := byName[row.Team]; row.ViaGroup {
+		if team := named[row.Team]; row.ViaGroup {
 			team.GroupMembers = append(team.GroupMembers, row.UserEmail)
 		} else {
 			team.Members = append(team.Members, row.UserEmail)
@@ -47,28 +66,43 @@ func (s *Store) addMembers(ctx context.Context, teams ...*model.Team) error {
 	return err
 }
 
-// SaveTeam creates or replaces a team with its members.
+// SaveTeam creates or replaces a team with its members, and stamps it.
 func (tx *Tx) SaveTeam(team *model.Team) error {
-	if err := tx.Save(team); err != nil {
+	if err := tx.save(&teamRow{team.Name, team.Description, team.Groups, tx.restamp(&team.Stamp)}); err != nil {
 		return err
 	}
-	if err := tx.db.Exec("DELETE FROM memberships WHERE team = ?", team.Name).Error; err != nil {
+	const statement = "DELETE FROM memberships WHERE team = ? RETURNING user_email"
+	before, err := tx.returning("delete a team's members", statement, team.Name)
+	if err != nil {
 		return err
 	}
-	var rows []membership
+	var rows []membershipRow
 	for _, email := range team.Members {
-		rows = append(rows, membership{team.Name, email, false})
+		rows = append(rows, membershipRow{team.Name, email, false})
 	}
 	for _, email := range team.GroupMembers {
-		rows = append(rows, membership{team.Name, email, true})
+		rows = append(rows, membershipRow{team.Name, email, true})
 	}
-	return insertNew(tx.db, rows)
+	after := slices.Concat(team.Members, team.GroupMembers)
+	tx.touchMissing(before, after)
+	tx.touchMissing(after, before)
+	return insertNew(tx, rows...)
+}
+
+// touchMissing touches the users whose emails are in one list and not in the other.
+func (tx *Tx) touchMissing(emails, from []string) {
+	from = model.SortedSet(from)
+	for _, email := range emails {
+		if _, found := slices.BinarySearch(from, email); !found {
+			tx.touch(UserTopic(email))
+		}
+	}
 }
 
 // DeleteTeam removes a team and its grants.
-func (tx *Tx) DeleteTeam(team *model.Team) error {
-	if err := tx.db.Exec("DELETE FROM grants WHERE team = ?", team.Name).Error; err != nil {
+func (tx *Tx) DeleteTeam(name string) error {
+	if err := tx.deleteGrants("team = ?", name); err != nil {
 		return err
 	}
-	return tx.Delete(team)
+	return tx.delete(&teamRow{Name: name})
 }

@@ -2,129 +2,139 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"loadout/internal/model"
 )
 
-// Tx is one change in progress. While it lasts, the Store's reads show the state just before it.
+// Mode says what a transaction may write, and so whom it waits for.
+type Mode int
+
+const (
+	// Runtime transactions write records of what is going on. They run side by side.
+	Runtime Mode = iota
+	// Configuration transactions may also write configuration and grants. They run one at a time.
+	Configuration
+	// batch transactions are Runtime ones with a connection that is kept free for them.
+	batch
+)
+
+// Tx is a transaction. It reads its own writes, also through the caches. It belongs to one goroutine, and must not
+// wait for the network or for another transaction of this process.
 type Tx struct {
-	store    *Store
-	db       *gorm.DB
-	revision int64
-	now      time.Time
-	raised   map[Topic]bool
+	Reader
+	db   *gorm.DB
+	mode Mode
+
+	// stamp goes on all the configuration that the transaction saves.
+	stamp      model.Stamp
+	writes     int
+	configured bool
+	// touched holds the topics of the writes so far.
+	touched map[Topic]bool
+	// servers holds those that the transaction saved, which no shared cache may learn of.
+	servers map[serverVersion]*model.Server
+
+	holdsLaunches bool
+	// retiredVersions and releasedSnapshots are where the commit looks for secret versions that it can destroy.
+	retiredVersions, releasedSnapshots []string
 }
 
-// Write runs change in its turn, and commits it unless it fails. change must not call out to the network.
-func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
-	var raised []revisionRow
-	err := s.writer.WithContext(ctx).Transaction(func(db *gorm.DB) error {
-		if err := s.lock(db, false); err != nil {
+// Transaction is a Tx with the means to end it, which those who only read and write in it do not get.
+type Transaction struct {
+	Tx *Tx
+	// release gives back the transaction's share of the connections. It is nil once the transaction has ended.
+	release func()
+}
+
+// Begin starts a transaction, which lasts at most as long as ctx. The caller must end it with Commit or Rollback.
+func (s *Store) Begin(ctx context.Context, mode Mode) (*Transaction, error) {
+	release, err := s.db.reserveWriter(ctx, mode)
+	if err != nil {
+		return nil, err
+	}
+	options := &sql.TxOptions{}
+	if s.db.postgres {
+		// Each statement must see what was committed before it, whatever the database's default is.
+		options.Isolation = sql.LevelReadCommitted
+	}
+	tx := &Tx{db: s.db.writer.WithContext(ctx).Begin(options), mode: mode, touched: map[Topic]bool{}}
+	tx.Reader = Reader{store: s, tx: tx}
+	transaction := &Transaction{tx, release}
+	if err := tx.start(); err != nil {
+		transaction.Rollback()
+		return nil, fmt.Errorf("begin a transaction: %w", err)
+	}
+	return transaction, nil
+}
+
+func (tx *Tx) start() error {
+	if tx.db.Error != nil {
+		return tx.db.Error
+	}
+	if tx.mode == Configuration {
+		if err := tx.lockConfiguration(); err != nil {
 			return err
 		}
-		if err := s.syncOn(db); err != nil {
-			return err
-		}
-		tx := &Tx{store: s, db: db, revision: s.Revision() + 1, now: model.Now(), raised: map[Topic]bool{}}
-		if err := change(tx); err != nil {
-			return err
-		}
-		for _, topic := range slices.Sorted(maps.Keys(tx.raised)) {
-			raised = append(raised, revisionRow{topic, tx.revision})
-		}
-		return upsert(db, raised)
-	})
-	if err == nil {
-		s.revisions.advance(raised, time.Time{})
-	}
-	return err
-}
-
-// Now returns the time of the change.
-func (tx *Tx) Now() time.Time { return tx.now }
-
-func (tx *Tx) raise(topic Topic) { tx.raised[topic] = true }
-
-func (tx *Tx) stamp() model.Stamp { return model.Stamp{Revision: tx.revision, UpdatedAt: tx.now} }
-
-// Row is a noun that is stored as it is, in the table of its name.
-type Row interface{ Stamped() *model.Stamp }
-
-// Save creates or replaces a row, and stamps it.
-func (tx *Tx) Save(row Row) error {
-	tx.raiseFor(row)
-	*row.Stamped() = tx.stamp()
-	return tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(row).Error
-}
-
-// Delete removes a row that nothing else hangs from.
-func (tx *Tx) Delete(row Row) error {
-	tx.raiseFor(row)
-	return tx.db.Delete(row).Error
-}
-
-func (tx *Tx) raiseFor(row Row) {
-	switch row := row.(type) {
-	case *model.Role:
-		tx.raise(RolesTopic)
-		tx.raise(AccessTopic)
-	case *model.Team:
-		tx.raise(AccessTopic)
-	case *model.User:
-		tx.raise(UserTopic(row.Email))
-	case *model.Grant:
-		if row.Team != "" {
-			tx.raise(AccessTopic)
-		}
-		tx.raise(UserTopic(row.User))
-	case *model.Profile:
-		tx.raise(PlatformTopic)
-	case *model.Project:
-		tx.raise(ProjectTopic(row.Name))
-	case *model.Environment:
-		tx.raise(ProjectTopic(row.Project))
-	case *model.Secret:
-		tx.raise(ProjectTopic(row.Project))
-	case *model.PersonalSecret:
-		tx.raise(ProjectTopic(row.Project))
-	case *model.Binding:
-		tx.raise(ProjectTopic(row.Project))
-	case *model.Attachment:
-		tx.raise(ProjectTopic(row.Project))
-	case *model.ProfileAttachment:
-		tx.raise(ProjectTopic(row.Project))
-	default:
-		panic(fmt.Sprintf("store: %T has no topic", row))
-	}
-}
-
-func upsert[T any](db *gorm.DB, rows []T) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	return db.Clauses(clause.OnConflict{UpdateAll: true}).Create(rows).Error
-}
-
-func insertNew[T any](db *gorm.DB, rows []T) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	return db.Clauses(clause.OnConflict{DoNothing: true}).Create(rows).Error
-}
-
-// execAll runs statements that share their arguments, and stops at the first error.
-func (tx *Tx) execAll(statements []string, args ...any) error {
-	for _, statement := range statements {
-		if err := tx.db.Exec(statement, args...).Error; err != nil {
+		if err := tx.sync(); err != nil {
 			return err
 		}
 	}
+	// Runtime commits may come between, so the log can give this one a later revision. Stamps rise all the same.
+	tx.stamp = model.Stamp{Revision: tx.store.Revision() + 1, UpdatedAt: model.Now()}
 	return nil
 }
+
+// Commit makes the writes durable, and known to this process's caches. It ends the transaction even if it fails.
+func (t *Transaction) Commit() error {
+	defer t.Rollback()
+	tx := t.Tx
+	if len(tx.retiredVersions) > 0 {
+		// A launch in flight may be about to pin one of them.
+		if err := tx.holdLaunches(); err != nil {
+			return err
+		}
+	}
+	entries, err := tx.appendRevision()
+	if err != nil {
+		return err
+	}
+	// The log has put this commit in line. Of two that each release a version, the second sees the first.
+	if err := tx.destroyReleasedVersions(); err != nil {
+		return err
+	}
+	if err := tx.db.Commit().Error; err != nil {
+		return fmt.Errorf("commit: %w", err)
+	}
+	tx.store.revisions.apply(entries, time.Time{})
+	return nil
+}
+
+// Rollback undoes the writes. After Commit it does nothing.
+func (t *Transaction) Rollback() {
+	if t.release != nil {
+		t.Tx.db.Rollback() // If this fails the connection is gone, and the transaction with it.
+		t.release()
+		t.release = nil
+	}
+}
+
+// inTx runs write in a transaction of its own, and commits unless it fails.
+func (s *Store) inTx(ctx context.Context, mode Mode, write func(*Tx) error) error {
+	transaction, err := s.Begin(ctx, mode)
+	if err != nil {
+		return err
+	}
+	defer transaction.Rollback()
+	if err := write(transaction.Tx); err != nil {
+		return err
+	}
+	return transaction.Commit()
+}
+
+// Now returns the time of the transaction.
+func (tx *Tx) Now() time.Time { return tx.stamp.UpdatedAt }

@@ -2,89 +2,90 @@ package store
 
 import (
 	"context"
-	"slices"
+
+	"gorm.io/gorm"
 
 	"loadout/internal/model"
 )
 
-// User returns a user by ID.
-func (s *Store) User(ctx context.Context, id string) (*model.User, error) {
-	return one[model.User](s.read(ctx).Where("id = ?", id), "user", id)
+// Account is a user with the hash of their password, which is empty if they have none.
+type Account struct {
+	model.User
+	PasswordHash string
 }
 
-// UserByEmail returns a user, or nil.
-func (s *Store) UserByEmail(ctx context.Context, email string) (*model.User, error) {
-	return first[model.User](s.read(ctx).Where("email = ?", model.NormalEmail(email)))
+type userRow struct {
+	ID, Email, Name   string
+	Service, Disabled bool
+	PasswordHash      string
+	Stamp             stampColumns `gorm:"embedded"`
 }
 
-// UnknownEmails returns those of the emails that no user has.
-func (s *Store) UnknownEmails(ctx context.Context, emails []string) (map[string]bool, error) {
-	var known []string
-	err := s.read(ctx).Model(&model.User{}).Where("email IN ?", emails).Pluck("email", &known).Error
-	slices.Sort(known)
-	unknown := map[string]bool{}
-	for _, email := range emails {
-		if _, found := slices.BinarySearch(known, email); !found {
-			unknown[email] = true
-		}
+func (userRow) TableName() string { return "users" }
+
+func (r *userRow) account() *Account {
+	if r == nil {
+		return nil
 	}
-	return unknown, err
+	spec := model.UserSpec{Email: r.Email, Name: r.Name, Service: r.Service, Disabled: &r.Disabled}
+	return &Account{model.User{ID: r.ID, UserSpec: spec, Stamp: model.Stamp(r.Stamp)}, r.PasswordHash}
+}
+
+func firstAccount(query *gorm.DB) (*Account, error) {
+	row, err := first[userRow](query)
+	return row.account(), err
+}
+
+// Account returns the account of a user ID.
+func (r Reader) Account(ctx context.Context, id string) (*Account, error) {
+	row, err := one[userRow](r.query(ctx).Where("id = ?", id), "user", id)
+	return row.account(), err
+}
+
+// AccountByEmail returns an account, or nil.
+func (r Reader) AccountByEmail(ctx context.Context, email string) (*Account, error) {
+	return firstAccount(r.query(ctx).Where("email = ?", model.NormalEmail(email)))
+}
+
+// LockAccount returns the account of a user ID, or nil, and keeps it as it is until the transaction ends. A change
+// that disables the user or resets their password therefore either shows here, or sees what this transaction writes.
+func (tx *Tx) LockAccount(id string) (*Account, error) {
+	return firstAccount(tx.locking(againstChange).Where("id = ?", id))
+}
+
+// KnownEmails returns those of the emails that some user has.
+func (r Reader) KnownEmails(ctx context.Context, emails []string) ([]string, error) {
+	return scan[string]("look up emails", r.query(ctx).Raw("SELECT email FROM users WHERE email IN ?", emails))
 }
 
 // Users lists users by email.
-func (s *Store) Users(ctx context.Context, query model.PageQuery) (model.Page[*model.User], error) {
-	return page(s.read(ctx), order{column: "email", searched: "email || ' ' || name"}, query, func(user *model.User) string { return user.Email })
+func (r Reader) Users(ctx context.Context, query model.PageQuery) (model.Page[*model.User], error) {
+	byEmail := order{column: "email", searched: "email || ' ' || name"}
+	rows, err := page(r.query(ctx), byEmail, query, func(row *userRow) string { return row.Email })
+	return model.MapPage(rows, func(row *userRow) *model.User { return &row.account().User }), err
+}
+
+// SaveAccount creates or replaces a user, and stamps them.
+func (tx *Tx) SaveAccount(account *Account) error {
+	return tx.save(&userRow{
+		ID: account.ID, Email: account.Email, Name: account.Name, Service: account.Service,
+		Disabled: account.IsDisabled(), PasswordHash: account.PasswordHash, Stamp: tx.restamp(&account.Stamp),
+	}, UserTopic(account.Email))
 }
 
 // DeleteUser removes a user with their credentials, grants, memberships and personal secrets.
 func (tx *Tx) DeleteUser(user *model.User) error {
-	var projects []string
-	if err := tx.db.Model(&model.PersonalSecret{}).Where("user_id = ?", user.ID).Distinct().Pluck("project", &projects).Error; err != nil {
+	projects, err := scan[string]("find the user's personal secrets",
+		tx.db.Raw("SELECT DISTINCT project FROM personal_secrets WHERE user_id = ?", user.ID))
+	if err != nil {
 		return err
 	}
-	for _, project := range projects {
-		tx.raise(ProjectTopic(project))
-	}
+	tx.touch(mapped(projects, projectTopic)...)
 	if err := tx.retire("id IN (SELECT version_id FROM personal_secrets WHERE user_id = ?)", user.ID); err != nil {
 		return err
 	}
-	if err := tx.db.Exec("DELETE FROM grants WHERE user_email = ?", user.Email).Error; err != nil {
+	if err := tx.deleteGrants("user_email = ?", user.Email); err != nil {
 		return err
 	}
-	return tx.Delete(user)
-}
-
-// TokenByHash returns the token or sign-in that has a hash, or nil.
-func (s *Store) TokenByHash(ctx context.Context, hash string) (*model.Token, error) {
-	return first[model.Token](s.read(ctx).Where("hash = ?", hash))
-}
-
-// Token returns an API token by ID.
-func (s *Store) Token(ctx context.Context, id string) (*model.Token, error) {
-	return one[model.Token](s.read(ctx).Where("id = ? AND NOT session", id), "token", id)
-}
-
-// Tokens lists a user's API tokens, newest first.
-func (s *Store) Tokens(ctx context.Context, userID string, query model.PageQuery) (model.Page[*model.Token], error) {
-	db := s.read(ctx).Where("user_id = ? AND NOT session", userID)
-	return page(db, order{column: "id", descending: true, searched: "name"}, query, func(token *model.Token) string { return token.ID })
-}
-
-// SaveToken stores a new token or sign-in, or a new name for one. Nothing cached depends on either.
-func (tx *Tx) SaveToken(token *model.Token) error { return upsert(tx.db, []*model.Token{token}) }
-
-// DeleteToken ends a token or sign-in.
-func (tx *Tx) DeleteToken(id string) error { return tx.deleteTokens("id = ?", id) }
-
-// DeleteSessions ends a user's sign-ins, but for the one whose ID is given.
-func (tx *Tx) DeleteSessions(userID, keep string) error {
-	return tx.deleteTokens("user_id = ? AND session AND id <> ?", userID, keep)
-}
-
-// DeleteCredentials ends all of a user's sign-ins and tokens.
-func (tx *Tx) DeleteCredentials(userID string) error { return tx.deleteTokens("user_id = ?", userID) }
-
-func (tx *Tx) deleteTokens(condition string, args ...any) error {
-	tx.raise(TokensTopic)
-	return tx.db.Where(condition, args...).Delete(&model.Token{}).Error
+	return tx.delete(&userRow{ID: user.ID}, UserTopic(user.Email))
 }

@@ -65,8 +65,8 @@ func (s *Service) FlushCalls(ctx context.Context) error {
 
 // Calls lists a task's tool calls, oldest first.
 func (s *Service) Calls(ctx context.Context, caller *access.Caller, id string, query model.PageQuery) (model.Page[model.Call], error) {
-	if _, err := s.visible(ctx, caller, id); err != nil {
+	if _, err := visibleTask(ctx, caller, id); err != nil {
 		return model.Page[model.Call]{}, err
 	}
-	return s.store.Calls(ctx, id, query)
+	return caller.Data.Calls(ctx, id, query)
 }

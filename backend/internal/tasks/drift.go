@@ -16,9 +16,10 @@ func (id ServerID) driftKey(pin model.ToolRule) store.DriftKey {
 // SeenDigest returns the digest that some replica last saw for a pinned tool, which is its pin unless it changed.
 func (s *Service) SeenDigest(ctx context.Context, server ServerID, pin model.ToolRule) (string, error) {
 	key := server.driftKey(pin)
-	seen, err := s.drifts.Get(ctx, key.Fingerprint, func(ctx context.Context) (map[store.DriftKey]string, error) {
-		return s.store.SeenDigests(ctx, key.Fingerprint)
-	}, store.DriftsTopic)
+	load := func(ctx context.Context, data store.Reader) (map[store.DriftKey]string, error) {
+		return data.SeenDigests(ctx, key.Fingerprint)
+	}
+	seen, err := s.drifts.Get(ctx, s.store.Reader, key.Fingerprint, load, store.DriftTopic(key.Fingerprint))
 	return cmp.Or(seen[key], key.PinnedDigest), err
 }
 
@@ -29,9 +30,19 @@ func (s *Service) SeeTool(ctx context.Context, server ServerID, pin model.ToolRu
 	if err != nil || seen == tool.Digest {
 		return err
 	}
-	return s.access.ChangeAs(ctx, access.SystemActor, access.Request{}, func(change *access.Change) error {
+	var news bool
+	err = s.access.ChangeAs(ctx, access.System, store.Runtime, func(op *access.Operation) (err error) {
+		if news, err = op.SeeTool(server.driftKey(pin), tool); !news {
+			op.Unchanged()
+			return err
+		}
 		subject := access.Subject{Noun: "tool", Name: server.name + "/" + tool.Name, Place: server.place}
-		change.Record(subject, "change", model.Change{Field: "digest", Before: seen, After: tool.Digest})
-		return change.SeeTool(server.driftKey(pin), tool)
+		op.Record(subject, "change", model.Change{Field: "digest", Before: seen, After: tool.Digest})
+		return err
 	})
+	if err != nil || news {
+		return err
+	}
+	// Another replica was first. The task's next call must go by what it recorded.
+	return s.store.Sync(ctx)
 }

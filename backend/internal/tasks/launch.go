@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"loadout/internal/access"
@@ -14,110 +15,187 @@ import (
 
 // Launch stores a task with its frozen snapshot, and returns it with its token.
 // A repeat by the same caller with the same idempotency key returns the same task.
-func (s *Service) Launch(ctx context.Context, caller *access.Caller, project string, request model.LaunchRequest, idempotencyKey string) (*model.Task, error) {
+func (s *Service) Launch(
+	ctx context.Context, caller *access.Caller, project string, request model.LaunchRequest, idempotencyKey string,
+) (*model.Task, error) {
 	if caller.Request.DryRun {
 		return nil, model.Invalid("dryRun", "to see what a launch would give, use launch-preview")
 	}
-	l := launch{Service: s, caller: caller, place: placeOf(project, &request), request: &request}
-	if idempotencyKey != "" {
-		l.key, l.requestDigest = model.DigestOf(caller.User.ID, idempotencyKey), request.Digest(project)
+	l := s.newLaunch(project, request, idempotencyKey)
+	task, err := l.run(ctx, caller)
+	if refused, ok := errors.AsType[*model.Error](err); ok && refused.Unresolved != nil {
+		s.metrics.CountRefusal(refused.Unresolved)
 	}
+	if err == nil && l.isNew {
+		s.metrics.CountLaunch(task.Snapshot)
+	}
+	return task, err
+}
 
-	// The first attempt goes by memory. Storing a task checks that memory, and any other outcome must be confirmed.
-	if task, err := l.attempt(ctx, s.store.Launch); task != nil && task.Token != "" || err != nil && !model.IsRefusal(err) {
-		return l.finish(ctx, task, err)
-	}
-	if err := s.store.Sync(ctx); err != nil {
-		return nil, err
-	}
-	if task, err := l.attempt(ctx, s.store.Launch); task != nil || err != nil {
-		return l.finish(ctx, task, err)
-	}
-	// Changes keep overtaking this launch, so it takes a turn among them.
-	var task *model.Task
-	err := s.store.Write(ctx, func(tx *store.Tx) (err error) {
-		task, err = l.attempt(ctx, tx.Launch)
-		return err
-	})
-	return l.finish(ctx, task, err)
+// LaunchIn is Launch as an operation of a longer change, whose configuration the task then gets.
+func (s *Service) LaunchIn(
+	ctx context.Context, change access.Change, project string, request model.LaunchRequest, idempotencyKey string,
+) (*model.Task, error) {
+	return s.newLaunch(project, request, idempotencyKey).runIn(ctx, change)
 }
 
 // launch is one request for a task, through all its attempts.
 type launch struct {
 	*Service
-	caller             *access.Caller
-	place              model.Place
-	request            *model.LaunchRequest
-	key, requestDigest string
+	place          model.Place
+	request        *model.LaunchRequest
+	idempotencyKey string
+	// isNew says that the outcome is no earlier request's task.
+	isNew bool
 }
 
-// attempt returns the new task, the task that already has the key, or nil if a change overtook it.
-func (l *launch) attempt(ctx context.Context, insert func(context.Context, store.Launch) (bool, error)) (*model.Task, error) {
-	asOf := l.store.Revision()
-	caller, err := l.access.Refresh(ctx, l.caller)
-	if err != nil {
-		return nil, err
-	}
-	user, err := l.authorize(ctx, caller, l.place, l.request)
-	if err != nil {
-		return nil, err
-	}
-	if l.key != "" {
-		if earlier, err := l.store.TaskByKey(ctx, l.key); earlier != nil || err != nil {
-			return earlier, err
-		}
-	}
-	plan, err := l.plan(ctx, user, l.place, l.request)
-	if err != nil {
-		return nil, err
-	}
-	if !plan.OK {
-		return nil, refusal(plan.Unresolved)
-	}
-	task := l.newTask(user, plan.Snapshot)
-	if stored, err := insert(ctx, store.Launch{Task: task, AsOf: asOf}); !stored || err != nil {
-		return nil, err
-	}
-	return task, nil
+func (s *Service) newLaunch(project string, request model.LaunchRequest, idempotencyKey string) *launch {
+	return &launch{Service: s, place: placeOf(project, &request), request: &request, idempotencyKey: idempotencyKey}
 }
 
-func (l *launch) newTask(user *model.User, snapshot *model.Snapshot) *model.Task {
-	now := model.Now()
-	task := &model.Task{
-		ID: store.NewID(), Status: model.Active, Project: l.place.Project, Environment: l.place.Environment, Agent: snapshot.Agent,
-		Label: l.request.Label, User: user.Email, UserID: user.ID, LaunchedBy: l.caller.User.Email, LaunchedByID: l.caller.User.ID,
-		SnapshotDigest: snapshot.Digest, Snapshot: snapshot, CreatedAt: now, ExpiresAt: now.Add(lifetime(l.request.TTLSeconds)),
-		IdempotencyKey: l.key, RequestDigest: l.requestDigest,
-	}
-	task.Token, task.TokenHash = newToken(task.ID)
-	return task
-}
-
-// finish counts the outcome of the last attempt. If that found an earlier request's task, it adds the snapshot
-// and, while the task is active, a further token.
-func (l *launch) finish(ctx context.Context, task *model.Task, err error) (*model.Task, error) {
-	if refused, ok := errors.AsType[*model.Error](err); ok && refused.Unresolved != nil {
-		l.metrics.CountRefusal(refused.Unresolved)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if task.Token != "" {
-		l.metrics.CountLaunch(task.Snapshot)
-		return task, nil
-	}
-	if task.RequestDigest != l.requestDigest {
-		return nil, model.Errorf(model.KindConflict, "idempotency_conflict", "You used this Idempotency-Key for a different launch. Use a new key.")
-	}
-	if task.Snapshot, err = l.store.Snapshot(ctx, task.SnapshotDigest); err != nil || task.Status != model.Active {
+func (l *launch) run(ctx context.Context, caller *access.Caller) (task *model.Task, err error) {
+	// The first attempt goes by memory, and takes the key to be new. Storing the task checks both.
+	if task, err := l.attempt(ctx, caller); task != nil || err != nil && !model.IsRefusal(err) {
 		return task, err
 	}
-	return task, l.access.Change(ctx, l.caller, access.Anyone, func(change *access.Change) error {
-		var hash string
-		task.Token, hash = newToken(task.ID)
-		change.Record(taskSubject(task), "token")
-		return change.AddTaskToken(task.ID, hash)
+	if err := l.store.Sync(ctx); err != nil {
+		return nil, err
+	}
+	if caller, err = l.access.Refresh(ctx, caller); err != nil {
+		return nil, err
+	}
+	earlier, err := l.earlierTask(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	if earlier != nil {
+		return earlier, l.access.ChangeAs(ctx, caller.Actor(), store.Runtime, func(op *access.Operation) error {
+			return addToken(op, earlier)
+		})
+	}
+	if task, err := l.attempt(ctx, caller); task != nil || err != nil {
+		return task, err
+	}
+	// Changes keep overtaking this launch, so it becomes one of them.
+	err = l.access.Change(ctx, caller, func(change access.Change) (err error) {
+		task, err = l.runIn(ctx, change)
+		return err
 	})
+	return task, err
+}
+
+// attempt stores a new task in a batch. It returns nil if a change overtook it or its key is taken.
+func (l *launch) attempt(ctx context.Context, caller *access.Caller) (*model.Task, error) {
+	asOf := l.store.Revision()
+	caller, err := l.access.Refresh(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	prepared, err := l.prepare(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
+	prepared.AsOf = asOf
+	if l.isNew, err = l.store.Launch(ctx, prepared); !l.isNew {
+		return nil, err
+	}
+	l.remember(prepared.Task, prepared.TokenHash, asOf)
+	return prepared.Task, nil
+}
+
+func (l *launch) runIn(ctx context.Context, change access.Change) (*model.Task, error) {
+	return access.Do(ctx, change, access.Anyone, func(op *access.Operation) (*model.Task, error) {
+		// A launch in a batch may take the key until this one has tried to, so it is looked up again after that.
+		for {
+			earlier, err := l.earlierTask(ctx, op.Caller)
+			if err != nil {
+				return nil, err
+			}
+			if earlier != nil {
+				return earlier, addToken(op, earlier)
+			}
+			prepared, err := l.prepare(ctx, op.Caller)
+			if err != nil {
+				return nil, err
+			}
+			if l.isNew, err = op.Launch(prepared); l.isNew || err != nil {
+				return prepared.Task, err
+			}
+		}
+	})
+}
+
+// prepare authorizes the launch and works out its task.
+func (l *launch) prepare(ctx context.Context, caller *access.Caller) (store.Launch, error) {
+	user, err := l.authorize(ctx, caller, l.place, l.request)
+	if err != nil {
+		return store.Launch{}, err
+	}
+	plan, err := l.plan(ctx, caller.Data, user, l.place, l.request)
+	if err != nil {
+		return store.Launch{}, err
+	}
+	if !plan.OK {
+		return store.Launch{}, refusal(plan.Unresolved)
+	}
+	now := model.Now()
+	task := &model.Task{
+		ID: store.NewID(), Status: model.Active, Label: l.request.Label,
+		Project: l.place.Project, Environment: l.place.Environment, Agent: plan.Snapshot.Agent,
+		User: user.Email, UserID: user.ID, LaunchedBy: caller.User.Email, LaunchedByID: caller.User.ID,
+		SnapshotDigest: plan.Snapshot.Digest, Snapshot: plan.Snapshot,
+		CreatedAt: now, ExpiresAt: now.Add(lifetime(l.request.TTLSeconds)),
+	}
+	prepared := store.Launch{Task: task, Topics: slices.Concat(caller.Topics(), store.PlanTopics(task.Project))}
+	if user.ID != caller.User.ID {
+		prepared.Topics = append(prepared.Topics, store.UserTopic(user.Email))
+	}
+	if restsOnFailedTest(plan) {
+		prepared.Topics = append(prepared.Topics, store.TestTopics(task.Project)...)
+	}
+	task.Token, prepared.TokenHash = newToken(task.ID)
+	prepared.IdempotencyKey, prepared.RequestDigest = l.digests(caller)
+	return prepared, nil
+}
+
+// digests returns what is stored of the idempotency key and of the request, if there is a key.
+func (l *launch) digests(caller *access.Caller) (key, request string) {
+	if l.idempotencyKey == "" {
+		return "", ""
+	}
+	return model.DigestOf(caller.User.ID, l.idempotencyKey), l.request.Digest(l.place.Project)
+}
+
+// earlierTask returns the task, with its snapshot, that the same request has launched before, or nil.
+func (l *launch) earlierTask(ctx context.Context, caller *access.Caller) (*model.Task, error) {
+	key, request := l.digests(caller)
+	if key == "" {
+		return nil, nil
+	}
+	if _, err := l.authorize(ctx, caller, l.place, l.request); err != nil {
+		return nil, err
+	}
+	task, itsRequest, err := caller.Data.TaskByKey(ctx, key)
+	if task == nil {
+		return nil, err
+	}
+	if itsRequest != request {
+		return nil, model.Errorf(model.KindConflict, "idempotency_conflict",
+			"You used this Idempotency-Key for a different launch. Use a new key.")
+	}
+	return withSnapshot(ctx, caller.Data, task)
+}
+
+// addToken gives a task that is still active a further token, since the first cannot be shown again.
+func addToken(op *access.Operation, task *model.Task) error {
+	if task.Status != model.Active {
+		op.Unchanged()
+		return nil
+	}
+	var hash string
+	task.Token, hash = newToken(task.ID)
+	op.Record(access.TaskSubject(task), "token")
+	return op.AddTaskToken(task.ID, hash)
 }
 
 func placeOf(project string, request *model.LaunchRequest) model.Place {
@@ -129,8 +207,9 @@ func lifetime(ttlSeconds int64) time.Duration {
 }
 
 func refusal(unresolved []model.Omission) error {
-	first := unresolved[0]
-	err := model.Errorf(model.KindConflict, "launch_refused", "The launch needs %s, which is unavailable. %s %s", first.Ref, first.Reasons[0].Message, first.Reasons[0].Remedy)
+	ref, reason := unresolved[0].Ref, unresolved[0].Reasons[0]
+	err := model.Errorf(model.KindConflict, "launch_refused",
+		"The launch needs %s, which is unavailable. %s %s", ref, reason.Message, reason.Remedy)
 	if others := len(unresolved) - 1; others > 0 {
 		err.Detail += fmt.Sprintf(" It also lacks %s.", model.Plural(others, "other required ref"))
 	}

@@ -5,101 +5,145 @@ import (
 
 	"loadout/internal/access"
 	"loadout/internal/model"
+	"loadout/internal/store"
 )
 
-func taskSubject(task *model.Task) access.Subject {
-	return access.Subject{Noun: "task", Name: task.ID, Place: task.Place()}
+// requireControl fails unless the caller is the task's user, its launcher or a holder of tasks:revoke_any.
+func requireControl(caller *access.Caller, task *model.Task) error {
+	if !isVisible(caller, task) {
+		return model.NotFound("task", task.ID)
+	}
+	if task.UserID == caller.User.ID && caller.Can(model.CreateTasks, task.Place()) || launchedFor(caller, task) {
+		return nil
+	}
+	return caller.Require(task.Place(), model.RevokeAnyTask)
 }
 
 // End ends a task whose work is done. A task that is already finished stays as it is.
 func (s *Service) End(ctx context.Context, caller *access.Caller, id string) (*model.Task, error) {
-	return s.change(ctx, caller, id, func(change *access.Change, task *model.Task) error { return finish(change, model.Ended, task) })
+	return s.finishFor(ctx, caller, id, model.Ended)
 }
 
 // Revoke ends a task that must not go on. A task that is already finished stays as it is.
 func (s *Service) Revoke(ctx context.Context, caller *access.Caller, id string) (*model.Task, error) {
-	return s.change(ctx, caller, id, func(change *access.Change, task *model.Task) error { return finish(change, model.Revoked, task) })
+	return s.finishFor(ctx, caller, id, model.Revoked)
+}
+
+func (s *Service) finishFor(ctx context.Context, caller *access.Caller, id string, status model.TaskStatus) (*model.Task, error) {
+	task, err := caller.Data.Task(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if err := requireControl(caller, task); err != nil {
+		return nil, err
+	}
+	return s.finish(ctx, caller.Actor(), task, status)
 }
 
 // EndSelf lets a task end itself with its token.
-func (s *Service) EndSelf(ctx context.Context, request access.Request, token, id string) (task *model.Task, err error) {
+func (s *Service) EndSelf(ctx context.Context, request access.Request, token, id string) (*model.Task, error) {
 	live, err := s.admitNow(ctx, token, id)
 	if err != nil {
 		return nil, err
 	}
-	err = s.access.ChangeAs(ctx, "task:"+live.Task.ID, request, func(change *access.Change) (err error) {
-		if task, err = s.store.Task(ctx, live.Task.ID); err != nil {
-			return err
-		}
-		task.Snapshot = live.Snapshot
-		return finish(change, model.Ended, task)
-	})
-	return task, err
+	return s.finish(ctx, access.Actor{Name: "task:" + live.Task.ID, Request: request}, live.Task, model.Ended)
 }
 
-func finish(change *access.Change, status model.TaskStatus, task *model.Task) error {
+// finish gives a task its final status in a batch or, if that would have to wait for the task's row, by itself.
+func (s *Service) finish(ctx context.Context, actor access.Actor, task *model.Task, status model.TaskStatus) (*model.Task, error) {
+	finished, err := s.access.FinishInBatch(ctx, actor, task, status)
+	if finished == nil && err == nil {
+		err = s.access.ChangeAs(ctx, actor, store.Runtime, func(op *access.Operation) (err error) {
+			if finished, err = op.LockTask(task.ID); err != nil {
+				return err
+			}
+			return finishLocked(op, finished, status)
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return withSnapshot(ctx, s.store.Reader, finished)
+}
+
+func finishLocked(op *access.Operation, task *model.Task, status model.TaskStatus) error {
 	if task.Status != model.Active {
+		op.Unchanged()
 		return nil
 	}
-	return change.Finish(status, task)
+	_, err := op.FinishTasks(status, task)
+	return err
 }
 
-// Extend moves an active task's expiry later. It never shortens a task's life.
-func (s *Service) Extend(ctx context.Context, caller *access.Caller, id string, extension model.Extension) (*model.Task, error) {
-	return s.change(ctx, caller, id, func(change *access.Change, task *model.Task) error {
+// FinishIn is End or Revoke, by the status, as an operation of a longer change.
+func (s *Service) FinishIn(ctx context.Context, change access.Change, id string, status model.TaskStatus) (*model.Task, error) {
+	return s.changeTask(ctx, change, id, func(op *access.Operation, task *model.Task) error {
+		return finishLocked(op, task, status)
+	})
+}
+
+// Extend moves an active task's expiry later. It never shortens a task's life. A runtime change is enough for it.
+func (s *Service) Extend(ctx context.Context, change access.Change, id string, extension model.Extension) (*model.Task, error) {
+	return s.changeTask(ctx, change, id, func(op *access.Operation, task *model.Task) error {
 		var faults model.Faults
 		if faults.TTL(extension.TTLSeconds); len(faults) > 0 {
 			return faults.Err()
 		}
 		if task.Status != model.Active {
-			return model.Errorf(model.KindConflict, "task_finished", "The task is %s, so it cannot be extended. Launch a new one.", task.Status)
+			return model.Errorf(model.KindConflict, "task_finished",
+				"The task is %s, so it cannot be extended. Launch a new one.", task.Status)
 		}
-		expiresAt := change.Now().Add(lifetime(extension.TTLSeconds))
+		expiresAt := op.Now().Add(lifetime(extension.TTLSeconds))
 		if !expiresAt.After(task.ExpiresAt) {
+			op.Unchanged()
 			return nil
 		}
-		change.Record(taskSubject(task), "extend", model.Change{Field: "expiresAt", Before: task.ExpiresAt, After: expiresAt})
-		return change.ExtendTask(task, expiresAt)
+		moved := model.Change{Field: "expiresAt", Before: task.ExpiresAt, After: expiresAt}
+		op.Record(access.TaskSubject(task), "extend", moved)
+		return op.ExtendTask(task, expiresAt)
 	})
 }
 
-// change applies a change to a task, for its user, its launcher or a holder of tasks:revoke_any.
-func (s *Service) change(ctx context.Context, caller *access.Caller, id string, apply func(*access.Change, *model.Task) error) (*model.Task, error) {
-	task, err := s.visible(ctx, caller, id)
-	if err != nil {
-		return nil, err
-	}
+// changeTask runs an operation on a task that the caller controls, with its row locked.
+func (s *Service) changeTask(
+	ctx context.Context, change access.Change, id string, apply func(*access.Operation, *model.Task) error,
+) (*model.Task, error) {
 	controls := func(caller *access.Caller) error {
-		if task.UserID == caller.User.ID && caller.Can(model.CreateTasks, task.Place()) || launchedFor(caller, task) {
-			return nil
-		}
-		return caller.Require(task.Place(), model.RevokeAnyTask)
-	}
-	err = s.access.Change(ctx, caller, controls, func(change *access.Change) (err error) {
-		if task, err = s.Task(ctx, change.Caller, id); err != nil {
+		task, err := caller.Data.Task(ctx, id)
+		if err != nil {
 			return err
 		}
-		return apply(change, task)
+		return requireControl(caller, task)
+	}
+	return access.Do(ctx, change, controls, func(op *access.Operation) (*model.Task, error) {
+		task, err := op.LockTask(id)
+		if err != nil {
+			return nil, err
+		}
+		if err := apply(op, task); err != nil {
+			return nil, err
+		}
+		return withSnapshot(ctx, op.Reader, task)
 	})
-	return task, err
 }
 
 // Expire stores the status of tasks whose time is up, which releases the secret versions that they pinned.
 // Their tokens stopped working on time, whenever this runs.
 func (s *Service) Expire(ctx context.Context) error {
 	for {
-		if overdue, err := s.store.OverdueTasks(ctx); err != nil || len(overdue) == 0 {
+		if overdue, err := s.store.HasOverdueTasks(ctx); err != nil || !overdue {
 			return err
 		}
-		err := s.access.ChangeAs(ctx, access.SystemActor, access.Request{}, func(change *access.Change) error {
-			// Another replica may have been first.
-			overdue, err := s.store.OverdueTasks(ctx)
+		var expired []*model.Task
+		err := s.access.ChangeAs(ctx, access.System, store.Runtime, func(op *access.Operation) error {
+			overdue, err := op.LockOverdueTasks()
 			if err != nil {
 				return err
 			}
-			return change.Finish(model.Expired, overdue...)
+			expired, err = op.FinishTasks(model.Expired, overdue...)
+			return err
 		})
-		if err != nil {
+		if err != nil || len(expired) == 0 { // Another replica has the rest.
 			return err
 		}
 	}

@@ -2,8 +2,8 @@ package tasks
 
 import (
 	"context"
-	"crypto/subtle"
 	"strings"
+	"sync"
 	"time"
 
 	"loadout/internal/access"
@@ -26,11 +26,12 @@ func IsToken(secret string) bool { return strings.HasPrefix(secret, tokenPrefix)
 const maxStaleness = 10 * time.Second
 
 var errBadToken = model.Errorf(model.KindUnauthenticated, "unauthenticated",
-	"This is not the token of an active task. The task may have ended, expired or been revoked, or its user may no longer launch there.")
+	"This is not the token of an active task. The task may have ended, expired or been revoked, "+
+		"or its user may no longer launch there.")
 
-// Live is an active task, opened by its token. It is shared between requests and read-only.
+// Live is an active task, opened by its token. What it points to is shared between requests and read-only.
 type Live struct {
-	Task     model.Task
+	Task     *model.Task
 	Snapshot *model.Snapshot
 	// SessionKey is a secret of this task that every replica knows and the task does not.
 	SessionKey []byte
@@ -63,6 +64,24 @@ type openSnapshot struct {
 	versions map[string]string
 }
 
+func (o *openSnapshot) weight() int { return o.snapshot.Weight() }
+
+// admittedTask is what a token opened when it was last checked against the database.
+type admittedTask struct {
+	task       model.Task
+	sessionKey func() []byte
+}
+
+func (s *Service) admit(task model.Task) *admittedTask {
+	task.Token, task.Snapshot = "", nil
+	return &admittedTask{task, sync.OnceValue(func() []byte { return s.store.Derive("session/" + task.ID) })}
+}
+
+// remember spares the first request of a task that was just launched here from reading its row.
+func (s *Service) remember(task *model.Task, tokenHash string, asOf int64) {
+	s.admitted.Put(tokenHash, s.admit(*task), asOf)
+}
+
 // Admit returns the task that a token opens. It answers from memory, which is as new as the last Sync.
 func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 	id, _, _ := strings.Cut(strings.TrimPrefix(token, tokenPrefix), "_")
@@ -72,33 +91,54 @@ func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 	if s.store.Staleness() > maxStaleness {
 		return nil, store.ErrUnavailable
 	}
-	hash := access.HashToken(token)
-	live, err := s.live.Get(ctx, hash, func(ctx context.Context) (*Live, error) { return s.open(ctx, id, hash) }, store.TaskTopic(id))
+	admitted, err := s.admittedBy(ctx, id, access.HashToken(token))
 	if err != nil {
-		return nil, asBadToken(err)
+		return nil, err
 	}
-	if !time.Now().Before(live.Task.ExpiresAt) {
+	task := &admitted.task
+	if !time.Now().Before(task.ExpiresAt) {
 		return nil, errBadToken
 	}
 	// The task may come from another replica, under a grant that this one has not heard of yet.
-	if s.requireMayLaunch(ctx, &live.Task) != nil {
+	if s.requireMayLaunch(ctx, task) != nil {
 		if err := s.store.Sync(ctx); err != nil {
 			return nil, err
 		}
-		if err := s.requireMayLaunch(ctx, &live.Task); err != nil {
+		if err := s.requireMayLaunch(ctx, task); err != nil {
 			return nil, err
 		}
 	}
-	return live, nil
+	opened, err := s.open(ctx, task.SnapshotDigest)
+	if err != nil {
+		return nil, err
+	}
+	return &Live{Task: task, Snapshot: opened.snapshot, SessionKey: admitted.sessionKey(), opened: opened}, nil
+}
+
+func (s *Service) admittedBy(ctx context.Context, id, tokenHash string) (*admittedTask, error) {
+	load := func(ctx context.Context, data store.Reader) (*admittedTask, error) {
+		task, err := data.TaskByToken(ctx, id, tokenHash)
+		if err != nil {
+			return nil, err
+		}
+		if task == nil || task.Status != model.Active {
+			return nil, errBadToken
+		}
+		return s.admit(*task), nil
+	}
+	return s.admitted.Get(ctx, s.store.Reader, tokenHash, load, store.TaskTopic(id))
 }
 
 // requireMayLaunch fails unless the task's user may still launch where it runs.
 func (s *Service) requireMayLaunch(ctx context.Context, task *model.Task) error {
-	member, err := s.access.Member(ctx, task.User)
-	if err == nil && (member.User.ID != task.UserID || !member.Can(model.CreateTasks, task.Place())) {
+	member, err := s.access.Member(ctx, s.store.Reader, task.User)
+	if err != nil && !model.IsKind(err, model.KindNotFound) {
+		return err
+	}
+	if err != nil || member.User.ID != task.UserID || !member.Can(model.CreateTasks, task.Place()) {
 		return errBadToken
 	}
-	return asBadToken(err)
+	return nil
 }
 
 // admitNow is Admit with every acknowledged change taken into account. id is the task's own, or "self".
@@ -113,46 +153,18 @@ func (s *Service) admitNow(ctx context.Context, token, id string) (*Live, error)
 	return live, err
 }
 
-func asBadToken(err error) error {
-	if model.IsKind(err, model.KindNotFound) {
-		return errBadToken
-	}
-	return err
-}
-
-func (s *Service) open(ctx context.Context, id, hash string) (*Live, error) {
-	task, err := s.store.Task(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	known := subtle.ConstantTimeCompare([]byte(task.TokenHash), []byte(hash)) == 1
-	if !known {
-		if known, err = s.store.HasTaskToken(ctx, id, hash); err != nil {
+// open decrypts the versions that the snapshot of an active task pins, which exist as long as such a task does.
+func (s *Service) open(ctx context.Context, digest string) (*openSnapshot, error) {
+	return s.opened.Get(ctx, s.store.Reader, digest, func(ctx context.Context, data store.Reader) (*openSnapshot, error) {
+		snapshot, err := data.Snapshot(ctx, digest)
+		if err != nil {
 			return nil, err
 		}
-	}
-	if !known || task.Status != model.Active {
-		return nil, errBadToken
-	}
-	opened, err := s.opened.Get(ctx, task.SnapshotDigest, func(ctx context.Context) (*openSnapshot, error) { return s.openSnapshot(ctx, task.SnapshotDigest) })
-	if err != nil {
-		return nil, err
-	}
-	return &Live{Task: *task, Snapshot: opened.snapshot, SessionKey: s.store.Derive("session/" + id), opened: opened}, nil
-}
-
-func (s *Service) openSnapshot(ctx context.Context, digest string) (*openSnapshot, error) {
-	snapshot, err := s.store.Snapshot(ctx, digest)
-	if err != nil {
-		return nil, err
-	}
-	var pins []model.SecretPin
-	for pin := range snapshot.Pins() {
-		pins = append(pins, pin)
-	}
-	opened := &openSnapshot{snapshot: snapshot}
-	if opened.versions, err = s.store.SecretValues(ctx, pins); err != nil {
-		return nil, err
-	}
-	return opened, nil
+		var pins []model.SecretPin
+		for pin := range snapshot.Pins() {
+			pins = append(pins, pin)
+		}
+		versions, err := data.SecretValues(ctx, pins)
+		return &openSnapshot{snapshot, versions}, err
+	})
 }

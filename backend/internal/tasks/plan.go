@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -17,19 +16,22 @@ func (s *Service) Preview(ctx context.Context, caller *access.Caller, project st
 	if err != nil {
 		return model.Preview{}, err
 	}
-	return s.plan(ctx, user, place, &request)
+	return s.plan(ctx, caller.Data, user, place, &request)
 }
 
 // authorize validates a request and returns the user whose task it would be.
 func (s *Service) authorize(ctx context.Context, caller *access.Caller, place model.Place, request *model.LaunchRequest) (*model.User, error) {
-	email := model.NormalEmail(request.User)
+	email, permission := model.NormalEmail(request.User), model.LaunchForOthers
 	if email == "" || email == caller.User.Email {
-		return caller.User, cmp.Or(caller.Require(place, model.CreateTasks), request.Validate().Err())
+		permission = model.CreateTasks
 	}
-	if err := cmp.Or(caller.Require(place, model.LaunchForOthers), request.Validate().Err()); err != nil {
+	if err := caller.Require(place, permission); err != nil {
 		return nil, err
 	}
-	member, err := s.access.Member(ctx, email)
+	if err := request.Validate().Err(); err != nil || permission == model.CreateTasks {
+		return caller.User, err
+	}
+	member, err := s.access.Member(ctx, caller.Data, email)
 	switch {
 	case model.IsKind(err, model.KindNotFound):
 		return nil, model.Invalid("user", "there is no user %s", email)
@@ -54,40 +56,47 @@ func weighPlan(plan model.Preview) int {
 }
 
 // plan resolves and freezes a launch. The result is kept until the configuration changes.
-func (s *Service) plan(ctx context.Context, user *model.User, place model.Place, request *model.LaunchRequest) (model.Preview, error) {
-	c, err := s.catalog.Context(ctx, place, user.ID)
+func (s *Service) plan(
+	ctx context.Context, data store.Reader, user *model.User, place model.Place, request *model.LaunchRequest,
+) (model.Preview, error) {
+	project, err := data.Project(ctx, place.Project)
 	if err != nil {
 		return model.Preview{}, err
 	}
 	wanted := *request
 	wanted.Label, wanted.User, wanted.TTLSeconds = "", "", 0
 	key := planKey{request: wanted.Digest(place.Project)}
-	if c.HasPersonalValues() {
+	if environment := project.Environments[place.Environment]; environment != nil && environment.HasPersonalValues(user.ID) {
 		key.userID = user.ID
 	}
-	work := func(ctx context.Context) (model.Preview, error) { return s.freeze(ctx, place, key.userID, &wanted) }
-	plan, err := s.plans.Get(ctx, key, work, store.ConfigTopics(place.Project)...)
-	if err == nil && lapses(plan) {
-		return work(ctx)
+	freeze := func(ctx context.Context, data store.Reader) (model.Preview, error) {
+		plan, err := s.resolve(ctx, data, place, key.userID, &wanted)
+		if err != nil {
+			return model.Preview{}, err
+		}
+		return plan, store.Freeze(plan.Snapshot)
+	}
+	plan, err := s.plans.Get(ctx, data, key, freeze, store.PlanTopics(place.Project)...)
+	if err == nil && restsOnFailedTest(plan) {
+		s.plans.Remove(key)
+		return freeze(ctx, data)
 	}
 	return plan, err
 }
 
-func (s *Service) freeze(ctx context.Context, place model.Place, userID string, request *model.LaunchRequest) (model.Preview, error) {
-	c, err := s.catalog.Context(ctx, place, userID)
+func (s *Service) resolve(
+	ctx context.Context, data store.Reader, place model.Place, userID string, request *model.LaunchRequest,
+) (model.Preview, error) {
+	c, err := s.catalog.Context(ctx, data, place, userID)
 	if err != nil {
 		return model.Preview{}, err
 	}
-	plan, err := c.Plan(request)
-	if err != nil {
-		return model.Preview{}, err
-	}
-	return plan, store.Freeze(plan.Snapshot)
+	return c.Plan(request)
 }
 
-// lapses reports whether a plan rests on a failed test, which stops counting with time alone.
-func lapses(plan model.Preview) bool {
-	return slices.ContainsFunc(slices.Concat(plan.Unresolved, plan.Snapshot.Withheld), func(omission model.Omission) bool {
-		return slices.ContainsFunc(omission.Reasons, func(reason model.Reason) bool { return reason.Code == model.TestFailed })
-	})
+// restsOnFailedTest reports whether a plan cannot be kept, since a failure stops counting with time or a later test.
+func restsOnFailedTest(plan model.Preview) bool {
+	isFailedTest := func(reason model.Reason) bool { return reason.Code == model.TestFailed }
+	hasFailedTest := func(omission model.Omission) bool { return slices.ContainsFunc(omission.Reasons, isFailedTest) }
+	return slices.ContainsFunc(plan.Unresolved, hasFailedTest) || slices.ContainsFunc(plan.Snapshot.Withheld, hasFailedTest)
 }

@@ -8,61 +8,96 @@ import (
 	"loadout/internal/access"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
+	"loadout/internal/store"
 )
 
-// RevokeAll revokes every active task of a user, a server or a secret, wherever the caller may. A dry run is the preview.
-func (s *Service) RevokeAll(ctx context.Context, caller *access.Caller, choice model.Revocation) (revoked model.Page[model.RevokedTask], err error) {
-	place := model.Place{Project: choice.Project, Environment: choice.Environment}
-	revokes := func(caller *access.Caller) error {
-		reach := caller.Reach(model.RevokeAnyTask)
-		if choice.Environment == "" && slices.ContainsFunc(reach.Places, func(held model.Place) bool { return choice.Project == "" || held.Project == choice.Project }) {
+// revokes is the rule that the caller may revoke somewhere within what a revocation names.
+func revokes(choice model.Revocation) access.Rule {
+	return func(caller *access.Caller) error {
+		isNamed := func(held model.Place) bool { return choice.Project == "" || held.Project == choice.Project }
+		if choice.Environment == "" && slices.ContainsFunc(caller.PlacesWith(model.RevokeAnyTask).Places, isNamed) {
 			return nil
 		}
-		return caller.Require(place, model.RevokeAnyTask)
+		return caller.Require(choice.Place(), model.RevokeAnyTask)
 	}
-	err = s.access.Change(ctx, caller, revokes, func(change *access.Change) error {
-		if err := s.checkRevocation(ctx, place, &choice); err != nil {
-			return err
-		}
-		tasks, err := s.store.ActiveTasks(ctx, change.Caller.Reach(model.RevokeAnyTask), choice)
-		if err == nil && !caller.Request.DryRun {
-			err = change.Finish(model.Revoked, tasks...)
-		}
+}
+
+// RevokeAll revokes every active task of a user, a server or a secret, wherever the caller may.
+func (s *Service) RevokeAll(
+	ctx context.Context, change access.Change, choice model.Revocation,
+) (model.Page[model.RevokedTask], error) {
+	return access.Do(ctx, change, revokes(choice), func(op *access.Operation) (none model.Page[model.RevokedTask], _ error) {
+		tasks, err := s.chosenTasks(ctx, op.Caller, choice)
 		if err != nil {
-			return err
+			return none, err
 		}
-		for _, task := range tasks {
-			snapshot, err := s.store.Snapshot(ctx, task.SnapshotDigest)
-			if err != nil {
-				return err
-			}
-			revoked.Items = append(revoked.Items, model.RevokedTask{Task: *task, HeldSecrets: heldSecrets(snapshot, &choice)})
+		if _, err := op.FinishTasks(model.Revoked, tasks...); err != nil {
+			return none, err
 		}
-		return nil
+		// A task that ended by itself in the meantime is left out.
+		tasks = slices.DeleteFunc(tasks, func(task *model.Task) bool { return task.Status != model.Revoked })
+		return describeRevoked(ctx, op.Reader, tasks, choice)
 	})
-	return revoked, err
+}
+
+// PreviewRevocation lists the tasks that RevokeAll would revoke. It holds nothing up.
+func (s *Service) PreviewRevocation(
+	ctx context.Context, caller *access.Caller, choice model.Revocation,
+) (none model.Page[model.RevokedTask], _ error) {
+	if err := revokes(choice)(caller); err != nil {
+		return none, err
+	}
+	tasks, err := s.chosenTasks(ctx, caller, choice)
+	if err != nil {
+		return none, err
+	}
+	return describeRevoked(ctx, caller.Data, tasks, choice)
+}
+
+func (s *Service) chosenTasks(ctx context.Context, caller *access.Caller, choice model.Revocation) ([]*model.Task, error) {
+	if err := s.checkRevocation(ctx, caller.Data, &choice); err != nil {
+		return nil, err
+	}
+	return caller.Data.ActiveTasks(ctx, caller.PlacesWith(model.RevokeAnyTask), choice)
+}
+
+func describeRevoked(
+	ctx context.Context, data store.Reader, tasks []*model.Task, choice model.Revocation,
+) (revoked model.Page[model.RevokedTask], err error) {
+	held := map[string][]string{}
+	for _, task := range tasks {
+		if _, known := held[task.SnapshotDigest]; !known {
+			snapshot, err := data.Snapshot(ctx, task.SnapshotDigest)
+			if err != nil {
+				return revoked, err
+			}
+			held[task.SnapshotDigest] = heldSecrets(snapshot, &choice)
+		}
+		revoked.Items = append(revoked.Items, model.RevokedTask{Task: *task, HeldSecrets: held[task.SnapshotDigest]})
+	}
+	return revoked, nil
 }
 
 // checkRevocation refuses a misspelled name, which would otherwise revoke nothing and look like success.
-func (s *Service) checkRevocation(ctx context.Context, place model.Place, choice *model.Revocation) error {
+func (s *Service) checkRevocation(ctx context.Context, data store.Reader, choice *model.Revocation) error {
 	if err := choice.Validate().Err(); err != nil {
 		return err
 	}
-	c, err := s.catalog.Context(ctx, place, "")
+	c, err := s.catalog.Context(ctx, data, choice.Place(), "")
 	if err != nil {
 		return err
 	}
 	if choice.User != "" {
-		if _, err = s.access.Member(ctx, model.NormalEmail(choice.User)); model.IsKind(err, model.KindNotFound) {
+		if _, err = s.access.Member(ctx, data, model.NormalEmail(choice.User)); model.IsKind(err, model.KindNotFound) {
 			return model.Invalid("user", "there is no user %s", choice.User)
 		}
 		return err
 	}
 	// Without a project there is no telling whether an unused name exists somewhere.
-	if place.Project == "" || names(c, choice) {
+	if choice.Project == "" || isKnown(c, choice) {
 		return nil
 	}
-	if used, err := s.store.WasLaunched(ctx, *choice); used || err != nil {
+	if used, err := data.WasLaunched(ctx, *choice); used || err != nil {
 		return err
 	}
 	if choice.Server != "" {
@@ -71,8 +106,8 @@ func (s *Service) checkRevocation(ctx context.Context, place model.Place, choice
 	return model.Invalid("secret", "the project has no secret %q, and no task had one", choice.Secret)
 }
 
-// names reports whether the project knows the revocation's server or secret.
-func names(c *resolve.Context, choice *model.Revocation) bool {
+// isKnown reports whether the project knows the revocation's server or secret.
+func isKnown(c *resolve.Context, choice *model.Revocation) bool {
 	for _, c.Environment = range c.Project.Environments {
 		if c.Environment.Secrets.Get(choice.Secret) != nil || len(c.Candidates(choice.Server)) > 0 {
 			return true

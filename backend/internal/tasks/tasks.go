@@ -1,5 +1,5 @@
-// Package tasks launches tasks and serves them for the rest of their lives: their configuration, the
-// routes of the gateway, the call log, and their end.
+// Package tasks launches tasks and serves them for the rest of their lives: their configuration, their
+// admission to the gateway, the call log, and their end.
 package tasks
 
 import (
@@ -22,21 +22,23 @@ type Service struct {
 	metrics *metrics.Metrics
 	log     *slog.Logger
 
-	plans  *store.Cache[planKey, model.Preview]
-	live   *store.Cache[string, *Live]
-	opened *store.Cache[string, *openSnapshot]
-	drifts *store.Cache[string, map[store.DriftKey]string]
-	calls  callLog
+	plans    *store.Cache[planKey, model.Preview]
+	admitted *store.Cache[string, *admittedTask]
+	opened   *store.Cache[string, *openSnapshot]
+	drifts   *store.Cache[string, map[store.DriftKey]string]
+	calls    callLog
 }
 
 // New returns the service.
-func New(data *store.Store, gate *access.Service, servers *catalog.Service, counts *metrics.Metrics, log *slog.Logger) *Service {
+func New(
+	data *store.Store, gate *access.Service, servers *catalog.Service, counts *metrics.Metrics, log *slog.Logger,
+) *Service {
 	return &Service{
 		store: data, access: gate, catalog: servers, metrics: counts, log: log,
-		plans:  store.NewWeighedCache[planKey](data, store.SnapshotBudget, weighPlan),
-		live:   store.NewWeighedCache[string](data, 2*store.SnapshotBudget, func(live *Live) int { return live.Snapshot.Weight() }),
-		opened: store.NewWeighedCache[string](data, store.SnapshotBudget, func(opened *openSnapshot) int { return opened.snapshot.Weight() }),
-		drifts: store.NewCache[string, map[store.DriftKey]string](data, 8192),
+		plans:    store.NewWeighedCache[planKey](store.SnapshotBudget, weighPlan),
+		admitted: store.NewCache[string, *admittedTask](16384),
+		opened:   store.NewWeighedCache[string](2*store.SnapshotBudget, (*openSnapshot).weight),
+		drifts:   store.NewCache[string, map[store.DriftKey]string](8192),
 	}
 }
 
@@ -45,15 +47,19 @@ func (s *Service) Tasks(ctx context.Context, caller *access.Caller, filter model
 	if err := filter.Validate().Err(); err != nil {
 		return model.Page[*model.Task]{}, err
 	}
-	if filter.Status == model.Active || filter.Status == model.Expired {
+	// The filter goes by the stored status. Within a change, storing it could wait for that very change.
+	if (filter.Status == model.Active || filter.Status == model.Expired) && !caller.Data.InTx() {
 		if err := s.Expire(ctx); err != nil {
 			return model.Page[*model.Task]{}, err
 		}
 	}
-	reach := store.TaskReach{
-		User: caller.User, Any: caller.Reach(seesAny...), Own: caller.Reach(seesOwn...), Launched: caller.Reach(model.LaunchForOthers),
+	visible := store.TaskVisibility{
+		User:     caller.User,
+		Any:      caller.PlacesWith(seesAny...),
+		Own:      caller.PlacesWith(seesOwn...),
+		Launched: caller.PlacesWith(model.LaunchForOthers),
 	}
-	return s.store.Tasks(ctx, reach, filter, query)
+	return caller.Data.Tasks(ctx, visible, filter, query)
 }
 
 // The permissions that show everyone's tasks, and one's own.
@@ -67,27 +73,32 @@ func launchedFor(caller *access.Caller, task *model.Task) bool {
 	return task.LaunchedByID == caller.User.ID && caller.Can(model.LaunchForOthers, task.Place())
 }
 
-// visible returns a task that the caller may see, without its snapshot.
-func (s *Service) visible(ctx context.Context, caller *access.Caller, id string) (*model.Task, error) {
-	task, err := s.store.Task(ctx, id)
-	if err != nil {
-		return nil, err
-	}
+func isVisible(caller *access.Caller, task *model.Task) bool {
 	own := task.UserID == caller.User.ID && caller.CanAny(task.Place(), seesOwn...)
-	if !own && !launchedFor(caller, task) && !caller.CanAny(task.Place(), seesAny...) {
+	return own || launchedFor(caller, task) || caller.CanAny(task.Place(), seesAny...)
+}
+
+// visibleTask returns a task that the caller may see, without its snapshot.
+func visibleTask(ctx context.Context, caller *access.Caller, id string) (*model.Task, error) {
+	task, err := caller.Data.Task(ctx, id)
+	if err == nil && !isVisible(caller, task) {
 		return nil, model.NotFound("task", id)
 	}
-	return task, nil
+	return task, err
+}
+
+func withSnapshot(ctx context.Context, data store.Reader, task *model.Task) (_ *model.Task, err error) {
+	task.Snapshot, err = data.Snapshot(ctx, task.SnapshotDigest)
+	return task, err
 }
 
 // Task returns a task with its snapshot.
 func (s *Service) Task(ctx context.Context, caller *access.Caller, id string) (*model.Task, error) {
-	task, err := s.visible(ctx, caller, id)
+	task, err := visibleTask(ctx, caller, id)
 	if err != nil {
 		return nil, err
 	}
-	task.Snapshot, err = s.store.Snapshot(ctx, task.SnapshotDigest)
-	return task, err
+	return withSnapshot(ctx, caller.Data, task)
 }
 
 // Changes says how the same launch would differ today.
@@ -96,11 +107,7 @@ func (s *Service) Changes(ctx context.Context, caller *access.Caller, id string)
 	if err != nil {
 		return model.TaskChanges{}, err
 	}
-	var today model.Preview
-	c, err := s.catalog.Context(ctx, task.Place(), task.UserID)
-	if err == nil {
-		today, err = c.Plan(task.Snapshot.Request())
-	}
+	today, err := s.resolve(ctx, caller.Data, task.Place(), task.UserID, task.Snapshot.Request())
 	if model.IsKind(err, model.KindNotFound) || model.IsKind(err, model.KindInvalid) {
 		return model.TaskChanges{Message: err.Error()}, nil
 	} else if err != nil {

@@ -15,12 +15,12 @@ import (
 const (
 	// heartbeat is how often a server says that it is running, and looks for a rotated key file.
 	heartbeat = 5 * time.Second
-	// breather is the pause between the turns of a long job, in which others get theirs.
-	breather = 20 * time.Millisecond
+	// batchPause separates the transactions of a long job, so that others can write between them.
+	batchPause = 20 * time.Millisecond
 )
 
-// keepHouse does the server's chores until ctx ends. Its last act is to write the call log.
-func (s *Server) keepHouse(ctx context.Context) {
+// runBackgroundJobs repeats the server's jobs until ctx ends. Its last act is to write the call log.
+func (s *Server) runBackgroundJobs(ctx context.Context) {
 	var loops sync.WaitGroup
 	loops.Go(func() { s.repeat(ctx, 250*time.Millisecond, "follow other replicas' changes", s.store.Sync) })
 	loops.Go(func() { s.repeat(ctx, 500*time.Millisecond, "write the call log", s.tasks.FlushCalls) })
@@ -30,6 +30,7 @@ func (s *Server) keepHouse(ctx context.Context) {
 			s.repeat(ctx, heartbeat, "announce this replica", s.announce)
 		}
 	})
+	loops.Go(func() { s.repeat(ctx, 30*time.Second, "trim the revision log", s.store.TrimRevisions) })
 	loops.Go(func() { s.repeat(ctx, time.Hour, "prune old records", s.prune) })
 	loops.Wait()
 
@@ -41,14 +42,14 @@ func (s *Server) keepHouse(ctx context.Context) {
 	_ = s.store.Withdraw(ctx, s.id) // Silence soon says the same.
 }
 
-// repeat does a chore now and after every interval, and logs only when it starts or stops failing.
-func (s *Server) repeat(ctx context.Context, interval time.Duration, chore string, do func(context.Context) error) {
+// repeat does a job now and after every interval, and logs only when it starts or stops failing.
+func (s *Server) repeat(ctx context.Context, interval time.Duration, job string, do func(context.Context) error) {
 	for failing := false; ; {
 		err := do(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
-			s.log.Error("could not "+chore, "error", err)
+			s.log.Error("could not "+job, "error", err)
 		} else if err == nil && failing {
-			s.log.Info("can " + chore + " again")
+			s.log.Info("can " + job + " again")
 		}
 		if failing = err != nil; pause(ctx, interval) != nil {
 			return
@@ -70,22 +71,26 @@ func (s *Server) announce(ctx context.Context) error {
 	return errors.Join(s.store.FollowKeys(ctx), s.store.Announce(ctx, s.id, host))
 }
 
-// prune removes what is past its retention, in short turns. Replicas that prune together share the work.
+// prune removes what is past its retention, in short transactions. Replicas that prune together share the work.
 func (s *Server) prune(ctx context.Context) error {
 	pins, err := s.store.Pins(ctx)
-	retention := store.Retention{Tasks: daysAgo(s.settings.TaskRetentionDays), Audit: daysAgo(s.settings.AuditRetentionDays), Pins: pins}
+	retention := store.Retention{
+		Tasks: daysAgo(s.settings.TaskRetentionDays), Audit: daysAgo(s.settings.AuditRetentionDays), Pins: pins,
+	}
 	for err == nil {
 		var pruned store.Pruned
-		err = s.access.ChangeAs(ctx, access.SystemActor, access.Request{}, func(change *access.Change) (err error) {
-			if pruned, err = change.Prune(retention); len(pruned) > 0 {
-				change.Record(access.Subject{Noun: "retention", Name: "old records"}, "prune", model.Diff(pruned, nil)...)
+		err = s.access.ChangeAs(ctx, access.System, store.Configuration, func(op *access.Operation) (err error) {
+			if pruned, err = op.Prune(retention); len(pruned) == 0 {
+				op.Unchanged()
+				return err
 			}
+			op.Record(access.Subject{Noun: "retention", Name: "old records"}, "prune", model.Diff(pruned, nil)...)
 			return err
 		})
 		if err != nil || len(pruned) == 0 {
 			break
 		}
-		err = pause(ctx, breather)
+		err = pause(ctx, batchPause)
 	}
 	return err
 }

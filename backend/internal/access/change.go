@@ -1,0 +1,154 @@
+package access
+
+import (
+	"context"
+
+	"loadout/internal/model"
+	"loadout/internal/store"
+)
+
+// Rule says why a caller may not do something, or nil if they may.
+type Rule func(*Caller) error
+
+// Needs is the rule that the caller holds one of the permissions at a place.
+func Needs(place model.Place, permissions ...model.Permission) Rule {
+	return func(caller *Caller) error { return caller.Require(place, permissions...) }
+}
+
+// Anyone is the rule for what concerns only the caller's own account, or is checked once it has been read.
+func Anyone(*Caller) error { return nil }
+
+// Change is a sequence of operations that commit together or not at all. It belongs to one goroutine.
+type Change struct {
+	*changeState
+	// precondition is for the operations that are given this copy of the change.
+	precondition precondition
+}
+
+type changeState struct {
+	service *Service
+	caller  *Caller
+	// begin is called by the first operation that is allowed, so those who are refused wait for no lock.
+	begin       func() (*store.Transaction, error)
+	transaction *store.Transaction
+	// failure is the error of the first operation that failed, which may have left half of its writes.
+	failure error
+}
+
+// Change lets compose run operations that may change configuration and grants. It commits them if all succeed,
+// unless the request is a dry run. Such changes run one at a time, so compose must not wait for the network.
+func (s *Service) Change(ctx context.Context, caller *Caller, compose func(Change) error) error {
+	return s.change(ctx, store.Configuration, caller, compose)
+}
+
+// RuntimeChange is Change for operations that only keep records of what is going on. It waits for no other change.
+func (s *Service) RuntimeChange(ctx context.Context, caller *Caller, compose func(Change) error) error {
+	return s.change(ctx, store.Runtime, caller, compose)
+}
+
+func (s *Service) change(ctx context.Context, mode store.Mode, caller *Caller, compose func(Change) error) error {
+	state := &changeState{service: s, caller: caller}
+	state.begin = func() (*store.Transaction, error) { return s.store.Begin(ctx, mode) }
+	defer func() {
+		if state.transaction != nil {
+			state.transaction.Rollback()
+		}
+	}()
+	if err := compose(Change{changeState: state}); err != nil {
+		return err
+	}
+	if state.failure != nil || state.transaction == nil {
+		return state.failure
+	}
+	return commit(state.transaction, caller.Request)
+}
+
+// commit leaves a dry run, and a change that changed nothing, to be rolled back.
+func commit(transaction *store.Transaction, request Request) error {
+	if request.DryRun || transaction.Tx.Writes() == 0 {
+		return nil
+	}
+	return transaction.Commit()
+}
+
+// IfMatch returns the change for an operation whose subject must have one of the entity tags of an If-Match header.
+// With no tags, any state will do.
+func (c Change) IfMatch(tags string) Change {
+	c.precondition = precondition(tags)
+	return c
+}
+
+// Authorize returns the caller, as the operations so far have left them, if the rule allows them.
+// Do calls it. An operation calls it first if it has slow work to do before it takes a lock.
+func (c Change) Authorize(ctx context.Context, rule Rule) (caller *Caller, err error) {
+	caller = c.caller
+	if c.transaction != nil {
+		caller, err = c.service.caller(ctx, c.transaction.Tx.Reader, caller.credential.Hash, caller.Request)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return caller, rule(caller)
+}
+
+// Do runs an operation if the rule allows it. If it fails, so does the whole change.
+func (c Change) Do(ctx context.Context, rule Rule, apply func(*Operation) error) error {
+	if c.failure == nil {
+		c.failure = c.do(ctx, rule, apply)
+	}
+	return c.failure
+}
+
+// Do is Change.Do for an operation that has a result.
+func Do[T any](ctx context.Context, change Change, rule Rule, apply func(*Operation) (T, error)) (result T, err error) {
+	err = change.Do(ctx, rule, func(op *Operation) (err error) {
+		result, err = apply(op)
+		return err
+	})
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return result, nil
+}
+
+func (c Change) do(ctx context.Context, rule Rule, apply func(*Operation) error) (err error) {
+	if c.transaction == nil {
+		if err := rule(c.caller); err != nil {
+			return err
+		}
+		if c.transaction, err = c.begin(); err != nil {
+			return err
+		}
+	}
+	// A grant may have been taken away during the wait for the lock, or given by an earlier operation.
+	caller, err := c.Authorize(ctx, rule)
+	if err != nil {
+		return err
+	}
+	op := &Operation{Tx: c.transaction.Tx, Caller: caller, actor: caller.User.Email, precondition: c.precondition}
+	return op.run(caller.Request, apply)
+}
+
+// Actor is someone whom grants do not govern: Loadout itself, a task, or a person who is signing in.
+type Actor struct {
+	Name    string
+	Request Request
+}
+
+// System is the actor of what Loadout does by itself.
+var System = Actor{Name: "system"}
+
+// ChangeAs runs one operation for an actor, as a change of its own.
+func (s *Service) ChangeAs(ctx context.Context, actor Actor, mode store.Mode, apply func(*Operation) error) error {
+	transaction, err := s.store.Begin(ctx, mode)
+	if err != nil {
+		return err
+	}
+	defer transaction.Rollback()
+	op := &Operation{Tx: transaction.Tx, actor: actor.Name}
+	if err := op.run(actor.Request, apply); err != nil {
+		return err
+	}
+	return commit(transaction, actor.Request)
+}

@@ -1,0 +1,75 @@
+package access
+
+import (
+	"context"
+
+	"loadout/internal/model"
+	"loadout/internal/store"
+)
+
+// ChangePassword replaces the caller's password, and ends their other sign-ins.
+func (s *Service) ChangePassword(ctx context.Context, caller *Caller, input model.PasswordChange, address string) error {
+	var faults model.Faults
+	faults.Password("password", input.Password)
+	_, err := s.checkPassword(ctx, caller.User.Email, input.CurrentPassword, address)
+	if model.IsKind(err, model.KindUnauthenticated) {
+		faults.Addf("currentPassword", "is not your current password")
+	} else if err != nil {
+		return err
+	}
+	hash, err := s.hashIfValid(ctx, input.Password, faults)
+	if err != nil {
+		return err
+	}
+	return s.Change(ctx, caller, func(change Change) error {
+		return change.Do(ctx, Anyone, func(op *Operation) error {
+			return op.setPassword(&store.Account{User: *op.Caller.User}, hash, caller.credential.ID)
+		})
+	})
+}
+
+// ResetPassword gives a person a new password and ends their sign-ins. It checks no permission:
+// it is for an operator who can open the database.
+func (s *Service) ResetPassword(ctx context.Context, email, password string) error {
+	var faults model.Faults
+	faults.Password("password", password)
+	hash, err := s.hashIfValid(ctx, password, faults)
+	if err != nil {
+		return err
+	}
+	return s.ChangeAs(ctx, System, store.Configuration, func(op *Operation) error {
+		account, err := op.AccountByEmail(ctx, email)
+		switch {
+		case err != nil:
+			return err
+		case account == nil:
+			return model.Errorf(model.KindNotFound, "not_found", "there is no user %q", email)
+		case account.Service:
+			return model.Errorf(model.KindConflict, "service_user",
+				"%s is a service user, which has API tokens and no password", account.Email)
+		case account.IsDisabled():
+			return model.Errorf(model.KindConflict, "account_disabled",
+				"%s is disabled; an admin must enable them first", account.Email)
+		}
+		return op.setPassword(account, hash, "")
+	})
+}
+
+// hashIfValid hashes the password of a request that has no faults. That is too slow to do while holding a lock.
+func (s *Service) hashIfValid(ctx context.Context, password string, faults model.Faults) (string, error) {
+	if err := faults.Err(); err != nil {
+		return "", err
+	}
+	return s.passwords.hash(ctx, password)
+}
+
+// setPassword stores an account with a new password hash, and ends its sign-ins but for one.
+func (op *Operation) setPassword(account *store.Account, hash, keepSession string) error {
+	op.Record(userSubject(&account.User), "password")
+	account.PasswordHash = hash
+	// Saving waits for the sign-ins in flight, so it goes first.
+	if err := op.SaveAccount(account); err != nil {
+		return err
+	}
+	return op.DeleteSessions(account.ID, keepSession)
+}

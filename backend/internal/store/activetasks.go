@@ -1,0 +1,68 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"loadout/internal/model"
+)
+
+// activeTasks starts a query for the active tasks at a place. A transaction is going to act on the answer, so it holds
+// launches first: none that is in flight can then be missed.
+func (r Reader) activeTasks(ctx context.Context, place model.Place, narrowed bool) (*gorm.DB, error) {
+	if r.tx != nil {
+		if err := r.tx.holdLaunches(); err != nil {
+			return nil, err
+		}
+	}
+	filter := model.TaskFilter{Project: place.Project, Environment: place.Environment, Status: model.Active}
+	db := r.whereTask(r.query(ctx).Model(&taskRow{}), filter, narrowed)
+	return db.Where(r.store.db.unindexed("expires_at")+" > ?", model.Now()), nil
+}
+
+// ActiveTasks returns the active tasks in some places that a revocation chooses, newest first.
+func (r Reader) ActiveTasks(ctx context.Context, in model.PlaceSet, choice model.Revocation) ([]*model.Task, error) {
+	db, err := r.activeTasks(ctx, model.Place{Project: choice.Project, Environment: choice.Environment}, true)
+	if err != nil {
+		return nil, err
+	}
+	const using = "snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ?"
+	switch {
+	case choice.User != "":
+		// A launcher was given the tokens of the tasks that it launched for others, so those are its tasks too.
+		email := model.NormalEmail(choice.User)
+		db = db.Where("user_email = ? OR "+launchedForOthers, email, email)
+	case choice.Server != "":
+		db = db.Where(using+")", serverUse, model.Fold(choice.Server))
+	case choice.StaleOnly:
+		const retired = " AND version_id IN (SELECT id FROM ciphertexts WHERE retired))"
+		db = db.Where(using+retired, secretUse, model.Fold(choice.Secret))
+	case choice.Secret != "":
+		db = db.Where(using+")", secretUse, model.Fold(choice.Secret))
+	}
+	return allTasks(whereWithin(db, in).Order("id DESC"))
+}
+
+// CountActiveTasks counts the active tasks of a project or an environment.
+func (r Reader) CountActiveTasks(ctx context.Context, place model.Place) (int, error) {
+	db, err := r.activeTasks(ctx, place, false)
+	if err != nil {
+		return 0, err
+	}
+	var count int64
+	if err := db.Count(&count).Error; err != nil {
+		return 0, fmt.Errorf("count active tasks: %w", err)
+	}
+	return int(count), nil
+}
+
+// WasLaunched reports whether any task that is still on record had the server or the secret that a revocation names.
+func (r Reader) WasLaunched(ctx context.Context, choice model.Revocation) (bool, error) {
+	kind, name := serverUse, choice.Server
+	if name == "" {
+		kind, name = secretUse, choice.Secret
+	}
+	return exists[snapshotUse](r.query(ctx).Where("kind = ? AND name = ?", kind, model.Fold(name)))
+}

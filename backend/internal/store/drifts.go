@@ -1,0 +1,96 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"gorm.io/gorm/clause"
+
+	"loadout/internal/model"
+)
+
+// DriftKey identifies a pinned tool as one effective definition of one server sees it.
+type DriftKey struct {
+	Fingerprint, Tool, PinnedDigest, ServerKey string
+}
+
+type driftRow struct {
+	DriftKey
+	SeenDigest string
+	SeenAt     time.Time
+}
+
+func (driftRow) TableName() string { return "tool_drifts" }
+
+// SeenDigests returns, for one effective definition, what the gateway last saw in place of each changed pin.
+func (r Reader) SeenDigests(ctx context.Context, fingerprint string) (map[DriftKey]string, error) {
+	rows, err := all[driftRow](r.query(ctx).Where("fingerprint = ?", fingerprint))
+	seen := make(map[DriftKey]string, len(rows))
+	for _, row := range rows {
+		seen[row.DriftKey] = row.SeenDigest
+	}
+	return seen, err
+}
+
+// SeeTool records that a pinned tool differs from its pin, or that it matches again.
+// It reports false if another task has recorded just that.
+func (tx *Tx) SeeTool(key DriftKey, seen model.Tool) (news bool, err error) {
+	before := tx.writes
+	if seen.Digest == key.PinnedDigest {
+		const itself = "fingerprint = ? AND tool = ? AND pinned_digest = ? AND server_key = ?"
+		result := tx.db.Where(itself, key.Fingerprint, key.Tool, key.PinnedDigest, key.ServerKey).Delete(&driftRow{})
+		err = tx.wrote("delete a tool's change", result)
+	} else {
+		err = insert(tx, []driftRow{{key, seen.Digest, tx.Now()}}, clause.OnConflict{
+			Columns:   []clause.Column{{Name: "fingerprint"}, {Name: "tool"}, {Name: "pinned_digest"}, {Name: "server_key"}},
+			DoUpdates: clause.AssignmentColumns([]string{"seen_digest", "seen_at"}),
+			Where:     clause.Where{Exprs: []clause.Expression{clause.Expr{SQL: "tool_drifts.seen_digest <> excluded.seen_digest"}}},
+		})
+	}
+	if err != nil || tx.writes == before {
+		return false, err
+	}
+	tx.touch(DriftTopic(key.Fingerprint))
+	if seen.Digest == key.PinnedDigest {
+		return true, nil
+	}
+	return true, tx.saveTools(seen)
+}
+
+// ToolDrifts returns the latest change seen in each tool of a server that the rules still pin to the old digest.
+func (r Reader) ToolDrifts(ctx context.Context, serverKey string, rules []model.ToolRule) ([]model.ToolDrift, error) {
+	type driftWithDefinitions struct {
+		Tool, PinnedDigest, SeenDigest string
+		SeenAt                         time.Time
+		Pinned, Seen                   *string
+	}
+	rows, err := scan[driftWithDefinitions]("read changed tools", r.query(ctx).Raw(`
+		SELECT tool, pinned_digest, seen_digest, seen_at, pinned.definition AS pinned, seen.definition AS seen
+		FROM tool_drifts
+		LEFT JOIN tool_definitions pinned ON pinned.digest = pinned_digest
+		LEFT JOIN tool_definitions seen ON seen.digest = seen_digest
+		WHERE server_key = ? ORDER BY seen_at DESC`, serverKey))
+	pending := make(map[model.ToolRule]bool, len(rules))
+	for _, rule := range rules {
+		pending[rule] = true
+	}
+	var drifts []model.ToolDrift
+	for _, row := range rows {
+		if rule := (model.ToolRule{Name: row.Tool, Digest: row.PinnedDigest}); pending[rule] {
+			delete(pending, rule)
+			drifts = append(drifts, model.ToolDrift{
+				Tool: row.Tool, PinnedDigest: row.PinnedDigest, SeenDigest: row.SeenDigest, SeenAt: row.SeenAt,
+				Changes: model.Diff(document(row.Pinned), document(row.Seen)),
+			})
+		}
+	}
+	return drifts, err
+}
+
+func document(stored *string) any {
+	if stored == nil {
+		return nil
+	}
+	return json.RawMessage(*stored)
+}

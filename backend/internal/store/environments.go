@@ -1,0 +1,64 @@
+package store
+
+import "loadout/internal/model"
+
+// refColumns is a model.Refs in a row.
+type refColumns struct {
+	Required   []string `gorm:"serializer:json"`
+	Additional []string `gorm:"serializer:json"`
+}
+
+type environmentRow struct {
+	Project      string `gorm:"primaryKey"`
+	Name         string `gorm:"primaryKey"`
+	Description  string
+	DefaultAgent model.Agent
+	Refs         refColumns   `gorm:"embedded"`
+	Stamp        stampColumns `gorm:"embedded"`
+}
+
+func (environmentRow) TableName() string { return "environments" }
+
+func (r *environmentRow) environment() model.Environment {
+	spec := model.EnvironmentSpec{
+		Name: r.Name, Description: r.Description, DefaultAgent: r.DefaultAgent, Refs: model.Refs(r.Refs),
+	}
+	return model.Environment{Project: r.Project, EnvironmentSpec: spec, Stamp: model.Stamp(r.Stamp)}
+}
+
+// SaveEnvironment creates or replaces an environment, and stamps it.
+func (tx *Tx) SaveEnvironment(e *model.Environment) error {
+	row := &environmentRow{e.Project, e.Name, e.Description, e.DefaultAgent, refColumns(e.Refs), tx.restamp(&e.Stamp)}
+	if err := tx.save(row, projectTopic(e.Project)); err != nil {
+		return err
+	}
+	return tx.setMentions(mentionRow{Project: e.Project, Kind: model.FromEnvironment, Name: e.Name}, refNames(e.Refs)...)
+}
+
+// DeleteEnvironment removes an environment with its servers, secrets and grants.
+func (tx *Tx) DeleteEnvironment(place model.Place) error {
+	project, name := place.Project, place.Environment
+	if err := tx.holdLaunches(); err != nil {
+		return err
+	}
+	if err := tx.retireSecrets("project = ? AND environment = ?", project, name); err != nil {
+		return err
+	}
+	// As with a project, this goes before the statements that must see the records of those who locked the place.
+	if err := tx.delete(&environmentRow{Project: project, Name: name}, projectTopic(project)); err != nil {
+		return err
+	}
+	if err := tx.deleteGrants("project = ? AND environment = ?", project, name); err != nil {
+		return err
+	}
+	args := map[string]any{
+		"project": project, "name": name, "kind": model.FromEnvironment, "marked": name + DeletedMark,
+		"servers": "environment/" + likeEscaper.Replace(project+"/"+name) + "/%",
+	}
+	return tx.exec("delete what an environment holds", args,
+		"DELETE FROM servers WHERE project = @project AND environment = @name",
+		"DELETE FROM mentions WHERE project = @project AND kind = @kind AND name = @name",
+		`DELETE FROM call_totals WHERE server_key LIKE @servers ESCAPE '\'`,
+		"UPDATE tasks SET environment = @marked WHERE project = @project AND environment = @name",
+		"UPDATE audit_events SET environment = @marked WHERE project = @project AND environment = @name")
+}

@@ -1,0 +1,70 @@
+package store
+
+import (
+	"fmt"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
+
+// advisoryLock is a lock of PostgreSQL that lasts until its transaction ends. SQLite needs none, since it has one
+// writer at a time.
+//
+// A transaction takes its locks in this order, which rules out deadlocks: configurationLock, launchLock, the rows
+// of tasks, and last its place in the revision log.
+type advisoryLock int64
+
+// The numbers are arbitrary.
+const (
+	// configurationLock lets one Configuration transaction run at a time.
+	configurationLock advisoryLock = 0x10ad0071
+	// migrationLock lets one replica migrate while the others wait.
+	migrationLock advisoryLock = 0x10ad0072
+	// launchLock is shared by all who start a task or prolong one. Whoever holds it alone therefore sees every
+	// task, and any launch that comes later finds that holder's topics in the revision log.
+	launchLock advisoryLock = 0x10ad0073
+)
+
+func (tx *Tx) lock(function string, lock advisoryLock) error {
+	if !tx.store.db.postgres {
+		return nil
+	}
+	if err := tx.db.Exec("SELECT "+function+"(?)", int64(lock)).Error; err != nil {
+		return fmt.Errorf("wait for the lock %#x: %w", lock, err)
+	}
+	return nil
+}
+
+func (tx *Tx) lockConfiguration() error { return tx.lock("pg_advisory_xact_lock", configurationLock) }
+
+// holdLaunches waits for the launches in flight, and holds off all others until the transaction ends.
+// From then on, no active task is missing from what it reads.
+func (tx *Tx) holdLaunches() error {
+	if tx.holdsLaunches {
+		return nil
+	}
+	tx.holdsLaunches = true
+	return tx.lock("pg_advisory_xact_lock", launchLock)
+}
+
+// joinLaunches comes before a task is started, prolonged or waited for.
+func (tx *Tx) joinLaunches() error {
+	if tx.mode == Configuration {
+		// A later operation may have to hold launches, and by then one of them could be waiting for this row.
+		return tx.holdLaunches()
+	}
+	return tx.lock("pg_advisory_xact_lock_shared", launchLock)
+}
+
+// Locks on the rows that a query returns. GORM leaves them out on SQLite.
+var (
+	forUpdate = clause.Locking{Strength: clause.LockingStrengthUpdate}
+	// forUpdateIfFree passes over the rows that another transaction has, instead of waiting for it.
+	forUpdateIfFree = clause.Locking{Strength: clause.LockingStrengthUpdate, Options: clause.LockingOptionsSkipLocked}
+	// againstChange keeps rows as they are, and againstDeletion lets them change but not vanish.
+	againstChange   = clause.Locking{Strength: clause.LockingStrengthShare}
+	againstDeletion = clause.Locking{Strength: "KEY SHARE"}
+)
+
+// locking starts a query that locks its rows until the transaction ends.
+func (tx *Tx) locking(lock clause.Locking) *gorm.DB { return tx.db.Clauses(lock) }

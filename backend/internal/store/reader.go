@@ -1,0 +1,100 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"loadout/internal/model"
+)
+
+// Reader has the queries. It sees committed data or, when it comes from a Tx, that transaction's writes too.
+type Reader struct {
+	store *Store
+	// tx is nil outside a transaction.
+	tx *Tx
+}
+
+// InTx reports whether the reader comes from a transaction.
+func (r Reader) InTx() bool { return r.tx != nil }
+
+// query starts a query.
+func (r Reader) query(ctx context.Context) *gorm.DB {
+	if r.tx != nil {
+		return r.tx.db.WithContext(ctx)
+	}
+	return r.store.db.reader.WithContext(ctx)
+}
+
+// atOneMoment runs several queries on configuration that does not change between them.
+func (r Reader) atOneMoment(ctx context.Context, queries func(*gorm.DB) error) error {
+	if r.tx != nil && r.tx.mode == Configuration {
+		return queries(r.query(ctx))
+	}
+	options := &sql.TxOptions{ReadOnly: true}
+	if r.store.db.postgres {
+		options.Isolation = sql.LevelRepeatableRead
+	}
+	return r.store.db.reader.WithContext(ctx).Transaction(queries, options)
+}
+
+// find runs a query into a pointer to a list of rows.
+func find(query *gorm.DB, rows any) error {
+	if result := query.Find(rows); result.Error != nil {
+		return fmt.Errorf("read %s: %w", result.Statement.Table, result.Error)
+	}
+	return nil
+}
+
+// all runs a query for any number of rows.
+func all[Row any](query *gorm.DB) ([]*Row, error) {
+	var rows []*Row
+	if err := find(query, &rows); err != nil {
+		return nil, err
+	}
+	return rows, nil
+}
+
+// first runs a query for one row, and returns nil if there is none.
+func first[Row any](query *gorm.DB) (*Row, error) {
+	rows, err := all[Row](query.Limit(1))
+	if len(rows) == 0 {
+		return nil, err
+	}
+	return rows[0], nil
+}
+
+// one runs a query for a row that the caller named.
+func one[Row any](query *gorm.DB, noun, name string) (*Row, error) {
+	row, err := first[Row](query)
+	if row == nil && err == nil {
+		return nil, model.NotFound(noun, name)
+	}
+	return row, err
+}
+
+// exists reports whether a query has any row.
+func exists[Row any](query *gorm.DB) (bool, error) {
+	row, err := first[Row](query)
+	return row != nil, err
+}
+
+// scan runs a query whose results are not the rows of a table. doing says what it is for.
+func scan[T any](doing string, query *gorm.DB) ([]T, error) {
+	var results []T
+	if err := query.Scan(&results).Error; err != nil {
+		return nil, fmt.Errorf("%s: %w", doing, err)
+	}
+	return results, nil
+}
+
+// mapped converts each element of a list.
+func mapped[From, To any](list []From, convert func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, element := range list {
+		converted[i] = convert(element)
+	}
+	return converted
+}

@@ -1,0 +1,54 @@
+package store
+
+// Topic names a part of the data that caches depend on. Each is as narrow as a write can be, so that a write
+// empties no cache entry that it has not made stale.
+type Topic string
+
+const (
+	// RolesTopic covers the roles that admins have defined.
+	RolesTopic Topic = "roles"
+	// platformTopic covers platform servers and agent profiles.
+	platformTopic Topic = "platform"
+	// snapshotsTopic covers the removal of snapshots.
+	snapshotsTopic Topic = "snapshots"
+)
+
+// UserTopic covers a user, and the grants that reach them directly or through a team.
+func UserTopic(email string) Topic { return Topic("user/" + email) }
+
+// TokenTopic covers the end of the API token or sign-in that has a hash.
+func TokenTopic(hash string) Topic { return Topic("token/" + hash) }
+
+// TaskTopic covers a task's status and expiry.
+func TaskTopic(id string) Topic { return Topic("task/" + id) }
+
+// DriftTopic covers the changes seen in the pinned tools of one effective definition.
+func DriftTopic(fingerprint string) Topic { return Topic("drift/" + fingerprint) }
+
+// packageTopic covers a package's versions and the trust of its templates.
+func packageTopic(name string) Topic { return Topic("package/" + name) }
+
+// projectTopic covers a project's configuration, which includes the packages that it has attached.
+func projectTopic(project string) Topic { return Topic("project/" + project) }
+
+// configTopic covers the configuration of a project or, with none, of the platform.
+func configTopic(project string) Topic {
+	if project == "" {
+		return platformTopic
+	}
+	return projectTopic(project)
+}
+
+// testsTopic covers the test results of a project or, with none, of the platform.
+func testsTopic(project string) Topic { return Topic("tests/" + project) }
+
+// failedTestsTopic covers only the arrival of a failure there, since no other result can spoil a plan.
+func failedTestsTopic(project string) Topic { return Topic("failed-tests/" + project) }
+
+// TestTopics covers every test result that counts in a project.
+func TestTopics(project string) []Topic { return []Topic{testsTopic(""), testsTopic(project)} }
+
+// PlanTopics covers everything that can change what a launch in a project gives, unless it rests on a failed test.
+func PlanTopics(project string) []Topic {
+	return []Topic{platformTopic, projectTopic(project), failedTestsTopic(""), failedTestsTopic(project)}
+}

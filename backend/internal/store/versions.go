@@ -1,0 +1,82 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"loadout/internal/model"
+)
+
+// idsPerStatement keeps a list of IDs well within both databases' limits on parameters.
+const idsPerStatement = 1000
+
+// ReplaceVersion stores a secret's value, retires the version before it, and returns the ID of the new one.
+func (tx *Tx) ReplaceVersion(previousID, value string) (string, error) {
+	if err := tx.RetireVersion(previousID); err != nil {
+		return "", err
+	}
+	id := NewID()
+	return id, tx.seal(id, value)
+}
+
+// RetireVersion lets a version be destroyed once no active task pins it. An empty ID does nothing.
+func (tx *Tx) RetireVersion(id string) error { return tx.retire("id = ?", id) }
+
+// retireSecrets retires the shared and personal values of the secrets that a condition selects.
+func (tx *Tx) retireSecrets(condition string, args ...any) error {
+	for _, table := range []string{"secrets", "personal_secrets"} {
+		if err := tx.retire("id IN (SELECT version_id FROM "+table+" WHERE "+condition+")", args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) retire(condition string, args ...any) error {
+	if err := tx.configure(); err != nil {
+		return err
+	}
+	statement := "UPDATE ciphertexts SET retired = true WHERE " + condition + " RETURNING id"
+	ids, err := tx.returning("retire secret versions", statement, args...)
+	tx.retiredVersions = append(tx.retiredVersions, ids...)
+	return err
+}
+
+// destroyReleasedVersions destroys the versions that the transaction retired, or whose tasks it finished, provided that
+// they are retired and no active task pins them. No task can come to pin a version whose retirement has committed.
+func (tx *Tx) destroyReleasedVersions() error {
+	destroy := func(candidates string, keys []string) error {
+		for chunk := range slices.Chunk(model.SortedSet(keys), idsPerStatement) {
+			result := tx.db.Exec(`DELETE FROM ciphertexts WHERE retired AND `+candidates+` AND NOT EXISTS (
+				SELECT 1 FROM snapshot_uses u CROSS JOIN tasks t
+				WHERE u.version_id = ciphertexts.id AND u.version_id <> ''
+					AND t.snapshot_digest = u.digest AND t.status = 'active')`, chunk)
+			if err := tx.wrote("destroy secret versions", result); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err := destroy("id IN ?", tx.retiredVersions); err != nil {
+		return err
+	}
+	return destroy("id IN (SELECT version_id FROM snapshot_uses WHERE digest IN ?)", tx.releasedSnapshots)
+}
+
+// KeepVersions catches up with other replicas, and keeps the secret versions that are current then from being destroyed
+// until the transaction ends. It is for reading values that no task pins.
+func (tx *Tx) KeepVersions() error {
+	if err := tx.joinLaunches(); err != nil {
+		return err
+	}
+	return tx.sync()
+}
+
+// SecretValues decrypts pinned versions, by their IDs. One that is gone or corrupt is left out.
+func (r Reader) SecretValues(ctx context.Context, pins []model.SecretPin) (map[string]string, error) {
+	if len(pins) == 0 {
+		return nil, nil
+	}
+	ids := mapped(pins, func(pin model.SecretPin) string { return pin.VersionID })
+	return r.store.decrypt(r.query(ctx).Where("id IN ?", ids))
+}
