@@ -34,6 +34,7 @@ docs/settings.md.`,
 			defer stop()
 			// A second signal then ends the process at once.
 			context.AfterFunc(ctx, stop)
+			server.ConfigureGC()
 			if asDemo {
 				return demo.Run(ctx, os.Environ(), command.OutOrStdout(), command.ErrOrStderr())
 			}
@@ -45,7 +46,6 @@ docs/settings.md.`,
 			if err != nil {
 				return err
 			}
-			go server.PaceGC(ctx)
 			return listening.Serve(ctx)
 		},
 	}

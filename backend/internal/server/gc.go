@@ -1,26 +1,18 @@
 package server
 
 import (
-	"context"
 	"os"
 	"runtime/debug"
-	"runtime/metrics"
-	"time"
 )
 
-// PaceGC lets a small heap grow further between collections, until ctx ends. By default a busy server with
-// a few megabytes in use collects a hundred times a second. A large heap keeps the default, and GOGC overrides all this.
-func PaceGC(ctx context.Context) {
-	const headroom, usual, most = 32 << 20, 100, 300
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	for current := usual; os.Getenv("GOGC") == ""; {
-		metrics.Read(live)
-		if percent := int(min(max(100*headroom/(live[0].Value.Uint64()+1), usual), most)); percent != current {
-			current = percent
-			debug.SetGCPercent(percent)
-		}
-		if pause(ctx, time.Second) != nil {
-			return
-		}
+// gcPercent lets the heap grow to three times what is live. At Go's default of twice, a busy server with a few
+// megabytes live collects about a hundred times a second. At four times, a large installation with 125 MB live
+// would pass 500 MB. An idle server pays 4 MB at most, since the smallest heap goal scales with this.
+const gcPercent = 200
+
+// ConfigureGC sets this process's garbage collector as a server runs it, unless GOGC has already set it.
+func ConfigureGC() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 }
