@@ -94,7 +94,7 @@ test-browser: build e2e/node_modules ## Run the dashboard in Chromium
 	cd e2e && npx playwright test
 
 BENCH ?= .
-bench: build ## Measure the binary against its floors; BENCH=Launch picks some
+bench: build ## Measure the binary against its floors; BENCH=Task picks some
 	DURABLE=1 LOADOUT_TEST_BINARY=$(CURDIR)/bin/loadout backend/tools/with-postgres \
 		go -C backend test ./bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 2h
 

@@ -24,13 +24,16 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/stretchr/testify/require"
 
+	"loadout/internal/server"
 	"loadout/internal/servertest"
 )
 
 const sixKB = 6 << 10
 
 // TestMain lets the test binary serve a floor, so that floors too are processes of their own.
+// They collect garbage as the server does.
 func TestMain(m *testing.M) {
+	server.ConfigureGC()
 	role := os.Getenv("BENCH_ROLE")
 	if role == "" {
 		m.Run()
@@ -108,37 +111,53 @@ func plainProxy() http.Handler {
 	})
 }
 
-func httpFloor(b *testing.B, floor exchange) func(connections int) float64 {
-	return func(connections int) float64 { return load(b, connections, *roundTime, floor).perSecond }
+func httpFloor(b *testing.B, request exchange) floor {
+	return func(connections int) float64 { return load(b, connections, *roundTime, anyOf(request)).perSecond }
 }
 
 func postgresServer(b *testing.B) string {
 	b.Helper()
-	server := os.Getenv("LOADOUT_TEST_DATABASE_URL")
-	require.NotEmpty(b, server, "the benchmarks need PostgreSQL: run them with make bench")
-	return server
+	address := os.Getenv("LOADOUT_TEST_DATABASE_URL")
+	require.NotEmpty(b, address, "the benchmarks need PostgreSQL: run them with make bench")
+	return address
 }
 
-// pgbenchFloor measures pgbench as it durably inserts rows of 6 KB of the given JSON.
-func pgbenchFloor(b *testing.B, sample string) func(connections int) float64 {
+// insertFloor is pgbench inserting rows that hold 6 KB of the given JSON.
+func insertFloor(b *testing.B, sample string) floor {
+	document := strings.ReplaceAll(sample[:sixKB], ":", "=") // pgbench reads :name as a variable.
+	return pgbenchFloor(b, "INSERT INTO rows (document) VALUES ('"+document+"');")
+}
+
+// insertAndUpdateFloor is pgbench inserting a small row and then updating it, in two commits.
+func insertAndUpdateFloor(b *testing.B) floor {
+	return pgbenchFloor(b, `INSERT INTO rows (document) VALUES ('active') RETURNING id \gset
+UPDATE rows SET document = 'ended' WHERE id = :id;`)
+}
+
+var pgbenchRate = regexp.MustCompile(`tps = ([\d.]+)`)
+
+// pgbenchFloor measures how often pgbench runs a script. Each statement is prepared, and is a durable commit.
+func pgbenchFloor(b *testing.B, statements string) floor {
 	database := servertest.NewPostgresDatabase(b, postgresServer(b))
 	db, err := sql.Open("pgx", database)
 	require.NoError(b, err)
 	defer db.Close()
-	var fsync string
-	require.NoError(b, db.QueryRow("SHOW fsync").Scan(&fsync))
-	require.Equal(b, "on", fsync, "commits must be durable")
+	for _, setting := range []string{"fsync", "synchronous_commit"} {
+		var value string
+		require.NoError(b, db.QueryRow("SHOW "+setting).Scan(&value))
+		require.Equal(b, "on", value, "commits must be durable, so %s must be on", setting)
+	}
 	_, err = db.Exec("CREATE TABLE rows (id BIGSERIAL PRIMARY KEY, document TEXT)")
 	require.NoError(b, err)
 
-	script := filepath.Join(b.TempDir(), "insert.sql")
-	document := strings.ReplaceAll(sample[:sixKB], ":", "=") // pgbench reads :name as a variable.
-	require.NoError(b, os.WriteFile(script, []byte("INSERT INTO rows (document) VALUES ('"+document+"');"), 0o600))
+	script := filepath.Join(b.TempDir(), "script.sql")
+	require.NoError(b, os.WriteFile(script, []byte(statements), 0o600))
 	return func(connections int) float64 {
-		seconds := strconv.Itoa(max(int(roundTime.Seconds()), 1))
-		output, err := exec.Command("pgbench", "-n", "-M", "prepared", "-f", script, "-c", strconv.Itoa(connections), "-j", "2", "-T", seconds, database).CombinedOutput()
+		clients, seconds := strconv.Itoa(connections), strconv.Itoa(max(int(roundTime.Seconds()), 1))
+		pgbench := exec.Command("pgbench", "-n", "-M", "prepared", "-f", script, "-c", clients, "-j", "2", "-T", seconds, database)
+		output, err := pgbench.CombinedOutput()
 		require.NoError(b, err, "%s", output)
-		rate, err := strconv.ParseFloat(string(regexp.MustCompile(`tps = ([\d.]+)`).FindSubmatch(output)[1]), 64)
+		rate, err := strconv.ParseFloat(string(pgbenchRate.FindSubmatch(output)[1]), 64)
 		require.NoError(b, err)
 		return rate
 	}

@@ -11,61 +11,69 @@ import (
 	"loadout/internal/servertest"
 )
 
-const (
-	exampleURL = "https://mcp.example.com/mcp"
-	// lastServer sorts last of 20, so a reply that holds it is whole.
-	lastServer = `"server-9"`
-)
+const exampleURL = "https://mcp.example.com/mcp"
 
 var inShop = model.Place{Project: "shop"}
 
-func BenchmarkLaunch(b *testing.B) {
+// BenchmarkRepeatedLaunch sends one launch again and again, with no Idempotency-Key. Each stores a task,
+// but all share one plan, and none is used or ended.
+func BenchmarkRepeatedLaunch(b *testing.B) {
 	onEachDatabase(b, func(b *testing.B, start func() installation) {
 		i := start()
 		i.addProject("shop", 20, exampleURL)
 		developer := i.Member("developer", inShop)
 		sample := developer.Must(http.StatusCreated, "POST /projects/shop/launch", launchBody).Body
-		launch := i.exchange("POST /projects/shop/launch", developer.Token, launchBody, http.StatusCreated, `"withheld":[]`)
 		empty := i.storedBytes()
-		against(b, pgbenchFloor(b, sample), launch)
+		launches := against(b, insertFloor(b, sample), "req", anyOf(i.launch("shop", developer.Token, launchBody, 20)))
 
+		var stored int
+		require.NoError(b, i.DB().QueryRow("SELECT count(*) FROM tasks").Scan(&stored))
+		require.Equal(b, 1+launches, stored, "the sample and every launch are stored")
 		b.Run("storage", func(b *testing.B) {
-			var tasks float64
-			require.NoError(b, i.DB().QueryRow("SELECT count(*) FROM tasks").Scan(&tasks))
-			report(b, map[string]float64{"bytes/launch": (i.storedBytes() - empty) / tasks})
+			report(b, map[string]float64{"bytes/launch": (i.storedBytes() - empty) / float64(launches)})
 		})
 	})
 }
 
+// BenchmarkGateway calls a tool of one task again and again.
 func BenchmarkGateway(b *testing.B) {
 	upstream := startRole(b, "upstream")
 	floor := httpFloor(b, callExchange(b, startRole(b, "proxy", "BENCH_UPSTREAM="+upstream), "token"))
 	onEachDatabase(b, func(b *testing.B, start func() installation) {
 		i := start()
-		i.allowEcho(i.addProject("shop", 20, upstream), upstream)
+		environment := i.addProject("shop", 20, upstream)
+		i.allowEcho(environment, upstream)
 		task := i.Member("developer", inShop).Launch("shop", model.LaunchRequest{Agent: model.Claude})
-		against(b, floor, callExchange(b, i.URL+"/mcp/"+task.ID+"/server-0", task.Token))
-		require.NotEmpty(b, servertest.Get[model.Page[model.Call]](i.Admin, "/tasks/"+task.ID+"/calls").Items)
-		require.NotContains(b, i.Logs(), "overflowed")
+		sent := against(b, floor, "req", anyOf(callExchange(b, i.URL+"/mcp/"+task.ID+"/server-0", task.Token)))
+
+		i.Restart() // A server writes the rest of its call log as it stops.
+		logged := 0
+		for _, bucket := range servertest.Get[model.CallStats](i.Admin, environment+"/mcp-servers/server-0/call-stats").Buckets {
+			logged += bucket.Calls
+		}
+		require.Equal(b, sent, logged, "every call is logged")
 	})
 }
 
+// BenchmarkRead repeats one read while nothing changes, so it measures the server's caches.
 func BenchmarkRead(b *testing.B) {
-	floor := httpFloor(b, newExchange(b, "GET "+startRole(b, "gin"), "", "", http.StatusOK, "xxx"))
+	floor := httpFloor(b, newExchange(b, "GET "+startRole(b, "gin"), "", "").holds("xxx"))
 	onEachDatabase(b, func(b *testing.B, start func() installation) {
 		i := start()
 		environment := i.addProject("shop", 20, exampleURL)
 		developer := i.Member("developer", inShop)
 		task := developer.Launch("shop", model.LaunchRequest{Agent: model.Claude})
-		read := func(name, path, token string) {
-			b.Run(name, func(b *testing.B) { against(b, floor, i.exchange("GET "+path, token, "", http.StatusOK, lastServer)) })
+		read := func(name, path, token, eachItem string) {
+			request := i.exchange("GET "+path, token, "").holdsTimes(20, eachItem)
+			b.Run(name, func(b *testing.B) { against(b, floor, "req", anyOf(request)) })
 		}
-		read("servers", environment+"/mcp-servers", developer.Token)
-		read("config", "/tasks/self/config", task.Token)
-		read("ledger", "/projects/shop/ledger", developer.Token)
+		read("servers", environment+"/mcp-servers", developer.Token, eachServer)
+		read("config", "/tasks/self/config", task.Token, eachServer)
+		read("ledger", "/projects/shop/ledger", developer.Token, eachResolved)
 	})
 }
 
+// BenchmarkIdle times a start, and reads the memory in use after one launch.
 func BenchmarkIdle(b *testing.B) {
 	onEachDatabase(b, func(b *testing.B, start func() installation) {
 		i := start()
@@ -75,7 +83,7 @@ func BenchmarkIdle(b *testing.B) {
 			i.Stop()
 			began := time.Now()
 			require.NoError(b, i.Run())
-			load(b, 1, 0, newExchange(b, "GET "+i.URL+"/readyz", "", "", http.StatusOK, "ok"))
+			load(b, 1, 0, anyOf(newExchange(b, "GET "+i.URL+"/readyz", "", "").holds("ok")))
 			starts = append(starts, time.Since(began))
 		}
 		i.Admin.Launch("shop", model.LaunchRequest{Agent: model.Claude})

@@ -44,9 +44,15 @@ type installation struct {
 }
 
 // exchange prepares a request of the API.
-func (i installation) exchange(route, token, body string, status int, contains string) exchange {
+func (i installation) exchange(route, token, body string, headers ...string) exchange {
 	method, path, _ := strings.Cut(route, " ")
-	return newExchange(i.b, method+" "+i.URL+api.BasePath+path, token, body, status, contains)
+	return newExchange(i.b, method+" "+i.URL+api.BasePath+path, token, body, headers...)
+}
+
+// launch prepares a launch that must give so many servers, and withhold none.
+func (i installation) launch(project, token, body string, servers int, headers ...string) exchange {
+	return i.exchange("POST /projects/"+project+"/launch", token, body, headers...).
+		answers(http.StatusCreated).holds(`"withheld":[]`).holdsTimes(servers, eachServer)
 }
 
 func serverSpec(n int, url string) model.ServerSpec {
@@ -93,8 +99,20 @@ const (
 	toolCall   = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo","arguments":{"message":"hello"}}}`
 )
 
+// Texts that a reply holds once for each of its items.
+const (
+	// eachServer is in a list of servers, a snapshot and a task's configuration.
+	eachServer = `"transport":`
+	// eachResolved is in a ledger, for each ref that resolves.
+	eachResolved = `"class":"auto"`
+)
+
+func mcpExchange(b *testing.B, url, token, message string) exchange {
+	return newExchange(b, "POST "+url, token, message, "Accept", "application/json, text/event-stream")
+}
+
 func callExchange(b *testing.B, url, token string) exchange {
-	return newExchange(b, "POST "+url, token, toolCall, http.StatusOK, "Echo: hello", "Accept", "application/json, text/event-stream")
+	return mcpExchange(b, url, token, toolCall).holds("Echo: hello")
 }
 
 // allowEcho gives a project's first server an allow-list.

@@ -11,6 +11,8 @@ import (
 	"loadout/internal/servertest"
 )
 
+const serversEach = 10
+
 // population is an installation full of projects.
 type population struct {
 	installation
@@ -23,15 +25,17 @@ type project struct {
 	name, environment     string
 	email, token, grantID string
 	task                  model.Task
+	// promoted says whether the developer is an environment admin for now.
+	promoted bool
 }
 
 // populate creates projects, servers, secrets and developers through the API. It then multiplies
-// users, grants and tasks in SQL, since making a million of them one by one would take most of the run.
+// users, grants, tasks and the events of their ends in SQL, since a million of them one by one would take most of the run.
 func populate(i installation, projects, tasksEach int, upstream string) *population {
 	p := &population{installation: i, upstream: upstream}
 	for n := range projects {
 		in := project{name: fmt.Sprintf("project-%04d", n)}
-		in.environment = i.addProject(in.name, 10, upstream)
+		in.environment = i.addProject(in.name, serversEach, upstream)
 		i.allowEcho(in.environment, upstream)
 		rare := serverSpec(8, upstream)
 		rare.Name = "only-in-" + in.name
@@ -65,6 +69,9 @@ func populate(i installation, projects, tasksEach int, upstream string) *populat
 				'job-' || n || '-of-' || project, user_email, user_id, launched_by, launched_by_id, snapshot_digest,
 				created_at, expires_at, CASE WHEN n % 10 > 0 THEN created_at END, token_hash, '', ''
 			FROM counter CROSS JOIN tasks`),
+		`INSERT INTO audit_events (id, time, actor, action, target, project, environment, changes, request_id)
+			SELECT replace(id, '-8000-', '-9000-'), finished_at, user_email, 'task.end', id, project, environment, '[]', ''
+			FROM tasks WHERE status = 'ended'`,
 	} {
 		_, err := db.Exec(statement)
 		require.NoError(i.b, err, statement)

@@ -26,6 +26,7 @@ func BenchmarkSize(b *testing.B) {
 		for at, path := range large.paths() {
 			b.Run(path.name, func(b *testing.B) {
 				// Enough to have met every project and user once.
+				small.measure(b, smallPaths[at], false)
 				large.measure(b, path, len(path.exchanges) > 1)
 				var times, ratios []float64
 				for range *rounds {
@@ -57,7 +58,7 @@ func (p *population) measure(b *testing.B, path path, long bool) float64 {
 	if long || path.connections > 1 {
 		duration = *roundTime
 	}
-	result := load(b, path.connections, duration, path.exchanges...)
+	result := load(b, path.connections, duration, anyOf(path.exchanges...))
 	if path.connections == 1 {
 		return ms(result.median)
 	}
@@ -72,12 +73,15 @@ func (p *population) keepEditing(ctx context.Context, b *testing.B) {
 			return
 		case <-ticks:
 		}
-		project := p.projects[rand.IntN(len(p.projects))]
+		project := &p.projects[rand.IntN(len(p.projects))]
 		spec := serverSpec(1, p.upstream)
-		spec.Description = fmt.Sprint(rand.Int())
+		spec.Description = nextSerial()
 		route, body := "PUT "+project.environment+"/mcp-servers/server-1", any(spec)
 		if n%4 == 0 {
-			role := []string{"developer", "environment-admin"}[rand.IntN(2)]
+			role := "developer"
+			if project.promoted = !project.promoted; project.promoted {
+				role = "environment-admin"
+			}
 			route, body = "PUT /grants/"+project.grantID, model.GrantSpec{User: project.email, Role: role, Place: model.Place{Project: project.name}}
 		}
 		reply, err := p.Admin.Try(route, body)
@@ -93,57 +97,72 @@ func (p *population) paths() []path {
 		}
 		return path{name, connections, exchanges}
 	}
-	read := func(path, token string) exchange {
-		return p.exchange("GET "+path, token, "", http.StatusOK, lastServer)
-	}
 	paths := []path{
 		spread("gateway", 32, func(in project) exchange {
 			return callExchange(p.b, p.URL+"/mcp/"+in.task.ID+"/server-0", in.task.Token)
 		}),
-		spread("servers", 32, func(in project) exchange { return read(in.environment+"/mcp-servers", in.token) }),
-		spread("config", 32, func(in project) exchange { return read("/tasks/self/config", in.task.Token) }),
-		spread("ledger", 32, func(in project) exchange { return read("/projects/"+in.name+"/ledger", in.token) }),
+		spread("servers", 32, func(in project) exchange {
+			return p.exchange("GET "+in.environment+"/mcp-servers", in.token, "").holdsTimes(serversEach, eachServer)
+		}),
+		spread("config", 32, func(in project) exchange {
+			return p.exchange("GET /tasks/self/config", in.task.Token, "").holdsTimes(serversEach, eachServer)
+		}),
+		spread("ledger", 32, func(in project) exchange {
+			return p.exchange("GET /projects/"+in.name+"/ledger", in.token, "").holdsTimes(serversEach, eachResolved)
+		}),
 		spread("rotate-secret", 1, func(in project) exchange {
-			return p.exchange("PUT "+in.environment+"/secrets/token-2", p.Admin.Token, `{"value":"secret-new"}`, http.StatusOK, "token-2")
+			body := `{"value":"secret-` + serial + `"}`
+			return p.exchange("PUT "+in.environment+"/secrets/token-2", p.Admin.Token, body).holds(`"name":"token-2"`)
 		}),
 	}
-
-	// A page of 10 is full in both installations, so the same work is compared.
-	some := p.projects[len(p.projects)/2]
-	for _, list := range []struct{ name, path, token string }{
-		{"projects", "/projects?", ""},
-		{"projects-of-a-user", "/projects?", some.token},
-		{"projects-search", "/projects?q=project-", ""},
-		{"users", "/users?", ""},
-		{"users-search", "/users?q=" + some.email, ""},
-		{"grants", "/grants?", ""},
-		{"grants-by-project", "/grants?project=" + some.name, ""},
-		{"grants-by-user", "/grants?user=" + some.email, ""},
-		{"grants-search", "/grants?q=" + some.email, ""},
-		{"tasks", "/tasks?", ""},
-		{"tasks-of-a-user", "/tasks?", some.token},
-		{"tasks-by-project", "/tasks?project=" + some.name, ""},
-		{"tasks-by-user", "/tasks?user=" + some.email, ""},
-		{"tasks-active", "/tasks?status=active", ""},
-		{"tasks-ended", "/tasks?status=ended", ""},
-		{"tasks-revoked", "/tasks?status=revoked", ""},
-		{"tasks-expired", "/tasks?status=expired", ""},
-		{"tasks-by-project-and-status", "/tasks?status=ended&project=" + some.name, ""},
-		{"tasks-by-common-server", "/tasks?server=server-0", ""},
-		{"tasks-by-rare-server", "/tasks?server=only-in-" + some.name, ""},
-		{"tasks-search", "/tasks?q=job-120-of-" + some.name, ""},
-		{"audit", "/audit-events?", ""},
-		{"audit-by-project", "/audit-events?project=" + some.name, ""},
-		{"audit-by-actor", "/audit-events?actor=" + some.email, ""},
-		{"audit-by-action", "/audit-events?action=project.create", ""},
-		{"audit-by-noun", "/audit-events?action=project", ""},
-		{"audit-since", "/audit-events?since=2020-01-01T00:00:00Z", ""},
-	} {
-		firstPage := p.exchange("GET "+list.path+"&limit=10", cmp.Or(list.token, p.Admin.Token), "", http.StatusOK, `"items":[`)
-		paths = append(paths, path{"list-" + list.name, 1, []exchange{firstPage}})
-	}
+	paths = append(paths, p.lists()...)
 	// Launches come last, since they would make the small installation large.
-	return append(paths, spread("launch", 32, func(in project) exchange {
-		return p.exchange("POST /projects/"+in.name+"/launch", in.token, launchBody, http.StatusCreated, `"withheld":[]`)
+	return append(paths, spread("repeated-launch", 32, func(in project) exchange {
+		return p.launch(in.name, in.token, launchBody, serversEach)
 	}))
+}
+
+// lists returns the first page of each list. A page has as many items in both installations, so the same work is compared.
+func (p *population) lists() []path {
+	const full = 10
+	some := p.projects[len(p.projects)/2]
+	inProject, ofUser := `"project":"`+some.name+`"`, `"user":"`+some.email+`"`
+	var paths []path
+	for _, list := range []struct {
+		name, path, token string
+		items             int
+		eachItem          string
+	}{
+		{"projects", "/projects?", "", full, `"name":"project-`},
+		{"projects-of-a-user", "/projects?", some.token, 1, `"name":"project-`},
+		{"projects-search", "/projects?q=project-", "", full, `"name":"project-`},
+		{"users", "/users?", "", full, `"email":`},
+		{"users-search", "/users?q=" + some.email, "", 1, `"email":"` + some.email},
+		{"grants", "/grants?", "", full, `"role":`},
+		{"grants-by-project", "/grants?project=" + some.name, "", full, inProject},
+		{"grants-by-user", "/grants?user=" + some.email, "", 1, ofUser},
+		{"grants-search", "/grants?q=" + some.email, "", 1, ofUser},
+		{"tasks", "/tasks?", "", full, `"status":`},
+		{"tasks-of-a-user", "/tasks?", some.token, full, inProject},
+		{"tasks-by-project", "/tasks?project=" + some.name, "", full, inProject},
+		{"tasks-by-user", "/tasks?user=" + some.email, "", full, ofUser},
+		{"tasks-active", "/tasks?status=active", "", full, `"status":"active"`},
+		{"tasks-ended", "/tasks?status=ended", "", full, `"status":"ended"`},
+		{"tasks-revoked", "/tasks?status=revoked", "", full, `"status":"revoked"`},
+		{"tasks-expired", "/tasks?status=expired", "", full, `"status":"expired"`},
+		{"tasks-by-project-and-status", "/tasks?status=ended&project=" + some.name, "", full, `"status":"ended"`},
+		{"tasks-by-common-server", "/tasks?server=server-0", "", full, `"status":`},
+		{"tasks-by-rare-server", "/tasks?server=only-in-" + some.name, "", full, inProject},
+		{"tasks-search", "/tasks?q=job-120-of-" + some.name, "", 1, `"label":"job-120-of-` + some.name},
+		{"audit", "/audit-events?", "", full, `"action":`},
+		{"audit-by-project", "/audit-events?project=" + some.name, "", full, inProject},
+		{"audit-by-actor", "/audit-events?actor=" + some.email, "", full, `"actor":"` + some.email},
+		{"audit-by-action", "/audit-events?action=project.create", "", full, `"action":"project.create"`},
+		{"audit-by-noun", "/audit-events?action=project", "", full, `"action":"project.`},
+		{"audit-since", "/audit-events?since=2020-01-01T00:00:00Z", "", full, `"action":`},
+	} {
+		firstPage := p.exchange(fmt.Sprint("GET ", list.path, "&limit=", full), cmp.Or(list.token, p.Admin.Token), "")
+		paths = append(paths, path{"list-" + list.name, 1, []exchange{firstPage.holdsTimes(list.items, list.eachItem)}})
+	}
+	return paths
 }
