@@ -48,7 +48,7 @@ linters:
             - { pkg: os$, desc: a pure package does no I/O }
             - { pkg: os/exec, desc: a pure package does no I/O }
         adapters:
-          files: ["**/internal/{store,probe,upstream,client,sso,metrics}/**", "!$test"]
+          files: ["**/internal/{store,probe,upstream,client,sso,metrics,envfile,privatefile}/**", "!$test"]
           list-mode: lax
           allow: [loadout/internal/model, loadout/internal/credential, loadout/internal/keyring, loadout/internal/wire, loadout/internal/resolve, loadout/internal/upstream]
           deny:

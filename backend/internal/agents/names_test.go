@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"loadout/internal/model"
+	_ "loadout/internal/rapidseed"
 )
 
 func namesFor(rules naming, refs ...string) []string {
@@ -37,7 +37,6 @@ func TestNames(t *testing.T) {
 }
 
 func TestNamesAreDistinctAndSafe(t *testing.T) {
-	require.NoError(t, flag.Set("rapid.seed", "1"))
 	word := rapid.StringMatching(`(mcp_)?[aA_2-]{1,3}(x{31})?`)
 	rapid.Check(t, func(t *rapid.T) {
 		rules := naming{taken: rapid.SliceOf(word).Draw(t, "taken"), separator: "_", hiddenPrefix: "mcp_", short: true}

@@ -9,12 +9,13 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"loadout/internal/client"
+	"loadout/internal/envfile"
 	"loadout/internal/model"
+	"loadout/internal/privatefile"
 )
 
 // defaultURL is where "loadout serve" listens unless it is told otherwise.
@@ -58,40 +59,12 @@ func (l savedLogin) save() error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(file), "login")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	if err := errors.Join(json.NewEncoder(draft).Encode(l), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), file)
-}
-
-// secretSetting reads a variable, or the file that its _FILE form names.
-func secretSetting(name string) (string, error) {
-	value, file := os.Getenv(name), os.Getenv(name+"_FILE")
-	if file == "" {
-		return value, nil
-	}
-	if value != "" {
-		return "", fmt.Errorf("both %s and %[1]s_FILE are set; keep one", name)
-	}
-	data, err := os.ReadFile(file)
-	// An empty file must not make a job act as whoever is signed in.
-	if value = strings.TrimSpace(string(data)); err == nil && value == "" {
-		err = fmt.Errorf("%s_FILE: %s is empty", name, file)
-	}
-	return value, err
+	return privatefile.Replace(file, func(draft *os.File) error { return json.NewEncoder(draft).Encode(l) })
 }
 
 // connect returns a client with the user's API token.
 func connect() (*client.Client, error) {
-	token, err := secretSetting("LOADOUT_TOKEN")
+	token, err := envfile.Get(os.Getenv, "LOADOUT_TOKEN")
 	if err != nil {
 		return nil, err
 	}

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"io/fs"
 	"net/http"
+	"os"
 	"os/exec"
 
 	"github.com/spf13/cobra"
 
+	"loadout/internal/envfile"
 	"loadout/internal/runner"
 )
 
@@ -89,7 +91,7 @@ func (o *execOptions) attach(cmd *cobra.Command) (int, error) {
 			return 0, usagef("--%s needs --project", flag)
 		}
 	}
-	token, err := secretSetting("LOADOUT_TASK_TOKEN")
+	token, err := envfile.Get(os.Getenv, "LOADOUT_TASK_TOKEN")
 	if err != nil {
 		return 0, err
 	}

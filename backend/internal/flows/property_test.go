@@ -1,10 +1,8 @@
 package flows_test
 
 import (
-	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,15 +14,8 @@ import (
 
 	"loadout/internal/flows"
 	"loadout/internal/model"
+	_ "loadout/internal/rapidseed"
 )
-
-// TestMain seeds the property tests. -rapid.seed overrides it.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 // drawFlow writes nodes n0, n1… in assorted styles, which share values through anchors.
 // Each "# keep" comment is on a line that no edit removes, unless it removes the node.

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"loadout/internal/keyring"
+	_ "loadout/internal/rapidseed"
 )
 
 func parse(t *testing.T, list string) *keyring.Keyring {

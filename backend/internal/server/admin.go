@@ -9,6 +9,7 @@ import (
 
 	"loadout/internal/access"
 	"loadout/internal/keyring"
+	"loadout/internal/privatefile"
 	"loadout/internal/store"
 )
 
@@ -57,5 +58,7 @@ func Backup(ctx context.Context, settings Settings, path string) error {
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return err
 	}
-	return fillDurably(path, func(file *os.File) error { return store.CopySQLite(ctx, settings.sqlitePath(), file.Name()) })
+	return privatefile.ReplaceDurably(path, func(file *os.File) error {
+		return store.CopySQLite(ctx, settings.sqlitePath(), file.Name())
+	})
 }

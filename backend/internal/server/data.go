@@ -7,8 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/sys/unix"
-
 	"loadout/internal/keyring"
 	"loadout/internal/store"
 )
@@ -43,58 +41,19 @@ func (s *Settings) keys(fresh bool) (*keyring.Keyring, error) {
 		case errors.Is(err, os.ErrNotExist) && !fresh:
 			return nil, fmt.Errorf("the database is encrypted and %s is missing: restore that file, or set LOADOUT_ENCRYPTION_KEYS to the key", source)
 		case errors.Is(err, os.ErrNotExist):
-			content = []byte(keyring.Generate() + "\n")
-			err = writeDurably(source, content)
+			list = keyring.Generate()
+			if err := writeKeys(source, list); err != nil {
+				return nil, err
+			}
+		case err != nil:
+			return nil, fmt.Errorf("read the encryption key: %w", err)
+		default:
+			list = string(content)
 		}
-		if err != nil {
-			return nil, err
-		}
-		list = string(content)
 	}
 	keys, err := keyring.Parse(list)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
 	return keys, nil
-}
-
-// writeDurably replaces a private file so that it survives a power cut whole: nothing may be encrypted with a key that could still be lost.
-func writeDurably(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return fillDurably(path, func(file *os.File) error {
-		_, err := file.Write(content)
-		return err
-	})
-}
-
-// fillDurably gives fill an empty private file, which takes the place of path only once it is whole and on disk.
-func fillDurably(path string, fill func(*os.File) error) error {
-	dir := filepath.Dir(path)
-	file, err := os.CreateTemp(dir, ".new-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(fill(file), keepOwner(file, path), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	folder, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
-}
-
-// keepOwner gives a file the owner of the one that it replaces, so that the server can still read what root has rewritten.
-func keepOwner(file *os.File, replaced string) error {
-	var old unix.Stat_t
-	if os.Geteuid() == 0 && unix.Stat(replaced, &old) == nil {
-		return file.Chown(int(old.Uid), int(old.Gid))
-	}
-	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"loadout/internal/keyring"
+	"loadout/internal/privatefile"
 )
 
 // lockedKeyFile is the generated key file while it is being rotated. It holds one key, and during a rotation the new one before it.
@@ -67,6 +68,21 @@ func (f *lockedKeyFile) retireOldKeys() (paths []string, err error) {
 	return paths, writeKeys(f.path, f.keys[0])
 }
 
+// writeKeys returns only once the file is on disk: nothing may be encrypted with a key that could still be lost.
 func writeKeys(path string, keys ...string) error {
-	return writeDurably(path, []byte(strings.Join(keys, ",")+"\n"))
+	return privatefile.ReplaceDurably(path, func(file *os.File) error {
+		if _, err := file.WriteString(strings.Join(keys, ",") + "\n"); err != nil {
+			return err
+		}
+		return keepOwner(file, path)
+	})
+}
+
+// keepOwner gives a file the owner of the one that it replaces, so that the server can read what root has rewritten.
+func keepOwner(file *os.File, replaced string) error {
+	var old unix.Stat_t
+	if os.Geteuid() == 0 && unix.Stat(replaced, &old) == nil {
+		return file.Chown(int(old.Uid), int(old.Gid))
+	}
+	return nil
 }

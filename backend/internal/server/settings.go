@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
-	"os"
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/caarlos0/env/v11"
 
+	"loadout/internal/envfile"
 	"loadout/internal/model"
 	"loadout/internal/sso"
 )
@@ -52,8 +52,13 @@ var secretSettings = []string{"DATABASE_URL", "ENCRYPTION_KEYS", "ADMIN_PASSWORD
 func LoadSettings(environ []string) (Settings, error) {
 	variables := env.ToMap(environ)
 	var problems []error
+	getenv := func(name string) string { return variables[name] }
 	for _, name := range secretSettings {
-		problems = append(problems, readFileForm(variables, prefix+name))
+		if value, err := envfile.Get(getenv, prefix+name); err != nil {
+			problems = append(problems, err)
+		} else if value != "" {
+			variables[prefix+name] = value
+		}
 	}
 	var settings Settings
 	err := env.ParseWithOptions(&settings, env.Options{Prefix: prefix, Environment: variables})
@@ -77,25 +82,6 @@ func byVariable(unreadable env.AggregateError) []error {
 		}
 	}
 	return unreadable.Errors
-}
-
-func readFileForm(variables map[string]string, name string) error {
-	path := variables[name+"_FILE"]
-	if path == "" {
-		return nil
-	}
-	if variables[name] != "" {
-		return fmt.Errorf("both %s and %[1]s_FILE are set; keep one", name)
-	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return fmt.Errorf("%s_FILE: %w", name, err)
-	}
-	// An empty file must not quietly mean the default, which for the database would be another one.
-	if variables[name] = strings.TrimRight(string(content), "\r\n"); variables[name] == "" {
-		return fmt.Errorf("%s_FILE: %s is empty", name, path)
-	}
-	return nil
 }
 
 func defaultDataDir(variables map[string]string) (string, error) {
