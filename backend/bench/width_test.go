@@ -84,7 +84,7 @@ func wideProjectRequests(i installation, scale int) []namedExchange {
 		{"ledger-200-refs", get("/projects/shop/ledger?limit=1000").holdsTimes(refs, eachResolved)},
 		{"choices-1000-refs", get(fmt.Sprint("/projects/shop/ref-choices?limit=", shared)).holdsTimes(shared, `"class":`)},
 		{"secrets-200", get(environment+"/secrets?limit=1000").holdsTimes(refs, `"name":"token-`)},
-		{"impact-1-of-200-servers", get(server + "/impact").holdsTimes(1, `"ref":"server-1"`)},
+		{"impact-1-of-200-servers", get(server+"/impact").holdsTimes(1, `"ref":"server-1"`)},
 		{"catalog-1000-servers", get("/mcp-servers?limit=1000").holdsTimes(shared, eachServer)},
 		{"preview-revoking-1000-tasks", i.asAdmin("POST /task-revocations?dryRun=true", revocation).holdsTimes(tasks, `"heldSecrets":`)},
 		{"rotate-1-of-200-secrets", i.asAdmin("PUT "+environment+"/secrets/token-1", rotation).holds(`"name":"token-1"`)},

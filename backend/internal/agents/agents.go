@@ -56,7 +56,8 @@ func Configure(config *model.TaskConfig, dir string) error {
 }
 
 func needsHost(server model.TaskServer) bool {
-	return slices.ContainsFunc(slices.Concat(server.Headers, server.Env), func(row model.TaskRow) bool { return row.HostEnv != "" })
+	rows := slices.Concat(server.Headers, server.Env)
+	return slices.ContainsFunc(rows, func(row model.TaskRow) bool { return row.HostEnv != "" })
 }
 
 // Render gives the config's agent its servers and no others, using the private folder dir.

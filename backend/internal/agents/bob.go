@@ -16,7 +16,7 @@ func bob(r *rendering) error {
 		return err
 	}
 	entries := object{}
-	for _, server := range r.name(naming{taken: disabled}) {
+	for _, server := range r.assignNames(naming{taken: disabled}) {
 		entry := r.entry(server.TaskServer, verbatim, verbatim)
 		if server.Transport == model.HTTP {
 			entry["type"], entry["httpURL"] = "streamable-http", server.URL // The IDE reads url, and Bob Shell httpURL.
@@ -28,9 +28,9 @@ func bob(r *rendering) error {
 	r.write(path.Join(home, ".bob/mcp_settings.json"), content)
 	r.write(path.Join(home, ".bob/settings/mcp.json"), content)
 
-	r.mirror(from, home, ".bob")
-	r.mirror(within(from, ".bob"), path.Join(home, ".bob"), "mcp_settings.json", "settings")
-	r.mirror(within(from, ".bob/settings"), path.Join(home, ".bob/settings"), "mcp.json")
+	r.linkEntries(from, home, ".bob")
+	r.linkEntries(joinIfSet(from, ".bob"), path.Join(home, ".bob"), "mcp_settings.json", "settings")
+	r.linkEntries(joinIfSet(from, ".bob/settings"), path.Join(home, ".bob/settings"), "mcp.json")
 	r.Env["HOME"] = home
 	if r.host.ApproveTools {
 		r.notef("--approve-tools does nothing for Bob: use its own approval settings")
@@ -40,13 +40,14 @@ func bob(r *rendering) error {
 
 // bobProjectServers lists the working tree's servers, and fails unless all are disabled.
 func bobProjectServers(host Host) ([]string, error) {
-	file := within(host.WorkDir, ".bob/mcp.json")
-	settings, err := host.settings(file)
-	servers := table(settings["mcpServers"])
-	for _, name := range keys(servers) {
-		if table(servers[name])["disabled"] != true {
-			return nil, fmt.Errorf(`%s would add the MCP server %q to the task, and Bob cannot be told to ignore it: remove it or set "disabled": true`, file, name)
+	file := joinIfSet(host.WorkDir, ".bob/mcp.json")
+	settings, err := host.readSettings(file)
+	servers := asObject(settings["mcpServers"])
+	for _, name := range sortedKeys(servers) {
+		if asObject(servers[name])["disabled"] != true {
+			return nil, fmt.Errorf("%s would add the MCP server %q to the task, and Bob cannot be told to ignore it: "+
+				`remove it or set "disabled": true`, file, name)
 		}
 	}
-	return keys(servers), err
+	return sortedKeys(servers), err
 }

@@ -10,11 +10,12 @@ import (
 // claude needs nothing of the user's: one flag makes Claude Code ignore every other server.
 func claude(r *rendering) error {
 	// Headers are expanded twice. The default of an unset variable gets a '$' through the second pass.
-	quoteHeader := r.dollar("MCP_HEADER_DOLLAR", "${LOADOUT_UNSET:-$}")
-	servers := r.name(naming{taken: []string{"workspace", "computer-use", "claude-in-chrome", "ide"}, separator: "__"})
+	quoteHeader := r.dollarQuoting("MCP_HEADER_DOLLAR", "${LOADOUT_UNSET:-$}")
+	builtIn := []string{"workspace", "computer-use", "claude-in-chrome", "ide"}
+	servers := r.assignNames(naming{taken: builtIn, separator: "__"})
 	entries, timeout := object{}, model.DefaultStartupTimeout
 	for _, server := range servers {
-		entries[server.name] = r.entry(server.TaskServer, r.dollar("MCP_DOLLAR", "$"), quoteHeader)
+		entries[server.name] = r.entry(server.TaskServer, r.dollarQuoting("MCP_DOLLAR", "$"), quoteHeader)
 		timeout = max(timeout, startupTimeout(server.TaskServer))
 	}
 	file := r.write(r.path("mcp.json"), encode(object{"mcpServers": entries}))

@@ -13,8 +13,8 @@ import (
 
 // codex gives Codex a private home: links to the user's, and their settings with the servers replaced.
 func codex(r *rendering) error {
-	from, home := r.host.folder("CODEX_HOME", ".codex"), r.path("codex")
-	settings, err := r.host.settings(within(from, "config.toml"))
+	from, home := r.host.dirFromEnv("CODEX_HOME", ".codex"), r.path("codex")
+	settings, err := r.host.readSettings(joinIfSet(from, "config.toml"))
 	if err != nil {
 		return err
 	}
@@ -22,11 +22,12 @@ func codex(r *rendering) error {
 	if err != nil {
 		return err
 	}
-	for _, server := range r.name(naming{taken: append(keys(entries), "codex_apps"), separator: "__"}) {
+	for _, server := range r.assignNames(naming{taken: append(sortedKeys(entries), "codex_apps"), separator: "__"}) {
 		entries[server.name] = codexEntry(r, server.TaskServer)
 	}
 	if settings["cli_auth_credentials_store"] == "keyring" {
-		r.notef(`Codex ties a keyring login to its home, so it will not find yours: set cli_auth_credentials_store = "file" and sign in again`)
+		r.notef("Codex ties a keyring login to its home, so it will not find yours: " +
+			`set cli_auth_credentials_store = "file" and sign in again`)
 	}
 	if err := codexWrite(r, path.Join(home, "config.toml"), settings, entries); err != nil {
 		return err
@@ -34,11 +35,11 @@ func codex(r *rendering) error {
 
 	// A profile is a second file, merged over the first.
 	private := []string{"config.toml", "sessions", "shell_snapshots"} // A shell snapshot would hold exposed secrets.
-	for _, name := range r.host.list(from) {
+	for _, name := range r.host.listDir(from) {
 		if !strings.HasSuffix(name, ".config.toml") {
 			continue
 		}
-		profile, err := r.host.settings(path.Join(from, name))
+		profile, err := r.host.readSettings(path.Join(from, name))
 		if err != nil {
 			return err
 		}
@@ -47,8 +48,8 @@ func codex(r *rendering) error {
 		}
 		private = append(private, name)
 	}
-	r.mirror(from, home, private...)
-	r.keep(from, home, "sessions")
+	r.linkEntries(from, home, private...)
+	r.linkHistory(from, home, "sessions")
 	r.Env["CODEX_HOME"] = home
 	return nil
 }
@@ -60,20 +61,23 @@ func codexWrite(r *rendering, file string, settings, entries object) error {
 	settings["mcp_servers"] = entries
 	settings["mcp_optional_startup_grace_ms"] = 0 // Otherwise a slow server misses the first turn.
 	for _, feature := range codexServerFeatures {
-		section(settings, "features")[feature] = false
+		ensureObject(settings, "features")[feature] = false
 	}
 	text, err := toml.Marshal(settings)
+	if err != nil {
+		return fmt.Errorf("encode Codex's %s: %w", path.Base(file), err)
+	}
 	r.write(file, string(text))
-	return err
+	return nil
 }
 
 func codexEntry(r *rendering, server model.TaskServer) object {
 	entry := object{"required": server.Required, "startup_timeout_sec": int(startupTimeout(server).Seconds())}
 	if server.Transport == model.Stdio {
-		argv := r.launcher(server, verbatim)
+		argv := r.stdioCommand(server, verbatim)
 		entry["command"], entry["args"] = argv[0], argv[1:]
 	} else {
-		entry["url"], entry["http_headers"] = server.URL, values(server.Headers, verbatim)
+		entry["url"], entry["http_headers"] = server.URL, rowValues(server.Headers, verbatim)
 	}
 	if r.host.ApproveTools {
 		entry["default_tools_approval_mode"] = "approve"
@@ -86,9 +90,9 @@ func codexEntry(r *rendering, server model.TaskServer) object {
 func codexDisabled(host Host, ownRootMarkers bool) (object, error) {
 	const system = "/etc/codex/config.toml"
 	workDir := host.workDir("-C", "--cd")
-	files, dirs := []string{system}, host.repository(workDir)
+	files, dirs := []string{system}, host.dirsFromRoot(workDir)
 	if ownRootMarkers {
-		dirs = Host{}.repository(workDir) // Any folder above may be the root.
+		dirs = Host{}.dirsFromRoot(workDir) // Any folder above may be the root.
 	} else if len(dirs) > 0 && !host.isRepository(dirs[0]) {
 		dirs = []string{workDir}
 	}
@@ -97,18 +101,21 @@ func codexDisabled(host Host, ownRootMarkers bool) (object, error) {
 	}
 	disabled := object{}
 	for _, file := range files {
-		settings, err := host.settings(file)
+		settings, err := host.readSettings(file)
 		if err != nil {
 			return nil, err
 		}
-		features, servers := table(settings["features"]), table(settings["mcp_servers"])
-		if file != system && slices.ContainsFunc(codexServerFeatures, func(name string) bool { return features[name] == true }) {
-			return nil, fmt.Errorf("%s turns on apps or plugins, which can add MCP servers to the task: remove that setting", file)
+		features, servers := asObject(settings["features"]), asObject(settings["mcp_servers"])
+		isOn := func(feature string) bool { return features[feature] == true }
+		if file != system && slices.ContainsFunc(codexServerFeatures, isOn) {
+			return nil, fmt.Errorf("%s turns on apps or plugins, which can add MCP servers to the task: "+
+				"remove that setting", file)
 		}
-		for _, name := range keys(servers) {
-			server := table(servers[name])
+		for _, name := range sortedKeys(servers) {
+			server := asObject(servers[name])
 			if file != system && server["enabled"] == true {
-				return nil, fmt.Errorf(`%s would add the MCP server %q to the task: remove its "enabled = true", so that it can be turned off`, file, name)
+				return nil, fmt.Errorf("%s would add the MCP server %q to the task: "+
+					`remove its "enabled = true", so that it can be turned off`, file, name)
 			}
 			// The entry must be valid alone too, since Codex skips the file of a repository that is not trusted.
 			if server["url"] != nil {

@@ -8,12 +8,12 @@ func copilot(r *rendering) error {
 	if err != nil {
 		return err
 	}
-	quote := r.dollar("MCP_DOLLAR", "$")
+	quote := r.dollarQuoting("MCP_DOLLAR", "$")
 	taken := append([]string{"github-mcp-server", "githubiq"}, foreign...)
 	if r.host.ApproveTools {
 		taken = append(taken, "shell", "read", "write", "url", "memory") // --allow-tool=shell approves every command.
 	}
-	servers := r.name(naming{taken: taken, short: true})
+	servers := r.assignNames(naming{taken: taken, short: true})
 	entries := object{}
 	for _, server := range servers {
 		entry := r.entry(server.TaskServer, quote, quote)

@@ -12,26 +12,28 @@ import (
 // gemini gives Gemini CLI a private home with the servers replaced, and excludes every other server by name.
 // Its allow-list would be simpler, but it also approves every tool of the servers on it.
 func gemini(r *rendering) error {
-	from, home := r.host.folder("GEMINI_CLI_HOME", ""), r.path("gemini")
-	userDir, dir := within(from, ".gemini"), path.Join(home, ".gemini")
-	settings, err := r.host.settings(within(userDir, "settings.json"))
+	from, home := r.host.dirFromEnv("GEMINI_CLI_HOME", ""), r.path("gemini")
+	userDir, dir := joinIfSet(from, ".gemini"), path.Join(home, ".gemini")
+	settings, err := r.host.readSettings(joinIfSet(userDir, "settings.json"))
 	if err != nil {
 		return err
 	}
 	system := cmp.Or(r.host.Env["GEMINI_CLI_SYSTEM_SETTINGS_PATH"], "/etc/gemini-cli/settings.json")
-	defaults := cmp.Or(r.host.Env["GEMINI_CLI_SYSTEM_DEFAULTS_PATH"], path.Join(path.Dir(system), "system-defaults.json"))
-	others := []string{within(r.host.WorkDir, ".gemini/settings.json"), system, defaults}
+	defaults := path.Join(path.Dir(system), "system-defaults.json")
+	defaults = cmp.Or(r.host.Env["GEMINI_CLI_SYSTEM_DEFAULTS_PATH"], defaults)
+	others := []string{joinIfSet(r.host.WorkDir, ".gemini/settings.json"), system, defaults}
 	foreign, err := r.host.serverNames("mcpServers", append(geminiExtensions(r.host, userDir), others...)...)
 	if err != nil {
 		return err
 	}
 	foreign = model.SortedSet(append(foreign, "mcp")) // The setting mcp.serverCommand makes a server of that name.
 
-	servers := r.name(naming{taken: foreign, separator: "_", hiddenPrefix: "mcp_", short: true})
+	servers := r.assignNames(naming{taken: foreign, separator: "_", hiddenPrefix: "mcp_", short: true})
 	entries := object{}
 	for _, server := range servers {
 		// Headers are expanded twice, and the second pass has an escape.
-		entry := r.entry(server.TaskServer, r.dollar("MCP_DOLLAR", "$"), r.dollar("MCP_HEADER_DOLLAR", `\$`))
+		quoteHeader := r.dollarQuoting("MCP_HEADER_DOLLAR", `\$`)
+		entry := r.entry(server.TaskServer, r.dollarQuoting("MCP_DOLLAR", "$"), quoteHeader)
 		if r.host.ApproveTools {
 			entry["trust"] = true
 		}
@@ -42,13 +44,13 @@ func gemini(r *rendering) error {
 			return err
 		}
 	}
-	settings["mcpServers"], section(settings, "mcp")["excluded"] = entries, foreign
-	delete(section(settings, "mcp"), "allowed")
+	settings["mcpServers"], ensureObject(settings, "mcp")["excluded"] = entries, foreign
+	delete(ensureObject(settings, "mcp"), "allowed")
 	r.write(path.Join(dir, "settings.json"), encode(settings))
 
-	r.mirror(from, home, ".gemini")
-	r.mirror(userDir, dir, "settings.json", "mcp-server-enablement.json", "tmp")
-	r.keep(userDir, dir, "tmp")
+	r.linkEntries(from, home, ".gemini")
+	r.linkEntries(userDir, dir, "settings.json", "mcp-server-enablement.json", "tmp")
+	r.linkHistory(userDir, dir, "tmp")
 	r.Env["GEMINI_CLI_HOME"] = home
 	return nil
 }
@@ -56,12 +58,13 @@ func gemini(r *rendering) error {
 // geminiExtensions lists the manifests of the user's extensions, installed or linked.
 func geminiExtensions(host Host, userDir string) []string {
 	var manifests []string
-	extensions := within(userDir, "extensions")
-	for _, name := range host.list(extensions) {
+	extensions := joinIfSet(userDir, "extensions")
+	for _, name := range host.listDir(extensions) {
 		dir := path.Join(extensions, name)
-		install, _ := host.settings(path.Join(dir, ".gemini-extension-install.json")) // Gemini ignores a broken one too.
+		// Gemini ignores a broken one too.
+		install, _ := host.readSettings(path.Join(dir, ".gemini-extension-install.json"))
 		if source, ok := install["source"].(string); ok && install["type"] == "link" {
-			dir = resolve(host.WorkDir, source)
+			dir = absolute(host.WorkDir, source)
 		}
 		manifests = append(manifests, path.Join(dir, "gemini-extension.json"))
 	}
@@ -70,12 +73,14 @@ func geminiExtensions(host Host, userDir string) []string {
 
 // geminiCheckLists fails if settings that are not the user's would keep one of the task's servers out.
 func geminiCheckLists(host Host, file string, servers []namedServer) error {
-	settings, err := host.settings(file)
-	allowed, _ := table(settings["mcp"])["allowed"].([]any)
-	excluded, _ := table(settings["mcp"])["excluded"].([]any)
+	settings, err := host.readSettings(file)
+	allowed, _ := asObject(settings["mcp"])["allowed"].([]any)
+	excluded, _ := asObject(settings["mcp"])["excluded"].([]any)
 	for _, server := range servers {
-		if len(allowed) > 0 && !slices.Contains(allowed, any(server.name)) || slices.Contains(excluded, any(server.name)) {
-			return fmt.Errorf("%s would keep the MCP server %q from the task: change its mcp.allowed or mcp.excluded", file, server.name)
+		isAllowed := len(allowed) == 0 || slices.Contains(allowed, any(server.name))
+		if !isAllowed || slices.Contains(excluded, any(server.name)) {
+			return fmt.Errorf("%s would keep the MCP server %q from the task: change its mcp.allowed or mcp.excluded",
+				file, server.name)
 		}
 	}
 	return err

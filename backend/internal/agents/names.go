@@ -21,7 +21,7 @@ type naming struct {
 	short bool
 }
 
-const shortName = 32
+const maxShortNameBytes = 32
 
 // namedServer is a server with the name that the agent will know it by.
 type namedServer struct {
@@ -29,26 +29,28 @@ type namedServer struct {
 	name string
 }
 
-// name keeps each ref as its server's name where that is safe, and otherwise finds a free one close to it.
-func (r *rendering) name(rules naming) []namedServer {
+// assignNames keeps each ref as its server's name where that is safe, and otherwise finds a free one close to it.
+func (r *rendering) assignNames(rules naming) []namedServer {
 	// Assigning to __proto__ in JavaScript adds no key.
-	used, refs, stems := map[string]bool{"__proto__": true}, map[string]bool{}, map[string]bool{}
+	used, refs, prefixes := map[string]bool{"__proto__": true}, map[string]bool{}, map[string]bool{}
 	for _, name := range rules.taken {
 		used[model.Fold(name)] = true
 	}
 	for _, server := range r.servers {
 		ref := model.Fold(server.Ref)
 		refs[ref] = true
-		for _, stem := range rules.stems(ref) {
-			stems[stem] = true
+		for _, prefix := range rules.prefixes(ref) {
+			prefixes[prefix] = true
 		}
 	}
 	named := make([]namedServer, len(r.servers))
 	for i, server := range r.servers {
 		name := server.Ref
-		if used[model.Fold(name)] || !rules.allow(name, refs) {
-			name = rules.substitute(name, func(folded string) bool { return !used[folded] && !refs[folded] && !stems[folded] })
-			r.notef("%s is called %s here, because the agent cannot use that name or knows another server by it", server.Ref, name)
+		if used[model.Fold(name)] || !rules.allows(name, refs) {
+			isFree := func(folded string) bool { return !used[folded] && !refs[folded] && !prefixes[folded] }
+			name = rules.substitute(name, isFree)
+			r.notef("%s is called %s here, because the agent cannot use that name or knows another server by it",
+				server.Ref, name)
 		}
 		used[model.Fold(name)] = true
 		named[i] = namedServer{server, name}
@@ -56,29 +58,29 @@ func (r *rendering) name(rules naming) []namedServer {
 	return named
 }
 
-func (n naming) allow(name string, refs map[string]bool) bool {
-	if n.short && len(name) > shortName || n.hiddenPrefix != "" && strings.HasPrefix(name, n.hiddenPrefix) {
+func (n naming) allows(name string, refs map[string]bool) bool {
+	if n.short && len(name) > maxShortNameBytes || n.hiddenPrefix != "" && strings.HasPrefix(name, n.hiddenPrefix) {
 		return false
 	}
-	return !slices.ContainsFunc(n.stems(model.Fold(name)), func(stem string) bool { return refs[stem] })
+	return !slices.ContainsFunc(n.prefixes(model.Fold(name)), func(prefix string) bool { return refs[prefix] })
 }
 
-// stems lists the server names that this one could be confused with: whatever stands before a separator in it.
-func (n naming) stems(name string) []string {
-	var stems []string
+// prefixes lists the server names that this one could be confused with: whatever stands before a separator in it.
+func (n naming) prefixes(name string) []string {
+	var prefixes []string
 	for i := range len(name) {
 		if n.separator != "" && strings.HasPrefix(name[i:], n.separator) {
-			stems = append(stems, name[:i])
+			prefixes = append(prefixes, name[:i])
 		}
 	}
-	return stems
+	return prefixes
 }
 
 // substitute returns a free name with no underscore, which makes it safe from every separator and prefix.
 func (n naming) substitute(ref string, free func(string) bool) string {
 	limit := model.MaxNameBytes
 	if n.short {
-		limit = shortName
+		limit = maxShortNameBytes
 	}
 	base, suffix := strings.ReplaceAll(ref, "_", "-"), ""
 	for attempt := 2; ; attempt++ {

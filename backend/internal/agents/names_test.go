@@ -18,12 +18,12 @@ func namesFor(rules naming, refs ...string) []string {
 	for _, ref := range refs {
 		r.servers = append(r.servers, model.TaskServer{Ref: ref})
 	}
-	return names(r.name(rules))
+	return names(r.assignNames(rules))
 }
 
 func TestNames(t *testing.T) {
 	rules := naming{taken: []string{"ide"}, separator: "_", hiddenPrefix: "mcp_", short: true}
-	long := strings.Repeat("a", shortName)
+	long := strings.Repeat("a", maxShortNameBytes)
 	for refs, want := range map[string]string{
 		"github my_db":           "github my_db",
 		"IDE ide-2":              "IDE-3 ide-2",
@@ -45,7 +45,7 @@ func TestNamesAreDistinctAndSafe(t *testing.T) {
 
 		require.Len(t, given, len(refs))
 		for i, name := range given {
-			require.True(t, model.IsName(name) && len(name) <= shortName && !strings.HasPrefix(name, "mcp_"), name)
+			require.True(t, model.IsName(name) && len(name) <= maxShortNameBytes && !strings.HasPrefix(name, "mcp_"), name)
 			for _, other := range slices.Concat(rules.taken, given[:i]) {
 				require.NotEqual(t, model.Fold(other), model.Fold(name))
 			}

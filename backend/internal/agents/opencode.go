@@ -24,7 +24,7 @@ func openCode(r *rendering) error {
 		return err
 	}
 	entries, permissions := object{}, object{}
-	for _, server := range r.name(naming{taken: foreign, separator: "_", short: true}) {
+	for _, server := range r.assignNames(naming{taken: foreign, separator: "_", short: true}) {
 		entries[server.name] = openCodeEntry(r, server.TaskServer)
 		permissions[server.name+"_*"] = "allow"
 	}
@@ -43,9 +43,9 @@ func openCode(r *rendering) error {
 }
 
 func openCodeEntry(r *rendering, server model.TaskServer) object {
-	entry := object{"type": "remote", "url": server.URL, "headers": values(server.Headers, verbatim), "oauth": false}
+	entry := object{"type": "remote", "url": server.URL, "headers": rowValues(server.Headers, verbatim), "oauth": false}
 	if server.Transport == model.Stdio {
-		entry = object{"type": "local", "command": r.launcher(server, verbatim)}
+		entry = object{"type": "local", "command": r.stdioCommand(server, verbatim)}
 	}
 	if timeout := startupTimeout(server); timeout > model.DefaultStartupTimeout { // It limits tool calls too.
 		entry["timeout"] = timeout.Milliseconds()
@@ -56,46 +56,47 @@ func openCodeEntry(r *rendering, server model.TaskServer) object {
 func openCodeFiles(dirs ...string) []string {
 	var files []string
 	for _, dir := range dirs {
-		files = append(files, within(dir, "opencode.json"), within(dir, "opencode.jsonc"))
+		files = append(files, joinIfSet(dir, "opencode.json"), joinIfSet(dir, "opencode.jsonc"))
 	}
 	return files
 }
 
 // openCodeHome mirrors XDG_CONFIG_HOME, with the user's servers taken out.
 func openCodeHome(r *rendering) error {
-	from, home := r.host.folder("XDG_CONFIG_HOME", ".config"), r.path("config")
+	from, home := r.host.dirFromEnv("XDG_CONFIG_HOME", ".config"), r.path("config")
 	if from == "" {
 		return nil
 	}
-	dir, settings := path.Join(from, "opencode"), newLayers()
+	dir, settings := path.Join(from, "opencode"), newMergedConfig()
 	for _, file := range append([]string{path.Join(dir, "config.json")}, openCodeFiles(dir)...) {
 		if err := settings.addFile(r.host, file, "mcp"); err != nil {
 			return err
 		}
 	}
 	r.write(path.Join(home, "opencode/opencode.json"), settings.String())
-	r.mirror(from, home, "opencode")
-	r.mirror(dir, path.Join(home, "opencode"), "config.json", "opencode.json", "opencode.jsonc")
+	r.linkEntries(from, home, "opencode")
+	r.linkEntries(dir, path.Join(home, "opencode"), "config.json", "opencode.json", "opencode.jsonc")
 	r.Env["XDG_CONFIG_HOME"] = home
 	return nil
 }
 
 // openCodeProject gathers the settings and instructions that turning project configuration off would lose.
-func openCodeProject(r *rendering) (*layers, error) {
-	settings, dirs := newLayers(), r.host.repository(r.host.workDir("--dir"))
+func openCodeProject(r *rendering) (*mergedConfig, error) {
+	settings, dirs := newMergedConfig(), r.host.dirsFromRoot(r.host.workDir("--dir"))
 	if own := r.host.Env["OPENCODE_CONFIG"]; own != "" {
-		if err := settings.addFile(r.host, resolve(r.host.WorkDir, own), "mcp"); err != nil {
+		if err := settings.addFile(r.host, absolute(r.host.WorkDir, own), "mcp"); err != nil {
 			return nil, err
 		}
 	}
 	var instructions []string
 	for _, dir := range slices.Clone(dirs) {
-		if file := path.Join(dir, "AGENTS.md"); r.host.has(file) {
+		if file := path.Join(dir, "AGENTS.md"); r.host.exists(file) {
 			instructions = append(instructions, file)
 		}
-		if folder := path.Join(dir, ".opencode"); dir != r.host.Env["HOME"] && r.host.has(folder) {
+		if folder := path.Join(dir, ".opencode"); dir != r.host.Env["HOME"] && r.host.exists(folder) {
 			dirs = append(dirs, folder)
-			r.notef("only the settings in %s are used, not its agents, commands or plugins, because a plugin can add MCP servers", folder)
+			r.notef("only the settings in %s are used, not its agents, commands or plugins, "+
+				"because a plugin can add MCP servers", folder)
 		}
 	}
 	for _, file := range openCodeFiles(dirs...) {
@@ -112,13 +113,14 @@ func openCodeProject(r *rendering) (*layers, error) {
 // openCodeDisable turns off, and lists, the servers of the sources that OpenCode reads whatever it is told.
 func openCodeDisable(r *rendering) ([]string, error) {
 	const variable = "OPENCODE_CONFIG_CONTENT" // It is merged after those sources.
-	files := openCodeFiles(within(r.host.Env["HOME"], ".opencode"), r.host.Env["OPENCODE_CONFIG_DIR"], "/etc/opencode")
+	inHome := joinIfSet(r.host.Env["HOME"], ".opencode")
+	files := openCodeFiles(inHome, r.host.Env["OPENCODE_CONFIG_DIR"], "/etc/opencode")
 	foreign, err := r.host.serverNames("mcp", files...)
 	own := r.host.Env[variable]
 	if err != nil || len(foreign) == 0 && own == "" {
 		return nil, err
 	}
-	settings, disabled := newLayers(), object{}
+	settings, disabled := newMergedConfig(), object{}
 	if own != "" {
 		if err := settings.add([]byte(own), "mcp"); err != nil {
 			return nil, fmt.Errorf("cannot tell which MCP servers %s adds, so correct or unset it: %w", variable, err)

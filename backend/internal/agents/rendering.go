@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -31,10 +30,14 @@ type Process struct {
 	Env     map[string]string `json:"env"`
 }
 
-// launcher returns the command line that starts a stdio server. Each agent expands, filters and shares
+// stdioCommand returns the command line that starts a stdio server. Each agent expands, filters and shares
 // a server's args and env in its own way, so no agent is shown them.
-func (r *rendering) launcher(server model.TaskServer, quote quoting) []string {
-	process := Process{Command: server.Command, Args: append([]string{}, server.Args...), Env: values(server.Env, verbatim)}
+func (r *rendering) stdioCommand(server model.TaskServer, quote quoting) []string {
+	process := Process{
+		Command: server.Command,
+		Args:    append([]string{}, server.Args...),
+		Env:     rowValues(server.Env, verbatim),
+	}
 	file := r.write(r.path("stdio", server.Ref+".json"), encode(process))
 	return []string{quote(cmp.Or(r.host.Launcher, "loadout")), "stdio", quote(file)}
 }
@@ -42,29 +45,13 @@ func (r *rendering) launcher(server model.TaskServer, quote quoting) []string {
 // entry returns the keys that most agents agree on.
 func (r *rendering) entry(server model.TaskServer, quote, quoteHeader quoting) object {
 	if server.Transport == model.Stdio {
-		argv := r.launcher(server, quote)
+		argv := r.stdioCommand(server, quote)
 		return object{"command": argv[0], "args": argv[1:]}
 	}
-	return object{"type": server.Transport, "url": quote(server.URL), "headers": values(server.Headers, quoteHeader)}
+	return object{"type": server.Transport, "url": quote(server.URL), "headers": rowValues(server.Headers, quoteHeader)}
 }
 
-// quoting returns what to write in an agent's file so that the agent ends up with exactly the text.
-type quoting func(text string) string
-
-func verbatim(text string) string { return text }
-
-// dollar quotes for agents that expand variables and have no escape: each '$' becomes a reference to a variable
-// that stands for one. The rest of the text stays in the private file, out of the agent's environment.
-func (r *rendering) dollar(variable, value string) quoting {
-	return func(text string) string {
-		if strings.Contains(text, "$") {
-			r.Env[variable] = value
-		}
-		return strings.ReplaceAll(text, "$", "${"+variable+"}")
-	}
-}
-
-func values(rows []model.TaskRow, quote quoting) map[string]string {
+func rowValues(rows []model.TaskRow, quote quoting) map[string]string {
 	byName := make(map[string]string, len(rows))
 	for _, row := range rows {
 		byName[row.Name] = quote(row.Value)
@@ -80,18 +67,18 @@ func (r *rendering) path(elements ...string) string {
 	return path.Join(r.dir, path.Join(elements...))
 }
 
-// mirror links everything in the user's folder from into the private folder to, but for the named entries.
+// linkEntries links everything in the user's folder from into the private folder to, but for the named entries.
 // An agent that is pointed at the copy keeps its login, history and the like.
-func (r *rendering) mirror(from, to string, except ...string) {
-	for _, name := range r.host.list(from) {
+func (r *rendering) linkEntries(from, to string, except ...string) {
+	for _, name := range r.host.listDir(from) {
 		if !slices.Contains(except, name) {
 			r.Links = append(r.Links, Link{Path: path.Join(to, name), Target: path.Join(from, name)})
 		}
 	}
 }
 
-// keep links a folder that the agent saves conversations in, so that they outlive the private folder.
-func (r *rendering) keep(from, to, name string) {
+// linkHistory links a folder that the agent saves conversations in, so that they outlive the private folder.
+func (r *rendering) linkHistory(from, to, name string) {
 	if from != "" {
 		r.Links = append(r.Links, Link{Path: path.Join(to, name), Target: path.Join(from, name), Create: true})
 	}
@@ -99,7 +86,11 @@ func (r *rendering) keep(from, to, name string) {
 
 // encoding keeps the escapes of JSON that is already encoded, since OpenCode's quoting rests on them.
 var encoding = json.JoinOptions(
-	json.Deterministic(true), jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true),
+	json.Deterministic(true),
+	jsontext.WithIndent("  "),
+	jsontext.PreserveRawStrings(true),
+	jsontext.AllowInvalidUTF8(true),
+	jsontext.AllowDuplicateNames(true),
 )
 
 func encode(value any) string {

@@ -10,7 +10,8 @@ import (
 )
 
 func adminCommand() *cobra.Command {
-	cmd := parent("admin", "Reset a password, rotate the key or take a backup", resetPasswordCommand(), rotateKeyCommand(), backupCommand())
+	cmd := commandGroup("admin", "Reset a password, rotate the key or take a backup",
+		resetPasswordCommand(), rotateKeyCommand(), backupCommand())
 	cmd.Long = `Reset a password, rotate the key or take a backup.
 
 These commands open the database themselves, so run them with the server's own LOADOUT_* settings.
@@ -18,8 +19,8 @@ The server may go on serving meanwhile.`
 	return cmd
 }
 
-// besideDatabase adapts a command that takes the server's settings.
-func besideDatabase(run func(cmd *cobra.Command, settings server.Settings, args []string) error) func(*cobra.Command, []string) error {
+// withServerSettings adapts a command that takes the server's settings.
+func withServerSettings(run func(cmd *cobra.Command, settings server.Settings, args []string) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		settings, err := server.LoadSettings(os.Environ())
 		if err != nil {
@@ -33,11 +34,12 @@ func resetPasswordCommand() *cobra.Command {
 	return withJSON(&cobra.Command{
 		Use:   "reset-password EMAIL",
 		Short: "Give a person a new password, and end their sign-ins",
-		Long:  "Give a person a new password, and end their sign-ins. It asks for the password, or reads one line of standard input.",
+		Long: "Give a person a new password, and end their sign-ins. " +
+			"It asks for the password, or reads one line of standard input.",
 		Example: `  loadout admin reset-password admin@example.com
   loadout admin reset-password admin@example.com < password.txt`,
 		Args: cobra.ExactArgs(1),
-		RunE: besideDatabase(func(cmd *cobra.Command, settings server.Settings, args []string) error {
+		RunE: withServerSettings(func(cmd *cobra.Command, settings server.Settings, args []string) error {
 			password, err := askNewPassword(newPrompter(cmd))
 			if err != nil {
 				return err
@@ -76,7 +78,7 @@ With the generated key file there is nothing else to do. With LOADOUT_ENCRYPTION
   3. Run this with NEW,OLD.
   4. Take OLD out of the setting, and keep it as long as the backups that need it.`,
 		Args: cobra.NoArgs,
-		RunE: besideDatabase(func(cmd *cobra.Command, settings server.Settings, _ []string) error {
+		RunE: withServerSettings(func(cmd *cobra.Command, settings server.Settings, _ []string) error {
 			rotation, err := server.RotateKey(cmd.Context(), settings)
 			if err != nil {
 				return err
@@ -89,7 +91,8 @@ With the generated key file there is nothing else to do. With LOADOUT_ENCRYPTION
 func (p printer) rotation(rotation server.Rotation) {
 	p.linef("Encrypted %d value(s) anew. Key %s now opens everything.", rotation.Values, rotation.KeyID)
 	if rotation.Damaged > 0 {
-		p.linef("%d value(s) were already damaged. The ledger shows them as secret_unusable: save them again.", rotation.Damaged)
+		p.linef("%d value(s) were already damaged. "+
+			"The ledger shows them as secret_unusable: save them again.", rotation.Damaged)
 	}
 	for _, path := range rotation.RetiredFiles {
 		p.linef("Back up the key file again. The old key is in %s: older backups need it.", path)
@@ -101,12 +104,13 @@ func (p printer) rotation(rotation server.Rotation) {
 
 func backupCommand() *cobra.Command {
 	return withJSON(&cobra.Command{
-		Use:     "backup FILE",
-		Short:   "Copy the SQLite database to a new file",
-		Long:    "Copy the SQLite database, as of one moment, to a new file. The copy holds no encryption key. For PostgreSQL, use pg_dump.",
+		Use:   "backup FILE",
+		Short: "Copy the SQLite database to a new file",
+		Long: "Copy the SQLite database, as of one moment, to a new file. " +
+			"The copy holds no encryption key. For PostgreSQL, use pg_dump.",
 		Example: `  loadout admin backup "loadout-$(date +%F).db"`,
 		Args:    cobra.ExactArgs(1),
-		RunE: besideDatabase(func(cmd *cobra.Command, settings server.Settings, args []string) error {
+		RunE: withServerSettings(func(cmd *cobra.Command, settings server.Settings, args []string) error {
 			if err := server.Backup(cmd.Context(), settings, args[0]); err != nil {
 				return err
 			}

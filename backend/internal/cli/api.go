@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -16,7 +17,8 @@ func apiCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "api METHOD PATH [JSON | -]",
 		Short: "Call any route of the API",
-		Long: `Call a route below /api/v1 with your login, and print the reply. The server's /openapi.json lists the routes.
+		Long: "Call a route below /api/v1 with your login, and print the reply. " +
+			`The server's /openapi.json lists the routes.
 
 With "-" the body is read from standard input, which keeps a secret out of the command line.`,
 		Example: `  loadout api GET '/tasks?status=active'
@@ -29,7 +31,8 @@ With "-" the body is read from standard input, which keeps a secret out of the c
 				return err
 			}
 			var reply json.RawMessage
-			if err := api.Send(cmd.Context(), strings.ToUpper(args[0]), "/"+strings.TrimPrefix(args[1], "/"), body, &reply); err != nil || reply == nil {
+			method, path := strings.ToUpper(args[0]), "/"+strings.TrimPrefix(args[1], "/")
+			if err := api.Send(cmd.Context(), method, path, body, &reply); err != nil || reply == nil {
 				return err
 			}
 			return writeJSON(cmd.OutOrStdout(), reply)
@@ -44,7 +47,7 @@ func requestBody(cmd *cobra.Command, args []string) (body any, err error) {
 	text := []byte(args[0])
 	if args[0] == "-" {
 		if text, err = io.ReadAll(io.LimitReader(cmd.InOrStdin(), model.MaxPackageBytes+1)); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("read the body from standard input: %w", err)
 		}
 	}
 	if !json.Valid(text) {

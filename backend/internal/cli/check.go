@@ -20,7 +20,8 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check --project PROJECT",
 		Short: "Show how a project's refs resolve, and what to fix",
-		Long:  "Show a project's ledger. The exit status is 1 if a required ref is unavailable. Nothing is connected to or run.",
+		Long: "Show a project's ledger. The exit status is 1 if a required ref is unavailable. " +
+			"Nothing is connected to or run.",
 		Example: `  loadout check -p shop
   loadout check -p shop -e staging --agent codex --local`,
 		Args: cobra.NoArgs,
@@ -33,8 +34,11 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			blocked := slices.ContainsFunc(ledger, func(entry model.LedgerEntry) bool { return entry.Required && !entry.Ready() })
-			return failUnless(!blocked, show(cmd, model.Page[model.LedgerEntry]{Items: ledger}, func(out printer) { out.ledger(ledger) }))
+			blocked := slices.ContainsFunc(ledger, func(entry model.LedgerEntry) bool {
+				return entry.Required && !entry.Ready()
+			})
+			err = show(cmd, model.Page[model.LedgerEntry]{Items: ledger}, func(out printer) { out.ledger(ledger) })
+			return failUnless(!blocked, err)
 		}),
 	}
 	placeFlags(cmd, &place)
@@ -54,13 +58,14 @@ func (p printer) ledger(ledger []model.LedgerEntry) {
 	for _, entry := range ledger {
 		server, state := "", "ready"
 		if entry.Server != nil {
-			server = origin(entry.Server)
+			server = originOf(entry.Server)
 		}
 		if !entry.Ready() {
 			state = string(entry.Reasons[0].Code)
-			unavailable[entry.Required] = append(unavailable[entry.Required], model.Omission{Ref: entry.Ref, Reasons: entry.Reasons})
+			omission := model.Omission{Ref: entry.Ref, Reasons: entry.Reasons}
+			unavailable[entry.Required] = append(unavailable[entry.Required], omission)
 		}
-		rows = append(rows, []string{entry.Ref, need(entry.Required), string(entry.Class), server, state})
+		rows = append(rows, []string{entry.Ref, needOf(entry.Required), string(entry.Class), server, state})
 	}
 	p.table(rows...)
 	p.omissions("Required, and unavailable:", unavailable[true])

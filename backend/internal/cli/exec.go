@@ -50,10 +50,10 @@ func execCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options.runner.Command, options.runner.Sayf = args, printer{cmd.ErrOrStderr()}.sayf
+			options.runner.Command, options.runner.Logf = args, printer{cmd.ErrOrStderr()}.sayf
 			status, err := options.run(cmd)
 			if err != nil {
-				return notStarted(err)
+				return startFailure(err)
 			}
 			return exitError{status: status}
 		},
@@ -62,8 +62,10 @@ func execCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // Flags after the command's name are the command's.
 	flags.StringVar(&options.runner.Node, "node", "", "give the command only the servers of this node of the flow")
-	flags.BoolVar(&options.runner.ApproveTools, "approve-tools", false, "let the agent call the task's MCP tools without asking")
-	flags.BoolVar(&options.build, "build", false, "give the command the environment's build secrets, and launch nothing")
+	flags.BoolVar(&options.runner.ApproveTools, "approve-tools", false,
+		"let the agent call the task's MCP tools without asking")
+	flags.BoolVar(&options.build, "build", false,
+		"give the command the environment's build secrets, and launch nothing")
 	for _, flag := range append([]string{"node", "approve-tools"}, launchOnly...) {
 		cmd.MarkFlagsMutuallyExclusive("build", flag)
 	}
@@ -82,7 +84,7 @@ func (o *execOptions) run(cmd *cobra.Command) (status int, err error) {
 	} else {
 		status, err = o.runner.Launch(cmd.Context(), o.place.Project, o.launchRequest())
 	}
-	return status, explain(err, http.StatusUnauthorized, tokenRefused)
+	return status, rewordRefusal(err, http.StatusUnauthorized, tokenRefused)
 }
 
 func (o *execOptions) attach(cmd *cobra.Command) (int, error) {
@@ -102,11 +104,12 @@ func (o *execOptions) attach(cmd *cobra.Command) (int, error) {
 		return 0, err
 	}
 	status, err := o.runner.Attach(cmd.Context())
-	return status, explain(err, http.StatusUnauthorized, "LOADOUT_TASK_TOKEN opens no task: it is wrong, the task has finished, or its user may no longer launch")
+	return status, rewordRefusal(err, http.StatusUnauthorized,
+		"LOADOUT_TASK_TOKEN opens no task: it is wrong, the task has finished, or its user may no longer launch")
 }
 
-// notStarted gives the error of a command that never started a status that commands do not use.
-func notStarted(err error) error {
+// startFailure gives the error of a command that never started a status that commands do not use.
+func startFailure(err error) error {
 	_, isCommand := errors.AsType[*exec.Error](err)
 	switch {
 	case errors.As(err, &usageError{}):
@@ -124,10 +127,11 @@ func stdioCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "stdio FILE",
 		Short: "Start a task's stdio server (agents call this)",
-		Long: `Replace this process with the stdio server that FILE describes. A task's configuration has one such file for
+		Long: "Replace this process with the stdio server that FILE describes. " +
+			`A task's configuration has one such file for
 each stdio server. The server gets its own variables, and of the agent's only PATH, HOME, TMPDIR and those for
 locale, proxies and certificates.`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return notStarted(runner.Stdio(args[0])) },
+		RunE: func(_ *cobra.Command, args []string) error { return startFailure(runner.Stdio(args[0])) },
 	}
 }

@@ -81,7 +81,9 @@ func statusOf(err error) int {
 		return 0
 	case errors.As(err, &usageError{}):
 		return exitUsage
-	case errors.Is(err, errSignedOut), client.HasStatus(err, http.StatusUnauthorized), client.HasStatus(err, http.StatusForbidden):
+	case errors.Is(err, errSignedOut),
+		client.HasStatus(err, http.StatusUnauthorized),
+		client.HasStatus(err, http.StatusForbidden):
 		return exitDenied
 	case errors.Is(err, client.ErrUnreachable), client.HasStatus(err, http.StatusServiceUnavailable):
 		return exitUnreachable

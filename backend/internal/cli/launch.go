@@ -40,7 +40,8 @@ task with "loadout tasks end" when its work is done. The token is shown only now
 	launch.register(cmd)
 	requireProject(cmd)
 	flags := cmd.Flags()
-	flags.StringSliceVar(&launch.request.HostEnv, "host-env", nil, `judge direct servers by these variable `+"`names`"+`, which the container will have ("" for none)`)
+	flags.StringSliceVar(&launch.request.HostEnv, "host-env", nil,
+		"judge direct servers by these variable `names`, which the container will have (\"\" for none)")
 	flags.StringVar(&idempotencyKey, "idempotency-key", "", "make a repeat with this `key` return the same task")
 	flags.BoolVar(&dryRun, "dry-run", false, "show what the task would get, and launch nothing")
 	return withJSON(cmd)
@@ -54,7 +55,9 @@ func (p printer) preview(preview *model.Preview) {
 func (p printer) snapshot(snapshot *model.Snapshot) {
 	rows := [][]string{{"REF", "NEED", "SERVER", "TRANSPORT", "DELIVERY"}}
 	for _, server := range snapshot.Servers {
-		rows = append(rows, []string{server.Ref, need(server.Required), origin(&server), string(server.Transport), string(server.Delivery)})
+		rows = append(rows, []string{
+			server.Ref, needOf(server.Required), originOf(&server), string(server.Transport), string(server.Delivery),
+		})
 	}
 	if len(snapshot.Servers) == 0 {
 		rows = [][]string{{"No MCP servers."}}

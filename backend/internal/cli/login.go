@@ -2,12 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net/http"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -45,7 +43,7 @@ the dashboard and pass --with-token. Passwords and tokens are read from standard
 			}
 			me, err := api.WithToken(token.Token).Me(cmd.Context())
 			if err != nil {
-				return explain(err, http.StatusUnauthorized, "that API token is wrong, expired or revoked")
+				return rewordRefusal(err, http.StatusUnauthorized, "that API token is wrong, expired or revoked")
 			}
 			login := savedLogin{URL: api.URL(), Token: strings.TrimSpace(token.Token), TokenID: token.ID}
 			if err := login.save(); err != nil {
@@ -90,7 +88,7 @@ func logoutCommand() *cobra.Command {
 				return err
 			}
 			if err := os.RemoveAll(file); err != nil {
-				return err
+				return fmt.Errorf("forget the saved login: %w", err)
 			}
 			if err := login.revoke(cmd.Context()); err != nil {
 				return fmt.Errorf("the login is forgotten, but delete its token in the dashboard: %w", err)
@@ -98,21 +96,4 @@ func logoutCommand() *cobra.Command {
 			return show(cmd, map[string]string{"url": login.URL}, func(out printer) { out.linef("Signed out.") })
 		},
 	})
-}
-
-// revoke deletes the token, if the login created it and it still works.
-func (l savedLogin) revoke(ctx context.Context) error {
-	if l.TokenID == "" {
-		return nil
-	}
-	api, err := client.New(l.URL, l.Token)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	if err := api.DeleteToken(ctx, l.TokenID); !client.HasStatus(err, http.StatusUnauthorized) {
-		return err
-	}
-	return nil
 }

@@ -54,13 +54,13 @@ func writeJSON(w io.Writer, value any) error {
 }
 
 // escape spells out the characters that a terminal would obey, not show.
-func escape(text string, spell func(rune) string) string {
+func escape(text string, replacement func(rune) string) string {
 	var escaped strings.Builder
 	for _, r := range text {
 		if unicode.IsGraphic(r) {
 			escaped.WriteRune(r)
 		} else {
-			escaped.WriteString(spell(r))
+			escaped.WriteString(replacement(r))
 		}
 	}
 	return escaped.String()
@@ -115,15 +115,15 @@ func (p printer) warnings(warnings []model.Warning) {
 	}
 }
 
-func need(required bool) string {
+func needOf(required bool) string {
 	if required {
 		return "required"
 	}
 	return "additional"
 }
 
-// origin names the server that a ref resolved to.
-func origin(server *model.ResolvedServer) string {
+// originOf names the server that a ref resolved to.
+func originOf(server *model.ResolvedServer) string {
 	if server.Package != "" {
 		return fmt.Sprintf("%s (package %s %s)", server.Name, server.Package, server.Version)
 	}

@@ -41,13 +41,14 @@ node_modules, links and files that are not text.`,
 				if dryRun {
 					verb = "Would publish"
 				}
-				out.linef("%s %s %s (files: %d, flows: %d, templates: %d).", verb, version.Name, version.Version, len(files), len(version.Flows), len(version.Templates))
+				out.linef("%s %s %s (files: %d, flows: %d, templates: %d).",
+					verb, version.Name, version.Version, len(files), len(version.Flows), len(version.Templates))
 				out.warnings(version.Warnings)
 			})
 		}),
 	}
 	push.Flags().BoolVar(&dryRun, "dry-run", false, "check the package, and publish nothing")
-	return parent("package", "Publish packages of flows", withJSON(push))
+	return commandGroup("package", "Publish packages of flows", withJSON(push))
 }
 
 func readPackage(dir string, notes printer) (map[string]string, error) {

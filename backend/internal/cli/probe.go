@@ -27,7 +27,8 @@ func testCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test REF",
 		Short: "Connect to an MCP server, and list its tools",
-		Long: `Test the server that a ref resolves to in a project or, without --project, a server of the platform's catalog.
+		Long: "Test the server that a ref resolves to in a project or, without --project, " +
+			`a server of the platform's catalog.
 The exit status is 1 if the test fails.
 
 The Loadout server makes the connection. With --local this host does, as a task that ran here would: a stdio
@@ -66,7 +67,8 @@ func (o testOptions) test(ctx context.Context, api *client.Client, ref string) (
 	switch {
 	case o.place.Project == "":
 		result, err := api.TestServer(ctx, model.Home{Scope: model.PlatformScope}, ref)
-		return result, explain(err, http.StatusNotFound, fmt.Sprintf("the platform's catalog has no server %q: for a project's, pass --project", ref))
+		missing := fmt.Sprintf("the platform's catalog has no server %q: for a project's, pass --project", ref)
+		return result, rewordRefusal(err, http.StatusNotFound, missing)
 	case !o.local:
 		return api.TestRef(ctx, o.place, ref)
 	}

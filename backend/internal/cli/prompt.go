@@ -47,7 +47,7 @@ func (p prompter) askSecret(question string) (answer string, err error) {
 	}
 	state, err := term.MakeRaw(int(p.terminal.Fd()))
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("turn off the terminal's echo: %w", err)
 	}
 	defer func() { err = errors.Join(err, term.Restore(int(p.terminal.Fd()), state)) }()
 	answer, err = term.NewTerminal(struct {

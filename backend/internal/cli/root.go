@@ -13,6 +13,9 @@ import (
 // version is set by the linker: -X loadout/internal/cli.version=v1.2.3.
 var version string
 
+// runFunc is the body of a command.
+type runFunc = func(cmd *cobra.Command, args []string) error
+
 // Execute runs the command line and returns the exit status.
 func Execute() int { return execute(newRoot(), os.Args[1:]) }
 
@@ -56,15 +59,21 @@ Commands find the server through LOADOUT_URL and LOADOUT_TOKEN, or what "loadout
 		}
 	}
 	group("Run tasks", execCommand(), launchCommand(), tasksCommand())
-	group("Configure", loginCommand(), logoutCommand(), checkCommand(), testCommand(), importCommand(), packageCommand(), apiCommand())
+	group("Configure",
+		loginCommand(), logoutCommand(), checkCommand(), testCommand(), importCommand(), packageCommand(), apiCommand())
 	group("Operate", serverCommands()...)
 	root.AddCommand(stdioCommand(), versionCommand())
 	return root
 }
 
-// parent returns a command that only holds others. Unlike cobra's default, it refuses one that it does not know.
-func parent(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+// commandGroup returns a command that only holds others. Unlike cobra's default, it refuses one that it does not know.
+func commandGroup(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   use,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
 	cmd.AddCommand(commands...)
 	return cmd
 }
@@ -73,7 +82,9 @@ func versionCommand() *cobra.Command {
 	return withJSON(&cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return show(cmd, map[string]string{"version": currentVersion()}, func(out printer) { out.linef("loadout version %s", currentVersion()) })
+			return show(cmd, map[string]string{"version": currentVersion()}, func(out printer) {
+				out.linef("loadout version %s", currentVersion())
+			})
 		},
 	})
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func tasksCommand() *cobra.Command {
-	return parent("tasks", "List, show, end and revoke tasks",
+	return commandGroup("tasks", "List, show, end and revoke tasks",
 		tasksListCommand(),
 		taskCommand("show", "Show a task and its snapshot", (*client.Client).Task, printer.task),
 		taskCommand("end", "End a task whose work is done", (*client.Client).EndTask, printer.taskStatus),
@@ -44,7 +44,7 @@ func tasksListCommand() *cobra.Command {
 		}),
 	}
 	placeFlags(cmd, &place)
-	choiceFlag(cmd, &filter.Status, "status", "only tasks with this status", model.Active, model.Ended, model.Revoked, model.Expired)
+	choiceFlag(cmd, &filter.Status, "status", "only tasks with this status", model.TaskStatuses...)
 	cmd.Flags().StringVar(&filter.Server, "server", "", "only tasks that have this ref or server")
 	cmd.Flags().StringVar(&filter.User, "user", "", "only tasks of the user with this `email`")
 	cmd.Flags().Uint16Var(&limit, "limit", 50, "list at most this `number`, or all with 0")
@@ -52,7 +52,11 @@ func tasksListCommand() *cobra.Command {
 }
 
 // taskCommand makes a command that does one thing to one task.
-func taskCommand(verb, short string, act func(*client.Client, context.Context, string) (*model.Task, error), forPeople func(printer, *model.Task)) *cobra.Command {
+func taskCommand(
+	verb, short string,
+	act func(*client.Client, context.Context, string) (*model.Task, error),
+	forPeople func(printer, *model.Task),
+) *cobra.Command {
 	return withJSON(&cobra.Command{
 		Use:               verb + " ID",
 		Short:             short,
@@ -77,7 +81,8 @@ func (p printer) tasks(tasks []model.Task) {
 	rows := [][]string{{"ID", "STATUS", "ENVIRONMENT", "AGENT", "USER", "LAUNCHED", "LABEL"}}
 	for _, task := range tasks {
 		rows = append(rows, []string{
-			task.ID, string(task.Status), task.Project + "/" + task.Environment, string(task.Agent), task.User, localTime(task.CreatedAt), shorten(task.Label),
+			task.ID, string(task.Status), task.Project + "/" + task.Environment,
+			string(task.Agent), task.User, localTime(task.CreatedAt), shorten(task.Label),
 		})
 	}
 	p.table(rows...)

@@ -24,7 +24,8 @@ func (c *Client) TokenByPassword(ctx context.Context, login model.Login, spec mo
 	}
 	session := c.with("Cookie", carrier.Header.Get("Cookie"))
 	token, err := call[model.Token](ctx, session, http.MethodPost, "/tokens", spec)
-	_ = session.Send(ctx, http.MethodPost, "/auth/logout", nil, nil) // Nobody holds the cookie any more, and it expires.
+	// A failure does no harm: nobody holds the cookie any more, and it expires.
+	_ = session.Send(ctx, http.MethodPost, "/auth/logout", nil, nil)
 	return token, err
 }
 

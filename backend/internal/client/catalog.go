@@ -8,7 +8,9 @@ import (
 )
 
 // CreateServer adds a server to the platform's catalog, a project or an environment. A dry run only checks it.
-func (c *Client) CreateServer(ctx context.Context, home model.Home, spec model.ServerSpec, dryRun bool) (*model.Server, error) {
+func (c *Client) CreateServer(
+	ctx context.Context, home model.Home, spec model.ServerSpec, dryRun bool,
+) (*model.Server, error) {
 	return call[model.Server](ctx, c, http.MethodPost, serversRoute(home)+dryRunQuery(dryRun), spec)
 }
 
@@ -18,7 +20,9 @@ func (c *Client) TestServer(ctx context.Context, home model.Home, name string) (
 }
 
 // PublishPackage stores a version of a package. A dry run only checks it.
-func (c *Client) PublishPackage(ctx context.Context, files model.PackageFiles, dryRun bool) (*model.PackageVersion, error) {
+func (c *Client) PublishPackage(
+	ctx context.Context, files model.PackageFiles, dryRun bool,
+) (*model.PackageVersion, error) {
 	return call[model.PackageVersion](ctx, c, http.MethodPost, "/packages"+dryRunQuery(dryRun), files)
 }
 

@@ -20,7 +20,8 @@ var ErrUnreachable = errors.New("cannot reach Loadout")
 
 const (
 	timeout = time.Minute
-	// testTimeout is for a connection test, where a server has its startup timeout twice: to start, and to list its tools.
+	// testTimeout is for a connection test, where a server has its startup timeout twice:
+	// to start, and to list its tools.
 	testTimeout = 2*model.MaxStartupSeconds*time.Second + timeout
 )
 
@@ -89,12 +90,12 @@ func (c *Client) do(ctx context.Context, method, path string, body, result any) 
 		encoder := json.NewEncoder(&encoded)
 		encoder.SetEscapeHTML(false) // Escapes would count against the server's size limit.
 		if err := encoder.Encode(body); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("encode the request: %w", err)
 		}
 	}
 	request, err := http.NewRequestWithContext(ctx, method, c.url+basePath+path, &encoded)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("make the request: %w", err)
 	}
 	request.Header = c.header.Clone()
 	request.Header.Set("Content-Type", "application/json")
@@ -117,7 +118,8 @@ func (c *Client) do(ctx context.Context, method, path string, body, result any) 
 	case reply.StatusCode >= http.StatusBadRequest && decoder.Decode(problem) == nil && problem.Code != "":
 		return nil, problem
 	case reply.Header.Get("Location") != "":
-		return nil, fmt.Errorf("%w at %s: it redirects to %s, so use that server's URL", ErrUnreachable, c.url, reply.Header.Get("Location"))
+		return nil, fmt.Errorf("%w at %s: it redirects to %s, so use that server's URL",
+			ErrUnreachable, c.url, reply.Header.Get("Location"))
 	default:
 		return nil, fmt.Errorf("%w at %s: the answer (%s) is not from its API", ErrUnreachable, c.url, reply.Status)
 	}

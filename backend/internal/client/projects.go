@@ -31,12 +31,14 @@ func (c *Client) Ledger(ctx context.Context, project string, query model.LedgerQ
 // TestRef has the server test the connection that a ref resolves to.
 func (c *Client) TestRef(ctx context.Context, place model.Place, ref string) (*model.TestResult, error) {
 	query := parameters(map[string]string{"environment": place.Environment})
-	return call[model.TestResult](ctx, c, http.MethodPost, route("projects", place.Project, "refs", ref, "test")+"?"+query.Encode(), nil)
+	path := route("projects", place.Project, "refs", ref, "test") + "?" + query.Encode()
+	return call[model.TestResult](ctx, c, http.MethodPost, path, nil)
 }
 
 // CreateSecret stores a new secret. If the name is taken, it fails with status 412.
 func (c *Client) CreateSecret(ctx context.Context, place model.Place, name string, input model.SecretInput) error {
-	return c.with("If-Match", `"0"`).Send(ctx, http.MethodPut, environmentRoute(place)+route("secrets", name), input, nil)
+	path := environmentRoute(place) + route("secrets", name)
+	return c.with("If-Match", `"0"`).Send(ctx, http.MethodPut, path, input, nil)
 }
 
 // DeleteSecret deletes a secret.

@@ -11,7 +11,9 @@ import (
 const Self = "self"
 
 // Launch starts a task. A repeat with the same idempotency key, if there is one, returns the same task.
-func (c *Client) Launch(ctx context.Context, project string, request model.LaunchRequest, idempotencyKey string) (*model.Task, error) {
+func (c *Client) Launch(
+	ctx context.Context, project string, request model.LaunchRequest, idempotencyKey string,
+) (*model.Task, error) {
 	if idempotencyKey != "" {
 		c = c.with("Idempotency-Key", idempotencyKey)
 	}
@@ -32,7 +34,11 @@ func (c *Client) Config(ctx context.Context, query model.ConfigQuery) (*model.Ta
 // Tasks lists tasks, newest first: at most limit, or all if that is 0.
 func (c *Client) Tasks(ctx context.Context, filter model.TaskFilter, limit int) ([]model.Task, error) {
 	return list[model.Task](ctx, c, "/tasks", parameters(map[string]string{
-		"project": filter.Project, "environment": filter.Environment, "status": string(filter.Status), "server": filter.Server, "user": filter.User,
+		"project":     filter.Project,
+		"environment": filter.Environment,
+		"status":      string(filter.Status),
+		"server":      filter.Server,
+		"user":        filter.User,
 	}), limit)
 }
 

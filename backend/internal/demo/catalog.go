@@ -1,8 +1,8 @@
 package demo
 
 import (
-	"cmp"
 	"embed"
+	"fmt"
 	"io/fs"
 	"strings"
 
@@ -10,7 +10,8 @@ import (
 )
 
 func remote(name, description, url string, headers ...model.Row) model.ServerSpec {
-	return model.ServerSpec{Name: name, Description: description, Definition: model.Definition{URL: url, Headers: headers}}
+	definition := model.Definition{URL: url, Headers: headers}
+	return model.ServerSpec{Name: name, Description: description, Definition: definition}
 }
 
 func bearer(secret string) model.Row {
@@ -23,7 +24,8 @@ func (s *seeder) catalog() {
 	github.Tools = []model.ToolRule{{Name: "search_issues"}, {Name: "get_pull_request"}, {Name: "create_review"}}
 	s.addTrusted(github)
 
-	docs := remote("docs", "The engineering handbook", s.upstreams.url("docs"), model.Row{Name: "X-Audience", Value: "engineering"})
+	audience := model.Row{Name: "X-Audience", Value: "engineering"}
+	docs := remote("docs", "The engineering handbook", s.upstreams.url("docs"), audience)
 	s.addTrusted(docs)
 	for _, tool := range fetch[model.TestResult](s, "POST /mcp-servers/docs/test", nil).Tools {
 		docs.Tools = append(docs.Tools, model.ToolRule{Name: tool.Name, Digest: tool.Digest})
@@ -37,7 +39,9 @@ func (s *seeder) catalog() {
 
 	s.send("POST /mcp-servers", model.ServerSpec{
 		Name: "filesystem", Description: "Reads and writes the task's workspace", Enabled: new(true),
-		Definition: model.Definition{Transport: model.Stdio, Command: "mcp-server-filesystem", Args: []string{"/workspace"}},
+		Definition: model.Definition{
+			Transport: model.Stdio, Command: "mcp-server-filesystem", Args: []string{"/workspace"},
+		},
 	})
 
 	s.send("POST /agent-profiles", model.ProfileSpec{
@@ -62,22 +66,27 @@ func (s *seeder) packages() {
 	s.send("POST /packages", s.readPackage("release"))
 	review := s.readPackage("review")
 	s.send("POST /packages", review)
-	next := fetch[model.Draft](s, "POST /package-drafts", model.DraftRequest{Files: review.Files, Edits: []model.PackageEdit{
-		{Op: model.SetNode, Flow: "pr", Node: "report", Refs: &model.Refs{Required: []string{"github"}, Additional: []string{"tracker"}}},
+	refs := model.Refs{Required: []string{"github"}, Additional: []string{"tracker"}}
+	edits := []model.PackageEdit{
+		{Op: model.SetNode, Flow: "pr", Node: "report", Refs: &refs},
 		{Op: model.SetVersion, Version: "1.1.0"},
-	}})
+	}
+	next := fetch[model.Draft](s, "POST /package-drafts", model.DraftRequest{Files: review.Files, Edits: edits})
 	s.send("POST /packages", model.PackageFiles{Files: next.Files})
 }
 
 func (s *seeder) readPackage(name string) model.PackageFiles {
 	root, files := "packages/"+name, map[string]string{}
-	s.err = cmp.Or(s.err, fs.WalkDir(packageFolders, root, func(path string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(packageFolders, root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		content, err := packageFolders.ReadFile(path)
 		files[strings.TrimPrefix(path, root+"/")] = string(content)
 		return err
-	}))
+	})
+	if err != nil && s.err == nil {
+		s.err = fmt.Errorf("read the sample package %s: %w", name, err)
+	}
 	return model.PackageFiles{Files: files}
 }

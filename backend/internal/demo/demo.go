@@ -18,11 +18,12 @@ import (
 	"loadout/internal/server"
 )
 
-// Run serves the demo until ctx ends, and then removes all its data. It tells out how to sign in once everything is in place.
+// Run serves the demo until ctx ends, and then removes all its data.
+// Once everything is in place, it writes how to sign in to out.
 func Run(ctx context.Context, environ []string, out, logs io.Writer) (err error) {
 	dir, err := os.MkdirTemp("", "loadout-demo-")
 	if err != nil {
-		return err
+		return fmt.Errorf("make the demo's data folder: %w", err)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	settings, err := loadSettings(environ, dir)
@@ -48,7 +49,8 @@ func Run(ctx context.Context, environ []string, out, logs io.Writer) (err error)
 	defer stop()
 	seeded := make(chan error, 1)
 	go func() {
-		err := seed(serving, listening.URL(), model.Login{Email: settings.AdminEmail, Password: settings.AdminPassword}, upstreams)
+		admin := model.Login{Email: settings.AdminEmail, Password: settings.AdminPassword}
+		err := seed(serving, listening.URL(), admin, upstreams)
 		switch {
 		case serving.Err() != nil:
 			err = nil // It was interrupted.
@@ -75,13 +77,14 @@ The same password signs in %s and %s.
 Everything is deleted when you stop it with Ctrl-C.
 `
 
-// honoured are the beginnings of the only settings that the demo reads, so that it cannot touch a real installation's data.
-var honoured = []string{"LOADOUT_LISTEN=", "LOADOUT_ADMIN_", "LOADOUT_LOG_", "LOADOUT_STDIO_TESTS="}
+// allowedSettings are the prefixes of the only settings that the demo reads,
+// so that it cannot touch a real installation's data.
+var allowedSettings = []string{"LOADOUT_LISTEN=", "LOADOUT_ADMIN_", "LOADOUT_LOG_", "LOADOUT_STDIO_TESTS="}
 
 func loadSettings(environ []string, dir string) (server.Settings, error) {
 	variables := []string{"LOADOUT_DATA_DIR=" + dir, "LOADOUT_LOG_LEVEL=warn"}
 	for _, variable := range environ {
-		if slices.ContainsFunc(honoured, func(start string) bool { return strings.HasPrefix(variable, start) }) {
+		if slices.ContainsFunc(allowedSettings, func(start string) bool { return strings.HasPrefix(variable, start) }) {
 			variables = append(variables, variable)
 		}
 	}
@@ -91,7 +94,8 @@ func loadSettings(environ []string, dir string) (server.Settings, error) {
 	}
 	host, _, _ := net.SplitHostPort(settings.Listen) // It was validated.
 	if address, _ := netip.ParseAddr(host); !address.IsLoopback() && host != "localhost" {
-		return settings, errors.New("the demo is for this machine only: LOADOUT_LISTEN must be a loopback address, such as 127.0.0.1:8080")
+		return settings, errors.New("the demo is for this machine only: " +
+			"LOADOUT_LISTEN must be a loopback address, such as 127.0.0.1:8080")
 	}
 	return settings, nil
 }

@@ -18,10 +18,16 @@ func (s *seeder) people(admin model.Login) {
 			s.send("POST /users", user)
 		}
 	}
-	program := fetch[model.User](s, "POST /users", model.UserSpec{Email: orchestrator, Name: "Orchestrator", Service: true})
-	s.send("POST /teams", model.TeamSpec{Name: "checkout", Description: "Builds the checkout", Members: []string{developer}, Groups: []string{"eng-checkout"}})
+	program := fetch[model.User](s, "POST /users", model.UserSpec{
+		Email: orchestrator, Name: "Orchestrator", Service: true,
+	})
+	s.send("POST /teams", model.TeamSpec{
+		Name: "checkout", Description: "Builds the checkout",
+		Members: []string{developer}, Groups: []string{"eng-checkout"},
+	})
 	s.send("POST /roles", model.RoleSpec{
-		Name: "mcp-manager", Description: "Manages one environment's servers.", Permissions: []model.Permission{model.ManageEnvServers},
+		Name: "mcp-manager", Description: "Manages one environment's servers.",
+		Permissions: []model.Permission{model.ManageEnvServers},
 	})
 	for _, grant := range []model.GrantSpec{
 		{Team: "checkout", Role: "developer", Place: model.Place{Project: "shop"}},

@@ -14,27 +14,39 @@ const (
 
 // shop sets up a project whose ledger has a ref of every class.
 func (s *seeder) shop() {
-	s.send("POST /projects", model.ProjectSpec{Name: "shop", Description: "The storefront and its checkout", AllowedHostEnv: []string{"SHOP_*"}})
+	s.send("POST /projects", model.ProjectSpec{
+		Name: "shop", Description: "The storefront and its checkout", AllowedHostEnv: []string{"SHOP_*"},
+	})
 	s.send("PUT "+shopDefault, model.EnvironmentSpec{
 		Name: "default", Description: "Everyday development", DefaultAgent: model.Claude,
 		Refs: model.Refs{Required: []string{"github"}, Additional: []string{"docs"}},
 	})
 	s.send("POST "+shop+"/environments", model.EnvironmentSpec{
-		Name: "staging", Description: "Checks before a release", DefaultAgent: model.Codex, Refs: model.Refs{Required: []string{"github"}},
+		Name: "staging", Description: "Checks before a release", DefaultAgent: model.Codex,
+		Refs: model.Refs{Required: []string{"github"}},
 	})
 	for _, environment := range []string{shopDefault, shopStaging} {
-		s.send("PUT "+environment+"/secrets/github_token", model.SecretInput{Value: &s.upstreams.token, Description: new("The review bot's token")})
+		s.send("PUT "+environment+"/secrets/github_token", model.SecretInput{
+			Value: &s.upstreams.token, Description: new("The review bot's token"),
+		})
 	}
-	s.send("PUT "+shopDefault+"/secrets/tracker_token", model.SecretInput{Value: &s.upstreams.token, Description: new("Files tickets in SHOP")})
-	s.send("PUT "+shopDefault+"/secrets/monitoring_token", model.SecretInput{Description: new("Each person uses their own")})
+	s.send("PUT "+shopDefault+"/secrets/tracker_token", model.SecretInput{
+		Value: &s.upstreams.token, Description: new("Files tickets in SHOP"),
+	})
+	s.send("PUT "+shopDefault+"/secrets/monitoring_token", model.SecretInput{
+		Description: new("Each person uses their own"),
+	})
 	s.send("PUT "+shopDefault+"/secrets/registry_token", model.SecretInput{
 		Value: new(rand.Text()), Description: new("Installs private packages"), ExposeAs: new("REGISTRY_TOKEN"),
 		AvailableFor: []model.Purpose{model.ForTasks, model.ForBuild},
 	})
 
-	s.send("POST "+shop+"/mcp-servers", remote("database", "A read replica of the orders database", s.upstreams.url("database")))
-	s.send("POST "+shopDefault+"/mcp-servers", remote("tracker", "The team's tickets", s.upstreams.url("tracker"), bearer("tracker_token")))
-	s.send("POST "+shop+"/mcp-servers", remote("monitoring", "Errors and traces", "https://monitoring.example.com/mcp", bearer("monitoring_token")))
+	s.send("POST "+shop+"/mcp-servers",
+		remote("database", "A read replica of the orders database", s.upstreams.url("database")))
+	s.send("POST "+shopDefault+"/mcp-servers",
+		remote("tracker", "The team's tickets", s.upstreams.url("tracker"), bearer("tracker_token")))
+	s.send("POST "+shop+"/mcp-servers",
+		remote("monitoring", "Errors and traces", "https://monitoring.example.com/mcp", bearer("monitoring_token")))
 	s.send("PUT "+shop+"/bindings/github", model.BindingSpec{
 		Target:  &model.Target{Scope: model.PlatformScope, Name: "github-enterprise"},
 		Overlay: &model.Overlay{Headers: []model.Row{bearer("github_token")}},

@@ -24,7 +24,7 @@ func seed(ctx context.Context, url string, admin model.Login, upstreams *upstrea
 	}
 	token, err := anonymous.TokenByPassword(ctx, admin, model.TokenSpec{Name: "demo set-up"})
 	if err != nil {
-		return err
+		return fmt.Errorf("sign in: %w", err)
 	}
 	s := &seeder{ctx: ctx, api: anonymous.WithToken(token.Token), upstreams: upstreams}
 	s.catalog()

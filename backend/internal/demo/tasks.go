@@ -14,20 +14,26 @@ import (
 
 func (s *seeder) tasks() {
 	triage := s.launch("shop", model.LaunchRequest{Label: "Triage new issues", Profile: "triage", User: developer})
-	s.work(triage, "github/search_issues", "tracker/create_ticket", "github/search_issues")
+	s.playAgent(triage, "github/search_issues", "tracker/create_ticket", "github/search_issues")
 	s.send("POST /tasks/"+triage.ID+"/end", nil)
 
 	upgrade := s.launch("shop", model.LaunchRequest{Label: "Upgrade the payment library", Environment: "staging"})
-	s.work(upgrade, "github/get_pull_request", "github/delete_repository")
+	s.playAgent(upgrade, "github/get_pull_request", "github/delete_repository")
 	s.send("POST /tasks/"+upgrade.ID+"/revoke", nil)
 
-	s.work(s.launch("website", model.LaunchRequest{Label: "Fix broken links"}), "docs/search_docs", "docs/read_page")
-	s.work(s.launch("shop", model.LaunchRequest{Label: "Explain the coupon rules", Profile: "reviewer"}), "docs/search_docs", "github/search_issues")
+	links := s.launch("website", model.LaunchRequest{Label: "Fix broken links"})
+	s.playAgent(links, "docs/search_docs", "docs/read_page")
 
-	review := s.launch("shop", model.LaunchRequest{Label: "Review pull request 511", Flow: "review/pr", User: developer})
-	s.work(review, "github/get_pull_request", "docs/search_docs", "database/list_tables", "database/run_query", "github/delete_repository")
+	coupons := s.launch("shop", model.LaunchRequest{Label: "Explain the coupon rules", Profile: "reviewer"})
+	s.playAgent(coupons, "docs/search_docs", "github/search_issues")
+
+	review := s.launch("shop", model.LaunchRequest{
+		Label: "Review pull request 511", Flow: "review/pr", User: developer,
+	})
+	s.playAgent(review, "github/get_pull_request", "docs/search_docs",
+		"database/list_tables", "database/run_query", "github/delete_repository")
 	s.upstreams.changeTool()
-	s.work(review, "docs/search_docs", "docs/read_page", "github/create_review", "tracker/create_ticket")
+	s.playAgent(review, "docs/search_docs", "docs/read_page", "github/create_review", "tracker/create_ticket")
 
 	// A rotation after the launches gives them something to show under "what has changed".
 	s.send("PUT "+shopDefault+"/secrets/registry_token", model.SecretInput{Value: new("rotated-" + review.ID)})
@@ -37,14 +43,14 @@ func (s *seeder) launch(project string, request model.LaunchRequest) model.Task 
 	return fetch[model.Task](s, "POST /projects/"+project+"/launch", request)
 }
 
-// work plays the task's agent: it makes calls, each given as "ref/tool", through the gateway.
-func (s *seeder) work(task model.Task, calls ...string) {
+// playAgent plays the task's agent: it makes calls, each given as "ref/tool", through the gateway.
+func (s *seeder) playAgent(task model.Task, calls ...string) {
 	if s.err != nil {
 		return
 	}
 	config, err := s.api.WithToken(task.Token).Config(s.ctx, model.ConfigQuery{})
 	if err != nil {
-		s.err = err
+		s.err = fmt.Errorf("fetch a task's configuration: %w", err)
 		return
 	}
 	urls := map[string]string{}
@@ -62,7 +68,12 @@ func (s *seeder) work(task model.Task, calls ...string) {
 
 func (s *seeder) call(url string, token taskToken, tool string) error {
 	agent := mcp.NewClient(&mcp.Implementation{Name: "demo-agent", Version: "1.0.0"}, nil)
-	session, err := agent.Connect(s.ctx, &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: token}, DisableStandaloneSSE: true}, nil)
+	transport := &mcp.StreamableClientTransport{
+		Endpoint:             url,
+		HTTPClient:           &http.Client{Transport: token},
+		DisableStandaloneSSE: true,
+	}
+	session, err := agent.Connect(s.ctx, transport, nil)
 	if err != nil {
 		return err
 	}

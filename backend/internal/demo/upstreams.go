@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"net"
 	"net/http"
 	"time"
@@ -17,22 +18,55 @@ type tool struct {
 	fails                     bool
 }
 
-var searchDocs = tool{name: "search_docs", description: "Searches the handbook.", answer: "Retries: use exponential backoff with jitter.", delay: 9 * time.Millisecond}
+var searchDocs = tool{
+	name: "search_docs", description: "Searches the handbook.",
+	answer: "Retries: use exponential backoff with jitter.", delay: 9 * time.Millisecond,
+}
 
 var sampleTools = map[string][]tool{
 	"github": {
-		{name: "search_issues", description: "Searches issues and pull requests.", answer: "#482 Checkout fails with an expired coupon", delay: 24 * time.Millisecond},
-		{name: "get_pull_request", description: "Reads a pull request with its diff.", answer: "#511 Validate coupons before payment (+48 -12)", delay: 15 * time.Millisecond},
-		{name: "create_review", description: "Posts a review on a pull request.", answer: "Review posted.", delay: 38 * time.Millisecond},
-		{name: "delete_repository", description: "Deletes a repository for good.", answer: "Nothing was deleted: this is a demo."},
+		{
+			name: "search_issues", description: "Searches issues and pull requests.",
+			answer: "#482 Checkout fails with an expired coupon", delay: 24 * time.Millisecond,
+		},
+		{
+			name: "get_pull_request", description: "Reads a pull request with its diff.",
+			answer: "#511 Validate coupons before payment (+48 -12)", delay: 15 * time.Millisecond,
+		},
+		{
+			name: "create_review", description: "Posts a review on a pull request.",
+			answer: "Review posted.", delay: 38 * time.Millisecond,
+		},
+		{
+			name: "delete_repository", description: "Deletes a repository for good.",
+			answer: "Nothing was deleted: this is a demo.",
+		},
 	},
-	"docs": {searchDocs, {name: "read_page", description: "Reads one page of the handbook.", answer: "Every change needs one review.", delay: 4 * time.Millisecond}},
+	"docs": {
+		searchDocs,
+		{
+			name: "read_page", description: "Reads one page of the handbook.",
+			answer: "Every change needs one review.", delay: 4 * time.Millisecond,
+		},
+	},
 	"database": {
-		{name: "list_tables", description: "Lists the tables of the read replica.", answer: "coupons, orders, products", delay: 6 * time.Millisecond},
-		{name: "run_query", description: "Runs a read-only query.", answer: "The query took too long and was cancelled.", delay: 60 * time.Millisecond, fails: true},
+		{
+			name: "list_tables", description: "Lists the tables of the read replica.",
+			answer: "coupons, orders, products", delay: 6 * time.Millisecond,
+		},
+		{
+			name: "run_query", description: "Runs a read-only query.",
+			answer: "The query took too long and was cancelled.", delay: 60 * time.Millisecond, fails: true,
+		},
 	},
-	"tracker": {{name: "create_ticket", description: "Files a ticket.", answer: "Filed SHOP-217.", delay: 18 * time.Millisecond}},
-	"wiki":    {{name: "search_wiki", description: "Searches the old wiki.", answer: "Deployment checklist (archived)"}},
+	"tracker": {{
+		name: "create_ticket", description: "Files a ticket.",
+		answer: "Filed SHOP-217.", delay: 18 * time.Millisecond,
+	}},
+	"wiki": {{
+		name: "search_wiki", description: "Searches the old wiki.",
+		answer: "Deployment checklist (archived)",
+	}},
 }
 
 // upstreams are the demo's MCP servers, which share one loopback port.
@@ -46,7 +80,7 @@ type upstreams struct {
 func startUpstreams(ctx context.Context) (*upstreams, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("start the demo's MCP servers: %w", err)
 	}
 	u := &upstreams{token: rand.Text(), docs: sampleServer("docs")}
 	wiki := sampleServer("wiki")
@@ -81,7 +115,8 @@ func (u *upstreams) authenticated(next http.Handler) http.Handler {
 }
 
 func streamable(server *mcp.Server) http.Handler {
-	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
+	options := &mcp.StreamableHTTPOptions{Stateless: true}
+	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options)
 }
 
 func sampleServer(name string) *mcp.Server {
@@ -100,6 +135,7 @@ func (t tool) addTo(server *mcp.Server) {
 	mcp.AddTool(server, &mcp.Tool{Name: t.name, Description: t.description},
 		func(context.Context, *mcp.CallToolRequest, toolInput) (*mcp.CallToolResult, any, error) {
 			time.Sleep(t.delay)
-			return &mcp.CallToolResult{IsError: t.fails, Content: []mcp.Content{&mcp.TextContent{Text: t.answer}}}, nil, nil
+			content := []mcp.Content{&mcp.TextContent{Text: t.answer}}
+			return &mcp.CallToolResult{IsError: t.fails, Content: content}, nil, nil
 		})
 }

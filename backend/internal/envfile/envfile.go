@@ -1,4 +1,4 @@
-// Package envfile reads a secret setting that is given either as NAME, or as NAME_FILE: the path of a file that holds it.
+// Package envfile reads a secret setting that is given either as NAME or as NAME_FILE, the path of a file with it.
 package envfile
 
 import (

@@ -9,32 +9,34 @@ import (
 
 // The YAML library keeps a comment only if it hangs on the right node, and the right one changes with an edit.
 
-// returnAnchorComments moves the comment of "key: &anchor # comment" to its key. The parser gives it to
+// restoreAnchorComments moves the comment of "key: &anchor # comment" to its key. The parser gives it to
 // the first entry below, which an edit may remove.
-func returnAnchorComments(node *yaml.Node, lines []string) {
+func restoreAnchorComments(node *yaml.Node, lines []string) {
 	for i, child := range node.Content {
-		returnAnchorComments(child, lines)
-		if node.Kind != yaml.MappingNode || i%2 == 0 || child.Anchor == "" || !isBlock(child) || child.Line > len(lines) {
+		restoreAnchorComments(child, lines)
+		isValue := node.Kind == yaml.MappingNode && i%2 == 1
+		if !isValue || child.Anchor == "" || !isBlock(child) || child.Line > len(lines) {
 			continue
 		}
 		_, comment, _ := strings.Cut(lines[child.Line-1], "&"+child.Anchor)
 		first := child.Content[0]
-		if rest, found := strings.CutPrefix(first.LineComment, strings.TrimSpace(comment)); found && isComment(comment) {
+		rest, found := strings.CutPrefix(first.LineComment, strings.TrimSpace(comment))
+		if found && isComment(comment) {
 			node.Content[i-1].LineComment, first.LineComment = strings.TrimSpace(comment), strings.TrimSpace(rest)
 		}
 	}
 }
 
-// printable returns a copy of a tree, for the emitter changes what it is given, with each
+// forEmitter returns a copy of a tree, for the emitter changes what it is given, with each
 // end-of-line comment on a node where the emitter has room for it.
-func printable(node *yaml.Node) *yaml.Node {
+func forEmitter(node *yaml.Node) *yaml.Node {
 	next := *node
-	if node.Style&yaml.FlowStyle != 0 && holdsBlank(node) {
+	if node.Style&yaml.FlowStyle != 0 && hasEmptyValue(node) {
 		next.Style &^= yaml.FlowStyle
 	}
 	next.Content = make([]*yaml.Node, len(node.Content))
 	for i, original := range node.Content {
-		child := printable(original)
+		child := forEmitter(original)
 		next.Content[i] = child
 		switch {
 		case node.Kind == yaml.MappingNode && i%2 == 1:
@@ -46,9 +48,9 @@ func printable(node *yaml.Node) *yaml.Node {
 	return &next
 }
 
-// holdsBlank reports whether a key has no value, which the emitter cannot write inside braces.
-func holdsBlank(node *yaml.Node) bool {
-	return isNull(node) && node.Value == "" || slices.ContainsFunc(node.Content, holdsBlank)
+// hasEmptyValue reports whether a key has no value, which the emitter cannot write inside braces.
+func hasEmptyValue(node *yaml.Node) bool {
+	return isNull(node) && node.Value == "" || slices.ContainsFunc(node.Content, hasEmptyValue)
 }
 
 func placeLineComment(key, child *yaml.Node) {

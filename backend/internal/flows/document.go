@@ -13,9 +13,9 @@ import (
 
 const (
 	maxDepth = 64
-	// maxMarks bounds the values in a package's YAML before it is parsed, where each takes hundreds of bytes.
-	maxMarks      = 300_000
-	byteOrderMark = "\uFEFF"
+	// maxPunctuation bounds the values in a package's YAML before it is parsed, where each takes hundreds of bytes.
+	maxPunctuation = 300_000
+	byteOrderMark  = "\uFEFF"
 )
 
 // The parser places comments rightly only where lines end in LF.
@@ -36,10 +36,11 @@ func (d *document) value() value { return newValue(d.file, "", d.root) }
 // open parses a file. It returns nil, after a fault, unless the tree is safe to walk.
 func (r *reader) open(file string) *document {
 	for _, mark := range []string{"\n", ",", ":", "- ", "? ", "[", "{"} {
-		r.marks += strings.Count(r.files[file], mark)
+		r.punctuation += strings.Count(r.files[file], mark)
 	}
-	if r.marks > maxMarks {
-		r.fault(position{file, 1, 1}, fmt.Sprintf("the package's YAML has more than the limit of %d lines, commas, colons, dashes and brackets", maxMarks))
+	if r.punctuation > maxPunctuation {
+		const tooMuch = "the package's YAML has more than the limit of %d lines, commas, colons, dashes and brackets"
+		r.fault(position{file, 1, 1}, fmt.Sprintf(tooMuch, maxPunctuation))
 		return nil
 	}
 	frame, err := parse(r.files[file])
@@ -62,7 +63,8 @@ func (r *reader) open(file string) *document {
 // parse returns the one document of a file. Empty ones, which a stray "---" makes, do not count.
 func parse(source string) (*yaml.Node, error) {
 	source = lineBreaks.Replace(strings.TrimPrefix(source, byteOrderMark))
-	loader, err := yaml.NewLoader(strings.NewReader(source), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxDepth))))
+	limits := loaderlimits.New(loaderlimits.DepthValue(maxDepth))
+	loader, err := yaml.NewLoader(strings.NewReader(source), yaml.WithPlugin(limits))
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +80,10 @@ func parse(source string) (*yaml.Node, error) {
 			return nil, err
 		case isNull(next.Content[0]):
 		case found != nil:
-			return nil, &yaml.LoadError{Message: "a second document starts here; a file holds one", Mark: yaml.Mark{Line: next.Line, Column: next.Column}}
+			return nil, &yaml.LoadError{
+				Message: "a second document starts here; a file holds one",
+				Mark:    yaml.Mark{Line: next.Line, Column: next.Column},
+			}
 		default:
 			found = &next
 		}

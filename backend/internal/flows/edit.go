@@ -27,7 +27,7 @@ func Edit(files map[string]string, edits []model.PackageEdit) (map[string]string
 	if e.manifest = e.openManifest(); e.manifest == nil {
 		return nil, e.faults.Err()
 	}
-	e.keep(e.manifest)
+	e.track(e.manifest)
 	for i, edit := range edits {
 		e.field = model.Index("edits", i) + "."
 		if e.apply(edit); len(e.faults) > 0 {
@@ -53,9 +53,9 @@ type editor struct {
 	field string
 }
 
-// keep readies a document for edits.
-func (e *editor) keep(doc *document) {
-	returnAnchorComments(doc.parsed, strings.Split(doc.source, "\n"))
+// track readies a document for edits, and has it written at the end.
+func (e *editor) track(doc *document) {
+	restoreAnchorComments(doc.parsed, strings.Split(doc.source, "\n"))
 	e.opened[doc.file] = doc
 }
 
@@ -110,7 +110,8 @@ func (e *editor) setVersion(version string) {
 	if lookup(root, "version") == nil {
 		for i := 0; i < len(root.Content); i += 2 {
 			if textOf(root.Content[i]) == "name" {
-				root = withContent(root, yaml.MappingNode, slices.Insert(slices.Clone(root.Content), i+2, scalar("version"), scalar(version)))
+				content := slices.Insert(slices.Clone(root.Content), i+2, scalar("version"), scalar(version))
+				root = withContent(root, yaml.MappingNode, content)
 				break
 			}
 		}
@@ -129,9 +130,9 @@ func (e *editor) setTemplate(template *model.ServerSpec) {
 	}
 	items := e.items(e.manifest, "mcps")
 	if i := indexOfName(items, spec.Name); i >= 0 {
-		items[i] = assign(items[i], spellTemplate(spec, items[i]))
+		items[i] = assign(items[i], encodeTemplate(spec, items[i]))
 	} else {
-		items = append(items, spellTemplate(spec, nil))
+		items = append(items, encodeTemplate(spec, nil))
 	}
 	e.manifest.setItems("mcps", items)
 }
@@ -142,7 +143,8 @@ func (e *editor) addRequirement(ref string) {
 	if i := indexOfName(items, ref); i < 0 {
 		e.manifest.setItems("mcps", append(items, newMapping(scalar("id"), scalar(ref))))
 	} else if isTemplate(items[i]) {
-		e.faults.Addf(e.field+"ref", "the package has a template %q; require it in a flow, or remove the template first", ref)
+		e.faults.Addf(e.field+"ref",
+			"the package has a template %q; require it in a flow, or remove the template first", ref)
 	}
 }
 

@@ -31,10 +31,12 @@ func (e *editor) addFlow(id string) {
 	case indexOfName(flows, id) >= 0:
 		e.faults.Addf(e.field+"flow", "the package already has a flow %q", id)
 	case folderIsFile || fileExists:
-		e.faults.Addf(e.field+"flow", "the package already has a file at %s; choose another ID, or list that file in flows", folder)
+		e.faults.Addf(e.field+"flow",
+			"the package already has a file at %s; choose another ID, or list that file in flows", folder)
 	default:
 		e.files[file] = "schemaVersion: 1\n"
-		e.manifest.setItems("flows", append(flows, inline(newMapping(scalar("id"), scalar(id), scalar("path"), scalar(folder)))))
+		entry := inline(newMapping(scalar("id"), scalar(id), scalar("path"), scalar(folder)))
+		e.manifest.setItems("flows", append(flows, entry))
 	}
 }
 
@@ -55,7 +57,7 @@ func (e *editor) openFlow(id string) *document {
 	_, _, file := e.findFlow(id)
 	if file != "" && e.opened[file] == nil {
 		if doc := e.open(file); doc != nil {
-			e.keep(doc)
+			e.track(doc)
 		}
 	}
 	return e.opened[file]
@@ -131,7 +133,7 @@ func (e *editor) editedNode(flow *document, node *yaml.Node, edit model.PackageE
 		node = assignKey(node, "type", scalar(edit.Type))
 	}
 	if edit.Enabled != nil && (!*edit.Enabled || lookup(node, "enabled") != nil) {
-		node = assignKey(node, "enabled", spellFlag(*edit.Enabled))
+		node = assignKey(node, "enabled", encodeBool(*edit.Enabled))
 	}
 	if edit.Refs != nil {
 		if settings, ok := editable("settings"); ok {
@@ -140,7 +142,7 @@ func (e *editor) editedNode(flow *document, node *yaml.Node, edit model.PackageE
 	}
 	if len(edit.Transitions) > 0 || edit.Transitions != nil && isKind(lookup(node, "transitions"), yaml.MappingNode) {
 		if old, ok := editable("transitions"); ok {
-			node = assignKey(node, "transitions", spellTransitions(edit.Transitions, old))
+			node = assignKey(node, "transitions", encodeTransitions(edit.Transitions, old))
 		}
 	}
 	return node
@@ -151,7 +153,7 @@ func withRefs(mapping *yaml.Node, refs model.Refs, bare string) *yaml.Node {
 	if isNull(old) && len(refs.Required)+len(refs.Additional) == 0 {
 		return mapping
 	}
-	return assignKey(mapping, "mcps", spellRefs(refs, bare, old))
+	return assignKey(mapping, "mcps", encodeRefs(refs, bare, old))
 }
 
 func withoutTransitionsTo(node *yaml.Node, id string) *yaml.Node {

@@ -29,14 +29,15 @@ func (r *reader) flow(id string, root value, requirements []string) model.Flow {
 		}
 	}
 	if count := countRefs(flow, requirements); count > model.MaxRefs {
-		r.faultf(root.get("nodes"), "the flow and its package want %d refs; the limit for a launch is %d", count, model.MaxRefs)
+		r.faultf(root.get("nodes"),
+			"the flow and its package want %d refs; the limit for a launch is %d", count, model.MaxRefs)
 	}
 	return flow
 }
 
 func (r *reader) node(entry value) model.Node {
 	r.misplacedMCPs(entry, "under the node's settings")
-	enabled := r.flag(entry.get("enabled"))
+	enabled := r.boolean(entry.get("enabled"))
 	node := model.Node{
 		ID:          r.required(entry.get("id")),
 		Type:        r.limitedText(entry.get("type"), model.MaxLabelBytes),
@@ -106,7 +107,8 @@ func countRefs(flow model.Flow, requirements []string) int {
 	return len(wanted)
 }
 
-// isAboutMCP reports whether a key means mcps. Left to the orchestrator, a slip would launch tasks without their servers.
+// isAboutMCP reports whether a key means mcps.
+// Left to the orchestrator, a typo would launch tasks without their servers.
 func isAboutMCP(key string) bool {
 	return slices.Contains([]string{"mcp", "mcps", "mcpservers", "mcp_servers"}, strings.ToLower(key))
 }

@@ -93,7 +93,8 @@ func isTemplate(entry *yaml.Node) bool { return !isNull(lookup(entry, "transport
 func (r *reader) requirement(entry value) {
 	for _, key := range templateKeys {
 		if field := entry.get(key); field.isSet() && key != "id" && key != "description" {
-			r.faultf(field, "belongs to a template; add transport: http, sse or stdio, or remove it to leave a requirement")
+			r.faultf(field,
+				"belongs to a template; add transport: http, sse or stdio, or remove it to leave a requirement")
 			return
 		}
 	}

@@ -40,7 +40,8 @@ func Prefill(server model.ServerSpec) (model.ServerSpec, error) {
 
 	var faults model.Faults
 	for _, literal := range credential.Literals(&server.Definition) {
-		faults.Addf(literal.Field, "%s looks like a credential, which a package must not carry; move it to a header or env row of %s first", literal.Name, server.Name)
+		faults.Addf(literal.Field, "%s looks like a credential, which a package must not carry; "+
+			"move it to a header or env row of %s first", literal.Name, server.Name)
 	}
 	if err := faults.Err(); err != nil {
 		return model.ServerSpec{}, err

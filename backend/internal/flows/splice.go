@@ -49,7 +49,8 @@ func (s *splicer) collection(old, edited *yaml.Node, from, to int) bool {
 		return false
 	}
 	// A first entry that shares its line with a dash cannot be removed or have another put before it.
-	if first := spans[0]; indentOf(s.lines[first.start]) != first.column && startOf(first.nodes[0]) != startOf(edited.Content[0]) {
+	first := spans[0]
+	if indentOf(s.lines[first.start]) != first.column && startOf(first.nodes[0]) != startOf(edited.Content[0]) {
 		return false
 	}
 	indexes := make(map[position]int, len(spans))
@@ -74,7 +75,8 @@ func (s *splicer) collection(old, edited *yaml.Node, from, to int) bool {
 			continue
 		}
 		s.skip(spans, next, i)
-		if gap := s.lines[spans[max(i-1, 0)].end:max(spans[i].head, spans[0].end)]; next > 0 || slices.ContainsFunc(gap, isComment) {
+		gap := s.lines[spans[max(i-1, 0)].end:max(spans[i].head, spans[0].end)]
+		if next > 0 || slices.ContainsFunc(gap, isComment) {
 			s.out = append(s.out, gap...)
 		}
 		s.copy(spans[i].head, spans[i].start)

@@ -29,7 +29,7 @@ func (r *reader) template(name string, entry value) model.ServerSpec {
 	spec := model.ServerSpec{
 		Name:                  name,
 		Description:           r.text(entry.get("description")),
-		Enabled:               r.flag(entry.get("enabled")),
+		Enabled:               r.boolean(entry.get("enabled")),
 		Agents:                words[model.Agent](t, "agents", len(model.Agents)),
 		StartupTimeoutSeconds: r.integer(entry.get("startupTimeoutSeconds")),
 		Tools:                 t.tools(),
@@ -45,12 +45,12 @@ func (r *reader) template(name string, entry value) model.ServerSpec {
 		},
 	}
 	// A value of the wrong shape was read as empty, and the model would only report it again.
-	misshapen := map[position]bool{}
+	wrongType := map[position]bool{}
 	for _, fault := range r.faults[before:] {
-		misshapen[position{fault.File, fault.Line, fault.Column}] = true
+		wrongType[position{fault.File, fault.Line, fault.Column}] = true
 	}
 	for _, fault := range spec.Validate(model.PackageScope) {
-		if place := t.place(fault.Field); fault.Field != "name" && !misshapen[place.position] {
+		if place := t.place(fault.Field); fault.Field != "name" && !wrongType[place.position] {
 			r.faultf(place, "%s", fault.Message)
 		}
 	}

@@ -13,15 +13,17 @@ const (
 	mergeTag  = "!!merge"
 )
 
-// resolve follows an alias.
-func resolve(node *yaml.Node) *yaml.Node {
+// resolveAlias follows an alias.
+func resolveAlias(node *yaml.Node) *yaml.Node {
 	if node != nil && node.Kind == yaml.AliasNode {
 		return node.Alias
 	}
 	return node
 }
 
-func isKind(node *yaml.Node, kind yaml.Kind) bool { return node != nil && resolve(node).Kind == kind }
+func isKind(node *yaml.Node, kind yaml.Kind) bool {
+	return node != nil && resolveAlias(node).Kind == kind
+}
 
 func isNull(node *yaml.Node) bool { return node == nil || node.ShortTag() == nullTag }
 
@@ -32,7 +34,7 @@ func textOf(node *yaml.Node) string {
 	if node == nil {
 		return ""
 	}
-	return resolve(node).Value
+	return resolveAlias(node).Value
 }
 
 // itemsOf returns the items of a list, and none for anything else.
@@ -40,7 +42,7 @@ func itemsOf(node *yaml.Node) []*yaml.Node {
 	if !isKind(node, yaml.SequenceNode) {
 		return nil
 	}
-	return resolve(node).Content
+	return resolveAlias(node).Content
 }
 
 // pairs yields the keys and values that are written in a mapping, and none for anything else.
@@ -49,7 +51,7 @@ func pairs(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 		if !isKind(node, yaml.MappingNode) {
 			return
 		}
-		content := resolve(node).Content
+		content := resolveAlias(node).Content
 		for i := 0; i < len(content); i += 2 {
 			if !yield(content[i], content[i+1]) {
 				return

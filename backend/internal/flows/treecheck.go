@@ -66,7 +66,7 @@ func (c *treeCheck) measureAlias(alias *yaml.Node) int {
 func (c *treeCheck) checkKeys(mapping *yaml.Node) {
 	lines := map[string]int{}
 	for key, child := range pairs(mapping) {
-		name := resolve(key)
+		name := resolveAlias(key)
 		if name.Kind != yaml.ScalarNode {
 			continue
 		}
@@ -78,7 +78,7 @@ func (c *treeCheck) checkKeys(mapping *yaml.Node) {
 			continue
 		}
 		for _, source := range mergeSources(child) {
-			if resolve(source).Kind != yaml.MappingNode {
+			if resolveAlias(source).Kind != yaml.MappingNode {
 				c.fail(source, "<< merges only keys and values")
 			}
 		}

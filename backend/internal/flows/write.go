@@ -23,7 +23,8 @@ func (d *document) write() (string, error) {
 		frame := *d.frame
 		frame.Content = []*yaml.Node{root}
 		if text, ok = s.dump(&frame); !ok || !readsAs(text, root) {
-			return "", model.Invalid("edits", "%s cannot be rewritten without changing its meaning; make this edit in the YAML itself", d.file)
+			return "", model.Invalid("edits",
+				"%s cannot be rewritten without changing its meaning; make this edit in the YAML itself", d.file)
 		}
 	}
 	if hasMark {
@@ -75,7 +76,7 @@ func layoutOf(source string, root *yaml.Node) layout {
 func isBlock(node *yaml.Node) bool { return len(node.Content) > 0 && node.Style&yaml.FlowStyle == 0 }
 
 func (l layout) dump(node *yaml.Node) (string, bool) {
-	text, err := yaml.Dump(printable(node), yaml.WithIndent(l.indent), yaml.WithCompactSeqIndent(l.compactLists),
+	text, err := yaml.Dump(forEmitter(node), yaml.WithIndent(l.indent), yaml.WithCompactSeqIndent(l.compactLists),
 		yaml.WithLineWidth(-1), yaml.WithQuotePreference(yaml.QuoteDouble))
 	return strings.ReplaceAll(string(text), "\n", l.lineBreak), err == nil
 }

@@ -43,7 +43,8 @@ func Parse(list string) (*Keyring, error) {
 	for i, encoded := range strings.Split(list, ",") {
 		key, err := base64.StdEncoding.DecodeString(strings.TrimSpace(encoded))
 		if err != nil || len(key) != keyBytes {
-			return nil, fmt.Errorf("key %d is not %d bytes in base64; make one with: openssl rand -base64 %[2]d", i+1, keyBytes)
+			return nil, fmt.Errorf("key %d is not %d bytes in base64; make one with: openssl rand -base64 %[2]d",
+				i+1, keyBytes)
 		}
 		block, err := aes.NewCipher(key)
 		if err != nil {

@@ -9,10 +9,14 @@ import (
 var (
 	reasons = []model.ReasonCode{
 		model.NoCandidate, model.OptedOut, model.Ambiguous,
-		model.TargetMissing, model.OverlayInvalid, model.SecretMissing, model.SecretDestination, model.SecretUnusable, model.EnvNotAllowed,
-		model.TargetDisabled, model.Untrusted, model.EnvMissing, model.AddressBlocked, model.AgentUnsupported, model.TransportUnsupported, model.TestFailed,
+		model.TargetMissing, model.OverlayInvalid, model.SecretMissing,
+		model.SecretDestination, model.SecretUnusable, model.EnvNotAllowed,
+		model.TargetDisabled, model.Untrusted, model.EnvMissing, model.AddressBlocked,
+		model.AgentUnsupported, model.TransportUnsupported, model.TestFailed,
 	}
-	outcomes = []model.Outcome{model.CallOK, model.CallError, model.CallRefused, model.CallFailed, model.CallCancelled, model.CallSent}
+	outcomes = []model.Outcome{
+		model.CallOK, model.CallError, model.CallRefused, model.CallFailed, model.CallCancelled, model.CallSent,
+	}
 )
 
 // counters is a family with one label. Its expected values are looked up once, so counting them takes
@@ -22,7 +26,7 @@ type counters[Value ~string] struct {
 	expected map[Value]prometheus.Counter
 }
 
-func resolve[Value ~string](family *prometheus.CounterVec, values []Value) counters[Value] {
+func newCounters[Value ~string](values []Value, family *prometheus.CounterVec) counters[Value] {
 	c := counters[Value]{family, make(map[Value]prometheus.Counter, len(values))}
 	for _, value := range values {
 		c.expected[value] = family.WithLabelValues(string(value))

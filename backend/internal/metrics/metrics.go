@@ -34,7 +34,8 @@ const testPassed model.TestCode = "ok"
 // New returns counters at zero, together with the figures of the process and of the named database pools.
 func New(pools map[string]*sql.DB) *Metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector())
+	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	for name, pool := range pools {
 		registry.MustRegister(collectors.NewDBStatsCollector(pool, name))
 	}
@@ -42,15 +43,22 @@ func New(pools map[string]*sql.DB) *Metrics {
 	labelled := func(name, label, help string) *prometheus.CounterVec {
 		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, []string{label})
 	}
+	plain := func(name, help string) prometheus.Counter {
+		return add.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
+	}
 	return &Metrics{
-		registry:   registry,
-		launches:   resolve(labelled("loadout_launches_total", "agent", "Tasks launched."), model.Agents),
-		refusals:   add.NewCounter(prometheus.CounterOpts{Name: "loadout_launch_refusals_total", Help: "Launches refused because a required ref was unavailable."}),
-		unresolved: resolve(labelled("loadout_unresolved_refs_total", "reason", "Required refs that refused a launch, by their first reason."), reasons),
-		withheld:   resolve(labelled("loadout_withheld_refs_total", "reason", "Additional refs left out of a task, by their first reason."), reasons),
-		tests:      resolve(labelled("loadout_connection_tests_total", "result", "Connection tests run, by ok or their diagnosis."), []model.TestCode{testPassed}),
-		calls:      resolve(labelled("loadout_gateway_calls_total", "outcome", "Tool calls through the gateway."), outcomes),
-		dropped:    add.NewCounter(prometheus.CounterOpts{Name: "loadout_call_log_dropped_total", Help: "Tool calls that the call log had no room for."}),
+		registry: registry,
+		launches: newCounters(model.Agents, labelled("loadout_launches_total", "agent", "Tasks launched.")),
+		refusals: plain("loadout_launch_refusals_total", "Launches refused because a required ref was unavailable."),
+		unresolved: newCounters(reasons, labelled("loadout_unresolved_refs_total", "reason",
+			"Required refs that refused a launch, by their first reason.")),
+		withheld: newCounters(reasons, labelled("loadout_withheld_refs_total", "reason",
+			"Additional refs left out of a task, by their first reason.")),
+		tests: newCounters([]model.TestCode{testPassed}, labelled("loadout_connection_tests_total", "result",
+			"Connection tests run, by ok or their diagnosis.")),
+		calls: newCounters(outcomes, labelled("loadout_gateway_calls_total", "outcome",
+			"Tool calls through the gateway.")),
+		dropped: plain("loadout_call_log_dropped_total", "Tool calls that the call log had no room for."),
 	}
 }
 

@@ -22,8 +22,8 @@ func environment() map[string]string {
 	return variables
 }
 
-// entries is the reverse of environment.
-func entries(variables map[string]string) []string {
+// environList is the reverse of environment.
+func environList(variables map[string]string) []string {
 	list := make([]string, 0, len(variables))
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
 		list = append(list, name+"="+variables[name])
@@ -56,9 +56,12 @@ func fillServers(config *model.TaskConfig) error {
 		case server.Required:
 			return fmt.Errorf("%s is required, but on this host %w", server.Ref, err)
 		default:
-			config.Withheld = append(config.Withheld, model.Omission{Ref: server.Ref, Reasons: []model.Reason{
-				{Code: model.EnvMissing, Message: fmt.Sprintf("On this host %v.", err), Remedy: "Set it and start again."},
-			}})
+			reason := model.Reason{
+				Code:    model.EnvMissing,
+				Message: fmt.Sprintf("On this host %v.", err),
+				Remedy:  "Set it and start again.",
+			}
+			config.Withheld = append(config.Withheld, model.Omission{Ref: server.Ref, Reasons: []model.Reason{reason}})
 		}
 	}
 	config.Servers = ready
@@ -67,12 +70,14 @@ func fillServers(config *model.TaskConfig) error {
 
 func fill(server *model.TaskServer, variables map[string]string) error {
 	values := credential.Values{Host: func(name string) string { return variables[name] }}
-	for list, rows := range map[model.RowList][]model.TaskRow{model.HeaderRows: server.Headers, model.EnvRows: server.Env} {
+	lists := map[model.RowList][]model.TaskRow{model.HeaderRows: server.Headers, model.EnvRows: server.Env}
+	for list, rows := range lists {
 		for i, row := range rows {
 			if row.HostEnv == "" {
 				continue
 			}
-			text, _, err := values.Fill(list, model.Row{Value: model.HostPrefix + row.HostEnv, Prefix: row.Prefix, Suffix: row.Suffix})
+			reference := model.Row{Value: model.HostPrefix + row.HostEnv, Prefix: row.Prefix, Suffix: row.Suffix}
+			text, _, err := values.Fill(list, reference)
 			if err != nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -11,9 +12,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// relayed lists the signals that are the command's to handle. Any of them would otherwise
+// forwardedSignals lists the signals that are the command's to handle. Any of them would otherwise
 // end this process before it had cleaned up.
-var relayed = []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2}
+var forwardedSignals = []os.Signal{
+	syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2,
+}
 
 // job is a command being prepared, and what must be undone after it.
 type job struct {
@@ -33,7 +36,7 @@ func (r *Runner) supervise(ctx context.Context, prepare func(context.Context, *j
 	}
 
 	// A signal that is ignored, as under nohup, stays ignored for the command.
-	wanted := slices.DeleteFunc(slices.Clone(relayed), signal.Ignored)
+	wanted := slices.DeleteFunc(slices.Clone(forwardedSignals), signal.Ignored)
 	signals, brokenPipes := make(chan os.Signal, len(wanted)), make(chan os.Signal, 1)
 	signal.Notify(signals, wanted...)
 	defer signal.Stop(signals)
@@ -44,7 +47,7 @@ func (r *Runner) supervise(ctx context.Context, prepare func(context.Context, *j
 	defer func() {
 		for _, cleanup := range slices.Backward(job.cleanups) {
 			if err := cleanup(); err != nil {
-				r.Sayf("%v", err)
+				r.Logf("%v", err)
 			}
 		}
 	}()
@@ -71,7 +74,8 @@ func (r *Runner) supervise(ctx context.Context, prepare func(context.Context, *j
 
 // run starts the command in this process's group, so that the terminal and job control treat the two as one.
 func (j *job) run(program string, signals <-chan os.Signal) (int, error) {
-	command := &exec.Cmd{Path: program, Args: j.args, Env: entries(j.env), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	command := &exec.Cmd{Path: program, Args: j.args, Env: environList(j.env)}
+	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := command.Start(); err != nil {
 		return 0, &exec.Error{Name: j.args[0], Err: err}
 	}
@@ -85,7 +89,7 @@ func (j *job) run(program string, signals <-chan os.Signal) (int, error) {
 			}
 		case err := <-exited:
 			if command.ProcessState == nil {
-				return 0, err
+				return 0, fmt.Errorf("wait for %s: %w", j.args[0], err)
 			}
 			if status := command.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
 				return signalStatus(status.Signal()), nil

@@ -7,7 +7,7 @@ import (
 	"loadout/internal/model"
 )
 
-func (r *Runner) sayDelivered(config *model.TaskConfig, notes []string) {
+func (r *Runner) logDelivered(config *model.TaskConfig, notes []string) {
 	servers := make([]string, len(config.Servers))
 	for i, server := range config.Servers {
 		how := string(server.Delivery)
@@ -16,20 +16,20 @@ func (r *Runner) sayDelivered(config *model.TaskConfig, notes []string) {
 		}
 		servers[i] = fmt.Sprintf("%s (%s)", server.Ref, how)
 	}
-	r.Sayf("task %s for %s, servers: %s", config.TaskID, config.Agent, listOrNone(servers))
+	r.Logf("task %s for %s, servers: %s", config.TaskID, config.Agent, listOrNone(servers))
 	if len(config.Secrets) > 0 {
-		r.Sayf("secrets: %s", listOrNone(exposedNames(config.Secrets)))
+		r.Logf("secrets: %s", listOrNone(exposedNames(config.Secrets)))
 	}
-	r.sayWithheld(config.Withheld)
+	r.logWithheld(config.Withheld)
 	for _, note := range notes {
-		r.Sayf("%s", note)
+		r.Logf("%s", note)
 	}
 }
 
-func (r *Runner) sayWithheld(withheld []model.Omission) {
+func (r *Runner) logWithheld(withheld []model.Omission) {
 	for _, omission := range withheld {
 		for _, reason := range omission.Reasons {
-			r.Sayf("withheld %s (%s): %s %s", omission.Ref, reason.Code, reason.Message, reason.Remedy)
+			r.Logf("withheld %s (%s): %s %s", omission.Ref, reason.Code, reason.Message, reason.Remedy)
 		}
 	}
 }

@@ -29,8 +29,8 @@ type Runner struct {
 	Node string
 	// ApproveTools lets the agent call the tools of the task's servers without asking.
 	ApproveTools bool
-	// Sayf tells the user something. The text may come from a server.
-	Sayf func(format string, args ...any)
+	// Logf tells the user something. The text may come from a server.
+	Logf func(format string, args ...any)
 }
 
 // Launch launches a task, runs the command with it, and ends it.
@@ -42,13 +42,13 @@ func (r *Runner) Launch(ctx context.Context, project string, request model.Launc
 			return err
 		}
 		job.atExit(end)
-		return r.deliver(ctx, job, task)
+		return r.configure(ctx, job, task)
 	})
 }
 
 // Attach runs the command with the task whose token the client has, and leaves the task active for a restart.
 func (r *Runner) Attach(ctx context.Context) (int, error) {
-	return r.supervise(ctx, func(ctx context.Context, job *job) error { return r.deliver(ctx, job, r.Client) })
+	return r.supervise(ctx, func(ctx context.Context, job *job) error { return r.configure(ctx, job, r.Client) })
 }
 
 // Build runs the command with an environment's build secrets.
@@ -61,15 +61,17 @@ func (r *Runner) Build(ctx context.Context, place model.Place) (int, error) {
 		if err := job.makeFolder(""); err != nil {
 			return err
 		}
-		r.Sayf("build secrets: %s", listOrNone(exposedNames(build.Secrets)))
-		r.sayWithheld(build.Withheld)
+		r.Logf("build secrets: %s", listOrNone(exposedNames(build.Secrets)))
+		r.logWithheld(build.Withheld)
 		return job.apply(agents.Expose(build.Secrets, job.dir))
 	})
 }
 
 // LaunchHere launches a task whose direct servers are judged by this host's variables.
 // It returns a client with the task's token, and a function that ends the task even after ctx is cancelled.
-func LaunchHere(ctx context.Context, api *client.Client, project string, request model.LaunchRequest) (*client.Client, func() error, error) {
+func LaunchHere(
+	ctx context.Context, api *client.Client, project string, request model.LaunchRequest,
+) (*client.Client, func() error, error) {
 	request.HostEnv = HostVariables()
 	task, err := api.Launch(ctx, project, request, "")
 	if err != nil {
@@ -87,8 +89,8 @@ func LaunchHere(ctx context.Context, api *client.Client, project string, request
 	}, nil
 }
 
-// deliver fetches a task's configuration, and sets the job up with it.
-func (r *Runner) deliver(ctx context.Context, job *job, task *client.Client) error {
+// configure fetches a task's configuration, and sets the job up with it.
+func (r *Runner) configure(ctx context.Context, job *job, task *client.Client) error {
 	config, err := task.Config(ctx, model.ConfigQuery{Node: r.Node})
 	if err != nil {
 		return err
@@ -113,11 +115,12 @@ func (r *Runner) deliver(ctx context.Context, job *job, task *client.Client) err
 	setup.Env["LOADOUT_TASK_ID"] = config.TaskID
 	if r.agent() == "" {
 		if len(setup.Args) > 0 {
-			setup.Notes = append(setup.Notes, fmt.Sprintf("%s gets these servers only if %s passes it $LOADOUT_AGENT_ARGS", config.Agent, r.Command[0]))
+			const note = "%s gets these servers only if %s passes it $LOADOUT_AGENT_ARGS"
+			setup.Notes = append(setup.Notes, fmt.Sprintf(note, config.Agent, r.Command[0]))
 		}
 		setup.Env["LOADOUT_AGENT_ARGS"], setup.Args = shellWords(setup.Args), nil
 	}
-	r.sayDelivered(config, setup.Notes)
+	r.logDelivered(config, setup.Notes)
 	return job.apply(setup)
 }
 
@@ -132,13 +135,21 @@ func (r *Runner) agent() model.Agent {
 func (r *Runner) host() (agents.Host, error) {
 	launcher, err := os.Executable()
 	if err != nil {
-		return agents.Host{}, err
+		return agents.Host{}, fmt.Errorf("find the loadout binary: %w", err)
 	}
 	// Agents look for a repository's files above the real folder, not above a link to it as $PWD may be.
 	workDir, err := syscall.Getwd()
+	if err != nil {
+		return agents.Host{}, fmt.Errorf("find the working folder: %w", err)
+	}
 	return agents.Host{
-		Root: os.DirFS("/"), Env: environment(), WorkDir: workDir, Args: r.Command[1:], Launcher: launcher, ApproveTools: r.ApproveTools,
-	}, err
+		Root:         os.DirFS("/"),
+		Env:          environment(),
+		WorkDir:      workDir,
+		Args:         r.Command[1:],
+		Launcher:     launcher,
+		ApproveTools: r.ApproveTools,
+	}, nil
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)

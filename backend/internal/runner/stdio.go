@@ -16,7 +16,7 @@ import (
 func Stdio(file string) error {
 	data, err := os.ReadFile(file)
 	if err != nil {
-		return err
+		return fmt.Errorf("read the stdio server's file: %w", err)
 	}
 	var process agents.Process
 	if json.Unmarshal(data, &process) != nil || process.Command == "" { // The decoder's error could quote a secret.
@@ -28,7 +28,7 @@ func Stdio(file string) error {
 	if err != nil {
 		return err
 	}
-	err = syscall.Exec(program, append([]string{process.Command}, process.Args...), entries(variables))
+	err = syscall.Exec(program, append([]string{process.Command}, process.Args...), environList(variables))
 	return &exec.Error{Name: process.Command, Err: err}
 }
 

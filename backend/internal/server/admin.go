@@ -20,12 +20,12 @@ func openExisting(ctx context.Context, settings *Settings) (*store.Store, error)
 	if err := settings.checkSQLiteExists(); err != nil {
 		return nil, err
 	}
-	return store.Open(ctx, store.Options{URL: settings.DatabaseURL, SQLitePath: settings.sqlitePath(), Keys: func(fresh bool) (*keyring.Keyring, error) {
+	return store.Open(ctx, settings.storeOptions(func(fresh bool) (*keyring.Keyring, error) {
 		if fresh {
 			return nil, errors.New("no server has used this database; " + sameSettings)
 		}
 		return settings.keys(false)
-	}})
+	}))
 }
 
 func (s *Settings) checkSQLiteExists() error {
@@ -47,7 +47,8 @@ func ResetPassword(ctx context.Context, settings Settings, email, password strin
 // Backup copies the SQLite database to a new private file, whether or not a server is running. The copy holds no key.
 func Backup(ctx context.Context, settings Settings, path string) error {
 	if settings.DatabaseURL != "" {
-		return errors.New("this copies SQLite; back up PostgreSQL with: pg_dump --format=custom --file=loadout.dump DATABASE_URL")
+		return errors.New("this copies SQLite; back up PostgreSQL with: " +
+			"pg_dump --format=custom --file=loadout.dump DATABASE_URL")
 	}
 	if err := settings.checkSQLiteExists(); err != nil {
 		return err
@@ -56,7 +57,7 @@ func Backup(ctx context.Context, settings Settings, path string) error {
 		return fmt.Errorf("%s already exists; name a new file", path)
 	}
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return err
+		return fmt.Errorf("find the backup's folder: %w", err)
 	}
 	return privatefile.ReplaceDurably(path, func(file *os.File) error {
 		return store.CopySQLite(ctx, settings.sqlitePath(), file.Name())

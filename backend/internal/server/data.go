@@ -24,7 +24,11 @@ func openStore(ctx context.Context, settings *Settings) (*store.Store, error) {
 			return nil, fmt.Errorf("create LOADOUT_DATA_DIR: %w", err)
 		}
 	}
-	return store.Open(ctx, store.Options{URL: settings.DatabaseURL, SQLitePath: settings.sqlitePath(), Keys: settings.keys})
+	return store.Open(ctx, settings.storeOptions(settings.keys))
+}
+
+func (s *Settings) storeOptions(keys func(fresh bool) (*keyring.Keyring, error)) store.Options {
+	return store.Options{URL: s.DatabaseURL, SQLitePath: s.sqlitePath(), Keys: keys}
 }
 
 func (s *Settings) sqlitePath() string { return filepath.Join(s.DataDir, databaseFile) }
@@ -39,7 +43,8 @@ func (s *Settings) keys(fresh bool) (*keyring.Keyring, error) {
 		content, err := os.ReadFile(source)
 		switch {
 		case errors.Is(err, os.ErrNotExist) && !fresh:
-			return nil, fmt.Errorf("the database is encrypted and %s is missing: restore that file, or set LOADOUT_ENCRYPTION_KEYS to the key", source)
+			return nil, fmt.Errorf("the database is encrypted and %s is missing: "+
+				"restore that file, or set LOADOUT_ENCRYPTION_KEYS to the key", source)
 		case errors.Is(err, os.ErrNotExist):
 			list = keyring.Generate()
 			if err := writeKeys(source, list); err != nil {

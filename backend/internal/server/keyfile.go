@@ -12,7 +12,8 @@ import (
 	"loadout/internal/privatefile"
 )
 
-// lockedKeyFile is the generated key file while it is being rotated. It holds one key, and during a rotation the new one before it.
+// lockedKeyFile is the generated key file while it is being rotated.
+// It holds one key, and during a rotation the new one before it.
 type lockedKeyFile struct {
 	path   string
 	keys   []string
@@ -23,7 +24,7 @@ type lockedKeyFile struct {
 func lockKeyFile(path string) (*lockedKeyFile, error) {
 	folder, err := os.Open(filepath.Dir(path))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("open the key's folder: %w", err)
 	}
 	file := &lockedKeyFile{path: path, folder: folder}
 	if err := unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
@@ -33,7 +34,7 @@ func lockKeyFile(path string) (*lockedKeyFile, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		file.unlock()
-		return nil, err
+		return nil, fmt.Errorf("read the encryption key: %w", err)
 	}
 	for key := range strings.SplitSeq(string(content), ",") {
 		file.keys = append(file.keys, strings.TrimSpace(key))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/netip"
 	"net/url"
 	"path/filepath"
 	"reflect"
@@ -110,7 +109,8 @@ func (s *Settings) validate() error {
 	check(s.PublicURL == "" || isOrigin(s.PublicURL), "PUBLIC_URL", "must be an http or https URL with no path")
 	check(s.GatewayURL == "" || isOrigin(s.GatewayURL), "GATEWAY_URL", "must be an http or https URL with no path")
 	scheme, _, _ := strings.Cut(s.DatabaseURL, "://")
-	check(s.DatabaseURL == "" || scheme == "postgres" || scheme == "postgresql", "DATABASE_URL", "must be a postgres:// URL, or empty for SQLite")
+	isPostgres := scheme == "postgres" || scheme == "postgresql"
+	check(s.DatabaseURL == "" || isPostgres, "DATABASE_URL", "must be a postgres:// URL, or empty for SQLite")
 	check((s.AdminEmail == "") == (s.AdminPassword == ""), "ADMIN_EMAIL", "and LOADOUT_ADMIN_PASSWORD go together")
 	check(s.LogFormat == "text" || s.LogFormat == "json", "LOG_FORMAT", "must be text or json")
 	const maxRetentionDays = 36500
@@ -129,35 +129,4 @@ func (s *Settings) validate() error {
 func isOrigin(address string) bool {
 	parsed, err := url.Parse(address)
 	return err == nil && model.Origin(address) != "" && parsed.User == nil && parsed.RequestURI() == "/"
-}
-
-func splitList(list string) []string {
-	if list == "none" {
-		return nil
-	}
-	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
-}
-
-func parseNetworks(list string) ([]netip.Prefix, error) {
-	var networks []netip.Prefix
-	for _, text := range splitList(list) {
-		network, err := netip.ParsePrefix(text)
-		if err != nil {
-			return nil, err
-		}
-		networks = append(networks, network.Masked())
-	}
-	return networks, nil
-}
-
-// allowedNetworks returns what untrusted definitions may reach. By default that is loopback while
-// Loadout itself can be reached only from there, since then its users are on this machine anyway.
-func (s *Settings) allowedNetworks(listening netip.Addr, public *url.URL) []netip.Prefix {
-	list := s.AllowedNetworks
-	publicAddress, _ := netip.ParseAddr(public.Hostname())
-	if list == "" && listening.IsLoopback() && (publicAddress.IsLoopback() || public.Hostname() == "localhost") {
-		list = "127.0.0.0/8,::1/128"
-	}
-	networks, _ := parseNetworks(list) // It was validated.
-	return networks
 }

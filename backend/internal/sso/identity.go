@@ -21,8 +21,10 @@ type Identity struct {
 type claims map[string]any
 
 // identify reads the ID token. Providers may keep claims out of it, so what it lacks comes from the UserInfo endpoint.
-func (p *Provider) identify(ctx context.Context, provider *endpoints, idToken *oidc.IDToken, tokens *oauth2.Token) (Identity, error) {
-	var signed, more claims
+func (p *Provider) identify(
+	ctx context.Context, provider *endpoints, idToken *oidc.IDToken, tokens *oauth2.Token,
+) (Identity, error) {
+	var signed, userInfo claims
 	if err := idToken.Claims(&signed); err != nil {
 		return Identity{}, fmt.Errorf("read the ID token: %w", err)
 	}
@@ -34,23 +36,23 @@ func (p *Provider) identify(ctx context.Context, provider *endpoints, idToken *o
 		// A failure must not pass for an empty list of groups, which would take the person out of their teams.
 		info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
 		if err == nil && info.Subject == idToken.Subject {
-			err = info.Claims(&more)
+			err = info.Claims(&userInfo)
 		}
 		if err != nil {
 			return Identity{}, fmt.Errorf("ask for the user's claims: %w", err)
 		}
 	}
-	holding := func(name string) claims {
+	sourceOf := func(name string) claims {
 		if signed[name] != nil {
 			return signed
 		}
-		return more
+		return userInfo
 	}
 
-	identity := Identity{Issuer: idToken.Issuer, Subject: idToken.Subject, Groups: holding(groups).list(groups)}
-	identity.Name, _ = holding("name")["name"].(string)
+	identity := Identity{Issuer: idToken.Issuer, Subject: idToken.Subject, Groups: sourceOf(groups).list(groups)}
+	identity.Name, _ = sourceOf("name")["name"].(string)
 	// The address is taken from where it is vouched for. Some providers write the boolean as a string.
-	if source := holding(verified); source[verified] == true || source[verified] == "true" {
+	if source := sourceOf(verified); source[verified] == true || source[verified] == "true" {
 		identity.VerifiedEmail, _ = source["email"].(string)
 	}
 	return identity, nil

@@ -96,7 +96,8 @@ func (p *Provider) Start(ctx context.Context) (Attempt, string, error) {
 		return Attempt{}, "", err
 	}
 	attempt := Attempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
-	return attempt, provider.oauth.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), oauth2.S256ChallengeOption(attempt.Verifier)), nil
+	challenge := oauth2.S256ChallengeOption(attempt.Verifier)
+	return attempt, provider.oauth.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), challenge), nil
 }
 
 // Finish trades the code that the browser came back with for the identity of its user.
@@ -109,7 +110,8 @@ func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (Id
 	tokens, err := provider.oauth.Exchange(ctx, code, oauth2.VerifierOption(attempt.Verifier))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		// The rest of the reply may quote the client secret.
-		return Identity{}, fmt.Errorf("the identity provider refused the code or the client: %s %.100q", refusal.Response.Status, refusal.ErrorCode)
+		return Identity{}, fmt.Errorf("the identity provider refused the code or the client: %s %.100q",
+			refusal.Response.Status, refusal.ErrorCode)
 	} else if err != nil {
 		return Identity{}, fmt.Errorf("redeem the code: %w", err)
 	}

@@ -1,6 +1,7 @@
 // Package web serves the dashboard that is embedded in the binary.
 //
-// The files are read from the executable when they are asked for, so the dashboard costs nothing until someone opens it.
+// The files are read from the executable when they are asked for,
+// so the dashboard costs nothing until someone opens it.
 package web
 
 import (
@@ -30,7 +31,8 @@ const noncePlaceholder = "LOADOUT_STYLE_NONCE"
 
 // policy allows no inline script and no other origin. The nonce is for the style elements that Mantine adds.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-" + noncePlaceholder + "'; " +
-	"img-src 'self' data:; font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+	"img-src 'self' data:; font-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 // Handler serves the dashboard's files, and its page for every other path, since the routes live in the browser.
 func Handler() http.Handler {
@@ -82,5 +84,6 @@ func servePage(w http.ResponseWriter, files fs.FS) {
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Referrer-Policy", "same-origin")
 	header.Set("Cross-Origin-Opener-Policy", "same-origin")
-	_, _ = w.Write(bytes.ReplaceAll(page, []byte(noncePlaceholder), []byte(nonce))) // A failure means that the browser left.
+	page = bytes.ReplaceAll(page, []byte(noncePlaceholder), []byte(nonce))
+	_, _ = w.Write(page) // A failure means that the browser left.
 }

@@ -10,29 +10,29 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// layers merges OpenCode's files as OpenCode does. It keeps the order of keys, because the last permission rule
+// mergedConfig merges OpenCode's files as OpenCode does. It keeps the order of keys, because the last permission rule
 // that matches wins, and the spelling of strings, because an escape decides whether {env:…} is replaced.
-type layers struct{ root hujson.Value }
+type mergedConfig struct{ root hujson.Value }
 
-func newLayers() *layers {
+func newMergedConfig() *mergedConfig {
 	// OpenCode rewrites a file that has no $schema.
 	root, _ := hujson.Parse([]byte("{\n\"$schema\": \"https://opencode.ai/config.json\"\n}"))
-	return &layers{root}
+	return &mergedConfig{root}
 }
 
 var relativeFile = regexp.MustCompile(`\{file:([^/~}][^}]*)\}`)
 
 // addFile merges a file in, without some of its keys. Its {file:…} references go on working from elsewhere.
-func (l *layers) addFile(host Host, file string, without ...string) error {
+func (c *mergedConfig) addFile(host Host, file string, without ...string) error {
 	return host.load(file, func(data []byte, _ any) error {
-		return l.add(relativeFile.ReplaceAllFunc(data, func(reference []byte) []byte {
+		return c.add(relativeFile.ReplaceAllFunc(data, func(reference []byte) []byte {
 			quoted := hujson.String(path.Dir(file) + "/")
 			return slices.Concat([]byte("{file:"), quoted[1:len(quoted)-1], reference[len("{file:"):])
 		}), without...)
 	}, nil)
 }
 
-func (l *layers) add(data []byte, without ...string) error {
+func (c *mergedConfig) add(data []byte, without ...string) error {
 	layer, err := hujson.Parse(append(data, '\n'))
 	if err != nil {
 		return err
@@ -42,15 +42,20 @@ func (l *layers) add(data []byte, without ...string) error {
 	if !ok {
 		return errors.New("it is not a JSON object")
 	}
-	top.Members = slices.DeleteFunc(top.Members, func(member hujson.ObjectMember) bool { return slices.Contains(without, key(member)) })
+	top.Members = slices.DeleteFunc(top.Members, func(member hujson.ObjectMember) bool {
+		return slices.Contains(without, key(member))
+	})
 	for i, member := range top.Members {
 		// This short form would be replaced, not extended, by the rules of a later layer.
 		if action, ok := member.Value.Value.(hujson.Literal); ok && key(member) == "permission" {
-			rule := hujson.ObjectMember{Name: hujson.Value{Value: hujson.String("*")}, Value: hujson.Value{Value: action}}
+			rule := hujson.ObjectMember{
+				Name:  hujson.Value{Value: hujson.String("*")},
+				Value: hujson.Value{Value: action},
+			}
 			top.Members[i].Value.Value = &hujson.Object{Members: []hujson.ObjectMember{rule}}
 		}
 	}
-	merge(&l.root, layer, "")
+	merge(&c.root, layer, "")
 	return nil
 }
 
@@ -86,4 +91,4 @@ func mergeMembers(into, layer *hujson.Object) {
 
 func key(member hujson.ObjectMember) string { return member.Name.Value.(hujson.Literal).String() }
 
-func (l *layers) String() string { return encode(json.RawMessage(l.root.Pack())) }
+func (c *mergedConfig) String() string { return encode(json.RawMessage(c.root.Pack())) }

@@ -49,10 +49,10 @@ func withContent(old *yaml.Node, kind yaml.Kind, content []*yaml.Node) *yaml.Nod
 	if !isKind(old, kind) {
 		return replacing(old, &yaml.Node{Kind: kind, Content: content})
 	}
-	if slices.Equal(resolve(old).Content, content) {
+	if slices.Equal(resolveAlias(old).Content, content) {
 		return old
 	}
-	next := replacing(old, resolve(old))
+	next := replacing(old, resolveAlias(old))
 	if len(next.Content) == 0 {
 		// [] and {} are the only way to write an empty collection, and so not a choice of style.
 		next.Style &^= yaml.FlowStyle
@@ -92,7 +92,8 @@ func assignKey(mapping *yaml.Node, name string, wanted *yaml.Node) *yaml.Node {
 // assign returns a node that reads as wanted does, made as far as possible of old and its children.
 func assign(old, wanted *yaml.Node) *yaml.Node {
 	switch {
-	case old == wanted, isKind(old, yaml.ScalarNode) && textOf(old) == "" && wanted.Tag == stringTag && wanted.Value == "":
+	case old == wanted,
+		isKind(old, yaml.ScalarNode) && textOf(old) == "" && wanted.Tag == stringTag && wanted.Value == "":
 		return old
 	case isNull(old) || !isKind(old, wanted.Kind):
 		return replacing(old, wanted)
@@ -105,7 +106,7 @@ func assign(old, wanted *yaml.Node) *yaml.Node {
 	}
 	next := replacing(old, wanted)
 	if wanted.Tag == stringTag && wanted.Style == 0 {
-		next.Style = resolve(old).Style & (yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle)
+		next.Style = resolveAlias(old).Style & (yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle)
 	}
 	return next
 }
@@ -161,7 +162,7 @@ func assignList(old, wanted *yaml.Node) *yaml.Node {
 // relink makes the anchors and aliases of an edited tree agree again. An anchored node is written
 // out where it is first used, which may be an alias if its own place was edited, and is an alias after that.
 func relink(node *yaml.Node, defined map[string]*yaml.Node) *yaml.Node {
-	target := resolve(node)
+	target := resolveAlias(node)
 	if target.Anchor != "" && defined[target.Anchor] == target {
 		if node != target {
 			return node
