@@ -1,13 +1,44 @@
 package credential
 
 import (
-	"fmt"
-	"net/url"
-	"slices"
+	"regexp"
 	"strings"
-
-	"loadout/internal/model"
 )
+
+// Likelihood is how much a value looks like a credential.
+type Likelihood int
+
+const (
+	// Unlikely is ordinary text.
+	Unlikely Likelihood = iota
+	// Possible has a name that ordinary settings have too, such as SORT_KEY. It is worth a question, as import
+	// asks, but no warning, and hiding it would garble more than it protects.
+	Possible
+	// Likely has a credential's name or shape. It is warned of, masked and redacted.
+	Likely
+)
+
+// Detect judges a value by its shape, and by the name of its header, variable, parameter or flag if it has one.
+func Detect(name, value string) Likelihood {
+	switch {
+	case len(findIn(name, value)) > 0:
+		return Likely
+	case possibleName.MatchString(name):
+		return Possible
+	default:
+		return Unlikely
+	}
+}
+
+// findIn returns the parts of a value that are likely to be credentials, without their Field.
+func findIn(name, value string) []Literal {
+	if value != "" && IsName(name) {
+		return []Literal{{Name: name, Value: value}}
+	}
+	return findShapes(value)
+}
+
+var possibleName = regexp.MustCompile(`(?i)[_-](key|pass|pwd)$`)
 
 // IsName reports whether a header, variable, parameter or flag of this name usually holds a credential.
 func IsName(name string) bool {
@@ -30,71 +61,38 @@ func IsName(name string) bool {
 	return false
 }
 
-// Literal is text in a definition that looks like a credential.
-type Literal struct {
-	// Field is where it stands: url, args[1], headers[0].value.
-	Field string
-	Name  string
-	Value string
-}
+var (
+	// tokenShape matches the start of a well-known provider's token, or of a JWT.
+	tokenShape = regexp.MustCompile(
+		`^(?:(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[abp]-)[\w-]{16}|eyJ[\w-]+\.eyJ)`)
+	bearerShape = regexp.MustCompile(`^(?i:bearer) +\S{8}`)
+	// userInfoShape captures the user and the password of a URL anywhere in a text.
+	userInfoShape = regexp.MustCompile(`://([^/:@\s]*):([^/\s]+)@`)
+)
 
-// Literals finds the literals that stand under a credential-like name.
-func Literals(d *model.Definition) []Literal {
-	found := queryCredentials("url", d.URL)
-	for i := range d.Args {
-		found = append(found, argCredentials(d.Args, i)...)
+// findShapes returns the parts of a text that look like credentials under any name.
+func findShapes(text string) []Literal {
+	if tokenShape.MatchString(text) {
+		return []Literal{{Name: "token", Value: text}}
 	}
-	for field, row := range d.Rows() {
-		if row.IsLiteral() && row.Value != "" && IsName(row.Name) {
-			found = append(found, Literal{field.String() + ".value", row.Name, row.Value})
-		}
+	if bearerShape.MatchString(text) {
+		return []Literal{{Name: "token", Value: text[len(SchemeOf(text)):]}}
 	}
-	return found
-}
-
-func queryCredentials(field, address string) []Literal {
 	var found []Literal
-	_, query, _ := strings.Cut(address, "?")
-	for pair := range strings.SplitSeq(query, "&") {
-		if name, value, _ := strings.Cut(pair, "="); value != "" && IsName(name) {
-			found = append(found, Literal{field, name, value})
+	for _, match := range userInfoShape.FindAllStringSubmatch(text, -1) {
+		user, password := match[1], match[2]
+		found = append(found, Literal{Name: "password", Value: password})
+		if tokenShape.MatchString(user) {
+			found = append(found, Literal{Name: "token", Value: user})
 		}
 	}
 	return found
 }
 
-// argCredentials recognises "--token=x", "TOKEN=x", "Authorization: x", "--token x" and a URL's query or password.
-func argCredentials(args []string, i int) []Literal {
-	arg, field := args[i], model.Index("args", i)
-	found := queryCredentials(field, arg)
-	if parsed, err := url.Parse(arg); err == nil {
-		if password, _ := parsed.User.Password(); password != "" {
-			found = append(found, Literal{field, "password", password})
-		}
-	}
-	if at := strings.IndexAny(arg, "=:"); at > 0 {
-		if name, value := arg[:at], strings.TrimSpace(arg[at+1:]); value != "" && IsName(name) {
-			found = append(found, Literal{field, name, value})
-		}
-	} else if strings.HasPrefix(arg, "-") && IsName(arg) && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
-		found = append(found, Literal{model.Index("args", i+1), arg, args[i+1]})
-	}
-	return found
-}
+// schemes are the words that stand before a credential in an Authorization header.
+var schemes = []string{"bearer", "basic", "token"}
 
-// Warnings returns the advice that follows from the definition alone.
-func Warnings(d *model.Definition) []model.Warning {
-	var warnings []model.Warning
-	literals := Literals(d)
-	for _, literal := range slices.CompactFunc(literals, func(a, b Literal) bool { return a.Field == b.Field }) {
-		warnings = append(warnings, model.Warning{Field: literal.Field, Code: model.WarnLiteralCredential, Message: fmt.Sprintf(
-			"%s looks like a credential, and anyone who can see this server can read it. Use a reference instead.", literal.Name)})
-	}
-	for field, row := range d.Rows() {
-		if slices.Contains([]string{"bearer", "basic", "token"}, model.Fold(row.Prefix)) {
-			warnings = append(warnings, model.Warning{Field: field.String() + ".prefix", Code: model.WarnPrefixSpacing, Message: fmt.Sprintf(
-				"The prefix is used exactly as typed, with no space after it. You probably want %q.", row.Prefix+" ")})
-		}
-	}
-	return warnings
-}
+var schemePrefix = regexp.MustCompile(`(?i)^(` + strings.Join(schemes, "|") + `) +`)
+
+// SchemeOf returns the start of a header's value that is no part of its credential, such as "Bearer ", or "".
+func SchemeOf(value string) string { return schemePrefix.FindString(value) }

@@ -1,7 +1,8 @@
 // Package credential holds every rule about the values that must not leak. It is pure.
 //
 //   - Filling (fill.go) turns a definition's references into the bytes that a server is sent.
-//   - Detecting (detect.go) finds the literals that look like credentials, for warnings and import.
+//   - Detecting (detect.go) judges a value by its name and its shape. Warnings, import, masking and redacting all
+//     go by it, most of them through the Literals of a definition (literals.go).
 //   - Masking (mask.go) takes those out of a definition before it goes into a lasting record.
 //   - Redacting (redact.go) takes the filled values out of whatever a server says.
 package credential

@@ -55,7 +55,9 @@ func (v Values) Fill(list model.RowList, row model.Row) (text, referenced string
 
 // Connect fills in the definition's references. It fails with a *ValueError rather than send an empty value.
 func Connect(d *model.Definition, values Values) (model.Connection, error) {
-	conn := model.Connection{Transport: d.Transport, URL: d.URL, Command: d.Command, Args: d.Args, Timeout: model.DefaultStartupTimeout}
+	conn := model.Connection{
+		Transport: d.Transport, URL: d.URL, Command: d.Command, Args: d.Args, Timeout: model.DefaultStartupTimeout,
+	}
 	for _, literal := range Literals(d) {
 		conn.Sensitive = append(conn.Sensitive, literal.Value)
 	}
@@ -103,5 +105,9 @@ func ConnectServer(s *model.ResolvedServer, values Values) (model.Connection, er
 // FactsOf describes a value that was decrypted.
 func FactsOf(value string) model.ValueFacts {
 	value = strings.TrimSpace(value)
-	return model.ValueFacts{Readable: true, HeaderSafe: model.IsPrintableASCII(value), Bearer: strings.HasPrefix(model.Fold(value), "bearer ")}
+	return model.ValueFacts{
+		Readable:   true,
+		HeaderSafe: model.IsPrintableASCII(value),
+		Bearer:     strings.HasPrefix(model.Fold(value), "bearer "),
+	}
 }

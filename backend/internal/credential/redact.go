@@ -14,11 +14,11 @@ import (
 // Redacted replaces a credential wherever text is shown.
 const Redacted = "[redacted]"
 
-// Redactor returns a replacer that hides the connection's sensitive values, also in the escaped
-// forms in which servers echo them. Redact text before cutting it short, or half a value survives.
+// Redactor returns a replacer that hides the connection's sensitive values and its URL's query, also in the
+// escaped forms in which servers echo them. Redact text before cutting it short, or half a value survives.
 func Redactor(c *model.Connection) *strings.Replacer {
 	var forms []string
-	for _, value := range c.Sensitive {
+	for _, value := range hiddenValues(c) {
 		trimmed := strings.TrimSpace(value)
 		_, afterScheme, _ := strings.Cut(trimmed, " ")
 		unescaped, _ := url.QueryUnescape(value)
@@ -30,6 +30,40 @@ func Redactor(c *model.Connection) *strings.Replacer {
 		}
 	}
 	return hiding(forms)
+}
+
+// hiddenValues lists what a server must not repeat: the connection's sensitive values and, since servers echo
+// their URL and a query can hold a credential under any name, the whole query.
+func hiddenValues(c *model.Connection) []string {
+	if _, query, _ := strings.Cut(c.URL, "?"); query != "" {
+		return append(slices.Clip(c.Sensitive), "?"+query)
+	}
+	return c.Sensitive
+}
+
+// LongestRedacted returns a bound on the length of any one text that the connection's Redactor hides.
+func LongestRedacted(c *model.Connection) int {
+	longest := 0
+	for _, value := range hiddenValues(c) {
+		longest = max(longest, len(value)*len(`\u0000`))
+	}
+	return longest
+}
+
+// SensitiveInTask lists the values to redact for a server that a task reaches itself, given its host's variables.
+// A task cannot tell which values came from secrets, so it hides every one that is long enough to be one.
+func SensitiveInTask(server *model.TaskServer, host map[string]string) []string {
+	const shortestCredential = 6
+	var values []string
+	for _, row := range slices.Concat(server.Headers, server.Env) {
+		switch {
+		case row.HostEnv != "":
+			values = append(values, host[row.HostEnv])
+		case len(row.Value) >= shortestCredential || Detect(row.Name, row.Value) == Likely:
+			values = append(values, row.Value)
+		}
+	}
+	return values
 }
 
 // hiding returns a replacer that redacts the forms in one pass.

@@ -9,28 +9,22 @@ import (
 	"loadout/internal/model"
 )
 
-var (
-	schemePattern = regexp.MustCompile(`(?i)^(bearer|basic|token) +`)
-	// keyNamePattern and tokenPattern find credentials that the model's warning, which goes by a few words, would miss.
-	keyNamePattern = regexp.MustCompile(`(?i)[_-](key|pass|pwd)$`)
-	tokenPattern   = regexp.MustCompile(`^(?:(?i:bearer) +\S{8}|(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[abp]-)[\w-]{16}|eyJ[\w-]+\.eyJ)|://[^/:@\s]*:[^/@\s]+@`)
-	// examplePattern matches what instructions print in the place of a value.
-	examplePattern = regexp.MustCompile(`(?i)^(?:<[\w -]+>|your[_ -][\w -]+)$`)
-)
+// examplePattern matches what instructions print in the place of a value.
+var examplePattern = regexp.MustCompile(`(?i)^(?:<[\w -]+>|your[_ -][\w -]+)$`)
 
 // reviewCredentials flags each literal that looks like a credential, and offers those in rows as stored secrets.
 func (d *draft) reviewCredentials(secrets *namer) {
-	named := map[string]bool{}
+	detected := map[string]bool{}
 	for _, literal := range credential.Literals(&d.Server.Definition) {
 		if !d.pending[literal.Field] || len(d.placeholders(literal.Value)) == 0 {
-			named[literal.Field] = true
+			detected[literal.Field] = true
 		}
 	}
 	d.reviewEmbedded("command", d.Server.Command, false)
-	d.reviewEmbedded("url", d.Server.URL, named["url"])
+	d.reviewEmbedded("url", d.Server.URL, detected["url"])
 	for i, arg := range d.Server.Args {
 		field := model.Index("args", i)
-		d.reviewEmbedded(field, arg, named[field])
+		d.reviewEmbedded(field, arg, detected[field])
 	}
 	for at, row := range d.Server.Rows() {
 		switch field := at.String(); {
@@ -46,14 +40,14 @@ func (d *draft) reviewCredentials(secrets *namer) {
 }
 
 // reviewEmbedded looks at text that cannot simply be swapped for a secret.
-func (d *draft) reviewEmbedded(field, text string, isNamedCredential bool) {
+func (d *draft) reviewEmbedded(field, text string, isDetected bool) {
 	if d.pending[field] {
 		text = placeholderPattern.ReplaceAllString(text, "")
 	}
 	switch {
 	case examplePattern.MatchString(text):
 		d.notef(field, notePlaceholder, "This looks like an example. Replace it with the real value.")
-	case isNamedCredential || tokenPattern.MatchString(text):
+	case isDetected || credential.Detect("", text) == credential.Likely:
 		d.notef(field, noteCredential, "This seems to hold a credential, and anyone who can see the server can read it. "+
 			"Move it to a stored secret, which an env or header row can name.")
 	}
@@ -62,13 +56,13 @@ func (d *draft) reviewEmbedded(field, text string, isNamedCredential bool) {
 func (d *draft) reviewLiteral(field string, list model.RowList, row model.Row, secrets *namer) {
 	prefix := ""
 	if list == model.HeaderRows {
-		prefix = schemePattern.FindString(row.Value)
+		prefix = credential.SchemeOf(row.Value)
 	}
 	switch text := row.Value[len(prefix):]; {
 	case strings.TrimSpace(text) == "":
 	case examplePattern.MatchString(text):
 		d.notef(field, notePlaceholder, "The value of %.80s looks like an example. Replace it with the real one, a host variable or a stored secret.", row.Name)
-	case credential.IsName(row.Name) || keyNamePattern.MatchString(row.Name) || tokenPattern.MatchString(row.Value):
+	case credential.Detect(row.Name, row.Value) != credential.Unlikely:
 		secret := secrets.distinct(cmp.Or(model.Fold(slug(secretStem(d.Server.Name, row.Name), "_")), "secret"))
 		d.Credentials = append(d.Credentials, model.ImportedCredential{List: list, Slot: row.Name, Secret: secret, Prefix: prefix})
 		d.notef(field, noteCredential, "%.80s looks like a credential, and anyone who can see the server can read it. Keep it as the stored secret %s.", row.Name, secret)

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
-	"loadout/internal/wire"
 )
 
 // The most that a result quotes of a reply, and of a command's output.
@@ -18,16 +18,12 @@ const (
 // censor makes what a server said safe to store and show. It always redacts before it cuts.
 type censor struct {
 	redactor *strings.Replacer
-	// reach is the length of the longest form that a sensitive value can take.
-	reach int
+	// longest is the length of the longest text that the redactor hides.
+	longest int
 }
 
 func newCensor(conn model.Connection) *censor {
-	c := &censor{redactor: wire.Redactor(conn)}
-	for _, value := range conn.Sensitive {
-		c.reach = max(c.reach, len(value)*len(`\u0000`))
-	}
-	return c
+	return &censor{redactor: credential.Redactor(&conn), longest: credential.LongestRedacted(&conn)}
 }
 
 // text redacts, and replaces the characters that a terminal would obey or a database refuse.
@@ -61,7 +57,7 @@ func (c *censor) ending(output *tail) string {
 	text := c.text(said)
 	start := max(0, len(text)-endingBytes)
 	if cut { // The output may start in the middle of a value, which the redactor cannot recognise.
-		start = max(start, min(len(text), len(c.text(said[:min(len(said), c.reach)]))))
+		start = max(start, min(len(text), len(c.text(said[:min(len(said), c.longest)]))))
 	}
 	text = strings.TrimSpace(strings.ToValidUTF8(text[start:], ""))
 	if start > 0 {

@@ -68,7 +68,9 @@ func (t target) unauthorized(response *http.Response, message string) *failure {
 	if response.StatusCode == http.StatusUnauthorized && strings.Contains(challenge, "resource_metadata") {
 		f.code = model.TestOAuthRequired
 	}
-	sentCredential := slices.ContainsFunc(t.Headers, func(header model.Pair) bool { return credential.IsName(header.Name) })
+	sentCredential := slices.ContainsFunc(t.Headers, func(header model.Pair) bool {
+		return credential.Detect(header.Name, header.Value) == credential.Likely
+	})
 	switch {
 	case sentCredential:
 		f.remedy = `Check that the credential is current and has the right scopes, and that its header's name and prefix (often "Bearer ") are what the server expects.`

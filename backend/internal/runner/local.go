@@ -49,18 +49,12 @@ func TestLocally(ctx context.Context, api *client.Client, place model.Place, age
 
 // connection fills in a task's server. It may reach any address that the agent could.
 func connection(server model.TaskServer) (model.Connection, error) {
-	// A task cannot tell which values came from secrets, so it hides every one that is long enough to be one.
-	const shortestCredential = 6
 	definition := model.Definition{Transport: server.Transport, URL: server.URL, Command: server.Command, Args: server.Args}
 	conn, _ := credential.Connect(&definition, credential.Values{}) // It has no rows to fail on.
 	conn.Trusted, conn.Timeout = true, cmp.Or(time.Duration(server.StartupTimeoutSeconds)*time.Second, conn.Timeout)
 
 	variables := environment()
-	for _, row := range slices.Concat(server.Headers, server.Env) {
-		if value := cmp.Or(variables[row.HostEnv], row.Value); row.HostEnv != "" || len(value) >= shortestCredential || credential.IsName(row.Name) {
-			conn.Sensitive = append(conn.Sensitive, value)
-		}
-	}
+	conn.Sensitive = append(conn.Sensitive, credential.SensitiveInTask(&server, variables)...)
 	err := fill(&server, variables)
 	conn.Headers, conn.Env = pairs(server.Headers), pairs(server.Env)
 	return conn, err
