@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"loadout/internal/model"
 )
 
 // BenchmarkRevocation times how long a stream on another replica outlives the revocation of its task.
@@ -22,4 +24,18 @@ func BenchmarkRevocation(b *testing.B) {
 		worst = max(worst, time.Since(revoked))
 	}
 	b.ReportMetric(float64(worst.Milliseconds()), "worst-ms")
+}
+
+// BenchmarkToolCall times a pinned tool's call. The client and the server run in the same process, and are counted.
+func BenchmarkToolCall(b *testing.B) {
+	pinned := model.ServerSpec{Tools: []model.ToolRule{{Name: "echo", Digest: model.DigestOf("echo")}}}
+	for name, upstream := range map[string]http.Handler{"json": answerJSON(pong), "stream": answerEvents("data: " + pong + "\n\n")} {
+		b.Run(name, func(b *testing.B) {
+			task, body := through(b, upstream, pinned), call("echo")
+			b.ReportAllocs()
+			for b.Loop() {
+				require.Contains(b, post(b, task, body).text(), pong)
+			}
+		})
+	}
 }

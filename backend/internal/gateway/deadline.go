@@ -14,42 +14,42 @@ import (
 var silenceLimit = 30 * time.Minute
 
 // setDeadline decides how long the server has to answer. A stream may be quiet for days, so there the client gives up.
-func (x *exchange) setDeadline() {
+func (c *call) setDeadline() {
 	switch {
-	case x.takesNoWork():
-		x.failAfter(x.route.connection.Timeout, "Check it, or raise its startup timeout")
-	case x.request.Method == http.MethodPost && !slices.ContainsFunc(x.pending, wire.Request.IsSubscription):
-		x.failAfter(silenceLimit, "Check it. A tool that needs longer must answer on an event stream")
+	case c.takesNoWork():
+		c.failAfter(c.route.startupTimeout, "Check it, or raise its startup timeout")
+	case c.request.Method == http.MethodPost && !slices.ContainsFunc(c.pending, wire.Request.IsSubscription):
+		c.failAfter(silenceLimit, "Check it. A tool that needs longer must answer on an event stream")
 	}
 }
 
 // takesNoWork reports whether a healthy server would answer at once, and so has only its startup timeout.
-func (x *exchange) takesNoWork() bool {
-	switch x.request.Method {
+func (c *call) takesNoWork() bool {
+	switch c.request.Method {
 	case http.MethodGet:
-		return x.route.connection.Transport == model.SSE // It owes its endpoint.
+		return c.route.transport == model.SSE // It owes its endpoint.
 	case http.MethodDelete:
 		return true
 	default:
-		return !slices.ContainsFunc(x.pending, func(request wire.Request) bool { return !request.IsQuick() })
+		return !slices.ContainsFunc(c.pending, func(request wire.Request) bool { return !request.IsQuick() })
 	}
 }
 
-func (x *exchange) failAfter(limit time.Duration, remedy string) {
-	x.deadline = time.AfterFunc(limit, func() {
-		x.cancel(x.upstreamFailure("timeout", "did not answer within %s. %s", limit, remedy))
+func (c *call) failAfter(limit time.Duration, remedy string) {
+	c.deadline = time.AfterFunc(limit, func() {
+		c.cancel(serverFailure(c.route.ref, "timeout", "did not answer within %s. %s", limit, remedy))
 	})
 }
 
 // replyStarted lifts the limit on silence. What takes no work must still be answered in time.
-func (x *exchange) replyStarted() {
-	if x.deadline != nil && !x.takesNoWork() {
-		x.liftDeadline()
+func (c *call) replyStarted() {
+	if c.deadline != nil && !c.takesNoWork() {
+		c.liftDeadline()
 	}
 }
 
-func (x *exchange) liftDeadline() {
-	if x.deadline != nil {
-		x.deadline.Stop()
+func (c *call) liftDeadline() {
+	if c.deadline != nil {
+		c.deadline.Stop()
 	}
 }

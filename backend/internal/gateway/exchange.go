@@ -3,85 +3,52 @@ package gateway
 import (
 	"context"
 	"net/http"
-	"net/url"
 	"time"
 
-	"loadout/internal/model"
 	"loadout/internal/tasks"
-	"loadout/internal/wire"
 )
 
-// exchange is one request and its reply. It belongs to the handler's goroutine, but for what cut uses.
+// exchange is a client's request from its admission until its reply is written.
+// It is what another goroutine needs in order to cut the request short.
 type exchange struct {
-	gateway *Gateway
-	writer  http.ResponseWriter
-	request *http.Request
-	started time.Time
+	open   *openRequests
+	writer http.ResponseWriter
+	live   *tasks.Live
+	route  *route
 
-	live  *tasks.Live
-	route *route
 	// siblings are the open requests of the same task.
 	siblings *taskRequests
-	ctx      context.Context
-	cancel   context.CancelCauseFunc
-	// isCut is guarded by the lock of openRequests.
-	isCut bool
-	// endless, under the same lock, marks a stream that no answer will end.
-	endless bool
-	// deadline runs while the server owes an answer within a limit.
-	deadline *time.Timer
+	// ctx ends when the client hangs up or the exchange is cut.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
 
-	// destination is the server's URL, or the endpoint that a legacy server named.
-	destination *url.URL
-	legacy      bool
-	// session is the server's own session ID and, without one, lastEvent its ID of the event to resume after.
-	session, lastEvent string
-	body               []byte
-	// pending holds the client's messages that are neither answered nor logged yet.
-	pending []wire.Request
-
-	held heldMessage
+	// These are guarded by open.mu. An endless exchange is a stream that no answer will end.
+	isCut, isEndless bool
 }
 
-func (x *exchange) serve() error {
-	if err := x.admit(); err != nil {
-		return err
-	}
-	if err := x.readRequest(); err != nil {
-		return err
-	}
-	if err := x.openSession(); err != nil {
-		return err
-	}
-	if err := x.vetCalls(); err != nil {
-		return err
-	}
-	x.forward()
-	return nil
+func (x *exchange) caller() caller {
+	return caller{live: x.live, largeSlots: x.siblings.largeSlots, beforeEndless: x.markEndless}
 }
 
-// lastWords is how long a client that is being cut off has to take the reason.
-const lastWords = 250 * time.Millisecond
+func (x *exchange) markEndless() error { return x.open.markEndless(x) }
+
+// cutGrace is how long a client that is being cut off has to read the reason.
+const cutGrace = 250 * time.Millisecond
 
 // cut ends the exchange from another goroutine. The deadlines free a handler whose client has stalled.
-func (x *exchange) cut(cause error) {
+func (x *exchange) cut(cause *failure) {
 	if x.isCut {
 		return
 	}
 	x.isCut = true
 	x.cancel(cause)
-	controller, deadline := http.NewResponseController(x.writer), time.Now().Add(lastWords)
+	controller := http.NewResponseController(x.writer)
+	deadline := time.Now().Add(cutGrace)
 	_ = controller.SetReadDeadline(deadline) // A connection that takes no deadline is closed already.
 	_ = controller.SetWriteDeadline(deadline)
 }
 
-func (x *exchange) finish() {
-	if x.siblings == nil {
-		return
-	}
-	// Whatever else ends an exchange settles its calls, so these lost their client.
-	x.settleAll(model.CallCancelled)
-	x.release()
-	x.gateway.open.remove(x)
+func (x *exchange) close() {
+	x.open.remove(x)
 	x.cancel(nil)
 }

@@ -1,10 +1,14 @@
 package gateway
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"io"
+	"log/slog"
 	"net/http"
+	"strconv"
 
 	"loadout/internal/model"
 	"loadout/internal/wire"
@@ -16,56 +20,75 @@ var statuses = map[model.Kind]int{
 	model.KindNotFound:        http.StatusNotFound,
 }
 
-// diagnose finds the failure behind an error. Once the exchange was cancelled, any error is a mere symptom of that.
-func (x *exchange) diagnose(err error) *failure {
-	if x.ctx != nil && x.ctx.Err() != nil {
-		err = context.Cause(x.ctx)
+// diagnose finds the failure behind an error, and logs one that it cannot explain.
+// Once ctx has ended, any error is a mere symptom of that.
+func diagnose(ctx context.Context, log *slog.Logger, err error) *failure {
+	if ctx.Err() != nil {
+		if cause, ok := errors.AsType[*failure](context.Cause(ctx)); ok {
+			return cause
+		}
+		return errHungUp
 	}
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f
 	}
 	if refused, ok := errors.AsType[*model.Error](err); ok {
-		f := refusal(cmp.Or(statuses[refused.Kind], http.StatusServiceUnavailable), refused.Code, "%s", refused.Detail)
+		status := cmp.Or(statuses[refused.Kind], http.StatusServiceUnavailable)
+		f := refusal(status, refused.Code, "%s", refused.Detail)
 		f.outcome = model.CallCancelled
 		return f
 	}
-	if x.request.Context().Err() != nil {
-		return errHungUp
-	}
-	x.gateway.log.Error("gateway request failed", "error", err)
+	log.Error("gateway request failed", "error", err)
 	return errInternal
 }
 
-// giveUp logs a failure, and settles the calls that it ends.
-func (x *exchange) giveUp(f *failure) {
+func (c *call) diagnose(err error) *failure { return diagnose(c.ctx, c.route.log, err) }
+
+// giveUp logs a failure, and settles the messages that it ends.
+func (c *call) giveUp(f *failure) {
 	if f.status == http.StatusBadGateway {
-		x.gateway.log.Warn("MCP server failed", "task", x.live.Task.ID, "server", x.route.ref, "reason", f.reason, "error", f.message)
+		c.route.log.Warn("MCP server failed",
+			"task", c.live.Task.ID, "server", c.route.ref, "reason", f.reason, "error", f.message)
 	}
-	x.settleAll(f.outcome)
+	c.settleAll(f.outcome)
 }
 
-// fail answers with a JSON-RPC error, when nothing of the reply has been sent.
-func (x *exchange) fail(err error) {
-	f, awaited := x.diagnose(err), x.awaited()
-	x.giveUp(f)
-	status, body := f.status, f.rpc().Answer("")
-	if len(awaited) > 0 && wire.IsBatch(x.body) {
-		body = f.rpc().AnswerAll(awaited)
-	} else if len(awaited) > 0 {
-		body = f.rpc().Answer(awaited[0])
+// fail returns a JSON-RPC error in the place of the server's reply.
+func (c *call) fail(err error) *http.Response {
+	f := c.diagnose(err)
+	awaited := c.awaited()
+	c.giveUp(f)
+	if len(awaited) == 0 {
+		return f.response()
 	}
+	status := f.status
 	// Clients show the model an error that comes as an answer. Of a 502 they show only the number.
-	if f.concernsServer && len(awaited) > 0 && !x.legacy {
+	if f.concernsServer && !c.legacy {
 		status = http.StatusOK
 	}
-	header := x.writer.Header()
-	header.Set("Content-Type", jsonType)
+	if wire.IsBatch(c.body) {
+		return errorResponse(status, f.rpc().AnswerAll(awaited))
+	}
+	return errorResponse(status, f.rpc().Answer(awaited[0]))
+}
+
+// response returns the failure as a reply that answers no request in particular.
+func (f *failure) response() *http.Response { return errorResponse(f.status, f.rpc().Answer("")) }
+
+func errorResponse(status int, body []byte) *http.Response {
+	header := http.Header{"Content-Type": {jsonType}, "Content-Length": {strconv.Itoa(len(body))}}
 	switch status {
 	case http.StatusUnauthorized:
 		header.Set("WWW-Authenticate", "Bearer")
+	case http.StatusMethodNotAllowed:
+		header.Set("Allow", "GET, POST, DELETE")
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		header.Set("Retry-After", "1")
 	}
-	x.writer.WriteHeader(status)
-	_, _ = x.writer.Write(body) // A client that has gone needs no answer.
+	return &http.Response{
+		StatusCode:    status,
+		Header:        header,
+		ContentLength: int64(len(body)),
+		Body:          io.NopCloser(bytes.NewReader(body)),
+	}
 }

@@ -129,3 +129,25 @@ func TestTheAddressIsCheckedWhenItIsDialled(t *testing.T) {
 	post(t, task.On(strict), ping).assertError(http.StatusOK, "address_blocked")
 	assert.Empty(t, upstream.take())
 }
+
+// A host reference is read when a route is built, so the value that the server gets tells when that was.
+func TestARouteIsBuiltByItsFirstCallAndSharedByTheSnapshotsTasks(t *testing.T) {
+	t.Setenv("DOCS_TEAM", "at launch")
+	upstream := &witness{Handler: answerJSON(pong)}
+	loadout := gatewaytest.Start(t)
+	spec := model.ServerSpec{Definition: model.Definition{
+		URL: gatewaytest.Serve(t, upstream), Headers: []model.Row{{Name: "X-Team", Value: "env:DOCS_TEAM"}},
+	}}
+	first := loadout.LaunchTrusted(spec)
+
+	t.Setenv("DOCS_TEAM", "")
+	post(t, first, ping).assertError(http.StatusServiceUnavailable, "not_ready")
+	t.Setenv("DOCS_TEAM", "at the first call")
+	post(t, first, ping).text()
+	assert.Equal(t, "at the first call", upstream.takeOne(t).Header.Get("X-Team"))
+
+	t.Setenv("DOCS_TEAM", "later")
+	second := first.Sibling()
+	post(t, at(second, strings.TrimSuffix(second.URL, "docs")+"DOCS"), ping).text()
+	assert.Equal(t, "at the first call", upstream.takeOne(t).Header.Get("X-Team"))
+}

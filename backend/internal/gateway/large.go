@@ -7,19 +7,20 @@ import (
 	"loadout/internal/wire"
 )
 
-// skim passes on a message that is too large to hold, of which head has been read.
-func (x *exchange) skim(head []byte, rest io.Reader) io.Reader {
-	x.replyStarted()
-	skimmer := wire.Skimmer{WatchTools: x.route.tools != nil}
-	return &largeMessage{x: x, reply: wire.Glimpse(head), head: head, rest: rest, skimmer: skimmer}
+// passThrough relays a message that is too large to hold, of which head has been read.
+func (c *call) passThrough(head []byte, rest io.Reader) io.Reader {
+	c.replyStarted()
+	scanner := wire.Scanner{WatchTools: c.route.policy.filtersTools()}
+	return &largeMessage{call: c, reply: wire.ReadReplyStart(head), head: head, rest: rest, scanner: scanner}
 }
 
+// largeMessage is a message that is scanned as it goes by, since it cannot be inspected whole.
 type largeMessage struct {
-	x       *exchange
+	call    *call
 	reply   wire.Reply
 	head    []byte
 	rest    io.Reader
-	skimmer wire.Skimmer
+	scanner wire.Scanner
 }
 
 func (m *largeMessage) Read(p []byte) (n int, err error) {
@@ -29,17 +30,18 @@ func (m *largeMessage) Read(p []byte) (n int, err error) {
 		m.head = m.head[n:]
 	} else {
 		m.head = nil
-		m.x.release()
+		m.call.release()
 	}
+	m.scanner.Scan(p[:n])
 	// Without its end, what the client has so far is no message.
-	if m.skimmer.Skim(p[:n]); m.skimmer.MayListTools {
-		return 0, m.x.replyTooLarge()
+	if m.scanner.MayListTools {
+		return 0, m.call.replyTooLarge()
 	}
 	if errors.Is(err, io.EOF) {
-		m.reply.Failed = m.skimmer.Failed
-		m.x.settle(m.reply)
+		m.reply.Failed = m.scanner.Failed
+		m.call.settle(m.reply)
 	} else if err != nil {
-		err = m.x.broken(err)
+		err = m.call.broken(err)
 	}
 	return n, err
 }

@@ -10,7 +10,7 @@ import (
 	"loadout/internal/wire"
 )
 
-// smallMessageBytes is the size up to which a message from a server is held without waiting for a turn.
+// smallMessageBytes is the size up to which a message from a server is held without taking a slot.
 const smallMessageBytes = 64 << 10
 
 var messageBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
@@ -18,7 +18,7 @@ var messageBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 // heldMessage is the part of a server's message that is in memory. A quiet stream holds none.
 type heldMessage struct {
 	buffer *bytes.Buffer
-	// large says that it takes one of the task's turns at holding a large message.
+	// large says that it holds one of the task's slots for large messages.
 	large bool
 }
 
@@ -44,61 +44,66 @@ func (m *heldMessage) fillLarge(source io.Reader) (whole bool, err error) {
 
 // hold reads a message whole or, past the limit, only its start. What was asked does not matter: only the end of
 // a message tells whether it is an error or has a list of tools. The result is valid until release.
-func (x *exchange) hold(source io.Reader) (message []byte, whole bool, err error) {
-	whole, err = x.held.fill(source, smallMessageBytes)
+func (c *call) hold(source io.Reader) (message []byte, whole bool, err error) {
+	whole, err = c.held.fill(source, smallMessageBytes)
 	if err == nil && !whole {
 		select {
-		case x.siblings.large <- struct{}{}:
-			whole, err = x.held.fillLarge(source)
-		case <-x.ctx.Done():
-			err = context.Cause(x.ctx)
+		case c.largeSlots <- struct{}{}:
+			whole, err = c.held.fillLarge(source)
+		case <-c.ctx.Done():
+			err = context.Cause(c.ctx)
 		}
 	}
 	if err != nil {
-		return nil, false, x.broken(err)
+		return nil, false, c.broken(err)
 	}
-	message = x.held.buffer.Bytes()
-	if !whole && (wire.MayHaveFailed(message) || x.route.tools != nil && wire.MayListTools(message)) {
-		return nil, false, x.replyTooLarge()
+	message = c.held.buffer.Bytes()
+	if !whole && (wire.MayHaveFailed(message) || c.route.policy.filtersTools() && wire.MayListTools(message)) {
+		return nil, false, c.replyTooLarge()
 	}
 	return message, whole, nil
 }
 
-func (x *exchange) release() {
-	if x.held.large {
-		<-x.siblings.large
-	} else if x.held.buffer != nil {
-		x.held.buffer.Reset()
-		messageBuffers.Put(x.held.buffer)
+func (c *call) release() {
+	if c.held.large {
+		<-c.largeSlots
+	} else if c.held.buffer != nil {
+		c.held.buffer.Reset()
+		messageBuffers.Put(c.held.buffer)
 	}
-	x.held = heldMessage{}
+	c.held = heldMessage{}
 }
 
 // inspect returns one whole message as the client may see it, and settles what it answers.
-func (x *exchange) inspect(message []byte) ([]byte, error) {
+func (c *call) inspect(message []byte) ([]byte, error) {
 	if len(message) == 0 {
 		return message, nil
 	}
 	reply, err := wire.ReadReply(message)
 	if err != nil {
 		// The client's parser may be more forgiving, as Python's is of NaN.
-		if x.route.tools != nil && wire.MayListTools(message) {
-			return nil, x.badReply("sent a list of tools that is not valid JSON or repeats a key, so it cannot be filtered")
+		if c.route.policy.filtersTools() && wire.MayListTools(message) {
+			return nil, badReply(c.route.ref,
+				"sent a list of tools that is not valid JSON or repeats a key, so it cannot be filtered")
 		}
-		x.settle(wire.Glimpse(message))
-		return wire.Redact(message, x.route.redactor()), nil
+		c.settle(wire.ReadReplyStart(message))
+		return wire.Redact(message, c.auth.redactor()), nil
 	}
-	if refusal := reply.ID.Delivery(); refusal != nil {
+	if refusal := reply.ID.UnwrapError(); refusal != nil {
 		return refusal, nil
 	}
-	if x.route.tools != nil {
-		if message, err = reply.FilterTools(x.keepTool); err != nil {
+	if c.route.policy.filtersTools() {
+		if message, err = reply.FilterTools(c.showsTool); err != nil {
 			return nil, err
 		}
 	}
 	if reply.Failed {
-		message = wire.Redact(message, x.route.redactor())
+		message = wire.Redact(message, c.auth.redactor())
 	}
-	x.settle(reply)
+	c.settle(reply)
 	return message, nil
+}
+
+func (c *call) showsTool(name string, definition []byte) (bool, error) {
+	return c.route.policy.showsTool(c.ctx, listedTool{name: name, definition: definition, redactor: c.auth.redactor})
 }

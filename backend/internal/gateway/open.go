@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -10,17 +11,18 @@ import (
 )
 
 const (
-	// recheckInterval, Admit's lag behind other replicas and lastWords add up to less than a second.
+	// recheckInterval, Admit's lag behind other replicas and cutGrace add up to less than a second.
 	recheckInterval = 200 * time.Millisecond
 	// recheckTimeout keeps a database that hangs from putting off every cut.
 	recheckTimeout = 10 * time.Second
-	// largeMessagesPerTask bounds the memory that one task's servers can take. Further messages wait their turn.
+	// largeMessagesPerTask bounds the memory that one task's servers can take. Further messages wait for a slot.
 	largeMessagesPerTask = 4
 )
 
 // openRequests knows the requests in progress on this replica, to limit them and to cut them when their task ends.
 type openRequests struct {
 	service *tasks.Service
+	log     *slog.Logger
 
 	mu         sync.Mutex
 	byTask     map[string]*taskRequests
@@ -32,23 +34,29 @@ type openRequests struct {
 type taskRequests struct {
 	token     string
 	exchanges map[*exchange]struct{}
-	// large has an element for each large message that is being held.
-	large chan struct{}
+	// largeSlots has an element for each large message that is being held.
+	largeSlots chan struct{}
 }
 
-func (o *openRequests) add(x *exchange, token string) error {
+// add counts an exchange among its task's, and gives it a context that ends when it is cut.
+func (o *openRequests) add(ctx context.Context, x *exchange, token string) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	task := o.byTask[x.live.Task.ID]
 	if task == nil {
-		task = &taskRequests{token: token, exchanges: map[*exchange]struct{}{}, large: make(chan struct{}, largeMessagesPerTask)}
+		task = &taskRequests{
+			token:      token,
+			exchanges:  map[*exchange]struct{}{},
+			largeSlots: make(chan struct{}, largeMessagesPerTask),
+		}
 		o.byTask[x.live.Task.ID] = task
 	}
 	if len(task.exchanges) >= model.MaxOpenRequests {
 		return errTooManyRequests
 	}
-	x.ctx, x.cancel = context.WithCancelCause(x.request.Context())
-	x.siblings, task.exchanges[x] = task, struct{}{}
+	x.ctx, x.cancel = context.WithCancelCause(ctx)
+	x.siblings = task
+	task.exchanges[x] = struct{}{}
 	if !o.rechecking {
 		o.rechecking = true
 		go o.recheck()
@@ -74,7 +82,7 @@ func (o *openRequests) recheck() {
 		for _, task := range busy {
 			ctx, cancel := context.WithTimeout(context.Background(), recheckTimeout)
 			if _, err := o.service.Admit(ctx, task.token); err != nil {
-				o.cutTask(task, err)
+				o.cutTask(task, diagnose(context.Background(), o.log, err))
 			}
 			cancel()
 		}
@@ -97,7 +105,7 @@ func (o *openRequests) busyTasks() []*taskRequests {
 	return busy
 }
 
-func (o *openRequests) cutTask(task *taskRequests, cause error) {
+func (o *openRequests) cutTask(task *taskRequests, cause *failure) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for x := range task.exchanges {
@@ -112,7 +120,7 @@ func (o *openRequests) markEndless(x *exchange) error {
 	if o.closed {
 		return errShuttingDown
 	}
-	x.endless = true
+	x.isEndless = true
 	return nil
 }
 
@@ -122,7 +130,7 @@ func (o *openRequests) closeStreams() {
 	o.closed = true
 	for _, task := range o.byTask {
 		for x := range task.exchanges {
-			if x.endless {
+			if x.isEndless {
 				x.cut(errShuttingDown)
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -19,76 +18,70 @@ const (
 )
 
 // receive turns the server's reply into the client's. After an error nothing of it is relayed.
-func (x *exchange) receive(response *http.Response) (err error) {
-	var body io.Reader = response.Body
-	mediaType, _, _ := strings.Cut(response.Header.Get("Content-Type"), ";")
+func (c *call) receive(server *http.Response) (*http.Response, error) {
+	// A new response has none of the server's trailers, nor the request with its credentials.
+	reply := &http.Response{
+		StatusCode:    server.StatusCode,
+		Header:        c.relayedHeaders(server.Header),
+		ContentLength: server.ContentLength,
+	}
+	mediaType, _, _ := strings.Cut(server.Header.Get("Content-Type"), ";")
 	mediaType = strings.ToLower(strings.TrimSpace(mediaType))
-	x.relayHeaders(response.Header)
+	var (
+		body io.Reader
+		err  error
+	)
 	switch {
-	case response.StatusCode/100 != 2:
-		body, err = x.receiveError(response, body)
+	case server.StatusCode/100 != 2:
+		body, err = c.receiveError(reply, server.Body)
 	case mediaType == streamType:
-		response.ContentLength = -1
-		response.Header.Set("Content-Type", streamType)
-		response.Header.Set("X-Accel-Buffering", "no") // For an nginx in front of Loadout.
-		x.replyStarted()
-		body = newStream(x, body)
+		body = c.receiveStream(reply, server.Body)
 	default:
-		body, err = x.receiveDocument(response, mediaType, body)
+		body, err = c.receiveDocument(reply, mediaType, server.Body)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if response.ContentLength >= 0 {
-		response.Header.Set("Content-Length", strconv.FormatInt(response.ContentLength, 10))
+	if reply.ContentLength >= 0 {
+		reply.Header.Set("Content-Length", strconv.FormatInt(reply.ContentLength, 10))
 	}
-	response.Trailer = nil
-	response.Body = &relayedBody{x: x, source: body, response: response, original: response.Body}
-	return nil
+	reply.Body = &relayedBody{call: c, source: body}
+	return reply, nil
 }
 
 // relayedBody is the body that the client gets.
 type relayedBody struct {
-	x        *exchange
-	source   io.Reader
-	response *http.Response
-	original io.Closer
+	call   *call
+	source io.Reader
 }
 
-// Read notes a failure that comes too late to be answered. The proxy then drops the connection.
+// Read notes a failure that comes too late to be answered.
 func (b *relayedBody) Read(p []byte) (int, error) {
 	n, err := b.source.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
-		b.x.giveUp(b.x.diagnose(err))
+		b.call.giveUp(b.call.diagnose(err))
 	}
 	return n, err
 }
 
-// Close also drops the trailers, which arrive after the headers were filtered.
+// Close ends the call. The source may point into a buffer that other calls will now use, so it is dropped.
 func (b *relayedBody) Close() error {
-	err := b.original.Close()
-	b.response.Trailer = nil
-	return err
+	b.source = http.NoBody
+	b.call.close()
+	return nil
 }
 
-// relayHeaders keeps only what MCP needs, and so no cookie, challenge or location.
-func (x *exchange) relayHeaders(header http.Header) {
-	session := header.Get(sessionHeader)
-	maps.DeleteFunc(header, func(name string, _ []string) bool {
-		return name != "Allow" && name != "Retry-After" && name != "Mcp-Protocol-Version"
-	})
-	header.Set("Cache-Control", "no-store, no-transform")
-	if session != "" && session == x.session {
-		header.Set(sessionHeader, x.request.Header.Get(sessionHeader))
-	} else if session != "" {
-		x.session = session
-		header.Set(sessionHeader, x.sign(sessionHeader, session))
-	}
+func (c *call) receiveStream(response *http.Response, body io.Reader) io.Reader {
+	response.ContentLength = -1
+	response.Header.Set("Content-Type", streamType)
+	response.Header.Set("X-Accel-Buffering", "no") // For an nginx in front of Loadout.
+	c.replyStarted()
+	return newStream(c, body)
 }
 
 // receiveDocument handles a successful reply that is not a stream. A whole one gets a length, which spares a flush.
-func (x *exchange) receiveDocument(response *http.Response, mediaType string, body io.Reader) (io.Reader, error) {
-	message, whole, err := x.hold(body)
+func (c *call) receiveDocument(response *http.Response, mediaType string, body io.Reader) (io.Reader, error) {
+	message, whole, err := c.hold(body)
 	if err != nil {
 		return nil, err
 	}
@@ -98,17 +91,17 @@ func (x *exchange) receiveDocument(response *http.Response, mediaType string, bo
 		message, whole = nil, true // A forgiving client might read it all the same.
 	}
 	if !whole {
-		return x.skim(message, body), nil
+		return c.passThrough(message, body), nil
 	}
-	asked := len(x.pending)
-	if message, err = wire.EditReplies(message, x.inspect); err != nil {
+	asked := len(c.pending)
+	if message, err = wire.EditReplies(message, c.inspect); err != nil {
 		return nil, err
 	}
-	answersElsewhere := response.StatusCode == http.StatusAccepted || x.legacy
-	if len(x.pending) == asked && len(x.awaited()) > 0 && !answersElsewhere {
-		return nil, x.badReply("did not answer in JSON-RPC. Check that its URL is an MCP endpoint")
+	answersElsewhere := response.StatusCode == http.StatusAccepted || c.legacy
+	if len(c.pending) == asked && len(c.awaited()) > 0 && !answersElsewhere {
+		return nil, badReply(c.route.ref, "did not answer in JSON-RPC. Check that its URL is an MCP endpoint")
 	}
-	x.settleAll(model.CallSent)
+	c.settleAll(model.CallSent)
 	response.ContentLength = int64(len(message))
 	return bytes.NewReader(message), nil
 }

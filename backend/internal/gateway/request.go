@@ -11,41 +11,70 @@ import (
 )
 
 // readRequest reads what the client asks. Only a POST has its body sent on.
-func (x *exchange) readRequest() error {
-	switch x.request.Method {
+func (c *call) readRequest() error {
+	c.header = forwardedHeaders(c.request.Header)
+	switch c.request.Method {
 	case http.MethodPost:
-		return x.readMessages()
+		return c.readMessages()
 	case http.MethodGet:
-		return x.gateway.open.markEndless(x)
+		return c.beforeEndless()
 	case http.MethodDelete:
 		return nil
 	default:
-		x.writer.Header().Set("Allow", "GET, POST, DELETE")
 		return errMethod
 	}
 }
 
-func (x *exchange) readMessages() (err error) {
-	if x.request.ContentLength > model.MaxMessageBytes {
+func (c *call) readMessages() (err error) {
+	if c.request.ContentLength > model.MaxMessageBytes {
 		return errRequestTooLarge
 	}
-	x.body, err = io.ReadAll(http.MaxBytesReader(x.writer, x.request.Body, model.MaxMessageBytes))
+	c.body, err = io.ReadAll(http.MaxBytesReader(nil, c.request.Body, model.MaxMessageBytes))
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return errRequestTooLarge
 	}
 	if err == nil {
-		x.pending, err = wire.ReadRequests(x.body)
+		c.pending, err = wire.ReadRequests(c.body)
 	}
 	if err != nil {
-		return badRequest(wire.CodeInvalidRequest, "malformed", "The body is not a JSON-RPC message that can be read in only one way", err)
+		const summary = "The body is not a JSON-RPC message that can be read in only one way"
+		return badRequest(wire.CodeInvalidRequest, "malformed", summary, err)
 	}
-	for i := range x.pending {
-		if err := x.pending[i].CheckHeaders(x.request.Header["Mcp-Method"], x.request.Header["Mcp-Name"]); err != nil {
+	for _, message := range c.pending {
+		if err := message.CheckHeaders(c.header[methodHeader], c.header[nameHeader]); err != nil {
 			return badRequest(wire.CodeHeaderMismatch, "header_mismatch", "The request contradicts itself", err)
 		}
 	}
-	if slices.ContainsFunc(x.pending, wire.Request.IsSubscription) {
-		return x.gateway.open.markEndless(x)
+	if slices.ContainsFunc(c.pending, wire.Request.IsSubscription) {
+		return c.beforeEndless()
 	}
+	return nil
+}
+
+// checkCalls refuses a request that calls a tool that the task may not use. A batch stands or falls whole.
+func (c *call) checkCalls() error {
+	for _, message := range c.pending {
+		if !message.IsCall() {
+			continue
+		}
+		if err := c.route.policy.checkCall(c.ctx, message); err != nil {
+			return c.refuseOnStream(err)
+		}
+	}
+	return nil
+}
+
+// refuseOnStream replaces a refused call to a legacy server with a ping that brings the refusal to the client's
+// stream. Legacy clients ignore the reply to a POST, or take an error there as the end of the session.
+// It returns any refusal that cannot go that way.
+func (c *call) refuseOnStream(err error) error {
+	refusal, ok := errors.AsType[*failure](err)
+	if !ok || !c.legacy || len(c.pending) > 1 || c.pending[0].ID == "" {
+		return err
+	}
+	c.body = refusal.rpc().WrapInPing(c.pending[0].ID)
+	c.header.Del(methodHeader)
+	c.header.Del(nameHeader)
+	c.settleAll(model.CallRefused)
 	return nil
 }

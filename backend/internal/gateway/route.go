@@ -2,38 +2,40 @@ package gateway
 
 import (
 	"errors"
+	"log/slog"
+	"net/http"
 	"net/url"
 	"os"
-	"strings"
-	"sync"
-
-	"golang.org/x/time/rate"
+	"time"
 
 	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/tasks"
-	"loadout/internal/wire"
 )
 
-const changesPerSecond = 10
-
-// route is the way to one server of a snapshot. The tasks of that snapshot share it.
+// route is the way to one server of a snapshot. The tasks of that snapshot share it, so it holds nothing of any
+// one task, and its parts must be safe for concurrent use.
 type route struct {
-	ref        string
-	id         tasks.ServerID
-	connection model.Connection
-	url        *url.URL
-	// tools maps each allowed tool to its pin, or to "". Nil allows every tool.
-	tools    map[string]string
-	redactor func() *strings.Replacer
-	weight   int
+	ref            string
+	url            *url.URL
+	transport      model.Transport
+	startupTimeout time.Duration
 
-	// digests maps each pinned tool to its digest when it was last listed, and changes paces the differences.
-	digests sync.Map
-	changes *rate.Limiter
+	credentials credentials
+	// upstream gets requests with the credentials added, and must take them nowhere but to the server.
+	// Its replies are not compressed.
+	upstream http.RoundTripper
+	policy   policy
+
+	// record adds a tool call to the call log.
+	record func(model.Call)
+	log    *slog.Logger
+	// weight is about how many bytes the route keeps in memory.
+	weight int
 }
 
-// newRoute reads host references once, since a process's environment does not change while it runs.
+// newRoute chooses the parts of the route to one of a task's servers.
+// It reads host references once, since a process's environment does not change while it runs.
 func (g *Gateway) newRoute(live *tasks.Live, server *model.ResolvedServer) (*route, error) {
 	conn, err := credential.ConnectServer(server, live.Values(server, os.Getenv))
 	if err != nil {
@@ -41,17 +43,19 @@ func (g *Gateway) newRoute(live *tasks.Live, server *model.ResolvedServer) (*rou
 	}
 	address, err := url.Parse(conn.URL)
 	if err != nil {
-		return nil, errors.New("the snapshot holds an invalid URL") // The cause would quote it.
+		return nil, errors.New("building a route: the snapshot holds an invalid URL") // The cause would quote it.
 	}
-	r := &route{ref: server.Ref, id: live.ServerID(server), connection: conn, url: address}
-	r.weight = routeWeight(&conn, server.Tools)
-	r.redactor = sync.OnceValue(func() *strings.Replacer { return wire.Redactor(conn) })
-	if len(server.Tools) > 0 {
-		r.changes = rate.NewLimiter(changesPerSecond, 2*len(server.Tools)+changesPerSecond)
-		r.tools = make(map[string]string, len(server.Tools))
-	}
-	for _, rule := range server.Tools {
-		r.tools[rule.Name] = rule.Digest
-	}
-	return r, nil
+	id := live.ServerID(server)
+	return &route{
+		ref:            server.Ref,
+		url:            address,
+		transport:      conn.Transport,
+		startupTimeout: conn.Timeout,
+		credentials:    newFixedCredentials(&conn),
+		upstream:       g.transports.To(&conn),
+		policy:         newAllowList(server, id, g.tasks),
+		record:         func(call model.Call) { g.tasks.RecordCall(id, call) },
+		log:            g.log,
+		weight:         routeWeight(&conn, server.Tools),
+	}, nil
 }

@@ -14,7 +14,7 @@ const endpointEvent = "endpoint"
 
 // stream is an event stream as the client gets it.
 type stream struct {
-	x      *exchange
+	call   *call
 	events *wire.EventReader
 	// ready is output that the client has yet to get.
 	ready bytes.Reader
@@ -26,8 +26,8 @@ type stream struct {
 	ended     bool
 }
 
-func newStream(x *exchange, source io.Reader) *stream {
-	return &stream{x: x, events: wire.NewEventReader(source)}
+func newStream(c *call, source io.Reader) *stream {
+	return &stream{call: c, events: wire.NewEventReader(source)}
 }
 
 func (s *stream) Read(p []byte) (int, error) {
@@ -50,24 +50,25 @@ func (s *stream) Read(p []byte) (int, error) {
 
 // next returns the next event, or the start of it if it is large.
 func (s *stream) next() ([]byte, error) {
-	s.x.release()
+	s.call.release()
 	if err := s.events.Next(); err != nil {
-		return nil, s.x.broken(err)
+		return nil, s.call.broken(err)
 	}
-	data, whole, err := s.x.hold(s.events)
+	data, whole, err := s.call.hold(s.events)
 	if err != nil {
 		return nil, err
 	}
 	event := s.event()
 	switch {
 	case !whole:
-		s.large, s.largeStart = s.x.skim(data, s.events), wire.Event{Name: event.Name, HasData: true}
+		s.large = s.call.passThrough(data, s.events)
+		s.largeStart = wire.Event{Name: event.Name, HasData: true}
 		return s.largeStart.AppendStart(nil), nil
 	case event.Name == endpointEvent:
-		s.x.liftDeadline()
-		data, err = s.x.sealEndpoint(data)
+		s.call.liftDeadline()
+		data, err = s.call.sealEndpoint(data)
 	default:
-		data, err = wire.EditReplies(data, s.x.inspect)
+		data, err = wire.EditReplies(data, s.call.inspect)
 	}
 	if err != nil {
 		return nil, err
@@ -79,8 +80,8 @@ func (s *stream) next() ([]byte, error) {
 // event returns the fields of the current event as the client gets them.
 func (s *stream) event() wire.Event {
 	event := s.events.Event()
-	if event.ID != "" && s.x.session == "" {
-		event.ID = s.x.sign(resumeHeader, event.ID)
+	if event.ID != "" && s.call.session == "" {
+		event.ID = s.call.sign(resumeHeader, event.ID)
 	}
 	return event
 }
@@ -93,9 +94,10 @@ func (s *stream) readLarge(p []byte) (int, error) {
 	}
 	event := s.event()
 	if event.Name == endpointEvent {
-		err = s.x.replyTooLarge()
+		err = s.call.replyTooLarge()
 	}
-	if s.large = nil; errors.Is(err, io.EOF) {
+	s.large = nil
+	if errors.Is(err, io.EOF) {
 		s.resumable = s.resumable || event.ID != ""
 		s.ready.Reset(event.AppendEnd(nil, s.largeStart))
 	} else {
@@ -110,15 +112,16 @@ var (
 	errorEvent   = wire.Event{Name: "error", HasData: true}
 )
 
-// end appends the stream's last words: an error for each request that would otherwise wait in vain.
+// end appends the stream's final events: an error for each request that would otherwise wait in vain.
 func (s *stream) end(output []byte, err error) []byte {
 	s.ended = true
-	cause, awaited := s.x.diagnose(err), s.x.awaited()
+	cause := s.call.diagnose(err)
+	awaited := s.call.awaited()
 	if cause.interrupts && (s.resumable || len(awaited) == 0) {
-		s.x.settleAll(model.CallSent)
+		s.call.settleAll(model.CallSent)
 		return output
 	}
-	s.x.giveUp(cause)
+	s.call.giveUp(cause)
 	if len(awaited) == 0 {
 		return errorEvent.Append(output, cause.rpc().Answer(""))
 	}

@@ -81,6 +81,14 @@ func (l *Loadout) Launch(spec model.ServerSpec) *Task {
 	return l.launch()
 }
 
+// LaunchTrusted is Launch for a server that needs trust, as one with a host reference does.
+func (l *Loadout) LaunchTrusted(spec model.ServerSpec) *Task {
+	l.t.Helper()
+	l.save(spec)
+	l.Admin.Trust(serverPath)
+	return l.launch()
+}
+
 func (l *Loadout) launch() *Task {
 	l.t.Helper()
 	task := l.Admin.Launch(project, model.LaunchRequest{Agent: model.Claude, Refs: model.Refs{Required: []string{ref}}})

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"loadout/internal/model"
+	"loadout/internal/upstream"
 )
 
 const (
@@ -62,7 +63,8 @@ func (r *remote) send(ctx context.Context, request *http.Request) (*http.Respons
 	if revision := r.tap.heard().revision; isKnownRevision(revision) {
 		request.Header.Set(revisionHeader, revision)
 	}
-	return r.transports.Send(&r.Connection, request)
+	upstream.SetHeaders(request.Header, r.Headers)
+	return r.transports.To(&r.Connection).RoundTrip(request)
 }
 
 func (r *remote) silence() *failure {

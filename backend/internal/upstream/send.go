@@ -3,6 +3,7 @@ package upstream
 import (
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -25,33 +26,58 @@ type RedirectError struct {
 
 func (e *RedirectError) Error() string { return e.Why }
 
-// IsOwn reports whether an address is the server's own, so that its credentials may go there.
-func IsOwn(conn *model.Connection, address *url.URL) bool {
-	return address.User == nil && model.Origin(address.String()) == model.Origin(conn.URL)
+// SameOrigin reports whether an address is the server's own, so that its credentials may go there.
+func SameOrigin(server, address *url.URL) bool {
+	if address.User != nil {
+		return false
+	}
+	if address.Scheme == server.Scheme && address.Host == server.Host {
+		return true
+	}
+	origin := model.Origin(address.String())
+	return origin != "" && origin == model.Origin(server.String())
 }
 
-// Send adds the connection's headers to a request, follows redirects within its origin, and decompresses the reply.
-// The gateway and the connection test both use it, so a server that passes the test works for tasks.
-// It changes the request, which needs GetBody if it has a body.
-func (t *Transports) Send(conn *model.Connection, request *http.Request) (*http.Response, error) {
-	request.Header.Set("Accept-Encoding", "identity")
-	for _, header := range conn.Headers {
-		request.Header.Set(header.Name, header.Value)
+// SetHeaders adds a server's configured headers to those of a request, and asks for a reply that is not compressed.
+func SetHeaders(header http.Header, configured []model.Pair) {
+	header.Set("Accept-Encoding", "identity")
+	for _, pair := range configured {
+		header.Set(pair.Name, pair.Value)
 	}
+}
+
+// To returns the transport to a connection's server. It refuses any other origin, follows redirects within that one,
+// and decompresses replies. A request with a body needs GetBody.
+// The gateway and the connection test both use it, so a server that passes the test works for tasks.
+func (t *Transports) To(conn *model.Connection) http.RoundTripper {
+	address, err := url.Parse(conn.URL)
+	if err != nil {
+		address = &url.URL{} // No server has this origin, so every request is refused.
+	}
+	return &serverTransport{server: address, pool: t.pool(conn.Trusted)}
+}
+
+type serverTransport struct {
+	server *url.URL
+	pool   *pool
+}
+
+func (t *serverTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	for redirects := 0; ; redirects++ {
-		if !IsOwn(conn, request.URL) {
+		if !SameOrigin(t.server, request.URL) {
 			return nil, &RedirectError{request.URL, "points to another origin"}
 		}
-		response, err := t.pool(conn.Trusted).RoundTrip(request)
+		response, err := t.pool.RoundTrip(request)
 		if err != nil {
-			return nil, err
+			return nil, err // Users are shown this error, after words that say what was being done.
 		}
 		next, err := response.Location()
 		if err != nil || response.StatusCode/100 != 3 {
 			return decompressed(response)
 		}
 		response.Body.Close()
-		keepsMethod := response.StatusCode == http.StatusTemporaryRedirect || response.StatusCode == http.StatusPermanentRedirect
+		status := response.StatusCode
+		keepsMethod := status == http.StatusTemporaryRedirect || status == http.StatusPermanentRedirect
 		switch {
 		case redirects == maxRedirects:
 			return nil, &RedirectError{next, "redirects again and again"}
@@ -59,7 +85,7 @@ func (t *Transports) Send(conn *model.Connection, request *http.Request) (*http.
 			return nil, &RedirectError{next, "redirects with a status that drops the request's body"}
 		}
 		if request, err = resend(request, next); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("following a redirect: %w", err)
 		}
 	}
 }
@@ -81,7 +107,8 @@ func decompressed(response *http.Response) (*http.Response, error) {
 	}
 	if coding == "gzip" {
 		if plain, err := gzip.NewReader(response.Body); err == nil {
-			response.ContentLength, response.Body = -1, struct {
+			response.ContentLength = -1
+			response.Body = struct {
 				io.Reader
 				io.Closer
 			}{plain, response.Body}

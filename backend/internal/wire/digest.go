@@ -22,13 +22,13 @@ type reviewed struct {
 // It takes one tool of a tools/list reply as the server sent it: decoding and encoding it first would add or lose members.
 func ToolDigest(tool []byte) (digest string, canonical []byte, err error) {
 	var covered reviewed
-	if err := json.Unmarshal(tool, &covered, exactly); err != nil {
+	if err := json.Unmarshal(tool, &covered, jsonOptions); err != nil {
 		return "", nil, err
 	}
-	if canonical, err = json.Marshal(covered, exactly); err != nil {
+	if canonical, err = json.Marshal(covered, jsonOptions); err != nil {
 		return "", nil, err
 	}
-	if err := (*jsontext.Value)(&canonical).Canonicalize(exactly); err != nil {
+	if err := (*jsontext.Value)(&canonical).Canonicalize(jsonOptions); err != nil {
 		return "", nil, err
 	}
 	return model.DigestBytes(canonical), canonical, nil

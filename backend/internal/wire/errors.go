@@ -54,31 +54,31 @@ func (e Error) AnswerAll(ids []ID) []byte {
 	return encode(answers)
 }
 
-const courierPrefix = "loadout-error:"
+const wrappedPrefix = "loadout-error:"
 
-// Courier returns a ping whose ID carries the error. On legacy sse every answer travels on the event stream, which
-// another replica may hold. The server's answer to the ping reaches that replica, where Delivery unpacks it.
-func (e Error) Courier(id ID) []byte {
-	parcel := courierPrefix + base64.RawURLEncoding.EncodeToString(e.Answer(id))
-	return encode(map[string]string{"jsonrpc": "2.0", "id": parcel, "method": "ping"})
+// WrapInPing returns a ping whose ID carries the error. On legacy sse every answer travels on the event stream, which
+// another replica may hold. The server's answer to the ping reaches that replica, where UnwrapError unpacks it.
+func (e Error) WrapInPing(id ID) []byte {
+	wrapped := wrappedPrefix + base64.RawURLEncoding.EncodeToString(e.Answer(id))
+	return encode(map[string]string{"jsonrpc": "2.0", "id": wrapped, "method": "ping"})
 }
 
-// Delivery returns the error reply that a Courier's ID carries, or nil for any other ID.
-func (id ID) Delivery() []byte {
-	parcel, ok := strings.CutPrefix(string(id), `"`+courierPrefix)
+// UnwrapError returns the error reply that WrapInPing put in an ID, or nil for any other ID.
+func (id ID) UnwrapError() []byte {
+	wrapped, ok := strings.CutPrefix(string(id), `"`+wrappedPrefix)
 	if !ok {
 		return nil
 	}
-	// The server has had its hands on it, so nothing but an error may come out.
+	// The server may have changed it, so nothing but an error may come out.
 	var reply errorReply
-	packed, err := base64.RawURLEncoding.DecodeString(strings.TrimSuffix(parcel, `"`))
-	if err != nil || json.Unmarshal(packed, &reply, exactly) != nil {
+	packed, err := base64.RawURLEncoding.DecodeString(strings.TrimSuffix(wrapped, `"`))
+	if err != nil || json.Unmarshal(packed, &reply, jsonOptions) != nil {
 		return nil
 	}
 	return reply.Error.Answer(idOf(reply.ID))
 }
 
 func encode(value any) []byte {
-	encoded, _ := json.Marshal(value, exactly) // Strings, numbers and valid IDs always encode.
+	encoded, _ := json.Marshal(value, jsonOptions) // Strings, numbers and valid IDs always encode.
 	return encoded
 }

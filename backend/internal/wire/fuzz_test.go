@@ -56,7 +56,7 @@ func checkRequest(t *testing.T, data []byte) {
 
 // checkReply: a client finds no tool that was not approved, in anything that the gateway would relay.
 func checkReply(t *testing.T, data []byte) {
-	wire.Glimpse(data)
+	wire.ReadReplyStart(data)
 	require.True(t, !json.Valid(data) || json.Valid([]byte(redact(string(data), "o"))))
 	relayed, err := filter(data)
 	if err != nil {

@@ -18,6 +18,6 @@ func idOf(value jsontext.Value) ID {
 		return ID(value)
 	}
 	value = value.Clone()
-	_ = value.Canonicalize(exactly, jsontext.CanonicalizeRawInts(false)) // It has been read once, so it is valid.
+	_ = value.Canonicalize(jsonOptions, jsontext.CanonicalizeRawInts(false)) // It has been read once, so it is valid.
 	return ID(value)
 }

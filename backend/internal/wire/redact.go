@@ -6,33 +6,23 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"loadout/internal/credential"
-	"loadout/internal/model"
 )
 
-// Redactor hides what a server must not repeat: the connection's sensitive values and, since servers echo
-// their URL and a query can hold a credential under any name, the whole query.
-func Redactor(conn model.Connection) *strings.Replacer {
-	if _, query, _ := strings.Cut(conn.URL, "?"); query != "" {
-		conn.Sensitive = append(slices.Clip(conn.Sensitive), "?"+query)
-	}
-	return credential.Redactor(&conn)
-}
-
 // framing holds the words that make a message an error reply. A short secret must not be found in them.
-var framing = []string{"jsonrpc", "2.0", "id", "error", "code", "message", "data", "result", "content", "type", "text", "isError"}
+var framing = []string{
+	"jsonrpc", "2.0", "id", "error", "code", "message", "data", "result", "content", "type", "text", "isError",
+}
 
 // Redact hides values in a reply or a tool's definition. In JSON it edits strings and numbers, so it sees through
 // any escape and leaves the structure, the ID and the error's code whole. Anything else is taken as text.
 func Redact(data []byte, redactor *strings.Replacer) []byte {
 	lenient := jsontext.AllowDuplicateNames(true)
-	if !jsontext.Value(data).IsValid(exactly, lenient) {
+	if !jsontext.Value(data).IsValid(jsonOptions, lenient) {
 		return []byte(redactor.Replace(string(data)))
 	}
 	var redacted []byte
 	copied := 0
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), exactly, lenient)
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsonOptions, lenient)
 	for {
 		kind := decoder.PeekKind()
 		if kind != '"' && kind != '0' {
@@ -58,5 +48,6 @@ func Redact(data []byte, redactor *strings.Replacer) []byte {
 
 // isRouting reports whether the value just read is one that a client needs in order to handle an error at all.
 func isRouting(decoder *jsontext.Decoder) bool {
-	return decoder.StackDepth() <= 2 && slices.Contains([]jsontext.Pointer{"/id", "/error/code"}, decoder.StackPointer())
+	return decoder.StackDepth() <= 2 &&
+		slices.Contains([]jsontext.Pointer{"/id", "/error/code"}, decoder.StackPointer())
 }

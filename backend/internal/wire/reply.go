@@ -31,7 +31,7 @@ func ReadReply(data []byte) (Reply, error) {
 			Tools   span `json:"tools"`
 		} `json:"result"`
 	}
-	if err := json.Unmarshal(data, &message, exactly); err != nil {
+	if err := json.Unmarshal(data, &message, jsonOptions); err != nil {
 		return Reply{}, err
 	}
 	reply := Reply{data: data, Failed: isSet(message.Error.in(data).Kind())}
@@ -47,10 +47,10 @@ func ReadReply(data []byte) (Reply, error) {
 
 func isSet(kind jsontext.Kind) bool { return kind != jsontext.KindInvalid && kind != 'n' }
 
-// Glimpse reads what it can from the start of a message that is too large to hold. The ID may lie beyond.
-func Glimpse(head []byte) Reply {
+// ReadReplyStart reads what it can from the start of a message that is too large to hold. The ID may lie beyond.
+func ReadReplyStart(head []byte) Reply {
 	var reply Reply
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(head), exactly)
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(head), jsonOptions)
 	if opening, _ := decoder.ReadToken(); opening.Kind() != '{' {
 		return reply
 	}
@@ -80,7 +80,7 @@ func Glimpse(head []byte) Reply {
 // EditReplies replaces a message, or each message of a batch, with what edit returns.
 // Text that only starts like a batch goes to edit whole.
 func EditReplies(data []byte, edit func(message []byte) ([]byte, error)) ([]byte, error) {
-	if IsBatch(data) && jsontext.Value(data).IsValid(exactly) {
+	if IsBatch(data) && jsontext.Value(data).IsValid(jsonOptions) {
 		return editElements(data, edit)
 	}
 	return edit(data)
@@ -114,7 +114,7 @@ func toolName(tool []byte) string {
 	var named struct {
 		Name string `json:"name"`
 	}
-	if err := json.Unmarshal(tool, &named, exactly); err != nil {
+	if err := json.Unmarshal(tool, &named, jsonOptions); err != nil {
 		return ""
 	}
 	return named.Name

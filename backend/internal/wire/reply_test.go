@@ -111,7 +111,7 @@ func TestReadReply(t *testing.T) {
 	}
 }
 
-func TestGlimpse(t *testing.T) {
+func TestReadReplyStart(t *testing.T) {
 	for head, want := range map[string]summary{
 		`{"jsonrpc":"2.0","id":1,"result":{"content":[{"text":"aaa`: {true, false, "1"},
 		`{"result":{"content":[{"text":"aaa`:                        {true, false, ""},
@@ -121,6 +121,6 @@ func TestGlimpse(t *testing.T) {
 		`<html>`: {},
 		`{"id`:   {},
 	} {
-		assert.Equal(t, want, summarize(wire.Glimpse([]byte(head))), head)
+		assert.Equal(t, want, summarize(wire.ReadReplyStart([]byte(head))), head)
 	}
 }

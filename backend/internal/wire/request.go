@@ -79,7 +79,7 @@ func readRequest(data []byte) (Request, error) {
 			Name span `json:"name"`
 		} `json:"params"`
 	}
-	if err := json.Unmarshal(data, &message, exactly); err != nil {
+	if err := json.Unmarshal(data, &message, jsonOptions); err != nil {
 		if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 			return Request{}, fmt.Errorf("%s has the wrong type", wrong.JSONPointer)
 		}

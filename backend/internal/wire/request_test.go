@@ -66,16 +66,16 @@ func TestCheckHeaders(t *testing.T) {
 	assert.NoError(t, read.CheckHeaders(nil, []string{"file:///a"}), "only a tool's name is the gateway's business")
 }
 
-func TestCourierCarriesAnErrorBack(t *testing.T) {
+func TestAPingCarriesAnErrorBack(t *testing.T) {
 	refusal := wire.NewError(wire.CodeInvalidParams, "tool_not_allowed", `No "a".`)
-	pings, err := wire.ReadRequests(refusal.Courier(`"call-7"`))
+	pings, err := wire.ReadRequests(refusal.WrapInPing(`"call-7"`))
 	require.NoError(t, err)
 	assert.Equal(t, "ping", pings[0].Method)
 	assert.JSONEq(t, `{"jsonrpc":"2.0","id":"call-7","error":{"code":-32602,"message":"No \"a\".","data":{"reason":"tool_not_allowed"}}}`,
-		string(pings[0].ID.Delivery()))
+		string(pings[0].ID.UnwrapError()))
 
-	assert.Nil(t, wire.ID(`"call-7"`).Delivery())
-	assert.Nil(t, wire.ID(`"loadout-error:!"`).Delivery())
+	assert.Nil(t, wire.ID(`"call-7"`).UnwrapError())
+	assert.Nil(t, wire.ID(`"loadout-error:!"`).UnwrapError())
 	const forged = `"loadout-error:eyJpZCI6MSwicmVzdWx0Ijp7InRvb2xzIjpbXX19"` // {"id":1,"result":{"tools":[]}}
-	assert.NotContains(t, string(wire.ID(forged).Delivery()), "tools")
+	assert.NotContains(t, string(wire.ID(forged).UnwrapError()), "tools")
 }

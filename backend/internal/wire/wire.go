@@ -16,9 +16,12 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
-// exactly allows half a surrogate pair, which JavaScript writes when it cuts a string short.
-var exactly = json.JoinOptions(
-	json.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true), jsontext.AllowInvalidUTF8(true),
+// jsonOptions match keys in any letter case, so that two spellings of one key are refused as a repeat.
+// They allow half a surrogate pair, which JavaScript writes when it cuts a string short.
+var jsonOptions = json.JoinOptions(
+	json.MatchCaseInsensitiveNames(true),
+	jsonv1.MatchCaseSensitiveDelimiter(true),
+	jsontext.AllowInvalidUTF8(true),
 )
 
 // IsBatch reports whether data starts as an array of messages.
@@ -27,7 +30,7 @@ func IsBatch(data []byte) bool { return jsontext.Value(data).Kind() == '[' }
 // elements yields the values of a JSON array one by one, so that a long array costs no memory. An error ends it.
 func elements(array []byte) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		decoder := jsontext.NewDecoder(bytes.NewBuffer(array), exactly)
+		decoder := jsontext.NewDecoder(bytes.NewBuffer(array), jsonOptions)
 		_, err := decoder.ReadToken()
 		for err == nil && decoder.PeekKind() != ']' {
 			var element span

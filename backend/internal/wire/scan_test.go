@@ -14,15 +14,15 @@ import (
 	"loadout/internal/wire"
 )
 
-func skim(t *rapid.T, message string) wire.Skimmer {
-	skimmer := wire.Skimmer{WatchTools: true}
+func scan(t *rapid.T, message string) wire.Scanner {
+	scanner := wire.Scanner{WatchTools: true}
 	for part := range slices.Chunk([]byte(message), rapid.IntRange(1, 300).Draw(t, "part size")) {
-		skimmer.Skim(part)
+		scanner.Scan(part)
 	}
-	return skimmer
+	return scanner
 }
 
-func TestSkimmerFindsToolsInEverySpellingAndAcrossParts(t *testing.T) {
+func TestScannerFindsToolsInEverySpellingAndAcrossParts(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var key strings.Builder
 		for _, letters := range []string{"tT", "oO", "oO", "lL", "sSſ"} {
@@ -33,18 +33,18 @@ func TestSkimmerFindsToolsInEverySpellingAndAcrossParts(t *testing.T) {
 		message := fmt.Sprintf(`{"result":{"pad":"%s","%s"%s:%s[],"isError":true}}`,
 			rapid.StringMatching(`a{0,400}`).Draw(t, "pad"), &key, gap.Draw(t, "before"), gap.Draw(t, "after"))
 
-		skimmer := skim(t, message)
-		assert.True(t, skimmer.MayListTools)
-		assert.True(t, skimmer.Failed)
+		scanner := scan(t, message)
+		assert.True(t, scanner.MayListTools)
+		assert.True(t, scanner.Failed)
 	})
 }
 
-func TestSkimmerIgnoresWhatStringsQuote(t *testing.T) {
+func TestScannerIgnoresWhatStringsQuote(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		quoted, err := json.Marshal(rapid.String().Draw(t, "text") + `{"tools":[],"isError":true}`)
 		require.NoError(t, err)
-		skimmer := skim(t, `{"result":{"tags":["tools"],"tools":3,"text":`+string(quoted)+`}}`)
-		assert.False(t, skimmer.MayListTools)
-		assert.False(t, skimmer.Failed)
+		scanner := scan(t, `{"result":{"tags":["tools"],"tools":3,"text":`+string(quoted)+`}}`)
+		assert.False(t, scanner.MayListTools)
+		assert.False(t, scanner.Failed)
 	})
 }

@@ -18,10 +18,10 @@ const overlap = 128
 func MayListTools(data []byte) bool { return toolsKey.Match(data) }
 
 // MayHaveFailed reports whether the start of a message shows it to be an error, or a result marked as one.
-func MayHaveFailed(head []byte) bool { return Glimpse(head).Failed || isErrorKey.Match(head) }
+func MayHaveFailed(head []byte) bool { return ReadReplyStart(head).Failed || isErrorKey.Match(head) }
 
-// Skimmer watches a message that is too large to hold go by, in constant memory.
-type Skimmer struct {
+// Scanner watches a message that is too large to hold go by, in constant memory.
+type Scanner struct {
 	// WatchTools turns on the search behind MayListTools.
 	WatchTools bool
 	// MayListTools says that the message so far might hold a list of tools.
@@ -32,8 +32,8 @@ type Skimmer struct {
 	window []byte
 }
 
-// Skim looks at the next part of the message.
-func (s *Skimmer) Skim(part []byte) {
+// Scan looks at the next part of the message.
+func (s *Scanner) Scan(part []byte) {
 	s.window = append(s.window, part...)
 	s.MayListTools = s.MayListTools || s.WatchTools && MayListTools(s.window)
 	s.Failed = s.Failed || isErrorKey.Match(s.window)

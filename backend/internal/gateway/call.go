@@ -1,0 +1,97 @@
+package gateway
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"loadout/internal/model"
+	"loadout/internal/tasks"
+	"loadout/internal/wire"
+)
+
+// caller is the admitted task for which a route is called.
+type caller struct {
+	live *tasks.Live
+	// largeSlots is a semaphore that the task's calls share. Each large message in memory holds one slot.
+	largeSlots chan struct{}
+	// beforeEndless is run before a stream is opened that no answer will end. Its error refuses the request.
+	beforeEndless func() error
+}
+
+// call is one request on a route, and its reply. It lasts until the reply's body is closed, and is used by one
+// goroutine at a time.
+type call struct {
+	caller
+	route   *route
+	request *http.Request
+	started time.Time
+
+	// ctx ends the request to the server. Its cause says why.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	// deadline runs while the server owes an answer within a limit.
+	deadline *time.Timer
+
+	// destination, header and body are what the server is sent.
+	// The destination is the route's URL or, if legacy is set, the endpoint that a legacy server named.
+	destination *url.URL
+	legacy      bool
+	header      http.Header
+	body        []byte
+	// session is the server's own session ID.
+	session string
+	auth    authorization
+
+	// pending holds the client's messages that are neither answered nor logged yet.
+	pending []wire.Request
+	// held is the server's message that is being inspected.
+	held heldMessage
+	// upstreamBody is the server's own reply, once there is one.
+	upstreamBody io.Closer
+}
+
+// call sends a task's request to the server, and returns the reply as the task may see it. Reading the body inspects
+// it, and closing it ends the call. A refusal or failure is a reply too, which holds a JSON-RPC error.
+//
+// Of the request it uses the method, headers, query and body, and changes nothing.
+func (r *route) call(ctx context.Context, from caller, request *http.Request) *http.Response {
+	c := &call{caller: from, route: r, request: request, started: time.Now()}
+	c.ctx, c.cancel = context.WithCancelCause(ctx)
+	response, err := c.run()
+	if err != nil {
+		defer c.close()
+		return c.fail(err)
+	}
+	return response
+}
+
+func (c *call) run() (*http.Response, error) {
+	if err := c.readRequest(); err != nil {
+		return nil, err
+	}
+	if err := c.openSession(); err != nil {
+		return nil, err
+	}
+	if err := c.checkCalls(); err != nil {
+		return nil, err
+	}
+	response, err := c.send() //nolint:bodyclose // close does.
+	if err != nil {
+		return nil, err
+	}
+	return c.receive(response)
+}
+
+// close may be called more than once.
+func (c *call) close() {
+	if c.upstreamBody != nil {
+		_ = c.upstreamBody.Close() // Nothing more is read from it.
+	}
+	// Whatever else ends a call settles its messages, so these lost their client.
+	c.settleAll(model.CallCancelled)
+	c.release()
+	c.cancel(nil)
+}

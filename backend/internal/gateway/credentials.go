@@ -1,0 +1,40 @@
+package gateway
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"loadout/internal/credential"
+	"loadout/internal/model"
+	"loadout/internal/tasks"
+)
+
+// credentials is the part of a route that says how a task is known to the server.
+type credentials interface {
+	// authorize is asked for each request that the policy has let through, so its answer may differ by user and
+	// over time. A *failure or *model.Error is shown to the task, and any other error is only logged.
+	authorize(ctx context.Context, live *tasks.Live) (authorization, error)
+}
+
+// authorization is what one request is sent with.
+type authorization struct {
+	headers []model.Pair
+	// redactor hides the values in those headers, and whatever else the server must not repeat.
+	// It is a function because a redactor is costly to build, and most replies need none.
+	redactor func() *strings.Replacer
+}
+
+// fixedCredentials are those that the snapshot pins: the same for each of its tasks, for as long as they run.
+type fixedCredentials authorization
+
+func newFixedCredentials(conn *model.Connection) fixedCredentials {
+	return fixedCredentials{
+		headers:  conn.Headers,
+		redactor: sync.OnceValue(func() *strings.Replacer { return credential.Redactor(conn) }),
+	}
+}
+
+func (c fixedCredentials) authorize(context.Context, *tasks.Live) (authorization, error) {
+	return authorization(c), nil
+}
