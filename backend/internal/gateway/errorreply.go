@@ -33,7 +33,8 @@ func (c *call) receiveError(response *http.Response, body io.Reader) (io.Reader,
 	case status/100 == 4:
 		// This stays text: clients know a lost session or an older server by the lack of a JSON-RPC error.
 		c.settleAll(model.CallFailed)
-		redacted = []byte(serverFailure(c.route.ref, "upstream_error", "answered %s", quote(status, redacted)).message + "\n")
+		f := serverFailure(c.route.ref, "upstream_error", "answered %s", quote(status, redacted))
+		redacted = []byte(f.message + "\n")
 		response.Header.Set("Content-Type", "text/plain; charset=utf-8")
 	default:
 		return nil, serverFailure(c.route.ref, "upstream_error", "answered %s", quote(status, redacted))

@@ -56,7 +56,8 @@ var (
 
 	errShuttingDown = &failure{
 		status: http.StatusServiceUnavailable, code: wire.CodeInternal, reason: "shutting_down",
-		message: "This Loadout replica is shutting down. Connect again.", outcome: model.CallCancelled, interrupts: true,
+		message: "This Loadout replica is shutting down. " +
+			"Connect again.", outcome: model.CallCancelled, interrupts: true,
 	}
 	errHungUp = &failure{
 		status: http.StatusBadRequest, code: wire.CodeInvalidRequest, reason: "cancelled",

@@ -65,7 +65,8 @@ func Serve(t testing.TB, handler http.Handler) string {
 func (l *Loadout) save(spec model.ServerSpec) {
 	l.t.Helper()
 	spec.Name = ref
-	spec.Headers = append(slices.Clip(spec.Headers), model.Row{Name: "Authorization", Prefix: "Bearer ", Secret: "token"})
+	bearer := model.Row{Name: "Authorization", Prefix: "Bearer ", Secret: "token"}
+	spec.Headers = append(slices.Clip(spec.Headers), bearer)
 	if l.saved {
 		l.Admin.Must(http.StatusOK, "PUT "+serverPath, spec)
 	} else {

@@ -22,17 +22,17 @@ type Showcase struct {
 
 // NewShowcase returns a Showcase.
 func NewShowcase() *Showcase {
-	s := &Showcase{cancelled: make(chan struct{}, 1), Server: mcp.NewServer(&mcp.Implementation{Name: "showcase", Version: "1"}, &mcp.ServerOptions{
+	server := mcp.NewServer(&mcp.Implementation{Name: "showcase", Version: "1"}, &mcp.ServerOptions{
 		PageSize:           2,
 		SubscribeHandler:   func(context.Context, *mcp.SubscribeRequest) error { return nil },
 		UnsubscribeHandler: func(context.Context, *mcp.UnsubscribeRequest) error { return nil },
-	})}
-	s.AddResource(&mcp.Resource{URI: WatchedURI, Name: "watched"}, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: WatchedURI, Text: "content"}}}, nil
 	})
+	s := &Showcase{Server: server, cancelled: make(chan struct{}, 1)}
+	s.AddResource(&mcp.Resource{URI: WatchedURI, Name: "watched"}, readWatched)
 	s.DescribeEcho("Repeats its arguments.")
 	for name, handler := range map[string]mcp.ToolHandler{
-		"fail": fail, "elicit": elicit, "sample": sample, "resume": resume, "wait": s.wait, "was_cancelled": s.wasCancelled, "touch": s.touch,
+		"fail": fail, "elicit": elicit, "sample": sample, "resume": resume,
+		"wait": s.wait, "was_cancelled": s.wasCancelled, "touch": s.touch,
 	} {
 		s.add(name, "", handler)
 	}
@@ -46,7 +46,9 @@ func (s *Showcase) Stateful() http.Handler {
 
 // Stateless serves 2026-07-28 too, in event streams or plain JSON.
 func (s *Showcase) Stateless(plainJSON bool) http.Handler {
-	return mcp.NewStreamableHTTPHandler(s.server, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: plainJSON, PropagateRequestCancellation: true})
+	return mcp.NewStreamableHTTPHandler(s.server, &mcp.StreamableHTTPOptions{
+		Stateless: true, JSONResponse: plainJSON, PropagateRequestCancellation: true,
+	})
 }
 
 // Legacy serves the sse transport.
@@ -62,7 +64,12 @@ func (s *Showcase) DescribeEcho(description string) {
 func (s *Showcase) server(*http.Request) *mcp.Server { return s.Server }
 
 func (s *Showcase) add(name, description string, handler mcp.ToolHandler) {
-	s.AddTool(&mcp.Tool{Name: name, Description: description, InputSchema: json.RawMessage(`{"type":"object"}`)}, handler)
+	schema := json.RawMessage(`{"type":"object"}`)
+	s.AddTool(&mcp.Tool{Name: name, Description: description, InputSchema: schema}, handler)
+}
+
+func readWatched(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: WatchedURI, Text: "content"}}}, nil
 }
 
 func say(text string) *mcp.CallToolResult {
@@ -82,7 +89,8 @@ func elicit(_ context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, 
 		return say("hello " + name), nil
 	}
 	schema := json.RawMessage(`{"type":"object","properties":{"name":{"type":"string"}}}`)
-	return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"who": &mcp.ElicitParams{Message: "Who?", RequestedSchema: schema}}}, nil
+	question := &mcp.ElicitParams{Message: "Who?", RequestedSchema: schema}
+	return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"who": question}}, nil
 }
 
 //nolint:staticcheck // Sampling is deprecated, and servers still use it.
@@ -90,7 +98,8 @@ func sample(_ context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, 
 	if answer, ok := call.Params.InputResponses["idea"].(*mcp.CreateMessageWithToolsResult); ok {
 		return &mcp.CallToolResult{Content: answer.Content}, nil
 	}
-	question := &mcp.CreateMessageParams{MaxTokens: 9, Messages: []*mcp.SamplingMessage{{Role: "user", Content: &mcp.TextContent{Text: "Any idea?"}}}}
+	message := &mcp.SamplingMessage{Role: "user", Content: &mcp.TextContent{Text: "Any idea?"}}
+	question := &mcp.CreateMessageParams{MaxTokens: 9, Messages: []*mcp.SamplingMessage{message}}
 	return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"idea": question}}, nil
 }
 
@@ -102,7 +111,9 @@ func resume(_ context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, 
 
 // wait reports progress, and then waits to be cancelled.
 func (s *Showcase) wait(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	progress := &mcp.ProgressNotificationParams{ProgressToken: call.Params.GetProgressToken(), Progress: 1, Message: "waiting"}
+	progress := &mcp.ProgressNotificationParams{
+		ProgressToken: call.Params.GetProgressToken(), Progress: 1, Message: "waiting",
+	}
 	if err := call.Session.NotifyProgress(ctx, progress); err != nil {
 		return nil, err
 	}

@@ -39,7 +39,8 @@ func (t *Task) Revoke() { t.Loadout.Admin.Must(http.StatusOK, "POST /tasks/"+t.I
 func (t *Task) AssertCalls(want ...string) {
 	t.Loadout.t.Helper()
 	var got []string
-	for deadline := time.Now().Add(Patience); len(got) < len(want) && time.Now().Before(deadline); time.Sleep(5 * Tick) {
+	deadline := time.Now().Add(Patience)
+	for ; len(got) < len(want) && time.Now().Before(deadline); time.Sleep(5 * Tick) {
 		got = nil
 		for _, call := range servertest.Get[model.Page[model.Call]](t.Loadout.Admin, "/tasks/"+t.ID+"/calls").Items {
 			assert.Equal(t.Loadout.t, ref, call.Server)
@@ -70,7 +71,8 @@ func (t *Task) Connect(options *mcp.ClientOptions) Session {
 	if t.transport == model.SSE {
 		transport = &mcp.SSEClientTransport{Endpoint: t.URL, HTTPClient: client}
 	}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, options).Connect(test.Context(), transport, nil)
+	agent := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, options)
+	session, err := agent.Connect(test.Context(), transport, nil)
 	require.NoError(test, err)
 	test.Cleanup(func() { _ = session.Close() }) // The test's context may have ended it.
 	return Session{session, t}

@@ -11,10 +11,13 @@ import (
 var (
 	bridgePattern = regexp.MustCompile(`(^|[/\\])mcp-remote(@[\w.^~-]+|\.cmd)?$`)
 	// launcherPattern matches the words that may stand before the bridge and do nothing but start it.
-	launcherPattern = regexp.MustCompile(`(?i)(^|[/\\])(npx|bunx|pnpx|pnpm|yarn|cmd)(\.cmd|\.exe)?$|^(dlx|/c|-y|--yes|-q|--quiet)$`)
-	bridgeVariable  = regexp.MustCompile(`\$\{\w+\}`)
+	launcherPattern = regexp.MustCompile(
+		`(?i)(^|[/\\])(npx|bunx|pnpx|pnpm|yarn|cmd)(\.cmd|\.exe)?$|^(dlx|/c|-y|--yes|-q|--quiet)$`)
+	bridgeVariable = regexp.MustCompile(`\$\{\w+\}`)
 
-	bridgeTransports = map[string]model.Transport{"http-only": model.HTTP, "http-first": "", "sse-only": model.SSE, "sse-first": model.SSE}
+	bridgeTransports = map[string]model.Transport{
+		"http-only": model.HTTP, "http-first": "", "sse-only": model.SSE, "sse-first": model.SSE,
+	}
 )
 
 // unwrapBridge reads "npx mcp-remote URL --header …" as the remote server behind it, so that the
@@ -28,7 +31,9 @@ func (d *draft) unwrapBridge(words []string, env value) bool {
 	if call.address == "" {
 		return false
 	}
-	d.notef("transport", noteConverted, "mcp-remote was replaced by the remote server behind it. If it signed in with OAuth, give the server a token in a header.")
+	d.notef("transport", noteConverted,
+		"mcp-remote was replaced by the remote server behind it. "+
+			"If it signed in with OAuth, give the server a token in a header.")
 	d.setAddress(call.address, call.transport)
 
 	// The bridge fills ${NAME} in a header from its own environment.
@@ -36,14 +41,15 @@ func (d *draft) unwrapBridge(words []string, env value) bool {
 	d.eachText(env, func(name, text string) { values[name] = text })
 	for _, header := range call.headers {
 		name, text, _ := strings.Cut(header, ":")
-		d.setHeader(strings.TrimSpace(name), bridgeVariable.ReplaceAllStringFunc(strings.TrimSpace(text), func(match string) string {
+		text = bridgeVariable.ReplaceAllStringFunc(strings.TrimSpace(text), func(match string) string {
 			variable := match[len("${") : len(match)-len("}")]
 			if text, ok := values[variable]; ok && d.file.mayCopy(text) {
 				used[variable] = true
 				return text
 			}
 			return match
-		}))
+		})
+		d.setHeader(strings.TrimSpace(name), text)
 	}
 	for _, member := range env.members() {
 		if !used[member.key] {

@@ -48,8 +48,9 @@ func (d *draft) reviewEmbedded(field, text string, isDetected bool) {
 	case examplePattern.MatchString(text):
 		d.notef(field, notePlaceholder, "This looks like an example. Replace it with the real value.")
 	case isDetected || credential.Detect("", text) == credential.Likely:
-		d.notef(field, noteCredential, "This seems to hold a credential, and anyone who can see the server can read it. "+
-			"Move it to a stored secret, which an env or header row can name.")
+		d.notef(field, noteCredential,
+			"This seems to hold a credential, and anyone who can see the server can read it. "+
+				"Move it to a stored secret, which an env or header row can name.")
 	}
 }
 
@@ -61,11 +62,17 @@ func (d *draft) reviewLiteral(field string, list model.RowList, row model.Row, s
 	switch text := row.Value[len(prefix):]; {
 	case strings.TrimSpace(text) == "":
 	case examplePattern.MatchString(text):
-		d.notef(field, notePlaceholder, "The value of %.80s looks like an example. Replace it with the real one, a host variable or a stored secret.", row.Name)
+		d.notef(field, notePlaceholder,
+			"The value of %.80s looks like an example. "+
+				"Replace it with the real one, a host variable or a stored secret.", row.Name)
 	case credential.Detect(row.Name, row.Value) != credential.Unlikely:
 		secret := secrets.distinct(cmp.Or(model.Fold(slug(secretStem(d.Server.Name, row.Name), "_")), "secret"))
-		d.Credentials = append(d.Credentials, model.ImportedCredential{List: list, Slot: row.Name, Secret: secret, Prefix: prefix})
-		d.notef(field, noteCredential, "%.80s looks like a credential, and anyone who can see the server can read it. Keep it as the stored secret %s.", row.Name, secret)
+		d.Credentials = append(d.Credentials, model.ImportedCredential{
+			List: list, Slot: row.Name, Secret: secret, Prefix: prefix,
+		})
+		d.notef(field, noteCredential,
+			"%.80s looks like a credential, and anyone who can see the server can read it. "+
+				"Keep it as the stored secret %s.", row.Name, secret)
 	}
 }
 

@@ -59,7 +59,10 @@ func (f *file) decodeJSON(before, after string) (value, error) {
 	if line == 1 {
 		column -= len(before)
 	}
-	cause := cmp.Or(errors.Unwrap(err), err).Error()
+	cause := err.Error()
+	if inner := errors.Unwrap(err); inner != nil {
+		cause = inner.Error()
+	}
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		cause = "the file ends too early; look for an unclosed bracket, quote or comment"

@@ -88,7 +88,8 @@ func (d *draft) readTimeout(e *entry) {
 	}
 	d.Server.StartupTimeoutSeconds = int(math.Ceil(min(seconds, model.MaxStartupSeconds)))
 	if seconds > model.MaxStartupSeconds {
-		d.notef("startupTimeoutSeconds", noteConverted, "%s was lowered to the limit of %d seconds.", timeout.key, model.MaxStartupSeconds)
+		d.notef("startupTimeoutSeconds", noteConverted,
+			"%s was lowered to the limit of %d seconds.", timeout.key, model.MaxStartupSeconds)
 	}
 }
 
@@ -103,7 +104,8 @@ func (d *draft) readTools(e *entry) {
 	switch {
 	case !hasAllowList && len(denied) == 0:
 	case d.Server.Transport == model.Stdio:
-		d.dropf(cmp.Or(deny.key, allow.key), "only the gateway can filter tools, and a stdio server does not pass through it")
+		d.dropf(cmp.Or(deny.key, allow.key),
+			"only the gateway can filter tools, and a stdio server does not pass through it")
 		d.disable(unfiltered + " Enable it if that is acceptable.")
 	case !hasAllowList:
 		d.dropf(deny.key, "Loadout lists the tools to allow, not those to refuse")
@@ -115,7 +117,9 @@ func (d *draft) readTools(e *entry) {
 			}
 		}
 		if len(d.Server.Tools) == 0 {
-			d.disable("The file allows none of this server's tools, so it is disabled: in Loadout an empty list allows them all.")
+			d.disable(
+				"The file allows none of this server's tools, so it is disabled: " +
+					"in Loadout an empty list allows them all.")
 		}
 	}
 }
@@ -143,9 +147,11 @@ func (d *draft) noteLeftovers(e *entry) {
 			d.dropf(member.key, "the key is set again further down")
 		case member.isFalse() && (key == "trust" || reasons[key] != ""):
 		case key == "trust":
-			d.notef("", noteUntrusted, "trust was left out: only a global admin can trust a server, and tool approvals stay with the agent.")
+			d.notef("", noteUntrusted,
+				"trust was left out: only a global admin can trust a server, and tool approvals stay with the agent.")
 		default:
-			d.dropf(member.key, "%s", cmp.Or(reasons[key], "Loadout has no such setting for a "+string(d.Server.Transport)+" server"))
+			noSetting := "Loadout has no such setting for a " + string(d.Server.Transport) + " server"
+			d.dropf(member.key, "%s", cmp.Or(reasons[key], noSetting))
 		}
 	}
 }

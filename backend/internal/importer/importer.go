@@ -38,7 +38,8 @@ func Parse(filename, content string) (model.ImportPreview, error) {
 }
 
 func tooLarge(format string, args ...any) error {
-	return model.Errorf(model.KindTooLarge, "too_large", "The file %s. Import a part of it.", fmt.Sprintf(format, args...))
+	return model.Errorf(model.KindTooLarge, "too_large",
+		"The file %s. Import a part of it.", fmt.Sprintf(format, args...))
 }
 
 // file is the state of one import.
@@ -54,7 +55,12 @@ type file struct {
 }
 
 func newFile(name, content string) *file {
-	return &file{name: fmt.Sprintf("%.256s", name), content: content, variables: map[string]string{}, variableNames: newNamer("_")}
+	return &file{
+		name:          fmt.Sprintf("%.256s", name),
+		content:       content,
+		variables:     map[string]string{},
+		variableNames: newNamer("_"),
+	}
 }
 
 // add starts a server. Its name is made valid and distinct once all are known.

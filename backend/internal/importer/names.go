@@ -62,7 +62,9 @@ func nameServers(drafts []*draft) {
 	}
 	for _, d := range drafts {
 		if d.Server.Name != d.SourceName {
-			d.notef("name", noteRenamed, "%.80q was renamed %s: a name is 1 to %d letters, digits, '-' and '_', and unique whatever the letter case.",
+			d.notef("name", noteRenamed,
+				"%.80q was renamed %s: a name is 1 to %d letters, digits, '-' and '_', "+
+					"and unique whatever the letter case.",
 				d.SourceName, d.Server.Name, model.MaxNameBytes)
 		}
 	}

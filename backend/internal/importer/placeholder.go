@@ -23,12 +23,13 @@ const (
 )
 
 var (
-	placeholderPattern = regexp.MustCompile(`\$\{\{[^{}]*\}\}|\$\{[^{}]*\}|\{(?:env|file):[^{}]*\}|\$[A-Za-z_]\w*|%[A-Z_]{3,}%`)
+	placeholderPattern = regexp.MustCompile(
+		`\$\{\{[^{}]*\}\}|\$\{[^{}]*\}|\{(?:env|file):[^{}]*\}|\$[A-Za-z_]\w*|%[A-Z_]{3,}%`)
 
 	// clientVariables look like the host's, but only the client knows their values.
 	clientVariables = []string{
-		"workspaceFolder", "workspaceFolderBasename", "workspaceRoot", "workspacePath", "extensionPath", "pathSeparator",
-		"cwd", "file", "fileDirname", "relativeFile", "execPath", "__dirname",
+		"workspaceFolder", "workspaceFolderBasename", "workspaceRoot", "workspacePath", "extensionPath",
+		"pathSeparator", "cwd", "file", "fileDirname", "relativeFile", "execPath", "__dirname",
 		"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR",
 	}
 )
@@ -89,7 +90,8 @@ func (p *placeholder) readBraces() {
 	}
 }
 
-// setRow sets a row from a client's text. One placeholder becomes a reference, and the text around it the prefix and suffix.
+// setRow sets a row from a client's text.
+// One placeholder becomes a reference, and the text around it the prefix and suffix.
 func (d *draft) setRow(list model.RowList, name, text string) {
 	row, field := d.row(list, name)
 	found := d.placeholders(text)
@@ -106,7 +108,9 @@ func (d *draft) setRow(list model.RowList, name, text string) {
 		d.keep(field, found[0], "Replace it with its value, a host variable or a stored secret.")
 	}
 	if !row.IsLiteral() {
-		d.notef(field, noteCheck, "The value of %.80s starts with env:, which Loadout reads as a host variable and the file's client does not.", name)
+		d.notef(field, noteCheck,
+			"The value of %.80s starts with env:, "+
+				"which Loadout reads as a host variable and the file's client does not.", name)
 	}
 }
 
@@ -116,11 +120,15 @@ func (d *draft) variableOf(p placeholder, field string) string {
 	switch {
 	case p.input != "":
 		variable = d.file.variableFor(p.input)
-		d.notef(field, noteConverted, "Loadout does not prompt, so %.80s now reads the host variable %s. Set it, or choose a stored secret.", p.label, variable)
+		d.notef(field, noteConverted,
+			"Loadout does not prompt, so %.80s now reads the host variable %s. Set it, or choose a stored secret.",
+			p.label, variable)
 	case p.hasDefault:
-		d.notef(field, noteDropped, "The default in %.80s was left out: the server is not ready until %s is set.", p.label, variable)
+		d.notef(field, noteDropped,
+			"The default in %.80s was left out: the server is not ready until %s is set.", p.label, variable)
 	case d.dialect == codex, p.bare && d.dialect == unknown:
-		d.notef(field, noteConverted, "%.80s now reads the host variable %s, though not every client would expand it.", p.label, variable)
+		d.notef(field, noteConverted,
+			"%.80s now reads the host variable %s, though not every client would expand it.", p.label, variable)
 	}
 	return variable
 }
@@ -129,7 +137,9 @@ func (d *draft) variableOf(p placeholder, field string) string {
 func (d *draft) keep(field string, p placeholder, remedy string) {
 	// What is only perhaps a placeholder may still be a credential, and is not to be quoted.
 	if p.bare && p.variable == "" {
-		d.notef(field, notePlaceholder, "A $ and a name were kept as typed, and Loadout expands nothing. If they stand for a variable, use a reference in a row.")
+		d.notef(field, notePlaceholder,
+			"A $ and a name were kept as typed, and Loadout expands nothing. "+
+				"If they stand for a variable, use a reference in a row.")
 		return
 	}
 	d.pending[field] = true

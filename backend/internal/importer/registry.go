@@ -42,7 +42,8 @@ func (f *file) readListing(listing value) {
 			d.dropf("description", "it is too long")
 		}
 		if ways > 1 {
-			d.notef("", noteAlternative, "This is one of %d ways to reach %s. Save only the one that you want.", ways, source)
+			d.notef("", noteAlternative,
+				"This is one of %d ways to reach %s. Save only the one that you want.", ways, source)
 		}
 		return listed{d, stem}
 	}
@@ -53,14 +54,16 @@ func (f *file) readListing(listing value) {
 		add(registryOf(pack)).readPackage(pack)
 	}
 	if ways == 0 {
-		add("").notef("", noteCheck, "The listing has no remotes and no packages, so it does not say how to reach the server.")
+		add("").notef("", noteCheck,
+			"The listing has no remotes and no packages, so it does not say how to reach the server.")
 	}
 }
 
 // listedName shortens io.github.acme/docs to docs, and com.acme/mcp, which says nothing, to acme.
 func listedName(source string) string {
 	namespace, name := path.Split(source)
-	if owner := strings.TrimPrefix(path.Ext(strings.TrimSuffix(namespace, "/")), "."); owner != "" && (name == "mcp" || name == "mcp-server" || name == "server") {
+	owner := strings.TrimPrefix(path.Ext(strings.TrimSuffix(namespace, "/")), ".")
+	if owner != "" && (name == "mcp" || name == "mcp-server" || name == "server") {
 		return owner
 	}
 	return name
@@ -108,7 +111,9 @@ func (l listed) readRow(list model.RowList, name string, input value) bool {
 			advice += "; the listing does not require it, so you may remove the row instead"
 		}
 		field := model.RowField{List: list, Index: l.rows[slot{list, list.Slot(name)}]}.String() + ".value"
-		l.notef(field, noteConverted, "%.80s reads the host variable %s. %s. %.300s", name, found[0].variable, advice, input.get("description").text)
+		l.notef(field, noteConverted,
+			"%.80s reads the host variable %s. %s. %.300s",
+			name, found[0].variable, advice, input.get("description").text)
 	}
 	return true
 }
@@ -129,8 +134,8 @@ var listedVariable = regexp.MustCompile(`\$?\{[\w.-]+\}`)
 func (l listed) fill(text string, variables value, whole string) string {
 	defaults := map[string]string{}
 	for _, variable := range variables.members() {
-		if given := cmp.Or(variable.get("value").text, variable.get("default").text); !variable.get("isSecret").isTrue() {
-			defaults[variable.key] = given
+		if !variable.get("isSecret").isTrue() {
+			defaults[variable.key] = cmp.Or(variable.get("value").text, variable.get("default").text)
 		}
 	}
 	return listedVariable.ReplaceAllStringFunc(text, func(match string) string {

@@ -35,7 +35,9 @@ func (l listed) readPackage(pack value) {
 	identifier := cmp.Or(pack.get("identifier").text, pack.get("name").text)
 	if transport := pack.get("transport"); transport.has("url") {
 		l.readRemote(transport)
-		l.notef("", noteDropped, "The package %.200s serves HTTP, and Loadout does not start it. Run it yourself, with its arguments and variables, at this URL.", identifier)
+		l.notef("", noteDropped,
+			"The package %.200s serves HTTP, and Loadout does not start it. "+
+				"Run it yourself, with its arguments and variables, at this URL.", identifier)
 		return
 	}
 	l.Server.Transport = model.Stdio
@@ -44,7 +46,9 @@ func (l listed) readPackage(pack value) {
 		l.readCommand(pack, identifier, run)
 		return
 	}
-	l.notef("command", noteDropped, "Loadout cannot start the %.80s package %.200q. Install it on the task's host, and enter its command.", registryOf(pack), identifier)
+	l.notef("command", noteDropped,
+		"Loadout cannot start the %.80s package %.200q. Install it on the task's host, and enter its command.",
+		registryOf(pack), identifier)
 	l.readVariables(pack)
 	l.Server.Args = l.arguments(pack.get("packageArguments"), false)
 }
@@ -53,11 +57,13 @@ func (l listed) readCommand(pack value, identifier string, run runner) {
 	isImage := isContainerRuntime(run.command)
 	l.Server.Command = run.command
 	if hint := pack.get("runtimeHint").text; hint != "" && hint != run.command {
-		l.notef("command", noteCheck, "The listing suggests %.80s; the command line was written for %s.", hint, run.command)
+		l.notef("command", noteCheck,
+			"The listing suggests %.80s; the command line was written for %s.", hint, run.command)
 	}
 	if home := pack.get("registryBaseUrl").text; home != "" && model.Origin(home) != run.home {
 		// The same name in the usual registry may be somebody else's package.
-		l.disable("The package is in the registry " + model.Origin(home) + ". Point the command at it, then enable the server.")
+		l.disable("The package is in the registry " + model.Origin(home) + ". " +
+			"Point the command at it, then enable the server.")
 	}
 
 	options := l.arguments(pack.get("runtimeArguments"), isImage)
@@ -75,10 +81,12 @@ func (l listed) readCommand(pack value, identifier string, run runner) {
 			l.Server.Args = append(l.Server.Args, "-e", name)
 		}
 	}
-	if version := pack.get("version").text; version != "" && (!isImage || !strings.Contains(path.Base(identifier), ":")) {
+	version := pack.get("version").text
+	if version != "" && (!isImage || !strings.Contains(path.Base(identifier), ":")) {
 		identifier += run.pin + version
 	}
-	l.Server.Args = slices.Concat(l.Server.Args, []string{identifier}, run.trailer, l.arguments(pack.get("packageArguments"), false))
+	packageArgs := l.arguments(pack.get("packageArguments"), false)
+	l.Server.Args = slices.Concat(l.Server.Args, []string{identifier}, run.trailer, packageArgs)
 }
 
 // readVariables returns the names of the rows that it added.
@@ -115,7 +123,8 @@ func (l listed) argument(option string, input value) (words []string) {
 	}
 	label := cmp.Or(input.get("valueHint").text, option, "argument")
 	text, given := l.givenValue(input, "")
-	isSwitch := option != "" && !input.has("valueHint") && (!input.has("format") || input.get("format").text == "boolean")
+	mayBeBoolean := !input.has("format") || input.get("format").text == "boolean"
+	isSwitch := option != "" && !input.has("valueHint") && mayBeBoolean
 	switch required := input.get("isRequired").isTrue(); {
 	case given:
 		return append(words, text)

@@ -36,7 +36,8 @@ var commandLinePattern = regexp.MustCompile(`^[\w.-]+\s`)
 
 func (d *draft) reviewCommand() {
 	if commandLinePattern.MatchString(d.Server.Command) {
-		d.notef("command", noteCheck, "The command holds a space, and Loadout never splits it. Move its arguments to args.")
+		d.notef("command", noteCheck,
+			"The command holds a space, and Loadout never splits it. Move its arguments to args.")
 	}
 	if !isContainerRuntime(d.Server.Command) {
 		return
@@ -44,8 +45,10 @@ func (d *draft) reviewCommand() {
 	// A client hands its whole environment to docker; Loadout hands on only the rows.
 	for i := 1; i < len(d.Server.Args); i++ {
 		name := d.Server.Args[i]
-		if _, set := d.rows[slot{model.EnvRows, name}]; !set && isEnvOption(d.Server.Args[i-1]) && model.IsVariable(name) {
-			d.notef(model.Index("args", i), noteCheck, "The container expects %s, which no env row sets. Add a row with the value env:%[1]s.", name)
+		_, set := d.rows[slot{model.EnvRows, name}]
+		if !set && isEnvOption(d.Server.Args[i-1]) && model.IsVariable(name) {
+			d.notef(model.Index("args", i), noteCheck,
+				"The container expects %s, which no env row sets. Add a row with the value env:%[1]s.", name)
 		}
 	}
 }
@@ -63,6 +66,8 @@ func (d *draft) reviewAddress() {
 	}
 	address, _ := netip.ParseAddr(parsed.Hostname()) // A name gives the zero address, which is neither.
 	if model.Fold(parsed.Hostname()) == "localhost" || address.IsLoopback() || address.IsUnspecified() {
-		d.notef("url", noteCheck, "Through the gateway this address is Loadout's own host, and needs trust. For a server beside the task, set delivery to direct.")
+		d.notef("url", noteCheck,
+			"Through the gateway this address is Loadout's own host, and needs trust. "+
+				"For a server beside the task, set delivery to direct.")
 	}
 }

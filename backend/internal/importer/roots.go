@@ -111,7 +111,8 @@ func isServer(entry value) bool {
 	if transports[word] != "" {
 		return true
 	}
-	return word != "command" && slices.ContainsFunc([]string{"command", "url", "httpUrl", "serverUrl"}, func(key string) bool {
+	addressKeys := []string{"command", "url", "httpUrl", "serverUrl"}
+	return word != "command" && slices.ContainsFunc(addressKeys, func(key string) bool {
 		address := entry.get(key)
 		return address.kind == scalar || address.kind == list
 	})

@@ -72,7 +72,9 @@ func (d *draft) readRemote(e *entry, transport model.Transport) {
 	}
 	d.setAddress(d.optional(address), transport)
 	d.eachText(e.take("headers", "http_headers"), d.setHeader)
-	d.eachText(e.take("env_http_headers"), func(name, variable string) { d.setReference(model.HeaderRows, name, variable) })
+	d.eachText(e.take("env_http_headers"), func(name, variable string) {
+		d.setReference(model.HeaderRows, name, variable)
+	})
 	if token := d.optional(e.take("bearer_token")); token != "" {
 		d.setHeader("Authorization", "Bearer "+token)
 	}
@@ -88,9 +90,11 @@ func (d *draft) setAddress(address string, transport model.Transport) {
 		return
 	}
 	d.Server.Transport = model.HTTP
-	if parsed, err := url.Parse(d.Server.URL); err == nil && strings.HasSuffix(strings.TrimSuffix(parsed.Path, "/"), "/sse") {
+	parsed, err := url.Parse(d.Server.URL)
+	if err == nil && strings.HasSuffix(strings.TrimSuffix(parsed.Path, "/"), "/sse") {
 		d.Server.Transport = model.SSE
-		d.notef("transport", noteCheck, "The file names no transport; sse was chosen because the URL ends in /sse. A connection test will tell.")
+		d.notef("transport", noteCheck,
+			"The file names no transport; sse was chosen because the URL ends in /sse. A connection test will tell.")
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"loadout/internal/model"
 )
 
-// failure is a diagnosis. Whatever its message quotes has been through the censor.
+// failure is a diagnosis. Whatever its message quotes has been through the sanitizer.
 type failure struct {
 	code    model.TestCode
 	message string
@@ -37,42 +37,54 @@ func (f *failure) mayBeTransport() bool {
 	return slices.Contains([]model.TestCode{model.TestNotMCP, model.TestServerError, model.TestTimeout}, f.code)
 }
 
-var cancelled = &failure{code: model.TestTimeout, message: "The test was cancelled before the server had answered.", remedy: "Test again."}
+var cancelled = &failure{
+	code:    model.TestTimeout,
+	message: "The test was cancelled before the server had answered.",
+	remedy:  "Test again.",
+}
 
 func notMCP(message string) *failure {
 	return &failure{
 		code: model.TestNotMCP, message: message,
-		remedy: "Check that this is the MCP server itself, and not a web page or a sign-in proxy. A URL usually ends in /mcp, or /sse for sse.",
+		remedy: "Check that this is the MCP server itself, and not a web page or a sign-in proxy. " +
+			"A URL usually ends in /mcp, or /sse for sse.",
 	}
 }
 
 func serverError(message string) *failure {
-	return &failure{code: model.TestServerError, message: message, remedy: "Look for the cause in the server's own log, then test again."}
+	return &failure{
+		code: model.TestServerError, message: message,
+		remedy: "Look for the cause in the server's own log, then test again.",
+	}
 }
 
 func (t target) refusal(refusal *jsonrpc.Error) *failure {
-	f := serverError(fmt.Sprintf("The server answered with MCP error %d: %s", refusal.Code, t.censor.excerpt(refusal.Message)))
+	quote := t.sanitizer.excerpt(refusal.Message)
+	f := serverError(fmt.Sprintf("The server answered with MCP error %d: %s", refusal.Code, quote))
 	f.wrongRevision = refusesRevision(refusal)
 	return f
 }
 
 func unknownRevision(revision string) *failure {
 	return &failure{
-		code: model.TestNotMCP, message: fmt.Sprintf("The server speaks protocol revision %q, which Loadout does not know.", revision),
-		remedy: "Upgrade Loadout, or use a version of the server that speaks a published revision.",
+		code:    model.TestNotMCP,
+		message: fmt.Sprintf("The server speaks protocol revision %q, which Loadout does not know.", revision),
+		remedy:  "Upgrade Loadout, or use a version of the server that speaks a published revision.",
 	}
 }
 
 func wrongTransport(saved, spoken model.Transport) *failure {
 	return &failure{
-		code: model.TestWrongTransport, message: fmt.Sprintf("This URL serves MCP over %s, not %s.", spoken, saved),
-		remedy: fmt.Sprintf("Change the transport to %s.", spoken),
+		code:    model.TestWrongTransport,
+		message: fmt.Sprintf("This URL serves MCP over %s, not %s.", spoken, saved),
+		remedy:  fmt.Sprintf("Change the transport to %s.", spoken),
 	}
 }
 
 func tooLarge(limit string) *failure {
 	return &failure{
-		code: model.TestTooLarge, message: fmt.Sprintf("The server sent more than the limit of %s.", limit),
-		remedy: "Configure the server to offer fewer or smaller tools.",
+		code:    model.TestTooLarge,
+		message: fmt.Sprintf("The server sent more than the limit of %s.", limit),
+		remedy:  "Configure the server to offer fewer or smaller tools.",
 	}
 }

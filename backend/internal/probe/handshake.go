@@ -17,14 +17,14 @@ const (
 // target is a server under test.
 type target struct {
 	model.Connection
-	dir        string
-	transports *upstream.Transports
-	patience   time.Duration
-	censor     *censor
+	dir           string
+	transports    *upstream.Transports
+	fallbackDelay time.Duration
+	sanitizer     *sanitizer
 }
 
-// defaultPatience is how long silence is taken for slowness before another explanation is tried.
-const defaultPatience = 5 * time.Second
+// defaultFallbackDelay is how long silence is taken for slowness before another explanation is tried.
+const defaultFallbackDelay = 5 * time.Second
 
 // handshake opens a session with a server of either protocol generation.
 //
@@ -49,7 +49,7 @@ func (t target) handshake(ctx context.Context) (*session, *failure) {
 			return newest.outcome()
 		}
 		finished <- newest
-	case <-time.After(min(t.patience, t.Timeout/3)):
+	case <-time.After(min(t.fallbackDelay, t.Timeout/3)):
 	}
 	legacy := start(legacyRevision)
 
@@ -74,7 +74,7 @@ func (t target) handshake(ctx context.Context) (*session, *failure) {
 // suspectTransport gives a better diagnosis than failed if the URL answers over the other remote transport.
 func (t target) suspectTransport(ctx context.Context, failed *failure) *failure {
 	other := t
-	other.Timeout = min(t.Timeout, defaultPatience)
+	other.Timeout = min(t.Timeout, defaultFallbackDelay)
 	switch {
 	case t.Transport == model.Stdio || !failed.mayBeTransport() || ctx.Err() != nil:
 		return failed

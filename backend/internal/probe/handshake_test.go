@@ -65,7 +65,7 @@ func passesImpatiently(t *testing.T, conn model.Connection) model.TestResult {
 	t.Helper()
 	prober := New(upstream.NewTransports(upstream.Guard{}))
 	defer prober.transports.Close()
-	prober.patience = 50 * time.Millisecond
+	prober.fallbackDelay = 50 * time.Millisecond
 	result := prober.Test(t.Context(), conn)
 	require.True(t, result.OK, "%s: %s", result.Code, result.Message)
 	return result

@@ -16,7 +16,7 @@ import (
 func (t target) unreachable(err error) *failure {
 	explain := func(code model.TestCode, remedy string) *failure {
 		return &failure{code: code, remedy: remedy,
-			message: fmt.Sprintf("Could not reach %s: %s.", model.Origin(t.URL), t.censor.excerpt(err.Error()))}
+			message: fmt.Sprintf("Could not reach %s: %s.", model.Origin(t.URL), t.sanitizer.excerpt(err.Error()))}
 	}
 	operation, _ := errors.AsType[*net.OpError](err)
 	network, _ := errors.AsType[net.Error](err)
@@ -27,29 +27,41 @@ func (t target) unreachable(err error) *failure {
 	case errors.Is(err, upstream.ErrEncoding):
 		return serverError(fmt.Sprintf("The server answered, but %s.", err))
 	case errors.Is(err, upstream.ErrPrivate):
-		return explain(model.TestAddressBlocked, "Ask a global admin to trust this server, or to add its network to LOADOUT_ALLOWED_NETWORKS.")
+		return explain(model.TestAddressBlocked,
+			"Ask a global admin to trust this server, or to add its network to LOADOUT_ALLOWED_NETWORKS.")
 	case errors.Is(err, upstream.ErrUnverified):
-		return explain(model.TestAddressBlocked, "Use an https URL, or ask a global admin to trust this server or to add its host to NO_PROXY.")
+		return explain(model.TestAddressBlocked,
+			"Use an https URL, or ask a global admin to trust this server or to add its host to NO_PROXY.")
 	case errors.Is(err, upstream.ErrBlocked):
-		return explain(model.TestAddressBlocked, "Use the server's ordinary name or address. Loadout never connects to this one, even with trust.")
+		return explain(model.TestAddressBlocked,
+			"Use the server's ordinary name or address. Loadout never connects to this one, even with trust.")
 	case operation != nil && operation.Op == "proxyconnect":
-		return explain(model.TestRefused, "Check HTTP_PROXY and HTTPS_PROXY where Loadout runs, or add this host to NO_PROXY.")
+		return explain(model.TestRefused,
+			"Check HTTP_PROXY and HTTPS_PROXY where Loadout runs, or add this host to NO_PROXY.")
 	case is[*net.DNSError](err):
 		return explain(model.TestDNS, "Check the host name's spelling. It must resolve where Loadout runs.")
 	case is[*tls.CertificateVerificationError](err):
-		return explain(model.TestTLS, "Use a host name that a current certificate covers. For a private CA, set SSL_CERT_FILE where Loadout runs.")
+		return explain(model.TestTLS,
+			"Use a host name that a current certificate covers. "+
+				"For a private CA, set SSL_CERT_FILE where Loadout runs.")
 	case is[tls.RecordHeaderError](err):
 		return explain(model.TestTLS, "This port does not speak TLS. Check the port, or start the URL with http://.")
 	case operation != nil && operation.Op == "remote error":
-		return explain(model.TestTLS, "Check that the server offers TLS 1.2 or later for this host name, and asks for no client certificate.")
+		return explain(model.TestTLS,
+			"Check that the server offers TLS 1.2 or later for this host name, and asks for no client certificate.")
 	case network != nil && network.Timeout():
-		return explain(model.TestTimeout, "Check the host and port, and that no firewall drops connections from where Loadout runs.")
+		return explain(model.TestTimeout,
+			"Check the host and port, and that no firewall drops connections from where Loadout runs.")
 	case operation != nil && operation.Op == "dial":
-		return explain(model.TestRefused, "Check that the server is running, and the URL's host and port. In a container, localhost is the container itself.")
+		return explain(model.TestRefused,
+			"Check that the server is running, and the URL's host and port. "+
+				"In a container, localhost is the container itself.")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET):
-		return explain(model.TestServerError, "The server hung up. Check the port and whether it needs https, and look in the server's own log.")
+		return explain(model.TestServerError,
+			"The server hung up. Check the port and whether it needs https, and look in the server's own log.")
 	default:
-		return explain(model.TestNotMCP, "Check the URL's scheme and port, and that any outbound proxy allows this host.")
+		return explain(model.TestNotMCP,
+			"Check the URL's scheme and port, and that any outbound proxy allows this host.")
 	}
 }
 
@@ -57,8 +69,9 @@ func (t target) redirected(redirect *upstream.RedirectError) *failure {
 	place := redirect.To.Scheme + "://" + redirect.To.Host + redirect.To.Path // The other parts hold credentials.
 	return &failure{
 		code:    model.TestRedirect,
-		message: fmt.Sprintf("The server %s: %s", redirect, t.censor.excerpt(place)),
-		remedy: "If that is the MCP server, save its URL, or configure the server with the address at which it is reached. " +
+		message: fmt.Sprintf("The server %s: %s", redirect, t.sanitizer.excerpt(place)),
+		remedy: "If that is the MCP server, save its URL, " +
+			"or configure the server with the address at which it is reached. " +
 			"If it is a sign-in page, add the header that the server expects.",
 	}
 }

@@ -18,13 +18,13 @@ type Prober struct {
 	// Dir is the folder in which commands run. By default each runs in its scratch home.
 	Dir string
 
-	transports *upstream.Transports
-	patience   time.Duration
+	transports    *upstream.Transports
+	fallbackDelay time.Duration
 }
 
 // New returns a Prober that reaches remote servers through transports.
 func New(transports *upstream.Transports) *Prober {
-	return &Prober{transports: transports, patience: defaultPatience}
+	return &Prober{transports: transports, fallbackDelay: defaultFallbackDelay}
 }
 
 // Test connects, lists the tools and disconnects. The server has conn.Timeout to introduce itself, and as long again
@@ -33,7 +33,13 @@ func New(transports *upstream.Transports) *Prober {
 // The caller decides whether a command may run, and discards the result if ctx ended: it says nothing about the server.
 func (p *Prober) Test(ctx context.Context, conn model.Connection) model.TestResult {
 	conn.Timeout = cmp.Or(conn.Timeout, model.DefaultStartupTimeout)
-	target := target{Connection: conn, dir: p.Dir, transports: p.transports, patience: p.patience, censor: newCensor(conn)}
+	target := target{
+		Connection:    conn,
+		dir:           p.Dir,
+		transports:    p.transports,
+		fallbackDelay: p.fallbackDelay,
+		sanitizer:     newSanitizer(conn),
+	}
 	started := time.Now()
 	result := model.TestResult{TestedAt: started.UTC(), Capabilities: []string{}, Tools: []model.Tool{}}
 

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// goodbyeTimeout bounds the DELETE that ends the server's session.
-	goodbyeTimeout = time.Second
+	// deleteTimeout bounds the DELETE that ends the server's session.
+	deleteTimeout  = time.Second
 	revisionHeader = "Mcp-Protocol-Version"
 )
 
@@ -30,48 +30,52 @@ func (r *remote) Connect(ctx context.Context) (mcp.Connection, error) {
 		stream, err := (&mcp.SSEClientTransport{Endpoint: r.URL, HTTPClient: client}).Connect(ctx)
 		return messagesOnly{stream}, err
 	}
-	return (&mcp.StreamableClientTransport{Endpoint: r.URL, HTTPClient: client, DisableStandaloneSSE: true, MaxRetries: -1}).Connect(ctx)
+	transport := &mcp.StreamableClientTransport{
+		Endpoint: r.URL, HTTPClient: client, DisableStandaloneSSE: true, MaxRetries: -1,
+	}
+	return transport.Connect(ctx)
 }
 
 func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Method == http.MethodDelete {
-		ctx, cancel := context.WithTimeout(request.Context(), goodbyeTimeout)
+		ctx, cancel := context.WithTimeout(request.Context(), deleteTimeout)
 		defer cancel()
 		return r.send(ctx, request)
 	}
-	if noted := r.noted.Load(); noted != nil {
-		return nil, noted
+	if cause := r.cause.Load(); cause != nil {
+		return nil, cause
 	}
 	response, err := r.send(r.ctx, request) // go-sdk lets some requests outlive their context.
 	if err != nil {
-		return nil, r.note(r.unreachable(err))
+		return nil, r.fail(r.unreachable(err))
 	}
 	response.Body = struct {
 		io.Reader
 		io.Closer
-	}{meter{response.Body, r.session}, response.Body}
-	if failed := r.judge(response); failed != nil {
+	}{limitedReader{response.Body, r.session}, response.Body}
+	if failed := r.checkReply(response); failed != nil {
 		_ = response.Body.Close()
-		return nil, r.note(failed)
+		return nil, r.fail(failed)
 	}
 	return response, nil
 }
 
 func (r *remote) send(ctx context.Context, request *http.Request) (*http.Response, error) {
 	request = request.Clone(ctx)
-	// go-sdk tells only its own connections which revision was agreed, and the tap is not one.
-	if revision := r.tap.heard().revision; isKnownRevision(revision) {
+	// go-sdk tells only its own connections which revision was agreed, and the recorder is not one.
+	if revision := r.recorder.lastReplies().revision; isKnownRevision(revision) {
 		request.Header.Set(revisionHeader, revision)
 	}
 	upstream.SetHeaders(request.Header, r.Headers)
 	return r.transports.To(&r.Connection).RoundTrip(request)
 }
 
-func (r *remote) silence() *failure {
+func (r *remote) explainTimeout() *failure {
 	return &failure{
 		code:    model.TestTimeout,
 		message: fmt.Sprintf("%s did not answer within %s.", model.Origin(r.URL), r.Timeout),
-		remedy:  "Check that the server is up and that no firewall drops the connection. If it is slow to wake, raise startupTimeoutSeconds.",
+		remedy: "Check that the server is up and that no firewall drops the connection. " +
+			"If it is slow to wake, raise startupTimeoutSeconds.",
 	}
 }
 

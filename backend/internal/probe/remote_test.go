@@ -231,7 +231,7 @@ func TestNetworkErrorsAreDiagnosed(t *testing.T) {
 		"HTTPS_PROXY":        {&net.OpError{Op: "proxyconnect", Err: dial(os.ErrDeadlineExceeded)}, model.TestRefused},
 		"client certificate": {&net.OpError{Op: "remote error", Err: io.EOF}, model.TestTLS},
 	} {
-		failed := target{censor: newCensor(model.Connection{})}.unreachable(row.err)
+		failed := target{sanitizer: newSanitizer(model.Connection{})}.unreachable(row.err)
 		assert.Equal(t, row.code, failed.code, remedy)
 		assert.Contains(t, failed.remedy, remedy)
 	}

@@ -18,12 +18,13 @@ import (
 // maxErrorBytes is the longest error body that is quoted. A longer one would have to be cut before it is redacted.
 const maxErrorBytes = 64 << 10
 
-// judge explains a reply that carries no MCP message. It returns nil for one that may.
-func (t target) judge(response *http.Response) *failure {
+// checkReply explains a reply that carries no MCP message. It returns nil for one that may.
+func (t target) checkReply(response *http.Response) *failure {
 	status := response.StatusCode
 	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	// A message to an sse server is only acknowledged, in any words.
-	acknowledged := status != http.StatusOK || response.ContentLength == 0 || t.Transport == model.SSE && response.Request.Method == http.MethodPost
+	isSSEMessage := t.Transport == model.SSE && response.Request.Method == http.MethodPost
+	acknowledged := status != http.StatusOK || response.ContentLength == 0 || isSSEMessage
 	switch {
 	case status/100 == 2 && mediaType == "text/html" && !acknowledged:
 		return notMCP("The server answered with a web page.")
@@ -33,7 +34,8 @@ func (t target) judge(response *http.Response) *failure {
 
 	var body []byte
 	if mediaType != "text/html" && mediaType != "text/event-stream" {
-		if whole, err := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes+1)); err == nil && len(whole) <= maxErrorBytes {
+		whole, err := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes+1))
+		if err == nil && len(whole) <= maxErrorBytes {
 			body = whole
 		}
 	}
@@ -43,7 +45,7 @@ func (t target) judge(response *http.Response) *failure {
 	}
 	isRefusal := json.Unmarshal(body, &reply) == nil && reply.Version != "" && reply.Error != nil
 	message := strings.TrimSpace(fmt.Sprintf("The server answered %d %s", status, http.StatusText(status)))
-	if quote := t.censor.excerpt(string(body)); quote != "" {
+	if quote := t.sanitizer.excerpt(string(body)); quote != "" {
 		message += ": " + quote
 	} else {
 		message += "."
@@ -54,7 +56,10 @@ func (t target) judge(response *http.Response) *failure {
 	case isRefusal:
 		return t.refusal(reply.Error)
 	case status == http.StatusTooManyRequests:
-		return &failure{code: model.TestServerError, message: message, remedy: "Wait for the server's rate limit to pass, then test again."}
+		return &failure{
+			code: model.TestServerError, message: message,
+			remedy: "Wait for the server's rate limit to pass, then test again.",
+		}
 	case status >= http.StatusInternalServerError:
 		return serverError(message)
 	default:
@@ -73,11 +78,14 @@ func (t target) unauthorized(response *http.Response, message string) *failure {
 	})
 	switch {
 	case sentCredential:
-		f.remedy = `Check that the credential is current and has the right scopes, and that its header's name and prefix (often "Bearer ") are what the server expects.`
+		f.remedy = `Check that the credential is current and has the right scopes, ` +
+			`and that its header's name and prefix (often "Bearer ") are what the server expects.`
 	case f.code == model.TestOAuthRequired:
-		f.remedy = `The server wants an OAuth sign-in, which an unattended task cannot do. Create a token with its provider, and send it in an Authorization header with the prefix "Bearer ".`
+		f.remedy = `The server wants an OAuth sign-in, which an unattended task cannot do. ` +
+			`Create a token with its provider, and send it in an Authorization header with the prefix "Bearer ".`
 	default:
-		f.remedy = `Add the header that the server expects, usually Authorization with the prefix "Bearer " and a stored secret.`
+		f.remedy = `Add the header that the server expects, ` +
+			`usually Authorization with the prefix "Bearer " and a stored secret.`
 	}
 	return f
 }

@@ -21,12 +21,12 @@ import (
 // stdio is the link to a command. Unlike go-sdk's own, it passes over lines that are not messages, as agents do.
 type stdio struct {
 	*session
-	process *upstream.Process
-	lines   *bufio.Reader
-	writing sync.Mutex
-	closed  atomic.Bool // Whether it was we who ended the command
-	stderr  tail
-	chatter tail // The lines of stdout that were not messages
+	process     *upstream.Process
+	lines       *bufio.Reader
+	writing     sync.Mutex
+	closed      atomic.Bool // Whether it was we who ended the command
+	stderr      tail
+	otherOutput tail // The lines of stdout that were not messages
 }
 
 func (s *stdio) Connect(ctx context.Context) (mcp.Connection, error) {
@@ -35,9 +35,9 @@ func (s *stdio) Connect(ctx context.Context) (mcp.Connection, error) {
 	}
 	process, err := upstream.Start(s.Connection, s.dir, &s.stderr)
 	if err != nil {
-		return nil, s.note(s.notStarted(err))
+		return nil, s.fail(s.notStarted(err))
 	}
-	s.process, s.lines = process, bufio.NewReader(meter{process.Stdout, s.session})
+	s.process, s.lines = process, bufio.NewReader(limitedReader{process.Stdout, s.session})
 	context.AfterFunc(ctx, process.Stop) // Nothing else interrupts a read or a write.
 	return s, nil
 }
@@ -48,9 +48,9 @@ func (s *stdio) Read(context.Context) (jsonrpc.Message, error) {
 		if message, err := jsonrpc.DecodeMessage(line); err == nil {
 			return message, nil
 		}
-		_, _ = s.chatter.Write(line)
+		_, _ = s.otherOutput.Write(line)
 		if err != nil {
-			return nil, s.hungUp()
+			return nil, s.awaitExit()
 		}
 	}
 }
@@ -75,50 +75,57 @@ func (s *stdio) Close() error {
 
 func (*stdio) SessionID() string { return "" }
 
-// hungUp waits for a command that has closed its stdout to end, so that its status and last words are known.
-func (s *stdio) hungUp() error {
-	if noted := s.noted.Load(); noted != nil {
-		return noted
+// awaitExit waits for a command that has closed its stdout to end, so that its status and output are known.
+func (s *stdio) awaitExit() error {
+	if cause := s.cause.Load(); cause != nil {
+		return cause
 	}
 	status := s.process.Status()
 	if s.closed.Load() {
 		return mcp.ErrConnectionClosed
 	}
-	return s.note(&failure{
+	return s.fail(&failure{
 		code:    model.TestExited,
 		message: fmt.Sprintf("The command ended (%s) before it had answered.", status) + s.output(),
-		remedy:  "Check the args and env rows against the command's output. It gets an empty home, and no variables but its rows and PATH, locale, proxy and CA settings.",
+		remedy: "Check the args and env rows against the command's output. " +
+			"It gets an empty home, and no variables but its rows and PATH, locale, proxy and CA settings.",
 	})
 }
 
-func (s *stdio) silence() *failure {
+func (s *stdio) explainTimeout() *failure {
 	return &failure{
 		code:    model.TestTimeout,
 		message: fmt.Sprintf("The command did not answer within %s.", s.Timeout) + s.output(),
-		remedy:  "Check that the args start it as a stdio MCP server. If it first downloads or builds something, raise startupTimeoutSeconds.",
+		remedy: "Check that the args start it as a stdio MCP server. " +
+			"If it first downloads or builds something, raise startupTimeoutSeconds.",
 	}
 }
 
 func (s *stdio) output() string {
-	if ending := s.censor.ending(&s.stderr); ending != "" {
+	if ending := s.sanitizer.endOf(&s.stderr); ending != "" {
 		return " Its stderr:\n" + ending
 	}
-	if ending := s.censor.ending(&s.chatter); ending != "" {
+	if ending := s.sanitizer.endOf(&s.otherOutput); ending != "" {
 		return " Its stdout:\n" + ending
 	}
 	return ""
 }
 
 func (s *stdio) notStarted(err error) *failure {
-	f := &failure{code: model.TestCommandNotFound, message: "The command could not be started: " + s.censor.excerpt(err.Error()) + "."}
+	f := &failure{
+		code:    model.TestCommandNotFound,
+		message: "The command could not be started: " + s.sanitizer.excerpt(err.Error()) + ".",
+	}
 	missing := errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)
 	switch {
 	case missing && strings.Contains(s.Command, " "):
 		f.remedy = "Put only the program in command, and each argument in args. No shell splits the command."
 	case missing:
-		f.remedy = "Install it on the host that runs the test, or give its full path. If it exists only where tasks run, use `loadout test --local` there."
+		f.remedy = "Install it on the host that runs the test, or give its full path. " +
+			"If it exists only where tasks run, use `loadout test --local` there."
 	default:
-		f.remedy = "Check that the command is a program for this host, and that the user who runs Loadout may execute it."
+		f.remedy = "Check that the command is a program for this host, " +
+			"and that the user who runs Loadout may execute it."
 	}
 	return f
 }

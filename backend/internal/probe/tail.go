@@ -15,7 +15,8 @@ type tail struct {
 func (t *tail) Write(output []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.kept = append(t.kept, output...); len(t.kept) > 2*tailBytes {
+	t.kept = append(t.kept, output...)
+	if len(t.kept) > 2*tailBytes {
 		t.kept, t.cut = append(t.kept[:0], t.kept[len(t.kept)-tailBytes:]...), true
 	}
 	return len(output), nil

@@ -14,8 +14,8 @@ import (
 
 const maxPages = 1000
 
-// likeAgents reads JSON as agents' parsers do, so that a test does not fail a server that they can use.
-var likeAgents = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+// lenientJSON reads JSON as agents' parsers do, so that a test does not fail a server that they can use.
+var lenientJSON = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 type toolPage struct {
 	Tools      []jsontext.Value `json:"tools"`
@@ -28,7 +28,7 @@ func (s *session) listTools() ([]model.Tool, *failure) {
 	if offers := s.client.InitializeResult().Capabilities; offers == nil || offers.Tools == nil {
 		return tools, nil
 	}
-	s.clock.Reset(s.Timeout)
+	s.timer.Reset(s.Timeout)
 	asked, listed := map[string]bool{}, map[string]bool{}
 	for cursor := ""; !asked[cursor]; {
 		if len(asked) == maxPages {
@@ -61,7 +61,7 @@ func (s *session) toolPage(cursor string) (page toolPage, failed *failure) {
 	if _, err := s.client.ListTools(s.ctx, &mcp.ListToolsParams{Cursor: cursor}); err != nil {
 		return page, s.diagnose()
 	}
-	if json.Unmarshal(s.tap.heard().page, &page, likeAgents) != nil {
+	if json.Unmarshal(s.recorder.lastReplies().page, &page, lenientJSON) != nil {
 		return page, serverError("The server's answer to tools/list is not a list of tools.")
 	}
 	return page, nil
@@ -72,13 +72,14 @@ func (s *session) readTool(raw jsontext.Value) (model.Tool, *failure) {
 		Name        string `json:"name"`
 		Description string `json:"description"`
 	}
-	if json.Unmarshal(raw, &fields, likeAgents) != nil || fields.Name == "" {
-		return model.Tool{}, serverError("The server lists a tool without a name, or whose name or description is not text.")
+	if json.Unmarshal(raw, &fields, lenientJSON) != nil || fields.Name == "" {
+		return model.Tool{}, serverError(
+			"The server lists a tool without a name, or whose name or description is not text.")
 	}
-	tool := model.Tool{Name: s.censor.text(fields.Name), Description: s.censor.text(fields.Description)}
+	tool := model.Tool{Name: s.sanitizer.text(fields.Name), Description: s.sanitizer.text(fields.Description)}
 	// A tool that can be read in two ways has no digest. It can be used, but not pinned.
 	if digest, canonical, err := wire.ToolDigest(raw); err == nil {
-		tool.Digest, tool.Definition = digest, wire.Redact(canonical, s.censor.redactor)
+		tool.Digest, tool.Definition = digest, wire.Redact(canonical, s.sanitizer.redactor)
 	}
 	return tool, nil
 }

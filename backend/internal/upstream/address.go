@@ -26,8 +26,8 @@ var (
 		netip.MustParsePrefix("fd20:ce::254/128"),   // Google Cloud
 	}
 
-	// carriers are the IPv6 networks whose addresses lead to an IPv4 address, and the byte at which it starts.
-	carriers = []struct {
+	// embeddings are the IPv6 networks whose addresses lead to an IPv4 address, and the byte at which it starts.
+	embeddings = []struct {
 		network netip.Prefix
 		offset  int
 	}{
@@ -39,8 +39,8 @@ var (
 	}
 )
 
-// dialled returns the one spelling of the address that a connection really goes to.
-func dialled(address netip.Addr) netip.Addr {
+// canonical returns the one spelling of the address that a connection really goes to.
+func canonical(address netip.Addr) netip.Addr {
 	address = address.WithZone("").Unmap()
 	switch address {
 	case netip.IPv4Unspecified():
@@ -51,22 +51,22 @@ func dialled(address netip.Addr) netip.Addr {
 	return address
 }
 
-// carried returns the IPv4 address inside an IPv6 one, or else the address itself.
-func carried(address netip.Addr) netip.Addr {
-	for _, carrier := range carriers {
-		if carrier.network.Contains(address) {
-			return netip.AddrFrom4([4]byte(address.AsSlice()[carrier.offset:]))
+// embeddedIPv4 returns the IPv4 address inside an IPv6 one, or else the address itself.
+func embeddedIPv4(address netip.Addr) netip.Addr {
+	for _, embedding := range embeddings {
+		if embedding.network.Contains(address) {
+			return netip.AddrFrom4([4]byte(address.AsSlice()[embedding.offset:]))
 		}
 	}
 	return address
 }
 
-func isForbidden(address netip.Addr) bool { return within(forbidden, carried(address)) }
+func isForbidden(address netip.Addr) bool { return within(forbidden, embeddedIPv4(address)) }
 
 func isPublic(address netip.Addr) bool {
 	// An IPv6-only network reaches the whole IPv4 internet through this prefix.
 	if ssrf.IPv6NAT64Prefix.Contains(address) {
-		address = carried(address)
+		address = embeddedIPv4(address)
 	}
 	return specialPurpose.SafeAddr(address) == nil
 }

@@ -15,7 +15,8 @@ var ErrBlocked = errors.New("address blocked")
 var (
 	ErrPrivate    = fmt.Errorf("%w: it is a loopback, private or reserved address", ErrBlocked)
 	ErrForbidden  = fmt.Errorf("%w: it is a link-local, cloud metadata or ambiguous address", ErrBlocked)
-	ErrUnverified = fmt.Errorf("%w: an outbound proxy would choose the address, and plain http cannot verify it", ErrBlocked)
+	ErrUnverified = fmt.Errorf(
+		"%w: an outbound proxy would choose the address, and plain http cannot verify it", ErrBlocked)
 )
 
 // Guard decides which addresses may be dialled, on any port. Public ones always may. Loopback and private ones
@@ -58,7 +59,7 @@ func (g Guard) checkHost(host string, trusted bool) error {
 }
 
 func (g Guard) check(address netip.Addr, trusted bool) error {
-	address = dialled(address)
+	address = canonical(address)
 	switch {
 	case isForbidden(address):
 		return ErrForbidden

@@ -19,7 +19,8 @@ type reviewed struct {
 }
 
 // ToolDigest returns the digest that pins a tool, and the canonical JSON (RFC 8785) that it is the hash of.
-// It takes one tool of a tools/list reply as the server sent it: decoding and encoding it first would add or lose members.
+// It takes one tool of a tools/list reply as the server sent it: decoding and encoding it first would add or
+// lose members.
 func ToolDigest(tool []byte) (digest string, canonical []byte, err error) {
 	var covered reviewed
 	if err := json.Unmarshal(tool, &covered, jsonOptions); err != nil {

@@ -92,7 +92,8 @@ func (r *EventReader) startLine() error {
 		if err != nil {
 			return err
 		}
-		if line, last = append(line, part...), ends; len(line) > maxFieldBytes {
+		line, last = append(line, part...), ends
+		if len(line) > maxFieldBytes {
 			return ErrLongField
 		}
 		if string(line) == dataField {
@@ -134,7 +135,8 @@ func (r *EventReader) available() ([]byte, error) {
 		return nil, err
 	}
 	if r.afterCR {
-		if r.afterCR = false; next[0] == '\n' {
+		r.afterCR = false
+		if next[0] == '\n' {
 			_, _ = r.source.Discard(1) // It is buffered.
 			return r.available()
 		}

@@ -35,7 +35,8 @@ func ReadReply(data []byte) (Reply, error) {
 		return Reply{}, err
 	}
 	reply := Reply{data: data, Failed: isSet(message.Error.in(data).Kind())}
-	if reply.IsAnswer = reply.Failed || message.Result != nil; reply.IsAnswer {
+	reply.IsAnswer = reply.Failed || message.Result != nil
+	if reply.IsAnswer {
 		reply.ID = idOf(message.ID.in(data))
 	}
 	if message.Result != nil {

@@ -29,7 +29,8 @@ func (r Request) IsCall() bool { return strings.EqualFold(r.Method, "tools/call"
 // IsSubscription reports whether the answer is a stream that stays open.
 func (r Request) IsSubscription() bool { return r.Method == "subscriptions/listen" }
 
-// IsQuick reports whether the message is part of a handshake or asks what the server has, which takes a healthy one no time.
+// IsQuick reports whether the message is part of a handshake or asks what the server has,
+// which takes a healthy one no time.
 func (r Request) IsQuick() bool {
 	return slices.Contains([]string{"initialize", "notifications/initialized", "server/discover", "ping"}, r.Method) ||
 		strings.HasSuffix(r.Method, "/list")

@@ -43,16 +43,16 @@ func TestAnEchoedQueryIsRedacted(t *testing.T) {
 func TestNoCutLeavesAPieceOfAValue(t *testing.T) {
 	t.Parallel()
 	secret := strings.Repeat("Z", 999) + "Q"
-	censor := newCensor(model.Connection{Sensitive: []string{secret}})
+	sanitizer := newSanitizer(model.Connection{Sensitive: []string{secret}})
 	for shift := range 20 {
 		said := strings.Repeat("é", excerptBytes/2-10) + strings.Repeat(".", shift) + secret
-		assert.NotContains(t, censor.excerpt(said), "Z")
-		assert.True(t, utf8.ValidString(censor.excerpt(said)))
+		assert.NotContains(t, sanitizer.excerpt(said), "Z")
+		assert.True(t, utf8.ValidString(sanitizer.excerpt(said)))
 	}
 
 	// Redaction shrinks this output so much that the cut at its start would come into view.
 	huge := strings.Repeat(secret, 50) + "!"
 	var output tail
 	fmt.Fprint(&output, strings.Repeat(huge, 25))
-	assert.NotContains(t, newCensor(model.Connection{Sensitive: []string{huge}}).ending(&output), "Q")
+	assert.NotContains(t, newSanitizer(model.Connection{Sensitive: []string{huge}}).endOf(&output), "Q")
 }

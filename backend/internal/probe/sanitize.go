@@ -12,22 +12,22 @@ import (
 // The most that a result quotes of a reply, and of a command's output.
 const (
 	excerptBytes = 300
-	endingBytes  = 2000
+	outputBytes  = 2000
 )
 
-// censor makes what a server said safe to store and show. It always redacts before it cuts.
-type censor struct {
+// sanitizer makes what a server said safe to store and show. It always redacts before it cuts.
+type sanitizer struct {
 	redactor *strings.Replacer
 	// longest is the length of the longest text that the redactor hides.
 	longest int
 }
 
-func newCensor(conn model.Connection) *censor {
-	return &censor{redactor: credential.Redactor(&conn), longest: credential.LongestRedacted(&conn)}
+func newSanitizer(conn model.Connection) *sanitizer {
+	return &sanitizer{redactor: credential.Redactor(&conn), longest: credential.LongestRedacted(&conn)}
 }
 
 // text redacts, and replaces the characters that a terminal would obey or a database refuse.
-func (c *censor) text(said string) string {
+func (s *sanitizer) text(raw string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r':
@@ -36,12 +36,12 @@ func (c *censor) text(said string) string {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, c.redactor.Replace(said))
+	}, s.redactor.Replace(raw))
 }
 
-// excerpt returns the start of said, on one line.
-func (c *censor) excerpt(said string) string {
-	line := strings.Join(strings.Fields(c.text(said)), " ")
+// excerpt returns the start of raw, on one line.
+func (s *sanitizer) excerpt(raw string) string {
+	line := strings.Join(strings.Fields(s.text(raw)), " ")
 	if len(line) > excerptBytes {
 		return strings.ToValidUTF8(line[:excerptBytes], "") + "…"
 	}
@@ -50,14 +50,14 @@ func (c *censor) excerpt(said string) string {
 
 var colours = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
-// ending returns the end of a command's output, which is where it says what went wrong.
-func (c *censor) ending(output *tail) string {
-	said, cut := output.read()
-	said = colours.ReplaceAllString(said, "")
-	text := c.text(said)
-	start := max(0, len(text)-endingBytes)
+// endOf returns the end of a command's output, which is where it says what went wrong.
+func (s *sanitizer) endOf(output *tail) string {
+	raw, cut := output.read()
+	raw = colours.ReplaceAllString(raw, "")
+	text := s.text(raw)
+	start := max(0, len(text)-outputBytes)
 	if cut { // The output may start in the middle of a value, which the redactor cannot recognise.
-		start = max(start, min(len(text), len(c.text(said[:min(len(said), c.longest)]))))
+		start = max(start, min(len(text), len(s.text(raw[:min(len(raw), s.longest)]))))
 	}
 	text = strings.TrimSpace(strings.ToValidUTF8(text[start:], ""))
 	if start > 0 {

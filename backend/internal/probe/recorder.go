@@ -11,9 +11,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// tap sits between go-sdk and a link, and keeps the replies as the server wrote them.
+// recorder sits between go-sdk and a link, and keeps the replies as the server wrote them.
 // The gateway digests a tool's own bytes, and go-sdk's decoding would drop fields and round numbers.
-type tap struct {
+type recorder struct {
 	mcp.Connection
 	transport mcp.Transport
 
@@ -29,56 +29,56 @@ type replies struct {
 	refusal  *jsonrpc.Error
 }
 
-func (t *tap) heard() replies {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.replies
+func (r *recorder) lastReplies() replies {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.replies
 }
 
-func (t *tap) Connect(ctx context.Context) (mcp.Connection, error) {
-	connection, err := t.transport.Connect(ctx)
+func (r *recorder) Connect(ctx context.Context) (mcp.Connection, error) {
+	connection, err := r.transport.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t.Connection = connection
-	return t, nil
+	r.Connection = connection
+	return r, nil
 }
 
-func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
+func (r *recorder) Write(ctx context.Context, message jsonrpc.Message) error {
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
-		t.mu.Lock()
-		t.pending = *request
-		t.mu.Unlock()
+		r.mu.Lock()
+		r.pending = *request
+		r.mu.Unlock()
 	}
-	return t.Connection.Write(ctx, message)
+	return r.Connection.Write(ctx, message)
 }
 
-func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
-	message, err := t.Connection.Read(ctx)
+func (r *recorder) Read(ctx context.Context) (jsonrpc.Message, error) {
+	message, err := r.Connection.Read(ctx)
 	if response, ok := message.(*jsonrpc.Response); ok {
-		t.record(response)
+		r.record(response)
 	}
 	return message, err
 }
 
-func (t *tap) record(response *jsonrpc.Response) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if response.ID != t.pending.ID {
+func (r *recorder) record(response *jsonrpc.Response) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if response.ID != r.pending.ID {
 		return
 	}
 	refusal, _ := errors.AsType[*jsonrpc.Error](response.Error)
 	// A server that will not do the older handshake said more when it refused the newer one.
-	if t.replies.refusal == nil || !refusesRevision(refusal) {
-		t.replies.refusal = refusal
+	if r.replies.refusal == nil || !refusesRevision(refusal) {
+		r.replies.refusal = refusal
 	}
-	switch t.pending.Method {
+	switch r.pending.Method {
 	case "initialize":
 		var hello struct{ ProtocolVersion string }
 		_ = json.Unmarshal(response.Result, &hello) // go-sdk rejects what does not decode.
-		t.replies.revision = hello.ProtocolVersion
+		r.replies.revision = hello.ProtocolVersion
 	case "tools/list":
-		t.replies.page, response.Result = response.Result, json.RawMessage("{}")
+		r.replies.page, response.Result = response.Result, json.RawMessage("{}")
 	}
 }
 
