@@ -66,6 +66,7 @@ func checkFixture(t *testing.T, stem, database string) {
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(text, &secrets))
 	s := opsShop{servertest.Prepare(t, true, "LOADOUT_DATABASE_URL="+database, "LOADOUT_ENCRYPTION_KEYS="+secrets.Key), t}
+	s.DatabaseURL = database
 	if database == "" {
 		packed, err := os.ReadFile(stem + ".db.gz")
 		require.NoError(t, err)
@@ -92,6 +93,17 @@ func checkFixture(t *testing.T, stem, database string) {
 	assert.Equal(t, []int{1, 2}, []int{task.Snapshot.Secrets[0].Version, today.Snapshot.Secrets[0].Version})
 	assert.Equal(t, "personal", s.wikiKey(today))
 	assert.Equal(t, task.Snapshot.Servers, today.Snapshot.Servers, "trust, bindings and packages mean what they did")
+
+	const filesystem = "/mcp-servers/filesystem"
+	s.Admin.Must(http.StatusConflict, "DELETE "+filesystem, nil)
+	assert.Len(t, servertest.Get[model.ServerImpact](s.Admin, filesystem+"/impact").Uses, 1)
+	// Revisions go on rising, so no edit can pass for an earlier state.
+	secret := servertest.Get[model.Secret](s.Admin, opsEnv+"/secrets/token")
+	rotated := servertest.As[model.Secret](s.Admin.Must(http.StatusOK, "PUT "+opsEnv+"/secrets/token", opsVersion(3)))
+	assert.Greater(t, rotated.Revision, secret.Revision)
+	stored := s.versionsStored()
+	s.With(task.Token).Must(http.StatusOK, "POST /tasks/self/end", nil)
+	assert.Equal(t, stored-1, s.versionsStored(), "the version that only the old task pinned goes with it")
 }
 
 func writeFixture(t *testing.T, stem, database string) {

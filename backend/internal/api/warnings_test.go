@@ -153,8 +153,8 @@ func TestWarningsDoNotWaitForTheWriteLock(t *testing.T) {
 	s, admin, _ := startWarnings(t)
 	tx, err := s.DB().BeginTx(t.Context(), nil)
 	require.NoError(t, err)
-	// Every change of configuration raises a revision, so it waits for this on either database.
-	_, err = tx.Exec("UPDATE revisions SET revision = revision")
+	// Every change of configuration takes the next revision, so it waits for this on either database.
+	_, err = tx.Exec("INSERT INTO revisions SELECT max(revision) + 1, '[]' FROM revisions")
 	require.NoError(t, err)
 	saved := make(chan struct{})
 	go func() {

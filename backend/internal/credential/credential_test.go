@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	_ "loadout/internal/rapidseed"
+
 	"loadout/internal/credential"
 	"loadout/internal/model"
 )

@@ -2,9 +2,7 @@ package importer_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -13,17 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	_ "loadout/internal/rapidseed"
+
 	"loadout/internal/importer"
 	"loadout/internal/model"
 )
-
-// TestMain seeds the property tests. -rapid.seed overrides it.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 // requireSound checks what holds of every preview.
 func requireSound(t require.TestingT, servers []model.ImportedServer) {

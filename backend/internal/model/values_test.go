@@ -7,6 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"pgregory.net/rapid"
 
+	_ "loadout/internal/rapidseed"
+
 	"loadout/internal/model"
 )
 

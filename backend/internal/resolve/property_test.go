@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	_ "loadout/internal/rapidseed"
+
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )

@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	_ "loadout/internal/rapidseed"
+
 	"loadout/internal/wire"
 )
 
