@@ -78,7 +78,7 @@ func (c *call) run() (*http.Response, error) {
 	if err := c.checkCalls(); err != nil {
 		return nil, err
 	}
-	response, err := c.send() //nolint:bodyclose // close does.
+	response, err := c.send()
 	if err != nil {
 		return nil, err
 	}

@@ -37,9 +37,13 @@ func (g *Gateway) Close() { g.open.closeStreams() }
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	x, err := g.admit(w, r)
 	if err != nil {
-		writeResponse(w, diagnose(r.Context(), g.log, err).response())
+		refused := diagnose(r.Context(), g.log, err).response()
+		defer refused.Body.Close()
+		writeResponse(w, refused)
 		return
 	}
 	defer x.close() // Deferred, because writeResponse panics to abort a reply.
-	writeResponse(w, x.route.call(x.ctx, x.caller(), r))
+	response := x.route.call(x.ctx, x.caller(), r)
+	defer response.Body.Close()
+	writeResponse(w, response)
 }

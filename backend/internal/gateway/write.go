@@ -17,10 +17,9 @@ type copyBuffer [16 << 10]byte
 
 var copyBuffers = sync.Pool{New: func() any { return new(copyBuffer) }}
 
-// writeResponse sends a response to the client, and closes it. One of unknown length goes out as it is read.
+// writeResponse sends a response to the client. One of unknown length goes out as it is read.
 // If the body fails, it aborts the handler: only a dropped connection tells the client that the reply is not whole.
 func writeResponse(w http.ResponseWriter, response *http.Response) {
-	defer response.Body.Close()
 	maps.Copy(w.Header(), response.Header)
 	w.WriteHeader(response.StatusCode)
 	if err := copyBody(w, response); err != nil {
