@@ -75,6 +75,10 @@ test("environments:mcp-servers alone manages that environment's servers and noth
   await expect(dialog.getByRole("status")).toContainText(new URL(upstream.url).origin);
   await button(dialog, "Save").click();
   await expect(button(page, "tracker not ready")).toBeVisible();
+  await expect(page.getByRole("table")).toContainText("The secret tracker_token may not be sent to");
+  await api.put(environment, { name: "default", additional: ["docs"] });
+  await page.reload();
+  await expect(page.getByRole("row", { name: /docs/ })).toContainText("Decided by the project");
   await inspect(page, "overview-manager");
 
   await page.getByRole("link", { name: "Secrets" }).click();

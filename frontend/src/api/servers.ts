@@ -9,6 +9,12 @@ const collections = {
   package: "/packages/{package}/versions/{version}/mcp-servers",
 } as const;
 
+const warningRoutes = {
+  environment: "/projects/{project}/environments/{environment}/mcp-server-warnings",
+  project: "/projects/{project}/mcp-server-warnings",
+  platform: "/mcp-server-warnings",
+} as const;
+
 /** The calls on one collection of servers. */
 export function serversIn(home: Home) {
   // The four collections have one shape, so one of them stands in for the types of all.
@@ -25,10 +31,19 @@ export function serversIn(home: Home) {
     key: ["servers", home.scope, path],
     page: (query: PageQuery) => client.GET(list, { params: { path, query } }),
     get: (name: string) => bodyOf(client.GET(item, { params: at(name) })),
-    create: (body: Schema<"ServerSpec">, dryRun?: boolean) =>
-      bodyOf(client.POST(list, { params: { path, query: { dryRun } }, body })),
-    replace: (name: string, body: Schema<"ServerSpec">, headers: Precondition, dryRun?: boolean) =>
-      bodyOf(client.PUT(item, { params: { ...at(name), query: { dryRun } }, body, headers })),
+    create: (body: Schema<"ServerSpec">) => bodyOf(client.POST(list, { params: { path }, body })),
+    replace: (name: string, body: Schema<"ServerSpec">, headers: Precondition) =>
+      bodyOf(client.PUT(item, { params: at(name), body, headers })),
+    /** What saving would warn of. `replaces` is the saved name of the server that is being edited. */
+    warnings: (body: Schema<"ServerSpec">, replaces?: string) =>
+      home.scope === "package"
+        ? bodyOf(client.POST("/template-warnings", { body }))
+        : bodyOf(
+            client.POST(warningRoutes[home.scope] as typeof warningRoutes.environment, {
+              params: { path, query: { replaces } },
+              body,
+            }),
+          ),
     remove: ({ name, revision }: Schema<"Server">, dryRun?: boolean) =>
       client.DELETE(item, { params: { ...at(name), query: { dryRun } }, headers: ifMatch(revision) }),
     trust: (name: string, body: Schema<"TrustRequest">) => client.PUT(`${item}/trust`, { params: at(name), body }),

@@ -4,16 +4,16 @@ import { useId } from "react";
 import { messagesAbout } from "@/api/problem";
 import type { Schema } from "@/api/types";
 
-/** Asks the API, with a dry run whenever the typing pauses, what it would warn of. Errors wait for the real save. */
+/** Asks the API, whenever the typing pauses, what saving would warn of. Errors wait for the save. */
 export function useWarnings<Values>(
   values: Values,
-  dryRun: (values: Values) => Promise<{ warnings: Schema<"Warning">[] }>,
+  ask: (values: Values) => Promise<Schema<"Warnings">>,
   enabled: boolean,
 ) {
   const [settled] = useDebouncedValue(JSON.stringify(values), 300);
   const { data } = useQuery({
     queryKey: ["warnings", useId(), settled],
-    queryFn: () => dryRun(JSON.parse(settled)),
+    queryFn: () => ask(JSON.parse(settled)),
     enabled,
     placeholderData: keepPreviousData,
     gcTime: 0,

@@ -7,6 +7,7 @@ export interface RefContext {
   environment: string;
   agent?: string;
   ref: string;
+  ledgerDenied?: boolean;
   server?: Pick<Schema<"ResolvedServer">, "scope" | "name" | "package" | "version">;
 }
 
@@ -22,7 +23,7 @@ export function remedyLink(reason: Schema<"Reason">, context: RefContext): { lab
     target_missing: ["Choose a target", ledger],
     opted_out: ["Review the opt-out", ledger],
     overlay_invalid: ["Edit the overlay", ledger],
-    test_failed: ["Test again", ledger],
+    test_failed: ["Test again", context.ledgerDenied ? serverPage : ledger],
     secret_missing: ["Add the secret", paths.secrets(project, environment, { add: reason.subject })],
     secret_destination: ["Review the destination", secret],
     secret_unusable: ["Replace the value", secret],

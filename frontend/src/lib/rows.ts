@@ -24,9 +24,15 @@ export function describeValue(row: Row): string {
   return revealHidden(`${row.prefix ?? ""}${inner}${row.suffix ?? ""}`);
 }
 
-/** Readies rows for the API, which would take a Secret row with nothing chosen for an empty literal. */
-export function finishedRows(field: string, rows: Row[] = []): Row[] {
+/** Readies a form's list of rows for the API. */
+export type ReadyRows = (field: string, rows?: Row[]) => Row[];
+
+/** Rows as they stand, to ask for their warnings. */
+export const unfinishedRows: ReadyRows = (_, rows = []) => rows.map((row) => ({ ...row, name: row.name.trim() }));
+
+/** Rows to save. The API would take a Secret row with nothing chosen for an empty literal. */
+export const finishedRows: ReadyRows = (field, rows = []) => {
   const unchosen = rows.findIndex((row) => row.secret === "");
   if (unchosen >= 0) throw fieldError(`${field}[${unchosen}].secret`, "choose a secret");
-  return rows.map((row) => ({ ...row, name: row.name.trim() }));
-}
+  return unfinishedRows(field, rows);
+};

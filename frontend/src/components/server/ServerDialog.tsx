@@ -1,6 +1,5 @@
 import { Button, Text } from "@mantine/core";
 import { useRef } from "react";
-import type { Precondition } from "@/api/client";
 import { useMe } from "@/api/queries";
 import { serversIn } from "@/api/servers";
 import type { Home, Schema } from "@/api/types";
@@ -9,8 +8,8 @@ import { Notice } from "@/components/Notice";
 import { useForm } from "@/hooks/useForm";
 import { useWarnings } from "@/hooks/useWarnings";
 import { denial } from "@/lib/permissions";
+import { unfinishedRows } from "@/lib/rows";
 import { draftOf, specOf } from "@/lib/serverSpec";
-import { trialWarnings } from "@/lib/trial";
 import { ImpactSummary } from "./ImpactSummary";
 import { ServerFields } from "./ServerFields";
 import { TrustConsequences } from "./TrustDialog";
@@ -27,16 +26,14 @@ export function ServerDialog({ home, server, onSaved, onClose }: Props) {
   const servers = serversIn(home);
   const mayTrust = !denial(useMe(), "catalog:trust");
   const alsoTrust = useRef(false);
-  const write = (spec: Schema<"ServerSpec">, headers: Precondition, dryRun?: boolean) =>
-    server ? servers.replace(server.name, spec, headers, dryRun) : servers.create(spec, dryRun);
-
   const form = useForm({
     initial: draftOf(server ?? { name: "", enabled: home.scope !== "platform" }),
     revision: server?.revision,
     async save(draft, headers) {
       const trusting = alsoTrust.current;
       alsoTrust.current = false;
-      const saved = await write(specOf(draft), headers);
+      const spec = specOf(draft);
+      const saved = await (server ? servers.replace(server.name, spec, headers) : servers.create(spec));
       if (trusting) await servers.trust(saved.name, { digest: saved.digest });
       return saved;
     },
@@ -46,10 +43,9 @@ export function ServerDialog({ home, server, onSaved, onClose }: Props) {
     },
   });
   const { values } = form;
-  const tryOut = (spec: Schema<"ServerSpec">) => write({ ...spec, name: server?.name ?? spec.name }, {}, true);
   const warning = useWarnings(
     values,
-    (draft) => trialWarnings(draft, tryOut),
+    (draft) => servers.warnings(specOf(draft, unfinishedRows), server?.name),
     (form.dirty || !!server) && !form.saving,
   );
 

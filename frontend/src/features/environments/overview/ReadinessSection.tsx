@@ -25,6 +25,7 @@ export function ReadinessSection({ environment, loadout }: { environment: Schema
   // When not all fit, those that need care must be among the ones that do.
   if (rows.length > mostRows) rows.sort((a, b) => needsCare(b) - needsCare(a));
 
+  const ledgerDenied = !!denial(environment, "projects:view", "tasks:create", "projects:admin");
   const pageOf = ({ ref, own }: Wanted) =>
     own ? paths.server(own, ref) : paths.ledger(project, { environment: name, ref });
   const columns: Column<Wanted>[] = [
@@ -45,10 +46,10 @@ export function ReadinessSection({ environment, loadout }: { environment: Schema
       cell(wanted) {
         const { tone, flaw } = statusOf(wanted);
         if (wanted.entry && flaw !== "disabled")
-          return <RefStatus entry={wanted.entry} project={project} environment={name} />;
+          return <RefStatus entry={wanted.entry} project={project} environment={name} ledgerDenied={ledgerDenied} />;
         return (
           <Badge dot tone={tone}>
-            {flaw === "disabled" ? "Disabled" : flaw ? "Not ready" : "Enabled"}
+            {flaw === "disabled" ? "Disabled" : "Decided by the project"}
           </Badge>
         );
       },
@@ -87,9 +88,11 @@ export function ReadinessSection({ environment, loadout }: { environment: Schema
       {rows.length > mostRows && (
         <Text size="sm" c="dimmed" ta="center">
           These are {mostRows} of {rows.length}.{" "}
-          <Anchor component={Link} to={paths.ledger(project, { environment: name })}>
-            The ledger has them all.
-          </Anchor>
+          {!ledgerDenied && (
+            <Anchor component={Link} to={paths.ledger(project, { environment: name })}>
+              The ledger has them all.
+            </Anchor>
+          )}
         </Text>
       )}
     </>

@@ -8,9 +8,17 @@ import { Section } from "@/components/Section";
 import { ToolPicker } from "@/components/server/ToolPicker";
 import { useForm } from "@/hooks/useForm";
 import { useWarnings } from "@/hooks/useWarnings";
-import { finishedRows } from "@/lib/rows";
+import { finishedRows, unfinishedRows } from "@/lib/rows";
 import { OverlayFields } from "./OverlayFields";
-import { bindingRoute, type RefView, saveBinding, targetKey, targetOf, useTargets } from "./refQueries";
+import {
+  bindingRoute,
+  bindingWarnings,
+  type RefView,
+  saveBinding,
+  targetKey,
+  targetOf,
+  useTargets,
+} from "./refQueries";
 import { TargetSelect } from "./TargetSelect";
 
 interface Props {
@@ -23,10 +31,10 @@ interface Props {
   onChanged: () => void;
 }
 
-function connected({ target, overlay, tools }: Schema<"BindingSpec">): Schema<"BindingSpec"> {
+function connected({ target, overlay, tools }: Schema<"BindingSpec">, readyRows = finishedRows): Schema<"BindingSpec"> {
   const rows = {
-    env: finishedRows("overlay.env", overlay?.env),
-    headers: finishedRows("overlay.headers", overlay?.headers),
+    env: readyRows("overlay.env", overlay?.env),
+    headers: readyRows("overlay.headers", overlay?.headers),
   };
   return { enabled: true, target, overlay: { ...overlay, ...rows }, tools };
 }
@@ -49,7 +57,7 @@ export function BindingForm({ context, denied, entry, binding, tools, onChanged 
   const { values, set, error } = form;
   const warning = useWarnings(
     values,
-    (draft) => saveBinding(context, connected(draft), {}, true),
+    (draft) => bindingWarnings(context, connected(draft, unfinishedRows)),
     !denied && !!values.overlay,
   );
   const target = targets.data?.find((server) => values.target && targetKey(server) === targetKey(values.target));

@@ -15,13 +15,12 @@ export interface RefView {
 
 export const bindingRoute = "/projects/{project}/bindings/{ref}";
 
-export function saveBinding(
-  { project, ref }: RefView,
-  body: Schema<"BindingSpec">,
-  headers: Precondition,
-  dryRun?: boolean,
-) {
-  return bodyOf(client.PUT(bindingRoute, { params: { path: { project, ref }, query: { dryRun } }, body, headers }));
+export function saveBinding({ project, ref }: RefView, body: Schema<"BindingSpec">, headers: Precondition) {
+  return bodyOf(client.PUT(bindingRoute, { params: { path: { project, ref } }, body, headers }));
+}
+
+export function bindingWarnings({ project, ref }: RefView, body: Schema<"BindingSpec">) {
+  return bodyOf(client.POST(`${bindingRoute}/warnings`, { params: { path: { project, ref } }, body }));
 }
 
 /** How a ref resolves, and its binding. Either may be absent, so they are searched for and not fetched. */

@@ -9,8 +9,8 @@ import { ProblemNotice } from "@/components/ProblemNotice";
 import { ServerFields } from "@/components/server/ServerFields";
 import { useForm } from "@/hooks/useForm";
 import { useWarnings } from "@/hooks/useWarnings";
+import { unfinishedRows } from "@/lib/rows";
 import { draftOf, specOf } from "@/lib/serverSpec";
-import { trialWarnings } from "@/lib/trial";
 import { applyEdits, type Edit } from "../editor/check";
 import { useEditor } from "../editor/useEditor";
 import { blankPackage } from "../packages/blankPackage";
@@ -24,8 +24,7 @@ interface Props {
   onClose: () => void;
 }
 
-/** Tries a template out in a package of its own, where whatever the API says is about it alone. */
-const tryOut = (edit: Omit<Edit, "op">) => applyEdits(blankPackage("trial", ""), [{ op: "setTemplate", ...edit }]);
+const home = { scope: "package" } as const;
 
 export function TemplateDialog({ manifest, template, onClose }: Props) {
   const editor = useEditor();
@@ -46,7 +45,17 @@ export function TemplateDialog({ manifest, template, onClose }: Props) {
     },
     onSaved: onClose,
   });
-  const warning = useWarnings(form.values, (draft) => trialWarnings(draft, warningsOf), form.dirty || !!template);
+  const warning = useWarnings(
+    form.values,
+    (draft) => serversIn(home).warnings(specOf(draft, unfinishedRows)),
+    form.dirty || !!template,
+  );
+
+  function startFrom(filled: Spec) {
+    form.reset();
+    form.set(draftOf(filled));
+  }
+
   return (
     <FormDialog
       title={template ? `Edit ${template.name}` : "Add template"}
@@ -55,32 +64,19 @@ export function TemplateDialog({ manifest, template, onClose }: Props) {
       form={form}
       onClose={onClose}
     >
-      {!template && <Prefill onFilled={(filled) => form.set(draftOf(filled))} />}
-      <ServerFields form={form} home={{ scope: "package" }} warning={warning} />
+      {!template && <Prefill onFilled={startFrom} />}
+      <ServerFields form={form} home={home} warning={warning} />
     </FormDialog>
   );
-}
-
-/** The API names a warning's place in the file, such as mcps[0].headers.X-Key. The form knows a row by its position. */
-async function warningsOf(template: Spec) {
-  const { warnings } = await tryOut({ template });
-  const rows = (["headers", "env"] as const).flatMap((list) =>
-    (template[list] ?? []).map(({ name }, index) => ({ path: `${list}.${name}`, field: `${list}[${index}].value` })),
-  );
-  return {
-    warnings: warnings.map((warning) => {
-      const path = warning.field.replace("mcps[0].", "");
-      const field = rows.find((row) => `${path}.`.startsWith(`${row.path}.`))?.field ?? path;
-      return { ...warning, field, message: warning.message.replace(/^\S+:\d+:\d+: /, "") };
-    }),
-  };
 }
 
 function Prefill({ onFilled }: { onFilled: (template: Spec) => void }) {
   const platform = serversIn({ scope: "platform" });
   const servers = useQuery({ queryKey: [...platform.key, "all"], queryFn: () => allPages(platform.page) });
   const prefill = useMutation({
-    mutationFn: (fromPlatformServer: string) => tryOut({ fromPlatformServer }),
+    // In a package of its own, the template is the only one that comes back.
+    mutationFn: (fromPlatformServer: string) =>
+      applyEdits(blankPackage("prefill", ""), [{ op: "setTemplate", fromPlatformServer }]),
     onSuccess: ({ manifest }) => manifest?.templates.forEach(onFilled),
     meta: { refresh: false },
   });
