@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"loadout/internal/model"
-	"loadout/internal/store" //nolint:depguard // The document under test is the one that the store writes.
+	"loadout/internal/store"
 )
 
 func TestATaskIsWrittenAsIfItsSnapshotWereEncodedAgain(t *testing.T) {

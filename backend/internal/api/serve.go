@@ -19,7 +19,8 @@ const sessionCookie = "loadout_session"
 
 var (
 	errCrossOrigin = model.Errorf(model.KindForbidden, "cross_origin",
-		"A page on another origin may not make changes. If this is Loadout's own address, set LOADOUT_PUBLIC_URL to it.")
+		"A page on another origin may not make changes. "+
+			"If this is Loadout's own address, set LOADOUT_PUBLIC_URL to it.")
 	errTaskTokenRequired = model.Errorf(model.KindForbidden, "task_token_required",
 		"This takes the token that the task's launch returned, not a user's credential.")
 )

@@ -31,7 +31,8 @@ func (s *Service) Readiness(
 	return model.MapPage(wants.Page(query), func(want *resolve.Want) model.LedgerEntry {
 		entry := c.Resolve(*want)
 		if !readsLedger {
-			entry.Candidates = slices.DeleteFunc(entry.Candidates, func(other model.Candidate) bool { return !other.Winner })
+			lost := func(candidate model.Candidate) bool { return !candidate.Winner }
+			entry.Candidates = slices.DeleteFunc(entry.Candidates, lost)
 		}
 		return entry
 	}), nil

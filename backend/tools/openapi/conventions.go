@@ -20,12 +20,15 @@ func complete(document *openapi3.T) {
 	document.Info.Description, document.Info.Contact = overview, nil
 	document.Servers = openapi3.Servers{{URL: "/api/v1"}}
 	bearer := func(description string) *openapi3.SecuritySchemeRef {
-		return &openapi3.SecuritySchemeRef{Value: &openapi3.SecurityScheme{Type: "http", Scheme: "bearer", Description: description}}
+		scheme := openapi3.SecurityScheme{Type: "http", Scheme: "bearer", Description: description}
+		return &openapi3.SecuritySchemeRef{Value: &scheme}
 	}
 	document.Components.SecuritySchemes = openapi3.SecuritySchemes{
 		"apiToken":  bearer("An API token, from POST /tokens."),
 		"taskToken": bearer("The token that a launch returned."),
-		"cookie":    {Value: &openapi3.SecurityScheme{Type: "apiKey", In: "cookie", Name: "loadout_session", Description: "Set by POST /auth/login."}},
+		"cookie": {Value: &openapi3.SecurityScheme{
+			Type: "apiKey", In: "cookie", Name: "loadout_session", Description: "Set by POST /auth/login.",
+		}},
 	}
 	document.Security = openapi3.SecurityRequirements{{"apiToken": {}}, {"cookie": {}}}
 	document.Components.Responses = openapi3.ResponseBodies{}
@@ -43,9 +46,10 @@ func complete(document *openapi3.T) {
 }
 
 var usualErrors = map[int]string{
-	http.StatusBadRequest:            "malformed: the URL or the body cannot be read",
-	http.StatusUnauthorized:          "unauthenticated: the credential is missing, expired or revoked",
-	http.StatusForbidden:             "forbidden: you lack a permission; or escalation: you would hand on what you do not hold",
+	http.StatusBadRequest:   "malformed: the URL or the body cannot be read",
+	http.StatusUnauthorized: "unauthenticated: the credential is missing, expired or revoked",
+	http.StatusForbidden: "forbidden: you lack a permission; " +
+		"or escalation: you would hand on what you do not hold",
 	http.StatusNotFound:              "not_found: it does not exist, or you may not see it",
 	http.StatusPreconditionFailed:    "stale: If-Match is not the current revision",
 	http.StatusRequestEntityTooLarge: "too_large: the body is past its limit",
@@ -57,14 +61,20 @@ func responseName(status int) string { return strings.ReplaceAll(http.StatusText
 
 func problem(description string) *openapi3.Response {
 	schema := openapi3.NewSchemaRef("#/components/schemas/Problem", nil)
-	return openapi3.NewResponse().WithDescription(description).WithContent(openapi3.NewContentWithSchemaRef(schema, []string{"application/problem+json"}))
+	content := openapi3.NewContentWithSchemaRef(schema, []string{"application/problem+json"})
+	return openapi3.NewResponse().WithDescription(description).WithContent(content)
 }
 
 var (
 	pathParameter    = regexp.MustCompile(`\{(\w+)\}`)
 	pathDescriptions = map[string]string{
-		"project": "The project's name", "environment": "The environment's name", "package": "The package's name", "version": "The package's version",
-		"name": "Its name, in any letter case", "ref": "The logical reference", "id": "Its ID",
+		"project":     "The project's name",
+		"environment": "The environment's name",
+		"package":     "The package's name",
+		"version":     "The package's version",
+		"name":        "Its name, in any letter case",
+		"ref":         "The logical reference",
+		"id":          "Its ID",
 	}
 	idVerb = regexp.MustCompile(`^[a-z]+`)
 )
@@ -85,12 +95,14 @@ func completeOperation(op openapi3.Operation, method, path string) *openapi3.Ope
 
 	op.Parameters = slices.Clone(op.Parameters)
 	for _, match := range pathParameter.FindAllStringSubmatch(path, -1) {
-		op.AddParameter(openapi3.NewPathParameter(match[1]).WithSchema(openapi3.NewStringSchema()).WithDescription(pathDescriptions[match[1]]))
+		op.AddParameter(openapi3.NewPathParameter(match[1]).WithSchema(openapi3.NewStringSchema()).
+			WithDescription(pathDescriptions[match[1]]))
 	}
 	saves := method != http.MethodGet && notes["x-dry-run"] != false
 	guarded := saves && method != http.MethodPost
 	if saves {
-		op.AddParameter(openapi3.NewQueryParameter("dryRun").WithSchema(openapi3.NewBoolSchema()).WithDescription("Check the request and store nothing"))
+		op.AddParameter(openapi3.NewQueryParameter("dryRun").WithSchema(openapi3.NewBoolSchema()).
+			WithDescription("Check the request and store nothing"))
 	}
 	if guarded {
 		op.AddParameter(openapi3.NewHeaderParameter("If-Match").WithSchema(openapi3.NewStringSchema()).
@@ -109,7 +121,8 @@ func completeOperation(op openapi3.Operation, method, path string) *openapi3.Ope
 		op.Responses.Set(code, response)
 	}
 	for status := range usualErrors {
-		absent := status == http.StatusPreconditionFailed && !guarded || status == http.StatusRequestEntityTooLarge && op.RequestBody == nil
+		absent := status == http.StatusPreconditionFailed && !guarded ||
+			status == http.StatusRequestEntityTooLarge && op.RequestBody == nil
 		if code := strconv.Itoa(status); !absent && responses[code] == nil {
 			op.Responses.Set(code, &openapi3.ResponseRef{Ref: "#/components/responses/" + responseName(status)})
 		}
@@ -120,9 +133,13 @@ func completeOperation(op openapi3.Operation, method, path string) *openapi3.Ope
 // created describes the Location of a new thing, and the 200 of its dry run.
 func created(op *openapi3.Operation, response openapi3.Response, saves bool) *openapi3.ResponseRef {
 	if saves {
-		op.Responses.Set("200", &openapi3.ResponseRef{Value: openapi3.NewResponse().WithDescription("A dry run: what would be created").WithContent(response.Content)})
+		trial := openapi3.NewResponse().WithDescription("A dry run: what would be created")
+		op.Responses.Set("200", &openapi3.ResponseRef{Value: trial.WithContent(response.Content)})
 	}
-	location := openapi3.Parameter{Description: "Where the new thing can be read", Schema: openapi3.NewStringSchema().NewRef()}
+	location := openapi3.Parameter{
+		Description: "Where the new thing can be read",
+		Schema:      openapi3.NewStringSchema().NewRef(),
+	}
 	response.Headers = openapi3.Headers{"Location": {Value: &openapi3.Header{Parameter: location}}}
 	return &openapi3.ResponseRef{Value: &response}
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 )
 
-// examples holds whole request bodies by schema. One pieced together from the fields' own examples would mix fields that exclude each other.
+// examples holds whole request bodies by schema.
+// One pieced together from the fields' own examples would mix fields that exclude each other.
 //
 //go:embed examples.json
 var examples []byte

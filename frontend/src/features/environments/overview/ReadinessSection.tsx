@@ -59,7 +59,7 @@ export function ReadinessSection({ environment, loadout }: { environment: Schema
       optional: true,
       cell: ({ own, entry }) => (
         <Group gap="xs">
-          <TestSummary result={(own ?? entry)?.lastTest} />
+          {(own || entry) && <TestSummary result={(own ?? entry)?.lastTest} />}
           {own && <DriftBadge server={own} />}
         </Group>
       ),
