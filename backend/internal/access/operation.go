@@ -44,7 +44,8 @@ func (op *Operation) run(request Request, apply func(*Operation) error) error {
 	for i := range op.events {
 		op.events[i].RequestID = request.ID
 	}
-	return op.Audit(op.events...)
+	op.Audit(op.events...)
+	return nil
 }
 
 // Subject is what an event is about.

@@ -40,12 +40,12 @@ func (op *Operation) FinishTasks(status model.TaskStatus, tasks ...*model.Task) 
 // FinishInBatch finishes an active task with its event, in one commit with others, for an actor who has been allowed
 // to. It returns nil if a batch cannot do that, and the task then takes an operation.
 func (s *Service) FinishInBatch(
-	ctx context.Context, actor Actor, task *model.Task, status model.TaskStatus,
+	ctx context.Context, actor Actor, task *model.Task, status model.TaskStatus, basis store.Basis,
 ) (*model.Task, error) {
 	if actor.Request.DryRun || task.Status != model.Active {
 		return nil, nil
 	}
 	event := finishEvent(actor.Name, task, status)
 	event.RequestID = actor.Request.ID
-	return s.store.FinishTask(ctx, task, status, event)
+	return s.store.FinishTask(ctx, store.Finish{Task: *task, Status: status, Event: event, Basis: basis})
 }

@@ -11,23 +11,18 @@ import (
 
 // activeTasks starts a query for the active tasks at a place. A transaction is going to act on the answer, so it holds
 // launches first: none that is in flight can then be missed.
-func (r Reader) activeTasks(ctx context.Context, place model.Place, narrowed bool) (*gorm.DB, error) {
+func (r Reader) activeTasks(ctx context.Context, place model.Place, narrowed bool) *gorm.DB {
 	if r.tx != nil {
-		if err := r.tx.holdLaunches(); err != nil {
-			return nil, err
-		}
+		r.tx.holdLaunches()
 	}
 	filter := model.TaskFilter{Project: place.Project, Environment: place.Environment, Status: model.Active}
 	db := r.whereTask(r.query(ctx).Model(&taskRow{}), filter, narrowed)
-	return db.Where(r.store.db.unindexed("expires_at")+" > ?", model.Now()), nil
+	return db.Where(r.store.db.unindexed("expires_at")+" > ?", model.Now())
 }
 
 // ActiveTasks returns the active tasks in some places that a revocation chooses, newest first.
 func (r Reader) ActiveTasks(ctx context.Context, in model.PlaceSet, choice model.Revocation) ([]*model.Task, error) {
-	db, err := r.activeTasks(ctx, model.Place{Project: choice.Project, Environment: choice.Environment}, true)
-	if err != nil {
-		return nil, err
-	}
+	db := r.activeTasks(ctx, choice.Place(), true)
 	const using = "snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ?"
 	switch {
 	case choice.User != "":
@@ -47,12 +42,8 @@ func (r Reader) ActiveTasks(ctx context.Context, in model.PlaceSet, choice model
 
 // CountActiveTasks counts the active tasks of a project or an environment.
 func (r Reader) CountActiveTasks(ctx context.Context, place model.Place) (int, error) {
-	db, err := r.activeTasks(ctx, place, false)
-	if err != nil {
-		return 0, err
-	}
 	var count int64
-	if err := db.Count(&count).Error; err != nil {
+	if err := r.activeTasks(ctx, place, false).Count(&count).Error; err != nil {
 		return 0, fmt.Errorf("count active tasks: %w", err)
 	}
 	return int(count), nil

@@ -24,11 +24,15 @@ type eventRow struct {
 func (eventRow) TableName() string { return "audit_events" }
 
 // Audit records events as part of the transaction.
-func (tx *Tx) Audit(events ...model.AuditEvent) error {
-	return insert(tx, mapped(events, func(event model.AuditEvent) eventRow {
+func (tx *Tx) Audit(events ...model.AuditEvent) {
+	rows := mapped(events, func(event model.AuditEvent) eventRow {
 		event.ID, event.Time = NewID(), tx.Now()
 		return eventRow(event)
-	}))
+	})
+	for chunk := range slices.Chunk(rows, rowsPerInsert) {
+		tx.queue("insert audit events", tx.build().Create(chunk), nil)
+		tx.writes++
+	}
 }
 
 // AuditEvents lists the events in some places, newest first. Launches come from the tasks table.

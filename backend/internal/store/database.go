@@ -28,6 +28,12 @@ const (
 	writerConnections = 1 + runtimeConnections + launchWorkers + finishWorkers
 )
 
+// These keep a statement well within both databases' limits on parameters.
+const (
+	rowsPerInsert   = 500
+	idsPerStatement = 1000
+)
+
 // queryTimeout bounds the work that no single request owns.
 const queryTimeout = 10 * time.Second
 
@@ -36,6 +42,8 @@ type database struct {
 	reader, writer         *gorm.DB
 	readerPool, writerPool *sql.DB
 	postgres               bool
+	// builder makes statements without running them.
+	builder *gorm.DB
 	// shares holds the writer connections that are free for each mode but batch, whose workers are their own limit.
 	shares map[Mode]*semaphore.Weighted
 }
@@ -62,6 +70,8 @@ func connect(ctx context.Context, options Options) (*database, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.close())
 	}
+	db.builder = db.writer.Session(&gorm.Session{DryRun: true, Context: context.Background()})
+	db.builder.CreateBatchSize = 0 // One call must make one statement.
 	return db, nil
 }
 
@@ -131,7 +141,7 @@ func (db *database) wrap(ctx context.Context, pool *sql.DB, size int) (*gorm.DB,
 	}
 	return gorm.Open(outageAware{dialector}, &gorm.Config{
 		Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true,
-		TranslateError: true, CreateBatchSize: 500,
+		TranslateError: true, CreateBatchSize: rowsPerInsert,
 	})
 }
 

@@ -38,9 +38,7 @@ func (tx *Tx) SaveEnvironment(e *model.Environment) error {
 // DeleteEnvironment removes an environment with its servers, secrets and grants.
 func (tx *Tx) DeleteEnvironment(place model.Place) error {
 	project, name := place.Project, place.Environment
-	if err := tx.holdLaunches(); err != nil {
-		return err
-	}
+	tx.holdLaunches()
 	if err := tx.retireSecrets("project = ? AND environment = ?", project, name); err != nil {
 		return err
 	}

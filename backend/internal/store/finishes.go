@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"gorm.io/gorm"
@@ -13,18 +14,17 @@ import (
 // FinishTasks gives a final status to those of the tasks that still lack one, and returns them, updated in place.
 // They must come from a query of this transaction.
 func (tx *Tx) FinishTasks(status model.TaskStatus, tasks ...*model.Task) ([]*model.Task, error) {
-	var finished []*model.Task
 	for chunk := range slices.Chunk(tasks, idsPerStatement) {
-		done, err := tx.finish(status, chunk, forUpdate)
-		if err != nil {
-			return nil, err
-		}
-		finished = append(finished, done...)
+		tx.queueFinish(status, chunk, forUpdate)
 	}
-	return finished, nil
+	if err := tx.flush(); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(tasks), func(task *model.Task) bool { return !tx.finished[task] }), nil
 }
 
-func (tx *Tx) finish(status model.TaskStatus, tasks []*model.Task, lock clause.Locking) ([]*model.Task, error) {
+// queueFinish queues the statement that finishes tasks. As it runs, it updates those that it finds active.
+func (tx *Tx) queueFinish(status model.TaskStatus, tasks []*model.Task, lock clause.Locking) {
 	var finishedAt any = tx.Now()
 	if status == model.Expired {
 		finishedAt = gorm.Expr("expires_at")
@@ -34,59 +34,78 @@ func (tx *Tx) finish(status model.TaskStatus, tasks []*model.Task, lock clause.L
 		byID[task.ID] = task
 		return task.ID
 	})
-	active := tx.locking(lock).Table("tasks").Select("id").Where("id IN ? AND status = 'active'", ids)
-	const statement = "UPDATE tasks SET status = ?, finished_at = ? WHERE id IN (?) RETURNING id"
-	ids, err := tx.returning("finish tasks", statement, status, finishedAt, active)
-	slices.Sort(ids)
-	return mapped(ids, func(id string) *model.Task {
+	active := tx.build().Clauses(lock).Table("tasks").Select("id").Where("id IN ? AND status = 'active'", ids)
+	const update = "UPDATE tasks SET status = ?, finished_at = ? WHERE id IN (?) RETURNING id"
+	tx.queue("finish tasks", tx.build().Raw(update, status, finishedAt, active), func(row cursor) error {
+		var id string
+		if err := row.Scan(&id); err != nil {
+			return err
+		}
 		task := byID[id]
 		if task.Status = status; status != model.Expired {
 			task.FinishedAt = new(tx.Now())
 		}
+		tx.writes++
 		tx.touch(TaskTopic(id))
-		tx.releasedSnapshots = append(tx.releasedSnapshots, task.SnapshotDigest)
-		return task
-	}), err
+		tx.finished[task] = true
+		return nil
+	})
+}
+
+// Finish is the end of an active task, with its audit event.
+type Finish struct {
+	Task   model.Task
+	Status model.TaskStatus
+	Event  model.AuditEvent
+	Basis
 }
 
 type pendingFinish struct {
-	// task is a copy, since the caller may have stopped waiting by the time that it is updated.
-	task   model.Task
-	status model.TaskStatus
-	event  model.AuditEvent
-	done   bool
+	Finish
+	done bool
 }
 
-// FinishTask gives an active task its final status and records the event, in one commit with those of concurrent
-// callers. It returns the finished task. It returns nil, and stores nothing, if the task is already finished or another
-// transaction has locked it: a batch waits for no single row.
-func (s *Store) FinishTask(
-	ctx context.Context, task *model.Task, status model.TaskStatus, event model.AuditEvent,
-) (*model.Task, error) {
-	pending := &pendingFinish{task: *task, status: status, event: event}
-	if err := s.finishes.do(ctx, pending); err != nil || !pending.done {
+// FinishTask stores the end of a task in one commit with those of concurrent callers, and returns the finished task.
+// It returns nil, and stores nothing, if the task is already finished, if another transaction has locked it, since a
+// batch waits for no single row, or if the basis of some end in the batch no longer holds.
+func (s *Store) FinishTask(ctx context.Context, finish Finish) (*model.Task, error) {
+	pending := &pendingFinish{Finish: finish}
+	switch err := s.finishes.do(ctx, pending); {
+	case errors.Is(err, errOvertaken):
+		return nil, nil
+	case err != nil || !pending.done:
 		return nil, err
+	default:
+		return &pending.Task, nil
 	}
-	return &pending.task, nil
 }
+
+var errOvertaken = errors.New("a change has overtaken the batch")
 
 func (s *Store) finishBatch(ctx context.Context, finishes []*pendingFinish) error {
 	byStatus := map[model.TaskStatus][]*model.Task{}
 	for _, pending := range finishes {
-		byStatus[pending.status] = append(byStatus[pending.status], &pending.task)
+		byStatus[pending.Status] = append(byStatus[pending.Status], &pending.Task)
 	}
 	return s.inTx(ctx, batch, func(tx *Tx) error {
 		for status, tasks := range byStatus {
-			if _, err := tx.finish(status, tasks, forUpdateIfFree); err != nil {
-				return err
-			}
+			tx.queueFinish(status, tasks, forUpdateIfFree)
+		}
+		// Checking afterwards saves a round trip, and it is rare that a task or its user changes just as it ends.
+		if err := tx.sync(); err != nil {
+			return err
 		}
 		var events []model.AuditEvent
 		for _, pending := range finishes {
-			if pending.done = pending.task.Status != model.Active; pending.done {
-				events = append(events, pending.event)
+			if pending.done = tx.finished[&pending.Task]; !pending.done {
+				continue
 			}
+			if !s.holds(pending.Basis) {
+				return errOvertaken
+			}
+			events = append(events, pending.Event)
 		}
-		return tx.Audit(events...)
+		tx.Audit(events...)
+		return nil
 	})
 }

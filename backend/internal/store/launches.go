@@ -10,16 +10,22 @@ import (
 	"loadout/internal/model"
 )
 
+// Basis is what a write in a batch was worked out from. The batch stores it only if that still holds.
+type Basis struct {
+	// Topics cover all that was read, and AsOf is a revision from before any of it was.
+	Topics []Topic
+	AsOf   int64
+}
+
+func (s *Store) holds(basis Basis) bool { return s.Unchanged(basis.AsOf, basis.Topics...) }
+
 // Launch is a new task, with its frozen snapshot, and what is never shown of it.
 type Launch struct {
 	Task      *model.Task
 	TokenHash string
 	// IdempotencyKey is a digest of the caller and their key, or empty. RequestDigest goes with it.
 	IdempotencyKey, RequestDigest string
-
-	// Topics cover all that the launch was worked out from, and AsOf is a revision from before any of that was read.
-	Topics []Topic
-	AsOf   int64
+	Basis
 }
 
 func (l *Launch) row() taskRow {
@@ -53,14 +59,13 @@ func (tx *Tx) Launch(launch Launch) (stored bool, err error) {
 	if err := tx.configure(); err != nil {
 		return false, err
 	}
-	if err := tx.joinLaunches(); err != nil {
-		return false, err
-	}
+	tx.joinLaunches()
 	if err := tx.insertSnapshots([]*model.Snapshot{launch.Task.Snapshot}); err != nil {
 		return false, err
 	}
 	pending := &pendingLaunch{Launch: launch}
-	err = tx.insertTasks([]*pendingLaunch{pending})
+	tx.insertTasks([]*pendingLaunch{pending})
+	err = tx.flush()
 	return pending.stored, err
 }
 
@@ -70,20 +75,19 @@ func (s *Store) launchBatch(ctx context.Context, launches []*pendingLaunch) erro
 		snapshots []*model.Snapshot
 	)
 	err := s.inTx(ctx, batch, func(tx *Tx) error {
-		if err := tx.joinLaunches(); err != nil {
-			return err
-		}
+		tx.joinLaunches()
 		// A change that must see these tasks has either committed, and shows here, or waits for this commit.
 		if err := tx.sync(); err != nil {
 			return err
 		}
 		revision = s.Revision()
-		launches = slices.DeleteFunc(launches, func(l *pendingLaunch) bool { return !s.Unchanged(l.AsOf, l.Topics...) })
+		launches = slices.DeleteFunc(launches, func(l *pendingLaunch) bool { return !s.holds(l.Basis) })
 		snapshots = s.unstoredSnapshots(launches)
 		if err := tx.insertSnapshots(snapshots); err != nil {
 			return err
 		}
-		return tx.insertTasks(launches)
+		tx.insertTasks(launches)
+		return nil
 	})
 	if err != nil {
 		return err
@@ -105,30 +109,25 @@ func (s *Store) unstoredSnapshots(launches []*pendingLaunch) []*model.Snapshot {
 	return snapshots
 }
 
-func (tx *Tx) insertTasks(launches []*pendingLaunch) error {
+// insertTasks queues the rows of launches. Once that has run, each launch says whether it was stored.
+func (tx *Tx) insertTasks(launches []*pendingLaunch) {
 	if len(launches) == 0 {
-		return nil
+		return
 	}
 	// Taking idempotency keys in one order keeps two batches from deadlocking.
 	slices.SortFunc(launches, func(a, b *pendingLaunch) int { return strings.Compare(a.IdempotencyKey, b.IdempotencyKey) })
-	db := tx.db
+	db := tx.build().Clauses(clause.Returning{Columns: []clause.Column{{Name: "id"}}})
 	if launches[len(launches)-1].IdempotencyKey != "" {
 		// Being ready for a conflict costs every row, so it waits for a key that could have one.
 		db = db.Clauses(clause.OnConflict{DoNothing: true})
 	}
-	result := db.Create(mapped(launches, (*pendingLaunch).row))
-	if err := tx.wrote("insert tasks", result); err != nil {
-		return err
-	}
-	ids := mapped(launches, func(l *pendingLaunch) string { return l.Task.ID })
-	if int(result.RowsAffected) < len(launches) {
-		var err error
-		if ids, err = scan[string]("find the new tasks", tx.db.Raw("SELECT id FROM tasks WHERE id IN ?", ids)); err != nil {
-			return err
+	tx.queue("insert tasks", db.Create(mapped(launches, (*pendingLaunch).row)), func(row cursor) error {
+		var id string
+		err := row.Scan(&id)
+		for _, launch := range launches {
+			launch.stored = launch.stored || launch.Task.ID == id
 		}
-	}
-	for _, launch := range launches {
-		launch.stored = slices.Contains(ids, launch.Task.ID)
-	}
-	return nil
+		tx.writes++
+		return err
+	})
 }

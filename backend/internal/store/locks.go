@@ -1,7 +1,7 @@
 package store
 
 import (
-	"fmt"
+	"strconv"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -11,7 +11,7 @@ import (
 // writer at a time.
 //
 // A transaction takes its locks in this order, which rules out deadlocks: configurationLock, launchLock, the rows
-// of tasks, and last its place in the revision log.
+// of tasks, and revisionLock.
 type advisoryLock int64
 
 // The numbers are arbitrary.
@@ -23,37 +23,36 @@ const (
 	// launchLock is shared by all who start a task or prolong one. Whoever holds it alone therefore sees every
 	// task, and any launch that comes later finds that holder's topics in the revision log.
 	launchLock advisoryLock = 0x10ad0073
+	// revisionLock puts the entries of the revision log in the order of their commits. It is taken with the commit.
+	revisionLock advisoryLock = 0x10ad0074
 )
 
-func (tx *Tx) lock(function string, lock advisoryLock) error {
-	if !tx.store.db.postgres {
-		return nil
-	}
-	if err := tx.db.Exec("SELECT "+function+"(?)", int64(lock)).Error; err != nil {
-		return fmt.Errorf("wait for the lock %#x: %w", lock, err)
-	}
-	return nil
-}
+// lock makes the statements that follow wait until the transaction has a lock to itself.
+func (tx *Tx) lock(lock advisoryLock) { tx.queueLock("pg_advisory_xact_lock", lock) }
 
-func (tx *Tx) lockConfiguration() error { return tx.lock("pg_advisory_xact_lock", configurationLock) }
+func (tx *Tx) queueLock(function string, lock advisoryLock) {
+	if tx.store.db.postgres {
+		tx.queueSQL("wait for a lock", "SELECT "+function+"("+strconv.FormatInt(int64(lock), 10)+")")
+	}
+}
 
 // holdLaunches waits for the launches in flight, and holds off all others until the transaction ends.
 // From then on, no active task is missing from what it reads.
-func (tx *Tx) holdLaunches() error {
-	if tx.holdsLaunches {
-		return nil
+func (tx *Tx) holdLaunches() {
+	if !tx.holdsLaunches {
+		tx.holdsLaunches = true
+		tx.lock(launchLock)
 	}
-	tx.holdsLaunches = true
-	return tx.lock("pg_advisory_xact_lock", launchLock)
 }
 
 // joinLaunches comes before a task is started, prolonged or waited for.
-func (tx *Tx) joinLaunches() error {
+func (tx *Tx) joinLaunches() {
 	if tx.mode == Configuration {
 		// A later operation may have to hold launches, and by then one of them could be waiting for this row.
-		return tx.holdLaunches()
+		tx.holdLaunches()
+		return
 	}
-	return tx.lock("pg_advisory_xact_lock_shared", launchLock)
+	tx.queueLock("pg_advisory_xact_lock_shared", launchLock)
 }
 
 // Locks on the rows that a query returns. GORM leaves them out on SQLite.

@@ -22,7 +22,10 @@ var ErrUnavailable = model.Errorf(model.KindUnavailable, "unavailable",
 // outageAware makes GORM report a lost database as ErrUnavailable.
 type outageAware struct{ gorm.Dialector }
 
-func (outageAware) Translate(err error) error {
+func (outageAware) Translate(err error) error { return asOutage(err) }
+
+// asOutage adds ErrUnavailable to an error that means that the database is lost.
+func asOutage(err error) error {
 	if isOutage(err) && !errors.Is(err, ErrUnavailable) {
 		return fmt.Errorf("%w (%w)", ErrUnavailable, err)
 	}

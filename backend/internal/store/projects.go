@@ -62,9 +62,7 @@ const DeletedMark = " (deleted)"
 
 // DeleteProject removes a project with all that is in it, and its grants.
 func (tx *Tx) DeleteProject(name string) error {
-	if err := tx.holdLaunches(); err != nil {
-		return err
-	}
+	tx.holdLaunches()
 	if err := tx.retireSecrets("project = ?", name); err != nil {
 		return err
 	}

@@ -74,9 +74,7 @@ func (p *pruning) tasks() error {
 		return err
 	}
 	// A launch in flight may count on one of their snapshots.
-	if err := p.tx.holdLaunches(); err != nil {
-		return err
-	}
+	p.tx.holdLaunches()
 	if err := p.remove("tasks", "tasks", "id", "id IN ?", ids); err != nil {
 		return err
 	}

@@ -7,8 +7,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"gorm.io/gorm"
 )
 
 // keptRevisions is how many commits a replica can miss before it has to empty all its caches.
@@ -17,82 +15,89 @@ const keptRevisions = 10_000
 // revisionRow is an entry of the revision log: the topics of one commit. Entries are numbered without gaps, in the
 // order of their commits.
 type revisionRow struct {
-	Revision int64   `gorm:"primaryKey"`
-	Topics   []Topic `gorm:"serializer:json"`
+	Revision int64
+	Topics   []Topic
 }
 
-func (revisionRow) TableName() string { return "revisions" }
+const selectNewEntries = "SELECT revision, topics FROM revisions WHERE revision > $1 ORDER BY revision"
+
+// newEntries returns the statement that reads what this process lacks of the log into a list.
+func (s *Store) newEntries(entries *[]revisionRow) statement {
+	scan := func(row cursor) error {
+		var (
+			entry  revisionRow
+			topics string
+		)
+		if err := row.Scan(&entry.Revision, &topics); err != nil {
+			return err
+		}
+		if err := json.Unmarshal([]byte(topics), &entry.Topics); err != nil {
+			return err
+		}
+		*entries = append(*entries, entry)
+		return nil
+	}
+	return statement{"read the revision log", selectNewEntries, []any{s.Revision()}, scan}
+}
 
 // Sync makes every write that was committed before the call visible to the caches. Concurrent calls share a query.
 func (s *Store) Sync(ctx context.Context) error { return s.syncs.do(ctx, struct{}{}) }
 
 func (s *Store) syncBatch(ctx context.Context, _ []struct{}) error {
-	// Every request waits for this query, so it is prepared once. The PostgreSQL driver does that by itself.
-	db := s.db.reader.Session(&gorm.Session{Context: ctx, PrepareStmt: !s.db.postgres})
-	if err := s.syncOn(db); err != nil {
-		return fmt.Errorf("%w (%w)", ErrUnavailable, err)
+	var entries []revisionRow
+	began, query := time.Now(), s.newEntries(&entries)
+	rows, err := s.syncQuery.QueryContext(ctx, query.args...)
+	if err == nil {
+		defer rows.Close()
+		err = query.read(rows)
 	}
-	return nil
-}
-
-// sync is Sync on the transaction's own connection.
-func (tx *Tx) sync() error { return tx.store.syncOn(tx.db) }
-
-func (s *Store) syncOn(db *gorm.DB) error {
-	began := time.Now()
-	entries, err := s.newEntries(db)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w (%s: %w)", ErrUnavailable, query.doing, err)
 	}
 	s.revisions.apply(entries, began)
 	return nil
 }
 
-func (s *Store) newEntries(db *gorm.DB) ([]revisionRow, error) {
-	query := db.Raw("SELECT revision, topics FROM revisions WHERE revision > ? ORDER BY revision", s.Revision())
-	return scan[revisionRow]("read the revision log", query)
+// followRevisions starts at the newest revision, since a process that has cached nothing needs none of the log.
+func (s *Store) followRevisions(ctx context.Context) (err error) {
+	var newest revisionRow
+	began := time.Now()
+	if err := s.db.readerPool.QueryRowContext(ctx, "SELECT max(revision) FROM revisions").Scan(&newest.Revision); err != nil {
+		return fmt.Errorf("read the revision log: %w", err)
+	}
+	s.revisions.apply([]revisionRow{newest}, began)
+	// Nearly every request waits for this query, so it is prepared once.
+	s.syncQuery, err = s.db.readerPool.PrepareContext(ctx, selectNewEntries)
+	return err
 }
 
-// skipToNewestRevision is for a process that has cached nothing yet, and so needs none of the log.
-func (s *Store) skipToNewestRevision(ctx context.Context) error {
+// sync is Sync on the transaction's own connection, behind whatever is queued there.
+func (tx *Tx) sync() error {
+	var entries []revisionRow
 	began := time.Now()
-	query := s.query(ctx).Raw("SELECT max(revision) AS revision FROM revisions")
-	newest, err := scan[revisionRow]("read the revision log", query)
-	if err != nil {
+	tx.pipeline.queued = append(tx.pipeline.queued, tx.store.newEntries(&entries))
+	if err := tx.flush(); err != nil {
 		return err
 	}
-	s.revisions.apply(newest, began)
+	tx.store.revisions.apply(entries, began)
 	return nil
 }
 
-// appendRevision adds the transaction's topics to the log. It returns the entries that this process lacks, which end
-// with that one and count only once the transaction has committed.
-//
-// The primary key is the only lock. A transaction that wants the same number waits for this one to commit, and then
-// takes the next.
-func (tx *Tx) appendRevision() ([]revisionRow, error) {
+// appendRevision queues the transaction's entry for the log. Once that has run, the list holds the entries that this
+// process lacks, which end with that one and count only if the transaction commits.
+func (tx *Tx) appendRevision() *[]revisionRow {
+	entries := new([]revisionRow)
 	// A change of configuration that touches no topic still uses up its stamp.
 	if len(tx.touched) == 0 && !tx.configured {
-		return nil, nil
+		return entries
 	}
-	topics := slices.AppendSeq([]Topic{}, maps.Keys(tx.touched))
-	encoded, _ := json.Marshal(topics) // Strings always encode.
-	const statement = `INSERT INTO revisions (revision, topics)
-		SELECT max(revision) + 1, ? FROM revisions WHERE true
-		ON CONFLICT DO NOTHING RETURNING revision`
-	for {
-		taken, err := scan[int64]("append to the revision log", tx.db.Raw(statement, string(encoded)))
-		switch {
-		case err != nil:
-			return nil, err
-		case len(taken) == 0:
-			continue
-		case taken[0] == tx.store.Revision()+1:
-			return []revisionRow{{taken[0], topics}}, nil
-		default:
-			return tx.store.newEntries(tx.db)
-		}
-	}
+	topics, _ := json.Marshal(slices.AppendSeq([]Topic{}, maps.Keys(tx.touched))) // Strings always encode.
+	const insert = "INSERT INTO revisions (revision, topics) SELECT max(revision) + 1, $1 FROM revisions"
+	tx.lock(revisionLock)
+	tx.pipeline.queued = append(tx.pipeline.queued,
+		statement{doing: "append to the revision log", sql: insert, args: []any{string(topics)}},
+		tx.store.newEntries(entries))
+	return entries
 }
 
 // TrimRevisions removes the oldest entries of the revision log. Its owner must call it regularly.

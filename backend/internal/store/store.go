@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 
@@ -29,6 +30,8 @@ type Store struct {
 	keys      keySource
 	seed      string
 	revisions revisions
+	// syncQuery is closed with its pool.
+	syncQuery *sql.Stmt
 
 	syncs    *batcher[struct{}]
 	launches *batcher[*pendingLaunch]
@@ -79,7 +82,7 @@ func (s *Store) start(ctx context.Context, options Options) error {
 	if err := s.db.migrate(ctx); err != nil {
 		return err
 	}
-	if err := s.skipToNewestRevision(ctx); err != nil {
+	if err := s.followRevisions(ctx); err != nil {
 		return err
 	}
 	return s.unlock(ctx, options.Keys)

@@ -80,9 +80,7 @@ func (tx *Tx) AddTaskToken(taskID, hash string) error {
 
 // LockTask returns a task by ID, and keeps others from changing it until the transaction ends.
 func (tx *Tx) LockTask(id string) (*model.Task, error) {
-	if err := tx.joinLaunches(); err != nil {
-		return nil, err
-	}
+	tx.joinLaunches()
 	row, err := one[taskRow](tx.locking(forUpdate).Where("id = ?", id), "task", id)
 	return row.task(), err
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"time"
 
@@ -27,8 +26,11 @@ const (
 // wait for the network or for another transaction of this process.
 type Tx struct {
 	Reader
-	db   *gorm.DB
-	mode Mode
+	// db runs statements on the pipeline. Both are bound to ctx, as a sql.Tx is.
+	db       *gorm.DB
+	pipeline *pipeline
+	ctx      context.Context
+	mode     Mode
 
 	// stamp goes on all the configuration that the transaction saves.
 	stamp      model.Stamp
@@ -40,8 +42,9 @@ type Tx struct {
 	servers map[serverVersion]*model.Server
 
 	holdsLaunches bool
-	// retiredVersions and releasedSnapshots are where the commit looks for secret versions that it can destroy.
-	retiredVersions, releasedSnapshots []string
+	// The commit looks for secret versions to destroy among those that were retired, and those of the finished tasks.
+	retiredVersions []string
+	finished        map[*model.Task]bool
 }
 
 // Transaction is a Tx with the means to end it, which those who only read and write in it do not get.
@@ -57,29 +60,32 @@ func (s *Store) Begin(ctx context.Context, mode Mode) (*Transaction, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := &sql.TxOptions{}
-	if s.db.postgres {
-		// Each statement must see what was committed before it, whatever the database's default is.
-		options.Isolation = sql.LevelReadCommitted
+	conn, err := s.db.writerPool.Conn(ctx)
+	if err != nil {
+		release()
+		return nil, fmt.Errorf("begin a transaction: %w", asOutage(err))
 	}
-	tx := &Tx{db: s.db.writer.WithContext(ctx).Begin(options), mode: mode, touched: map[Topic]bool{}}
-	tx.Reader = Reader{store: s, tx: tx}
+	tx := &Tx{pipeline: &pipeline{Conn: conn, postgres: s.db.postgres}, ctx: ctx, mode: mode}
+	tx.touched, tx.finished = map[Topic]bool{}, map[*model.Task]bool{}
+	tx.Reader, tx.db = Reader{store: s, tx: tx}, s.db.writer.WithContext(ctx)
+	tx.db.Statement.ConnPool = tx.pipeline
 	transaction := &Transaction{tx, release}
 	if err := tx.start(); err != nil {
 		transaction.Rollback()
-		return nil, fmt.Errorf("begin a transaction: %w", err)
+		return nil, err
 	}
 	return transaction, nil
 }
 
 func (tx *Tx) start() error {
-	if tx.db.Error != nil {
-		return tx.db.Error
+	begin := "BEGIN IMMEDIATE"
+	if tx.store.db.postgres {
+		// Each statement must see what was committed before it, whatever the database's default is.
+		begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
 	}
+	tx.queueSQL("begin a transaction", begin)
 	if tx.mode == Configuration {
-		if err := tx.lockConfiguration(); err != nil {
-			return err
-		}
+		tx.lock(configurationLock)
 		if err := tx.sync(); err != nil {
 			return err
 		}
@@ -94,30 +100,24 @@ func (t *Transaction) Commit() error {
 	defer t.Rollback()
 	tx := t.Tx
 	if len(tx.retiredVersions) > 0 {
-		// A launch in flight may be about to pin one of them.
-		if err := tx.holdLaunches(); err != nil {
-			return err
-		}
+		tx.holdLaunches() // A launch in flight may be about to pin one of them.
 	}
-	entries, err := tx.appendRevision()
-	if err != nil {
-		return err
-	}
+	entries := tx.appendRevision()
 	// The log has put this commit in line. Of two that each release a version, the second sees the first.
-	if err := tx.destroyReleasedVersions(); err != nil {
+	tx.destroyReleasedVersions()
+	tx.queueSQL("commit", "COMMIT")
+	if err := tx.flush(); err != nil {
 		return err
 	}
-	if err := tx.db.Commit().Error; err != nil {
-		return fmt.Errorf("commit: %w", err)
-	}
-	tx.store.revisions.apply(entries, time.Time{})
+	tx.pipeline.inTransaction = false
+	tx.store.revisions.apply(*entries, time.Time{})
 	return nil
 }
 
 // Rollback undoes the writes. After Commit it does nothing.
 func (t *Transaction) Rollback() {
 	if t.release != nil {
-		t.Tx.db.Rollback() // If this fails the connection is gone, and the transaction with it.
+		t.Tx.pipeline.release()
 		t.release()
 		t.release = nil
 	}

@@ -7,9 +7,6 @@ import (
 	"loadout/internal/model"
 )
 
-// idsPerStatement keeps a list of IDs well within both databases' limits on parameters.
-const idsPerStatement = 1000
-
 // ReplaceVersion stores a secret's value, retires the version before it, and returns the ID of the new one.
 func (tx *Tx) ReplaceVersion(previousID, value string) (string, error) {
 	if err := tx.RetireVersion(previousID); err != nil {
@@ -44,31 +41,28 @@ func (tx *Tx) retire(condition string, args ...any) error {
 
 // destroyReleasedVersions destroys the versions that the transaction retired, or whose tasks it finished, provided that
 // they are retired and no active task pins them. No task can come to pin a version whose retirement has committed.
-func (tx *Tx) destroyReleasedVersions() error {
-	destroy := func(candidates string, keys []string) error {
+func (tx *Tx) destroyReleasedVersions() {
+	destroy := func(candidates string, keys []string) {
 		for chunk := range slices.Chunk(model.SortedSet(keys), idsPerStatement) {
-			result := tx.db.Exec(`DELETE FROM ciphertexts WHERE retired AND `+candidates+` AND NOT EXISTS (
-				SELECT 1 FROM snapshot_uses u CROSS JOIN tasks t
-				WHERE u.version_id = ciphertexts.id AND u.version_id <> ''
-					AND t.snapshot_digest = u.digest AND t.status = 'active')`, chunk)
-			if err := tx.wrote("destroy secret versions", result); err != nil {
-				return err
-			}
+			tx.queue("destroy secret versions", tx.build().Raw(`
+				DELETE FROM ciphertexts WHERE retired AND `+candidates+` AND NOT EXISTS (
+					SELECT 1 FROM snapshot_uses u CROSS JOIN tasks t
+					WHERE u.version_id = ciphertexts.id AND u.version_id <> ''
+						AND t.snapshot_digest = u.digest AND t.status = 'active')`, chunk), nil)
 		}
-		return nil
 	}
-	if err := destroy("id IN ?", tx.retiredVersions); err != nil {
-		return err
+	var digests []string
+	for task := range tx.finished {
+		digests = append(digests, task.SnapshotDigest)
 	}
-	return destroy("id IN (SELECT version_id FROM snapshot_uses WHERE digest IN ?)", tx.releasedSnapshots)
+	destroy("id IN ?", tx.retiredVersions)
+	destroy("id IN (SELECT version_id FROM snapshot_uses WHERE digest IN ?)", digests)
 }
 
 // KeepVersions catches up with other replicas, and keeps the secret versions that are current then from being destroyed
 // until the transaction ends. It is for reading values that no task pins.
 func (tx *Tx) KeepVersions() error {
-	if err := tx.joinLaunches(); err != nil {
-		return err
-	}
+	tx.joinLaunches()
 	return tx.sync()
 }
 

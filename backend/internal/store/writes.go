@@ -67,9 +67,39 @@ func (tx *Tx) exec(doing string, args map[string]any, statements ...string) erro
 	return nil
 }
 
+// build starts a statement for queue.
+func (tx *Tx) build() *gorm.DB { return tx.store.db.builder }
+
+// queue adds a statement to those that run before the next one whose outcome is needed, or at the commit.
+// scan, unless nil, gets each row that it returns.
+func (tx *Tx) queue(doing string, built *gorm.DB, scan func(cursor) error) {
+	if built.Error != nil {
+		panic(fmt.Sprintf("store: %s: %v", doing, built.Error)) // Building depends only on this package's types.
+	}
+	queued := statement{doing, built.Statement.SQL.String(), built.Statement.Vars, scan}
+	tx.pipeline.queued = append(tx.pipeline.queued, queued)
+}
+
+// queueSQL is queue for a statement that has no parameters and no rows.
+func (tx *Tx) queueSQL(doing, sql string) {
+	tx.pipeline.queued = append(tx.pipeline.queued, statement{doing: doing, sql: sql})
+}
+
+func (tx *Tx) flush() error { return tx.pipeline.flush(tx.ctx) }
+
+// collect returns a scan that adds the one column of each row to a list.
+func collect(values *[]string) func(cursor) error {
+	return func(row cursor) error {
+		*values = append(*values, "")
+		return row.Scan(&(*values)[len(*values)-1])
+	}
+}
+
 // returning runs a statement that returns one column of each row that it writes.
 func (tx *Tx) returning(doing, statement string, args ...any) ([]string, error) {
-	values, err := scan[string](doing, tx.db.Raw(statement, args...))
+	var values []string
+	tx.queue(doing, tx.build().Raw(statement, args...), collect(&values))
+	err := tx.flush()
 	if len(values) > 0 {
 		tx.writes++
 	}

@@ -146,7 +146,8 @@ func (l *launch) prepare(ctx context.Context, caller *access.Caller) (store.Laun
 		SnapshotDigest: plan.Snapshot.Digest, Snapshot: plan.Snapshot,
 		CreatedAt: now, ExpiresAt: now.Add(lifetime(l.request.TTLSeconds)),
 	}
-	prepared := store.Launch{Task: task, Topics: slices.Concat(caller.Topics(), store.PlanTopics(task.Project))}
+	prepared := store.Launch{Task: task}
+	prepared.Topics = slices.Concat(caller.Topics(), store.PlanTopics(task.Project))
 	if user.ID != caller.User.ID {
 		prepared.Topics = append(prepared.Topics, store.UserTopic(user.Email))
 	}

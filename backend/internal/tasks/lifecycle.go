@@ -42,16 +42,29 @@ func (s *Service) finishFor(ctx context.Context, caller *access.Caller, id strin
 
 // EndSelf lets a task end itself with its token.
 func (s *Service) EndSelf(ctx context.Context, request access.Request, token, id string) (*model.Task, error) {
+	// Nearly every task ends this way, so the first attempt goes by memory, and the batch checks that.
+	asOf := s.store.Revision()
+	if live, err := s.Admit(ctx, token); err == nil && live.is(id) {
+		basis := store.Basis{AsOf: asOf, Topics: live.topics()}
+		ended, err := s.access.FinishInBatch(ctx, live.actor(request), live.Task, model.Ended, basis)
+		if err != nil {
+			return nil, err
+		}
+		if ended != nil {
+			ended.Snapshot = live.Snapshot
+			return ended, nil
+		}
+	}
 	live, err := s.admitNow(ctx, token, id)
 	if err != nil {
 		return nil, err
 	}
-	return s.finish(ctx, access.Actor{Name: "task:" + live.Task.ID, Request: request}, live.Task, model.Ended)
+	return s.finish(ctx, live.actor(request), live.Task, model.Ended)
 }
 
-// finish gives a task its final status in a batch or, if that would have to wait for the task's row, by itself.
+// finish gives a task that has just been read its final status: in a batch or, if its row is locked, by itself.
 func (s *Service) finish(ctx context.Context, actor access.Actor, task *model.Task, status model.TaskStatus) (*model.Task, error) {
-	finished, err := s.access.FinishInBatch(ctx, actor, task, status)
+	finished, err := s.access.FinishInBatch(ctx, actor, task, status, store.Basis{})
 	if finished == nil && err == nil {
 		err = s.access.ChangeAs(ctx, actor, store.Runtime, func(op *access.Operation) (err error) {
 			if finished, err = op.LockTask(task.ID); err != nil {

@@ -38,6 +38,18 @@ type Live struct {
 	opened     *openSnapshot
 }
 
+// is reports whether a path's ID names the task.
+func (l *Live) is(id string) bool { return id == "self" || id == l.Task.ID }
+
+func (l *Live) actor(request access.Request) access.Actor {
+	return access.Actor{Name: "task:" + l.Task.ID, Request: request}
+}
+
+// topics covers everything that Admit went by.
+func (l *Live) topics() []store.Topic {
+	return []store.Topic{store.TaskTopic(l.Task.ID), store.UserTopic(l.Task.User), store.RolesTopic}
+}
+
 // Values returns what the references of one of the task's servers stand for. getenv reads host references.
 func (l *Live) Values(server *model.ResolvedServer, getenv func(string) string) credential.Values {
 	return credential.ValuesFor(server, getenv, l.opened.versions)
@@ -64,7 +76,13 @@ type openSnapshot struct {
 	versions map[string]string
 }
 
-func (o *openSnapshot) weight() int { return o.snapshot.Weight() }
+func (o *openSnapshot) weight() int {
+	weight := o.snapshot.Weight()
+	for _, value := range o.versions {
+		weight += len(value)
+	}
+	return weight
+}
 
 // admittedTask is what a token opened when it was last checked against the database.
 type admittedTask struct {
@@ -147,7 +165,7 @@ func (s *Service) admitNow(ctx context.Context, token, id string) (*Live, error)
 		return nil, err
 	}
 	live, err := s.Admit(ctx, token)
-	if err == nil && id != "self" && id != live.Task.ID {
+	if err == nil && !live.is(id) {
 		return nil, model.Errorf(model.KindForbidden, "forbidden", "A task token opens only its own task.")
 	}
 	return live, err

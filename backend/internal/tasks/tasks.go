@@ -25,6 +25,7 @@ type Service struct {
 	plans    *store.Cache[planKey, model.Preview]
 	admitted *store.Cache[string, *admittedTask]
 	opened   *store.Cache[string, *openSnapshot]
+	configs  *store.Cache[configKey, *configTemplate]
 	drifts   *store.Cache[string, map[store.DriftKey]string]
 	calls    callLog
 }
@@ -37,7 +38,8 @@ func New(
 		store: data, access: gate, catalog: servers, metrics: counts, log: log,
 		plans:    store.NewWeighedCache[planKey](store.SnapshotBudget, weighPlan),
 		admitted: store.NewCache[string, *admittedTask](16384),
-		opened:   store.NewWeighedCache[string](2*store.SnapshotBudget, (*openSnapshot).weight),
+		opened:   store.NewWeighedCache[string](store.SnapshotBudget, (*openSnapshot).weight),
+		configs:  store.NewWeighedCache[configKey](store.SnapshotBudget/2, func(t *configTemplate) int { return t.weight }),
 		drifts:   store.NewCache[string, map[store.DriftKey]string](8192),
 	}
 }
