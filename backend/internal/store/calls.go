@@ -41,8 +41,19 @@ type callTotal struct {
 
 func (callTotal) TableName() string { return "call_totals" }
 
-// LogCalls adds calls to their tasks' timelines and their servers' totals.
-func (s *Store) LogCalls(ctx context.Context, calls []LoggedCall) error {
+// CallRows is some calls as they are stored. Making them once lets a write whose outcome is unknown be repeated.
+type CallRows struct {
+	batches []callBatch
+	totals  []callTotal
+}
+
+// NewCallRows prepares calls for LogCalls.
+func NewCallRows(calls []LoggedCall) *CallRows {
+	return &CallRows{batchCalls(calls), totalCalls(calls)}
+}
+
+// LogCalls adds calls to their tasks' timelines and their servers' totals, unless it has done so before.
+func (s *Store) LogCalls(ctx context.Context, rows *CallRows) error {
 	sums := map[string]any{}
 	for _, column := range []string{"calls", "errors", "duration_ms"} {
 		sums[column] = gorm.Expr("call_totals." + column + " + excluded." + column)
@@ -50,12 +61,11 @@ func (s *Store) LogCalls(ctx context.Context, calls []LoggedCall) error {
 	addUp := clause.OnConflict{
 		Columns: []clause.Column{{Name: "server_key"}, {Name: "minute"}}, DoUpdates: clause.Assignments(sums),
 	}
-	batches, totals := batchCalls(calls), totalCalls(calls)
 	return s.inTx(ctx, Runtime, func(tx *Tx) error {
-		if err := insert(tx, batches); err != nil {
+		if err := insertNew(tx, rows.batches...); err != nil || tx.writes == 0 {
 			return err
 		}
-		return insert(tx, totals, addUp)
+		return insert(tx, rows.totals, addUp)
 	})
 }
 

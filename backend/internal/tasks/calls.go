@@ -15,17 +15,22 @@ const maxPendingCalls = 1 << 16
 
 // callLog holds the calls that have not been written yet.
 type callLog struct {
+	// unconfirmed holds those whose write failed, though perhaps only after it had committed.
+	unconfirmed *store.CallRows
+
 	mu      sync.Mutex
 	pending []store.LoggedCall
 	dropped int
 }
 
-func (l *callLog) add(calls ...store.LoggedCall) {
+func (l *callLog) add(call store.LoggedCall) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	room := min(len(calls), maxPendingCalls-len(l.pending))
-	l.pending = append(l.pending, calls[:room]...)
-	l.dropped += len(calls) - room
+	if len(l.pending) < maxPendingCalls {
+		l.pending = append(l.pending, call)
+	} else {
+		l.dropped++
+	}
 }
 
 func (l *callLog) take() (calls []store.LoggedCall, dropped int) {
@@ -47,18 +52,29 @@ func (s *Service) RecordCall(server ServerID, call model.Call) {
 }
 
 // FlushCalls writes the calls that were recorded. If that fails they are kept for the next time.
+// It must not run twice at once.
 func (s *Service) FlushCalls(ctx context.Context) error {
+	if err := s.writeCalls(ctx); err != nil {
+		return err
+	}
 	calls, dropped := s.calls.take()
 	if dropped > 0 {
 		s.metrics.CountDroppedCalls(dropped)
 		s.log.Warn("the call log overflowed", "dropped", dropped)
 	}
-	if len(calls) == 0 {
+	if len(calls) > 0 {
+		s.calls.unconfirmed = store.NewCallRows(calls)
+	}
+	return s.writeCalls(ctx)
+}
+
+func (s *Service) writeCalls(ctx context.Context) error {
+	if s.calls.unconfirmed == nil {
 		return nil
 	}
-	err := s.store.LogCalls(ctx, calls)
-	if err != nil {
-		s.calls.add(calls...)
+	err := s.store.LogCalls(ctx, s.calls.unconfirmed)
+	if err == nil {
+		s.calls.unconfirmed = nil
 	}
 	return err
 }
