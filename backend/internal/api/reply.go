@@ -8,21 +8,10 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"loadout/internal/access"
+	"loadout/internal/apijson"
 	"loadout/internal/model"
-)
-
-// encoding writes nil lists as [].
-var encoding = json.JoinOptions(
-	// It omits what encoding/json would, so that clients in Go can share the model.
-	jsonv1.OmitEmptyWithLegacySemantics(true),
-	json.Deterministic(true),
-	jsontext.AllowInvalidUTF8(true),
-	// Go values have no duplicate names, so it need not look for them.
-	jsontext.AllowDuplicateNames(true),
 )
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
@@ -77,18 +66,26 @@ func (r *request) setUsualHeaders() {
 	header["X-Content-Type-Options"] = noSniff
 }
 
+// encodedReply is an apijson.Encoded of any type.
+type encodedReply interface{ JSON() (data []byte, of any) }
+
 func encode(buffer *bytes.Buffer, body any) error {
+	if encoded, ok := body.(encodedReply); ok {
+		data, _ := encoded.JSON()
+		buffer.Write(data)
+		return nil
+	}
 	if task, ok := body.(*model.Task); ok && task.Snapshot != nil && len(task.Snapshot.Document) > 0 {
 		return encodeTask(buffer, *task)
 	}
-	return json.MarshalWrite(buffer, body, encoding)
+	return json.MarshalWrite(buffer, body, apijson.Options)
 }
 
 // encodeTask copies the snapshot's document in, unparsed. It is most of the reply, and was encoded when it was frozen.
 func encodeTask(buffer *bytes.Buffer, task model.Task) error {
 	document := task.Snapshot.Document
 	task.Snapshot = nil
-	if err := json.MarshalWrite(buffer, &task, encoding); err != nil {
+	if err := json.MarshalWrite(buffer, &task, apijson.Options); err != nil {
 		return err
 	}
 	buffer.Truncate(buffer.Len() - len("}"))

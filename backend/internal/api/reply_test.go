@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"loadout/internal/apijson"
 	"loadout/internal/model"
 	"loadout/internal/store"
 )
@@ -23,7 +24,7 @@ func TestATaskIsWrittenAsIfItsSnapshotWereEncodedAgain(t *testing.T) {
 		require.NoError(t, store.Freeze(task.Snapshot))
 		var written bytes.Buffer
 		require.NoError(t, encode(&written, task))
-		want, err := json.Marshal(task, encoding)
+		want, err := json.Marshal(task, apijson.Options)
 		require.NoError(t, err)
 		assert.Equal(t, string(want), written.String())
 	}

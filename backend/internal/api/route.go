@@ -53,6 +53,10 @@ const (
 type none struct{}
 
 func typeOf[T any]() reflect.Type {
+	if encoded, ok := any(*new(T)).(encodedReply); ok {
+		_, of := encoded.JSON()
+		return reflect.TypeOf(of)
+	}
 	if t := reflect.TypeFor[T](); t != reflect.TypeFor[none]() {
 		return t
 	}

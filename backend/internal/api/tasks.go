@@ -2,6 +2,7 @@ package api
 
 import (
 	"loadout/internal/access"
+	"loadout/internal/apijson"
 	"loadout/internal/model"
 )
 
@@ -62,7 +63,7 @@ func (a *api) getTask(r *request) (*model.Task, error) {
 // @Failure 409 {object} model.Problem "secret_unusable"
 // @Security taskToken
 // @Router /tasks/{id}/config [get]
-func (a *api) getTaskConfig(r *request, query model.ConfigQuery) (*model.TaskConfig, error) {
+func (a *api) getTaskConfig(r *request, query model.ConfigQuery) (apijson.Encoded[model.TaskConfig], error) {
 	gatewayURL := a.GatewayURL
 	if gatewayURL == "" {
 		gatewayURL = a.scheme(r) + "://" + r.Request.Host

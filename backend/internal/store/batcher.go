@@ -2,14 +2,15 @@ package store
 
 import (
 	"context"
+	"runtime"
 	"sync"
 )
 
 // maxBatch keeps a batch's statement well within both databases' limits on parameters.
 const maxBatch = 256
 
-// batcher lets concurrent callers share one trip to the database. A batch starts as soon as a
-// worker is free, so a lone caller waits for nothing, and every batch begins after its callers arrived.
+// batcher lets concurrent callers share one trip to the database. A batch starts as soon as the
+// one before it is done, so a lone caller waits for nothing, and every batch begins after its callers arrived.
 type batcher[T any] struct {
 	jobs    chan job[T]
 	stop    chan struct{}
@@ -21,25 +22,24 @@ type job[T any] struct {
 	done chan error
 }
 
-// newBatcher returns a batcher that whose workers each run one batch at a time.
-func newBatcher[T any](workers int, run func(context.Context, []T) error) *batcher[T] {
+func newBatcher[T any](run func(context.Context, []T) error) *batcher[T] {
 	b := &batcher[T]{jobs: make(chan job[T], maxBatch), stop: make(chan struct{})}
-	for range workers {
-		b.running.Go(func() {
-			for {
-				select {
-				case <-b.stop:
-					return
-				case head := <-b.jobs:
-					b.runBatch(head, run)
-				}
+	b.running.Go(func() {
+		for {
+			select {
+			case <-b.stop:
+				return
+			case head := <-b.jobs:
+				b.runBatch(head, run)
 			}
-		})
-	}
+		}
+	})
 	return b
 }
 
 func (b *batcher[T]) runBatch(head job[T], run func(context.Context, []T) error) {
+	// Goroutines that are ready to run may be about to join. On a busy server, larger batches save more than this costs.
+	runtime.Gosched()
 	jobs := []job[T]{head}
 	for waiting := true; waiting && len(jobs) < maxBatch; {
 		select {

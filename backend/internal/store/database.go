@@ -22,10 +22,8 @@ import (
 const (
 	readerConnections  = 8
 	runtimeConnections = 3
-	// launchWorkers lets one batch of launches be sent while another commits.
-	launchWorkers     = 2
-	finishWorkers     = 1
-	writerConnections = 1 + runtimeConnections + launchWorkers + finishWorkers
+	// One more is for changes of configuration, one for batches of launches and one for batches of ends.
+	writerConnections = runtimeConnections + 3
 )
 
 // These keep a statement well within both databases' limits on parameters.
@@ -44,7 +42,7 @@ type database struct {
 	postgres               bool
 	// builder makes statements without running them.
 	builder *gorm.DB
-	// shares holds the writer connections that are free for each mode but batch, whose workers are their own limit.
+	// shares holds the writer connections that are free for each mode but batch, of which each kind runs one at a time.
 	shares map[Mode]*semaphore.Weighted
 }
 
@@ -73,13 +71,6 @@ func connect(ctx context.Context, options Options) (*database, error) {
 	db.builder = db.writer.Session(&gorm.Session{DryRun: true, Context: context.Background()})
 	db.builder.CreateBatchSize = 0 // One call must make one statement.
 	return db, nil
-}
-
-func (db *database) launchWorkers() int {
-	if db.postgres {
-		return launchWorkers
-	}
-	return 1
 }
 
 // reserveWriter waits until a transaction of a mode may take a connection.

@@ -64,9 +64,9 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 func newStore(db *database) *Store {
 	s := &Store{db: db}
 	s.Reader = Reader{store: s}
-	s.syncs = newBatcher(1, s.syncBatch)
-	s.launches = newBatcher(db.launchWorkers(), s.launchBatch)
-	s.finishes = newBatcher(finishWorkers, s.finishBatch)
+	s.syncs = newBatcher(s.syncBatch)
+	s.launches = newBatcher(s.launchBatch)
+	s.finishes = newBatcher(s.finishBatch)
 
 	s.platform = NewCache[struct{}, *resolve.Platform](1)
 	s.projects = NewCache[string, *resolve.Project](2048)

@@ -1,15 +1,18 @@
 package tasks
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
-	"maps"
+	"fmt"
 	"path"
 	"slices"
-	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"loadout/internal/agents"
+	"loadout/internal/apijson"
 	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/store"
@@ -20,41 +23,39 @@ const GatewayPath = "/mcp/"
 
 const defaultDir = "/run/loadout"
 
-// Config returns what a task's container needs. gatewayURL is the origin at which the container reaches the gateway.
+// Config returns, as JSON, what a task's container needs.
+// gatewayURL is the origin at which the container reaches the gateway.
 func (s *Service) Config(
 	ctx context.Context, token, id, gatewayURL string, query model.ConfigQuery,
-) (*model.TaskConfig, error) {
+) (apijson.Encoded[model.TaskConfig], error) {
 	live, err := s.admitNow(ctx, token, id)
 	if err != nil {
 		return nil, err
 	}
-	key := configKey{live.Snapshot.Digest, gatewayURL, query}
-	render := func(context.Context, store.Reader) (*configTemplate, error) { return live.renderConfig(key) }
+	// All that the template depends on is hashed, since a request can make the key as long as it likes.
+	key := model.DigestOf(live.Snapshot.Digest, gatewayURL, query.Dir, query.Node)
+	render := func(context.Context, store.Reader) (configTemplate, error) {
+		return live.renderConfig(gatewayURL, query)
+	}
 	template, err := s.configs.Get(ctx, s.store.Reader, key, render)
 	if err != nil {
 		return nil, err
 	}
-	return template.fill(live.Task.ID, token), nil
+	config := bytes.ReplaceAll(template, []byte(idPlaceholder), []byte(live.Task.ID))
+	return bytes.ReplaceAll(config, []byte(tokenPlaceholder), []byte(token)), nil
 }
 
-// configKey is all that a configuration depends on, beside the task's ID and token.
-type configKey struct {
-	snapshotDigest, gatewayURL string
-	query                      model.ConfigQuery
-}
-
-// configTemplate is the configuration that the tasks of one snapshot share, so that the agent's files are not rendered
-// for each. It has placeholders for the ID and the token. Those are only letters, digits, '-' and '_', which no format
+// configTemplate is the configuration that the tasks of one snapshot share, so that it is not rendered and
+// encoded for each. It has placeholders for the ID and the token. Those are only letters, digits, '-' and '_', which no format
 // escapes, and the placeholders are random and never shown, so nothing else can hold one.
-type configTemplate struct {
-	config model.TaskConfig
-	weight int
-}
+type configTemplate []byte
+
+func weighConfig(template configTemplate) int { return 256 + len(template) }
 
 var idPlaceholder, tokenPlaceholder = rand.Text(), rand.Text()
 
-func (l *Live) renderConfig(key configKey) (*configTemplate, error) {
-	snapshot, node, dir := l.Snapshot, key.query.Node, cmp.Or(key.query.Dir, defaultDir)
+func (l *Live) renderConfig(gatewayURL string, query model.ConfigQuery) (configTemplate, error) {
+	snapshot, node, dir := l.Snapshot, query.Node, cmp.Or(query.Dir, defaultDir)
 	var faults model.Faults
 	if !path.IsAbs(dir) {
 		faults.Addf("dir", "must be an absolute path")
@@ -72,56 +73,26 @@ func (l *Live) renderConfig(key configKey) (*configTemplate, error) {
 	}
 	for i := range snapshot.Servers {
 		if server := &snapshot.Servers[i]; node == "" || slices.Contains(nodeRefs, server.Ref) {
-			delivered, err := l.deliver(server, key.gatewayURL)
+			delivered, err := l.deliver(server, gatewayURL)
 			if err != nil {
 				return nil, err
 			}
 			config.Servers = append(config.Servers, delivered)
 		}
 	}
-	var err error
-	if config.Secrets, err = model.Deliver(snapshot.Secrets, l.opened.versions); err != nil {
+	secrets, err := model.Deliver(snapshot.Secrets, l.opened.versions)
+	if err != nil {
 		return nil, err
 	}
+	config.Secrets = secrets
 	if err := agents.Configure(&config, path.Clean(dir)); err != nil {
 		return nil, err
 	}
-	weight := l.opened.weight() + (len(key.gatewayURL)+len(dir))*(4+3*len(config.Servers)+len(config.Secrets))
-	for _, file := range config.Files {
-		weight += 2 * len(file.Content)
+	template, err := json.Marshal(config, apijson.Options)
+	if err != nil {
+		return nil, fmt.Errorf("encode a task's configuration: %w", err)
 	}
-	return &configTemplate{config, weight}, nil
-}
-
-// fill returns one task's configuration. It shares with the template what needs no filling.
-func (t *configTemplate) fill(taskID, token string) *model.TaskConfig {
-	fill := func(text string) string {
-		return strings.ReplaceAll(strings.ReplaceAll(text, idPlaceholder, taskID), tokenPlaceholder, token)
-	}
-	config := t.config
-	config.TaskID = taskID
-	config.Servers, config.Files = slices.Clone(config.Servers), slices.Clone(config.Files)
-	config.Args, config.Env = slices.Clone(config.Args), maps.Clone(config.Env)
-	bearer := bearerRows(token)
-	for i, server := range config.Servers {
-		if server.Delivery == model.ViaGateway {
-			config.Servers[i].URL, config.Servers[i].Headers = fill(server.URL), bearer
-		}
-	}
-	for i, file := range config.Files {
-		config.Files[i].Content = fill(file.Content)
-	}
-	for i, arg := range config.Args {
-		config.Args[i] = fill(arg)
-	}
-	for name, value := range config.Env {
-		config.Env[name] = fill(value)
-	}
-	return &config
-}
-
-func bearerRows(token string) []model.TaskRow {
-	return []model.TaskRow{{Name: "Authorization", Value: "Bearer " + token}}
+	return template, nil
 }
 
 func (l *Live) deliver(server *model.ResolvedServer, gatewayURL string) (delivered model.TaskServer, err error) {
@@ -131,7 +102,7 @@ func (l *Live) deliver(server *model.ResolvedServer, gatewayURL string) (deliver
 	}
 	if server.Delivery == model.ViaGateway {
 		delivered.URL = gatewayURL + GatewayPath + idPlaceholder + "/" + server.Ref
-		delivered.Headers = bearerRows(tokenPlaceholder)
+		delivered.Headers = []model.TaskRow{{Name: "Authorization", Value: "Bearer " + tokenPlaceholder}}
 		return delivered, nil
 	}
 	delivered.URL, delivered.Command, delivered.Args = server.URL, server.Command, server.Args

@@ -25,7 +25,7 @@ type Service struct {
 	plans    *store.Cache[planKey, model.Preview]
 	admitted *store.Cache[string, *admittedTask]
 	opened   *store.Cache[string, *openSnapshot]
-	configs  *store.Cache[configKey, *configTemplate]
+	configs  *store.Cache[string, configTemplate]
 	drifts   *store.Cache[string, map[store.DriftKey]string]
 	calls    callLog
 }
@@ -39,7 +39,7 @@ func New(
 		plans:    store.NewWeighedCache[planKey](store.SnapshotBudget, weighPlan),
 		admitted: store.NewCache[string, *admittedTask](16384),
 		opened:   store.NewWeighedCache[string](store.SnapshotBudget, (*openSnapshot).weight),
-		configs:  store.NewWeighedCache[configKey](store.SnapshotBudget/2, func(t *configTemplate) int { return t.weight }),
+		configs:  store.NewWeighedCache[string](store.SnapshotBudget/2, weighConfig),
 		drifts:   store.NewCache[string, map[store.DriftKey]string](8192),
 	}
 }
