@@ -11,6 +11,7 @@ import (
 
 	"loadout/internal/access"
 	"loadout/internal/apijson"
+	"loadout/internal/cork"
 	"loadout/internal/model"
 )
 
@@ -49,7 +50,7 @@ func (r *request) write(status int, contentType string, body any) error {
 	header["Content-Type"] = []string{contentType}
 	header["Content-Length"] = []string{strconv.Itoa(buffer.Len())}
 	r.Status(status)
-	_, _ = r.Writer.Write(buffer.Bytes()) // A client that has gone cannot be told.
+	cork.Write(r.Writer, r.Request, buffer.Bytes())
 	return nil
 }
 

@@ -19,6 +19,7 @@ import (
 	"loadout/internal/access"
 	"loadout/internal/api"
 	"loadout/internal/catalog"
+	"loadout/internal/cork"
 	"loadout/internal/metrics"
 	"loadout/internal/probe"
 	"loadout/internal/projects"
@@ -137,7 +138,7 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	background.Go(func() { s.runBackgroundJobs(jobs) })
 
 	failed := make(chan error, 1)
-	background.Go(func() { failed <- httpServer.Serve(s.listener) })
+	background.Go(func() { failed <- cork.Serve(httpServer, s.listener.(*net.TCPListener)) })
 	s.log.Info("listening", "url", s.URL(), "publicUrl", s.publicURL.String())
 	select {
 	case err := <-failed:

@@ -34,7 +34,9 @@ func (tx *Tx) queueFinish(status model.TaskStatus, tasks []*model.Task, lock cla
 		byID[task.ID] = task
 		return task.ID
 	})
-	active := tx.build().Clauses(lock).Table("tasks").Select("id").Where("id IN ? AND status = 'active'", ids)
+	// coalesce keeps the planner to the primary key. The index by status holds every task that has been active lately.
+	const activeAmong = "id IN ? AND coalesce(status = 'active', false)"
+	active := tx.build().Clauses(lock).Table("tasks").Select("id").Where(activeAmong, ids)
 	const update = "UPDATE tasks SET status = ?, finished_at = ? WHERE id IN (?) RETURNING id"
 	tx.queue("finish tasks", tx.build().Raw(update, status, finishedAt, active), func(row cursor) error {
 		var id string
