@@ -81,6 +81,7 @@ func against(b *testing.B, floor floor, unit string, work workload) (steps int) 
 			for range *rounds {
 				base := floor(connections)
 				measured := load(b, connections, *roundTime, work)
+				time.Sleep(time.Second) // The server writes the rest of its call log, which must not slow the floor.
 				steps += measured.steps
 				rates, floors = append(rates, measured.perSecond), append(floors, base)
 				ratios, medians = append(ratios, measured.perSecond/base), append(medians, measured.median)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"reflect"
 	"strconv"
 	"sync"
 
@@ -68,12 +69,14 @@ func (r *request) setUsualHeaders() {
 }
 
 // encodedReply is an apijson.Encoded of any type.
-type encodedReply interface{ JSON() (data []byte, of any) }
+type encodedReply interface {
+	AppendTo(*bytes.Buffer)
+	Type() reflect.Type
+}
 
 func encode(buffer *bytes.Buffer, body any) error {
 	if encoded, ok := body.(encodedReply); ok {
-		data, _ := encoded.JSON()
-		buffer.Write(data)
+		encoded.AppendTo(buffer)
 		return nil
 	}
 	if task, ok := body.(*model.Task); ok && task.Snapshot != nil && len(task.Snapshot.Document) > 0 {

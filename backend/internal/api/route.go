@@ -54,8 +54,7 @@ type none struct{}
 
 func typeOf[T any]() reflect.Type {
 	if encoded, ok := any(*new(T)).(encodedReply); ok {
-		_, of := encoded.JSON()
-		return reflect.TypeOf(of)
+		return encoded.Type()
 	}
 	if t := reflect.TypeFor[T](); t != reflect.TypeFor[none]() {
 		return t

@@ -2,6 +2,9 @@
 package apijson
 
 import (
+	"bytes"
+	"reflect"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
@@ -17,8 +20,11 @@ var Options = json.JoinOptions(
 	jsontext.AllowDuplicateNames(true),
 )
 
-// Encoded is a T that has been encoded with Options.
-type Encoded[T any] []byte
+// Encoded writes a T that has been encoded with Options.
+type Encoded[T any] func(*bytes.Buffer)
 
-// JSON returns the bytes, and a nil pointer to the type that they hold.
-func (e Encoded[T]) JSON() (data []byte, of any) { return e, (*T)(nil) }
+// AppendTo writes the JSON.
+func (e Encoded[T]) AppendTo(buffer *bytes.Buffer) { e(buffer) }
+
+// Type returns the type that the JSON has.
+func (Encoded[T]) Type() reflect.Type { return reflect.TypeFor[T]() }

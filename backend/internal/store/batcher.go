@@ -39,7 +39,9 @@ func newBatcher[T any](run func(context.Context, []T) error) *batcher[T] {
 
 func (b *batcher[T]) runBatch(head job[T], run func(context.Context, []T) error) {
 	// Goroutines that are ready to run may be about to join. On a busy server, larger batches save more than this costs.
-	runtime.Gosched()
+	for waiting := -1; waiting < len(b.jobs); runtime.Gosched() {
+		waiting = len(b.jobs)
+	}
 	jobs := []job[T]{head}
 	for waiting := true; waiting && len(jobs) < maxBatch; {
 		select {

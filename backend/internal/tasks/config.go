@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"path"
 	"slices"
@@ -41,18 +40,8 @@ func (s *Service) Config(
 	if err != nil {
 		return nil, err
 	}
-	config := bytes.ReplaceAll(template, []byte(idPlaceholder), []byte(live.Task.ID))
-	return bytes.ReplaceAll(config, []byte(tokenPlaceholder), []byte(token)), nil
+	return func(buffer *bytes.Buffer) { template.fill(buffer, live.Task.ID, token) }, nil
 }
-
-// configTemplate is the configuration that the tasks of one snapshot share, so that it is not rendered and
-// encoded for each. It has placeholders for the ID and the token. Those are only letters, digits, '-' and '_', which no format
-// escapes, and the placeholders are random and never shown, so nothing else can hold one.
-type configTemplate []byte
-
-func weighConfig(template configTemplate) int { return 256 + len(template) }
-
-var idPlaceholder, tokenPlaceholder = rand.Text(), rand.Text()
 
 func (l *Live) renderConfig(gatewayURL string, query model.ConfigQuery) (configTemplate, error) {
 	snapshot, node, dir := l.Snapshot, query.Node, cmp.Or(query.Dir, defaultDir)
@@ -88,11 +77,11 @@ func (l *Live) renderConfig(gatewayURL string, query model.ConfigQuery) (configT
 	if err := agents.Configure(&config, path.Clean(dir)); err != nil {
 		return nil, err
 	}
-	template, err := json.Marshal(config, apijson.Options)
+	encoded, err := json.Marshal(config, apijson.Options)
 	if err != nil {
 		return nil, fmt.Errorf("encode a task's configuration: %w", err)
 	}
-	return template, nil
+	return newConfigTemplate(string(encoded)), nil
 }
 
 func (l *Live) deliver(server *model.ResolvedServer, gatewayURL string) (delivered model.TaskServer, err error) {

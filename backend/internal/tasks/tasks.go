@@ -39,7 +39,7 @@ func New(
 		plans:    store.NewWeighedCache[planKey](store.SnapshotBudget, weighPlan),
 		admitted: store.NewCache[string, *admittedTask](16384),
 		opened:   store.NewWeighedCache[string](store.SnapshotBudget, (*openSnapshot).weight),
-		configs:  store.NewWeighedCache[string](store.SnapshotBudget/2, weighConfig),
+		configs:  store.NewWeighedCache[string](store.SnapshotBudget/2, configTemplate.weight),
 		drifts:   store.NewCache[string, map[store.DriftKey]string](8192),
 	}
 }
