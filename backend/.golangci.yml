@@ -14,6 +14,7 @@ linters:
     - errorlint
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -25,6 +26,9 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     misspell:
       ignore-rules: [cancelled, cancelling, labelled, behaviour, recognises, recognised, honour, honours, colour, analyse]
     nolintlint:
@@ -77,6 +81,11 @@ linters:
           deny: [{ pkg: github.com/casbin, desc: Casbin belongs in access }]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - { linters: [lll], path: '_test\.go$' }
+      # Neither a struct tag nor a swag annotation can be broken.
+      - { linters: [lll], source: '^\s+\w.*\s`\w+:".*"`$' }
+      - { linters: [lll], source: '^\s*//\s*@' }
 
 formatters:
   enable: [gofmt, goimports]

@@ -34,7 +34,8 @@ func New(data *store.Store) *Service {
 }
 
 var errBadCredential = model.Errorf(model.KindUnauthenticated, "unauthenticated",
-	`Sign in, or send a valid API token as "Authorization: Bearer TOKEN". This credential is missing, expired or revoked.`)
+	`Sign in, or send a valid API token as "Authorization: Bearer TOKEN". `+
+		`This credential is missing, expired or revoked.`)
 
 // Sync makes every change that has been acknowledged, by any replica, count for what the caller does next.
 func (s *Service) Sync(ctx context.Context) error { return s.store.Sync(ctx) }

@@ -68,7 +68,9 @@ func (op *Operation) AddGrant(spec model.GrantSpec) (*model.Grant, error) {
 }
 
 // UpdateGrant replaces a grant.
-func (s *Service) UpdateGrant(ctx context.Context, change Change, id string, spec model.GrantSpec) (*model.Grant, error) {
+func (s *Service) UpdateGrant(
+	ctx context.Context, change Change, id string, spec model.GrantSpec,
+) (*model.Grant, error) {
 	return Do(ctx, change, managesMembers(spec.Place), func(op *Operation) (*model.Grant, error) {
 		grant, err := s.editableGrant(ctx, op.Caller, id)
 		if err != nil {

@@ -50,9 +50,12 @@ func loadHolder(ctx context.Context, data store.Reader, email string) (*holder, 
 }
 
 func newHolder(account *store.Account, grants []model.GrantSpec) *holder {
-	h := &holder{user: new(account.User), hasPassword: account.PasswordHash != "", grants: map[string][]model.GrantSpec{}}
+	h := &holder{
+		user: new(account.User), hasPassword: account.PasswordHash != "", grants: map[string][]model.GrantSpec{},
+	}
 	for _, grant := range grants {
-		if !slices.ContainsFunc(h.grants[grant.Project], func(known model.GrantSpec) bool { return known.Place == grant.Place }) {
+		samePlace := func(known model.GrantSpec) bool { return known.Place == grant.Place }
+		if !slices.ContainsFunc(h.grants[grant.Project], samePlace) {
 			h.places = append(h.places, grant.Place)
 		}
 		h.grants[grant.Project] = append(h.grants[grant.Project], grant)
@@ -83,7 +86,9 @@ func (h *holder) holds(p *policy, q question) bool {
 	}
 	// The names come from a request, which they must not keep alive, and may be far too long to be real.
 	if len(q.place.Project)+len(q.place.Environment) <= 4*model.MaxNameBytes {
-		key.place = model.Place{Project: strings.Clone(q.place.Project), Environment: strings.Clone(q.place.Environment)}
+		key.place = model.Place{
+			Project: strings.Clone(q.place.Project), Environment: strings.Clone(q.place.Environment),
+		}
 		h.decisions[key] = known
 	}
 	return allowed

@@ -16,7 +16,8 @@ func (s *Service) LoginWith(ctx context.Context, request Request, identity sso.I
 	if done, err := s.store.HasAdmin(ctx); err != nil {
 		return "", err
 	} else if !done {
-		return "", model.Errorf(model.KindConflict, "setup_needed", "There is no admin yet. Open the set-up link first.")
+		return "", model.Errorf(model.KindConflict, "setup_needed",
+			"There is no admin yet. Open the set-up link first.")
 	}
 	account, err := s.store.AccountByIdentity(ctx, identity.Issuer, identity.Subject)
 	if err != nil {

@@ -58,8 +58,9 @@ func (m *Member) Sees(place model.Place) bool {
 	if m.CanAny(place, model.ProjectPermissions...) {
 		return true
 	}
+	grants := m.holder.grants[place.Project]
 	// Whoever holds something in one of its environments sees the project.
-	return place.Environment == "" && slices.ContainsFunc(m.holder.grants[place.Project], func(grant model.GrantSpec) bool {
+	return place.Environment == "" && slices.ContainsFunc(grants, func(grant model.GrantSpec) bool {
 		return m.CanAny(grant.Place, model.ProjectPermissions...)
 	})
 }

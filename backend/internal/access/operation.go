@@ -97,7 +97,9 @@ func (op *Operation) RecordUpdate(subject Subject, stamp model.Stamp, before, af
 }
 
 // RecordPut is RecordUpdate for a thing that may not exist yet, in which case before is nil.
-func RecordPut[Spec any](op *Operation, subject Subject, stamp model.Stamp, before, after *Spec) (changed bool, err error) {
+func RecordPut[Spec any](
+	op *Operation, subject Subject, stamp model.Stamp, before, after *Spec,
+) (changed bool, err error) {
 	if before != nil {
 		return op.RecordUpdate(subject, stamp, before, after)
 	}

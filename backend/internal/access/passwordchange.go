@@ -8,7 +8,9 @@ import (
 )
 
 // ChangePassword replaces the caller's password, and ends their other sign-ins.
-func (s *Service) ChangePassword(ctx context.Context, caller *Caller, input model.PasswordChange, address string) error {
+func (s *Service) ChangePassword(
+	ctx context.Context, caller *Caller, input model.PasswordChange, address string,
+) error {
 	var faults model.Faults
 	faults.Password("password", input.Password)
 	_, err := s.checkPassword(ctx, caller.User.Email, input.CurrentPassword, address)

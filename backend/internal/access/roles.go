@@ -41,7 +41,9 @@ func (s *Service) CreateRole(ctx context.Context, change Change, spec model.Role
 }
 
 // UpdateRole replaces a role's permissions, for everyone who holds it.
-func (s *Service) UpdateRole(ctx context.Context, change Change, name string, spec model.RoleSpec) (*model.Role, error) {
+func (s *Service) UpdateRole(
+	ctx context.Context, change Change, name string, spec model.RoleSpec,
+) (*model.Role, error) {
 	return Do(ctx, change, managesUsers, func(op *Operation) (*model.Role, error) {
 		current, err := s.Role(op.Caller, name)
 		if err != nil {

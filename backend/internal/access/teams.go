@@ -44,7 +44,9 @@ func (s *Service) CreateTeam(ctx context.Context, change Change, spec model.Team
 }
 
 // UpdateTeam replaces a team's description, members and groups.
-func (s *Service) UpdateTeam(ctx context.Context, change Change, name string, spec model.TeamSpec) (*model.Team, error) {
+func (s *Service) UpdateTeam(
+	ctx context.Context, change Change, name string, spec model.TeamSpec,
+) (*model.Team, error) {
 	return Do(ctx, change, managesUsers, func(op *Operation) (*model.Team, error) {
 		team, err := editableTeam(ctx, op.Caller, name)
 		if err != nil {

@@ -61,7 +61,9 @@ func editableToken(ctx context.Context, caller *Caller, id string) (*store.Crede
 }
 
 // CreateToken issues an API token for the caller or for a service user.
-func (s *Service) CreateToken(ctx context.Context, change Change, userID string, spec model.TokenSpec) (*model.Token, error) {
+func (s *Service) CreateToken(
+	ctx context.Context, change Change, userID string, spec model.TokenSpec,
+) (*model.Token, error) {
 	return Do(ctx, change, managesAccount(userID), func(op *Operation) (*model.Token, error) {
 		if err := spec.Validate().Err(); err != nil {
 			return nil, err

@@ -90,7 +90,9 @@ func (s *Service) UpdateUser(ctx context.Context, change Change, id string, spec
 	})
 }
 
-func (op *Operation) updateAccount(ctx context.Context, account *store.Account, spec model.UserSpec, passwordHash string) error {
+func (op *Operation) updateAccount(
+	ctx context.Context, account *store.Account, spec model.UserSpec, passwordHash string,
+) error {
 	before := account.UserSpec
 	account.Name, account.Disabled = spec.Name, cmp.Or(spec.Disabled, account.Disabled)
 	changed, err := op.RecordUpdate(userSubject(&account.User), account.Stamp, before, account.UserSpec)

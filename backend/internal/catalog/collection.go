@@ -72,7 +72,8 @@ func (s *Service) find(
 	return c, server, err
 }
 
-// effective evaluates a server as its own name would use it: with the overlay of that name's binding, if it is the target.
+// effective evaluates a server as its own name would use it: with the overlay of that name's binding,
+// if it is the target.
 func (c *collection) effective(server *model.Server) *resolve.Effective {
 	binding := c.Project.Bindings.Get(server.Name)
 	if binding == nil || !binding.IsEnabled() || !binding.Target.Is(server) {

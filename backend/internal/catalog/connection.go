@@ -11,8 +11,11 @@ import (
 	"loadout/internal/resolve"
 )
 
-// TestServer tests a saved server. A project's server is tested with the secrets of the given environment, or of the default one.
-func (s *Service) TestServer(ctx context.Context, caller *access.Caller, home model.Home, name, environment string) (model.TestResult, error) {
+// TestServer tests a saved server.
+// A project's server is tested with the secrets of the given environment, or of the default one.
+func (s *Service) TestServer(
+	ctx context.Context, caller *access.Caller, home model.Home, name, environment string,
+) (model.TestResult, error) {
 	if err := manages(home)(caller); err != nil {
 		return model.TestResult{}, err
 	}
@@ -29,7 +32,9 @@ func (s *Service) TestServer(ctx context.Context, caller *access.Caller, home mo
 }
 
 // TestRef tests what a ref resolves to in an environment, with its overlay and the caller's secrets.
-func (s *Service) TestRef(ctx context.Context, caller *access.Caller, place model.Place, ref string) (model.TestResult, error) {
+func (s *Service) TestRef(
+	ctx context.Context, caller *access.Caller, place model.Place, ref string,
+) (model.TestResult, error) {
 	rule := access.Needs(place, model.CreateTasks, model.AdministerProject)
 	if err := rule(caller); err != nil {
 		return model.TestResult{}, err
@@ -46,25 +51,33 @@ func (s *Service) TestRef(ctx context.Context, caller *access.Caller, place mode
 }
 
 // testable are the reasons that do not keep a server from being tested.
-var testable = []model.ReasonCode{model.TargetDisabled, model.AgentUnsupported, model.TransportUnsupported, model.TestFailed}
+var testable = []model.ReasonCode{
+	model.TargetDisabled, model.AgentUnsupported, model.TransportUnsupported, model.TestFailed,
+}
 
 func (s *Service) test(
-	ctx context.Context, caller *access.Caller, rule access.Rule, subject access.Subject, server *model.ResolvedServer, reasons []model.Reason,
+	ctx context.Context, caller *access.Caller, rule access.Rule, subject access.Subject,
+	server *model.ResolvedServer, reasons []model.Reason,
 ) (model.TestResult, error) {
 	untrusted := slices.ContainsFunc(reasons, func(reason model.Reason) bool { return reason.Code == model.Untrusted })
 	switch {
 	case caller.Request.DryRun:
-		return model.TestResult{}, model.Invalid("dryRun", "a connection test really connects and is audited, so it has no dry run")
+		return model.TestResult{}, model.Invalid("dryRun",
+			"a connection test really connects and is audited, so it has no dry run")
 	case server.Transport == model.Stdio && untrusted:
-		return model.TestResult{}, model.Errorf(model.KindConflict, "untrusted", "The command of %s is not trusted, so it cannot run. Ask a global admin to review and trust it.", server.Name)
+		return model.TestResult{}, model.Errorf(model.KindConflict, "untrusted",
+			"The command of %s is not trusted, so it cannot run. Ask a global admin to review and trust it.",
+			server.Name)
 	case server.Transport == model.Stdio && !s.options.StdioTests:
-		return model.TestResult{}, model.Errorf(model.KindConflict, "stdio_tests_disabled", "This installation does not start commands. Run loadout test --local on your own host.")
+		return model.TestResult{}, model.Errorf(model.KindConflict, "stdio_tests_disabled",
+			"This installation does not start commands. Run loadout test --local on your own host.")
 	case untrusted:
 		result, err := s.connect(ctx, caller, withoutReferences(*server))
 		result.Partial = true
 		return result, err
 	}
-	if at := slices.IndexFunc(reasons, func(reason model.Reason) bool { return !slices.Contains(testable, reason.Code) }); at >= 0 {
+	preventsTest := func(reason model.Reason) bool { return !slices.Contains(testable, reason.Code) }
+	if at := slices.IndexFunc(reasons, preventsTest); at >= 0 {
 		return notRun(reasons[at]), nil
 	}
 	result, err := s.connect(ctx, caller, server)
@@ -96,7 +109,9 @@ func (s *Service) keepResult(
 	})
 }
 
-func (s *Service) connect(ctx context.Context, caller *access.Caller, server *model.ResolvedServer) (model.TestResult, error) {
+func (s *Service) connect(
+	ctx context.Context, caller *access.Caller, server *model.ResolvedServer,
+) (model.TestResult, error) {
 	release, err := s.testSlots.take(caller.User.ID)
 	if err != nil {
 		return model.TestResult{}, err
@@ -108,7 +123,8 @@ func (s *Service) connect(ctx context.Context, caller *access.Caller, server *mo
 	}
 	conn, err := credential.ConnectServer(server, credential.ValuesFor(server, os.Getenv, versions))
 	if err != nil {
-		return model.TestResult{}, model.Errorf(model.KindConflict, string(model.SecretUnusable), "The test could not start: %v. Try again.", err)
+		return model.TestResult{}, model.Errorf(model.KindConflict, string(model.SecretUnusable),
+			"The test could not start: %v. Try again.", err)
 	}
 	testing, cancel := context.WithCancel(s.running)
 	defer cancel()
@@ -123,11 +139,14 @@ func (s *Service) connect(ctx context.Context, caller *access.Caller, server *mo
 
 // withoutReferences leaves a server with what its author could have sent by themselves.
 func withoutReferences(server model.ResolvedServer) *model.ResolvedServer {
-	server.Headers = slices.DeleteFunc(slices.Clone(server.Headers), func(row model.Row) bool { return !row.IsLiteral() })
+	isReference := func(row model.Row) bool { return !row.IsLiteral() }
+	server.Headers = slices.DeleteFunc(slices.Clone(server.Headers), isReference)
 	server.BearerTokenEnv, server.Secrets = "", nil
 	return &server
 }
 
 func notRun(reason model.Reason) model.TestResult {
-	return model.TestResult{TestedAt: model.Now(), Code: model.TestCode(reason.Code), Message: reason.Message, Remedy: reason.Remedy}
+	return model.TestResult{
+		TestedAt: model.Now(), Code: model.TestCode(reason.Code), Message: reason.Message, Remedy: reason.Remedy,
+	}
 }

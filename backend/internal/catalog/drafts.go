@@ -25,7 +25,8 @@ func (s *Service) Draft(ctx context.Context, caller *access.Caller, request mode
 		}
 		server := platform.Servers.Get(edit.FromPlatformServer)
 		if server == nil {
-			return model.Draft{}, model.Invalid(model.Index("edits", i)+".fromPlatformServer", "there is no platform server %q", edit.FromPlatformServer)
+			return model.Draft{}, model.Invalid(model.Index("edits", i)+".fromPlatformServer",
+				"there is no platform server %q", edit.FromPlatformServer)
 		}
 		template, err := flows.Prefill(server.ServerSpec)
 		if err != nil {

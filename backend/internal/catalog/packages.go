@@ -14,7 +14,9 @@ var managesPackages = access.Needs(model.Installation, model.ManagePackages)
 func packageSubject(name string) access.Subject { return access.Subject{Noun: "package", Name: name} }
 
 // Packages lists packages with their versions.
-func (s *Service) Packages(ctx context.Context, caller *access.Caller, query model.PageQuery) (model.Page[*model.Package], error) {
+func (s *Service) Packages(
+	ctx context.Context, caller *access.Caller, query model.PageQuery,
+) (model.Page[*model.Package], error) {
 	if err := caller.RequireCatalog(); err != nil {
 		return model.Page[*model.Package]{}, err
 	}
@@ -35,7 +37,9 @@ func (s *Service) Package(ctx context.Context, caller *access.Caller, name strin
 }
 
 // PackageVersion returns one version of a package.
-func (s *Service) PackageVersion(ctx context.Context, caller *access.Caller, name, version string) (*model.PackageVersion, error) {
+func (s *Service) PackageVersion(
+	ctx context.Context, caller *access.Caller, name, version string,
+) (*model.PackageVersion, error) {
 	if err := caller.RequireCatalog(); err != nil {
 		return nil, err
 	}
@@ -47,7 +51,9 @@ func (s *Service) PackageVersion(ctx context.Context, caller *access.Caller, nam
 }
 
 // PackageFiles returns the files of a version, as they were published.
-func (s *Service) PackageFiles(ctx context.Context, caller *access.Caller, name, version string) (model.PackageFiles, error) {
+func (s *Service) PackageFiles(
+	ctx context.Context, caller *access.Caller, name, version string,
+) (model.PackageFiles, error) {
 	if err := caller.RequireCatalog(); err != nil {
 		return model.PackageFiles{}, err
 	}
@@ -56,7 +62,9 @@ func (s *Service) PackageFiles(ctx context.Context, caller *access.Caller, name,
 }
 
 // Publish stores files as an immutable version. Publishing the same files again changes nothing.
-func (s *Service) Publish(ctx context.Context, change access.Change, files map[string]string) (*model.PackageVersion, error) {
+func (s *Service) Publish(
+	ctx context.Context, change access.Change, files map[string]string,
+) (*model.PackageVersion, error) {
 	if _, err := change.Authorize(ctx, managesPackages); err != nil {
 		return nil, err
 	}
@@ -79,7 +87,8 @@ func (s *Service) Publish(ctx context.Context, change access.Change, files map[s
 		}
 		version.PublishedBy, version.PublishedAt = op.Caller.User.Email, op.Now()
 		op.Record(packageSubject(version.Name), "publish",
-			model.Change{Field: "version", After: version.Version}, model.Change{Field: "digest", After: version.Digest})
+			model.Change{Field: "version", After: version.Version},
+			model.Change{Field: "digest", After: version.Digest})
 		return op.Publish(version, files)
 	})
 }

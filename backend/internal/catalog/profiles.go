@@ -21,7 +21,9 @@ func platformFor(ctx context.Context, caller *access.Caller) (*resolve.Platform,
 }
 
 // Profiles lists agent profiles.
-func (s *Service) Profiles(ctx context.Context, caller *access.Caller, query model.PageQuery) (model.Page[*model.Profile], error) {
+func (s *Service) Profiles(
+	ctx context.Context, caller *access.Caller, query model.PageQuery,
+) (model.Page[*model.Profile], error) {
 	platform, err := platformFor(ctx, caller)
 	if err != nil {
 		return model.Page[*model.Profile]{}, err
@@ -39,7 +41,9 @@ func (s *Service) Profile(ctx context.Context, caller *access.Caller, name strin
 }
 
 // CreateProfile adds an agent profile.
-func (s *Service) CreateProfile(ctx context.Context, change access.Change, spec model.ProfileSpec) (*model.Profile, error) {
+func (s *Service) CreateProfile(
+	ctx context.Context, change access.Change, spec model.ProfileSpec,
+) (*model.Profile, error) {
 	return access.Do(ctx, change, managesProfiles, func(op *access.Operation) (*model.Profile, error) {
 		if err := spec.Validate().Err(); err != nil {
 			return nil, err
@@ -71,7 +75,8 @@ func (s *Service) UpdateProfile(
 		if err := faults.Err(); err != nil {
 			return nil, err
 		}
-		if changed, err := op.RecordUpdate(profileSubject(spec.Name), current.Stamp, current.ProfileSpec, spec); !changed {
+		subject := profileSubject(spec.Name)
+		if changed, err := op.RecordUpdate(subject, current.Stamp, current.ProfileSpec, spec); !changed {
 			return current, err
 		}
 		profile := &model.Profile{ProfileSpec: spec}

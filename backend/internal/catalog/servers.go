@@ -23,7 +23,9 @@ func (s *Service) Servers(
 }
 
 // Server returns a server.
-func (s *Service) Server(ctx context.Context, caller *access.Caller, home model.Home, name string) (*model.Server, error) {
+func (s *Service) Server(
+	ctx context.Context, caller *access.Caller, home model.Home, name string,
+) (*model.Server, error) {
 	c, server, err := s.find(ctx, caller, home, name)
 	if err != nil {
 		return nil, err
@@ -113,7 +115,9 @@ func (c *collection) validate(spec model.ServerSpec, current *model.Server) (*mo
 }
 
 // save stores a server with the secret destinations that it introduces, and describes it as it then is.
-func (c *collection) save(ctx context.Context, op *access.Operation, current, server *model.Server) (*model.Server, error) {
+func (c *collection) save(
+	ctx context.Context, op *access.Operation, current, server *model.Server,
+) (*model.Server, error) {
 	if err := op.SaveServer(ctx, server); err != nil || c.home.Project == "" {
 		return c.describe(server), err
 	}

@@ -13,7 +13,9 @@ import (
 )
 
 // Impact says which refs resolve to a server, and which server would take over from it.
-func (s *Service) Impact(ctx context.Context, caller *access.Caller, home model.Home, name string) (impact model.ServerImpact, err error) {
+func (s *Service) Impact(
+	ctx context.Context, caller *access.Caller, home model.Home, name string,
+) (impact model.ServerImpact, err error) {
 	c, server, err := s.find(ctx, caller, home, name)
 	if err != nil {
 		return impact, err
@@ -37,7 +39,9 @@ func (s *Service) Impact(ctx context.Context, caller *access.Caller, home model.
 		}
 		for _, environment := range slices.Sorted(maps.Keys(project.Environments)) {
 			if caller.Sees(model.Place{Project: name, Environment: environment}) {
-				there := resolve.Context{Platform: c.Platform, Project: project, Environment: project.Environments[environment]}
+				there := resolve.Context{
+					Platform: c.Platform, Project: project, Environment: project.Environments[environment],
+				}
 				impact.Uses = append(impact.Uses, there.UsesOf(server)...)
 			}
 		}
@@ -46,7 +50,9 @@ func (s *Service) Impact(ctx context.Context, caller *access.Caller, home model.
 }
 
 // ToolDrifts lists a server's pinned tools that the gateway has seen changed.
-func (s *Service) ToolDrifts(ctx context.Context, caller *access.Caller, home model.Home, name string) (drifts model.Page[model.ToolDrift], err error) {
+func (s *Service) ToolDrifts(
+	ctx context.Context, caller *access.Caller, home model.Home, name string,
+) (drifts model.Page[model.ToolDrift], err error) {
 	_, server, err := s.find(ctx, caller, home, name)
 	if err != nil {
 		return drifts, err
@@ -56,7 +62,9 @@ func (s *Service) ToolDrifts(ctx context.Context, caller *access.Caller, home mo
 }
 
 // CallStats sums up the tool calls that tasks made to a server in the last hours: 24, unless given.
-func (s *Service) CallStats(ctx context.Context, caller *access.Caller, home model.Home, name string, hours int) (model.CallStats, error) {
+func (s *Service) CallStats(
+	ctx context.Context, caller *access.Caller, home model.Home, name string, hours int,
+) (model.CallStats, error) {
 	const maxHours = 90 * 24
 	if _, _, err := s.find(ctx, caller, home, name); err != nil {
 		return model.CallStats{}, err

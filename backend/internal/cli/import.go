@@ -13,8 +13,8 @@ import (
 	"loadout/internal/model"
 )
 
-const importHelp = `Read the MCP servers in a file of Claude Code, Claude Desktop, Bob, Cursor, Windsurf, VS Code, Gemini CLI,
-Codex or OpenCode, or in a registry's server.json. FILE may be - for standard input.
+const importHelp = `Read the MCP servers in a file of Claude Code, Claude Desktop, Bob, Cursor, Windsurf,
+VS Code, Gemini CLI, Codex or OpenCode, or in a registry's server.json. FILE may be - for standard input.
 
 Import shows what it found, then saves it where --project, --environment or --scope says. With none of them,
 it only shows. On a terminal it asks first. It replaces nothing, trusts nothing and runs nothing.
@@ -43,11 +43,13 @@ func importCommand() *cobra.Command {
 		RunE:    connected(options.run),
 	}
 	placeFlags(cmd, &options.place)
-	choiceFlag(cmd, &options.scope, "scope", "where to save (default: the environment if one is named, else the project)",
+	choiceFlag(cmd, &options.scope, "scope",
+		"where to save (default: the environment if one is named, else the project)",
 		model.EnvironmentScope, model.ProjectScope, model.PlatformScope)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&options.only, "only", nil, "import only the servers with these `names`")
-	flags.BoolVar(&options.keepLiterals, "keep-literals", false, "save credentials as they are, for anyone who can see the server to read")
+	flags.BoolVar(&options.keepLiterals, "keep-literals", false,
+		"save credentials as they are, for anyone who can see the server to read")
 	flags.BoolVarP(&options.yes, "yes", "y", false, "do not ask before saving")
 	flags.BoolVar(&options.dryRun, "dry-run", false, "check that each server could be saved, and save nothing")
 	return withJSON(cmd)
@@ -88,7 +90,8 @@ func (o *importOptions) run(cmd *cobra.Command, args []string, api *client.Clien
 	out.importPreview(shown)
 	if !o.yes && !o.dryRun && len(found) > 0 {
 		question := fmt.Sprintf("Save them in the %s?", o.scope)
-		if !o.keepLiterals && slices.ContainsFunc(found, func(s model.ImportedServer) bool { return len(s.Credentials) > 0 }) {
+		hasCredentials := func(s model.ImportedServer) bool { return len(s.Credentials) > 0 }
+		if !o.keepLiterals && slices.ContainsFunc(found, hasCredentials) {
 			question = fmt.Sprintf("Save them in the %s, with references in place of their credentials?", o.scope)
 		}
 		if agreed, err := newPrompter(cmd).confirm(question); !agreed || err != nil {
@@ -126,13 +129,15 @@ func (o *importOptions) preview(cmd *cobra.Command, api *client.Client, name str
 	if !model.IsText(content) {
 		return nil, fmt.Errorf("%s is not UTF-8 text: save it as UTF-8 and try again", name)
 	}
-	preview, err := api.PreviewImport(cmd.Context(), model.ImportRequest{Filename: filepath.Base(name), Content: content})
+	request := model.ImportRequest{Filename: filepath.Base(name), Content: content}
+	preview, err := api.PreviewImport(cmd.Context(), request)
 	if err != nil || o.only == nil {
 		return cmp.Or(preview, &model.ImportPreview{}).Servers, err
 	}
 	var chosen []model.ImportedServer
 	for _, wanted := range model.SortedSet(o.only) {
-		i := slices.IndexFunc(preview.Servers, func(s model.ImportedServer) bool { return s.Server.Name == wanted || s.SourceName == wanted })
+		isWanted := func(s model.ImportedServer) bool { return s.Server.Name == wanted || s.SourceName == wanted }
+		i := slices.IndexFunc(preview.Servers, isWanted)
 		if i < 0 {
 			return nil, fmt.Errorf("%s has no server called %q", name, wanted)
 		}

@@ -49,7 +49,8 @@ func (p printer) importPreview(preview model.ImportPreview) {
 	rows := [][]string{{"NAME", "TRANSPORT", "TARGET"}}
 	for _, found := range preview.Servers {
 		server := found.Server
-		rows = append(rows, []string{server.Name, string(server.Transport), shorten(server.URL + server.Command + " " + strings.Join(server.Args, " "))})
+		target := shorten(server.URL + server.Command + " " + strings.Join(server.Args, " "))
+		rows = append(rows, []string{server.Name, string(server.Transport), target})
 	}
 	p.table(rows...)
 	for _, found := range preview.Servers {
@@ -71,7 +72,8 @@ func (p printer) importOutcome(outcome importOutcome, environment string) {
 	case !outcome.Saved:
 		p.linef("%s can be saved.", outcome.Name)
 	case outcome.NeedsTrust:
-		p.linef("Saved %s. A global admin must trust it, on its page in the dashboard, before a task can get it.", outcome.Name)
+		p.linef("Saved %s. A global admin must trust it, on its page in the dashboard, before a task can get it.",
+			outcome.Name)
 	default:
 		p.linef("Saved %s.", outcome.Name)
 	}

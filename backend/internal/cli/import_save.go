@@ -28,7 +28,9 @@ type importOutcome struct {
 }
 
 // save stores one server. A refusal of that server is part of the outcome, so that the others are still tried.
-func (o *importOptions) save(ctx context.Context, api *client.Client, found model.ImportedServer) (importOutcome, error) {
+func (o *importOptions) save(
+	ctx context.Context, api *client.Client, found model.ImportedServer,
+) (importOutcome, error) {
 	outcome := importOutcome{
 		SourceName: found.SourceName, Name: found.Server.Name, Notes: found.Notes,
 		Warnings: []model.Warning{}, Secrets: []string{}, Variables: []string{},
@@ -44,17 +46,20 @@ func (o *importOptions) save(ctx context.Context, api *client.Client, found mode
 	}
 	for _, name := range outcome.Secrets {
 		if err := api.DeleteSecret(ctx, o.place, name); err != nil {
-			return outcome, fmt.Errorf("%s was not saved, and its new secret %s is left over: %w", outcome.Name, name, err)
+			return outcome, fmt.Errorf("%s was not saved, and its new secret %s is left over: %w",
+				outcome.Name, name, err)
 		}
 	}
 	outcome.Problem, outcome.Secrets, outcome.Variables = problem, []string{}, []string{}
-	if problem.Status == http.StatusUnauthorized || problem.Status == http.StatusNotFound { // The others would fare no better.
-		return outcome, problem
+	if problem.Status == http.StatusUnauthorized || problem.Status == http.StatusNotFound {
+		return outcome, problem // The others would fare no better.
 	}
 	return outcome, nil
 }
 
-func (o *importOptions) create(ctx context.Context, api *client.Client, found model.ImportedServer, outcome *importOutcome) (*model.Server, error) {
+func (o *importOptions) create(
+	ctx context.Context, api *client.Client, found model.ImportedServer, outcome *importOutcome,
+) (*model.Server, error) {
 	home, spec := model.Home{Scope: o.scope, Project: o.place.Project, Environment: o.place.Environment}, &found.Server
 	if o.scope == model.PlatformScope {
 		spec.Enabled = nil // It waits for "Trust and enable".
@@ -109,7 +114,9 @@ func variableFor(credential model.ImportedCredential) string {
 }
 
 // storeSecret saves a new secret under the suggested name or, if that is taken, a free one like it.
-func (o *importOptions) storeSecret(ctx context.Context, api *client.Client, suggested string, input model.SecretInput) (string, error) {
+func (o *importOptions) storeSecret(
+	ctx context.Context, api *client.Client, suggested string, input model.SecretInput,
+) (string, error) {
 	for name, n := suggested, 2; ; n++ {
 		if err := api.CreateSecret(ctx, o.place, name, input); !client.HasStatus(err, http.StatusPreconditionFailed) {
 			return name, err

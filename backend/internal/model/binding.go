@@ -51,7 +51,8 @@ func (o *Overlay) Apply(target Definition) (Definition, Faults) {
 		if field.List == HeaderRows {
 			rows = result.Headers
 		}
-		at := slices.IndexFunc(rows, func(slot Row) bool { return field.List.Slot(slot.Name) == field.List.Slot(row.Name) })
+		sameSlot := func(slot Row) bool { return field.List.Slot(slot.Name) == field.List.Slot(row.Name) }
+		at := slices.IndexFunc(rows, sameSlot)
 		switch {
 		case at >= 0:
 			rows[at] = Row{rows[at].Name, row.Value, row.Secret, row.Prefix, row.Suffix}
@@ -59,12 +60,14 @@ func (o *Overlay) Apply(target Definition) (Definition, Faults) {
 			result.BearerTokenEnv = ""
 			result.Headers = append(result.Headers, *row)
 		default:
-			faults.Addf("overlay."+field.String()+".name", "the target has no %s slot %s; an overlay only replaces values", field.List, row.Name)
+			faults.Addf("overlay."+field.String()+".name",
+				"the target has no %s slot %s; an overlay only replaces values", field.List, row.Name)
 		}
 	}
 	if o.BearerTokenEnv != "" {
 		if target.BearerTokenEnv == "" {
-			faults.Addf("overlay.bearerTokenEnv", "the target has no bearerTokenEnv slot; an overlay only replaces values")
+			faults.Addf("overlay.bearerTokenEnv",
+				"the target has no bearerTokenEnv slot; an overlay only replaces values")
 		}
 		result.BearerTokenEnv = o.BearerTokenEnv
 	}
@@ -118,7 +121,8 @@ func (b *BindingSpec) Validate() Faults {
 	faults.bearer("overlay.", b.Overlay.BearerTokenEnv, b.Overlay.Headers)
 	for i, row := range b.Overlay.Env {
 		if IsSteeringVariable(row.Name) {
-			faults.Addf(Index("overlay.env", i)+".name", "%s steers how programs load or connect, so it cannot be overlaid", row.Name)
+			faults.Addf(Index("overlay.env", i)+".name",
+				"%s steers how programs load or connect, so it cannot be overlaid", row.Name)
 		}
 	}
 	return faults

@@ -130,7 +130,9 @@ func (d *Definition) Destinations() []string {
 
 // Digest identifies the definition. Stored trust depends on it, so its input must never change form.
 func (d *Definition) Digest() string {
-	parts := []string{string(d.Transport), d.Command, d.URL, d.BearerTokenEnv, string(d.Delivery), strconv.Itoa(len(d.Args))}
+	parts := []string{
+		string(d.Transport), d.Command, d.URL, d.BearerTokenEnv, string(d.Delivery), strconv.Itoa(len(d.Args)),
+	}
 	parts = append(parts, d.Args...)
 	for field, row := range d.Rows() {
 		parts = append(parts, string(field.List), row.Name, row.Value, row.Secret, row.Prefix, row.Suffix)

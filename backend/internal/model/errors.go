@@ -43,12 +43,14 @@ func Errorf(kind Kind, code, format string, args ...any) *Error {
 
 // NotFound reports a thing that does not exist or that the caller may not know of.
 func NotFound(noun, name string) *Error {
-	return Errorf(KindNotFound, "not_found", "There is no %s %q that you can see. Check the name and your grants.", noun, name)
+	return Errorf(KindNotFound, "not_found",
+		"There is no %s %q that you can see. Check the name and your grants.", noun, name)
 }
 
 // Duplicate reports a name that is taken.
 func Duplicate(noun, name string) *Error {
-	return Errorf(KindConflict, "duplicate", "The %s %q already exists (letter case is ignored). Choose another name.", noun, name)
+	return Errorf(KindConflict, "duplicate",
+		"The %s %q already exists (letter case is ignored). Choose another name.", noun, name)
 }
 
 // InUse refuses to remove a thing that others depend on, and names them.
@@ -58,7 +60,8 @@ func InUse(thing, kindOfUser string, users []string, remedy string) *Error {
 	if len(users) > spelledOut {
 		list += fmt.Sprintf(" and %d more", len(users)-spelledOut)
 	}
-	return Errorf(KindConflict, "in_use", "The %s is used by %s: %s. %s", thing, Plural(len(users), kindOfUser), list, remedy)
+	return Errorf(KindConflict, "in_use",
+		"The %s is used by %s: %s. %s", thing, Plural(len(users), kindOfUser), list, remedy)
 }
 
 // IsKind reports whether err is an Error of the given kind.
@@ -112,7 +115,8 @@ func (f Faults) Err() error {
 	if len(f) > spelledOut {
 		parts = append(parts, fmt.Sprintf("and %d more", len(f)-spelledOut))
 	}
-	return &Error{Kind: KindInvalid, Code: "invalid", Detail: "Correct these and try again. " + strings.Join(parts, "; "), Fields: f}
+	detail := "Correct these and try again. " + strings.Join(parts, "; ")
+	return &Error{Kind: KindInvalid, Code: "invalid", Detail: detail, Fields: f}
 }
 
 // Invalid reports a single bad field.

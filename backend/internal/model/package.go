@@ -112,7 +112,8 @@ type PackageEdit struct {
 	Transitions map[string]string `json:"transitions,omitempty"`
 	// Template is added, or replaces the entry of its name, for setTemplate.
 	Template *ServerSpec `json:"template,omitempty"`
-	// FromPlatformServer prefills the template of setTemplate from a platform server, with every literal turned into a reference.
+	// FromPlatformServer prefills the template of setTemplate from a platform server,
+	// with every literal turned into a reference.
 	FromPlatformServer string `json:"fromPlatformServer,omitempty"`
 	// Ref is the entry of the package's mcps, for addRequirement and removeMcp.
 	Ref string `json:"ref,omitempty"`

@@ -49,10 +49,12 @@ var BuiltInRoles = []Role{
 	builtIn("viewer", "Sees configuration, the ledger, secret names and their own tasks.", upTo(ViewProjects)),
 	builtIn("developer", "Also launches tasks and keeps personal secrets.", upTo(CreateTasks)),
 	builtIn("environment-admin", "Also manages an environment's servers, secrets and tasks.", upTo(RevokeAnyTask)),
-	builtIn("project-admin", "Also manages environments, project servers, bindings, attachments and members.", upTo(AdministerProject)),
+	builtIn("project-admin", "Also manages environments, project servers, bindings, attachments and members.",
+		upTo(AdministerProject)),
 	builtIn(OwnerRole, "Also deletes the project.", upTo(DeleteProjects)),
 	builtIn(AdminRole, "Also manages the catalog, trust, packages and users.", Permissions),
-	builtIn("launcher", "A developer that also launches for others. For orchestrators.", append(upTo(CreateTasks), LaunchForOthers)),
+	builtIn("launcher", "A developer that also launches for others. For orchestrators.",
+		append(upTo(CreateTasks), LaunchForOthers)),
 }
 
 func upTo(last Permission) []Permission {

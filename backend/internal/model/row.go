@@ -70,7 +70,8 @@ var (
 // IsReservedHeader reports whether a header belongs to HTTP or MCP itself.
 func IsReservedHeader(name string) bool {
 	name = Fold(name)
-	return slices.Contains(reservedHeaders, name) || strings.HasPrefix(name, "content-") || strings.HasPrefix(name, "mcp-")
+	return slices.Contains(reservedHeaders, name) ||
+		strings.HasPrefix(name, "content-") || strings.HasPrefix(name, "mcp-")
 }
 
 // rows checks a list of rows. path is what stands before the list's name in the request.
@@ -107,7 +108,8 @@ func (f *Faults) rowValue(field string, list RowList, row Row) {
 		f.Addf(field+".secret", "a row has a value or a secret, not both")
 	case row.Secret != "" && list == EnvRows && IsSteeringVariable(row.Name):
 		// Trust covers only the secret's name, and any developer can give it a value.
-		f.Addf(field+".secret", "%s steers how programs load or connect, so it takes a literal or a host reference", row.Name)
+		f.Addf(field+".secret",
+			"%s steers how programs load or connect, so it takes a literal or a host reference", row.Name)
 	case row.Secret != "":
 		f.Name(field+".secret", row.Secret)
 	case !row.IsLiteral():
@@ -121,7 +123,8 @@ func (f *Faults) rowValue(field string, list RowList, row Row) {
 	}
 	for _, part := range []Pair{{"value", row.Value}, {"prefix", row.Prefix}, {"suffix", row.Suffix}} {
 		if list == HeaderRows && !IsPrintableASCII(part.Value) {
-			f.Addf(field+"."+part.Name, "must be printable ASCII in a header; look for a line break or an invisible character")
+			f.Addf(field+"."+part.Name,
+				"must be printable ASCII in a header; look for a line break or an invisible character")
 		} else {
 			f.Text(field+"."+part.Name, part.Value, MaxLiteralBytes)
 		}

@@ -134,8 +134,10 @@ func (f *Faults) Destinations(destinations []string) []string {
 		}
 		normal[i] = Origin(destination)
 		parsed, err := url.Parse(destination)
-		if err != nil || normal[i] == "" || len(destination) > MaxDescriptionBytes || parsed.User != nil || parsed.RequestURI() != "/" {
-			f.Addf(Index("destinations", i), `must be "task" or an origin with no path, such as https://mcp.example.com`)
+		tooLong := len(destination) > MaxDescriptionBytes
+		if err != nil || normal[i] == "" || tooLong || parsed.User != nil || parsed.RequestURI() != "/" {
+			f.Addf(Index("destinations", i),
+				`must be "task" or an origin with no path, such as https://mcp.example.com`)
 		}
 	}
 	return SortedSet(normal)
@@ -225,7 +227,9 @@ func Deliver(exposed []ExposedSecret, versions map[string]string) ([]DeliveredSe
 	for i, secret := range exposed {
 		value, ok := versions[secret.VersionID]
 		if !ok {
-			return nil, Errorf(KindConflict, string(SecretUnusable), "Version %d of the secret %s cannot be decrypted. Save its value again, and start anew.", secret.Version, secret.Name)
+			return nil, Errorf(KindConflict, string(SecretUnusable),
+				"Version %d of the secret %s cannot be decrypted. Save its value again, and start anew.",
+				secret.Version, secret.Name)
 		}
 		delivered[i] = DeliveredSecret{secret.Name, secret.ExposeAs, secret.Type, value}
 	}

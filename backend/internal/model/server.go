@@ -33,7 +33,8 @@ type Home struct {
 // Place returns where permissions on the collection are checked.
 func (h Home) Place() Place { return Place{Project: h.Project, Environment: h.Environment} }
 
-// Key identifies a server of the collection in records that outlive its definition. A template keeps its key across versions.
+// Key identifies a server of the collection in records that outlive its definition.
+// A template keeps its key across versions.
 func (h Home) Key(name string) string {
 	return strings.Join([]string{string(h.Scope), h.Project, h.Environment, h.Package, Fold(name)}, "/")
 }
@@ -106,7 +107,8 @@ type Server struct {
 func NewServer(home Home, spec ServerSpec) *Server {
 	spec.Normalize()
 	spec.Enabled = new(spec.IsEnabled())
-	needsTrust := home.Scope == PlatformScope || home.Scope == PackageScope || spec.Transport == Stdio || len(spec.HostVariables()) > 0
+	needsTrust := home.Scope == PlatformScope || home.Scope == PackageScope ||
+		spec.Transport == Stdio || len(spec.HostVariables()) > 0
 	return &Server{ServerSpec: spec, Home: home, Digest: spec.Digest(), NeedsTrust: needsTrust}
 }
 
@@ -162,7 +164,8 @@ func (s *ServerSpec) Validate(scope Scope) Faults {
 	if scope == PlatformScope || scope == PackageScope {
 		for field, row := range s.Rows() {
 			if row.Secret != "" {
-				faults.Addf(field.String()+".secret", "a %s server cannot name a stored secret; use env:NAME, which a project can overlay", scope)
+				faults.Addf(field.String()+".secret",
+					"a %s server cannot name a stored secret; use env:NAME, which a project can overlay", scope)
 			}
 		}
 	}

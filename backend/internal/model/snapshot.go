@@ -52,9 +52,12 @@ func (s *Snapshot) Server(ref string) *ResolvedServer {
 	return nil
 }
 
-// Request returns a launch request that asks for the same again, on a host that has the variables which the task's host had.
+// Request returns a launch request that asks for the same again,
+// on a host that has the variables which the task's host had.
 func (s *Snapshot) Request() *LaunchRequest {
-	request := &LaunchRequest{Environment: s.Environment, Agent: s.Agent, Flow: s.Flow, Profile: s.Profile, Refs: s.Requested}
+	request := &LaunchRequest{
+		Environment: s.Environment, Agent: s.Agent, Flow: s.Flow, Profile: s.Profile, Refs: s.Requested,
+	}
 	if s.OnOtherHost {
 		request.HostEnv = []string{}
 		for i := range s.Servers {

@@ -56,8 +56,11 @@ const LaunchAction = "task.launch"
 // LaunchEvent returns the launch as an audit event.
 func (t *Task) LaunchEvent() AuditEvent {
 	return AuditEvent{
-		ID: t.ID, Time: t.CreatedAt, Actor: t.LaunchedBy, Action: LaunchAction, Target: t.ID, Project: t.Project, Environment: t.Environment,
-		Changes: Diff(nil, map[string]any{"user": t.User, "agent": t.Agent, "label": t.Label, "snapshot": t.SnapshotDigest}),
+		ID: t.ID, Time: t.CreatedAt, Actor: t.LaunchedBy, Action: LaunchAction, Target: t.ID,
+		Project: t.Project, Environment: t.Environment,
+		Changes: Diff(nil, map[string]any{
+			"user": t.User, "agent": t.Agent, "label": t.Label, "snapshot": t.SnapshotDigest,
+		}),
 	}
 }
 

@@ -44,8 +44,9 @@ func NormalEmail(email string) string { return Fold(strings.TrimSpace(email)) }
 func (u *UserSpec) Validate() Faults {
 	var faults Faults
 	u.Email = NormalEmail(u.Email)
+	address, err := mail.ParseAddress(u.Email)
 	// Outside ASCII, one person's address could pass for another's in a grant or the audit log.
-	if address, err := mail.ParseAddress(u.Email); err != nil || address.Address != u.Email || len(u.Email) > MaxLabelBytes || !IsPrintableASCII(u.Email) {
+	if err != nil || address.Address != u.Email || len(u.Email) > MaxLabelBytes || !IsPrintableASCII(u.Email) {
 		faults.Addf("email", "must be an email address in ASCII")
 	}
 	faults.Text("name", u.Name, MaxLabelBytes)

@@ -22,7 +22,9 @@ func describeAttachment(attached *resolve.Attachment) *model.Attachment {
 }
 
 // Attachments lists a project's packages. Whoever can launch in any of its environments needs them to choose a flow.
-func (s *Service) Attachments(ctx context.Context, caller *access.Caller, name string, query model.PageQuery) (model.Page[*model.Attachment], error) {
+func (s *Service) Attachments(
+	ctx context.Context, caller *access.Caller, name string, query model.PageQuery,
+) (model.Page[*model.Attachment], error) {
 	project, err := visibleProject(ctx, caller, name)
 	if err != nil {
 		return model.Page[*model.Attachment]{}, err
@@ -57,7 +59,8 @@ func (s *Service) Attach(
 			return nil, err
 		}
 		if !slices.Contains(known.Versions, spec.Version) {
-			return nil, model.Invalid("version", "%s has no such version; its newest is %s", known.Name, known.Versions[0])
+			return nil, model.Invalid("version",
+				"%s has no such version; its newest is %s", known.Name, known.Versions[0])
 		}
 		attached := resolve.Attachment{Attachment: model.Attachment{Name: known.Name, AttachmentSpec: spec}}
 		if attached.Package, err = op.Package(ctx, known.Name, spec.Version); err != nil {
@@ -79,7 +82,8 @@ func (s *Service) Attach(
 	})
 }
 
-// checkFlows refuses an unknown flow. Flows that were disabled stay so unless the request lists others, and may vanish in an upgrade.
+// checkFlows refuses an unknown flow.
+// Flows that were disabled stay so unless the request lists others, and may vanish in an upgrade.
 func checkFlows(attached *resolve.Attachment, before *model.AttachmentSpec) error {
 	var wereDisabled []string
 	if before != nil {

@@ -18,15 +18,21 @@ func bindingSubject(binding *model.Binding) access.Subject {
 }
 
 // Bindings lists a project's bindings.
-func (s *Service) Bindings(ctx context.Context, caller *access.Caller, project string, query model.PageQuery) (model.Page[*model.Binding], error) {
+func (s *Service) Bindings(
+	ctx context.Context, caller *access.Caller, project string, query model.PageQuery,
+) (model.Page[*model.Binding], error) {
 	c, err := s.view(ctx, caller, whole(project), model.AdministerProject)
 	if err != nil {
 		return model.Page[*model.Binding]{}, err
 	}
-	return model.MapPage(c.Project.Bindings.Page(query), func(binding *model.Binding) *model.Binding { return describeBinding(c, *binding) }), nil
+	return model.MapPage(c.Project.Bindings.Page(query), func(binding *model.Binding) *model.Binding {
+		return describeBinding(c, *binding)
+	}), nil
 }
 
-func (s *Service) findBinding(ctx context.Context, caller *access.Caller, project, ref string) (*resolve.Context, *model.Binding, error) {
+func (s *Service) findBinding(
+	ctx context.Context, caller *access.Caller, project, ref string,
+) (*resolve.Context, *model.Binding, error) {
 	c, err := s.view(ctx, caller, whole(project), model.AdministerProject)
 	if err != nil {
 		return nil, nil, err
@@ -45,7 +51,9 @@ func (s *Service) Binding(ctx context.Context, caller *access.Caller, project, r
 }
 
 // BindingDrifts lists the tools that a binding pins and that the gateway has seen changed.
-func (s *Service) BindingDrifts(ctx context.Context, caller *access.Caller, project, ref string) (drifts model.Page[model.ToolDrift], err error) {
+func (s *Service) BindingDrifts(
+	ctx context.Context, caller *access.Caller, project, ref string,
+) (drifts model.Page[model.ToolDrift], err error) {
 	c, binding, err := s.findBinding(ctx, caller, project, ref)
 	if err != nil {
 		return drifts, err
@@ -84,7 +92,9 @@ func (s *Service) PutBinding(
 }
 
 // draftBinding returns the binding that a spec asks for, the spec that it would replace, if any, and its faults.
-func draftBinding(c *resolve.Context, ref string, spec model.BindingSpec) (model.Binding, *model.BindingSpec, model.Faults) {
+func draftBinding(
+	c *resolve.Context, ref string, spec model.BindingSpec,
+) (model.Binding, *model.BindingSpec, model.Faults) {
 	spec.Enabled = new(spec.IsEnabled())
 	binding := model.Binding{Project: c.Project.Name, Ref: ref, BindingSpec: spec}
 	current := c.Project.Bindings.Get(ref)
@@ -110,7 +120,8 @@ func checkBinding(c *resolve.Context, binding, current *model.Binding) model.Fau
 	faults.Name("ref", binding.Ref)
 	if !binding.IsEnabled() {
 		if current != nil {
-			binding.Target, binding.Overlay = cmp.Or(binding.Target, current.Target), cmp.Or(binding.Overlay, current.Overlay)
+			binding.Target = cmp.Or(binding.Target, current.Target)
+			binding.Overlay = cmp.Or(binding.Overlay, current.Overlay)
 			if binding.Tools == nil {
 				binding.Tools = current.Tools
 			}
@@ -153,11 +164,14 @@ func describeBinding(c *resolve.Context, binding model.Binding) *model.Binding {
 	if target == nil {
 		return &binding
 	}
-	binding.Warnings = append(binding.Warnings, c.Project.SecretWarnings("", "overlay.", rows, target.Destinations())...)
+	secretWarnings := c.Project.SecretWarnings("", "overlay.", rows, target.Destinations())
+	binding.Warnings = append(binding.Warnings, secretWarnings...)
 	overlaid, _ := binding.Overlay.Apply(target.Definition) // The ledger reports slots that no longer fit.
 	for _, name := range c.Project.UnallowedVariables(binding.Overlay, &overlaid) {
-		binding.Warnings = append(binding.Warnings, model.Warning{Field: "overlay", Code: model.WarnEnvNotAllowed, Message: fmt.Sprintf(
-			"With this overlay the server reads %s, so it is not ready until a global admin adds that to the project's allowedHostEnv.", name)})
+		message := fmt.Sprintf("With this overlay the server reads %s, "+
+			"so it is not ready until a global admin adds that to the project's allowedHostEnv.", name)
+		binding.Warnings = append(binding.Warnings,
+			model.Warning{Field: "overlay", Code: model.WarnEnvNotAllowed, Message: message})
 	}
 	return &binding
 }

@@ -8,7 +8,9 @@ import (
 )
 
 // BuildSecrets returns the values of an environment's build secrets, and records that the caller got them.
-func (s *Service) BuildSecrets(ctx context.Context, caller *access.Caller, place model.Place) (build model.BuildSecrets, err error) {
+func (s *Service) BuildSecrets(
+	ctx context.Context, caller *access.Caller, place model.Place,
+) (build model.BuildSecrets, err error) {
 	if caller.Request.DryRun {
 		return build, model.Invalid("dryRun", "reading build secrets is always audited, so it has no dry run")
 	}
@@ -21,7 +23,9 @@ func (s *Service) BuildSecrets(ctx context.Context, caller *access.Caller, place
 	return build, err
 }
 
-func (s *Service) readBuildSecrets(ctx context.Context, op *access.Operation, place model.Place) (build model.BuildSecrets, err error) {
+func (s *Service) readBuildSecrets(
+	ctx context.Context, op *access.Operation, place model.Place,
+) (build model.BuildSecrets, err error) {
 	if err := op.KeepVersions(); err != nil {
 		return build, err
 	}

@@ -15,12 +15,15 @@ func environmentSubject(place model.Place) access.Subject {
 }
 
 func describeEnvironment(caller *access.Caller, environment model.Environment) *model.Environment {
-	environment.Permissions = caller.Permissions(model.Place{Project: environment.Project, Environment: environment.Name})
+	place := model.Place{Project: environment.Project, Environment: environment.Name}
+	environment.Permissions = caller.Permissions(place)
 	return &environment
 }
 
 // Environments lists the environments of a project in which the caller holds anything.
-func (s *Service) Environments(ctx context.Context, caller *access.Caller, name string, query model.PageQuery) (model.Page[*model.Environment], error) {
+func (s *Service) Environments(
+	ctx context.Context, caller *access.Caller, name string, query model.PageQuery,
+) (model.Page[*model.Environment], error) {
 	project, err := visibleProject(ctx, caller, name)
 	if err != nil {
 		return model.Page[*model.Environment]{}, err
@@ -35,7 +38,9 @@ func (s *Service) Environments(ctx context.Context, caller *access.Caller, name 
 }
 
 // Environment returns an environment.
-func (s *Service) Environment(ctx context.Context, caller *access.Caller, place model.Place) (*model.Environment, error) {
+func (s *Service) Environment(
+	ctx context.Context, caller *access.Caller, place model.Place,
+) (*model.Environment, error) {
 	c, err := s.view(ctx, caller, place, model.ProjectPermissions...)
 	if err != nil {
 		return nil, err

@@ -11,17 +11,22 @@ import (
 )
 
 // Ledger resolves every ref that a project's configuration names, as the caller would get it.
-func (s *Service) Ledger(ctx context.Context, caller *access.Caller, project string, view model.LedgerQuery, query model.PageQuery) (model.Page[model.LedgerEntry], error) {
+func (s *Service) Ledger(
+	ctx context.Context, caller *access.Caller, project string, view model.LedgerQuery, query model.PageQuery,
+) (model.Page[model.LedgerEntry], error) {
 	return s.resolveAll(ctx, caller, project, view, query, (*resolve.Context).LedgerWants)
 }
 
 // RefChoices resolves the ledger's refs and every other that a server offers to the project.
-func (s *Service) RefChoices(ctx context.Context, caller *access.Caller, project string, view model.LedgerQuery, query model.PageQuery) (model.Page[model.LedgerEntry], error) {
+func (s *Service) RefChoices(
+	ctx context.Context, caller *access.Caller, project string, view model.LedgerQuery, query model.PageQuery,
+) (model.Page[model.LedgerEntry], error) {
 	return s.resolveAll(ctx, caller, project, view, query, (*resolve.Context).Choices)
 }
 
 func (s *Service) resolveAll(
-	ctx context.Context, caller *access.Caller, project string, view model.LedgerQuery, query model.PageQuery, wants func(*resolve.Context) resolve.Named[resolve.Want],
+	ctx context.Context, caller *access.Caller, project string, view model.LedgerQuery, query model.PageQuery,
+	wants func(*resolve.Context) resolve.Named[resolve.Want],
 ) (entries model.Page[model.LedgerEntry], err error) {
 	place := model.Place{Project: project, Environment: cmp.Or(view.Environment, model.DefaultEnvironment)}
 	c, err := s.view(ctx, caller, place, model.CreateTasks, model.AdministerProject)
@@ -36,5 +41,7 @@ func (s *Service) resolveAll(
 	if view.HostEnv != nil {
 		c.Host = c.Host.WithTaskEnv(strings.Split(*view.HostEnv, ","))
 	}
-	return model.MapPage(wants(c).Page(query), func(want *resolve.Want) model.LedgerEntry { return c.Resolve(*want) }), nil
+	return model.MapPage(wants(c).Page(query), func(want *resolve.Want) model.LedgerEntry {
+		return c.Resolve(*want)
+	}), nil
 }

@@ -27,7 +27,8 @@ func personalSubject(key store.PersonalKey) access.Subject {
 func (s *Service) PutPersonal(
 	ctx context.Context, change access.Change, place model.Place, name string, input model.PersonalInput,
 ) (*model.Secret, error) {
-	return access.Do(ctx, change, access.Needs(place, model.CreateTasks), func(op *access.Operation) (*model.Secret, error) {
+	rule := access.Needs(place, model.CreateTasks)
+	return access.Do(ctx, change, rule, func(op *access.Operation) (*model.Secret, error) {
 		c, err := s.contextOf(ctx, op.Caller, place)
 		if err != nil {
 			return nil, err

@@ -12,7 +12,9 @@ func profileSubject(project, name string) access.Subject {
 }
 
 // Profiles lists a project's agent profiles.
-func (s *Service) Profiles(ctx context.Context, caller *access.Caller, name string, query model.PageQuery) (model.Page[*model.ProfileAttachment], error) {
+func (s *Service) Profiles(
+	ctx context.Context, caller *access.Caller, name string, query model.PageQuery,
+) (model.Page[*model.ProfileAttachment], error) {
 	project, err := visibleProject(ctx, caller, name)
 	if err != nil {
 		return model.Page[*model.ProfileAttachment]{}, err
@@ -21,7 +23,9 @@ func (s *Service) Profiles(ctx context.Context, caller *access.Caller, name stri
 }
 
 // Profile returns a project's use of an agent profile.
-func (s *Service) Profile(ctx context.Context, caller *access.Caller, name, profile string) (*model.ProfileAttachment, error) {
+func (s *Service) Profile(
+	ctx context.Context, caller *access.Caller, name, profile string,
+) (*model.ProfileAttachment, error) {
 	project, err := visibleProject(ctx, caller, name)
 	if err != nil {
 		return nil, err

@@ -63,7 +63,9 @@ func describeProject(caller *access.Caller, project model.Project) *model.Projec
 }
 
 // Projects lists the projects in which the caller holds anything.
-func (s *Service) Projects(ctx context.Context, caller *access.Caller, query model.PageQuery) (model.Page[*model.Project], error) {
+func (s *Service) Projects(
+	ctx context.Context, caller *access.Caller, query model.PageQuery,
+) (model.Page[*model.Project], error) {
 	projects, err := caller.Data.Projects(ctx, caller.PlacesWith(model.ProjectPermissions...), query)
 	describe := func(project *model.Project) *model.Project { return describeProject(caller, *project) }
 	return model.MapPage(projects, describe), err
@@ -80,7 +82,9 @@ func (s *Service) Project(ctx context.Context, caller *access.Caller, name strin
 
 // CreateProject adds a project with its default environment.
 // A creator who could not otherwise manage it becomes its owner.
-func (s *Service) CreateProject(ctx context.Context, change access.Change, spec model.ProjectSpec) (*model.Project, error) {
+func (s *Service) CreateProject(
+	ctx context.Context, change access.Change, spec model.ProjectSpec,
+) (*model.Project, error) {
 	creates := access.Needs(model.Installation, model.CreateProjects)
 	return access.Do(ctx, change, creates, func(op *access.Operation) (*model.Project, error) {
 		if err := checkProject(op.Caller, &spec, nil); err != nil {
@@ -184,7 +188,8 @@ func requireIdle(ctx context.Context, op *access.Operation, place model.Place) e
 	count, err := op.CountActiveTasks(ctx, place)
 	if count > 0 {
 		return model.Errorf(model.KindConflict, "in_use",
-			"The %s has %s. It can be deleted once all have ended or been revoked.", place, model.Plural(count, "active task"))
+			"The %s has %s. It can be deleted once all have ended or been revoked.",
+			place, model.Plural(count, "active task"))
 	}
 	return err
 }

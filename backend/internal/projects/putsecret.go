@@ -15,7 +15,8 @@ import (
 func (s *Service) PutSecret(
 	ctx context.Context, change access.Change, place model.Place, name string, input model.SecretInput,
 ) (*model.Secret, error) {
-	return access.Do(ctx, change, access.Needs(place, model.ManageSecrets), func(op *access.Operation) (*model.Secret, error) {
+	rule := access.Needs(place, model.ManageSecrets)
+	return access.Do(ctx, change, rule, func(op *access.Operation) (*model.Secret, error) {
 		c, err := s.contextOf(ctx, op.Caller, place)
 		if err != nil {
 			return nil, err
@@ -32,7 +33,8 @@ func (s *Service) PutSecret(
 		if current != nil {
 			before = settingsOf(&current.Secret)
 		}
-		changed, err := access.RecordPut(op, secretSubject(place, secret.Name), secret.Stamp, before, settingsOf(&secret.Secret))
+		subject := secretSubject(place, secret.Name)
+		changed, err := access.RecordPut(op, subject, secret.Stamp, before, settingsOf(&secret.Secret))
 		if changed {
 			err = op.SaveSecret(place, &secret.Secret)
 		}
@@ -47,7 +49,9 @@ func (s *Service) PutSecret(
 }
 
 // edited returns a copy of an environment's secret, or a new one, with the settings that the input gives.
-func (v secretsView) edited(environment *resolve.Environment, name string, input model.SecretInput) (*resolve.Secret, error) {
+func (v secretsView) edited(
+	environment *resolve.Environment, name string, input model.SecretInput,
+) (*resolve.Secret, error) {
 	current := environment.Secrets.Get(name)
 	defaults := model.Secret{Name: name, Type: model.ValueSecret, AvailableFor: []model.Purpose{model.ForTasks}}
 	secret := *cmp.Or(current, &resolve.Secret{Secret: defaults})
@@ -69,7 +73,8 @@ func (v secretsView) edited(environment *resolve.Environment, name string, input
 // applyInput copies the settings that the input gives, and lists what is wrong with the result.
 func applyInput(secret *model.Secret, input model.SecretInput, environment *resolve.Environment) model.Faults {
 	var faults model.Faults
-	if secret.Type == model.FileSecret && input.Type == model.ValueSecret && input.Value == nil && secret.VersionID != "" {
+	fileToValue := secret.Type == model.FileSecret && input.Type == model.ValueSecret
+	if fileToValue && input.Value == nil && secret.VersionID != "" {
 		faults.Addf("value", "give the value again to turn a file into a value")
 	}
 	secret.Type = cmp.Or(input.Type, secret.Type)

@@ -33,7 +33,8 @@ func (v secretsView) describe(stored *resolve.Secret) *model.Secret {
 	secret := stored.Secret
 	needed := v.needed(&secret)
 	secret.HasValue, secret.Eligible = secret.VersionID != "", secret.IsEligible()
-	secret.UsedBy, secret.PendingDestinations = v.uses[model.Fold(secret.Name)], resolve.Without(needed, secret.Destinations)
+	secret.UsedBy = v.uses[model.Fold(secret.Name)]
+	secret.PendingDestinations = resolve.Without(needed, secret.Destinations)
 	if own := stored.ByUser[v.userID]; own != nil {
 		secret.Personal = new(own.PersonalSecret)
 		secret.Personal.PendingDestinations = resolve.Without(needed, own.Destinations)
@@ -41,8 +42,11 @@ func (v secretsView) describe(stored *resolve.Secret) *model.Secret {
 	return &secret
 }
 
-// visibleSecrets returns an environment's secrets, or only those that rows may name, which is all that environments:mcp-servers shows.
-func (s *Service) visibleSecrets(ctx context.Context, caller *access.Caller, place model.Place, eligibleOnly bool) (resolve.Named[resolve.Secret], secretsView, error) {
+// visibleSecrets returns an environment's secrets, or only those that rows may name,
+// which is all that environments:mcp-servers shows.
+func (s *Service) visibleSecrets(
+	ctx context.Context, caller *access.Caller, place model.Place, eligibleOnly bool,
+) (resolve.Named[resolve.Secret], secretsView, error) {
 	c, err := s.view(ctx, caller, place, model.ManageSecrets, model.CreateTasks, model.ManageEnvServers)
 	if err != nil {
 		return nil, secretsView{}, err
@@ -56,13 +60,17 @@ func (s *Service) visibleSecrets(ctx context.Context, caller *access.Caller, pla
 }
 
 // Secrets lists an environment's secrets.
-func (s *Service) Secrets(ctx context.Context, caller *access.Caller, place model.Place, eligibleOnly bool, query model.PageQuery) (model.Page[*model.Secret], error) {
+func (s *Service) Secrets(
+	ctx context.Context, caller *access.Caller, place model.Place, eligibleOnly bool, query model.PageQuery,
+) (model.Page[*model.Secret], error) {
 	secrets, view, err := s.visibleSecrets(ctx, caller, place, eligibleOnly)
 	return model.MapPage(secrets.Page(query), view.describe), err
 }
 
 // Secret describes a secret.
-func (s *Service) Secret(ctx context.Context, caller *access.Caller, place model.Place, name string) (*model.Secret, error) {
+func (s *Service) Secret(
+	ctx context.Context, caller *access.Caller, place model.Place, name string,
+) (*model.Secret, error) {
 	secrets, view, err := s.visibleSecrets(ctx, caller, place, false)
 	if err != nil {
 		return nil, err
@@ -85,7 +93,8 @@ func (s *Service) DeleteSecret(ctx context.Context, change access.Change, place 
 		if err != nil {
 			return err
 		}
-		if err := op.RecordDelete(secretSubject(place, secret.Name), secret.Stamp, settingsOf(&secret.Secret)); err != nil {
+		subject := secretSubject(place, secret.Name)
+		if err := op.RecordDelete(subject, secret.Stamp, settingsOf(&secret.Secret)); err != nil {
 			return err
 		}
 		if secret.IsEligible() {
@@ -105,7 +114,8 @@ func (v secretsView) requireUnused(name string) error {
 	if len(users) == 0 {
 		return nil
 	}
-	return model.InUse("secret "+name, "definition", users, "While a row names it, it must stay a value that is available for tasks.")
+	return model.InUse("secret "+name, "definition", users,
+		"While a row names it, it must stay a value that is available for tasks.")
 }
 
 func secretSubject(place model.Place, name string) access.Subject {
@@ -124,5 +134,7 @@ type secretSettings struct {
 }
 
 func settingsOf(s *model.Secret) *secretSettings {
-	return &secretSettings{s.Description, s.Type, s.AvailableFor, s.ExposeAs, s.Destinations, s.Version, s.VersionID != ""}
+	return &secretSettings{
+		s.Description, s.Type, s.AvailableFor, s.ExposeAs, s.Destinations, s.Version, s.VersionID != "",
+	}
 }

@@ -36,36 +36,48 @@ func (p *Project) SecretFaults(environment, path string, rows *model.Definition)
 			}
 		}
 		if found && !eligible {
-			faults.Addf(path+field.String()+".secret", "%s is a file or build-only secret; a row needs a value secret that is available for tasks", row.Secret)
+			faults.Addf(path+field.String()+".secret",
+				"%s is a file or build-only secret; a row needs a value secret that is available for tasks",
+				row.Secret)
 		} else if !found && environment != "" {
-			faults.Addf(path+field.String()+".secret", "there is no secret %q in this environment; create it first", row.Secret)
+			faults.Addf(path+field.String()+".secret",
+				"there is no secret %q in this environment; create it first", row.Secret)
 		}
 	}
 	return faults
 }
 
 // SecretWarnings says what would keep the rows' secrets from reaching their destinations as intended.
-func (p *Project) SecretWarnings(environment, path string, rows *model.Definition, destinations []string) []model.Warning {
+func (p *Project) SecretWarnings(
+	environment, path string, rows *model.Definition, destinations []string,
+) []model.Warning {
 	var warnings []model.Warning
 	for field, row := range rows.Rows() {
 		if row.Secret == "" {
 			continue
 		}
 		warn := func(part, code, format string, args ...any) {
-			warnings = append(warnings, model.Warning{Field: path + field.String() + part, Code: code, Message: fmt.Sprintf(format, args...)})
+			warnings = append(warnings, model.Warning{
+				Field: path + field.String() + part, Code: code, Message: fmt.Sprintf(format, args...),
+			})
 		}
 		for _, candidate := range p.environmentsAt(environment) {
 			secret := candidate.Secrets.Get(row.Secret)
 			if secret == nil || !secret.IsEligible() {
-				warn(".secret", model.WarnSecretMissing, "The environment %s has no value secret %s for tasks, so this is not ready there.", candidate.Name, row.Secret)
+				warn(".secret", model.WarnSecretMissing,
+					"The environment %s has no value secret %s for tasks, so this is not ready there.",
+					candidate.Name, row.Secret)
 				continue
 			}
 			for _, destination := range Without(destinations, secret.Destinations) {
-				warn(".secret", model.WarnSecretDestination, "In %s, %s may not be sent to %s until someone with environments:secrets approves it.",
+				warn(".secret", model.WarnSecretDestination,
+					"In %s, %s may not be sent to %s until someone with environments:secrets approves it.",
 					candidate.Name, secret.Name, describe(destination))
 			}
 			if secret.Facts.Bearer && model.Fold(row.Prefix) == "bearer " {
-				warn(".prefix", model.WarnPrefixRepeated, "In %s, %s already starts with \"Bearer \", so it would be sent twice.", candidate.Name, secret.Name)
+				warn(".prefix", model.WarnPrefixRepeated,
+					"In %s, %s already starts with \"Bearer \", so it would be sent twice.",
+					candidate.Name, secret.Name)
 			}
 		}
 	}
@@ -74,5 +86,6 @@ func (p *Project) SecretWarnings(environment, path string, rows *model.Definitio
 
 // Without returns the destinations that are not among the approved ones.
 func Without(destinations, approved []string) []string {
-	return slices.DeleteFunc(slices.Clone(destinations), func(destination string) bool { return slices.Contains(approved, destination) })
+	isApproved := func(destination string) bool { return slices.Contains(approved, destination) }
+	return slices.DeleteFunc(slices.Clone(destinations), isApproved)
 }

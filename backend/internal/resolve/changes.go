@@ -16,7 +16,8 @@ func Compare(then *model.Snapshot, today model.Preview) []model.RefChange {
 	for i := range secrets {
 		secrets[i].Secret = true
 	}
-	return append(compare(then.Servers, now.Servers, slices.Concat(now.Withheld, today.Unresolved), serverRef), secrets...)
+	omitted := slices.Concat(now.Withheld, today.Unresolved)
+	return append(compare(then.Servers, now.Servers, omitted, serverRef), secrets...)
 }
 
 func compare[T any](then, now []T, omitted []model.Omission, name func(T) string) []model.RefChange {

@@ -75,7 +75,8 @@ type Attachment struct {
 
 // EnabledFlows lists the flows that the project has not disabled.
 func (a *Attachment) EnabledFlows() []model.Flow {
-	return slices.DeleteFunc(slices.Clone(a.Package.Flows), func(flow model.Flow) bool { return slices.Contains(a.DisabledFlows, flow.ID) })
+	isDisabled := func(flow model.Flow) bool { return slices.Contains(a.DisabledFlows, flow.ID) }
+	return slices.DeleteFunc(slices.Clone(a.Package.Flows), isDisabled)
 }
 
 // Project is one project's whole configuration at one moment.

@@ -13,7 +13,9 @@ func (p *Project) Draft() *Project {
 	draft.Servers, draft.Bindings = maps.Clone(p.Servers), maps.Clone(p.Bindings)
 	draft.Environments = make(map[string]*Environment, len(p.Environments))
 	for name, environment := range p.Environments {
-		draft.Environments[name] = &Environment{environment.Environment, maps.Clone(environment.Servers), maps.Clone(environment.Secrets)}
+		draft.Environments[name] = &Environment{
+			environment.Environment, maps.Clone(environment.Servers), maps.Clone(environment.Secrets),
+		}
 	}
 	return &draft
 }

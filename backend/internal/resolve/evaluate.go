@@ -29,7 +29,8 @@ func (e *Effective) addReason(reason model.Reason) {
 // Evaluate applies a binding, which may be nil, to a server and finds every reason why the result is not ready.
 func (c *Context) Evaluate(server *model.Server, binding *model.Binding) *Effective {
 	e := &Effective{Server: model.ResolvedServer{
-		Ref: server.Name, Scope: server.Scope, Name: server.Name, Package: server.Package, Version: server.Version, Via: model.ViaPrecedence,
+		Ref: server.Name, Scope: server.Scope, Name: server.Name, Package: server.Package, Version: server.Version,
+		Via:        model.ViaPrecedence,
 		Definition: server.Definition, StartupTimeoutSeconds: server.StartupTimeoutSeconds, Tools: server.Tools,
 	}}
 	if server.Trusted {
@@ -50,7 +51,8 @@ func (c *Context) applyBinding(e *Effective, server *model.Server, binding *mode
 	e.Server.Definition, overlayFaults = binding.Overlay.Apply(server.Definition)
 	e.Server.Tools, toolFaults = model.NarrowTools(&server.ServerSpec, binding.Tools)
 	for _, fault := range slices.Concat(overlayFaults, toolFaults) {
-		e.add(model.OverlayInvalid, "", "Edit the binding to match its target.", "The binding no longer fits %s: %s.", server.Name, fault.Message)
+		e.add(model.OverlayInvalid, "", "Edit the binding to match its target.",
+			"The binding no longer fits %s: %s.", server.Name, fault.Message)
 	}
 	if binding.Overlay.IsEmpty() {
 		return
@@ -59,7 +61,8 @@ func (c *Context) applyBinding(e *Effective, server *model.Server, binding *mode
 		e.Server.Overlaid = append(e.Server.Overlaid, row.Name)
 	}
 	for _, name := range c.Project.UnallowedVariables(binding.Overlay, &e.Server.Definition) {
-		e.add(model.EnvNotAllowed, name, "Ask a global admin to add it to the project's allowedHostEnv, or overlay the slot with a stored secret.",
+		e.add(model.EnvNotAllowed, name,
+			"Ask a global admin to add it to the project's allowedHostEnv, or overlay the slot with a stored secret.",
 			"With this overlay the server reads %s, which the project may not use.", name)
 	}
 }
@@ -76,20 +79,24 @@ func (p *Project) UnallowedVariables(overlay *model.Overlay, overlaid *model.Def
 
 func (c *Context) checkServer(e *Effective, server *model.Server) {
 	if !server.IsEnabled() {
-		e.add(model.TargetDisabled, "", "Enable the server, or bind the ref to another one.", "The %s server %s is disabled.", server.Scope, server.Name)
+		e.add(model.TargetDisabled, "", "Enable the server, or bind the ref to another one.",
+			"The %s server %s is disabled.", server.Scope, server.Name)
 	}
 	if server.NeedsTrust && !server.Trusted {
-		e.add(model.Untrusted, "", "Ask a global admin to review and trust it.", "This definition of the %s server %s is not trusted.", server.Scope, server.Name)
+		e.add(model.Untrusted, "", "Ask a global admin to review and trust it.",
+			"This definition of the %s server %s is not trusted.", server.Scope, server.Name)
 	}
 	if c.Agent == "" {
 		return
 	}
 	if len(server.Agents) > 0 && !slices.Contains(server.Agents, c.Agent) {
-		e.add(model.AgentUnsupported, "", fmt.Sprintf("Add %s to the server's agents, or launch another agent.", c.Agent),
+		e.add(model.AgentUnsupported, "",
+			fmt.Sprintf("Add %s to the server's agents, or launch another agent.", c.Agent),
 			"%s is offered only to %s.", server.Name, model.Join(server.Agents))
 	}
 	if !c.Agent.Speaks(server.Transport) {
-		e.add(model.TransportUnsupported, "", "Switch the server to http, or launch another agent.", "The agent %s cannot use the %s transport.", c.Agent, server.Transport)
+		e.add(model.TransportUnsupported, "", "Switch the server to http, or launch another agent.",
+			"The agent %s cannot use the %s transport.", c.Agent, server.Transport)
 	}
 }
 
@@ -99,7 +106,8 @@ func (c *Context) checkHost(e *Effective) {
 	if server.Delivery == model.Direct && c.Host.TaskEnv != nil {
 		for _, name := range server.HostVariables() {
 			if !c.Host.TaskEnv[name] {
-				e.add(model.EnvMissing, name, fmt.Sprintf("Set %s where the task runs.", name), "The variable %s is not set on the task's host.", name)
+				e.add(model.EnvMissing, name, fmt.Sprintf("Set %s where the task runs.", name),
+					"The variable %s is not set on the task's host.", name)
 			}
 		}
 		return
@@ -107,11 +115,14 @@ func (c *Context) checkHost(e *Effective) {
 	c.checkOwnVariables(e, model.EnvRows, server.Env)
 	c.checkOwnVariables(e, model.HeaderRows, server.SentHeaders())
 	if server.Delivery == model.ViaGateway && c.Host.Blocks(server.URL, server.Trust != nil) {
-		e.add(model.AddressBlocked, "", "Ask a global admin to trust the server or to add its network to LOADOUT_ALLOWED_NETWORKS. Link-local addresses are never allowed.",
+		e.add(model.AddressBlocked, "",
+			"Ask a global admin to trust the server or to add its network to LOADOUT_ALLOWED_NETWORKS. "+
+				"Link-local addresses are never allowed.",
 			"Loadout does not connect to %s for this definition.", model.Origin(server.URL))
 	}
 	if e.LastTest != nil && e.LastTest.Blocks(c.Host.Now) {
-		e.add(model.TestFailed, "", strings.TrimSpace(e.LastTest.Remedy+" Then test again."), "The last connection test failed: %s", e.LastTest.Message)
+		e.add(model.TestFailed, "", strings.TrimSpace(e.LastTest.Remedy+" Then test again."),
+			"The last connection test failed: %s", e.LastTest.Message)
 	}
 }
 
@@ -119,7 +130,9 @@ func (c *Context) checkOwnVariables(e *Effective, list model.RowList, rows []mod
 	for _, row := range rows {
 		if name, ok := row.HostVariable(); ok && e.mayRead(name) {
 			if _, _, err := (credential.Values{Host: c.Host.Getenv}).Fill(list, row); err != nil {
-				e.add(model.EnvMissing, name, fmt.Sprintf("Set %s for loadout serve and restart it, or overlay the slot.", name), "On Loadout's server, %v.", err)
+				e.add(model.EnvMissing, name,
+					fmt.Sprintf("Set %s for loadout serve and restart it, or overlay the slot.", name),
+					"On Loadout's server, %v.", err)
 			}
 		}
 	}
@@ -129,7 +142,8 @@ func (c *Context) checkOwnVariables(e *Effective, list model.RowList, rows []mod
 func (e *Effective) mayRead(variable string) bool {
 	ownedByProject := e.Server.Scope == model.EnvironmentScope || e.Server.Scope == model.ProjectScope
 	return !slices.ContainsFunc(e.Reasons, func(reason model.Reason) bool {
-		return reason.Code == model.Untrusted && ownedByProject || reason.Code == model.EnvNotAllowed && reason.Subject == variable
+		return reason.Code == model.Untrusted && ownedByProject ||
+			reason.Code == model.EnvNotAllowed && reason.Subject == variable
 	})
 }
 

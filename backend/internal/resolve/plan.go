@@ -27,10 +27,14 @@ func (c Context) Plan(request *model.LaunchRequest) (model.Preview, error) {
 	c.Agent, c.Host = l.agent, c.Host.WithTaskEnv(request.HostEnv)
 	wanted := l.wants(c.Environment)
 	if len(wanted.Named) > model.MaxRefs {
-		return model.Preview{}, model.Invalid("required", "the launch wants %d refs in all; the limit is %d", len(wanted.Named), model.MaxRefs)
+		return model.Preview{}, model.Invalid("required",
+			"the launch wants %d refs in all; the limit is %d", len(wanted.Named), model.MaxRefs)
 	}
 
-	snapshot := &model.Snapshot{Project: c.Project.Name, Environment: c.Environment.Name, Agent: l.agent, Requested: l.own, OnOtherHost: request.HostEnv != nil}
+	snapshot := &model.Snapshot{
+		Project: c.Project.Name, Environment: c.Environment.Name, Agent: l.agent, Requested: l.own,
+		OnOtherHost: request.HostEnv != nil,
+	}
 	preview := model.Preview{Snapshot: snapshot}
 	for _, want := range wanted.Sorted() {
 		switch entry := c.Resolve(*want); {
@@ -56,10 +60,13 @@ func (c Context) Plan(request *model.LaunchRequest) (model.Preview, error) {
 
 func (c *Context) lookUp(request *model.LaunchRequest) (launch, error) {
 	var faults model.Faults
-	l := launch{own: model.Refs{Required: model.SortedSet(request.Required), Additional: model.SortedSet(request.Additional)}}
+	l := launch{own: model.Refs{
+		Required: model.SortedSet(request.Required), Additional: model.SortedSet(request.Additional),
+	}}
 	var profileAgent model.Agent
 	if request.Profile != "" {
-		if l.profile = c.Platform.Profiles.Get(request.Profile); l.profile == nil || c.Project.Profiles.Get(request.Profile) == nil {
+		l.profile = c.Platform.Profiles.Get(request.Profile)
+		if l.profile == nil || c.Project.Profiles.Get(request.Profile) == nil {
 			faults.Addf("profile", "no agent profile %q is attached to the project", request.Profile)
 		} else {
 			profileAgent = l.profile.Agent
@@ -67,11 +74,13 @@ func (c *Context) lookUp(request *model.LaunchRequest) (launch, error) {
 	}
 	if request.Flow != "" {
 		if l.pkg, l.flow = c.Project.flow(request.Flow); l.flow == nil {
-			faults.Addf("flow", `the project has no enabled flow %q; name one of an attached package as "package/flow"`, request.Flow)
+			faults.Addf("flow",
+				`the project has no enabled flow %q; name one of an attached package as "package/flow"`, request.Flow)
 		}
 	}
 	if l.agent = cmp.Or(request.Agent, profileAgent, c.Environment.DefaultAgent); l.agent == "" {
-		faults.Addf("agent", "name one of %s, or a profile, or give the environment a default agent", model.Join(model.Agents))
+		faults.Addf("agent",
+			"name one of %s, or a profile, or give the environment a default agent", model.Join(model.Agents))
 	}
 	return l, faults.Err()
 }
@@ -111,7 +120,8 @@ func nodeSets(flow *model.Flow, wanted wants, delivered []model.ResolvedServer) 
 	for i := range delivered {
 		ref := delivered[i].Ref
 		spelling[model.Fold(ref)] = ref
-		if slices.ContainsFunc(wanted.Get(ref).Sources, func(source model.Source) bool { return source.Kind != model.FromNode }) {
+		isTaskWide := func(source model.Source) bool { return source.Kind != model.FromNode }
+		if slices.ContainsFunc(wanted.Get(ref).Sources, isTaskWide) {
 			common = append(common, ref)
 		}
 	}

@@ -91,7 +91,9 @@ func (c *Context) Candidates(ref string) []*model.Server {
 			servers = append(servers, template)
 		}
 	}
-	slices.SortFunc(servers[firstTemplate:], func(a, b *model.Server) int { return strings.Compare(a.Package, b.Package) })
+	slices.SortFunc(servers[firstTemplate:], func(a, b *model.Server) int {
+		return strings.Compare(a.Package, b.Package)
+	})
 	return slices.DeleteFunc(servers, func(server *model.Server) bool { return server == nil })
 }
 
@@ -116,13 +118,16 @@ func (c *Context) choose(ref string, binding *model.Binding, candidates []*model
 		return target, model.Reason{}
 	}
 	return nil, model.Reason{
-		Code: model.TargetMissing, Message: fmt.Sprintf("The binding targets the %s server %s, which is gone.", binding.Target.Scope, binding.Target.Name),
+		Code: model.TargetMissing,
+		Message: fmt.Sprintf("The binding targets the %s server %s, which is gone.",
+			binding.Target.Scope, binding.Target.Name),
 		Remedy: "Choose another target for the binding, or delete it.",
 	}
 }
 
 func byPrecedence(ref string, candidates []*model.Server) (*model.Server, model.Reason) {
-	enabled := slices.DeleteFunc(slices.Clone(candidates), func(server *model.Server) bool { return !server.IsEnabled() })
+	isDisabled := func(server *model.Server) bool { return !server.IsEnabled() }
+	enabled := slices.DeleteFunc(slices.Clone(candidates), isDisabled)
 	switch {
 	case len(candidates) == 0:
 		return nil, model.Reason{
@@ -136,8 +141,9 @@ func byPrecedence(ref string, candidates []*model.Server) (*model.Server, model.
 		}
 	case enabled[0].Scope == model.PackageScope && len(enabled) > 1:
 		return nil, model.Reason{
-			Code: model.Ambiguous, Message: fmt.Sprintf("The packages %s and %s both offer %s.", enabled[0].Package, enabled[1].Package, ref),
-			Remedy: "Bind the ref to one of them under Project → MCPs.",
+			Code:    model.Ambiguous,
+			Message: fmt.Sprintf("The packages %s and %s both offer %s.", enabled[0].Package, enabled[1].Package, ref),
+			Remedy:  "Bind the ref to one of them under Project → MCPs.",
 		}
 	}
 	return enabled[0], model.Reason{}

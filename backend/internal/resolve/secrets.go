@@ -17,9 +17,11 @@ type secretValue struct {
 // valueFor returns the user's personal value if there is one. It never falls back from it to the shared one.
 func (s *Secret) valueFor(userID string) secretValue {
 	if own := s.ByUser[userID]; own != nil {
-		return secretValue{model.SecretPin{Name: s.Name, Version: own.Version, VersionID: own.VersionID, Personal: true}, own.Destinations, own.Facts}
+		pin := model.SecretPin{Name: s.Name, Version: own.Version, VersionID: own.VersionID, Personal: true}
+		return secretValue{pin, own.Destinations, own.Facts}
 	}
-	return secretValue{model.SecretPin{Name: s.Name, Version: s.Version, VersionID: s.VersionID}, s.Destinations, s.Facts}
+	pin := model.SecretPin{Name: s.Name, Version: s.Version, VersionID: s.VersionID}
+	return secretValue{pin, s.Destinations, s.Facts}
 }
 
 // HasPersonalValues reports whether a user gets anything else than everyone who has no personal values.
@@ -44,15 +46,19 @@ func (v secretValue) obstacles(destinations []string, inHeader bool) []model.Rea
 	}
 	switch {
 	case v.pin.VersionID == "":
-		add(model.SecretMissing, which+v.pin.Name+" has no shared value, and no personal one for this user.", "Set a personal value under Environments → Secrets.")
+		add(model.SecretMissing, which+v.pin.Name+" has no shared value, and no personal one for this user.",
+			"Set a personal value under Environments → Secrets.")
 		return reasons
 	case !v.facts.Readable:
 		add(model.SecretUnusable, which+v.pin.Name+" cannot be decrypted.", "Save its value again.")
 	case inHeader && !v.facts.HeaderSafe:
-		add(model.SecretUnusable, which+v.pin.Name+" holds a line break or another character that a header cannot carry.", "Save its value again, as one line of printable ASCII.")
+		add(model.SecretUnusable,
+			which+v.pin.Name+" holds a line break or another character that a header cannot carry.",
+			"Save its value again, as one line of printable ASCII.")
 	}
 	for _, destination := range Without(destinations, v.destinations) {
-		add(model.SecretDestination, fmt.Sprintf("%s%s may not be sent to %s.", which, v.pin.Name, describe(destination)), approve)
+		add(model.SecretDestination,
+			fmt.Sprintf("%s%s may not be sent to %s.", which, v.pin.Name, describe(destination)), approve)
 	}
 	return reasons
 }
@@ -74,8 +80,10 @@ func (c *Context) pinSecrets(e *Effective) {
 	for _, name := range names {
 		secret := c.Environment.Secrets.Get(name)
 		if secret == nil || !secret.IsEligible() {
-			e.add(model.SecretMissing, name, "Add it under Environments → Secrets, as a value that is available for tasks.",
-				"The environment %s has no value secret %s for tasks.", cmp.Or(c.Environment.Name, model.DefaultEnvironment), name)
+			e.add(model.SecretMissing, name,
+				"Add it under Environments → Secrets, as a value that is available for tasks.",
+				"The environment %s has no value secret %s for tasks.",
+				cmp.Or(c.Environment.Name, model.DefaultEnvironment), name)
 			continue
 		}
 		value := secret.valueFor(c.UserID)
@@ -128,7 +136,8 @@ func (c *Context) SecretUses() map[string][]model.SecretUse {
 	uses := map[string][]model.SecretUse{}
 	add := func(kind, name string, rows *model.Definition, destinations []string) {
 		for _, secret := range rows.SecretNames() {
-			uses[model.Fold(secret)] = append(uses[model.Fold(secret)], model.SecretUse{Kind: kind, Name: name, Destinations: destinations})
+			use := model.SecretUse{Kind: kind, Name: name, Destinations: destinations}
+			uses[model.Fold(secret)] = append(uses[model.Fold(secret)], use)
 		}
 	}
 	for _, server := range c.Environment.Servers.Sorted() {

@@ -12,7 +12,9 @@ func (c *Context) UsesOf(server *model.Server) []model.ServerUse {
 	key := server.Key(server.Name)
 	for _, want := range c.LedgerWants().Sorted() {
 		if winner := c.Winner(want.Ref); winner != nil && winner.Key(winner.Name) == key {
-			use := model.ServerUse{Project: c.Project.Name, Environment: c.Environment.Name, Ref: want.Ref, Via: model.ViaPrecedence}
+			use := model.ServerUse{
+				Project: c.Project.Name, Environment: c.Environment.Name, Ref: want.Ref, Via: model.ViaPrecedence,
+			}
 			if c.Project.Bindings.Get(want.Ref) != nil {
 				use.Via = model.ViaBinding
 			}

@@ -25,7 +25,8 @@ func (w wants) add(ref string, source model.Source) {
 	// Of several spellings the greatest is kept, which favours lower case and does not depend on order.
 	want.Ref = max(want.Ref, ref)
 	want.Required = want.Required || source.Required
-	if last := len(want.Sources) - 1; last >= 0 && want.Sources[last].Kind == source.Kind && want.Sources[last].Name == source.Name {
+	last := len(want.Sources) - 1
+	if last >= 0 && want.Sources[last].Kind == source.Kind && want.Sources[last].Name == source.Name {
 		return // One source names the ref twice. Its required refs were added first.
 	}
 	want.Sources = append(want.Sources, source)

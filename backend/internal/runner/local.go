@@ -18,7 +18,9 @@ import (
 
 // TestLocally tests a ref from this host, as a task that ran here would reach it. It gets the definition by
 // launching a short task, so trust, secret destinations and the audit log apply as they do to any task.
-func TestLocally(ctx context.Context, api *client.Client, place model.Place, agent model.Agent, ref string) (result *model.TestResult, err error) {
+func TestLocally(
+	ctx context.Context, api *client.Client, place model.Place, agent model.Agent, ref string,
+) (result *model.TestResult, err error) {
 	task, end, err := LaunchHere(ctx, api, place.Project, model.LaunchRequest{
 		Environment: place.Environment, Agent: agent, Refs: model.Refs{Required: []string{ref}},
 		Label: "loadout test --local " + ref, TTLSeconds: 3 * model.MaxStartupSeconds,
@@ -32,7 +34,9 @@ func TestLocally(ctx context.Context, api *client.Client, place model.Place, age
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(config.Servers, func(server model.TaskServer) bool { return strings.EqualFold(server.Ref, ref) })
+	i := slices.IndexFunc(config.Servers, func(server model.TaskServer) bool {
+		return strings.EqualFold(server.Ref, ref)
+	})
 	if i < 0 {
 		return nil, fmt.Errorf("the task has no server for %s", ref)
 	}
@@ -49,7 +53,9 @@ func TestLocally(ctx context.Context, api *client.Client, place model.Place, age
 
 // connection fills in a task's server. It may reach any address that the agent could.
 func connection(server model.TaskServer) (model.Connection, error) {
-	definition := model.Definition{Transport: server.Transport, URL: server.URL, Command: server.Command, Args: server.Args}
+	definition := model.Definition{
+		Transport: server.Transport, URL: server.URL, Command: server.Command, Args: server.Args,
+	}
 	conn, _ := credential.Connect(&definition, credential.Values{}) // It has no rows to fail on.
 	conn.Trusted, conn.Timeout = true, cmp.Or(time.Duration(server.StartupTimeoutSeconds)*time.Second, conn.Timeout)
 

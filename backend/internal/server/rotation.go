@@ -86,8 +86,9 @@ func awaitReplicas(ctx context.Context, data *store.Store) error {
 		}
 		for _, replica := range others {
 			if replica.SeenAt.After(settled) {
-				return fmt.Errorf("the server on %s encrypts with another key (ID %s, not %s), so nothing was encrypted anew; "+
-					"restart it with the same keys in the same order, and run this again", replica.Host, replica.KeyID, data.KeyID())
+				return fmt.Errorf("the server on %s encrypts with another key (ID %s, not %s), "+
+					"so nothing was encrypted anew; restart it with the same keys in the same order, "+
+					"and run this again", replica.Host, replica.KeyID, data.KeyID())
 			}
 		}
 		if err := pause(ctx, 200*time.Millisecond); err != nil {

@@ -63,7 +63,9 @@ func Listen(ctx context.Context, settings Settings, logs io.Writer) (*Server, er
 	s.transports = upstream.NewTransports(guard)
 	s.metrics = metrics.New(s.store.Pools())
 	s.access = access.New(s.store)
-	s.catalog = catalog.New(s.store, s.access, catalog.Options{Guard: guard, Prober: probe.New(s.transports), Metrics: s.metrics, StdioTests: settings.StdioTests})
+	s.catalog = catalog.New(s.store, s.access, catalog.Options{
+		Guard: guard, Prober: probe.New(s.transports), Metrics: s.metrics, StdioTests: settings.StdioTests,
+	})
 	s.projects = projects.New(s.access, s.catalog)
 	s.tasks = tasks.New(s.store, s.access, s.catalog, s.metrics, s.log)
 
@@ -105,7 +107,8 @@ func (s *Server) ensureAdmin(ctx context.Context) error {
 	}
 	token, err := s.access.SetupToken(ctx)
 	if token != "" {
-		s.log.Warn("there is no admin yet: open this one-time link to create one", "link", s.publicURL.String()+"/setup#"+token)
+		s.log.Warn("there is no admin yet: open this one-time link to create one",
+			"link", s.publicURL.String()+"/setup#"+token)
 	}
 	return err
 }

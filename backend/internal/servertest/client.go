@@ -59,7 +59,8 @@ func (s *Server) Member(role string, place model.Place) *Client {
 	if role != "" {
 		s.Admin.Must(http.StatusCreated, "POST /grants", model.GrantSpec{User: email, Role: role, Place: place})
 	}
-	client := s.With(As[model.Token](s.Admin.Must(http.StatusCreated, "POST /users/"+user.ID+"/tokens", model.TokenSpec{Name: "tests"})).Token)
+	reply := s.Admin.Must(http.StatusCreated, "POST /users/"+user.ID+"/tokens", model.TokenSpec{Name: "tests"})
+	client := s.With(As[model.Token](reply).Token)
 	client.Email, client.ID = user.Email, user.ID
 	return client
 }

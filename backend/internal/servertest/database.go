@@ -46,7 +46,8 @@ func (s *Server) DB() *sql.DB {
 	s.t.Helper()
 	driver, source := "pgx", s.DatabaseURL
 	if source == "" {
-		driver, source = "sqlite", "file:"+filepath.Join(s.DataDir, "loadout.db")+"?_time_format=sqlite&_pragma=busy_timeout(10000)"
+		path := filepath.Join(s.DataDir, "loadout.db")
+		driver, source = "sqlite", "file:"+path+"?_time_format=sqlite&_pragma=busy_timeout(10000)"
 	}
 	db, err := sql.Open(driver, source)
 	require.NoError(s.t, err)

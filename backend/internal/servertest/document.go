@@ -39,15 +39,20 @@ func checkAgainstDocument(t testing.TB, request *http.Request, reply *Reply) {
 	}
 	route, parameters, err := router.FindRoute(request)
 	if err != nil {
-		assert.GreaterOrEqual(t, reply.Status, http.StatusBadRequest, "%s %s is not in the OpenAPI document", request.Method, request.URL.Path)
+		assert.GreaterOrEqual(t, reply.Status, http.StatusBadRequest,
+			"%s %s is not in the OpenAPI document", request.Method, request.URL.Path)
 		return
 	}
 	err = openapi3filter.ValidateResponse(request.Context(), &openapi3filter.ResponseValidationInput{
-		RequestValidationInput: &openapi3filter.RequestValidationInput{Request: request, PathParams: parameters, Route: route},
-		Status:                 reply.Status,
-		Header:                 reply.Header,
-		Body:                   io.NopCloser(strings.NewReader(reply.Body)),
-		Options:                &openapi3filter.Options{IncludeResponseStatus: reply.Status != http.StatusInternalServerError},
+		RequestValidationInput: &openapi3filter.RequestValidationInput{
+			Request: request, PathParams: parameters, Route: route,
+		},
+		Status: reply.Status,
+		Header: reply.Header,
+		Body:   io.NopCloser(strings.NewReader(reply.Body)),
+		Options: &openapi3filter.Options{
+			IncludeResponseStatus: reply.Status != http.StatusInternalServerError,
+		},
 	})
 	assert.NoError(t, err, "%s %s: %d %.500s", request.Method, request.URL.Path, reply.Status, reply.Body)
 }

@@ -31,7 +31,8 @@ var build struct {
 	err  error
 }
 
-// Binary returns the path of the loadout binary: LOADOUT_TEST_BINARY, or bin/loadout, brought up to date once per test run.
+// Binary returns the path of the loadout binary: LOADOUT_TEST_BINARY, or bin/loadout,
+// brought up to date once per test run.
 func Binary(t testing.TB) string {
 	t.Helper()
 	if given := os.Getenv("LOADOUT_TEST_BINARY"); given != "" {

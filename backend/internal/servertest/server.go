@@ -63,7 +63,8 @@ func Prepare(t testing.TB, process bool, env ...string) *Server {
 	t.Helper()
 	s := &Server{t: t, process: process, DataDir: t.TempDir(), DatabaseURL: newDatabase(t)}
 	s.Env = append([]string{
-		"LOADOUT_LISTEN=127.0.0.1:0", "LOADOUT_DATA_DIR=" + s.DataDir, "LOADOUT_DATABASE_URL=" + s.DatabaseURL, "LOADOUT_LOG_LEVEL=debug",
+		"LOADOUT_LISTEN=127.0.0.1:0", "LOADOUT_DATA_DIR=" + s.DataDir,
+		"LOADOUT_DATABASE_URL=" + s.DatabaseURL, "LOADOUT_LOG_LEVEL=debug",
 		"LOADOUT_ADMIN_EMAIL=" + AdminEmail, "LOADOUT_ADMIN_PASSWORD=" + AdminPassword,
 	}, env...)
 	t.Cleanup(s.cleanUp)
@@ -85,7 +86,8 @@ func (s *Server) signIn() *Server {
 	s.t.Helper()
 	require.NoError(s.t, s.Run())
 	browser := s.Login(AdminEmail, AdminPassword)
-	s.Admin = s.With(As[model.Token](browser.Must(http.StatusCreated, "POST /tokens", model.TokenSpec{Name: "tests"})).Token)
+	reply := browser.Must(http.StatusCreated, "POST /tokens", model.TokenSpec{Name: "tests"})
+	s.Admin = s.With(As[model.Token](reply).Token)
 	s.Admin.Email, s.Admin.ID = browser.Email, browser.ID
 	return s
 }

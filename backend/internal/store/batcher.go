@@ -38,7 +38,8 @@ func newBatcher[T any](run func(context.Context, []T) error) *batcher[T] {
 }
 
 func (b *batcher[T]) runBatch(head job[T], run func(context.Context, []T) error) {
-	// Goroutines that are ready to run may be about to join. On a busy server, larger batches save more than this costs.
+	// Goroutines that are ready to run may be about to join.
+	// On a busy server, larger batches save more than this costs.
 	for waiting := -1; waiting < len(b.jobs); runtime.Gosched() {
 		waiting = len(b.jobs)
 	}

@@ -43,9 +43,13 @@ func (tx *Tx) SeeTool(key DriftKey, seen model.Tool) (news bool, err error) {
 		err = tx.wrote("delete a tool's change", result)
 	} else {
 		err = insert(tx, []driftRow{{key, seen.Digest, tx.Now()}}, clause.OnConflict{
-			Columns:   []clause.Column{{Name: "fingerprint"}, {Name: "tool"}, {Name: "pinned_digest"}, {Name: "server_key"}},
+			Columns: []clause.Column{
+				{Name: "fingerprint"}, {Name: "tool"}, {Name: "pinned_digest"}, {Name: "server_key"},
+			},
 			DoUpdates: clause.AssignmentColumns([]string{"seen_digest", "seen_at"}),
-			Where:     clause.Where{Exprs: []clause.Expression{clause.Expr{SQL: "tool_drifts.seen_digest <> excluded.seen_digest"}}},
+			Where: clause.Where{Exprs: []clause.Expression{
+				clause.Expr{SQL: "tool_drifts.seen_digest <> excluded.seen_digest"},
+			}},
 		})
 	}
 	if err != nil || tx.writes == before {

@@ -32,7 +32,8 @@ func (tx *Tx) SaveEnvironment(e *model.Environment) error {
 	if err := tx.save(row, projectTopic(e.Project)); err != nil {
 		return err
 	}
-	return tx.setMentions(mentionRow{Project: e.Project, Kind: model.FromEnvironment, Name: e.Name}, refNames(e.Refs)...)
+	source := mentionRow{Project: e.Project, Kind: model.FromEnvironment, Name: e.Name}
+	return tx.setMentions(source, refNames(e.Refs)...)
 }
 
 // DeleteEnvironment removes an environment with its servers, secrets and grants.

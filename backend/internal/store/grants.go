@@ -33,7 +33,8 @@ func (r Reader) Grant(ctx context.Context, id string) (*model.Grant, error) {
 // SameGrant returns the grant that says just what spec says, or nil.
 func (r Reader) SameGrant(ctx context.Context, spec model.GrantSpec) (*model.Grant, error) {
 	const same = "user_email = ? AND team = ? AND role = ? AND project = ? AND environment = ?"
-	row, err := first[grantRow](r.query(ctx).Where(same, spec.User, spec.Team, spec.Role, spec.Project, spec.Environment))
+	db := r.query(ctx).Where(same, spec.User, spec.Team, spec.Role, spec.Project, spec.Environment)
+	row, err := first[grantRow](db)
 	return row.grant(), err
 }
 
@@ -46,7 +47,8 @@ func (r Reader) Grants(
 	if filter.Team != "" {
 		db = db.Where("team = (SELECT name FROM teams WHERE lower(name) = ?)", model.Fold(filter.Team))
 	}
-	newestFirst := order{column: "id", descending: true, searched: "user_email || team || ' ' || role || ' ' || project"}
+	const searched = "user_email || team || ' ' || role || ' ' || project"
+	newestFirst := order{column: "id", descending: true, searched: searched}
 	rows, err := page(db, newestFirst, query, func(row *grantRow) string { return row.ID })
 	return model.MapPage(rows, (*grantRow).grant), err
 }

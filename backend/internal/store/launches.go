@@ -115,7 +115,9 @@ func (tx *Tx) insertTasks(launches []*pendingLaunch) {
 		return
 	}
 	// Taking idempotency keys in one order keeps two batches from deadlocking.
-	slices.SortFunc(launches, func(a, b *pendingLaunch) int { return strings.Compare(a.IdempotencyKey, b.IdempotencyKey) })
+	slices.SortFunc(launches, func(a, b *pendingLaunch) int {
+		return strings.Compare(a.IdempotencyKey, b.IdempotencyKey)
+	})
 	db := tx.build().Clauses(clause.Returning{Columns: []clause.Column{{Name: "id"}}})
 	if launches[len(launches)-1].IdempotencyKey != "" {
 		// Being ready for a conflict costs every row, so it waits for a key that could have one.

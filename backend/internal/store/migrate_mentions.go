@@ -12,7 +12,8 @@ import (
 // fillMentions is migration 3. It is in Go because the two databases share no SQL for reading JSON. Like any released
 // migration it never changes, so it spells out the documents of schema 1 instead of using the model's types.
 func fillMentions(ctx context.Context, tx *sql.Tx) error {
-	const refLists = `'{"required":' || coalesce(required, 'null') || ',"additional":' || coalesce(additional, 'null') || '}'`
+	const refLists = `'{"required":' || coalesce(required, 'null') || ` +
+		`',"additional":' || coalesce(additional, 'null') || '}'`
 	rows, err := tx.QueryContext(ctx, `
 		SELECT project, 'environment', name, '', `+refLists+` FROM environments
 		UNION ALL SELECT '', 'profile', name, '', `+refLists+` FROM profiles

@@ -21,7 +21,9 @@ func (r *projectRow) project() *model.Project {
 }
 
 // Projects lists the projects that some places are in.
-func (r Reader) Projects(ctx context.Context, in model.PlaceSet, query model.PageQuery) (model.Page[*model.Project], error) {
+func (r Reader) Projects(
+	ctx context.Context, in model.PlaceSet, query model.PageQuery,
+) (model.Page[*model.Project], error) {
 	db := r.query(ctx)
 	if !in.Everywhere {
 		db = db.Where("name IN ?", mapped(in.Places, func(place model.Place) string { return place.Project }))

@@ -30,7 +30,9 @@ func (tx *Tx) Prune(before Retention) (Pruned, error) {
 	}
 	p := &pruning{tx: tx, before: before, counts: Pruned{}}
 	// Tasks go last, since launches wait from then on.
-	steps := []func() error{p.callTotals, p.testResults, p.drifts, p.toolDefinitions, p.credentials, p.auditEvents, p.tasks}
+	steps := []func() error{
+		p.callTotals, p.testResults, p.drifts, p.toolDefinitions, p.credentials, p.auditEvents, p.tasks,
+	}
 	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err
@@ -111,7 +113,8 @@ func (p *pruning) drifts() error {
 	}
 	p.tx.touch(mapped(fingerprints, DriftTopic)...)
 	const key = "fingerprint, tool, pinned_digest, server_key"
-	return p.remove("toolDrifts", "tool_drifts", key, "fingerprint IN ? AND "+old, fingerprints, digests, p.before.Tasks)
+	return p.remove("toolDrifts", "tool_drifts", key,
+		"fingerprint IN ? AND "+old, fingerprints, digests, p.before.Tasks)
 }
 
 func (p *pruning) toolDefinitions() error {
@@ -120,7 +123,8 @@ func (p *pruning) toolDefinitions() error {
 	if err != nil || len(digests) == 0 {
 		return err
 	}
-	return p.remove("toolDefinitions", "tool_definitions", "digest", "digest IN ? AND met_at < ?", digests, p.before.Tasks)
+	return p.remove("toolDefinitions", "tool_definitions", "digest",
+		"digest IN ? AND met_at < ?", digests, p.before.Tasks)
 }
 
 // unpinned returns a batch of the digests in a table's old rows that nothing pins.

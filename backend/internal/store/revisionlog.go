@@ -62,7 +62,8 @@ func (s *Store) syncBatch(ctx context.Context, _ []struct{}) error {
 func (s *Store) followRevisions(ctx context.Context) (err error) {
 	var newest revisionRow
 	began := time.Now()
-	if err := s.db.readerPool.QueryRowContext(ctx, "SELECT max(revision) FROM revisions").Scan(&newest.Revision); err != nil {
+	row := s.db.readerPool.QueryRowContext(ctx, "SELECT max(revision) FROM revisions")
+	if err := row.Scan(&newest.Revision); err != nil {
 		return fmt.Errorf("read the revision log: %w", err)
 	}
 	s.revisions.apply([]revisionRow{newest}, began)

@@ -58,7 +58,9 @@ func (r Reader) readServers(db *gorm.DB, project string) ([]*model.Server, error
 			continue
 		}
 		// Read this one and all that are newer: after an edit, that is just the one.
-		servers = slices.DeleteFunc(servers, func(server *model.Server) bool { return server.Revision == version.Revision })
+		servers = slices.DeleteFunc(servers, func(server *model.Server) bool {
+			return server.Revision == version.Revision
+		})
 		rows, err := all[serverRow](db.Where("project = ? AND revision >= ?", project, version.Revision))
 		for _, row := range rows {
 			server := r.knownServer(row.version())

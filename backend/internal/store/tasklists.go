@@ -41,7 +41,8 @@ func (v TaskVisibility) apply(db *gorm.DB) *gorm.DB {
 	}
 	add := func(in model.PlaceSet, byEmail, idColumn string) {
 		if !in.IsEmpty() {
-			// The rest nearly always holds. coalesce keeps PostgreSQL from expecting so few rows that it sorts them all.
+			// The rest nearly always holds.
+			// coalesce keeps PostgreSQL from expecting so few rows that it sorts them all.
 			where, places := within(in)
 			alternatives = append(alternatives, "("+byEmail+" AND coalesce("+idColumn+" = ? AND "+where+", false))")
 			args = slices.Concat(args, []any{v.User.Email, v.User.ID}, places)
@@ -80,7 +81,8 @@ func (r Reader) whereTask(db *gorm.DB, filter model.TaskFilter, narrowed bool) *
 // by their snapshots if few snapshots have it, and otherwise by going back through the tasks.
 func (r Reader) whereHasServer(ctx context.Context, db *gorm.DB, name string) (*gorm.DB, error) {
 	const few = 8
-	uses := r.query(ctx).Raw("SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ? LIMIT ?", serverUse, name, few+1)
+	uses := r.query(ctx).Raw("SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ? LIMIT ?",
+		serverUse, name, few+1)
 	digests, err := scan[string]("find the snapshots with a server", uses)
 	if err != nil {
 		return nil, err
@@ -89,5 +91,6 @@ func (r Reader) whereHasServer(ctx context.Context, db *gorm.DB, name string) (*
 		return db.Where("snapshot_digest IN ? AND status IN ?", digests, model.TaskStatuses), nil
 	}
 	itsSnapshot := "digest = " + r.store.db.unindexed("snapshot_digest")
-	return db.Where("EXISTS (SELECT 1 FROM snapshot_uses WHERE "+itsSnapshot+" AND kind = ? AND name = ?)", serverUse, name), nil
+	hasServer := "EXISTS (SELECT 1 FROM snapshot_uses WHERE " + itsSnapshot + " AND kind = ? AND name = ?)"
+	return db.Where(hasServer, serverUse, name), nil
 }

@@ -64,7 +64,8 @@ func (r Reader) TaskByKey(ctx context.Context, key string) (task *model.Task, re
 
 // TaskByToken returns the task of an ID if the token with a hash opens it, and otherwise nil.
 func (r Reader) TaskByToken(ctx context.Context, id, hash string) (*model.Task, error) {
-	const opens = "id = @id AND (token_hash = @hash OR EXISTS (SELECT 1 FROM task_tokens WHERE task_id = @id AND hash = @hash))"
+	const opens = "id = @id AND " +
+		"(token_hash = @hash OR EXISTS (SELECT 1 FROM task_tokens WHERE task_id = @id AND hash = @hash))"
 	row, err := first[taskRow](r.query(ctx).Where(opens, map[string]any{"id": id, "hash": hash}))
 	return row.task(), err
 }

@@ -31,7 +31,9 @@ func (r *tokenRow) credential() *Credential {
 	if r == nil {
 		return nil
 	}
-	token := model.Token{ID: r.ID, Name: r.Name, Permissions: r.Permissions, CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt}
+	token := model.Token{
+		ID: r.ID, Name: r.Name, Permissions: r.Permissions, CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt,
+	}
 	return &Credential{Token: token, UserID: r.UserID, Session: r.Session, Hash: r.Hash}
 }
 

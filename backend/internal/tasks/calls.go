@@ -80,7 +80,9 @@ func (s *Service) writeCalls(ctx context.Context) error {
 }
 
 // Calls lists a task's tool calls, oldest first.
-func (s *Service) Calls(ctx context.Context, caller *access.Caller, id string, query model.PageQuery) (model.Page[model.Call], error) {
+func (s *Service) Calls(
+	ctx context.Context, caller *access.Caller, id string, query model.PageQuery,
+) (model.Page[model.Call], error) {
 	if _, err := visibleTask(ctx, caller, id); err != nil {
 		return model.Page[model.Call]{}, err
 	}

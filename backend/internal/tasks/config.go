@@ -58,7 +58,8 @@ func (l *Live) renderConfig(gatewayURL string, query model.ConfigQuery) (configT
 	}
 
 	config := model.TaskConfig{
-		TaskID: idPlaceholder, Agent: snapshot.Agent, Withheld: slices.Concat(snapshot.Withheld, snapshot.WithheldSecrets),
+		TaskID: idPlaceholder, Agent: snapshot.Agent,
+		Withheld: slices.Concat(snapshot.Withheld, snapshot.WithheldSecrets),
 	}
 	for i := range snapshot.Servers {
 		if server := &snapshot.Servers[i]; node == "" || slices.Contains(nodeRefs, server.Ref) {
@@ -114,7 +115,8 @@ func taskRows(values credential.Values, list model.RowList, rows []model.Row) ([
 		text, _, err := values.Fill(list, row)
 		if err != nil {
 			return nil, model.Errorf(model.KindConflict, string(model.SecretUnusable),
-				"The task's version of %s cannot be decrypted. Save its value again, and launch a new task.", row.Secret)
+				"The task's version of %s cannot be decrypted. Save its value again, and launch a new task.",
+				row.Secret)
 		}
 		filled[i] = model.TaskRow{Name: row.Name, Value: text}
 	}

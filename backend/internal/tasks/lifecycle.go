@@ -29,7 +29,9 @@ func (s *Service) Revoke(ctx context.Context, caller *access.Caller, id string) 
 	return s.finishFor(ctx, caller, id, model.Revoked)
 }
 
-func (s *Service) finishFor(ctx context.Context, caller *access.Caller, id string, status model.TaskStatus) (*model.Task, error) {
+func (s *Service) finishFor(
+	ctx context.Context, caller *access.Caller, id string, status model.TaskStatus,
+) (*model.Task, error) {
 	task, err := caller.Data.Task(ctx, id)
 	if err != nil {
 		return nil, err
@@ -63,7 +65,9 @@ func (s *Service) EndSelf(ctx context.Context, request access.Request, token, id
 }
 
 // finish gives a task that has just been read its final status: in a batch or, if its row is locked, by itself.
-func (s *Service) finish(ctx context.Context, actor access.Actor, task *model.Task, status model.TaskStatus) (*model.Task, error) {
+func (s *Service) finish(
+	ctx context.Context, actor access.Actor, task *model.Task, status model.TaskStatus,
+) (*model.Task, error) {
 	finished, err := s.access.FinishInBatch(ctx, actor, task, status, store.Basis{})
 	if finished == nil && err == nil {
 		err = s.access.ChangeAs(ctx, actor, store.Runtime, func(op *access.Operation) (err error) {
@@ -89,14 +93,18 @@ func finishLocked(op *access.Operation, task *model.Task, status model.TaskStatu
 }
 
 // FinishIn is End or Revoke, by the status, as an operation of a longer change.
-func (s *Service) FinishIn(ctx context.Context, change access.Change, id string, status model.TaskStatus) (*model.Task, error) {
+func (s *Service) FinishIn(
+	ctx context.Context, change access.Change, id string, status model.TaskStatus,
+) (*model.Task, error) {
 	return s.changeTask(ctx, change, id, func(op *access.Operation, task *model.Task) error {
 		return finishLocked(op, task, status)
 	})
 }
 
 // Extend moves an active task's expiry later. It never shortens a task's life. A runtime change is enough for it.
-func (s *Service) Extend(ctx context.Context, change access.Change, id string, extension model.Extension) (*model.Task, error) {
+func (s *Service) Extend(
+	ctx context.Context, change access.Change, id string, extension model.Extension,
+) (*model.Task, error) {
 	return s.changeTask(ctx, change, id, func(op *access.Operation, task *model.Task) error {
 		var faults model.Faults
 		if faults.TTL(extension.TTLSeconds); len(faults) > 0 {

@@ -67,7 +67,9 @@ type ServerID struct {
 // ServerID identifies one of the task's servers. It hashes the definition, so callers keep the result.
 func (l *Live) ServerID(server *model.ResolvedServer) ServerID {
 	home := l.Snapshot.HomeOf(server)
-	return ServerID{name: server.Name, key: home.Key(server.Name), fingerprint: server.Fingerprint(), place: home.Place()}
+	return ServerID{
+		name: server.Name, key: home.Key(server.Name), fingerprint: server.Fingerprint(), place: home.Place(),
+	}
 }
 
 // openSnapshot is a snapshot with its pinned secrets decrypted.
@@ -173,7 +175,7 @@ func (s *Service) admitNow(ctx context.Context, token, id string) (*Live, error)
 
 // open decrypts the versions that the snapshot of an active task pins, which exist as long as such a task does.
 func (s *Service) open(ctx context.Context, digest string) (*openSnapshot, error) {
-	return s.opened.Get(ctx, s.store.Reader, digest, func(ctx context.Context, data store.Reader) (*openSnapshot, error) {
+	load := func(ctx context.Context, data store.Reader) (*openSnapshot, error) {
 		snapshot, err := data.Snapshot(ctx, digest)
 		if err != nil {
 			return nil, err
@@ -184,5 +186,6 @@ func (s *Service) open(ctx context.Context, digest string) (*openSnapshot, error
 		}
 		versions, err := data.SecretValues(ctx, pins)
 		return &openSnapshot{snapshot, versions}, err
-	})
+	}
+	return s.opened.Get(ctx, s.store.Reader, digest, load)
 }

@@ -10,7 +10,9 @@ import (
 )
 
 // Preview says what a launch would give. It stores nothing.
-func (s *Service) Preview(ctx context.Context, caller *access.Caller, project string, request model.LaunchRequest) (model.Preview, error) {
+func (s *Service) Preview(
+	ctx context.Context, caller *access.Caller, project string, request model.LaunchRequest,
+) (model.Preview, error) {
 	place := placeOf(project, &request)
 	user, err := s.authorize(ctx, caller, place, &request)
 	if err != nil {
@@ -20,7 +22,9 @@ func (s *Service) Preview(ctx context.Context, caller *access.Caller, project st
 }
 
 // authorize validates a request and returns the user whose task it would be.
-func (s *Service) authorize(ctx context.Context, caller *access.Caller, place model.Place, request *model.LaunchRequest) (*model.User, error) {
+func (s *Service) authorize(
+	ctx context.Context, caller *access.Caller, place model.Place, request *model.LaunchRequest,
+) (*model.User, error) {
 	email, permission := model.NormalEmail(request.User), model.LaunchForOthers
 	if email == "" || email == caller.User.Email {
 		permission = model.CreateTasks
@@ -38,7 +42,8 @@ func (s *Service) authorize(ctx context.Context, caller *access.Caller, place mo
 	case err != nil:
 		return nil, err
 	case !member.Can(model.CreateTasks, place):
-		return nil, model.Errorf(model.KindForbidden, "forbidden", "%s may not launch in %s. They need tasks:create there.", email, place)
+		return nil, model.Errorf(model.KindForbidden, "forbidden",
+			"%s may not launch in %s. They need tasks:create there.", email, place)
 	}
 	return member.User, nil
 }
@@ -66,7 +71,8 @@ func (s *Service) plan(
 	wanted := *request
 	wanted.Label, wanted.User, wanted.TTLSeconds = "", "", 0
 	key := planKey{request: wanted.Digest(place.Project)}
-	if environment := project.Environments[place.Environment]; environment != nil && environment.HasPersonalValues(user.ID) {
+	environment := project.Environments[place.Environment]
+	if environment != nil && environment.HasPersonalValues(user.ID) {
 		key.userID = user.ID
 	}
 	freeze := func(ctx context.Context, data store.Reader) (model.Preview, error) {
@@ -98,5 +104,6 @@ func (s *Service) resolve(
 func restsOnFailedTest(plan model.Preview) bool {
 	isFailedTest := func(reason model.Reason) bool { return reason.Code == model.TestFailed }
 	hasFailedTest := func(omission model.Omission) bool { return slices.ContainsFunc(omission.Reasons, isFailedTest) }
-	return slices.ContainsFunc(plan.Unresolved, hasFailedTest) || slices.ContainsFunc(plan.Snapshot.Withheld, hasFailedTest)
+	return slices.ContainsFunc(plan.Unresolved, hasFailedTest) ||
+		slices.ContainsFunc(plan.Snapshot.Withheld, hasFailedTest)
 }

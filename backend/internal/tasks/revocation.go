@@ -26,7 +26,8 @@ func revokes(choice model.Revocation) access.Rule {
 func (s *Service) RevokeAll(
 	ctx context.Context, change access.Change, choice model.Revocation,
 ) (model.Page[model.RevokedTask], error) {
-	return access.Do(ctx, change, revokes(choice), func(op *access.Operation) (none model.Page[model.RevokedTask], _ error) {
+	rule := revokes(choice)
+	return access.Do(ctx, change, rule, func(op *access.Operation) (none model.Page[model.RevokedTask], _ error) {
 		tasks, err := s.chosenTasks(ctx, op.Caller, choice)
 		if err != nil {
 			return none, err
@@ -54,7 +55,9 @@ func (s *Service) PreviewRevocation(
 	return describeRevoked(ctx, caller.Data, tasks, choice)
 }
 
-func (s *Service) chosenTasks(ctx context.Context, caller *access.Caller, choice model.Revocation) ([]*model.Task, error) {
+func (s *Service) chosenTasks(
+	ctx context.Context, caller *access.Caller, choice model.Revocation,
+) ([]*model.Task, error) {
 	if err := s.checkRevocation(ctx, caller.Data, &choice); err != nil {
 		return nil, err
 	}

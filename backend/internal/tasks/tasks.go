@@ -45,7 +45,9 @@ func New(
 }
 
 // Tasks lists the tasks that the caller may see, newest first and without their snapshots.
-func (s *Service) Tasks(ctx context.Context, caller *access.Caller, filter model.TaskFilter, query model.PageQuery) (model.Page[*model.Task], error) {
+func (s *Service) Tasks(
+	ctx context.Context, caller *access.Caller, filter model.TaskFilter, query model.PageQuery,
+) (model.Page[*model.Task], error) {
 	if err := filter.Validate().Err(); err != nil {
 		return model.Page[*model.Task]{}, err
 	}

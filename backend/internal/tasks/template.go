@@ -14,8 +14,8 @@ var (
 	placeholders = regexp.MustCompile(idPlaceholder + "|" + tokenPlaceholder)
 )
 
-// configTemplate is the encoded configuration that the tasks of one snapshot share, so that it is not rendered for each.
-// It is cut into parts at its placeholders, each of which is a part.
+// configTemplate is the encoded configuration that the tasks of one snapshot share, so that it is not rendered
+// for each. It is cut into parts at its placeholders, each of which is a part.
 type configTemplate []string
 
 func newConfigTemplate(encoded string) (parts configTemplate) {

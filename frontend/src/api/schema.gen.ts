@@ -2683,7 +2683,10 @@ export interface components {
              * @example pr
              */
             flow?: string;
-            /** @description FromPlatformServer prefills the template of setTemplate from a platform server, with every literal turned into a reference. */
+            /**
+             * @description FromPlatformServer prefills the template of setTemplate from a platform server,
+             *     with every literal turned into a reference.
+             */
             fromPlatformServer?: string;
             /**
              * @description Node is the node's ID, for setNode, addNode and removeNode.
