@@ -10,7 +10,7 @@ import (
 	"loadout/internal/model"
 )
 
-// BenchmarkRevocation times how long a stream on another replica outlives the revocation of its task.
+// BenchmarkRevocation times from sending the request that revokes a task to the end of its stream on another replica.
 func BenchmarkRevocation(b *testing.B) {
 	first := through(b, holdStream(""), allow("echo"))
 	replica := first.Loadout.Replica()
@@ -18,10 +18,10 @@ func BenchmarkRevocation(b *testing.B) {
 	for b.Loop() {
 		task := first.Sibling()
 		stream := send(b, task.On(replica), http.MethodGet, "")
+		began := time.Now()
 		task.Revoke()
-		revoked := time.Now()
 		require.Contains(b, stream.text(), "event: error")
-		worst = max(worst, time.Since(revoked))
+		worst = max(worst, time.Since(began))
 	}
 	b.ReportMetric(float64(worst.Milliseconds()), "worst-ms")
 }

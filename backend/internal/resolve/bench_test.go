@@ -50,5 +50,10 @@ func BenchmarkLedger50Flows200Refs(b *testing.B) {
 	for b.Loop() {
 		page := model.MapPage(w.LedgerWants().Page(model.PageQuery{Limit: model.MaxPageSize}), func(want *resolve.Want) model.LedgerEntry { return w.Resolve(*want) })
 		require.Len(b, page.Items, len(names))
+		for _, entry := range page.Items {
+			if entry.Server == nil || !entry.Ready() {
+				b.Fatalf("%s did not resolve: %v", entry.Ref, entry.Reasons)
+			}
+		}
 	}
 }
