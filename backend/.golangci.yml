@@ -52,7 +52,7 @@ linters:
             - { pkg: os$, desc: a pure package does no I/O }
             - { pkg: os/exec, desc: a pure package does no I/O }
         adapters:
-          files: ["**/internal/{store,probe,upstream,client,sso,metrics,envfile,privatefile}/**", "!$test"]
+          files: ["**/internal/{store,probe,upstream,client,sso,metrics,cork,envfile,privatefile}/**", "!$test"]
           list-mode: lax
           allow: [loadout/internal/model, loadout/internal/credential, loadout/internal/keyring, loadout/internal/wire, loadout/internal/resolve, loadout/internal/upstream]
           deny:
@@ -60,7 +60,7 @@ linters:
         use-cases:
           files: ["**/internal/{access,catalog,projects,tasks}/**", "!$test"]
           deny:
-            - { pkg: loadout/internal/api, desc: a use case knows no door }
+            - { pkg: loadout/internal/api$, desc: a use case knows no door }
             - { pkg: loadout/internal/gateway, desc: a use case knows no door }
             - { pkg: loadout/internal/runner, desc: a use case knows no door }
             - { pkg: loadout/internal/server, desc: a use case knows no entry }

@@ -41,7 +41,7 @@ func (r Reader) AuditEvents(
 ) (model.Page[model.AuditEvent], error) {
 	filter.Actor, filter.Action = model.NormalEmail(filter.Actor), model.Fold(filter.Action)
 	search := eventSearch{r, in, filter, query}
-	stored, err := search.storedEvents(ctx)
+	events, err := search.storedEvents(ctx)
 	if err != nil {
 		return model.Page[model.AuditEvent]{}, err
 	}
@@ -49,7 +49,7 @@ func (r Reader) AuditEvents(
 	if err != nil {
 		return model.Page[model.AuditEvent]{}, err
 	}
-	events := append(stored, launches...)
+	events = append(events, launches...)
 	slices.SortFunc(events, func(a, b model.AuditEvent) int { return strings.Compare(b.ID, a.ID) })
 	return model.PageOf(events, query, func(event model.AuditEvent) string { return event.ID }), nil
 }
