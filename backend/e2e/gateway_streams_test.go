@@ -39,7 +39,7 @@ func TestTheGatewayKeeps5000QuietStreamsIn100kBEach(t *testing.T) {
 		case <-r.Context().Done():
 		}
 	}))
-	loadout := gatewaytest.Furnish(t, servertest.StartProcess(t))
+	loadout := gatewaytest.Seed(t, servertest.StartProcess(t))
 	task := loadout.Launch(model.ServerSpec{Definition: model.Definition{URL: upstream}, Tools: []model.ToolRule{{Name: "a"}}})
 	loadout.Restart() // Signing in has left memory behind, which the streams would reuse.
 	before, wake := gatewayResidentBytes(t, loadout.PID()), time.After(quiet)

@@ -89,7 +89,7 @@ func TestKillNineLosesNothingAcknowledgedOrUnaudited(t *testing.T) {
 		for range 20 {
 			load.killAfter(20+random.IntN(30), time.Duration(random.Int64N(int64(5*time.Millisecond))))
 			require.NoError(t, load.Run())
-			// A change that was in flight may have been kept. This one waits for its turn, so that has been settled.
+			// A change that was in flight may have been kept. This one waits for the same lock, so that has been settled.
 			load.Admin.Must(http.StatusOK, "PUT "+opsProject, jsonObject{"name": "shop", "description": rand.Text()})
 			stored := servertest.Get[model.Secret](load.Admin, opsEnv+"/secrets/token").Version
 			require.Contains(t, []int{load.version, load.version + 1}, stored)

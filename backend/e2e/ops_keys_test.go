@@ -24,7 +24,7 @@ import (
 type opsVault struct {
 	opsShop
 	tasks []model.Task
-	// files is the number of secrets for builds, which only make a rotation take several turns.
+	// files is the number of secrets for builds, which only make a rotation take several transactions.
 	files int
 }
 
@@ -83,7 +83,7 @@ func TestRotationSurvivesAKillAndFreesTheOldKey(t *testing.T) {
 
 		interrupted := newDesk(t, v.Env...).command(servertest.Binary(t), "admin", "rotate-key")
 		require.NoError(t, interrupted.Start())
-		opsAwait(t, "the first turn", func() bool { return len(opsAudited(v.Admin, "key.rotate")) > 0 })
+		opsAwait(t, "the first transaction", func() bool { return len(opsAudited(v.Admin, "key.rotate")) > 0 })
 		require.NoError(t, interrupted.Process.Kill())
 		_ = interrupted.Wait() // It was killed.
 		v.requireWhole()

@@ -24,14 +24,14 @@ func (s *Service) LoginWith(ctx context.Context, request Request, identity sso.I
 		return "", err
 	}
 	if account == nil {
-		return s.enrol(ctx, request, identity)
+		return s.provision(ctx, request, identity)
 	}
 	moves, err := groupMoves(ctx, s.store.Reader, account.Email, identity.Groups)
 	if err != nil {
 		return "", err
 	}
 	if len(moves) > 0 {
-		return s.enrol(ctx, request, identity)
+		return s.provision(ctx, request, identity)
 	}
 	return s.signIn(ctx, request, &account.User, func(current *store.Account) error {
 		if current == nil || current.IsDisabled() {
@@ -45,8 +45,8 @@ func errDisabled(email string) error {
 	return model.Errorf(model.KindForbidden, "account_disabled", "The user %s is disabled.", email)
 }
 
-// enrol is the sign-in that also changes who someone is or what they hold, and so is a change of configuration.
-func (s *Service) enrol(ctx context.Context, request Request, identity sso.Identity) (secret string, err error) {
+// provision is the sign-in that also changes who someone is or what they hold, so it is a change of configuration.
+func (s *Service) provision(ctx context.Context, request Request, identity sso.Identity) (secret string, err error) {
 	err = s.ChangeAs(ctx, Actor{System.Name, request}, store.Configuration, func(op *Operation) error {
 		account, err := op.AccountByIdentity(ctx, identity.Issuer, identity.Subject)
 		if account == nil && err == nil {

@@ -1,7 +1,6 @@
 package api_test
 
 import (
-	"cmp"
 	"io"
 	"maps"
 	"net/http"
@@ -99,7 +98,8 @@ func TestTheDocumentAndHealthNeedNoCredential(t *testing.T) {
 		response, err := http.Get(s.URL + path)
 		require.NoError(t, err)
 		body, err := io.ReadAll(response.Body)
-		require.NoError(t, cmp.Or(err, response.Body.Close()))
+		require.NoError(t, err)
+		require.NoError(t, response.Body.Close())
 		assert.Equal(t, http.StatusOK, response.StatusCode, path)
 		assert.Equal(t, want, string(body), path)
 	}

@@ -40,11 +40,11 @@ type Loadout struct {
 // Start runs a Loadout in the test's process.
 func Start(t testing.TB) *Loadout {
 	t.Helper()
-	return Furnish(t, servertest.Start(t))
+	return Seed(t, servertest.Start(t))
 }
 
-// Furnish gives a new installation the project and the secret.
-func Furnish(t testing.TB, server *servertest.Server) *Loadout {
+// Seed gives a new installation the project and the secret.
+func Seed(t testing.TB, server *servertest.Server) *Loadout {
 	t.Helper()
 	server.Admin.Must(http.StatusCreated, "POST /projects", servertest.Object{"name": project})
 	server.Admin.Must(http.StatusOK, "PUT "+environment+"/secrets/token", model.SecretInput{Value: new(Secret)})

@@ -25,8 +25,8 @@ func wiki(url string) model.ServerSpec {
 	return model.ServerSpec{Name: "wiki", Definition: model.Definition{URL: url, Headers: headers}}
 }
 
-// furnishDepot runs operations of every package, each of which needs what an earlier one wrote.
-func furnishDepot(ctx context.Context, core *servertest.Core, change access.Change, url string) (task *model.Task, err error) {
+// seedDepot runs operations of every package, each of which needs what an earlier one wrote.
+func seedDepot(ctx context.Context, core *servertest.Core, change access.Change, url string) (task *model.Task, err error) {
 	for _, operation := range []func() (any, error){
 		func() (any, error) { return core.Projects.CreateProject(ctx, change, model.ProjectSpec{Name: "depot"}) },
 		func() (any, error) {
@@ -86,7 +86,7 @@ func TestOperationsReadEachOthersWritesAndCommitTogether(t *testing.T) {
 	caller := core.Caller(s.Admin)
 	var task *model.Task
 	require.NoError(t, core.Access.Change(t.Context(), caller, func(change access.Change) (err error) {
-		task, err = furnishDepot(t.Context(), core, change, "https://wiki.example.com")
+		task, err = seedDepot(t.Context(), core, change, "https://wiki.example.com")
 		return err
 	}))
 
@@ -111,7 +111,7 @@ func TestAChangeWhoseLastOperationFailsStoresNothing(t *testing.T) {
 	before := rowCounts(t, s)
 
 	err := core.Access.Change(ctx, core.Caller(s.Admin), func(change access.Change) error {
-		if _, err := furnishDepot(ctx, core, change, "https://undone.example.com"); err != nil {
+		if _, err := seedDepot(ctx, core, change, "https://undone.example.com"); err != nil {
 			return err
 		}
 		_, err := core.Catalog.CreateServer(ctx, change, depotHome, wiki("https://twin.example.com"))
@@ -127,7 +127,7 @@ func TestAChangeWhoseLastOperationFailsStoresNothing(t *testing.T) {
 	assert.True(t, model.IsKind(err, model.KindNotFound), err)
 	var task *model.Task
 	require.NoError(t, core.Access.Change(ctx, core.Caller(s.Admin), func(change access.Change) (err error) {
-		task, err = furnishDepot(ctx, core, change, "https://kept.example.com")
+		task, err = seedDepot(ctx, core, change, "https://kept.example.com")
 		return err
 	}))
 	server, err := core.Catalog.Server(ctx, core.Caller(s.Admin), depotHome, "wiki")
@@ -142,7 +142,7 @@ func TestADryRunOfSeveralOperationsStoresNothing(t *testing.T) {
 	before, caller := rowCounts(t, s), core.Caller(s.Admin)
 	caller.Request.DryRun = true
 	require.NoError(t, core.Access.Change(ctx, caller, func(change access.Change) error {
-		task, err := furnishDepot(ctx, core, change, "https://wiki.example.com")
+		task, err := seedDepot(ctx, core, change, "https://wiki.example.com")
 		require.NoError(t, err)
 		_, err = core.Tasks.FinishIn(ctx, change, task.ID, model.Revoked)
 		require.NoError(t, err)

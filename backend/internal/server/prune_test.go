@@ -79,7 +79,7 @@ func TestPruningRemovesOldTasksAndKeepsTheirLaunches(t *testing.T) {
 	assert.Equal(t, 1200, d.count("call_batches WHERE task_id = $1", active.ID))
 	assert.Zero(t, d.count("task_tokens"))
 	assert.Equal(t, 2, d.count("snapshots"))
-	assert.Len(t, events(s, "retention.prune"), 3, "a long call log takes several turns")
+	assert.Len(t, events(s, "retention.prune"), 3, "a long call log takes several transactions")
 
 	// The first server must not go on believing that the snapshot is stored.
 	again := s.Admin.Launch("shop", model.LaunchRequest{Agent: model.Codex})

@@ -33,11 +33,11 @@ type Loader[V any] func(context.Context, Reader) (V, error)
 
 // NewCache returns a cache of at most count values.
 func NewCache[K comparable, V any](count int) *Cache[K, V] {
-	return NewWeighedCache[K](count, func(V) int { return 1 })
+	return NewWeightedCache[K](count, func(V) int { return 1 })
 }
 
-// NewWeighedCache returns a cache for values whose size is up to users. Their weights add up to at most budget.
-func NewWeighedCache[K comparable, V any](budget int, weigh func(V) int) *Cache[K, V] {
+// NewWeightedCache returns a cache for values whose size is up to users. Their weights add up to at most budget.
+func NewWeightedCache[K comparable, V any](budget int, weigh func(V) int) *Cache[K, V] {
 	c := &Cache[K, V]{weigh: weigh, room: budget}
 	makeRoom := func(_ K, evicted *cacheEntry[V]) { c.room += evicted.weight }
 	c.entries, _ = simplelru.NewLRU(math.MaxInt, makeRoom) // The size is positive.

@@ -12,7 +12,7 @@ import (
 func TestACacheKeepsValuesWithinItsBudgetUntilTheirTopicRises(t *testing.T) {
 	s := &Store{}
 	s.Reader = Reader{store: s}
-	cache := NewWeighedCache[string](10, func(value string) int { return len(value) })
+	cache := NewWeightedCache[string](10, func(value string) int { return len(value) })
 	loads := func(key string, err error) (loaded bool) {
 		_, got := cache.Get(t.Context(), s.Reader, key, func(context.Context, Reader) (string, error) {
 			loaded = true

@@ -72,7 +72,7 @@ func newStore(db *database) *Store {
 	s.projects = NewCache[string, *resolve.Project](2048)
 	s.packages = NewCache[packageKey, *resolve.Package](512)
 	s.tests = NewCache[string, resolve.Tests](2048)
-	s.snapshots = NewWeighedCache[string](SnapshotBudget, (*model.Snapshot).Weight)
+	s.snapshots = NewWeightedCache[string](SnapshotBudget, (*model.Snapshot).Weight)
 	s.servers, _ = lru.New[serverVersion, *model.Server](16384) // These sizes are positive.
 	s.storedSnapshots, _ = lru.New[string, int64](16384)
 	return s

@@ -36,10 +36,10 @@ func New(
 ) *Service {
 	return &Service{
 		store: data, access: gate, catalog: servers, metrics: counts, log: log,
-		plans:    store.NewWeighedCache[planKey](store.SnapshotBudget, weighPlan),
+		plans:    store.NewWeightedCache[planKey](store.SnapshotBudget, weighPlan),
 		admitted: store.NewCache[string, *admittedTask](16384),
-		opened:   store.NewWeighedCache[string](store.SnapshotBudget, (*openSnapshot).weight),
-		configs:  store.NewWeighedCache[string](store.SnapshotBudget/2, configTemplate.weight),
+		opened:   store.NewWeightedCache[string](store.SnapshotBudget, (*openSnapshot).weight),
+		configs:  store.NewWeightedCache[string](store.SnapshotBudget/2, configTemplate.weight),
 		drifts:   store.NewCache[string, map[store.DriftKey]string](8192),
 	}
 }
