@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -126,7 +127,7 @@ func TestALockedTaskHoldsUpOnlyItsOwnEnd(t *testing.T) {
 	s, core := startOpsCore(t)
 	task := s.Admin.Launch("shop", opsRequest)
 	var end func() *servertest.Reply
-	require.NoError(t, core.Access.RuntimeChange(t.Context(), core.Caller(s.Admin), func(change access.Change) error {
+	require.NoError(t, core.Access.TaskChange(t.Context(), core.Caller(s.Admin), func(change access.Change) error {
 		_, err := core.Tasks.FinishIn(t.Context(), change, task.ID, model.Revoked)
 		end = opsBlocked(s, s.Admin, "POST /tasks/"+task.ID+"/end", nil)
 		s.Admin.Must(http.StatusOK, "POST /tasks/"+s.Admin.Launch("shop", opsRequest).ID+"/end", nil)
@@ -135,6 +136,40 @@ func TestALockedTaskHoldsUpOnlyItsOwnEnd(t *testing.T) {
 	}))
 	assert.Equal(t, model.Revoked, servertest.As[model.Task](end()).Status)
 	assert.NotContains(t, opsAudited(s.Admin, "task.end"), task.ID)
+}
+
+func TestThoseWhoWaitForARevocationAreCheckedAgainAndHoldUpNoSignIn(t *testing.T) {
+	t.Parallel()
+	s, core := startOpsCore(t)
+	leaver, task := s.Member(model.OwnerRole, model.Place{Project: "shop"}), s.Admin.Launch("shop", opsRequest)
+	var build, extend func() *servertest.Reply
+	require.NoError(t, core.Access.Change(t.Context(), core.Caller(s.Admin), func(change access.Change) error {
+		_, err := core.Access.UpdateUser(t.Context(), change, leaver.ID, model.UserSpec{Email: leaver.Email, Disabled: new(true)})
+		// These take every connection that their kind has.
+		build = opsBlocked(s, leaver, "POST "+opsEnv+"/build-secrets", nil)
+		extend = opsBlocked(s, leaver, "POST /tasks/"+task.ID+"/extend", nil)
+		s.Login(servertest.AdminEmail, servertest.AdminPassword)
+		return err
+	}))
+	assert.Equal(t, []int{http.StatusUnauthorized, http.StatusUnauthorized}, []int{build().Status, extend().Status})
+}
+
+func TestListsThatRaceTheExpiryOfTasksShowThemAllExpired(t *testing.T) {
+	t.Parallel()
+	a, b := startOpsReplicas(t)
+	const tasks = 30
+	var last model.Task
+	for range tasks {
+		last = a.Admin.Launch("shop", model.LaunchRequest{Agent: model.Claude, TTLSeconds: 1})
+	}
+	time.Sleep(time.Until(last.ExpiresAt))
+	var lists sync.WaitGroup
+	for _, s := range []opsShop{a, b, a, b} {
+		lists.Go(func() { assert.Empty(t, opsList[model.Task](s.Admin, "/tasks", "status=active")) })
+		lists.Go(func() { assert.Len(t, opsList[model.Task](s.Admin, "/tasks", "status=expired"), tasks) })
+	}
+	lists.Wait()
+	assert.Len(t, opsAudited(a.Admin, "task.expire"), tasks)
 }
 
 func TestASignInCannotOutrunAPasswordReset(t *testing.T) {

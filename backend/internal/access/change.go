@@ -46,6 +46,12 @@ func (s *Service) RuntimeChange(ctx context.Context, caller *Caller, compose fun
 	return s.change(ctx, store.Runtime, caller, compose)
 }
 
+// TaskChange is RuntimeChange for operations that change a task or read a secret's current value.
+// It waits only for the changes that launches wait for.
+func (s *Service) TaskChange(ctx context.Context, caller *Caller, compose func(Change) error) error {
+	return s.change(ctx, store.Tasks, caller, compose)
+}
+
 func (s *Service) change(ctx context.Context, mode store.Mode, caller *Caller, compose func(Change) error) error {
 	state := &changeState{service: s, caller: caller}
 	state.begin = func() (*store.Transaction, error) { return s.store.Begin(ctx, mode) }
@@ -78,9 +84,21 @@ func (c Change) IfMatch(tags string) Change {
 	return c
 }
 
-// Authorize returns the caller, as the operations so far have left them, if the rule allows them.
-// Do calls it. An operation calls it first if it has slow work to do before it takes a lock.
-func (c Change) Authorize(ctx context.Context, rule Rule) (caller *Caller, err error) {
+// Prepare runs an operation's slow work, if the rule allows it, before Do takes a lock.
+// If it fails, so does the whole change.
+func (c Change) Prepare(ctx context.Context, rule Rule, work func(*Caller) error) error {
+	if c.failure != nil {
+		return c.failure
+	}
+	var caller *Caller
+	if caller, c.failure = c.authorize(ctx, rule); c.failure == nil {
+		c.failure = work(caller)
+	}
+	return c.failure
+}
+
+// authorize returns the caller, as the operations so far have left them, if the rule allows them.
+func (c Change) authorize(ctx context.Context, rule Rule) (caller *Caller, err error) {
 	caller = c.caller
 	if c.transaction != nil {
 		caller, err = c.service.caller(ctx, c.transaction.Tx.Reader, caller.credential.Hash, caller.Request)
@@ -122,7 +140,7 @@ func (c Change) do(ctx context.Context, rule Rule, apply func(*Operation) error)
 		}
 	}
 	// A grant may have been taken away during the wait for the lock, or given by an earlier operation.
-	caller, err := c.Authorize(ctx, rule)
+	caller, err := c.authorize(ctx, rule)
 	if err != nil {
 		return err
 	}

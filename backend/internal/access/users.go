@@ -34,11 +34,11 @@ func (s *Service) User(ctx context.Context, caller *Caller, id string) (*model.U
 
 // CreateUser adds a person or a service user, with no grants.
 func (s *Service) CreateUser(ctx context.Context, change Change, spec model.UserSpec) (*model.User, error) {
-	if _, err := change.Authorize(ctx, managesUsers); err != nil {
-		return nil, err
-	}
-	faults := spec.Validate()
-	hash, err := s.hashIfValid(ctx, spec.Password, faults)
+	var hash string
+	err := change.Prepare(ctx, managesUsers, func(*Caller) (err error) {
+		hash, err = s.hashIfValid(ctx, spec.Password, spec.Validate())
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -66,18 +66,18 @@ func (op *Operation) addAccount(ctx context.Context, spec model.UserSpec, passwo
 
 // UpdateUser renames, disables or enables a user, or resets their password.
 func (s *Service) UpdateUser(ctx context.Context, change Change, id string, spec model.UserSpec) (*model.User, error) {
-	caller, err := change.Authorize(ctx, managesUsers)
-	if err != nil {
-		return nil, err
-	}
-	user, err := s.User(ctx, caller, id)
-	if err != nil {
-		return nil, err
-	}
-	spec.Service = user.Service
-	faults := spec.Validate()
-	faults.Fixed("email", spec.Email, user.Email)
-	hash, err := s.hashIfValid(ctx, spec.Password, faults)
+	var hash string
+	err := change.Prepare(ctx, managesUsers, func(caller *Caller) error {
+		user, err := s.User(ctx, caller, id)
+		if err != nil {
+			return err
+		}
+		spec.Service = user.Service
+		faults := spec.Validate()
+		faults.Fixed("email", spec.Email, user.Email)
+		hash, err = s.hashIfValid(ctx, spec.Password, faults)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

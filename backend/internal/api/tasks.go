@@ -106,7 +106,7 @@ func (a *api) revokeTask(r *request) (*model.Task, error) {
 // @Failure 409 {object} model.Problem "task_finished"
 // @Router /tasks/{id}/extend [post]
 func (a *api) extendTask(r *request, body *model.Extension) (task *model.Task, err error) {
-	err = a.Access.RuntimeChange(r.ctx, r.caller, func(change access.Change) (err error) {
+	err = a.Access.TaskChange(r.ctx, r.caller, func(change access.Change) (err error) {
 		task, err = a.Tasks.Extend(r.ctx, change, r.Param("id"), *body)
 		return err
 	})

@@ -65,14 +65,16 @@ func (s *Service) PackageFiles(
 func (s *Service) Publish(
 	ctx context.Context, change access.Change, files map[string]string,
 ) (*model.PackageVersion, error) {
-	if _, err := change.Authorize(ctx, managesPackages); err != nil {
+	version := &model.PackageVersion{}
+	err := change.Prepare(ctx, managesPackages, func(*access.Caller) error {
+		var faults model.Faults
+		version.Manifest, version.Warnings, faults = flows.Read(files)
+		version.Digest = flows.Digest(files)
+		return faults.Err()
+	})
+	if err != nil {
 		return nil, err
 	}
-	manifest, warnings, faults := flows.Read(files)
-	if err := faults.Err(); err != nil {
-		return nil, err
-	}
-	version := &model.PackageVersion{Manifest: manifest, Digest: flows.Digest(files), Warnings: warnings}
 	return version, change.Do(ctx, managesPackages, func(op *access.Operation) error {
 		packages, err := op.Packages(ctx, version.Name)
 		if err != nil {

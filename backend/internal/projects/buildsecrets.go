@@ -14,7 +14,7 @@ func (s *Service) BuildSecrets(
 	if caller.Request.DryRun {
 		return build, model.Invalid("dryRun", "reading build secrets is always audited, so it has no dry run")
 	}
-	err = s.access.RuntimeChange(ctx, caller, func(change access.Change) error {
+	err = s.access.TaskChange(ctx, caller, func(change access.Change) error {
 		return change.Do(ctx, access.Needs(place, model.ReadBuildSecrets), func(op *access.Operation) (err error) {
 			build, err = s.readBuildSecrets(ctx, op, place)
 			return err
@@ -26,9 +26,6 @@ func (s *Service) BuildSecrets(
 func (s *Service) readBuildSecrets(
 	ctx context.Context, op *access.Operation, place model.Place,
 ) (build model.BuildSecrets, err error) {
-	if err := op.KeepVersions(); err != nil {
-		return build, err
-	}
 	if err := op.LockPlace(place); err != nil {
 		return build, err
 	}

@@ -183,6 +183,11 @@ func TestEachOperationHasItsOwnRuleAndPrecondition(t *testing.T) {
 		return nil
 	})
 	assert.True(t, model.IsKind(err, model.KindStale), "an operation that failed half way cannot be overlooked: %v", err)
+	err = change(func(change access.Change) error {
+		_, _ = core.Catalog.Publish(ctx, change, nil)
+		return nil
+	})
+	assert.True(t, model.IsKind(err, model.KindForbidden), "nor can one that failed before it began: %v", err)
 	s.Admin.Must(http.StatusNotFound, "GET /projects/depot", nil)
 
 	require.NoError(t, change(func(change access.Change) error {

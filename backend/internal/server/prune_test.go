@@ -147,3 +147,14 @@ func TestPruningKeepsWhatAPinNeeds(t *testing.T) {
 	assert.Equal(t, 4, d.count("tool_definitions"))
 	assert.Equal(t, 4, d.count("tool_definitions, tool_drifts WHERE digest IN (pinned_digest, seen_digest)"))
 }
+
+func TestARepeatedLaunchLeavesNoSnapshotThatNoTaskHas(t *testing.T) {
+	t.Parallel()
+	s := startShop(t)
+	for _, value := range []string{"first", "second"} {
+		s.Admin.Must(http.StatusOK, "PUT "+shopEnv+"/secrets/token", object{"value": value, "exposeAs": "SHOP_TOKEN"})
+		s.Admin.Must(http.StatusCreated, "POST /projects/shop/launch", asClaude, "Idempotency-Key", "job")
+	}
+	assert.Equal(t, 1, tables{t, s.DB()}.count("snapshots"))
+	assert.Equal(t, "second", secretOf(s, s.Admin.Launch("shop", asClaude)))
+}

@@ -22,8 +22,9 @@ import (
 const (
 	readerConnections  = 8
 	runtimeConnections = 3
+	tasksConnections   = 2
 	// One more is for changes of configuration, one for batches of launches and one for batches of ends.
-	writerConnections = runtimeConnections + 3
+	writerConnections = runtimeConnections + tasksConnections + 3
 )
 
 // These keep a statement well within both databases' limits on parameters.
@@ -49,6 +50,7 @@ type database struct {
 func connect(ctx context.Context, options Options) (*database, error) {
 	db := &database{postgres: options.URL != "", shares: map[Mode]*semaphore.Weighted{
 		Configuration: semaphore.NewWeighted(1),
+		Tasks:         semaphore.NewWeighted(tasksConnections),
 		Runtime:       semaphore.NewWeighted(runtimeConnections),
 	}}
 	var err error

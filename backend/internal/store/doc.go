@@ -11,12 +11,12 @@
 //
 //   - A [Configuration] transaction changes configuration or grants. These run one at a time across all
 //     replicas, so one can check the current state with ordinary reads and rely on it until it commits.
-//   - A [Runtime] transaction keeps a record of what is going on: a sign-in, a test result, a task's new expiry.
-//     It locks only the rows that it depends on.
+//   - A [Runtime] transaction keeps a record of what is going on: a sign-in, a test result, a tool's change.
+//     It locks only the rows that it depends on. One that changes a task is a [Tasks] transaction.
 //   - [Store.Launch] and [Store.FinishTask] are runtime writes that concurrent callers commit in batches.
 //
 // The exception is a change that must see every task, as a revocation or the destruction of a secret's old
-// version must. It holds launches off from that moment until it commits. locks.go has the rules.
+// version must. It holds launches and Tasks transactions off from that moment until it commits. locks.go has the rules.
 //
 // # Caching
 //

@@ -74,8 +74,9 @@ type Resealed struct {
 func (tx *Tx) Reseal(after string) (done Resealed, last string, err error) {
 	const perTransaction = 100
 	keys := tx.store.keys.current.Load()
-	// The lock keeps the end of a task from destroying a version that would then be written back.
-	others := tx.locking(forUpdate).Where("key_id <> ? AND id > ?", keys.PrimaryID(), after)
+	// Versions are destroyed under this lock, so none goes now and is then written back.
+	tx.lock(revisionLock)
+	others := tx.db.Where("key_id <> ? AND id > ?", keys.PrimaryID(), after)
 	rows, err := all[ciphertext](others.Order("id").Limit(perTransaction))
 	if err != nil || len(rows) == 0 {
 		return done, "", err

@@ -59,13 +59,12 @@ func (tx *Tx) Launch(launch Launch) (stored bool, err error) {
 	if err := tx.configure(); err != nil {
 		return false, err
 	}
-	tx.joinLaunches()
-	if err := tx.insertSnapshots([]*model.Snapshot{launch.Task.Snapshot}); err != nil {
-		return false, err
-	}
+	tx.holdLaunches()
 	pending := &pendingLaunch{Launch: launch}
-	tx.insertTasks([]*pendingLaunch{pending})
-	err = tx.flush()
+	_, err = tx.insertLaunches([]*pendingLaunch{pending})
+	if err == nil {
+		err = tx.flush()
+	}
 	return pending.stored, err
 }
 
@@ -74,20 +73,16 @@ func (s *Store) launchBatch(ctx context.Context, launches []*pendingLaunch) erro
 		revision  int64
 		snapshots []*model.Snapshot
 	)
-	err := s.inTx(ctx, batch, func(tx *Tx) error {
-		tx.joinLaunches()
+	err := s.inTx(ctx, batch, func(tx *Tx) (err error) {
 		// A change that must see these tasks has either committed, and shows here, or waits for this commit.
+		tx.shareLock(launchLock)
 		if err := tx.sync(); err != nil {
 			return err
 		}
 		revision = s.Revision()
-		launches = slices.DeleteFunc(launches, func(l *pendingLaunch) bool { return !s.holds(l.Basis) })
-		snapshots = s.unstoredSnapshots(launches)
-		if err := tx.insertSnapshots(snapshots); err != nil {
-			return err
-		}
-		tx.insertTasks(launches)
-		return nil
+		overtaken := func(l *pendingLaunch) bool { return !s.holds(l.Basis) }
+		snapshots, err = tx.insertLaunches(slices.DeleteFunc(launches, overtaken))
+		return err
 	})
 	if err != nil {
 		return err
@@ -98,15 +93,25 @@ func (s *Store) launchBatch(ctx context.Context, launches []*pendingLaunch) erro
 	return nil
 }
 
-func (s *Store) unstoredSnapshots(launches []*pendingLaunch) []*model.Snapshot {
-	var snapshots []*model.Snapshot
-	for _, launch := range launches {
-		snapshot := launch.Task.Snapshot
-		if storedAt, ok := s.storedSnapshots.Get(snapshot.Digest); !ok || !s.Unchanged(storedAt, snapshotsTopic) {
-			snapshots = append(snapshots, snapshot)
-		}
+// insertLaunches stores tasks with those of their snapshots that may be new, which it returns.
+func (tx *Tx) insertLaunches(launches []*pendingLaunch) ([]*model.Snapshot, error) {
+	tx.insertTasks(launches)
+	withNewSnapshot := slices.DeleteFunc(slices.Clone(launches), tx.store.hasStoredSnapshot)
+	if len(withNewSnapshot) == 0 {
+		return nil, nil
 	}
-	return snapshots
+	// A launch whose key is taken must leave no snapshot behind, since only a task's removal takes one away.
+	if err := tx.flush(); err != nil {
+		return nil, err
+	}
+	stored := slices.DeleteFunc(withNewSnapshot, func(l *pendingLaunch) bool { return !l.stored })
+	snapshots := mapped(stored, func(l *pendingLaunch) *model.Snapshot { return l.Task.Snapshot })
+	return snapshots, tx.insertSnapshots(snapshots)
+}
+
+func (s *Store) hasStoredSnapshot(launch *pendingLaunch) bool {
+	storedAt, ok := s.storedSnapshots.Get(launch.Task.SnapshotDigest)
+	return ok && s.Unchanged(storedAt, snapshotsTopic)
 }
 
 // insertTasks queues the rows of launches. Once that has run, each launch says whether it was stored.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"strconv"
 
 	"gorm.io/gorm"
@@ -11,7 +12,7 @@ import (
 // writer at a time.
 //
 // A transaction takes its locks in this order, which rules out deadlocks: configurationLock, launchLock, the rows
-// of tasks, and revisionLock.
+// of tasks, revisionLock, and the rows of retired secret versions.
 type advisoryLock int64
 
 // The numbers are arbitrary.
@@ -30,6 +31,9 @@ const (
 // lock makes the statements that follow wait until the transaction has a lock to itself.
 func (tx *Tx) lock(lock advisoryLock) { tx.queueLock("pg_advisory_xact_lock", lock) }
 
+// shareLock is lock for one that others may share.
+func (tx *Tx) shareLock(lock advisoryLock) { tx.queueLock("pg_advisory_xact_lock_shared", lock) }
+
 func (tx *Tx) queueLock(function string, lock advisoryLock) {
 	if tx.store.db.postgres {
 		tx.queueSQL("wait for a lock", "SELECT "+function+"("+strconv.FormatInt(int64(lock), 10)+")")
@@ -45,14 +49,18 @@ func (tx *Tx) holdLaunches() {
 	}
 }
 
-// joinLaunches comes before a task is started, prolonged or waited for.
-func (tx *Tx) joinLaunches() {
-	if tx.mode == Configuration {
+// requireTasks comes before a transaction starts a task, or waits for the row of one.
+func (tx *Tx) requireTasks() error {
+	switch tx.mode {
+	case Configuration:
 		// A later operation may have to hold launches, and by then one of them could be waiting for this row.
 		tx.holdLaunches()
-		return
+		return nil
+	case Tasks:
+		return nil
+	default:
+		return errors.New("a runtime transaction may not wait for a task")
 	}
-	tx.queueLock("pg_advisory_xact_lock_shared", launchLock)
 }
 
 // Locks on the rows that a query returns. GORM leaves them out on SQLite.

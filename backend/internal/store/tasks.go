@@ -81,7 +81,9 @@ func (tx *Tx) AddTaskToken(taskID, hash string) error {
 
 // LockTask returns a task by ID, and keeps others from changing it until the transaction ends.
 func (tx *Tx) LockTask(id string) (*model.Task, error) {
-	tx.joinLaunches()
+	if err := tx.requireTasks(); err != nil {
+		return nil, err
+	}
 	row, err := one[taskRow](tx.locking(forUpdate).Where("id = ?", id), "task", id)
 	return row.task(), err
 }
@@ -102,7 +104,10 @@ func (r Reader) HasOverdueTasks(ctx context.Context) (bool, error) {
 	return exists[taskRow](whereOverdue(r.query(ctx)))
 }
 
-// LockOverdueTasks returns some of those tasks. Replicas that ask at once get different ones.
+// LockOverdueTasks returns some of those tasks. It waits for any that another transaction is about to finish.
 func (tx *Tx) LockOverdueTasks() ([]*model.Task, error) {
-	return allTasks(whereOverdue(tx.locking(forUpdateIfFree)).Order("expires_at").Limit(idsPerStatement))
+	if err := tx.requireTasks(); err != nil {
+		return nil, err
+	}
+	return allTasks(whereOverdue(tx.locking(forUpdate)).Order("expires_at, id").Limit(idsPerStatement))
 }

@@ -16,6 +16,9 @@ type Mode int
 const (
 	// Runtime transactions write records of what is going on. They run side by side.
 	Runtime Mode = iota
+	// Tasks transactions are Runtime ones that change a task, or read secret versions that no task pins. Like launches,
+	// they wait for a change that must see every task, and begin with what it committed.
+	Tasks
 	// Configuration transactions may also write configuration and grants. They run one at a time.
 	Configuration
 	// batch transactions are Runtime ones with a connection that is kept free for them.
@@ -77,22 +80,24 @@ func (s *Store) Begin(ctx context.Context, mode Mode) (*Transaction, error) {
 	return transaction, nil
 }
 
-func (tx *Tx) start() error {
+func (tx *Tx) start() (err error) {
 	begin := "BEGIN IMMEDIATE"
 	if tx.store.db.postgres {
 		// Each statement must see what was committed before it, whatever the database's default is.
 		begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
 	}
 	tx.queueSQL("begin a transaction", begin)
-	if tx.mode == Configuration {
+	switch tx.mode {
+	case Configuration:
 		tx.lock(configurationLock)
-		if err := tx.sync(); err != nil {
-			return err
-		}
+		err = tx.sync()
+	case Tasks:
+		tx.shareLock(launchLock)
+		err = tx.sync()
 	}
 	// Runtime commits may come between, so the log can give this one a later revision. Stamps rise all the same.
 	tx.stamp = model.Stamp{Revision: tx.store.Revision() + 1, UpdatedAt: model.Now()}
-	return nil
+	return err
 }
 
 // Commit makes the writes durable, and known to this process's caches. It ends the transaction even if it fails.

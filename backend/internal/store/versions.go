@@ -59,13 +59,6 @@ func (tx *Tx) destroyReleasedVersions() {
 	destroy("id IN (SELECT version_id FROM snapshot_uses WHERE digest IN ?)", digests)
 }
 
-// KeepVersions catches up with other replicas, and keeps the secret versions that are current then from being destroyed
-// until the transaction ends. It is for reading values that no task pins.
-func (tx *Tx) KeepVersions() error {
-	tx.joinLaunches()
-	return tx.sync()
-}
-
 // SecretValues decrypts pinned versions, by their IDs. One that is gone or corrupt is left out.
 func (r Reader) SecretValues(ctx context.Context, pins []model.SecretPin) (map[string]string, error) {
 	if len(pins) == 0 {

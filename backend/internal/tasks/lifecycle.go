@@ -70,7 +70,7 @@ func (s *Service) finish(
 ) (*model.Task, error) {
 	finished, err := s.access.FinishInBatch(ctx, actor, task, status, store.Basis{})
 	if finished == nil && err == nil {
-		err = s.access.ChangeAs(ctx, actor, store.Runtime, func(op *access.Operation) (err error) {
+		err = s.access.ChangeAs(ctx, actor, store.Tasks, func(op *access.Operation) (err error) {
 			if finished, err = op.LockTask(task.ID); err != nil {
 				return err
 			}
@@ -101,7 +101,7 @@ func (s *Service) FinishIn(
 	})
 }
 
-// Extend moves an active task's expiry later. It never shortens a task's life. A runtime change is enough for it.
+// Extend moves an active task's expiry later. It never shortens a task's life. It needs only a TaskChange.
 func (s *Service) Extend(
 	ctx context.Context, change access.Change, id string, extension model.Extension,
 ) (*model.Task, error) {
@@ -155,16 +155,15 @@ func (s *Service) Expire(ctx context.Context) error {
 		if overdue, err := s.store.HasOverdueTasks(ctx); err != nil || !overdue {
 			return err
 		}
-		var expired []*model.Task
-		err := s.access.ChangeAs(ctx, access.System, store.Runtime, func(op *access.Operation) error {
+		err := s.access.ChangeAs(ctx, access.System, store.Tasks, func(op *access.Operation) error {
 			overdue, err := op.LockOverdueTasks()
 			if err != nil {
 				return err
 			}
-			expired, err = op.FinishTasks(model.Expired, overdue...)
+			_, err = op.FinishTasks(model.Expired, overdue...)
 			return err
 		})
-		if err != nil || len(expired) == 0 { // Another replica has the rest.
+		if err != nil {
 			return err
 		}
 	}

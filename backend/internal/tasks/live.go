@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -76,6 +77,8 @@ func (l *Live) ServerID(server *model.ResolvedServer) ServerID {
 type openSnapshot struct {
 	snapshot *model.Snapshot
 	versions map[string]string
+	// incomplete says that some version was gone or corrupt.
+	incomplete bool
 }
 
 func (o *openSnapshot) weight() int {
@@ -111,7 +114,8 @@ func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 	if s.store.Staleness() > maxStaleness {
 		return nil, store.ErrUnavailable
 	}
-	admitted, err := s.admittedBy(ctx, id, access.HashToken(token))
+	hash := access.HashToken(token)
+	admitted, err := s.admittedBy(ctx, id, hash)
 	if err != nil {
 		return nil, err
 	}
@@ -129,6 +133,10 @@ func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 		}
 	}
 	opened, err := s.open(ctx, task.SnapshotDigest)
+	if err == nil && opened.incomplete {
+		// The task may have finished a moment ago, and taken a version with it.
+		_, err = s.admittedBy(ctx, id, hash)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +193,12 @@ func (s *Service) open(ctx context.Context, digest string) (*openSnapshot, error
 			pins = append(pins, pin)
 		}
 		versions, err := data.SecretValues(ctx, pins)
-		return &openSnapshot{snapshot, versions}, err
+		isMissing := func(pin model.SecretPin) bool { return versions[pin.VersionID] == "" }
+		opened := &openSnapshot{snapshot, versions, slices.ContainsFunc(pins, isMissing)}
+		if err == nil && opened.incomplete {
+			err = s.store.Sync(ctx)
+		}
+		return opened, err
 	}
 	return s.opened.Get(ctx, s.store.Reader, digest, load)
 }
