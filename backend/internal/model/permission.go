@@ -137,6 +137,16 @@ type PlaceSet struct {
 // IsEmpty reports whether the set holds no place.
 func (s PlaceSet) IsEmpty() bool { return !s.Everywhere && !s.AllProjects && len(s.Places) == 0 }
 
+// Without returns the set less those of its listed places that another set lists too.
+func (s PlaceSet) Without(other PlaceSet) PlaceSet {
+	listed := make(map[Place]bool, len(other.Places))
+	for _, place := range other.Places {
+		listed[place] = true
+	}
+	s.Places = slices.DeleteFunc(slices.Clone(s.Places), func(place Place) bool { return listed[place] })
+	return s
+}
+
 // GrantSpec gives a role to exactly one of a user and a team.
 type GrantSpec struct {
 	// User is an email.

@@ -40,7 +40,8 @@ func (v TaskVisibility) apply(db *gorm.DB) *gorm.DB {
 		alternatives, args = []string{where}, places
 	}
 	add := func(in model.PlaceSet, byEmail, idColumn string) {
-		if !in.IsEmpty() {
+		// A further alternative makes the database sort all the matches, so one that adds nothing is left out.
+		if in = in.Without(v.Any); !in.IsEmpty() {
 			// The rest nearly always holds.
 			// coalesce keeps PostgreSQL from expecting so few rows that it sorts them all.
 			where, places := within(in)
