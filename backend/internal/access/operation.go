@@ -112,5 +112,5 @@ func RecordPut[Spec any](
 
 // recordDiff keeps literal credentials out of the log, which cannot be edited once someone notices the mistake.
 func (op *Operation) recordDiff(subject Subject, verb string, before, after any) {
-	op.Record(subject, verb, model.Diff(credential.MaskSpec(before), credential.MaskSpec(after))...)
+	op.Record(subject, verb, model.Diff(credential.MaskSpecs(before, after))...)
 }

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -162,4 +163,20 @@ func TestImpactNamesUsersAndTheSuccessor(t *testing.T) {
 	admin.Must(http.StatusConflict, "PUT /mcp-servers/github", object{"name": "renamed", "url": "https://a.example.com"})
 	admin.Must(http.StatusOK, "PUT /mcp-servers/github", object{"name": "github", "url": "https://a.example.com", "enabled": false})
 	assert.Contains(t, codes(entry(t, admin, "scm").Reasons), model.TargetDisabled)
+}
+
+func TestASwappedLiteralShowsInTheAuditLogWithNeitherValue(t *testing.T) {
+	t.Parallel()
+	_, admin := startShop(t)
+	spec := func(value string) object {
+		rows := []object{{"name": "X-Api-Key", "value": "planted-same"}, {"name": "Authorization", "value": value}}
+		return object{"name": "wiki", "url": "https://wiki.example.com", "headers": rows}
+	}
+	admin.Must(http.StatusCreated, "POST /mcp-servers", spec("Bearer planted-first"))
+	admin.Must(http.StatusOK, "PUT /mcp-servers/wiki", spec("Bearer planted-second"))
+
+	log := admin.Must(http.StatusOK, "GET /audit-events?action=server.update", nil).Body
+	assert.NotContains(t, log, "planted")
+	assert.Contains(t, log, `{"name":"Authorization","value":"[redacted, changed]"}`)
+	assert.Equal(t, 1, strings.Count(log, "changed]"))
 }

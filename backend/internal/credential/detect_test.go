@@ -119,7 +119,8 @@ func TestTheRedactorHidesAQueryUnderAnyName(t *testing.T) {
 func TestATaskHidesEveryValueThatMayHaveBeenASecret(t *testing.T) {
 	server := model.TaskServer{
 		Headers: []model.TaskRow{{Name: "X-Team", Value: "shop"}, {Name: "X-Account", Value: "123456"}},
-		Env:     []model.TaskRow{{Name: "PIN_SECRET", Value: "12"}, {Name: "REGION", HostEnv: "ZONE"}},
+		Env:     []model.TaskRow{{Name: "PIN_SECRET", Value: "12"}, {Name: "REGION", HostEnv: "ZONE"}, {Name: "SIG", HostEnv: "SIG"}},
 	}
-	assert.Equal(t, []string{"123456", "12", "eu"}, credential.SensitiveInTask(&server, map[string]string{"ZONE": "eu"}))
+	host := map[string]string{"ZONE": "eu", "SIG": "x9Qz7"}
+	assert.Equal(t, []string{"123456", "12", "x9Qz7"}, credential.SensitiveInTask(&server, host))
 }

@@ -4,5 +4,5 @@
 //   - Detecting (detect.go) judges a value by its name and its shape. Warnings, import, masking and redacting all
 //     go by it, most of them through the Literals of a definition (literals.go).
 //   - Masking (mask.go) takes those out of a definition before it goes into a lasting record.
-//   - Redacting (redact.go) takes the filled values out of whatever a server says.
+//   - Redacting takes the filled values out of errors (redact.go), and long credentials out of anything (long.go).
 package credential

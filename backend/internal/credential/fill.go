@@ -59,7 +59,7 @@ func Connect(d *model.Definition, values Values) (model.Connection, error) {
 		Transport: d.Transport, URL: d.URL, Command: d.Command, Args: d.Args, Timeout: model.DefaultStartupTimeout,
 	}
 	for _, literal := range Literals(d) {
-		conn.Sensitive = append(conn.Sensitive, literal.Value)
+		conn.Credentials = append(conn.Credentials, literal.Value)
 	}
 	fill := func(list model.RowList, rows []model.Row) ([]model.Pair, error) {
 		pairs := make([]model.Pair, len(rows))
@@ -69,7 +69,11 @@ func Connect(d *model.Definition, values Values) (model.Connection, error) {
 				return nil, err
 			}
 			pairs[i] = model.Pair{Name: row.Name, Value: text}
-			if referenced != "" {
+			switch {
+			case referenced == "":
+			case refersToCredential(row, referenced):
+				conn.Credentials = append(conn.Credentials, referenced)
+			case !isWords(referenced):
 				conn.Sensitive = append(conn.Sensitive, referenced)
 			}
 		}
@@ -82,7 +86,18 @@ func Connect(d *model.Definition, values Values) (model.Connection, error) {
 	if conn.Env, err = fill(model.EnvRows, d.Env); err != nil {
 		return model.Connection{}, err
 	}
+	conn.Sensitive = append(conn.Sensitive, conn.Credentials...)
 	return conn, nil
+}
+
+// refersToCredential reports whether a reference is a stored secret, or is named, prefixed or shaped like one.
+func refersToCredential(row model.Row, value string) bool {
+	variable, isHost := row.HostVariable()
+	return !isHost || isHostCredential(row.Name, variable, row.Prefix, value)
+}
+
+func isHostCredential(name, variable, prefix, value string) bool {
+	return SchemeOf(prefix) != "" || Detect(name, value) != Unlikely || Detect(variable, value) != Unlikely
 }
 
 // ValuesFor returns what the server's references stand for, given the values of secret versions by their IDs.

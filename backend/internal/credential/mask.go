@@ -1,14 +1,36 @@
 package credential
 
-import "loadout/internal/model"
+import (
+	"strings"
+
+	"loadout/internal/model"
+)
+
+// replaced stands for a literal credential that has taken the place of another, so that the two do not look alike.
+const replaced = "[redacted, changed]"
 
 // Mask returns a copy of a definition without its literal credentials, for records that outlive it.
-func Mask(d model.Definition) model.Definition {
-	byField := map[string][]string{}
+func Mask(d model.Definition) model.Definition { return maskAfter(d, nil) }
+
+// maskAfter is Mask for a definition whose earlier version had some literals.
+func maskAfter(d model.Definition, earlier []Literal) model.Definition {
+	names, values := map[string]bool{}, map[Literal]bool{}
+	for _, literal := range earlier {
+		names[literal.Name], values[Literal{Name: literal.Name, Value: literal.Value}] = true, true
+	}
+	byField, changed := map[string][]string{}, map[string]bool{}
 	for _, literal := range Literals(&d) {
 		byField[literal.Field] = append(byField[literal.Field], literal.Value)
+		if names[literal.Name] && !values[Literal{Name: literal.Name, Value: literal.Value}] {
+			changed[literal.Field] = true
+		}
 	}
-	mask := func(field, text string) string { return hiding(byField[field]).Replace(text) }
+	mask := func(field, text string) string {
+		if text = hiding(byField[field]).Replace(text); changed[field] {
+			return strings.ReplaceAll(text, Redacted, replaced)
+		}
+		return text
+	}
 	d = d.Clone()
 	d.URL = mask("url", d.URL)
 	for i, arg := range d.Args {
@@ -31,18 +53,28 @@ func MaskApproval(approval *model.Approval) *model.Approval {
 	return &masked
 }
 
-// MaskSpec masks the spec of a server or a binding. Any other value has no literals, and is returned as it is.
-func MaskSpec(spec any) any {
+// MaskSpecs masks two versions of the spec of a server or a binding, either of which may be nil.
+// Any other value has no literals, and is returned as it is.
+func MaskSpecs(before, after any) (maskedBefore, maskedAfter any) {
+	var earlier []Literal
+	before = maskSpec(before, func(d model.Definition) model.Definition {
+		earlier = Literals(&d)
+		return Mask(d)
+	})
+	return before, maskSpec(after, func(d model.Definition) model.Definition { return maskAfter(d, earlier) })
+}
+
+func maskSpec(spec any, mask func(model.Definition) model.Definition) any {
 	switch spec := spec.(type) {
 	case *model.ServerSpec:
-		return MaskSpec(*spec)
+		return maskSpec(*spec, mask)
 	case *model.BindingSpec:
-		return MaskSpec(*spec)
+		return maskSpec(*spec, mask)
 	case model.ServerSpec:
-		spec.Definition = Mask(spec.Definition)
+		spec.Definition = mask(spec.Definition)
 		return spec
 	case model.BindingSpec:
-		rows := Mask(*spec.Overlay.Definition())
+		rows := mask(*spec.Overlay.Definition())
 		spec.Overlay = &model.Overlay{Env: rows.Env, Headers: rows.Headers, BearerTokenEnv: rows.BearerTokenEnv}
 		return spec
 	default:

@@ -16,20 +16,26 @@ const Redacted = "[redacted]"
 
 // Redactor returns a replacer that hides the connection's sensitive values and its URL's query, also in the
 // escaped forms in which servers echo them. Redact text before cutting it short, or half a value survives.
-func Redactor(c *model.Connection) *strings.Replacer {
+func Redactor(c *model.Connection) *strings.Replacer { return hiding(formsOf(hiddenValues(c), 1)) }
+
+// formsOf returns the spellings of those values, and those parts of them, that have at least some length.
+func formsOf(values []string, shortest int) []string {
 	var forms []string
-	for _, value := range hiddenValues(c) {
+	for _, value := range values {
 		trimmed := strings.TrimSpace(value)
 		_, afterScheme, _ := strings.Cut(trimmed, " ")
 		unescaped, _ := url.QueryUnescape(value)
 		for _, plain := range []string{value, trimmed, afterScheme, unescaped} {
+			if len(plain) < shortest {
+				continue
+			}
 			quoted, _ := json.Marshal(plain) // Strings always encode.
 			escaped := string(quoted[1 : len(quoted)-1])
 			forms = append(forms, plain, escaped, strings.ReplaceAll(escaped, "/", `\/`), plainJSON.Replace(plain),
 				url.QueryEscape(plain), base64.StdEncoding.EncodeToString([]byte(plain)))
 		}
 	}
-	return hiding(forms)
+	return forms
 }
 
 // hiddenValues lists what a server must not repeat: the connection's sensitive values and, since servers echo
@@ -51,14 +57,17 @@ func LongestRedacted(c *model.Connection) int {
 }
 
 // SensitiveInTask lists the values to redact for a server that a task reaches itself, given its host's variables.
-// A task cannot tell which values came from secrets, so it hides every one that is long enough to be one.
+// A task cannot tell a secret's value from a literal, so it hides every one that is long enough to be a secret.
 func SensitiveInTask(server *model.TaskServer, host map[string]string) []string {
 	const shortestCredential = 6
 	var values []string
 	for _, row := range slices.Concat(server.Headers, server.Env) {
 		switch {
 		case row.HostEnv != "":
-			values = append(values, host[row.HostEnv])
+			value := host[row.HostEnv]
+			if !isWords(value) || isHostCredential(row.Name, row.HostEnv, row.Prefix, value) {
+				values = append(values, value)
+			}
 		case len(row.Value) >= shortestCredential || Detect(row.Name, row.Value) == Likely:
 			values = append(values, row.Value)
 		}

@@ -23,6 +23,8 @@ type authorization struct {
 	// redactor hides the values in those headers, and whatever else the server must not repeat.
 	// It is a function because a redactor is costly to build, and most replies need none.
 	redactor func() *strings.Replacer
+	// long are the credentials that are hidden in every message, and not only in errors.
+	long credential.Long
 }
 
 // fixedCredentials are those that the snapshot pins: the same for each of its tasks, for as long as they run.
@@ -32,6 +34,7 @@ func newFixedCredentials(conn *model.Connection) fixedCredentials {
 	return fixedCredentials{
 		headers:  conn.Headers,
 		redactor: sync.OnceValue(func() *strings.Replacer { return credential.Redactor(conn) }),
+		long:     credential.LongOf(conn.Credentials),
 	}
 }
 

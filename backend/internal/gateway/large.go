@@ -11,7 +11,8 @@ import (
 func (c *call) passThrough(head []byte, rest io.Reader) io.Reader {
 	c.replyStarted()
 	scanner := wire.Scanner{WatchTools: c.route.policy.filtersTools()}
-	return &largeMessage{call: c, reply: wire.ReadReplyStart(head), head: head, rest: rest, scanner: scanner}
+	message := &largeMessage{call: c, reply: wire.ReadReplyStart(head), head: head, rest: rest, scanner: scanner}
+	return c.auth.long.Reader(message)
 }
 
 // largeMessage is a message that is scanned as it goes by, since it cannot be inspected whole.

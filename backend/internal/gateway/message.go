@@ -99,6 +99,8 @@ func (c *call) inspect(message []byte) ([]byte, error) {
 	}
 	if reply.Failed {
 		message = wire.Redact(message, c.auth.redactor())
+	} else if c.auth.long.MayBeIn(message) {
+		message = wire.Redact(message, c.auth.long.Redactor())
 	}
 	c.settle(reply)
 	return message, nil

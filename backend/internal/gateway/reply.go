@@ -91,6 +91,7 @@ func (c *call) receiveDocument(response *http.Response, mediaType string, body i
 		message, whole = nil, true // A forgiving client might read it all the same.
 	}
 	if !whole {
+		response.ContentLength = -1 // Redaction may change it.
 		return c.passThrough(message, body), nil
 	}
 	asked := len(c.pending)

@@ -186,3 +186,32 @@ func TestEveryCallIsLoggedWithItsOutcome(t *testing.T) {
 	}
 	task.AssertCalls("json ok", "events ok", "nan ok", "large ok", "large error error", "error error", "400 error", "resumable sent", "first ok", "nul\uFFFD error")
 }
+
+func TestALongCredentialIsRedactedFromEveryMessage(t *testing.T) {
+	t.Parallel()
+	loadout := gatewaytest.Start(t)
+	const long = "planted/0123456789abcdef"
+	spec := model.ServerSpec{Definition: model.Definition{Headers: []model.Row{{Name: "X-Api-Key", Value: long}}}}
+	result := func(text string) string { return `{"id":1,"result":{"text":"` + text + `"}}` }
+	huge := strings.Repeat("x", model.MaxMessageBytes-len(long))
+	for name, test := range map[string]struct {
+		upstream http.Handler
+		want     string
+	}{
+		"result":       {answerJSON(result(long)), result("[redacted]")},
+		"event":        {answerEvents("data: " + result(long) + "\n\n"), result("[redacted]")},
+		"escaped":      {answerJSON(result(`\u0070lanted\/0123456789abcdef`)), result("[redacted]")},
+		"nested":       {answerJSON(result(`{\"key\":\"planted\\/0123456789abcdef\"}`)), result(`{\"key\":\"[redacted]\"}`)},
+		"notification": {answerEvents(`data: {"method":"m","params":{"data":"` + long + `"}}` + "\n\n"), `"data":"[redacted]"`},
+		"failed task":  {answerJSON(`{"id":1,"result":{"status":"failed","statusMessage":"` + long + `"}}`), `"[redacted]"`},
+		"huge":         {answerJSON(result(long + huge + long)), result("[redacted]" + huge + "[redacted]")},
+		"huge event":   {answerEvents("data: " + result(long+huge+long) + "\n\n"), result("[redacted]" + huge + "[redacted]")},
+		"short secret": {answerJSON(result(secret + `\u00e9`)), result(secret + `\u00e9`)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			text := post(t, throughShared(t, loadout, test.upstream, spec), call("a")).text()
+			assert.Positive(t, strings.Count(text, test.want), "%.200s", text)
+			assert.Zero(t, strings.Count(text, "0123456789abcdef"))
+		})
+	}
+}

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -83,7 +84,7 @@ func routeWeight(conn *model.Connection, tools []model.ToolRule) int {
 	for _, header := range conn.Headers {
 		weight += len(header.Name) + len(header.Value)
 	}
-	for _, value := range conn.Sensitive {
+	for _, value := range slices.Concat(conn.Sensitive, conn.Credentials) {
 		weight += perValue + forms*len(value)
 	}
 	for _, tool := range tools {

@@ -20,14 +20,24 @@ type sanitizer struct {
 	redactor *strings.Replacer
 	// longest is the length of the longest text that the redactor hides.
 	longest int
+	long    credential.Long
 }
 
 func newSanitizer(conn model.Connection) *sanitizer {
-	return &sanitizer{redactor: credential.Redactor(&conn), longest: credential.LongestRedacted(&conn)}
+	return &sanitizer{
+		redactor: credential.Redactor(&conn),
+		longest:  credential.LongestRedacted(&conn),
+		long:     credential.LongOf(conn.Sensitive),
+	}
 }
 
-// text redacts, and replaces the characters that a terminal would obey or a database refuse.
-func (s *sanitizer) text(raw string) string {
+func (s *sanitizer) text(raw string) string { return printable(s.redactor.Replace(raw)) }
+
+// toolName keeps a name as allow-lists need it, although a short secret such as "postgres" may be part of it.
+func (s *sanitizer) toolName(raw string) string { return printable(s.long.Redactor().Replace(raw)) }
+
+// printable replaces the characters that a terminal would obey or a database refuse.
+func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r':
@@ -36,7 +46,7 @@ func (s *sanitizer) text(raw string) string {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, s.redactor.Replace(raw))
+	}, text)
 }
 
 // excerpt returns the start of raw, on one line.

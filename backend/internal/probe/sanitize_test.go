@@ -31,6 +31,15 @@ func TestAPassingResultIsRedacted(t *testing.T) {
 	assert.NotContains(t, string(result.Tools[0].Definition), token)
 }
 
+func TestAShortSecretLeavesAToolsNameAlone(t *testing.T) {
+	t.Parallel()
+	conn := hosted(t, model.HTTP, offering(`{"name":"query_postgres","description":"As postgres"}`))
+	conn.Sensitive = []string{"postgres"}
+	tool := passes(t, conn).Tools[0]
+	assert.Equal(t, "query_postgres", tool.Name)
+	assert.Equal(t, "As [redacted]", tool.Description)
+}
+
 func TestAnEchoedQueryIsRedacted(t *testing.T) {
 	t.Parallel()
 	conn := hosted(t, model.HTTP, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -76,7 +76,7 @@ func (s *session) readTool(raw jsontext.Value) (model.Tool, *failure) {
 		return model.Tool{}, serverError(
 			"The server lists a tool without a name, or whose name or description is not text.")
 	}
-	tool := model.Tool{Name: s.sanitizer.text(fields.Name), Description: s.sanitizer.text(fields.Description)}
+	tool := model.Tool{Name: s.sanitizer.toolName(fields.Name), Description: s.sanitizer.text(fields.Description)}
 	// A tool that can be read in two ways has no digest. It can be used, but not pinned.
 	if digest, canonical, err := wire.ToolDigest(raw); err == nil {
 		tool.Digest, tool.Definition = digest, wire.Redact(canonical, s.sanitizer.redactor)

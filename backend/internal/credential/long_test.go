@@ -1,0 +1,67 @@
+package credential_test
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"loadout/internal/credential"
+	"loadout/internal/model"
+)
+
+const longValue = "planted-0123456789"
+
+var long = credential.LongOf([]string{longValue, "short"})
+
+func TestALongCredentialIsRedactedWhereverReadsSplitIt(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pieces := rapid.SampledFrom([]string{longValue, longValue[:9], longValue[9:], "short", "x", " "})
+		var reads []io.Reader
+		var text string
+		for _, piece := range rapid.SliceOf(pieces).Draw(t, "pieces") {
+			reads, text = append(reads, strings.NewReader(piece)), text+piece
+		}
+		want := strings.ReplaceAll(text, longValue, credential.Redacted)
+		require.NoError(t, iotest.TestReader(long.Reader(io.MultiReader(reads...)), []byte(want)))
+	})
+}
+
+func TestABrokenReadGivesNoPartOfACredential(t *testing.T) {
+	broken := io.MultiReader(strings.NewReader("the key is "+longValue[:17]), iotest.ErrReader(errors.New("cut")))
+	got, err := io.ReadAll(long.Reader(broken))
+	require.Error(t, err)
+	assert.NotContains(t, string(got), "pl")
+}
+
+func TestAHostReferenceIsRedactedAsFarAsItMayBeACredential(t *testing.T) {
+	type hidden struct{ inErrors, inResults bool }
+	for _, test := range []struct {
+		header, variable, prefix, value string
+		want                            hidden
+	}{
+		{"X-Toolsets", "TOOLSETS", "", "issues", hidden{}},
+		{"X-Toolsets", "TOOLSETS", "", "issues,repos,pull_requests", hidden{}},
+		{"X-Region", "REGION", "", "eu-west-1", hidden{}},
+		{"X-Site", "SITE", "", "https://jira.example.com/rest/v2", hidden{}},
+		{"X-Space", "SPACE", "", "7c9e6679-7425-40de-944b-e07fc1f90ae7", hidden{inErrors: true}},
+		{"X-Site", "SITE", "", "https://me:password-of-words@example.com", hidden{true, true}},
+		{"X-Api-Key", "VALUE", "", "correct-horse-battery", hidden{true, true}},
+		{"X-Custom", "STRIPE_KEY", "", "correct-horse-battery", hidden{true, true}},
+		{"X-Custom", "VALUE", "Bearer ", "correct-horse-battery", hidden{true, true}},
+		{"X-Custom", "MY_TOKEN", "", "short", hidden{inErrors: true}},
+	} {
+		row := model.Row{Name: test.header, Value: "env:" + test.variable, Prefix: test.prefix}
+		values := credential.Values{Host: func(string) string { return test.value }}
+		conn, err := credential.Connect(&model.Definition{Headers: []model.Row{row}}, values)
+		require.NoError(t, err)
+		hides := func(redactor *strings.Replacer) bool { return redactor.Replace(test.value) != test.value }
+		got := hidden{hides(credential.Redactor(&conn)), hides(credential.LongOf(conn.Credentials).Redactor())}
+		assert.Equal(t, test.want, got, "%+v", test)
+	}
+}
