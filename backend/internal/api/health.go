@@ -9,9 +9,9 @@ import (
 // operatorRoutes lists the routes outside BasePath, for load balancers and Prometheus.
 func (a *api) operatorRoutes() []route {
 	return []route{
-		get("/healthz", a.getHealth).openTo(public),
-		get("/readyz", a.getReplicaReadiness).openTo(public),
-		get("/metrics", a.getMetrics).withStatus(http.StatusOK),
+		get("/healthz", a.getHealth).openTo(public).withForeignQuery(),
+		get("/readyz", a.getReplicaReadiness).openTo(public).withForeignQuery(),
+		get("/metrics", a.getMetrics).withStatus(http.StatusOK).withForeignQuery(),
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,21 +27,27 @@ func (r *request) checkURL() error {
 		// An empty name would make a route reach the scope above its own.
 		return model.Errorf(model.KindNotFound, "no_route", "A name in the path is empty.")
 	}
-	if r.Request.Method == http.MethodGet {
+	if len(r.query) == 0 || r.route.foreignQuery {
 		return nil
 	}
-	// A misspelled dryRun must not turn a trial into a change.
+	// A misspelled filter must not widen a list, nor a misspelled dryRun turn a trial into a change.
 	var faults model.Faults
-	for name, values := range r.query {
+	for _, name := range slices.Sorted(maps.Keys(r.query)) {
+		values, isDryRun := r.query[name], name == "dryRun" && r.route.dryRun != dryRunRefused
 		switch {
-		case name == "dryRun" && r.route.dryRun != dryRunRefused:
+		case !isDryRun && !r.route.takesParameter(name):
+			faults.Addf(name, "is not a query parameter of this route")
+		case len(values) > 1:
+			faults.Addf(name, "may be given only once")
+		case isDryRun:
 			var err error
 			if r.options.DryRun, err = strconv.ParseBool(values[0]); err != nil {
 				faults.Addf(name, "must be true or false")
 			}
-		case !r.route.takesParameter(name):
-			faults.Addf(name, "is not a query parameter of this route")
 		}
+	}
+	if len(faults) > 0 && r.Request.Method == http.MethodGet {
+		return malformed("%.100q %s. See /openapi.json.", faults[0].Field, faults[0].Message)
 	}
 	return faults.Err()
 }
@@ -61,8 +68,8 @@ func (r *request) parseQuery() bool {
 
 func (rt *route) takesParameter(name string) bool {
 	for _, query := range rt.query {
-		for field := range query.Fields() {
-			if field.Tag.Get("form") == name {
+		for _, field := range reflect.VisibleFields(query) {
+			if tag := field.Tag.Get("form"); tag != "" && tag == name {
 				return true
 			}
 		}

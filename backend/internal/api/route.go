@@ -19,6 +19,8 @@ type route struct {
 	body, reply reflect.Type
 	// query lists the structs that the query's parameters are read into.
 	query []reflect.Type
+	// foreignQuery says that other programs build the query, and may add parameters of their own.
+	foreignQuery bool
 
 	handle func(*request) (reply any, err error)
 	// location, if set, returns the path at which what the route created can be read.
@@ -156,6 +158,11 @@ func (rt route) openTo(who audience) route {
 
 func (rt route) withStatus(status int) route {
 	rt.status = status
+	return rt
+}
+
+func (rt route) withForeignQuery() route {
+	rt.foreignQuery = true
 	return rt
 }
 

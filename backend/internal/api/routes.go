@@ -32,7 +32,8 @@ func (a *api) signInRoutes() []route {
 		withBody(http.MethodPost, "/auth/setup", a.setUp).openTo(public),
 		withBody(http.MethodPost, "/auth/login", a.login).openTo(public),
 		withQuery(http.MethodGet, ssoPath+"/start", a.startSSO).openTo(public).withStatus(http.StatusFound),
-		withQuery(http.MethodGet, ssoPath+"/callback", a.finishSSO).openTo(public).withStatus(http.StatusFound),
+		withQuery(http.MethodGet, ssoPath+"/callback", a.finishSSO).openTo(public).withStatus(http.StatusFound).
+			withForeignQuery(),
 		plain(http.MethodPost, "/auth/logout", a.logout),
 		get("/me", a.getMe),
 		withBody(http.MethodPut, "/me/password", a.changePassword),
