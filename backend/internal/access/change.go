@@ -66,13 +66,18 @@ func (s *Service) change(ctx context.Context, mode store.Mode, caller *Caller, c
 	if state.failure != nil || state.transaction == nil {
 		return state.failure
 	}
-	return commit(state.transaction, caller.Request)
+	return s.commit(ctx, state.transaction, caller.Actor())
 }
 
 // commit leaves a dry run, and a change that changed nothing, to be rolled back.
-func commit(transaction *store.Transaction, request Request) error {
-	if request.DryRun || transaction.Tx.Writes() == 0 {
+func (s *Service) commit(ctx context.Context, transaction *store.Transaction, actor Actor) error {
+	if actor.Request.DryRun || transaction.Tx.Writes() == 0 {
 		return nil
+	}
+	// This waits for the end, so that a change can swap one grant for another.
+	op := &Operation{Tx: transaction.Tx, actor: actor.Name}
+	if err := op.run(actor.Request, func(op *Operation) error { return s.revokeUnauthorized(ctx, op) }); err != nil {
+		return err
 	}
 	return transaction.Commit()
 }
@@ -168,5 +173,5 @@ func (s *Service) ChangeAs(ctx context.Context, actor Actor, mode store.Mode, ap
 	if err := op.run(actor.Request, apply); err != nil {
 		return err
 	}
-	return commit(transaction, actor.Request)
+	return s.commit(ctx, transaction, actor)
 }

@@ -37,6 +37,40 @@ func (op *Operation) FinishTasks(status model.TaskStatus, tasks ...*model.Task) 
 	return finished, err
 }
 
+// revokeUnauthorized revokes the tasks whose users the change has left unable to launch where those run.
+// Their tokens would be refused anyway, but only until someone gave the permission again.
+func (s *Service) revokeUnauthorized(ctx context.Context, op *Operation) error {
+	tasks, err := op.ActiveTasksOfTouchedUsers()
+	if err != nil {
+		return err
+	}
+	var unauthorized []*model.Task
+	members := map[string]Member{}
+	for _, task := range tasks {
+		member, known := members[task.User]
+		if !known {
+			if member, err = s.Member(ctx, op.Reader, task.User); err != nil && !model.IsKind(err, model.KindNotFound) {
+				return err
+			}
+			members[task.User] = member
+		}
+		if !member.MayRun(task) {
+			unauthorized = append(unauthorized, task)
+		}
+	}
+	if len(unauthorized) == 0 {
+		op.Unchanged()
+		return nil
+	}
+	_, err = op.FinishTasks(model.Revoked, unauthorized...)
+	return err
+}
+
+// MayRun reports whether the member is the task's user, and may still launch where it runs. A zero Member may not.
+func (m *Member) MayRun(task *model.Task) bool {
+	return m.User != nil && m.User.ID == task.UserID && m.Can(model.CreateTasks, task.Place())
+}
+
 // FinishInBatch finishes an active task with its event, in one commit with others, for an actor who has been allowed
 // to. It returns nil if a batch cannot do that, and the task then takes an operation.
 func (s *Service) FinishInBatch(

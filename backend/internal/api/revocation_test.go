@@ -2,9 +2,11 @@ package api_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"loadout/internal/model"
 	"loadout/internal/servertest"
@@ -67,6 +69,65 @@ func TestRevocationStaysWithinReachAndRefusesTypos(t *testing.T) {
 	admin.Must(http.StatusUnprocessableEntity, "POST /task-revocations", object{"project": "shop", "secret": "tokne"})
 	admin.Must(http.StatusOK, "PUT "+token, object{"value": "never used"})
 	admin.Must(http.StatusOK, "POST /task-revocations", object{"project": "shop", "secret": "token"})
+}
+
+func TestARevocationWithoutAProjectMustNameSomething(t *testing.T) {
+	t.Parallel()
+	s, admin := startShop(t)
+	admin.Must(http.StatusOK, "PUT "+token, object{"value": "never used"})
+	admin.Must(http.StatusCreated, "POST /mcp-servers", object{"name": "Wiki", "url": "https://wiki.example.com"})
+	admin.Must(http.StatusCreated, "POST /projects", object{"name": "blog"})
+	blogger := s.Member("project-admin", model.Place{Project: "blog"})
+
+	for _, route := range []string{"POST /task-revocations", "POST /task-revocations?dryRun=true"} {
+		for _, field := range []string{"secret", "server"} {
+			assert.Equal(t, []string{field}, badFields(admin.Must(http.StatusUnprocessableEntity, route, object{field: "tokk"})))
+		}
+		admin.Must(http.StatusOK, route, object{"secret": "token"})
+		blogger.Must(http.StatusOK, route, object{"server": "wiki"})
+		blogger.Must(http.StatusUnprocessableEntity, route, object{"secret": "token"})
+	}
+}
+
+func TestATaskIsRevokedForGoodWhenItsUserMayNoLongerLaunch(t *testing.T) {
+	t.Parallel()
+	for _, loss := range []struct {
+		route string
+		body  object
+	}{
+		{"DELETE /grants/GRANT", nil},
+		{"PUT /grants/GRANT", object{"team": "crew", "role": "viewer", "project": "shop"}},
+		{"PUT /grants/GRANT", object{"team": "crew", "role": "runner", "project": "blog"}},
+		{"PUT /teams/crew", object{"name": "crew"}},
+		{"DELETE /teams/crew", nil},
+		{"PUT /roles/runner", object{"name": "runner", "permissions": []string{"projects:view"}}},
+	} {
+		t.Run(loss.route, func(t *testing.T) {
+			s, admin := startShop(t)
+			admin.Must(http.StatusCreated, "POST /projects", object{"name": "blog"})
+			user, covered := s.Member("developer", model.Place{Project: "blog"}), s.Member("developer", inShopEnv)
+			admin.Must(http.StatusCreated, "POST /roles", object{"name": "runner", "permissions": []string{"tasks:create"}})
+			admin.Must(http.StatusCreated, "POST /teams", object{"name": "crew", "members": []string{user.Email, covered.Email}})
+			grant := servertest.As[model.Grant](admin.Must(http.StatusCreated, "POST /grants",
+				object{"team": "crew", "role": "runner", "project": "shop"}))
+			lost, kept := user.Launch("shop", asClaude), []model.Task{user.Launch("blog", asClaude), covered.Launch("shop", asClaude)}
+
+			route := strings.Replace(loss.route, "GRANT", grant.ID, 1)
+			require.Less(t, admin.Do(route+"?dryRun=true", loss.body).Status, 300)
+			config(s, lost)
+			require.Less(t, admin.Do(route, loss.body).Status, 300)
+			admin.Must(http.StatusCreated, "POST /grants", object{"user": user.Email, "role": "developer", "project": "shop"})
+
+			s.With(lost.Token).Must(http.StatusUnauthorized, "GET /tasks/self/config", nil)
+			assert.Equal(t, model.Revoked, servertest.Get[model.Task](admin, "/tasks/"+lost.ID).Status)
+			events := items[model.AuditEvent](admin, "/audit-events?action=task.revoke")
+			require.Len(t, events, 1)
+			assert.Equal(t, admin.Email, events[0].Actor)
+			for _, task := range kept {
+				config(s, task)
+			}
+		})
+	}
 }
 
 func TestALaunchersTasksGoWithIt(t *testing.T) {

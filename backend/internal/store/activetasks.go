@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -40,6 +42,28 @@ func (r Reader) ActiveTasks(ctx context.Context, in model.PlaceSet, choice model
 	return allTasks(whereWithin(db, in).Order("id DESC"))
 }
 
+// ActiveTasksOfTouchedUsers returns the active tasks of everyone whose account, grants, teams or roles the transaction
+// may have changed.
+func (tx *Tx) ActiveTasksOfTouchedUsers() (tasks []*model.Task, err error) {
+	if tx.touched[RolesTopic] {
+		return allTasks(tx.activeTasks(tx.ctx, model.Installation, false))
+	}
+	var emails []string
+	for topic := range tx.touched {
+		if email, ok := strings.CutPrefix(string(topic), string(UserTopic(""))); ok {
+			emails = append(emails, email)
+		}
+	}
+	for chunk := range slices.Chunk(emails, idsPerStatement) {
+		found, err := allTasks(tx.activeTasks(tx.ctx, model.Installation, true).Where("user_email IN ?", chunk))
+		if err != nil {
+			return nil, err
+		}
+		tasks = append(tasks, found...)
+	}
+	return tasks, nil
+}
+
 // CountActiveTasks counts the active tasks of a project or an environment.
 func (r Reader) CountActiveTasks(ctx context.Context, place model.Place) (int, error) {
 	var count int64
@@ -56,4 +80,18 @@ func (r Reader) WasLaunched(ctx context.Context, choice model.Revocation) (bool,
 		kind, name = secretUse, choice.Secret
 	}
 	return exists[snapshotUse](r.query(ctx).Where("kind = ? AND name = ?", kind, model.Fold(name)))
+}
+
+// IsConfigured reports whether the platform, or the project of one of some places, has the server, ref or secret that a
+// revocation names.
+func (r Reader) IsConfigured(ctx context.Context, in model.PlaceSet, choice model.Revocation) (bool, error) {
+	in.Places = append(mapped(in.Places, model.Place.WholeProject), model.Installation)
+	if choice.Secret != "" {
+		return exists[secretRow](whereWithin(r.query(ctx), in).Where("lower(name) = ?", model.Fold(choice.Secret)))
+	}
+	name := model.Fold(choice.Server)
+	if found, err := exists[serverRow](whereWithin(r.query(ctx), in).Where("name = ?", name)); found || err != nil {
+		return found, err
+	}
+	return exists[mentionRow](whereWithin(r.query(ctx), in).Where("mentioned = ?", name))
 }

@@ -163,7 +163,7 @@ func (s *Service) requireMayLaunch(ctx context.Context, task *model.Task) error 
 	if err != nil && !model.IsKind(err, model.KindNotFound) {
 		return err
 	}
-	if err != nil || member.User.ID != task.UserID || !member.Can(model.CreateTasks, task.Place()) {
+	if !member.MayRun(task) {
 		return errBadToken
 	}
 	return nil

@@ -58,7 +58,7 @@ func (s *Service) PreviewRevocation(
 func (s *Service) chosenTasks(
 	ctx context.Context, caller *access.Caller, choice model.Revocation,
 ) ([]*model.Task, error) {
-	if err := s.checkRevocation(ctx, caller.Data, &choice); err != nil {
+	if err := s.checkRevocation(ctx, caller, &choice); err != nil {
 		return nil, err
 	}
 	return caller.Data.ActiveTasks(ctx, caller.PlacesWith(model.RevokeAnyTask), choice)
@@ -82,7 +82,8 @@ func describeRevoked(
 }
 
 // checkRevocation refuses a misspelled name, which would otherwise revoke nothing and look like success.
-func (s *Service) checkRevocation(ctx context.Context, data store.Reader, choice *model.Revocation) error {
+func (s *Service) checkRevocation(ctx context.Context, caller *access.Caller, choice *model.Revocation) error {
+	data := caller.Data
 	if err := choice.Validate().Err(); err != nil {
 		return err
 	}
@@ -96,17 +97,23 @@ func (s *Service) checkRevocation(ctx context.Context, data store.Reader, choice
 		}
 		return err
 	}
-	// Without a project there is no telling whether an unused name exists somewhere.
-	if choice.Project == "" || isKnown(c, choice) {
-		return nil
+	known, lacking := false, "the project has no"
+	if choice.Project != "" {
+		known = isKnown(c, choice)
+	} else {
+		lacking = "none of your projects has a"
+		known, err = data.IsConfigured(ctx, caller.PlacesWith(model.RevokeAnyTask), *choice)
+	}
+	if known || err != nil {
+		return err
 	}
 	if used, err := data.WasLaunched(ctx, *choice); used || err != nil {
 		return err
 	}
 	if choice.Server != "" {
-		return model.Invalid("server", "the project has no server or ref %q, and no task had one", choice.Server)
+		return model.Invalid("server", "%s server or ref %q, and no task had one", lacking, choice.Server)
 	}
-	return model.Invalid("secret", "the project has no secret %q, and no task had one", choice.Secret)
+	return model.Invalid("secret", "%s secret %q, and no task had one", lacking, choice.Secret)
 }
 
 // isKnown reports whether the project knows the revocation's server or secret.
