@@ -11,10 +11,14 @@ import (
 // passwordCost is OWASP's recommendation for argon2id. Each hash holds its own cost, so this can rise.
 var passwordCost = &argon2id.Params{Memory: 19 * 1024, Iterations: 2, Parallelism: 1, SaltLength: 16, KeyLength: 32}
 
+const parallelHashes = 2
+
 // passwordHasher bounds the memory that hashing takes, however many people sign in at once.
 type passwordHasher struct{ slots *semaphore.Weighted }
 
-func newPasswordHasher() *passwordHasher { return &passwordHasher{semaphore.NewWeighted(2)} }
+func newPasswordHasher() *passwordHasher {
+	return &passwordHasher{semaphore.NewWeighted(parallelHashes)}
+}
 
 // hash returns a PHC string, or "" for no password.
 func (h *passwordHasher) hash(ctx context.Context, password string) (string, error) {

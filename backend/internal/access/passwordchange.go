@@ -8,12 +8,14 @@ import (
 )
 
 // ChangePassword replaces the caller's password, and ends their other sign-ins.
-func (s *Service) ChangePassword(
-	ctx context.Context, caller *Caller, input model.PasswordChange, address string,
-) error {
+func (s *Service) ChangePassword(ctx context.Context, caller *Caller, input model.PasswordChange) error {
 	var faults model.Faults
 	faults.Password("password", input.Password)
-	_, err := s.checkPassword(ctx, caller.User.Email, input.CurrentPassword, address)
+	account, err := s.store.AccountByEmail(ctx, caller.User.Email)
+	if err != nil {
+		return err
+	}
+	err = s.checkPassword(ctx, account, input.CurrentPassword, ownLimit(caller.User.ID))
 	if model.IsKind(err, model.KindUnauthenticated) {
 		faults.Addf("currentPassword", "is not your current password")
 	} else if err != nil {

@@ -2,6 +2,10 @@ package access
 
 import (
 	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"encoding/hex"
+	"strings"
 	"time"
 
 	"loadout/internal/model"
@@ -13,22 +17,47 @@ const SessionTTL = 7 * 24 * time.Hour
 
 var errBadLogin = model.Errorf(model.KindUnauthenticated, "bad_login", "The email or the password is wrong.")
 
-// Login checks a password and returns the secret of a new sign-in. address is the client's, for the rate limit.
-func (s *Service) Login(ctx context.Context, request Request, login model.Login, address string) (string, error) {
+// Client is where a password comes from, which decides whose wrong ones can lock it out.
+type Client struct {
+	Address string
+	// Device is what an earlier sign-in gave to that browser, if anything.
+	Device string
+}
+
+// Login checks a password. It returns the secret of a new sign-in, and a Device for the client's later ones.
+func (s *Service) Login(
+	ctx context.Context, request Request, login model.Login, client Client,
+) (secret, device string, err error) {
 	email := model.NormalEmail(login.Email)
 	if !model.IsText(email) || len(login.Password) > model.MaxPasswordBytes {
-		return "", errBadLogin
+		return "", "", errBadLogin
 	}
-	account, err := s.checkPassword(ctx, email, login.Password, address)
+	account, err := s.store.AccountByEmail(ctx, email)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	return s.signIn(ctx, request, &account.User, func(current *store.Account) error {
+	limits := strangerLimits(email, client.Address)
+	id, _, _ := strings.Cut(client.Device, ".")
+	if account != nil && hmac.Equal([]byte(client.Device), []byte(s.device(account, id))) {
+		limits = ownLimit(client.Device)
+	} else {
+		id = rand.Text()
+	}
+	if err := s.checkPassword(ctx, account, login.Password, limits); err != nil {
+		return "", "", err
+	}
+	secret, err = s.signIn(ctx, request, &account.User, func(current *store.Account) error {
 		if current == nil || current.IsDisabled() || current.PasswordHash != account.PasswordHash {
 			return errBadLogin
 		}
 		return nil
 	})
+	return secret, s.device(account, id), err
+}
+
+// device returns the proof that a browser once knew an account's present password. It opens nothing.
+func (s *Service) device(account *store.Account, id string) string {
+	return id + "." + hex.EncodeToString(s.store.Derive("device/"+model.DigestOf(account.PasswordHash, id)))
 }
 
 // signIn starts a session for a user who has proved who they are. Their account may have been changed or deleted since,
@@ -50,29 +79,17 @@ func (s *Service) signIn(
 	return secret, err
 }
 
-func (s *Service) checkPassword(ctx context.Context, email, password, address string) (*store.Account, error) {
-	forgive, err := s.throttle.attempt(email, address)
-	if err != nil {
-		return nil, err
-	}
-	account, err := s.store.AccountByEmail(ctx, email)
-	if err != nil {
-		forgive()
-		return nil, err
-	}
+// checkPassword fails for an account that is nil, and takes as long over it.
+func (s *Service) checkPassword(ctx context.Context, account *store.Account, password string, limits []limit) error {
 	hash := ""
 	if account != nil && !account.IsDisabled() {
 		hash = account.PasswordHash
 	}
-	ok, err := s.passwords.matches(ctx, password, hash)
-	if err != nil {
-		return nil, err
+	ok, err := s.throttle.attempt(ctx, limits, func() (bool, error) { return s.passwords.matches(ctx, password, hash) })
+	if !ok && err == nil {
+		return errBadLogin
 	}
-	if !ok {
-		return nil, errBadLogin
-	}
-	forgive()
-	return account, nil
+	return err
 }
 
 func (op *Operation) startSession(user *model.User) (string, error) {

@@ -1,58 +1,88 @@
 package access
 
 import (
+	"context"
 	"sync"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"loadout/internal/model"
 )
 
+// limit is an allowance of wrong passwords, of which one is restored every so often.
+type limit struct {
+	key   string
+	burst int
+	every time.Duration
+}
+
+// strangerLimits are those of a client of which only the address is known.
+// The first is the tight one, so that a stranger elsewhere cannot easily lock a person out.
+func strangerLimits(email, address string) []limit {
+	return []limit{
+		{model.DigestOf(email, address), 10, time.Minute},
+		{model.DigestOf(email, ""), 100, 10 * time.Second},
+		{model.DigestOf("", address), 100, time.Second},
+	}
+}
+
+// ownLimit is that of a client that has proved itself before. Nobody else can use it up.
+func ownLimit(client string) []limit { return []limit{{client, 10, time.Minute}} }
+
+var errThrottled = model.Errorf(model.KindRateLimited, "rate_limited",
+	"There have been too many failed attempts. Wait a minute and try again.")
+
 // throttle limits failed password attempts on this replica.
 type throttle struct {
+	// checks bounds the attempts whose outcome is not counted yet, so that parallel guesses cannot outrun a limit.
+	checks   *semaphore.Weighted
 	mu       sync.Mutex
 	limiters *simplelru.LRU[string, *rate.Limiter]
 }
 
 func newThrottle() *throttle {
 	limiters, _ := simplelru.NewLRU[string, *rate.Limiter](65536, nil) // The size is positive.
-	return &throttle{limiters: limiters}
+	return &throttle{checks: semaphore.NewWeighted(parallelHashes), limiters: limiters}
 }
 
-// attempt counts an attempt as failed until forgive is called, so that parallel guesses cannot outrun the limit.
-func (t *throttle) attempt(email, address string) (forgive func(), err error) {
+// attempt runs a check unless one of the limits is used up, and counts it against them all if it fails.
+func (t *throttle) attempt(ctx context.Context, limits []limit, check func() (bool, error)) (ok bool, err error) {
+	if err := t.checks.Acquire(ctx, 1); err != nil {
+		return false, err
+	}
+	defer t.checks.Release(1)
+	if t.exhausted(limits) {
+		return false, errThrottled
+	}
+	if ok, err = check(); !ok && err == nil {
+		t.count(limits)
+	}
+	return ok, err
+}
+
+func (t *throttle) exhausted(limits []limit) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	now := time.Now()
-	var taken []*rate.Reservation
-	forgive = func() {
-		for _, reservation := range taken {
-			reservation.CancelAt(now)
+	for _, limit := range limits {
+		if limiter, ok := t.limiters.Get(limit.key); ok && limiter.Tokens() < 1 {
+			return true
 		}
 	}
-	// The first limit is the tight one, so that a stranger elsewhere cannot easily lock a person out.
-	for _, limit := range []struct {
-		key   string
-		burst int
-		every time.Duration
-	}{
-		{model.DigestOf(email, address), 10, time.Minute},
-		{model.DigestOf(email, ""), 100, 10 * time.Second},
-		{model.DigestOf("", address), 100, time.Second},
-	} {
+	return false
+}
+
+func (t *throttle) count(limits []limit) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, limit := range limits {
 		limiter, ok := t.limiters.Get(limit.key)
 		if !ok {
 			limiter = rate.NewLimiter(rate.Every(limit.every), limit.burst)
 			t.limiters.Add(limit.key, limiter)
 		}
-		reservation := limiter.ReserveN(now, 1)
-		if taken = append(taken, reservation); reservation.DelayFrom(now) > 0 {
-			forgive()
-			return nil, model.Errorf(model.KindRateLimited, "rate_limited",
-				"There have been too many failed attempts. Wait a minute and try again.")
-		}
+		limiter.Reserve() // Unlike Allow, it can run up a debt.
 	}
-	return forgive, nil
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -58,6 +60,42 @@ func TestGuessingIsRateLimited(t *testing.T) {
 	}
 	s.With("").Must(http.StatusTooManyRequests, "POST /auth/login", model.Login{Email: servertest.AdminEmail, Password: servertest.AdminPassword})
 	s.With("").Must(http.StatusUnauthorized, "POST /auth/login", model.Login{Email: "other@example.com", Password: "guess"})
+}
+
+func TestCorrectPasswordsNeverLockAnAccount(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t)
+	var signIns sync.WaitGroup
+	for range 20 {
+		signIns.Go(func() {
+			reply, err := s.With("").Try("POST /auth/login", model.Login{Email: servertest.AdminEmail, Password: servertest.AdminPassword})
+			if assert.NoError(t, err) {
+				assert.Equal(t, http.StatusOK, reply.Status)
+			}
+		})
+	}
+	signIns.Wait()
+}
+
+func TestOthersCannotLockOutABrowserThatHasSignedIn(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t)
+	const route = "POST /auth/login"
+	right := model.Login{Email: servertest.AdminEmail, Password: servertest.AdminPassword}
+	wrong := model.Login{Email: servertest.AdminEmail, Password: "guess"}
+	cookies := s.With("").Must(http.StatusOK, route, right).Header.Values("Set-Cookie")
+	device, _, _ := strings.Cut(cookies[len(cookies)-1], ";")
+	for range 10 {
+		s.With("").Must(http.StatusUnauthorized, route, wrong)
+	}
+	s.With("").Must(http.StatusTooManyRequests, route, right, "Cookie", device+"0")
+	s.With("").Must(http.StatusOK, route, right, "Cookie", device)
+	s.With("").Must(http.StatusUnauthorized, "GET /me", nil, "Cookie", device)
+
+	for range 10 {
+		s.With("").Must(http.StatusUnauthorized, route, wrong, "Cookie", device)
+	}
+	s.With("").Must(http.StatusTooManyRequests, route, right, "Cookie", device)
 }
 
 func newToken(c *client, spec object) model.Token {

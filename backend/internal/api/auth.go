@@ -9,6 +9,12 @@ import (
 	"loadout/internal/model"
 )
 
+const (
+	// deviceCookie outlasts the sign-in, so that others' wrong passwords cannot lock this browser out.
+	deviceCookie = "loadout_device"
+	deviceTTL    = 365 * 24 * time.Hour
+)
+
 // @ID getSignInOptions
 // @Summary Learn how to sign in
 // @Description Says whether the first admin still has to be created, and whether single sign-on is offered.
@@ -52,11 +58,15 @@ func (a *api) setUp(r *request, body *model.Setup) (model.Me, error) {
 // @x-public true
 // @Router /auth/login [post]
 func (a *api) login(r *request, body *model.Login) (model.Me, error) {
-	secret, err := a.Access.Login(r.ctx, r.options, *body, r.ClientIP())
+	client := access.Client{Address: r.ClientIP()}
+	client.Device, _ = r.Cookie(deviceCookie) // A new browser has none.
+	secret, device, err := a.Access.Login(r.ctx, r.options, *body, client)
 	if err != nil {
 		return model.Me{}, err
 	}
-	return a.signIn(r, secret)
+	me, err := a.signIn(r, secret)
+	a.setCookie(r, deviceCookie, BasePath+"/auth/login", device, deviceTTL)
+	return me, err
 }
 
 // @ID logout
@@ -91,7 +101,7 @@ func (a *api) getMe(r *request) (model.Me, error) {
 // @x-dry-run false
 // @Router /me/password [put]
 func (a *api) changePassword(r *request, body *model.PasswordChange) (none, error) {
-	return none{}, a.Access.ChangePassword(r.ctx, r.caller, *body, r.ClientIP())
+	return none{}, a.Access.ChangePassword(r.ctx, r.caller, *body)
 }
 
 func (a *api) signIn(r *request, secret string) (model.Me, error) {
