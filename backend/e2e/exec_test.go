@@ -157,7 +157,7 @@ func TestExecPutsNoSecretInACommandLine(t *testing.T) {
 		task, container := project.container(model.LaunchRequest{Agent: agent, Refs: model.Refs{Required: project.refs}})
 		// The stand-in shows its own command line, that of exec, and that of the stdio server.
 		standIn := filepath.Join(t.TempDir(), string(agent))
-		script := "#!/bin/sh\ncat /proc/$$/cmdline /proc/$PPID/cmdline\n" + `/proc/$PPID/exe stdio "$LOADOUT_TASK_DIR/stdio/local.json"`
+		script := "#!/bin/sh\ncat /proc/$$/cmdline /proc/$PPID/cmdline\n" + servertest.Binary(t) + ` stdio "$LOADOUT_TASK_DIR/stdio/local.json"`
 		require.NoError(t, os.WriteFile(standIn, []byte(script), 0o700))
 
 		result := container.loadout(0, "exec", "--approve-tools", "--", standIn)
@@ -165,6 +165,15 @@ func TestExecPutsNoSecretInACommandLine(t *testing.T) {
 		assert.NotContains(t, result.stdout+result.stderr, planted, agent)
 		assert.NotContains(t, result.stdout+result.stderr, task.Token, agent)
 	}
+}
+
+func TestACommandCannotReadTheTokenOfExec(t *testing.T) {
+	project := newExecProject(t, servertest.StartProcess(t))
+	// Root can open the file, and anyone else is refused.
+	result := project.desk("MINE=kept").loadout(0, project.exec(`cat /proc/$PPID/environ 2>&1; true`)...)
+	assert.Regexp(t, "MINE=kept|Permission denied", result.stdout)
+	assert.NotContains(t, result.stdout, "ldo_")
+	assert.NotContains(t, result.stderr, "may be able to read")
 }
 
 func TestStdioBecomesTheServer(t *testing.T) {

@@ -1,0 +1,55 @@
+package runner
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"loadout/internal/model"
+)
+
+// conceal keeps this process's credentials from the commands that it starts, which could read them under /proc.
+var conceal = sync.OnceValue(func() error {
+	// A process that cannot be dumped is closed to all but root, and so goes last.
+	return errors.Join(eraseInitialVariables(), unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
+})
+
+// eraseInitialVariables overwrites Loadout's variables where /proc/PID/environ reads them. Go keeps a copy of its own.
+func eraseInitialVariables() error {
+	stat, err := os.ReadFile("/proc/self/stat")
+	if errors.Is(err, os.ErrNotExist) {
+		return nil // Without /proc there is nothing to read.
+	} else if err != nil {
+		return err
+	}
+	// env_start is field 50 of proc_pid_stat(5). Field 2, the command's name, ends at the last parenthesis.
+	const envStart = 50 - 3
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) <= envStart {
+		return errors.New("/proc/self/stat does not say where the environment is")
+	}
+	address, err := strconv.ParseInt(fields[envStart], 10, 64)
+	if err != nil {
+		return err
+	}
+	block, err := os.ReadFile("/proc/self/environ")
+	if err != nil {
+		return err
+	}
+	for entry := range bytes.SplitSeq(block, []byte{0}) {
+		if model.IsLoadoutVariable(string(entry)) {
+			clear(entry)
+		}
+	}
+	memory, err := os.OpenFile("/proc/self/mem", os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = memory.WriteAt(block, address)
+	return errors.Join(err, memory.Close())
+}
