@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"loadout/internal/model"
+	"loadout/internal/servertest"
 )
 
 func TestAPostgresRestartGives503AndThenRecovery(t *testing.T) {
@@ -123,4 +126,45 @@ func TestSIGTERMFinishesRequestsInFlight(t *testing.T) {
 	s.Restart()
 	s.Admin.Must(http.StatusOK, "GET /projects/late", nil)
 	assert.Len(t, opsList[model.Call](s.Admin, "/tasks/"+task.ID+"/calls", ""), 1, "the call log was written on the way out")
+}
+
+func TestAPausedReplicaLosesItsLocks(t *testing.T) {
+	t.Parallel()
+	paused := startOpsShop(t, startOpsCluster(t, "postgres").newDatabase())
+	other := paused.Admin.On(paused.Replica())
+	task := other.Launch("shop", opsRequest)
+
+	// The revocation has the configuration and launch locks by the time that it waits for the task's row.
+	holder, err := paused.DB().Begin()
+	require.NoError(t, err)
+	_, err = holder.Exec("SELECT 1 FROM tasks FOR UPDATE")
+	require.NoError(t, err)
+	revocation := model.Revocation{User: servertest.AdminEmail}
+	stalled := opsBlocked(paused, paused.Admin, "POST /task-revocations", revocation)
+	require.NoError(t, syscall.Kill(paused.PID(), syscall.SIGSTOP))
+	resume := func() { _ = syscall.Kill(paused.PID(), syscall.SIGCONT) }
+	defer resume()
+	require.NoError(t, holder.Rollback())
+
+	other.Launch("shop", opsRequest)
+	other.Must(http.StatusOK, "POST /task-revocations", revocation)
+	resume()
+	assert.Equal(t, http.StatusServiceUnavailable, stalled().Status)
+	assert.Equal(t, model.Revoked, servertest.Get[model.Task](paused.Admin, "/tasks/"+task.ID).Status)
+}
+
+func TestAReplacedSQLiteFileStopsTheServerWriting(t *testing.T) {
+	t.Parallel()
+	s := startOpsShop(t, "")
+	path := filepath.Join(s.DataDir, "loadout.db")
+	require.NoError(t, os.Rename(path, path+".old"))
+	require.NoError(t, os.WriteFile(path, nil, 0o600))
+
+	for route, body := range map[string]any{"POST /projects": jsonObject{"name": "lost"}, opsLaunch: opsRequest} {
+		assert.Contains(t, s.Admin.Must(http.StatusServiceUnavailable, route, body).Body, "SQLite file")
+	}
+	ready, err := http.Get(s.URL + "/readyz")
+	require.NoError(t, err)
+	defer ready.Body.Close()
+	assert.Equal(t, http.StatusServiceUnavailable, ready.StatusCode)
 }

@@ -41,6 +41,9 @@ type database struct {
 	reader, writer         *gorm.DB
 	readerPool, writerPool *sql.DB
 	postgres               bool
+	// path and file are those of a SQLite database.
+	path string
+	file os.FileInfo
 	// builder makes statements without running them.
 	builder *gorm.DB
 	// shares holds the writer connections that are free for each mode but batch, of which each kind runs one at a time.
@@ -108,9 +111,14 @@ func (db *database) openSQLite(path string) error {
 	if err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
+	db.path = path
+	if db.file, err = os.Stat(path); err != nil {
+		return err
+	}
 	address := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_time_format=sqlite&_pragma=busy_timeout(10000)"
 	db.writerPool, err = sql.Open("sqlite", address+
 		"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
+		"&_pragma=fullfsync(1)"+ // On macOS, a plain fsync leaves the data in the drive's cache.
 		"&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)"+
 		// Launches in many projects touch many index pages. With 32 MB of cache and of journal, those are read and
 		// written back less often.

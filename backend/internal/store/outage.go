@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"slices"
 	"strings"
 
@@ -34,8 +35,8 @@ func asOutage(err error) error {
 
 func isOutage(err error) bool {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		// The classes of connection failure, exhausted resources and operator intervention.
-		return slices.ContainsFunc([]string{"08", "53", "57"}, func(class string) bool {
+		// The classes of connection failure, exhausted resources and operator intervention, and an idle transaction.
+		return slices.ContainsFunc([]string{"08", "53", "57", "25P03"}, func(class string) bool {
 			return strings.HasPrefix(refusal.Code, class)
 		})
 	}
@@ -43,4 +44,20 @@ func isOutage(err error) bool {
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	return network || connecting ||
 		errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
+}
+
+var errFileReplaced = model.Errorf(model.KindUnavailable, "unavailable",
+	"Loadout's SQLite file was moved, replaced or removed while it was running, so it would lose what it wrote. "+
+		"Stop Loadout, put the right file in place, and start it again.")
+
+// checkFile fails once the SQLite file that is open is no longer the one at its path.
+func (db *database) checkFile() error {
+	if db.postgres {
+		return nil
+	}
+	current, err := os.Stat(db.path)
+	if errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(current, db.file) {
+		return errFileReplaced
+	}
+	return err
 }

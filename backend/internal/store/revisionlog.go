@@ -44,6 +44,9 @@ func (s *Store) newEntries(entries *[]revisionRow) statement {
 func (s *Store) Sync(ctx context.Context) error { return s.syncs.do(ctx, struct{}{}) }
 
 func (s *Store) syncBatch(ctx context.Context, _ []struct{}) error {
+	if err := s.db.checkFile(); err != nil {
+		return err
+	}
 	var entries []revisionRow
 	began, query := time.Now(), s.newEntries(&entries)
 	rows, err := s.syncQuery.QueryContext(ctx, query.args...)

@@ -81,12 +81,14 @@ func (s *Store) Begin(ctx context.Context, mode Mode) (*Transaction, error) {
 }
 
 func (tx *Tx) start() (err error) {
-	begin := "BEGIN IMMEDIATE"
 	if tx.store.db.postgres {
 		// Each statement must see what was committed before it, whatever the database's default is.
-		begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
+		tx.queueSQL("begin a transaction", "BEGIN ISOLATION LEVEL READ COMMITTED")
+		// A replica that is paused or cut off must lose its locks, and sooner than others' queryTimeout runs out.
+		tx.queueSQL("begin a transaction", "SET LOCAL idle_in_transaction_session_timeout = '8s'")
+	} else {
+		tx.queueSQL("begin a transaction", "BEGIN IMMEDIATE")
 	}
-	tx.queueSQL("begin a transaction", begin)
 	switch tx.mode {
 	case Configuration:
 		tx.lock(configurationLock)
@@ -116,7 +118,7 @@ func (t *Transaction) Commit() error {
 	}
 	tx.pipeline.inTransaction = false
 	tx.store.revisions.apply(*entries, time.Time{})
-	return nil
+	return tx.store.db.checkFile() // Last, so that no write to a lost file is acknowledged.
 }
 
 // Rollback undoes the writes. After Commit it does nothing.
