@@ -66,7 +66,8 @@ func (i installation) addProject(name string, servers int, url string) string {
 	environment := "/projects/" + name + "/environments/default"
 	i.Admin.Must(http.StatusCreated, "POST /projects", model.ProjectSpec{Name: name})
 	for n := range servers {
-		i.Admin.Must(http.StatusOK, fmt.Sprintf("PUT %s/secrets/token-%d", environment, n), model.SecretInput{Value: new(fmt.Sprint("secret-", n))})
+		value := fmt.Sprintf("secret-%033d", n) // As long as a real token, so the gateway looks for it in every reply.
+		i.Admin.Must(http.StatusOK, fmt.Sprintf("PUT %s/secrets/token-%d", environment, n), model.SecretInput{Value: &value})
 		i.Admin.Must(http.StatusCreated, "POST "+environment+"/mcp-servers", serverSpec(n, url))
 	}
 	return environment

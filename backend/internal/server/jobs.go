@@ -73,10 +73,14 @@ func (s *Server) announce(ctx context.Context) error {
 
 // prune removes what is past its retention, in short transactions. Replicas that prune together share the work.
 func (s *Server) prune(ctx context.Context) error {
-	pins, err := s.store.Pins(ctx)
-	retention := store.Retention{
-		Tasks: daysAgo(s.settings.TaskRetentionDays), Audit: daysAgo(s.settings.AuditRetentionDays), Pins: pins,
+	now, err := s.store.Now(ctx)
+	if err != nil {
+		return err
 	}
+	retention := store.Retention{
+		Tasks: daysBefore(now, s.settings.TaskRetentionDays), Audit: daysBefore(now, s.settings.AuditRetentionDays),
+	}
+	retention.Pins, err = s.store.Pins(ctx)
 	for err == nil {
 		var pruned store.Pruned
 		err = s.access.ChangeAs(ctx, access.System, store.Configuration, func(op *access.Operation) (err error) {
@@ -95,10 +99,10 @@ func (s *Server) prune(ctx context.Context) error {
 	return err
 }
 
-// daysAgo returns the start of a retention period. No record is older than that of 0 days.
-func daysAgo(days int) time.Time {
+// daysBefore returns the start of a retention period. No record is older than that of 0 days.
+func daysBefore(now time.Time, days int) time.Time {
 	if days == 0 {
 		return time.Unix(0, 0).UTC()
 	}
-	return model.Now().AddDate(0, 0, -days)
+	return now.AddDate(0, 0, -days)
 }

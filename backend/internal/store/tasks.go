@@ -95,13 +95,13 @@ func (tx *Tx) ExtendTask(task *model.Task, expiresAt time.Time) error {
 	return tx.wrote("extend a task", tx.db.Exec("UPDATE tasks SET expires_at = ? WHERE id = ?", expiresAt, task.ID))
 }
 
-func whereOverdue(db *gorm.DB) *gorm.DB {
-	return db.Where("finished_at IS NULL AND expires_at <= ?", model.Now())
+func (r Reader) whereOverdue(db *gorm.DB) *gorm.DB {
+	return db.Where("finished_at IS NULL AND expires_at <= ?", r.store.db.now())
 }
 
 // HasOverdueTasks reports whether some task's time is up while its stored status is still active.
 func (r Reader) HasOverdueTasks(ctx context.Context) (bool, error) {
-	return exists[taskRow](whereOverdue(r.query(ctx)))
+	return exists[taskRow](r.whereOverdue(r.query(ctx)))
 }
 
 // LockOverdueTasks returns some of those tasks. It waits for any that another transaction is about to finish.
@@ -109,5 +109,5 @@ func (tx *Tx) LockOverdueTasks() ([]*model.Task, error) {
 	if err := tx.requireTasks(); err != nil {
 		return nil, err
 	}
-	return allTasks(whereOverdue(tx.locking(forUpdate)).Order("expires_at, id").Limit(idsPerStatement))
+	return allTasks(tx.whereOverdue(tx.locking(forUpdate)).Order("expires_at, id").Limit(idsPerStatement))
 }
