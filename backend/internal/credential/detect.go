@@ -89,14 +89,6 @@ func findShapes(text string) []Literal {
 	return found
 }
 
-// word is one in lower case, in upper case or with a capital, which may end in a digit as v2 does, or a small number.
-const word = `(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})\d?|\d{1,5})`
-
-var wordsShape = regexp.MustCompile(`^[[:punct:] ]*` + word + `(?:[[:punct:] ]+` + word + `)*[[:punct:] ]*$`)
-
-// isWords reports whether a value reads like a setting, such as "issues,repos", "eu-west-1" or a plain URL.
-func isWords(value string) bool { return wordsShape.MatchString(value) }
-
 // schemes are the words that stand before a credential in an Authorization header.
 var schemes = []string{"bearer", "basic", "token"}
 

@@ -69,12 +69,12 @@ func Connect(d *model.Definition, values Values) (model.Connection, error) {
 				return nil, err
 			}
 			pairs[i] = model.Pair{Name: row.Name, Value: text}
-			switch {
-			case referenced == "":
-			case refersToCredential(row, referenced):
+			switch judgeReference(row, referenced) {
+			case Likely:
 				conn.Credentials = append(conn.Credentials, referenced)
-			case !isWords(referenced):
+			case Possible:
 				conn.Sensitive = append(conn.Sensitive, referenced)
+			case Unlikely:
 			}
 		}
 		return pairs, nil
@@ -88,16 +88,6 @@ func Connect(d *model.Definition, values Values) (model.Connection, error) {
 	}
 	conn.Sensitive = append(conn.Sensitive, conn.Credentials...)
 	return conn, nil
-}
-
-// refersToCredential reports whether a reference is a stored secret, or is named, prefixed or shaped like one.
-func refersToCredential(row model.Row, value string) bool {
-	variable, isHost := row.HostVariable()
-	return !isHost || isHostCredential(row.Name, variable, row.Prefix, value)
-}
-
-func isHostCredential(name, variable, prefix, value string) bool {
-	return SchemeOf(prefix) != "" || Detect(name, value) != Unlikely || Detect(variable, value) != Unlikely
 }
 
 // ValuesFor returns what the server's references stand for, given the values of secret versions by their IDs.

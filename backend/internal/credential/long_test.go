@@ -1,6 +1,7 @@
 package credential_test
 
 import (
+	"encoding/base64"
 	"errors"
 	"io"
 	"strings"
@@ -32,6 +33,24 @@ func TestALongCredentialIsRedactedWhereverReadsSplitIt(t *testing.T) {
 	})
 }
 
+func TestALongCredentialIsFoundWithinBase64(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.String().Draw(t, "before") + longValue + rapid.String().Draw(t, "after")
+		encoded := base64.StdEncoding.EncodeToString([]byte(text))
+		assert.True(t, long.MayBeIn([]byte(encoded)))
+		assert.Contains(t, long.Redactor().Replace(encoded), credential.Redacted)
+	})
+}
+
+func TestALiteralThatTakesAnothersValueShowsAsChanged(t *testing.T) {
+	copying := func(password string) model.ServerSpec {
+		args := []string{"postgres://a:" + password + "@h/a", "postgres://a:second@h/b"}
+		return model.ServerSpec{Definition: model.Definition{Args: args}}
+	}
+	_, after := credential.MaskSpecs(copying("first"), copying("second"))
+	assert.Equal(t, []string{"postgres://a:[redacted, changed]@h/a", "postgres://a:[redacted]@h/b"}, after.(model.ServerSpec).Args)
+}
+
 func TestABrokenReadGivesNoPartOfACredential(t *testing.T) {
 	broken := io.MultiReader(strings.NewReader("the key is "+longValue[:17]), iotest.ErrReader(errors.New("cut")))
 	got, err := io.ReadAll(long.Reader(broken))
@@ -52,7 +71,13 @@ func TestAHostReferenceIsRedactedAsFarAsItMayBeACredential(t *testing.T) {
 		{"X-Space", "SPACE", "", "7c9e6679-7425-40de-944b-e07fc1f90ae7", hidden{inErrors: true}},
 		{"X-Site", "SITE", "", "https://me:password-of-words@example.com", hidden{true, true}},
 		{"X-Api-Key", "VALUE", "", "correct-horse-battery", hidden{true, true}},
-		{"X-Custom", "STRIPE_KEY", "", "correct-horse-battery", hidden{true, true}},
+		{"X-Custom", "STRIPE_KEY", "", "9f86d081884c7d659a2feaa0", hidden{true, true}},
+		{"X-Project-Key", "PROJECT", "", "customer-portal-backend", hidden{inErrors: true}},
+		{"PGPASSWORD", "PGPASSWORD", "", "hunter2", hidden{inErrors: true}},
+		{"PGPASSWORD", "PGPASSWORD", "", "correct-horse-battery", hidden{true, true}},
+		{"X-Database", "DATABASE", "", "Server=db;User Id=sa;Password=Winter-2024!", hidden{inErrors: true}},
+		{"X-Auth", "ACME", "", "admin:Summer-2024", hidden{true, true}},
+		{"X-Site", "SITE", "", "https://h.example/mcp?token=opensesame", hidden{inErrors: true}},
 		{"X-Custom", "VALUE", "Bearer ", "correct-horse-battery", hidden{true, true}},
 		{"X-Custom", "MY_TOKEN", "", "short", hidden{inErrors: true}},
 	} {

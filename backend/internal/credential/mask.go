@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"slices"
 	"strings"
 
 	"loadout/internal/model"
@@ -14,14 +15,21 @@ func Mask(d model.Definition) model.Definition { return maskAfter(d, nil) }
 
 // maskAfter is Mask for a definition whose earlier version had some literals.
 func maskAfter(d model.Definition, earlier []Literal) model.Definition {
-	names, values := map[string]bool{}, map[Literal]bool{}
+	// A row is known by its name, since rows move.
+	placeOf := func(literal Literal) string {
+		if list, _, _ := strings.Cut(literal.Field, "["); strings.HasSuffix(literal.Field, ".value") {
+			return list + " " + literal.Name
+		}
+		return literal.Field
+	}
+	held := map[string][]string{}
 	for _, literal := range earlier {
-		names[literal.Name], values[Literal{Name: literal.Name, Value: literal.Value}] = true, true
+		held[placeOf(literal)] = append(held[placeOf(literal)], literal.Value)
 	}
 	byField, changed := map[string][]string{}, map[string]bool{}
 	for _, literal := range Literals(&d) {
 		byField[literal.Field] = append(byField[literal.Field], literal.Value)
-		if names[literal.Name] && !values[Literal{Name: literal.Name, Value: literal.Value}] {
+		if old := held[placeOf(literal)]; old != nil && !slices.Contains(old, literal.Value) {
 			changed[literal.Field] = true
 		}
 	}

@@ -33,7 +33,19 @@ func formsOf(values []string, shortest int) []string {
 			escaped := string(quoted[1 : len(quoted)-1])
 			forms = append(forms, plain, escaped, strings.ReplaceAll(escaped, "/", `\/`), plainJSON.Replace(plain),
 				url.QueryEscape(plain), base64.StdEncoding.EncodeToString([]byte(plain)))
+			if len(plain) >= longCredential {
+				forms = append(forms, withinBase64(plain)...)
+			}
 		}
+	}
+	return forms
+}
+
+// withinBase64 returns what a value makes of the base64 of a longer text, at each of the three offsets in a group.
+func withinBase64(value string) (forms []string) {
+	for skip := range 3 {
+		groups := value[skip : len(value)-(len(value)-skip)%3]
+		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(groups)))
 	}
 	return forms
 }
@@ -65,7 +77,7 @@ func SensitiveInTask(server *model.TaskServer, host map[string]string) []string 
 		switch {
 		case row.HostEnv != "":
 			value := host[row.HostEnv]
-			if !isWords(value) || isHostCredential(row.Name, row.HostEnv, row.Prefix, value) {
+			if judgeHostValue(row.Name, row.HostEnv, row.Prefix, value) != Unlikely {
 				values = append(values, value)
 			}
 		case len(row.Value) >= shortestCredential || Detect(row.Name, row.Value) == Likely:
