@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"loadout/internal/model"
+	"loadout/internal/servertest"
 )
 
 // alterDatabase restarts the server with a setting of its database changed, after running some statements there.
@@ -27,7 +28,8 @@ func (s opsShop) alterDatabase(setting string, statements ...string) {
 func TestAReplicaWhoseClockIsAheadDestroysNothing(t *testing.T) {
 	t.Parallel()
 	s := startOpsShop(t, startOpsCluster(t, "postgres").newDatabase())
-	active, ended, old := s.Admin.Launch("shop", opsRequest), s.Admin.Launch("shop", opsRequest), s.Admin.Launch("shop", opsRequest)
+	launch := func() model.Task { return s.Admin.Launch("shop", opsRequest) }
+	active, other, ended, old := launch(), launch(), launch(), launch()
 	s.Admin.Must(http.StatusOK, "POST /tasks/"+ended.ID+"/end", nil)
 	s.Admin.Must(http.StatusOK, "POST /tasks/"+old.ID+"/end", nil)
 
@@ -40,9 +42,17 @@ func TestAReplicaWhoseClockIsAheadDestroysNothing(t *testing.T) {
 
 	s.Admin.Must(http.StatusOK, "GET /tasks/"+ended.ID, nil)
 	s.Admin.Must(http.StatusOK, "GET /tasks?status=active", nil) // This stores the expiry of those that are due.
-	var status model.TaskStatus
-	require.NoError(t, s.DB().QueryRow("SELECT status FROM tasks WHERE id = $1", active.ID).Scan(&status))
-	assert.Equal(t, model.Active, status)
+	stored := func(task model.Task) (status model.TaskStatus) {
+		require.NoError(t, s.DB().QueryRow("SELECT status FROM tasks WHERE id = $1", task.ID).Scan(&status))
+		return status
+	}
+	assert.Equal(t, model.Active, stored(active))
+
+	// What it takes for expired is still served elsewhere, so revoking must reach that too.
+	s.Admin.Must(http.StatusOK, "POST /tasks/"+active.ID+"/revoke", nil)
+	assert.Equal(t, model.Expired, stored(active))
+	s.Admin.Must(http.StatusOK, "POST /task-revocations", model.Revocation{User: servertest.AdminEmail})
+	assert.Equal(t, model.Revoked, stored(other))
 }
 
 func TestTheDatabasesDefaultIsolationDoesNotMatter(t *testing.T) {

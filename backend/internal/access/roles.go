@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"slices"
 
 	"loadout/internal/model"
 )
@@ -56,6 +57,12 @@ func (s *Service) UpdateRole(
 		}
 		if changed, err := op.RecordUpdate(roleSubject(current.Name), current.Stamp, current.RoleSpec, spec); !changed {
 			return current, err
+		}
+		isLost := func(permission model.Permission) bool { return !slices.Contains(spec.Permissions, permission) }
+		if slices.ContainsFunc(current.Permissions, isLost) {
+			if err := op.DemoteHolders(current.Name); err != nil {
+				return nil, err
+			}
 		}
 		role := &model.Role{RoleSpec: spec}
 		return role, op.SaveRole(role)

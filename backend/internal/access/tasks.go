@@ -40,7 +40,7 @@ func (op *Operation) FinishTasks(status model.TaskStatus, tasks ...*model.Task) 
 // revokeUnauthorized revokes the tasks whose users the change has left unable to launch where those run.
 // Their tokens would be refused anyway, but only until someone gave the permission again.
 func (s *Service) revokeUnauthorized(ctx context.Context, op *Operation) error {
-	tasks, err := op.ActiveTasksOfTouchedUsers()
+	tasks, err := op.ActiveTasksOfDemoted()
 	if err != nil {
 		return err
 	}

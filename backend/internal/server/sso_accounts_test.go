@@ -101,6 +101,7 @@ func TestGroupsDecideTeamsAtEachSignIn(t *testing.T) {
 	c.signIn(verified("1", me.Email, "sales", "Backend"))
 	session.Must(http.StatusNotFound, "POST /projects/shop/launch", asClaude)
 	c.With(task.Token).Must(http.StatusUnauthorized, "GET /tasks/self/config", nil)
+	assert.Equal(t, model.Revoked, servertest.Get[model.Task](c.Admin, "/tasks/"+task.ID).Status)
 	assert.Equal(t, []model.Change{{Field: "groupMembers", Before: me.Email}}, events(c.Server, "team.leave")[0].Changes)
 
 	c.Admin.Must(http.StatusOK, "PUT /teams/devs", object{"name": "devs", "groups": []string{"backend"}, "members": []string{me.Email}})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gorm.io/gorm"
 
@@ -19,7 +18,7 @@ func (r Reader) activeTasks(ctx context.Context, place model.Place, narrowed boo
 	}
 	filter := model.TaskFilter{Project: place.Project, Environment: place.Environment, Status: model.Active}
 	db := r.whereTask(r.query(ctx).Model(&taskRow{}), filter, narrowed)
-	return db.Where(r.store.db.unindexed("expires_at")+" > ?", model.Now())
+	return db.Where(r.store.db.unindexed("expires_at")+" > ?", r.store.db.now())
 }
 
 // ActiveTasks returns the active tasks in some places that a revocation chooses, newest first.
@@ -42,19 +41,9 @@ func (r Reader) ActiveTasks(ctx context.Context, in model.PlaceSet, choice model
 	return allTasks(whereWithin(db, in).Order("id DESC"))
 }
 
-// ActiveTasksOfTouchedUsers returns the active tasks of everyone whose account, grants, teams or roles the transaction
-// may have changed.
-func (tx *Tx) ActiveTasksOfTouchedUsers() (tasks []*model.Task, err error) {
-	if tx.touched[RolesTopic] {
-		return allTasks(tx.activeTasks(tx.ctx, model.Installation, false))
-	}
-	var emails []string
-	for topic := range tx.touched {
-		if email, ok := strings.CutPrefix(string(topic), string(UserTopic(""))); ok {
-			emails = append(emails, email)
-		}
-	}
-	for chunk := range slices.Chunk(emails, idsPerStatement) {
+// ActiveTasksOfDemoted returns the active tasks of the users from whom the transaction has taken something.
+func (tx *Tx) ActiveTasksOfDemoted() (tasks []*model.Task, err error) {
+	for chunk := range slices.Chunk(model.SortedSet(tx.demoted), idsPerStatement) {
 		found, err := allTasks(tx.activeTasks(tx.ctx, model.Installation, true).Where("user_email IN ?", chunk))
 		if err != nil {
 			return nil, err

@@ -98,27 +98,37 @@ func (tx *Tx) SaveGrant(grant *model.Grant) error {
 	if err := tx.save(row); err != nil {
 		return err
 	}
-	return tx.touchGrantees("id = ?", grant.ID)
+	_, err := tx.touchGrantees("id = ?", grant.ID)
+	return err
 }
 
 // DeleteGrant removes a grant.
 func (tx *Tx) DeleteGrant(id string) error { return tx.deleteGrants("id = ?", id) }
 
 func (tx *Tx) deleteGrants(condition string, args ...any) error {
-	if err := tx.touchGrantees(condition, args...); err != nil {
+	if err := tx.demoteGrantees(condition, args...); err != nil {
 		return err
 	}
 	return tx.wrote("delete grants", tx.db.Where(condition, args...).Delete(&grantRow{}))
 }
 
+// DemoteHolders notes that a role gives less than it did.
+func (tx *Tx) DemoteHolders(role string) error { return tx.demoteGrantees("role = ?", role) }
+
+func (tx *Tx) demoteGrantees(condition string, args ...any) error {
+	emails, err := tx.touchGrantees(condition, args...)
+	tx.demoted = append(tx.demoted, emails...)
+	return err
+}
+
 // touchGrantees touches everyone who holds one of the grants that a condition selects, directly or through a team.
-func (tx *Tx) touchGrantees(condition string, args ...any) error {
-	emails, err := scan[string]("find who holds a grant", tx.db.Raw(`
+func (tx *Tx) touchGrantees(condition string, args ...any) (emails []string, err error) {
+	emails, err = scan[string]("find who holds a grant", tx.db.Raw(`
 		WITH chosen AS (SELECT user_email, team FROM grants WHERE `+condition+`)
 		SELECT user_email FROM chosen WHERE team = ''
 		UNION SELECT user_email FROM memberships WHERE team IN (SELECT team FROM chosen)`, args...))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return tx.configure(mapped(emails, UserTopic)...)
+	return emails, tx.configure(mapped(emails, UserTopic)...)
 }

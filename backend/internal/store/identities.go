@@ -51,6 +51,7 @@ func (tx *Tx) SetGroupMember(team, email string, member bool) error {
 	if member {
 		return insertNew(tx, membershipRow{team, email, true})
 	}
+	tx.demoted = append(tx.demoted, email)
 	return tx.exec("delete a membership", map[string]any{"team": team, "email": email},
 		"DELETE FROM memberships WHERE team = @team AND user_email = @email AND via_group")
 }

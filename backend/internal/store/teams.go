@@ -84,19 +84,19 @@ func (tx *Tx) SaveTeam(team *model.Team) error {
 		rows = append(rows, membershipRow{team.Name, email, true})
 	}
 	after := slices.Concat(team.Members, team.GroupMembers)
-	tx.touchMissing(before, after)
-	tx.touchMissing(after, before)
+	left, joined := missingFrom(after, before), missingFrom(before, after)
+	tx.touch(mapped(slices.Concat(left, joined), UserTopic)...)
+	tx.demoted = append(tx.demoted, left...)
 	return insertNew(tx, rows...)
 }
 
-// touchMissing touches the users whose emails are in one list and not in the other.
-func (tx *Tx) touchMissing(emails, from []string) {
-	from = model.SortedSet(from)
-	for _, email := range emails {
-		if _, found := slices.BinarySearch(from, email); !found {
-			tx.touch(UserTopic(email))
-		}
-	}
+// missingFrom returns those of the emails that a list lacks.
+func missingFrom(list, emails []string) []string {
+	list = model.SortedSet(list)
+	return slices.DeleteFunc(slices.Clone(emails), func(email string) bool {
+		_, found := slices.BinarySearch(list, email)
+		return found
+	})
 }
 
 // DeleteTeam removes a team and its grants.

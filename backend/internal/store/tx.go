@@ -44,6 +44,9 @@ type Tx struct {
 	// servers holds those that the transaction saved, which no shared cache may learn of.
 	servers map[serverVersion]*model.Server
 
+	// demoted holds the emails of the users who have lost a grant, a team, or part of a role.
+	demoted []string
+
 	holdsLaunches bool
 	// The commit looks for secret versions to destroy among those that were retired, and those of the finished tasks.
 	retiredVersions []string
@@ -59,6 +62,9 @@ type Transaction struct {
 
 // Begin starts a transaction, which lasts at most as long as ctx. The caller must end it with Commit or Rollback.
 func (s *Store) Begin(ctx context.Context, mode Mode) (*Transaction, error) {
+	if err := s.db.checkFile(); err != nil {
+		return nil, err
+	}
 	release, err := s.db.reserveWriter(ctx, mode)
 	if err != nil {
 		return nil, err
@@ -84,8 +90,8 @@ func (tx *Tx) start() (err error) {
 	if tx.store.db.postgres {
 		// Each statement must see what was committed before it, whatever the database's default is.
 		tx.queueSQL("begin a transaction", "BEGIN ISOLATION LEVEL READ COMMITTED")
-		// A replica that is paused or cut off must lose its locks, and sooner than others' queryTimeout runs out.
-		tx.queueSQL("begin a transaction", "SET LOCAL idle_in_transaction_session_timeout = '8s'")
+		// A replica that is paused or cut off must lose its locks, before others' queryTimeout runs out.
+		tx.queueSQL("begin a transaction", "SET LOCAL idle_in_transaction_session_timeout = '6s'")
 	} else {
 		tx.queueSQL("begin a transaction", "BEGIN IMMEDIATE")
 	}
@@ -118,7 +124,7 @@ func (t *Transaction) Commit() error {
 	}
 	tx.pipeline.inTransaction = false
 	tx.store.revisions.apply(*entries, time.Time{})
-	return tx.store.db.checkFile() // Last, so that no write to a lost file is acknowledged.
+	return tx.store.db.checkFile() // Again, so that no write to a lost file is acknowledged.
 }
 
 // Rollback undoes the writes. After Commit it does nothing.

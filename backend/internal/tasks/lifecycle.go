@@ -84,7 +84,11 @@ func (s *Service) finish(
 }
 
 func finishLocked(op *access.Operation, task *model.Task, status model.TaskStatus) error {
-	if task.Status != model.Active {
+	switch task.Status {
+	case model.Active:
+	case model.Expired:
+		status = model.Expired // Only this replica's clock may say so yet, and the others must not go on serving it.
+	default:
 		op.Unchanged()
 		return nil
 	}
