@@ -144,6 +144,8 @@ func TestAPausedReplicaLosesItsLocks(t *testing.T) {
 	require.NoError(t, syscall.Kill(paused.PID(), syscall.SIGSTOP))
 	resume := func() { _ = syscall.Kill(paused.PID(), syscall.SIGCONT) }
 	defer resume()
+	_, err = syscall.Wait4(paused.PID(), nil, syscall.WUNTRACED, nil) // Its threads take a moment to stop.
+	require.NoError(t, err)
 	require.NoError(t, holder.Rollback())
 
 	other.Launch("shop", opsRequest)
