@@ -95,5 +95,6 @@ func (a *api) noRoute() gin.HandlerFunc {
 
 // refusing answers the requests that match no route.
 func refusing(refusal func(*request) error) route {
-	return route{audience: public, handle: func(r *request) (any, error) { return nil, refusal(r) }}
+	rt := route{audience: public, handle: func(r *request) (any, error) { return nil, refusal(r) }}
+	return rt.withForeignQuery() // The path or the method is what is wrong.
 }

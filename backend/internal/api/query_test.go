@@ -24,6 +24,8 @@ func TestAMistakenQueryIsRefusedByName(t *testing.T) {
 	} {
 		assert.Contains(t, problem(test.client.Must(http.StatusBadRequest, "GET "+test.path, nil)).Detail, test.name)
 	}
+	admin.Must(http.StatusNotFound, "GET /taks?status=active", nil)
+	admin.Must(http.StatusMethodNotAllowed, "GET /task-revocations?user=a", nil)
 	twice := admin.Must(http.StatusUnprocessableEntity, "DELETE /projects/shop?dryRun=false&dryRun=true", nil)
 	assert.Equal(t, []string{"dryRun"}, badFields(twice))
 }
