@@ -35,7 +35,7 @@ func (r *request) checkURL() error {
 	for _, name := range slices.Sorted(maps.Keys(r.query)) {
 		values, isDryRun := r.query[name], name == "dryRun" && r.route.dryRun != dryRunRefused
 		switch {
-		case !isDryRun && !r.route.takesParameter(name):
+		case !isDryRun && !r.route.parameters[name]:
 			faults.Addf(name, "is not a query parameter of this route")
 		case len(values) > 1:
 			faults.Addf(name, "may be given only once")
@@ -66,15 +66,17 @@ func (r *request) parseQuery() bool {
 	return err == nil && model.IsText(text)
 }
 
-func (rt *route) takesParameter(name string) bool {
-	for _, query := range rt.query {
+// parametersOf returns the names of the parameters that are read into some structs.
+func parametersOf(queries []reflect.Type) map[string]bool {
+	names := map[string]bool{}
+	for _, query := range queries {
 		for _, field := range reflect.VisibleFields(query) {
-			if tag := field.Tag.Get("form"); tag != "" && tag == name {
-				return true
+			if name := field.Tag.Get("form"); name != "" {
+				names[name] = true
 			}
 		}
 	}
-	return false
+	return names
 }
 
 // bindQuery fills a struct from the query, and names each parameter that does not fit.

@@ -19,6 +19,8 @@ type route struct {
 	body, reply reflect.Type
 	// query lists the structs that the query's parameters are read into.
 	query []reflect.Type
+	// parameters holds their names, once the route is served.
+	parameters map[string]bool
 	// foreignQuery says that other programs build the query, and may add parameters of their own.
 	foreignQuery bool
 

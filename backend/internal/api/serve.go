@@ -27,6 +27,7 @@ var (
 
 // serve adapts a route to Gin.
 func (a *api) serve(rt route) gin.HandlerFunc {
+	rt.parameters = parametersOf(rt.query)
 	return func(c *gin.Context) {
 		began := time.Now()
 		r := &request{

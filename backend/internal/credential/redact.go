@@ -25,7 +25,7 @@ func formsOf(values []string, shortest int) []string {
 		trimmed := strings.TrimSpace(value)
 		_, afterScheme, _ := strings.Cut(trimmed, " ")
 		unescaped, _ := url.QueryUnescape(value)
-		for _, plain := range []string{value, trimmed, afterScheme, unescaped} {
+		for _, plain := range model.SortedSet([]string{value, trimmed, afterScheme, unescaped}) {
 			if len(plain) < shortest {
 				continue
 			}

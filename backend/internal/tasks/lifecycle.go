@@ -13,7 +13,7 @@ func requireControl(caller *access.Caller, task *model.Task) error {
 	if !isVisible(caller, task) {
 		return model.NotFound("task", task.ID)
 	}
-	if task.UserID == caller.User.ID && caller.Can(model.CreateTasks, task.Place()) || launchedFor(caller, task) {
+	if caller.MayRun(task) || launchedFor(caller, task) {
 		return nil
 	}
 	return caller.Require(task.Place(), model.RevokeAnyTask)

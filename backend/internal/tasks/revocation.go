@@ -32,11 +32,10 @@ func (s *Service) RevokeAll(
 		if err != nil {
 			return none, err
 		}
-		if _, err := op.FinishTasks(model.Revoked, tasks...); err != nil {
+		// A task that ended by itself in the meantime is left out.
+		if tasks, err = op.FinishTasks(model.Revoked, tasks...); err != nil {
 			return none, err
 		}
-		// A task that ended by itself in the meantime is left out.
-		tasks = slices.DeleteFunc(tasks, func(task *model.Task) bool { return task.Status != model.Revoked })
 		return describeRevoked(ctx, op.Reader, tasks, choice)
 	})
 }
