@@ -44,7 +44,7 @@ linters:
           list-mode: strict
           allow: [$gostd]
         pure:
-          files: ["**/internal/{apijson,credential,resolve,agents,flows,importer,keyring,wire}/**", "!$test"]
+          files: ["**/internal/{apijson,budget,credential,resolve,agents,flows,importer,keyring,wire}/**", "!$test"]
           list-mode: lax
           allow: [loadout/internal/model, loadout/internal/credential]
           deny:

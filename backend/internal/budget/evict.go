@@ -1,0 +1,69 @@
+package budget
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// looksPerStall is how often a waiter looks for stalled leases within Config.Stall.
+const looksPerStall = 4
+
+// OnStall lets the lease be evicted if it stands still for Config.Stall while another waits for its room.
+// evict is then called once, on another goroutine, perhaps just after Release. It must not block, and must lead to
+// Release: the bytes count until then.
+func (l *Lease) OnStall(evict func()) {
+	b := l.budget
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	l.evict, l.moved = evict, time.Now()
+	b.evictable[l] = struct{}{}
+}
+
+// Progress says that the lease is not standing still. Growing says so too.
+func (l *Lease) Progress() {
+	l.budget.mu.Lock()
+	defer l.budget.mu.Unlock()
+	l.moved = time.Now()
+}
+
+// evictFor evicts as many stalled leases as are in a waiting one's way.
+func (b *Budget) evictFor(l *Lease) {
+	var evictions []func()
+	b.mu.Lock()
+	// The narrowest share goes first, since what is freed there is freed in the whole too.
+	for kind := len(b.held) - 1; kind >= whole && l.waits; kind-- {
+		for _, victim := range b.inTheWay(l, kind) {
+			victim.evicted = true
+			evictions = append(evictions, victim.evict)
+		}
+	}
+	b.mu.Unlock()
+	for _, evict := range evictions {
+		evict()
+	}
+}
+
+// inTheWay picks the stalled leases that would make up a shortfall, from the holders who have most.
+func (b *Budget) inTheWay(l *Lease, kind int) []*Lease {
+	shortfall := b.shortfall(l, kind)
+	if shortfall <= 0 {
+		return nil
+	}
+	var stalled []*Lease
+	for other := range b.evictable {
+		switch {
+		case other.waits || other.size == 0 || kind != whole && other.holders[kind] != l.holders[kind]:
+		case other.evicted:
+			shortfall -= other.size
+		case time.Since(other.moved) >= b.config.Stall:
+			stalled = append(stalled, other)
+		}
+	}
+	slices.SortFunc(stalled, func(x, y *Lease) int { return cmp.Or(b.compare(y, x), y.size-x.size) })
+	picked := 0
+	for ; picked < len(stalled) && shortfall > 0; picked++ {
+		shortfall -= stalled[picked].size
+	}
+	return stalled[:picked]
+}

@@ -1,0 +1,112 @@
+package budget
+
+import (
+	"context"
+	"time"
+)
+
+// Lease is one request's part of a budget. Only one Grow may run at a time, and it must return before Release.
+type Lease struct {
+	budget  *Budget
+	holders []string
+
+	// These are guarded by budget.mu.
+	size, limit    int
+	evict          func()
+	moved          time.Time
+	waits, evicted bool
+}
+
+// Lease returns an empty lease that may grow to limit. It takes one holder for each of the budget's shares.
+func (b *Budget) Lease(limit int, holders ...string) *Lease {
+	if len(holders) != len(b.held) {
+		panic("budget: a lease needs one holder for each share")
+	}
+	return &Lease{budget: b, holders: holders, limit: limit}
+}
+
+// TryGrow makes the lease hold size bytes in all, if it can without waiting.
+func (l *Lease) TryGrow(size int) bool {
+	l.budget.mu.Lock()
+	defer l.budget.mu.Unlock()
+	return l.grow(size)
+}
+
+func (l *Lease) grow(size int) bool {
+	if size <= l.size {
+		return true
+	}
+	l.limit = max(l.limit, size)
+	if !l.budget.fits(l) {
+		return false
+	}
+	l.budget.resize(l, size)
+	return true
+}
+
+// Grow makes the lease hold size bytes in all. It fails with ErrFull or the context's cause, and then the lease
+// holds what it did before. Growing past the limit raises it, but may wait in vain for a lease that does the same.
+func (l *Lease) Grow(ctx context.Context, size int) error {
+	b := l.budget
+	b.mu.Lock()
+	if l.grow(size) {
+		b.mu.Unlock()
+		return nil
+	}
+	w := &waiter{lease: l, size: size, granted: make(chan struct{})}
+	b.waiting, l.waits = append(b.waiting, w), true
+	b.mu.Unlock()
+
+	err := b.await(ctx, w)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !l.waits {
+		return nil // It was granted, if only as the wait ended.
+	}
+	b.dequeue(w)
+	return err
+}
+
+func (b *Budget) await(ctx context.Context, w *waiter) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, b.config.Wait, ErrFull)
+	defer cancel()
+	for {
+		var again <-chan time.Time
+		if b.config.Stall > 0 {
+			b.evictFor(w.lease)
+			again = time.After(b.config.Stall / looksPerStall)
+		}
+		select {
+		case <-w.granted:
+			return nil
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-again:
+		}
+	}
+}
+
+// Shrink gives back all but size bytes.
+func (l *Lease) Shrink(size int) {
+	b := l.budget
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if size < l.size {
+		b.resize(l, size)
+		b.wake(l.evicted)
+	}
+}
+
+// Release gives back everything, and forgets OnStall. It may be called again, and on a nil lease.
+func (l *Lease) Release() {
+	if l == nil {
+		return
+	}
+	b := l.budget
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.evictable, l)
+	b.resize(l, 0)
+	b.wake(l.evicted)
+	l.evict, l.evicted = nil, false
+}
