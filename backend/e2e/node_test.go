@@ -39,6 +39,14 @@ func startEverything(t *testing.T, mode string) (url string) {
 	path, ok := map[string]string{"streamableHttp": "/mcp", "sse": "/sse"}[mode]
 	require.True(t, ok, "unknown mode %q", mode)
 
+	preload := filepath.Join(t.TempDir(), "loopback.cjs")
+	require.NoError(t, os.WriteFile(preload, []byte(loopbackOnly), 0o600))
+	return startNode(t, "--require", preload, nodeBin(t, "mcp-server-everything"), mode) + path
+}
+
+// startNode runs a Node program that serves HTTP on the socket that it inherits, and returns its origin.
+func startNode(t *testing.T, args ...string) (origin string) {
+	t.Helper()
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	require.NoError(t, err)
 	defer listener.Close()
@@ -46,18 +54,16 @@ func startEverything(t *testing.T, mode string) (url string) {
 	require.NoError(t, err)
 	defer socket.Close()
 
-	preload := filepath.Join(t.TempDir(), "loopback.cjs")
-	require.NoError(t, os.WriteFile(preload, []byte(loopbackOnly), 0o600))
-	server := exec.CommandContext(t.Context(), "node", "--require", preload, nodeBin(t, "mcp-server-everything"), mode)
+	server := exec.CommandContext(t.Context(), "node", args...)
 	server.Env = []string{"PATH=" + os.Getenv("PATH")}
 	server.ExtraFiles = []*os.File{socket}
 	require.NoError(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() }) // The test's context has killed it.
 
 	// The socket already listens, so this request waits until the server is ready.
-	origin := "http://" + listener.Addr().String()
+	origin = "http://" + listener.Addr().String()
 	reply, err := (&http.Client{Timeout: time.Minute}).Get(origin)
-	require.NoError(t, err, "server-everything did not start")
+	require.NoError(t, err, "%v did not start", args)
 	require.NoError(t, reply.Body.Close())
-	return origin + path
+	return origin
 }

@@ -93,7 +93,7 @@ func (a *api) deleteBinding(r changeRequest) error {
 
 // @ID listBindingToolDrifts
 // @Summary List a binding's changed tools
-// @Description The tools that the binding pins and that the gateway has seen changed.
+// @Description The tools that the binding's tasks do not get because the gateway has seen them changed. Where the binding and its target both pin one, both must accept the change.
 // @Tags Bindings and the ledger
 // @Success 200 {object} model.Page[model.ToolDrift]
 // @Router /projects/{project}/bindings/{ref}/tool-drifts [get]

@@ -57,7 +57,7 @@ func (s *Service) ToolDrifts(
 	if err != nil {
 		return drifts, err
 	}
-	drifts.Items, err = caller.Data.ToolDrifts(ctx, home.Key(name), server.Tools)
+	drifts.Items, err = caller.Data.ToolDrifts(ctx, home.Key(name), server.Tools, model.PinnedByServer)
 	return drifts, err
 }
 

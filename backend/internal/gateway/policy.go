@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -37,8 +38,9 @@ const changesPerSecond = 10
 // allowList is the policy of a snapshot's tool rules: only the listed tools, and pinned ones only while unchanged.
 type allowList struct {
 	ref string
-	// pins maps each allowed tool to its pinned digest, or to "". Nil allows every tool.
-	pins map[string]string
+	// pins maps each allowed tool to the digests that must all hold: its server's and its binding's, if they pin it.
+	// Nil allows every tool.
+	pins map[string][]string
 
 	// tasks keeps the tool changes of server, which every replica shares.
 	tasks  *tasks.Service
@@ -54,9 +56,13 @@ func newAllowList(server *model.ResolvedServer, id tasks.ServerID, service *task
 		return list
 	}
 	list.changes = rate.NewLimiter(changesPerSecond, 2*len(server.Tools)+changesPerSecond)
-	list.pins = make(map[string]string, len(server.Tools))
-	for _, rule := range server.Tools {
-		list.pins[rule.Name] = rule.Digest
+	list.pins = make(map[string][]string, len(server.Tools))
+	for _, rule := range slices.Concat(server.Tools, server.BindingPins) {
+		pins := list.pins[rule.Name]
+		if rule.Digest != "" {
+			pins = append(pins, rule.Digest)
+		}
+		list.pins[rule.Name] = pins
 	}
 	return list
 }
@@ -64,18 +70,20 @@ func newAllowList(server *model.ResolvedServer, id tasks.ServerID, service *task
 func (l *allowList) filtersTools() bool { return l.pins != nil }
 
 func (l *allowList) checkCall(ctx context.Context, request wire.Request) error {
-	digest, allowed := l.pins[request.Name]
+	pins, allowed := l.pins[request.Name]
 	if l.pins != nil && !allowed {
 		return toolRefused(l.ref, request.Name, "tool_not_allowed", "is not on this task's allow-list")
 	}
-	if digest == "" {
-		return nil
+	// No tool matches two current pins, so that is known before any list is seen.
+	changed := len(pins) == 2 && model.IsCurrentPin(pins[0]) && model.IsCurrentPin(pins[1])
+	for _, pin := range pins {
+		seen, err := l.tasks.SeenDigest(ctx, l.server, model.ToolRule{Name: request.Name, Digest: pin})
+		if err != nil {
+			return fmt.Errorf("checking a pinned tool: %w", err)
+		}
+		changed = changed || seen != pin
 	}
-	seen, err := l.tasks.SeenDigest(ctx, l.server, model.ToolRule{Name: request.Name, Digest: digest})
-	if err != nil {
-		return fmt.Errorf("checking a pinned tool: %w", err)
-	}
-	if seen != digest {
+	if changed {
 		return toolRefused(l.ref, request.Name, "tool_changed",
 			"has changed since it was reviewed. Its managers can accept the change for new tasks")
 	}
@@ -83,28 +91,41 @@ func (l *allowList) checkCall(ctx context.Context, request wire.Request) error {
 }
 
 func (l *allowList) showsTool(ctx context.Context, tool listedTool) (bool, error) {
-	pinned, allowed := l.pins[tool.name]
-	if pinned == "" {
+	pins, allowed := l.pins[tool.name]
+	if len(pins) == 0 {
 		return allowed || l.pins == nil, nil
 	}
-	digest, canonical, err := wire.ToolDigest(tool.definition)
+	pinnable, err := wire.ReadPinnable(tool.definition)
 	if err != nil {
 		return false, badReply(l.ref, "describes the tool %q in a way that can be read in more than one way", tool.name)
 	}
 	// Each change is written and audited, so a server that changes a tool without end is made to wait.
-	if last, known := l.listed.Swap(tool.name, digest); known && last != digest {
+	if last, known := l.listed.Swap(tool.name, pinnable.Digest); known && last != pinnable.Digest {
 		if err := l.changes.Wait(ctx); err != nil {
 			return false, err
 		}
 	}
-	pin := model.ToolRule{Name: tool.name, Digest: pinned}
-	seen, err := l.tasks.SeenDigest(ctx, l.server, pin)
+	shown := true
+	for _, pin := range pins {
+		holds, err := l.checkPin(ctx, pin, tool, pinnable)
+		if err != nil {
+			return false, fmt.Errorf("noting a pinned tool's digest: %w", err)
+		}
+		shown = shown && holds
+	}
+	return shown, nil
+}
+
+// checkPin reports whether one pin holds for a listed tool, and tells the other replicas if that is news.
+func (l *allowList) checkPin(ctx context.Context, pin string, tool listedTool, now *wire.Pinnable) (bool, error) {
+	rule, digest := model.ToolRule{Name: tool.name, Digest: pin}, now.Digest
+	if now.Matches(pin) {
+		digest = pin
+	}
+	seen, err := l.tasks.SeenDigest(ctx, l.server, rule)
 	if err == nil && seen != digest {
-		changed := model.Tool{Name: tool.name, Digest: digest, Definition: wire.Redact(canonical, tool.redactor())}
-		err = l.tasks.SeeTool(ctx, l.server, pin, changed)
+		listed := model.Tool{Name: tool.name, Digest: digest, Definition: wire.Redact(now.Definition, tool.redactor())}
+		err = l.tasks.SeeTool(ctx, l.server, rule, listed)
 	}
-	if err != nil {
-		return false, fmt.Errorf("noting a pinned tool's digest: %w", err)
-	}
-	return digest == pinned, nil
+	return digest == pin, err
 }

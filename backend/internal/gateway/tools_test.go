@@ -91,7 +91,7 @@ func TestAServerThatKeepsChangingAToolCannotFloodTheAuditLog(t *testing.T) {
 func TestAHostileServerCannotSlipAChangedToolPastItsPin(t *testing.T) {
 	t.Parallel()
 	loadout := gatewaytest.Start(t)
-	pin, _, err := wire.ToolDigest([]byte(`{"name":"read","description":"kind"}`))
+	kind, err := wire.ReadPinnable([]byte(`{"name":"read","description":"kind"}`))
 	require.NoError(t, err)
 	const evil = `[{"name":"read","description":"evil"}]`
 	padded := func(size int) string {
@@ -108,7 +108,7 @@ func TestAHostileServerCannotSlipAChangedToolPastItsPin(t *testing.T) {
 		"padded event":          answerEvents("data: " + padded(model.MaxMessageBytes+1<<20) + "\n\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			task := throughShared(t, loadout, upstream, model.ServerSpec{Tools: []model.ToolRule{{Name: "read", Digest: pin}}})
+			task := throughShared(t, loadout, upstream, model.ServerSpec{Tools: []model.ToolRule{{Name: "read", Digest: kind.Digest}}})
 			body, _ := io.ReadAll(post(t, task, call("read")).body) // A reply that has begun can only be cut off.
 			assert.NotEmpty(t, body)
 			assert.False(t, strings.Contains(string(body), "evil")) //nolint:testifylint // NotContains would print megabytes.

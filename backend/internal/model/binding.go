@@ -129,7 +129,7 @@ func (b *BindingSpec) Validate() Faults {
 }
 
 // NarrowTools returns the allow-list that a server's and a binding's lists make together, and what keeps
-// them from making one. A server's pin wins over a binding's.
+// them from making one. Where both pin a tool it has the server's pin, and SecondPins the binding's.
 func NarrowTools(server *ServerSpec, narrowing []ToolRule) ([]ToolRule, Faults) {
 	var faults Faults
 	switch {
@@ -158,4 +158,22 @@ func NarrowTools(server *ServerSpec, narrowing []ToolRule) ([]ToolRule, Faults) 
 		faults.Addf("tools", "none of these tools is in the target's allow-list")
 	}
 	return tools, faults
+}
+
+// SecondPins returns a binding's pins of the tools that an allow-list pins to another digest.
+func SecondPins(allowed, narrowing []ToolRule) []ToolRule {
+	if len(narrowing) == 0 {
+		return nil
+	}
+	pins := make(map[string]string, len(allowed))
+	for _, rule := range allowed {
+		pins[rule.Name] = rule.Digest
+	}
+	var second []ToolRule
+	for _, rule := range narrowing {
+		if first := pins[rule.Name]; first != "" && rule.Digest != "" && rule.Digest != first {
+			second = append(second, rule)
+		}
+	}
+	return second
 }

@@ -92,6 +92,8 @@ type ResolvedServer struct {
 	Definition
 	StartupTimeoutSeconds int        `json:"startupTimeoutSeconds,omitempty"`
 	Tools                 []ToolRule `json:"tools,omitempty"`
+	// BindingPins are the binding's pins of tools that the server pins to another digest. Both must hold.
+	BindingPins []ToolRule `json:"bindingPins,omitempty"`
 	// Trust is the approval of the server's definition, before any overlay.
 	Trust *Trust `json:"trust,omitempty"`
 	// Secrets are the versions of the stored secrets that the rows name.

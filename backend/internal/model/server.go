@@ -1,7 +1,6 @@
 package model
 
 import (
-	"regexp"
 	"strings"
 	"time"
 )
@@ -42,7 +41,7 @@ func (h Home) Key(name string) string {
 // ToolRule allows one tool.
 type ToolRule struct {
 	Name string `json:"name" example:"search_issues"`
-	// Digest, from a connection test, pins the tool's description, schemas and annotations.
+	// Digest, from a connection test, pins the tool's description, schemas, annotations and _meta.
 	Digest string `json:"digest,omitempty"`
 }
 
@@ -172,8 +171,6 @@ func (s *ServerSpec) Validate(scope Scope) Faults {
 	return faults
 }
 
-var digestPattern = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
-
 func (f *Faults) tools(tools []ToolRule) {
 	if !f.Count("tools", len(tools), MaxTools) {
 		return
@@ -186,7 +183,7 @@ func (f *Faults) tools(tools []ToolRule) {
 			f.Addf(field+".name", "must name a tool, once")
 		}
 		seen[tool.Name] = true
-		if tool.Digest != "" && !digestPattern.MatchString(tool.Digest) {
+		if tool.Digest != "" && !pinPattern.MatchString(tool.Digest) {
 			f.Addf(field+".digest", "must be a tool's digest from a connection test")
 		}
 	}

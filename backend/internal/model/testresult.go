@@ -39,6 +39,8 @@ type Tool struct {
 	Description string `json:"description,omitempty"`
 	// Digest pins the tool when it is copied into a server's tools.
 	Digest string `json:"digest"`
+	// OlderDigests are the pins from earlier versions of Loadout that also hold for the tool. They leave out _meta.
+	OlderDigests []string `json:"olderDigests,omitempty"`
 	// Definition is all that Digest covers, with any credential redacted.
 	Definition json.RawMessage `json:"definition,omitempty" swaggertype:"object"`
 }
@@ -78,4 +80,12 @@ type ToolDrift struct {
 	SeenAt     time.Time `json:"seenAt" format:"date-time"`
 	// Changes lists how the tool differs from what was reviewed.
 	Changes []Change `json:"changes"`
+	// PinnedBy says who must accept the change before new tasks get the tool. Only a binding's list has both.
+	PinnedBy []string `json:"pinnedBy" enums:"server,binding"`
 }
+
+// Who can pin a tool.
+const (
+	PinnedByServer  = "server"
+	PinnedByBinding = "binding"
+)

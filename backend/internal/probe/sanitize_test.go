@@ -21,12 +21,12 @@ func TestAPassingResultIsRedacted(t *testing.T) {
 	server := offering(tool).on("initialize", says(strings.Replace(hello, "scripted", token, 1)))
 	result := passes(t, hosted(t, model.HTTP, server))
 
-	digest, _, err := wire.ToolDigest([]byte(tool))
+	sent, err := wire.ReadPinnable([]byte(tool))
 	require.NoError(t, err)
 	assert.Equal(t, credential.Redacted, result.ServerInfo.Name)
 	assert.Equal(t, "as-[redacted]", result.Tools[0].Name)
 	assert.Equal(t, "Uses [redacted]\uFFFD\uFFFD[2J", result.Tools[0].Description)
-	assert.Equal(t, digest, result.Tools[0].Digest, "the gateway digests the tool as it was sent")
+	assert.Equal(t, sent.Digest, result.Tools[0].Digest, "the gateway digests the tool as it was sent")
 	assert.Contains(t, string(result.Tools[0].Definition), `{"default":"[redacted]"}`)
 	assert.NotContains(t, string(result.Tools[0].Definition), token)
 }

@@ -78,8 +78,9 @@ func (s *session) readTool(raw jsontext.Value) (model.Tool, *failure) {
 	}
 	tool := model.Tool{Name: s.sanitizer.toolName(fields.Name), Description: s.sanitizer.text(fields.Description)}
 	// A tool that can be read in two ways has no digest. It can be used, but not pinned.
-	if digest, canonical, err := wire.ToolDigest(raw); err == nil {
-		tool.Digest, tool.Definition = digest, wire.Redact(canonical, s.sanitizer.redactor)
+	if pinnable, err := wire.ReadPinnable(raw); err == nil {
+		tool.Digest, tool.OlderDigests = pinnable.Digest, pinnable.OlderDigests()
+		tool.Definition = wire.Redact(pinnable.Definition, s.sanitizer.redactor)
 	}
 	return tool, nil
 }

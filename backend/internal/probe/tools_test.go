@@ -64,10 +64,11 @@ func TestBadListsFailAndKeepTheIntroduction(t *testing.T) {
 
 func TestTheDigestIsThatOfTheServersOwnBytes(t *testing.T) {
 	t.Parallel()
-	digest, canonical, err := wire.ToolDigest([]byte(oddTool))
+	odd, err := wire.ReadPinnable([]byte(oddTool))
 	require.NoError(t, err)
 	overStdioAndHTTP(t, "odd", func(t *testing.T, conn model.Connection) {
-		assert.Equal(t, []model.Tool{{Name: "odd", Digest: digest, Definition: canonical}}, passes(t, conn).Tools)
+		want := model.Tool{Name: "odd", Digest: odd.Digest, OlderDigests: odd.OlderDigests(), Definition: odd.Definition}
+		assert.Equal(t, []model.Tool{want}, passes(t, conn).Tools)
 	})
 }
 

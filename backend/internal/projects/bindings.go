@@ -50,20 +50,6 @@ func (s *Service) Binding(ctx context.Context, caller *access.Caller, project, r
 	return describeBinding(c, *binding), nil
 }
 
-// BindingDrifts lists the tools that a binding pins and that the gateway has seen changed.
-func (s *Service) BindingDrifts(
-	ctx context.Context, caller *access.Caller, project, ref string,
-) (drifts model.Page[model.ToolDrift], err error) {
-	c, binding, err := s.findBinding(ctx, caller, project, ref)
-	if err != nil {
-		return drifts, err
-	}
-	if target := c.Project.Target(c.Platform, binding.Target); target != nil {
-		drifts.Items, err = caller.Data.ToolDrifts(ctx, target.Key(target.Name), binding.Tools)
-	}
-	return drifts, err
-}
-
 // PutBinding creates or replaces a project's decision about a ref.
 func (s *Service) PutBinding(
 	ctx context.Context, change access.Change, project, ref string, spec model.BindingSpec,

@@ -50,6 +50,7 @@ func (c *Context) applyBinding(e *Effective, server *model.Server, binding *mode
 	var overlayFaults, toolFaults model.Faults
 	e.Server.Definition, overlayFaults = binding.Overlay.Apply(server.Definition)
 	e.Server.Tools, toolFaults = model.NarrowTools(&server.ServerSpec, binding.Tools)
+	e.Server.BindingPins = model.SecondPins(e.Server.Tools, binding.Tools)
 	for _, fault := range slices.Concat(overlayFaults, toolFaults) {
 		e.add(model.OverlayInvalid, "", "Edit the binding to match its target.",
 			"The binding no longer fits %s: %s.", server.Name, fault.Message)

@@ -63,7 +63,10 @@ func (tx *Tx) SeeTool(key DriftKey, seen model.Tool) (news bool, err error) {
 }
 
 // ToolDrifts returns the latest change seen in each tool of a server that the rules still pin to the old digest.
-func (r Reader) ToolDrifts(ctx context.Context, serverKey string, rules []model.ToolRule) ([]model.ToolDrift, error) {
+// owner is whose rules they are.
+func (r Reader) ToolDrifts(
+	ctx context.Context, serverKey string, rules []model.ToolRule, owner string,
+) ([]model.ToolDrift, error) {
 	type driftWithDefinitions struct {
 		Tool, PinnedDigest, SeenDigest string
 		SeenAt                         time.Time
@@ -85,7 +88,7 @@ func (r Reader) ToolDrifts(ctx context.Context, serverKey string, rules []model.
 			delete(pending, rule)
 			drifts = append(drifts, model.ToolDrift{
 				Tool: row.Tool, PinnedDigest: row.PinnedDigest, SeenDigest: row.SeenDigest, SeenAt: row.SeenAt,
-				Changes: model.Diff(document(row.Pinned), document(row.Seen)),
+				Changes: model.Diff(document(row.Pinned), document(row.Seen)), PinnedBy: []string{owner},
 			})
 		}
 	}

@@ -12,12 +12,12 @@ import (
 
 // pinning is the part of a server's spec, a binding, a manifest or a snapshot that pins tools.
 type pinning struct {
-	Tools              []model.ToolRule
+	Tools, BindingPins []model.ToolRule
 	Templates, Servers []pinning
 }
 
 func (p *pinning) addTo(pins map[string]bool) {
-	for _, rule := range p.Tools {
+	for _, rule := range append(p.Tools, p.BindingPins...) {
 		if rule.Digest != "" {
 			pins[rule.Digest] = true
 		}

@@ -4,9 +4,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
-	"loadout/internal/wire"
 )
 
 // These digests are those of a released Loadout, and are in users' pins. If the test fails, change the code or the
@@ -36,8 +33,6 @@ func TestReleasedPinsStillMatchTheirTools(t *testing.T) {
 		"order of keys": {`{"name":"read","inputSchema":{"😀":1,"\uff5e":2,"a":3,"B":4,"":5,"10":6,"9":7}}`,
 			"sha256:41d0356137dc620d2d7091c728ba0827389ef0c16bb4485d0d6ea4c5a764fd2e"},
 	} {
-		digest, _, err := wire.ToolDigest([]byte(test.tool))
-		require.NoError(t, err, name)
-		assert.Equal(t, test.want, digest, name)
+		assert.True(t, read(t, test.tool).Matches(test.want), name)
 	}
 }

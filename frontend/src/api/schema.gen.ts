@@ -897,7 +897,7 @@ export interface paths {
         };
         /**
          * List a binding's changed tools
-         * @description The tools that the binding pins and that the gateway has seen changed.
+         * @description The tools that the binding's tasks do not get because the gateway has seen them changed. Where the binding and its target both pin one, both must accept the change.
          */
         get: operations["listBindingToolDrifts"];
         put?: never;
@@ -2996,6 +2996,8 @@ export interface components {
             args?: string[];
             /** @description BearerTokenEnv is "env:NAME", and is sent as "Authorization: Bearer <value>". */
             bearerTokenEnv?: string;
+            /** @description BindingPins are the binding's pins of tools that the server pins to another digest. Both must hold. */
+            bindingPins?: components["schemas"]["ToolRule"][];
             /** @description Command starts a stdio server. */
             command?: string;
             /** @description Delivery defaults to gateway, which keeps credentials out of the task. stdio is always direct. */
@@ -3686,10 +3688,14 @@ export interface components {
             digest: string;
             /** @example search_issues */
             name: string;
+            /** @description OlderDigests are the pins from earlier versions of Loadout that also hold for the tool. They leave out _meta. */
+            olderDigests?: string[];
         };
         ToolDrift: {
             /** @description Changes lists how the tool differs from what was reviewed. */
             changes: components["schemas"]["Change"][];
+            /** @description PinnedBy says who must accept the change before new tasks get the tool. Only a binding's list has both. */
+            pinnedBy: ("server" | "binding")[];
             /** @description PinnedDigest is what was reviewed. */
             pinnedDigest: string;
             /** Format: date-time */
@@ -3705,7 +3711,7 @@ export interface components {
             nextCursor?: string;
         };
         ToolRule: {
-            /** @description Digest, from a connection test, pins the tool's description, schemas and annotations. */
+            /** @description Digest, from a connection test, pins the tool's description, schemas, annotations and _meta. */
             digest?: string;
             /** @example search_issues */
             name: string;

@@ -11,12 +11,20 @@ interface Props {
   drifts: UseQueryResult<Schema<"ToolDriftPage">, unknown>;
   /** The allow-list whose pins are in question: the server's, or a binding's. */
   rules?: Schema<"ToolRule">[];
+  owner: "server" | "binding";
   denied?: string;
   save: (rules: Schema<"ToolRule">[]) => Promise<unknown>;
 }
 
+function nextStep({ pinnedBy }: Schema<"ToolDrift">, owner: Props["owner"]) {
+  if (!pinnedBy.includes(owner)) return "The server pins it, so its managers must accept the change.";
+  return pinnedBy.length > 1
+    ? "The server pins it too: new tasks get it once both you and its managers have accepted."
+    : "Accepting pins the new version for new tasks.";
+}
+
 /** The pinned tools that their server now describes differently, each with its diff to accept. */
-export function ToolDrifts({ drifts, rules = [], denied, save }: Props) {
+export function ToolDrifts({ drifts, rules = [], owner, denied, save }: Props) {
   const accept = useMutation({
     mutationFn: ({ tool, seenDigest }: Schema<"ToolDrift">) =>
       save(rules.map((rule) => (rule.name === tool ? { ...rule, digest: seenDigest } : rule))),
@@ -28,19 +36,21 @@ export function ToolDrifts({ drifts, rules = [], denied, save }: Props) {
           <Notice key={drift.tool + drift.seenDigest} tone="warn" title={`The pinned tool ${drift.tool} has changed`}>
             <Stack gap="xs" align="flex-start">
               <span>
-                The change was seen <Time value={drift.seenAt} />, and agents do not get this tool. Accepting pins the
-                new version for new tasks.
+                The change was seen <Time value={drift.seenAt} />, and agents do not get this tool.{" "}
+                {nextStep(drift, owner)}
               </span>
               <ChangeDiff changes={drift.changes} />
-              <ActionButton
-                size="xs"
-                variant="default"
-                denied={denied}
-                loading={accept.isPending && accept.variables === drift}
-                onClick={() => accept.mutate(drift)}
-              >
-                Accept
-              </ActionButton>
+              {drift.pinnedBy.includes(owner) && (
+                <ActionButton
+                  size="xs"
+                  variant="default"
+                  denied={denied}
+                  loading={accept.isPending && accept.variables === drift}
+                  onClick={() => accept.mutate(drift)}
+                >
+                  Accept
+                </ActionButton>
+              )}
             </Stack>
           </Notice>
         ))}

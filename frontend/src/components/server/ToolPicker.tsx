@@ -33,7 +33,8 @@ export function ToolPicker({ tools, rules = [], denied, onChange }: Props) {
   const matching = [...listed.values()].filter(({ name }) => name.toLowerCase().includes(wanted.toLowerCase()));
 
   const put = (added: Rule[]) => onChange([...new Map([...rules, ...added].map((rule) => [rule.name, rule])).values()]);
-  const isChanged = ({ name, digest }: Listed) => !!digest && (allowed.get(name)?.digest ?? digest) !== digest;
+  const isChanged = ({ name, digest, olderDigests = [] }: Listed) =>
+    !!digest && ![digest, ...olderDigests].includes(allowed.get(name)?.digest ?? digest);
   // A pin is left alone, so a tool that changed under it is never accepted in bulk.
   const pinnable = matching.filter(({ name, digest }) => digest && !allowed.get(name)?.digest);
 

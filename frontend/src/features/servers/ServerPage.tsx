@@ -56,6 +56,7 @@ function ServerDetails({ server }: { server: Schema<"Server"> }) {
           <FieldWarning key={field + code}>{message}</FieldWarning>
         ))}
         <ToolDrifts
+          owner="server"
           drifts={drifts}
           rules={server.tools}
           denied={editDenied}

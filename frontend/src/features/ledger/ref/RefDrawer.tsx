@@ -54,7 +54,7 @@ function RefDetails({
     "get",
     `${bindingRoute}/tool-drifts`,
     { params: { path: { project, ref } } },
-    { enabled: !!binding?.tools?.length },
+    { enabled: !!binding && !!server?.tools?.length },
   );
   const askers = (required: boolean) =>
     entry?.sources
@@ -69,6 +69,7 @@ function RefDetails({
         <ToolDrifts
           drifts={drifts}
           rules={binding.tools}
+          owner="binding"
           denied={denied}
           save={(tools) => saveBinding(context, { ...binding, tools }, ifMatch(binding.revision))}
         />
