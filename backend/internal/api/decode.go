@@ -226,8 +226,8 @@ func (d *decoder) skip(message string) error {
 }
 
 func (d *decoder) fault(message string) error {
-	d.faults = append(d.faults, model.FieldError{Field: d.here(), Message: message})
-	if len(d.faults) == maxFaults {
+	d.faults.Addf(d.here(), "%s", message)
+	if len(d.faults) == model.MaxFaults {
 		return errGaveUp
 	}
 	return nil

@@ -134,8 +134,8 @@ func TestAHugeBadBodyIsRefusedCheaply(t *testing.T) {
 		faults   int
 		mostUsed uint64
 	}{
-		"unknown fields":    {"{" + unknown.String() + `"files":{}}`, maxFaults, 1 << 20},
-		"mistyped entries":  {`{"edits":` + listOf("1") + "}", maxFaults, 2 << 20},
+		"unknown fields":    {"{" + unknown.String() + `"files":{}}`, model.MaxFaults, 1 << 20},
+		"mistyped entries":  {`{"edits":` + listOf("1") + "}", model.MaxFaults, 2 << 20},
 		"one unknown field": {`{"edit":` + listOf(`{"a":1}`) + "}", 1, 1 << 20},
 		"empty entries":     {`{"edits":` + listOf("{}") + "}", 1, 32 << 20},
 	} {

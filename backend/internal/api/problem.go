@@ -27,14 +27,11 @@ func (e methodError) Error() string {
 	return "This route does not take " + e.method + ". The Allow header lists what it takes."
 }
 
-// maxFaults is the most bad fields that one reply names.
-const maxFaults = 1000
-
 // problemOf shows a refusal as it is, and of any other error nothing.
 func problemOf(err error) model.Problem {
 	if refusal, ok := errors.AsType[*model.Error](err); ok {
 		problem := newProblem(statusOf[refusal.Kind], refusal.Code, refusal.Detail)
-		problem.Errors = refusal.Fields[:min(len(refusal.Fields), maxFaults)]
+		problem.Errors = refusal.Fields[:min(len(refusal.Fields), model.MaxFaults)]
 		problem.Unresolved = refusal.Unresolved
 		return problem
 	}

@@ -7,6 +7,7 @@ import (
 	"loadout/internal/flows"
 	"loadout/internal/importer"
 	"loadout/internal/model"
+	"loadout/internal/resolve"
 )
 
 // Draft applies Flow Studio's edits to a package's files and checks the result. It stores nothing.
@@ -19,20 +20,8 @@ func (s *Service) Draft(ctx context.Context, caller *access.Caller, request mode
 	if !faults.Count("edits", len(request.Edits), flows.MaxEdits) {
 		return model.Draft{}, faults.Err()
 	}
-	for i, edit := range request.Edits {
-		if edit.FromPlatformServer == "" {
-			continue
-		}
-		server := platform.Servers.Get(edit.FromPlatformServer)
-		if server == nil {
-			return model.Draft{}, model.Invalid(model.Index("edits", i)+".fromPlatformServer",
-				"there is no platform server %q", edit.FromPlatformServer)
-		}
-		template, err := flows.Prefill(server.ServerSpec)
-		if err != nil {
-			return model.Draft{}, err
-		}
-		request.Edits[i].Template = &template
+	if err := prefill(platform, request.Edits); err != nil {
+		return model.Draft{}, err
 	}
 	draft := model.Draft{Files: request.Files}
 	if len(request.Edits) > 0 {
@@ -45,6 +34,31 @@ func (s *Service) Draft(ctx context.Context, caller *access.Caller, request mode
 		draft.Manifest = &manifest
 	}
 	return draft, nil
+}
+
+// prefill gives a template to each edit that names a platform server.
+func prefill(platform *resolve.Platform, edits []model.PackageEdit) error {
+	copied := 0
+	for i, edit := range edits {
+		if edit.FromPlatformServer == "" {
+			continue
+		}
+		field := model.Index("edits", i) + ".fromPlatformServer"
+		server := platform.Servers.Get(edit.FromPlatformServer)
+		if server == nil {
+			return model.Invalid(field, "there is no platform server %q", edit.FromPlatformServer)
+		}
+		if copied += model.SizeOf(&server.ServerSpec); copied > model.MaxPackageBytes {
+			return model.Invalid(field,
+				"the servers to copy are larger than the limit of a package, %d MiB", model.MaxPackageBytes>>20)
+		}
+		template, err := flows.Prefill(server.ServerSpec)
+		if err != nil {
+			return err
+		}
+		edits[i].Template = &template
+	}
+	return nil
 }
 
 // PreviewImport reads the servers in a client's configuration file. It stores nothing.

@@ -11,12 +11,7 @@ import (
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
 )
 
-const (
-	maxDepth = 64
-	// maxPunctuation bounds the values in a package's YAML before it is parsed, where each takes hundreds of bytes.
-	maxPunctuation = 300_000
-	byteOrderMark  = "\uFEFF"
-)
+const byteOrderMark = "\uFEFF"
 
 // The parser places comments rightly only where lines end in LF.
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -29,18 +24,15 @@ type document struct {
 	parsed, root *yaml.Node
 	// frame holds the comments above and below the root.
 	frame *yaml.Node
+	// removedAt holds, for the ID of each node of a flow that was removed, the number of the last edit that did so.
+	removedAt map[string]int
 }
 
 func (d *document) value() value { return newValue(d.file, "", d.root) }
 
 // open parses a file. It returns nil, after a fault, unless the tree is safe to walk.
 func (r *reader) open(file string) *document {
-	for _, mark := range []string{"\n", ",", ":", "- ", "? ", "[", "{"} {
-		r.punctuation += strings.Count(r.files[file], mark)
-	}
-	if r.punctuation > maxPunctuation {
-		const tooMuch = "the package's YAML has more than the limit of %d lines, commas, colons, dashes and brackets"
-		r.fault(position{file, 1, 1}, fmt.Sprintf(tooMuch, maxPunctuation))
+	if !r.admitSource(file) {
 		return nil
 	}
 	frame, err := parse(r.files[file])
@@ -53,11 +45,11 @@ func (r *reader) open(file string) *document {
 		r.fault(positionOf(file, root), "the file must hold keys and values, such as name: review")
 		return nil
 	}
-	check := treeCheck{reader: r, file: file, sizes: map[*yaml.Node]int{}}
-	if check.measure(root); check.failed {
+	check := treeCheck{reader: r, file: file, sizes: map[*yaml.Node]treeSize{}}
+	if check.measure(root); check.failed || !r.admit(file, check.aliasValues) {
 		return nil
 	}
-	return &document{file: file, source: r.files[file], parsed: root, root: root, frame: frame}
+	return &document{file: file, source: r.files[file], parsed: root, root: root, frame: frame, removedAt: map[string]int{}}
 }
 
 // parse returns the one document of a file. Empty ones, which a stray "---" makes, do not count.
@@ -100,7 +92,7 @@ func (r *reader) syntaxFault(file string, err error) {
 	if syntax.ContextMsg != "" && syntax.ContextMark.Line > 0 && syntax.ContextMark.Line != syntax.Mark.Line {
 		message += fmt.Sprintf(" (%s from line %d)", syntax.ContextMsg, syntax.ContextMark.Line)
 	}
-	if lines := strings.Split(r.files[file], "\n"); syntax.Mark.Line > 0 && syntax.Mark.Line <= len(lines) {
+	if lines := linesOf(r.files[file]); syntax.Mark.Line > 0 && syntax.Mark.Line <= len(lines) {
 		message += invisibleCause(lines[max(syntax.Mark.Line-2, 0)], lines[syntax.Mark.Line-1])
 	}
 	r.fault(position{file, cmp.Or(syntax.Mark.Line, 1), cmp.Or(syntax.Mark.Column, 1)}, message)

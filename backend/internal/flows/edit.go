@@ -3,15 +3,11 @@ package flows
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 
 	"loadout/internal/model"
 )
-
-// MaxEdits is the most edits that one call takes.
-const MaxEdits = 1000
 
 // Edit applies edits in order, all or none, and returns the new files. It needs only the files that
 // it changes to parse, so an edit can mend a package; Read says whether the result is valid.
@@ -20,7 +16,10 @@ func Edit(files map[string]string, edits []model.PackageEdit) (map[string]string
 	if len(edits) == 0 {
 		return edited, nil
 	}
-	e := editor{reader: reader{files: edited}, opened: map[string]*document{}}
+	e := editor{
+		reader: reader{files: edited, keepsTrees: true},
+		opened: map[string]*document{}, names: map[*yaml.Node]entryName{}, editedAt: map[*yaml.Node]int{},
+	}
 	if !e.faults.Count("edits", len(edits), MaxEdits) || !e.checkFiles() {
 		return nil, e.faults.Err()
 	}
@@ -29,19 +28,33 @@ func Edit(files map[string]string, edits []model.PackageEdit) (map[string]string
 	}
 	e.track(e.manifest)
 	for i, edit := range edits {
-		e.field = model.Index("edits", i) + "."
-		if e.apply(edit); len(e.faults) > 0 {
+		e.number, e.field = i+1, model.Index("edits", i)+"."
+		if e.admit(e.manifest.file, punctuationAddedBy(edit)) {
+			e.apply(edit)
+		}
+		if len(e.faults) > 0 {
 			return nil, e.faults.Err()
 		}
 	}
-	for _, file := range slices.Sorted(maps.Keys(e.opened)) {
-		text, err := e.opened[file].write()
-		if err != nil {
-			return nil, err
-		}
-		edited[file] = text
+	if err := e.writeAll(); err != nil {
+		return nil, err
 	}
 	return edited, nil
+}
+
+// writeAll replaces the text of each file that was opened.
+func (e *editor) writeAll() error {
+	room := model.MaxPackageBytes
+	for _, file := range slices.Sorted(maps.Keys(e.opened)) {
+		doc := e.opened[file]
+		e.dropStaleTransitions(doc)
+		text, err := doc.write(room)
+		if err != nil {
+			return err
+		}
+		e.files[file], room = text, room-len(text)
+	}
+	return nil
 }
 
 type editor struct {
@@ -49,13 +62,18 @@ type editor struct {
 	manifest *document
 	// opened holds each file that has been parsed, so that many edits cost one reading and one writing.
 	opened map[string]*document
-	// field is the path of the current edit in the request, with a final dot.
-	field string
+	// names spares each edit from reading every entry of a list again. A node never changes, so neither does its name.
+	names map[*yaml.Node]entryName
+	// editedAt holds the number of the edit that last set a flow's node.
+	editedAt map[*yaml.Node]int
+	// number is that of the current edit, from 1, and field is its path in the request, with a final dot.
+	number int
+	field  string
 }
 
 // track readies a document for edits, and has it written at the end.
 func (e *editor) track(doc *document) {
-	restoreAnchorComments(doc.parsed, strings.Split(doc.source, "\n"))
+	restoreAnchorComments(doc.parsed, linesOf(doc.source))
 	e.opened[doc.file] = doc
 }
 
@@ -96,13 +114,24 @@ func (d *document) setItems(key string, items []*yaml.Node) {
 	d.root = withKey(d.root, key, withItems(lookup(d.root, key), items))
 }
 
-// indexOfName finds an entry by its ID, whatever the letter case. An entry of mcps may be a bare ID.
-func indexOfName(items []*yaml.Node, name string) int {
-	name = model.Fold(name)
-	return slices.IndexFunc(items, func(item *yaml.Node) bool { return model.Fold(textOf(item)+idOf(item)) == name })
+// entryName is an entry's id, and the form in which flows and mcps are compared. An entry of mcps may be a bare ID.
+type entryName struct{ id, folded string }
+
+func (e *editor) nameOf(entry *yaml.Node) entryName {
+	name, known := e.names[entry]
+	if !known {
+		name.id = textOf(lookup(entry, "id"))
+		name.folded = model.Fold(textOf(entry) + name.id)
+		e.names[entry] = name
+	}
+	return name
 }
 
-func idOf(entry *yaml.Node) string { return textOf(lookup(entry, "id")) }
+// indexOfName finds an entry by its ID, whatever the letter case.
+func (e *editor) indexOfName(items []*yaml.Node, name string) int {
+	name = model.Fold(name)
+	return slices.IndexFunc(items, func(item *yaml.Node) bool { return e.nameOf(item).folded == name })
+}
 
 // setVersion puts a new version key where people look for it, after the name.
 func (e *editor) setVersion(version string) {
@@ -129,7 +158,7 @@ func (e *editor) setTemplate(template *model.ServerSpec) {
 		e.faults.Addf(e.field+"template."+fault.Field, "%s", fault.Message)
 	}
 	items := e.items(e.manifest, "mcps")
-	if i := indexOfName(items, spec.Name); i >= 0 {
+	if i := e.indexOfName(items, spec.Name); i >= 0 {
 		items[i] = assign(items[i], encodeTemplate(spec, items[i]))
 	} else {
 		items = append(items, encodeTemplate(spec, nil))
@@ -140,7 +169,7 @@ func (e *editor) setTemplate(template *model.ServerSpec) {
 func (e *editor) addRequirement(ref string) {
 	e.faults.Name(e.field+"ref", ref)
 	items := e.items(e.manifest, "mcps")
-	if i := indexOfName(items, ref); i < 0 {
+	if i := e.indexOfName(items, ref); i < 0 {
 		e.manifest.setItems("mcps", append(items, newMapping(scalar("id"), scalar(ref))))
 	} else if isTemplate(items[i]) {
 		e.faults.Addf(e.field+"ref",
@@ -150,7 +179,7 @@ func (e *editor) addRequirement(ref string) {
 
 func (e *editor) removeMCP(ref string) {
 	items := e.items(e.manifest, "mcps")
-	if i := indexOfName(items, ref); i >= 0 {
+	if i := e.indexOfName(items, ref); i >= 0 {
 		e.manifest.setItems("mcps", slices.Delete(items, i, i+1))
 	} else {
 		e.faults.Addf(e.field+"ref", "the package's mcps has no entry %.80q", ref)

@@ -12,7 +12,7 @@ import (
 // findFlow returns the manifest's flows, and the index and file of one of them. The file is "" after a fault.
 func (e *editor) findFlow(id string) (flows []*yaml.Node, i int, file string) {
 	flows = e.items(e.manifest, "flows")
-	if i = indexOfName(flows, id); i < 0 {
+	if i = e.indexOfName(flows, id); i < 0 {
 		e.faults.Addf(e.field+"flow", "the package has no flow %.80q", id)
 		return flows, i, ""
 	}
@@ -28,7 +28,7 @@ func (e *editor) addFlow(id string) {
 	_, fileExists := e.files[file]
 	switch {
 	case len(e.faults) > 0:
-	case indexOfName(flows, id) >= 0:
+	case e.indexOfName(flows, id) >= 0:
 		e.faults.Addf(e.field+"flow", "the package already has a flow %q", id)
 	case folderIsFile || fileExists:
 		e.faults.Addf(e.field+"flow",
@@ -81,7 +81,7 @@ func (e *editor) editFlow(flow *document, edit model.PackageEdit) {
 func (e *editor) editNodes(flow *document, edit model.PackageEdit) {
 	e.checkNodeEdit(edit)
 	nodes := e.items(flow, "nodes")
-	i := slices.IndexFunc(nodes, func(node *yaml.Node) bool { return idOf(node) == edit.Node })
+	i := slices.IndexFunc(nodes, func(node *yaml.Node) bool { return e.nameOf(node).id == edit.Node })
 	switch {
 	case len(e.faults) > 0:
 	case edit.Op == model.AddNode && i >= 0:
@@ -90,15 +90,15 @@ func (e *editor) editNodes(flow *document, edit model.PackageEdit) {
 		e.faults.Addf(e.field+"node", "the flow has %d nodes, which is the limit", model.MaxNodes)
 	case edit.Op == model.AddNode:
 		nodes = append(nodes, e.editedNode(flow, newMapping(scalar("id"), scalar(edit.Node)), edit))
+		e.editedAt[nodes[len(nodes)-1]] = e.number
 	case i < 0:
 		e.faults.Addf(e.field+"node", "the flow has no node %q", edit.Node)
 	case edit.Op == model.SetNode:
-		nodes[i] = e.editedNode(flow, nodes[i], edit)
+		nodes[i] = e.editedNode(flow, e.withoutStaleTransitions(flow, nodes[i]), edit)
+		e.editedAt[nodes[i]] = e.number
 	default:
 		nodes = slices.Delete(nodes, i, i+1)
-		for j, node := range nodes {
-			nodes[j] = withoutTransitionsTo(node, edit.Node)
-		}
+		flow.removedAt[edit.Node] = e.number
 	}
 	flow.setItems("nodes", nodes)
 }
@@ -109,6 +109,9 @@ func (e *editor) checkNodeEdit(edit model.PackageEdit) {
 	}
 	e.faults.Text(e.field+"node", edit.Node, model.MaxLabelBytes)
 	e.faults.Text(e.field+"type", edit.Type, model.MaxLabelBytes)
+	if !e.faults.Count(e.field+"transitions", len(edit.Transitions), maxKeys) {
+		return
+	}
 	for _, outcome := range slices.Sorted(maps.Keys(edit.Transitions)) {
 		target := edit.Transitions[outcome]
 		if outcome == "" || target == "" {
@@ -156,9 +159,24 @@ func withRefs(mapping *yaml.Node, refs model.Refs, bare string) *yaml.Node {
 	return assignKey(mapping, "mcps", encodeRefs(refs, bare, old))
 }
 
-func withoutTransitionsTo(node *yaml.Node, id string) *yaml.Node {
+// dropStaleTransitions finishes the removals of a flow's nodes. Each doing so itself would read the whole flow.
+func (e *editor) dropStaleTransitions(flow *document) {
+	if len(flow.removedAt) == 0 {
+		return
+	}
+	nodes := e.items(flow, "nodes")
+	for i, node := range nodes {
+		nodes[i] = e.withoutStaleTransitions(flow, node)
+	}
+	flow.setItems("nodes", nodes)
+}
+
+// withoutStaleTransitions drops those that lead to a node which was removed after this one was last set.
+func (e *editor) withoutStaleTransitions(flow *document, node *yaml.Node) *yaml.Node {
 	transitions := lookup(node, "transitions")
-	stays := func(_, target *yaml.Node) bool { return textOf(target) != id || !isPlainTransition(target) }
+	stays := func(_, target *yaml.Node) bool {
+		return flow.removedAt[textOf(target)] <= e.editedAt[node] || !isPlainTransition(target)
+	}
 	if allStay := walkMerged(transitions, stays); allStay {
 		return node
 	}

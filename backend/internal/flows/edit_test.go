@@ -131,7 +131,7 @@ func TestAnEditChangesOnlyItsOwnNode(t *testing.T) {
 			"a blank value stays blank", "nodes:\n- id: a\n  settings: {model: , mcps: [x]}\n", addB,
 			"nodes:\n- id: a\n  settings:\n    model:\n    mcps: [b]\n",
 		},
-		{"lines that end in CR", "# top\rnodes:\r- id: a # first\r- id: z\r", removeNode("z"), "# top\nnodes:\n- id: a # first\n"},
+		{"lines that end in CR", "# top\rnodes:\r- id: a # first\r- id: z\r", removeNode("z"), "# top\rnodes:\r- id: a # first\r"},
 		{"the last node goes", "nodes: # steps\n- id: a\nname: n\n", removeNode("a"), "nodes: [] # steps\nname: n\n"},
 		{"a file of JSON", `{"nodes": [{"id": "a"}]}`, addB, `{"nodes": [{"id": "a", settings: {mcps: [b]}}]}` + "\n"},
 	} {

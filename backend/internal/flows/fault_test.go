@@ -114,7 +114,7 @@ func TestLimits(t *testing.T) {
 		"mcps: has 501 entries; the limit is 500":  "mcps:\n" + repeat("- r%d\n", 501),
 		"want 501 refs":                         "mcps: [a]\nnodes:\n" + repeat("- {id: n%d, settings: {mcps: [r%[1]d]}}\n", 500),
 		"aliases stand for more than the limit": bomb,
-		"depth of 64":                           "a: " + strings.Repeat("[", 100_000),
+		"depth of 64":                           "a: " + strings.Repeat("[", 10_000),
 		"limit of 300000":                       "a: [" + strings.Repeat("a,", 1_000_000) + "]",
 		"the limit is 4194304":                  strings.Repeat("#", model.MaxPackageBytes),
 	} {

@@ -55,7 +55,7 @@ func isSafePath(name string) bool {
 
 func firstBinary(file, content string) position {
 	at := position{file, 1, 1}
-	for _, character := range content {
+	for _, character := range lineBreaks.Replace(content) {
 		switch character {
 		case 0, unicode.ReplacementChar:
 			return at
@@ -89,7 +89,7 @@ func (r *reader) openManifest() *document {
 func (r *reader) flowPath(entry value) string {
 	field := entry.get("path")
 	typed := r.required(field)
-	if typed == "" {
+	if typed == "" || !r.check(field, func(f *model.Faults) { f.Text(field.path, typed, model.MaxLabelBytes) }) {
 		return ""
 	}
 	name := path.Clean(typed)

@@ -9,11 +9,8 @@ import (
 	"loadout/internal/model"
 )
 
-const (
-	maxFlows = 500
-	// digestVersionLength is how many hex digits of the digest stand in for a missing version.
-	digestVersionLength = 12
-)
+// digestVersionLength is how many hex digits of the digest stand in for a missing version.
+const digestVersionLength = 12
 
 // A version is one segment of a URL's path, so it needs no escaping and is never "." or "..".
 var versionPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,63}$`)

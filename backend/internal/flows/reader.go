@@ -26,6 +26,10 @@ type reader struct {
 	warnings []model.Warning
 	// These count towards limits that hold for the whole package.
 	aliasBytes, punctuation int
+	// inMemory is the punctuation of the trees that are kept.
+	inMemory int
+	// keepsTrees says that the files which are opened all stay in memory.
+	keepsTrees bool
 }
 
 func (r *reader) fault(at position, message string) {

@@ -13,14 +13,16 @@ type splicer struct {
 	layout
 	lines []string
 	out   []string
+	// room is how many more bytes may be written anew. It is negative once they did not fit.
+	room int
 }
 
-func newSplicer(source string, root *yaml.Node) *splicer {
-	s := &splicer{layout: layoutOf(source, root)}
-	if !strings.HasSuffix(source, "\n") {
+func newSplicer(source string, root *yaml.Node, room int) *splicer {
+	s := &splicer{layout: layoutOf(source, root), room: room}
+	if !strings.HasSuffix(source, "\n") && !strings.HasSuffix(source, "\r") {
 		source += s.lineBreak
 	}
-	s.lines = slices.Collect(strings.Lines(source))
+	s.lines = linesOf(source)
 	return s
 }
 
@@ -100,11 +102,14 @@ func (s *splicer) entry(kind yaml.Kind, old span, nodes []*yaml.Node) bool {
 		s.copy(old.start, old.end)
 		return true
 	}
-	last, written := len(nodes)-1, len(s.out)
+	last, written, room := len(nodes)-1, len(s.out), s.room
 	if slices.Equal(old.nodes[:last], nodes[:last]) && s.collection(old.nodes[last], nodes[last], old.start, old.end) {
 		return true
 	}
-	s.out = s.out[:written]
+	if s.room < 0 {
+		return false
+	}
+	s.out, s.room = s.out[:written], room
 	// The comments around the entry are copied from the source.
 	first := *nodes[0]
 	first.HeadComment, first.FootComment = "", ""
@@ -115,10 +120,13 @@ func (s *splicer) entry(kind yaml.Kind, old span, nodes []*yaml.Node) bool {
 func (s *splicer) emit(kind yaml.Kind, nodes []*yaml.Node, lead string) bool {
 	text, ok := s.dump(&yaml.Node{Kind: kind, Content: nodes})
 	for line := range strings.Lines(text) {
-		if line != s.lineBreak {
+		if line = strings.TrimSuffix(line, "\n"); line != "" {
 			line = lead + line
 		}
-		s.out = append(s.out, line)
+		if s.room -= len(line) + len(s.lineBreak); s.room < 0 {
+			return false
+		}
+		s.out = append(s.out, line+s.lineBreak)
 		lead = strings.Repeat(" ", len(lead))
 	}
 	return ok

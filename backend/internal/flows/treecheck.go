@@ -4,24 +4,26 @@ import (
 	"fmt"
 
 	"go.yaml.in/yaml/v4"
-
-	"loadout/internal/model"
 )
 
-const (
-	// maxAliasBytes limits what the aliases of a package would add to it if they were written out.
-	maxAliasBytes = model.MaxPackageBytes
-	// separatorBytes is what a value takes beside its text, so that empty ones count too.
-	separatorBytes = 2
-)
+// separatorBytes is what a value takes beside its text, so that empty ones count too.
+const separatorBytes = 2
 
-// treeCheck finds what the parser lets through: repeated keys, and aliases that loop or multiply.
+// treeSize is how large a node is with its aliases written out.
+type treeSize struct {
+	bytes, values int
+	// keys counts those that a lookup in a mapping, or in a list of mappings to merge, may have to pass.
+	keys int
+}
+
+// treeCheck finds what the parser lets through: repeated keys, too many, and aliases that loop or multiply.
 type treeCheck struct {
 	*reader
 	file string
 	// sizes holds the written-out size of each anchored node that has been walked to its end.
-	sizes  map[*yaml.Node]int
-	failed bool
+	sizes       map[*yaml.Node]treeSize
+	aliasValues int
+	failed      bool
 }
 
 func (c *treeCheck) fail(node *yaml.Node, format string, args ...any) {
@@ -29,25 +31,32 @@ func (c *treeCheck) fail(node *yaml.Node, format string, args ...any) {
 	c.fault(positionOf(c.file, node), fmt.Sprintf(format, args...))
 }
 
-// measure returns the size of node with its aliases written out.
-func (c *treeCheck) measure(node *yaml.Node) int {
+func (c *treeCheck) measure(node *yaml.Node) treeSize {
 	if node.Kind == yaml.AliasNode {
 		return c.measureAlias(node)
 	}
-	size := separatorBytes + len(node.Value)
-	for _, child := range node.Content {
-		size += c.measure(child)
+	size := treeSize{bytes: separatorBytes + len(node.Value), values: 1}
+	for i, child := range node.Content {
+		inner := c.measure(child)
+		size.bytes, size.values = size.bytes+inner.bytes, size.values+inner.values
+		if isValue := i%2 == 1; node.Kind == yaml.SequenceNode || isValue && isMerge(node.Content[i-1]) {
+			size.keys += 1 + inner.keys
+		} else if isValue {
+			size.keys++
+		}
 	}
 	if node.Anchor != "" {
 		c.sizes[node] = size
 	}
-	if node.Kind == yaml.MappingNode {
+	if node.Kind == yaml.MappingNode && size.keys > maxKeys {
+		c.fail(node, "has %d keys, with those that it merges; the limit is %d", size.keys, maxKeys)
+	} else if node.Kind == yaml.MappingNode && c.aliasBytes <= maxAliasBytes {
 		c.checkKeys(node)
 	}
 	return size
 }
 
-func (c *treeCheck) measureAlias(alias *yaml.Node) int {
+func (c *treeCheck) measureAlias(alias *yaml.Node) treeSize {
 	size, complete := c.sizes[alias.Alias]
 	switch {
 	case !complete:
@@ -55,12 +64,13 @@ func (c *treeCheck) measureAlias(alias *yaml.Node) int {
 	case c.aliasBytes > maxAliasBytes:
 		c.failed = true
 	default:
-		if c.aliasBytes += size; c.aliasBytes > maxAliasBytes {
+		c.aliasValues += size.values
+		if c.aliasBytes += size.bytes; c.aliasBytes > maxAliasBytes {
 			c.fail(alias, "the package's aliases stand for more than the limit of %d bytes", maxAliasBytes)
 		}
 		return size
 	}
-	return 0
+	return treeSize{}
 }
 
 func (c *treeCheck) checkKeys(mapping *yaml.Node) {
@@ -69,6 +79,9 @@ func (c *treeCheck) checkKeys(mapping *yaml.Node) {
 		name := resolveAlias(key)
 		if name.Kind != yaml.ScalarNode {
 			continue
+		}
+		if len(name.Value) > maxKeyBytes {
+			c.fail(key, "the key is %d bytes long; the limit is %d", len(name.Value), maxKeyBytes)
 		}
 		if line, repeated := lines[name.Value]; repeated {
 			c.fail(key, "the key %.80q is already set on line %d", name.Value, line)

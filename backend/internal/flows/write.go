@@ -1,6 +1,7 @@
 package flows
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -9,28 +10,37 @@ import (
 	"loadout/internal/model"
 )
 
+var errTooLong = model.Invalid("edits", "would make the package longer than the limit of %d bytes", model.MaxPackageBytes)
+
 // write returns the document's text after its edits. It rewrites only the entries that changed or,
 // in a file whose layout does not allow that, the whole file. Either must read back as the edited tree.
-func (d *document) write() (string, error) {
+// room is the most bytes that it may write anew.
+func (d *document) write(room int) (string, error) {
 	if d.root == d.parsed {
 		return d.source, nil
 	}
 	root := relink(d.root, map[string]*yaml.Node{})
 	source, hasMark := strings.CutPrefix(d.source, byteOrderMark)
-	s := newSplicer(source, d.parsed)
+	s := newSplicer(source, d.parsed, room)
 	text, ok := s.document(d.parsed, root)
-	if !ok || !readsAs(text, root) {
+	if ok = ok && readsAs(text, root); !ok && s.room >= 0 {
 		frame := *d.frame
-		frame.Content = []*yaml.Node{root}
-		if text, ok = s.dump(&frame); !ok || !readsAs(text, root) {
-			return "", model.Invalid("edits",
-				"%s cannot be rewritten without changing its meaning; make this edit in the YAML itself", d.file)
-		}
+		frame.Content, s.room = []*yaml.Node{root}, room
+		text, ok = s.dump(&frame)
+		text = strings.ReplaceAll(text, "\n", s.lineBreak)
+		ok = ok && readsAs(text, root)
 	}
-	if hasMark {
-		text = byteOrderMark + text
+	switch {
+	case s.room < 0:
+		return "", errTooLong
+	case !ok:
+		return "", model.Invalid("edits",
+			"%s cannot be rewritten without changing its meaning; make this edit in the YAML itself", d.file)
+	case hasMark:
+		return byteOrderMark + text, nil
+	default:
+		return text, nil
 	}
-	return text, nil
 }
 
 func readsAs(text string, root *yaml.Node) bool {
@@ -58,10 +68,7 @@ type layout struct {
 }
 
 func layoutOf(source string, root *yaml.Node) layout {
-	found := layout{lineBreak: "\n", indent: 2}
-	if first, _, ok := strings.Cut(source, "\n"); ok && strings.HasSuffix(first, "\r") {
-		found.lineBreak = "\r\n"
-	}
+	found := layout{lineBreak: lineBreakOf(source), indent: 2}
 	const widestIndent = 9
 	for key, child := range pairs(root) {
 		if isBlock(child) && child.Line > key.Line {
@@ -75,8 +82,32 @@ func layoutOf(source string, root *yaml.Node) layout {
 
 func isBlock(node *yaml.Node) bool { return len(node.Content) > 0 && node.Style&yaml.FlowStyle == 0 }
 
-func (l layout) dump(node *yaml.Node) (string, bool) {
-	text, err := yaml.Dump(forEmitter(node), yaml.WithIndent(l.indent), yaml.WithCompactSeqIndent(l.compactLists),
+// dump returns false if the node cannot be written, or not in the room that is left.
+func (s *splicer) dump(node *yaml.Node) (string, bool) {
+	text := &boundedText{room: s.room}
+	dumper, err := yaml.NewDumper(text, yaml.WithIndent(s.indent), yaml.WithCompactSeqIndent(s.compactLists),
 		yaml.WithLineWidth(-1), yaml.WithQuotePreference(yaml.QuoteDouble))
-	return strings.ReplaceAll(string(text), "\n", l.lineBreak), err == nil
+	if err == nil {
+		err = dumper.Dump(forEmitter(node))
+	}
+	if err == nil {
+		err = dumper.Close()
+	}
+	if text.room < 0 {
+		s.room = text.room
+	}
+	return text.String(), err == nil
+}
+
+// boundedText stops the emitter, whose indentation can make a text hundreds of times longer than its values.
+type boundedText struct {
+	bytes.Buffer
+	room int
+}
+
+func (t *boundedText) Write(p []byte) (int, error) {
+	if t.room -= len(p); t.room < 0 {
+		return 0, errTooLong
+	}
+	return t.Buffer.Write(p)
 }

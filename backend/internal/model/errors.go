@@ -38,7 +38,7 @@ func (e *Error) Error() string { return e.Detail }
 
 // Errorf builds an Error.
 func Errorf(kind Kind, code, format string, args ...any) *Error {
-	return &Error{Kind: kind, Code: code, Detail: fmt.Sprintf(format, args...)}
+	return &Error{Kind: kind, Code: code, Detail: message(format, args...)}
 }
 
 // NotFound reports a thing that does not exist or that the caller may not know of.
@@ -97,9 +97,28 @@ func (f FieldError) String() string {
 // Faults collects every bad field of a request, so that one reply names them all.
 type Faults []FieldError
 
-// Addf records a fault.
+// MaxFaults is the most bad fields that one reply names.
+const MaxFaults = 1000
+
+// Addf records a fault, unless there are enough.
 func (f *Faults) Addf(field, format string, args ...any) {
-	*f = append(*f, FieldError{Field: field, Message: fmt.Sprintf(format, args...)})
+	if len(*f) < MaxFaults {
+		*f = append(*f, FieldError{Field: shorten(field, MaxLabelBytes), Message: message(format, args...)})
+	}
+}
+
+// message formats text that may quote a request, which must not be able to make it long.
+func message(format string, args ...any) string {
+	const maxMessageBytes = 4 << 10
+	return shorten(fmt.Sprintf(format, args...), maxMessageBytes)
+}
+
+// shorten keeps both ends of a text, since a message ends with what to do.
+func shorten(text string, maxBytes int) string {
+	if len(text) <= maxBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxBytes/2]+"…"+text[len(text)-maxBytes/2:], "")
 }
 
 // Err returns nil if there are no faults, and otherwise a KindInvalid Error that lists them.

@@ -200,6 +200,8 @@ type ValueFacts struct {
 	HeaderSafe bool
 	// Bearer says that the value already starts with that scheme.
 	Bearer bool
+	// Bytes is the value's length as JSON, in which it is delivered.
+	Bytes int
 }
 
 // SecretPin fixes the version of a secret that a task gets.

@@ -117,6 +117,7 @@ type LaunchRequest struct {
 	TTLSeconds int64 `json:"ttlSeconds,omitempty"`
 	// HostEnv names the variables that are set on the task's host. When it is present, even empty, direct
 	// servers are judged by it, and not by the server's own environment or test results.
+	// It has at most 5,000 names of 256 bytes.
 	HostEnv []string `json:"hostEnv,omitzero" validate:"optional"`
 }
 
@@ -128,6 +129,9 @@ func (r *LaunchRequest) Validate() Faults {
 	faults.Text("label", r.Label, MaxLabelBytes)
 	faults.Text("user", r.User, MaxLabelBytes)
 	faults.TTL(r.TTLSeconds)
+	faults.Text("flow", r.Flow, MaxLabelBytes)
+	faults.Text("profile", r.Profile, MaxLabelBytes)
+	faults.HostEnv(r.HostEnv)
 	return faults
 }
 

@@ -34,6 +34,9 @@ func (s *Service) readBuildSecrets(
 		return build, err
 	}
 	exposed, withheld := c.Exposed(model.ForBuild)
+	if err := c.CheckDelivery("environment", nil, exposed); err != nil {
+		return build, err
+	}
 	pins := make([]model.SecretPin, len(exposed))
 	for i, secret := range exposed {
 		pins[i] = secret.SecretPin

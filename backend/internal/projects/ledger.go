@@ -39,7 +39,11 @@ func (s *Service) resolveAll(
 	}
 	c.Agent = cmp.Or(view.Agent, c.Environment.DefaultAgent)
 	if view.HostEnv != nil {
-		c.Host = c.Host.WithTaskEnv(strings.Split(*view.HostEnv, ","))
+		names := strings.Split(*view.HostEnv, ",")
+		if faults.HostEnv(names); len(faults) > 0 {
+			return entries, faults.Err()
+		}
+		c.Host = c.Host.WithTaskEnv(names)
 	}
 	return model.MapPage(wants(c).Page(query), func(want *resolve.Want) model.LedgerEntry {
 		return c.Resolve(*want)

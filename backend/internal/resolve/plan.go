@@ -36,8 +36,13 @@ func (c Context) Plan(request *model.LaunchRequest) (model.Preview, error) {
 		OnOtherHost: request.HostEnv != nil,
 	}
 	preview := model.Preview{Snapshot: snapshot}
+	size := 0
 	for _, want := range wanted.Sorted() {
-		switch entry := c.Resolve(*want); {
+		entry := c.Resolve(*want)
+		if size += textBytesOf(&entry); size > model.MaxSnapshotBytes {
+			return model.Preview{}, model.ErrSnapshotTooLarge
+		}
+		switch {
 		case entry.Ready():
 			snapshot.Servers = append(snapshot.Servers, *entry.Server)
 		case want.Required:
@@ -47,6 +52,9 @@ func (c Context) Plan(request *model.LaunchRequest) (model.Preview, error) {
 		}
 	}
 	snapshot.Secrets, snapshot.WithheldSecrets = c.Exposed(model.ForTasks)
+	if err := c.CheckDelivery("required", snapshot.Servers, snapshot.Secrets); err != nil {
+		return model.Preview{}, err
+	}
 	if l.profile != nil {
 		snapshot.Profile = l.profile.Name
 	}

@@ -132,7 +132,9 @@ func (p *projectRows) assemble() *resolve.Project {
 
 func (p *projectRows) facts(versionID string) model.ValueFacts {
 	if value, ok := p.values[versionID]; ok {
-		return credential.FactsOf(value)
+		facts := credential.FactsOf(value)
+		facts.Bytes = model.QuotedLen(value)
+		return facts
 	}
 	return model.ValueFacts{}
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,11 +20,27 @@ const SnapshotBudget = 48 << 20
 
 // Freeze sets a snapshot's digest and document. The snapshot must not change afterwards.
 func Freeze(snapshot *model.Snapshot) error {
-	document, err := json.Marshal(snapshot, json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+	var encoded documentBuffer
+	err := json.MarshalWrite(&encoded, snapshot, json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+	if errors.Is(err, model.ErrSnapshotTooLarge) {
+		return model.ErrSnapshotTooLarge
+	}
+	document := []byte(encoded)
 	snapshot.Digest = model.DigestBytes(document)
 	// The digest is the first member, and was still empty.
 	snapshot.Document = bytes.Replace(document, []byte(`""`), []byte(strconv.Quote(snapshot.Digest)), 1)
 	return err
+}
+
+// documentBuffer stops the encoding of a snapshot at its limit.
+type documentBuffer []byte
+
+func (b *documentBuffer) Write(p []byte) (int, error) {
+	if len(*b)+len(p) > model.MaxSnapshotBytes {
+		return 0, model.ErrSnapshotTooLarge
+	}
+	*b = append(*b, p...)
+	return len(p), nil
 }
 
 type snapshotRow struct {

@@ -49,6 +49,7 @@ func (l *Live) renderConfig(gatewayURL string, query model.ConfigQuery) (configT
 	if !path.IsAbs(dir) {
 		faults.Addf("dir", "must be an absolute path")
 	}
+	faults.Text("dir", dir, model.MaxPathBytes)
 	nodeRefs, knownNode := snapshot.Nodes[node]
 	if node != "" && !knownNode {
 		faults.Addf("node", "the task's flow has no enabled node %q", node)

@@ -1,0 +1,133 @@
+package api_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"loadout/internal/model"
+	"loadout/internal/servertest"
+)
+
+// wideServer is a remote server whose literals come to 512 KiB.
+func wideServer(name string) object {
+	headers := make([]object, model.MaxRows)
+	for i := range headers {
+		headers[i] = object{"name": fmt.Sprint("X-", i), "value": strings.Repeat("v", model.MaxLiteralBytes)}
+	}
+	return object{"name": name, "url": "https://a.example.com", "headers": headers}
+}
+
+func numbered(prefix string, count int) (names []string) {
+	for i := range count {
+		names = append(names, fmt.Sprint(prefix, i))
+	}
+	return names
+}
+
+func TestASnapshotHasALimitHoweverItIsReached(t *testing.T) {
+	t.Parallel()
+	_, admin := startShop(t)
+	admin.Must(http.StatusCreated, "POST "+shop+"/mcp-servers", wideServer("wide"))
+	refs := numbered("ref", 9)
+	for _, ref := range refs {
+		admin.Must(http.StatusOK, "PUT "+shop+"/bindings/"+ref, object{"target": object{"scope": "project", "name": "wide"}})
+	}
+	admin.Must(http.StatusCreated, "POST "+shop+"/launch", object{"agent": "claude", "required": refs[:7]})
+
+	// Each node lists every ref of its flow.
+	long := numbered(strings.Repeat("r", 60), 150)
+	for _, name := range long {
+		admin.Must(http.StatusCreated, "POST "+shop+"/mcp-servers", object{"name": name, "url": "https://a.example.com"})
+	}
+	admin.Must(http.StatusCreated, "POST /packages", object{"files": object{
+		"package.yaml": "name: p\nversion: 1\nflows: [{id: f, path: f.yaml}]",
+		"f.yaml":       "mcps: [" + strings.Join(long, ",") + "]\nnodes: [{id: " + strings.Join(numbered("n", 500), "}, {id: ") + "}]",
+	}})
+	admin.Must(http.StatusOK, "PUT "+shop+"/packages/p", object{"version": "1"})
+
+	for _, request := range []object{{"agent": "claude", "additional": refs}, {"agent": "claude", "flow": "p/f"}} {
+		for _, route := range []string{"/launch", "/launch-preview"} {
+			assert.Contains(t, admin.Must(http.StatusUnprocessableEntity, "POST "+shop+route, request).Body, "limit of 4 MiB")
+		}
+	}
+}
+
+func TestTheSecretsOfATaskOrABuildHaveALimit(t *testing.T) {
+	t.Parallel()
+	_, admin := startShop(t)
+	for _, name := range numbered("FILE", 2) {
+		admin.Must(http.StatusOK, "PUT "+shopEnv+"/secrets/"+name, object{
+			"type": "file", "value": strings.Repeat("\x01", 150_000), "exposeAs": name, "availableFor": []string{"tasks", "build"},
+		})
+	}
+	admin.Must(http.StatusCreated, "POST "+shop+"/launch", object{"agent": "claude"})
+
+	admin.Must(http.StatusOK, "PUT "+shopEnv+"/secrets/key", object{"value": strings.Repeat("k", model.MaxValueSecretBytes)})
+	var headers []object
+	for _, name := range numbered("X-", model.MaxRows) {
+		headers = append(headers, object{"name": name, "secret": "key"})
+	}
+	admin.Must(http.StatusCreated, "POST "+shopEnv+"/mcp-servers", object{"name": "a", "url": "https://a.example.com", "headers": headers})
+	assert.Contains(t, admin.Must(http.StatusUnprocessableEntity, "POST "+shop+"/launch", object{"agent": "claude"}).Body, "the limit is 4 MiB")
+
+	admin.Must(http.StatusOK, "POST "+shopEnv+"/build-secrets", nil)
+	for _, name := range numbered("MORE", 3) {
+		admin.Must(http.StatusOK, "PUT "+shopEnv+"/secrets/"+name, object{
+			"type": "file", "value": strings.Repeat("\x01", 150_000), "availableFor": []string{"build"},
+		})
+	}
+	assert.Contains(t, admin.Must(http.StatusUnprocessableEntity, "POST "+shopEnv+"/build-secrets", nil).Body, "the limit is 4 MiB")
+}
+
+func TestHostEnvHasALimit(t *testing.T) {
+	t.Parallel()
+	_, admin := startShop(t)
+	launch := func(status int, names []string) *servertest.Reply {
+		return admin.Must(status, "POST "+shop+"/launch", object{"agent": "claude", "hostEnv": names})
+	}
+	launch(http.StatusCreated, append(numbered("V", model.MaxHostVariables-1), "ProgramFiles(x86)"))
+	assert.Contains(t, launch(http.StatusUnprocessableEntity, numbered("V", model.MaxHostVariables+1)).Body, "the limit is 5000")
+	assert.Equal(t, []string{"hostEnv"}, badFields(launch(http.StatusUnprocessableEntity, numbered("V", 40_000))))
+	launch(http.StatusUnprocessableEntity, numbered("V", 90_000))
+	launch(http.StatusUnprocessableEntity, []string{strings.Repeat("V", 1000)})
+	admin.Must(http.StatusUnprocessableEntity, "GET "+shop+"/ledger?hostEnv="+strings.Repeat("V,", 6000), nil)
+}
+
+func TestADraftIsRefusedBeforeItsEditsMultiplyIt(t *testing.T) {
+	t.Parallel()
+	_, admin := startShop(t)
+	var edits, copies []object
+	for i := range 1000 {
+		edits = append(edits, object{"op": "setVersion", "version": fmt.Sprint(i)})
+		copies = append(copies, object{"op": "setTemplate", "fromPlatformServer": "wide"})
+	}
+	for _, end := range []string{"\n", "\r"} {
+		for _, keys := range []int{2000, 140_000} {
+			manifest := "name: p" + end + strings.Join(numbered("k", keys), ": 1"+end) + ": 1"
+			reply := admin.Must(http.StatusUnprocessableEntity, "POST /package-drafts", object{"files": object{"package.yaml": manifest}, "edits": edits})
+			assert.Contains(t, reply.Body, "limit")
+		}
+	}
+	admin.Must(http.StatusCreated, "POST /mcp-servers", wideServer("wide"))
+	reply := admin.Must(http.StatusUnprocessableEntity, "POST /package-drafts", object{"files": object{"package.yaml": "name: p"}, "edits": copies})
+	assert.Contains(t, reply.Body, "the limit of a package")
+}
+
+func TestARefusalDoesNotGrowWithWhatItQuotes(t *testing.T) {
+	t.Parallel()
+	_, admin := startShop(t)
+	long := strings.Repeat("\u0080", 400_000)
+	for route, body := range map[string]object{
+		"POST " + shop + "/launch":      {"agent": "claude", "environment": long},
+		"POST " + shop + "/mcp-servers": {long: 1},
+		"POST /package-drafts":          {"edits": []object{{"fromPlatformServer": long}}},
+	} {
+		reply := admin.Do(route, body)
+		assert.GreaterOrEqual(t, reply.Status, http.StatusBadRequest)
+		assert.Less(t, len(reply.Body), 16<<10, route)
+	}
+}
