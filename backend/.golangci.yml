@@ -52,7 +52,7 @@ linters:
             - { pkg: os$, desc: a pure package does no I/O }
             - { pkg: os/exec, desc: a pure package does no I/O }
         adapters:
-          files: ["**/internal/{store,probe,upstream,client,sso,metrics,cork,envfile,privatefile}/**", "!$test"]
+          files: ["**/internal/{store,probe,upstream,client,sso,metrics,cork,envfile,privatefile,roots}/**", "!$test"]
           list-mode: lax
           allow: [loadout/internal/model, loadout/internal/credential, loadout/internal/keyring, loadout/internal/wire, loadout/internal/resolve, loadout/internal/upstream]
           deny:

@@ -10,8 +10,10 @@ ARG VERSION=dev
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache --mount=type=cache,target=/root/.npm \
     make build
 
-# The least that a task's image needs. The binary is static, so any base will do.
+# The least that a task's image needs. The binary is static and has CA roots of its own, so any base will do.
+# These roots are for the agent.
 FROM debian:bookworm-slim AS task
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /src/bin/loadout /usr/local/bin/loadout
 USER 10001:10001
 ENTRYPOINT ["loadout", "exec", "--"]

@@ -6,8 +6,12 @@ import (
 	"errors"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
+
+	"loadout/internal/roots"
+	"loadout/internal/runner"
 )
 
 // version is set by the linker: -X loadout/internal/cli.version=v1.2.3.
@@ -17,7 +21,20 @@ var version string
 type runFunc = func(cmd *cobra.Command, args []string) error
 
 // Execute runs the command line and returns the exit status.
-func Execute() int { return execute(newRoot(), os.Args[1:]) }
+func Execute() int {
+	roots.UseBuiltInIfMissing()
+	// Every command is concealed, so that none that comes to start a process can forget to be.
+	exposed := runner.Conceal()
+	root := newRoot()
+	if cmd, _, err := root.Find(os.Args[1:]); exposed != nil && err == nil && startsProcesses(cmd) {
+		printer{os.Stderr}.sayf("a command that this process starts may be able to read its credentials: %v", exposed)
+	}
+	return execute(root, os.Args[1:])
+}
+
+func startsProcesses(cmd *cobra.Command) bool {
+	return slices.Contains([]string{"exec", "test", "serve"}, cmd.Name())
+}
 
 func execute(root *cobra.Command, args []string) int {
 	started := false

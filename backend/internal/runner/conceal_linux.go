@@ -6,18 +6,21 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"sync"
 
 	"golang.org/x/sys/unix"
 
 	"loadout/internal/model"
 )
 
-// conceal keeps this process's credentials from the commands that it starts, which could read them under /proc.
-var conceal = sync.OnceValue(func() error {
-	// A process that cannot be dumped is closed to all but root, and so goes last.
-	return errors.Join(eraseInitialVariables(), unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
-})
+// Conceal keeps this process's credentials from the commands that it starts, which could read them under /proc.
+func Conceal() error {
+	erased := eraseInitialVariables()
+	// A process that cannot be dumped is closed to all but root, itself included, and so this goes last.
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil || os.Geteuid() == 0 {
+		return errors.Join(erased, err)
+	}
+	return nil
+}
 
 // eraseInitialVariables overwrites Loadout's variables where /proc/PID/environ reads them. Go keeps a copy of its own.
 func eraseInitialVariables() error {

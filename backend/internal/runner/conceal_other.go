@@ -2,5 +2,5 @@
 
 package runner
 
-// conceal is for /proc, which only Linux has.
-func conceal() error { return nil }
+// Conceal is for /proc, which only Linux has.
+func Conceal() error { return nil }

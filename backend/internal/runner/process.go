@@ -35,10 +35,6 @@ func (r *Runner) supervise(ctx context.Context, prepare func(context.Context, *j
 		return 0, err
 	}
 
-	if err := conceal(); err != nil {
-		r.Logf("the command may be able to read this process's token: %v", err)
-	}
-
 	// A signal that is ignored, as under nohup, stays ignored for the command.
 	wanted := slices.DeleteFunc(slices.Clone(forwardedSignals), signal.Ignored)
 	signals, brokenPipes := make(chan os.Signal, len(wanted)), make(chan os.Signal, 1)
