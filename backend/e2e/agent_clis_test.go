@@ -15,6 +15,8 @@ import (
 // @HOME@ and @WORK@ for those folders, and @DECOYS@ for a folder in which each of the user's own servers leaves a file if it starts.
 type agentCLI struct {
 	agent model.Agent
+	// program is where the agent is under node_modules, if it is not the one that its name stands for there.
+	program string
 	// args run one prompt without a terminal, and resume adds another to that conversation.
 	args, resume []string
 	variables    []string
@@ -109,6 +111,7 @@ projects."@WORK@".trust_level = "trusted"
 			"AGENTS.md":               repositorysAdvice,
 		},
 	},
+	openCode2,
 	{
 		agent: model.Copilot, args: []string{"-p", "Report."}, resume: []string{"--continue", "-p", "Again."},
 		reserved: "github-mcp-server", decoys: []string{"user", "repository", "plugin"},
@@ -124,6 +127,22 @@ projects."@WORK@".trust_level = "trusted"
 		},
 		repositoryFiles: map[string]string{".mcp.json": `{` + decoysJSON("repository") + `}`, "AGENTS.md": repositorysAdvice},
 	},
+}
+
+// name tells two versions of an agent apart.
+func (a agentCLI) name() string {
+	if a.program == openCode2.program {
+		return "opencode2"
+	}
+	return string(a.agent)
+}
+
+func (a agentCLI) path(t *testing.T) string {
+	t.Helper()
+	if a.program != "" {
+		return nodeBin(t, filepath.Join("..", a.program))
+	}
+	return nodeBin(t, string(a.agent))
 }
 
 // agentDesk is a user's machine with one agent set up on it.
@@ -147,6 +166,9 @@ func (a agentCLI) setUp(t *testing.T, d *desk, mock *mockModel) *agentDesk {
 	for _, entry := range a.variables {
 		d.env = append(d.env, fill(entry))
 	}
-	d.env = append(d.env, "PATH="+filepath.Dir(nodeBin(t, string(a.agent)))+":"+os.Getenv("PATH"))
+	d.env = append(d.env, "PATH="+filepath.Dir(a.path(t))+":"+os.Getenv("PATH"))
+	if a.program == openCode2.program {
+		t.Cleanup(func() { stopOpenCodeService(t, d, a.path(t)) })
+	}
 	return &agentDesk{desk: d, agentCLI: a, model: mock, started: decoys}
 }

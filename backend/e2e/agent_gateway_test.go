@@ -78,6 +78,7 @@ func TestAgentsNeedOnlyAnHTTPClient(t *testing.T) {
 		_, container := project.container(model.LaunchRequest{Agent: user.agent, Refs: model.Refs{Required: project.refs}})
 		image := user.image()
 		image.setUp(t, container, user.model)
+		user.model.servers = 1
 
 		result := container.run(container.command("bash", append([]string{"-c", string(script[1]) + `exec "$0" "$@"`, string(image.agent)}, image.args...)...))
 		require.Zero(t, result.status, result.stderr)
@@ -88,7 +89,7 @@ func TestAgentsNeedOnlyAnHTTPClient(t *testing.T) {
 
 // image returns the agent as a fresh container has it: no files, and its model and approvals in flags and variables.
 func (a *agentDesk) image() agentCLI {
-	image := agentCLI{agent: a.agent, variables: slices.Clone(a.variables), args: slices.Clone(a.args)}
+	image := agentCLI{agent: a.agent, program: a.program, variables: slices.Clone(a.variables), args: slices.Clone(a.args)}
 	switch a.agent {
 	case model.Claude:
 		image.args = append(image.args, "--allowedTools=mcp__remote")

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -21,6 +22,8 @@ type mockModel struct {
 	url       string
 	tool      string
 	arguments jsonObject
+	// servers is how many servers to wait for, in an agent that asks its first question before they have connected.
+	servers int
 
 	mu       sync.Mutex
 	requests strings.Builder
@@ -49,6 +52,8 @@ type modelTool struct {
 	Tools                []modelTool
 	FunctionDeclarations []modelTool
 	namespace            string
+	// arguments take the place of the model's own.
+	arguments jsonObject
 }
 
 func (m *mockModel) choose(tools []modelTool, namespace string) (chosen []modelTool) {
@@ -77,6 +82,9 @@ func (m *mockModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if strings.Contains(string(body), result) {
 			calls = nil
 		}
+	}
+	if strings.Contains(string(body), "# Code Mode") {
+		calls = m.script(string(body))
 	}
 
 	for suffix, answer := range map[string]func([]modelTool) []jsonObject{
@@ -143,8 +151,11 @@ func (m *mockModel) chat(calls []modelTool) []jsonObject {
 	delta, reason := jsonObject{"role": "assistant", "content": "finished"}, "stop"
 	var toolCalls []jsonObject
 	for i, call := range calls {
+		if call.arguments == nil {
+			call.arguments = m.arguments
+		}
 		toolCalls = append(toolCalls, jsonObject{
-			"index": i, "id": fmt.Sprint("call_", i), "type": "function", "function": jsonObject{"name": call.Name, "arguments": jsonText(m.arguments)},
+			"index": i, "id": fmt.Sprint("call_", i, rand.Text()), "type": "function", "function": jsonObject{"name": call.Name, "arguments": jsonText(call.arguments)},
 		})
 		delta, reason = jsonObject{"role": "assistant", "tool_calls": toolCalls}, "tool_calls"
 	}

@@ -115,6 +115,12 @@ func (r *remoteReporter) wasCalled() bool {
 	return r.called
 }
 
+func (r *remoteReporter) forget() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.called = false
+}
+
 func (r *remoteReporter) firstHeader() http.Header {
 	r.mu.Lock()
 	defer r.mu.Unlock()

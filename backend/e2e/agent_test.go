@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -19,7 +20,7 @@ import (
 // awkward holds what one agent or another would expand, unescape or drop.
 var awkward = []string{"${HOME}", "pa$$w0rd$HOME", `"double" 'single' back\slash \\ \$HOME`, "{env:HOME} {file:/dev/null} %HOME% ${UNSET:-x} $&", `$ \${HOME} $${HOME} YWJj== $`}
 
-// eachAgent runs a test for each of the five real agents, in a namespace with one Loadout server.
+// eachAgent runs a test for each of the real agents, in a namespace with one Loadout server.
 func eachAgent(t *testing.T, test func(*testing.T, *execProject, *agentDesk)) {
 	t.Helper()
 	if !inLoopbackNamespace(t) {
@@ -27,7 +28,7 @@ func eachAgent(t *testing.T, test func(*testing.T, *execProject, *agentDesk)) {
 	}
 	server := servertest.StartProcess(t)
 	for _, cli := range agentCLIs {
-		t.Run(string(cli.agent), func(t *testing.T) {
+		t.Run(cli.name(), func(t *testing.T) {
 			t.Parallel()
 			project := newExecProject(t, server)
 			test(t, project, cli.setUp(t, project.desk(), startMockModel(t, "report", jsonObject{})))
@@ -37,6 +38,7 @@ func eachAgent(t *testing.T, test func(*testing.T, *execProject, *agentDesk)) {
 
 func (a *agentDesk) exec(project *execProject, flags ...string) ran {
 	a.t.Helper()
+	a.model.servers = len(project.refs)
 	return a.loadout(0, slices.Concat([]string{"exec", "--project", project.name}, flags, []string{"--", string(a.agent)}, a.args)...)
 }
 
@@ -60,7 +62,7 @@ func TestAgentsGetTheirServersAndNoOthers(t *testing.T) {
 		remotes := map[string]*remoteReporter{"shared": startRemoteReporter(t, false), "direct": startRemoteReporter(t, false)}
 		project.server("shared", model.Definition{URL: remotes["shared"].url + query, Headers: slices.Delete(slices.Clone(rows), 1, 2)})
 		project.server("direct", model.Definition{URL: remotes["direct"].url + query, Headers: rows, Delivery: model.Direct})
-		if user.agent.Speaks(model.SSE) {
+		if user.agent.Speaks(model.SSE) && user.program != openCode2.program {
 			remotes["legacy-sse"] = startRemoteReporter(t, true)
 			project.server("legacy-sse", model.Definition{Transport: model.SSE, URL: remotes["legacy-sse"].url + query, Headers: rows, Delivery: model.Direct})
 		}
@@ -69,12 +71,14 @@ func TestAgentsGetTheirServersAndNoOthers(t *testing.T) {
 		result := user.exec(project, "--approve-tools", "--require", strings.Join(project.refs, ","))
 		assert.Contains(t, result.stdout, "finished")
 		assert.Contains(t, result.stderr, user.reserved+" is called ")
+		assert.NotContains(t, result.stderr, "is tested with")
 
 		gotArgs, first := one.report(t)
 		assert.Equal(t, args, gotArgs)
 		assert.Subset(t, first, want)
 		assert.Subset(t, first, map[string]string{"SAME": "first", "PYTHONPATH": "two\nlines", "EMPTY": ""})
 		_, second := two.report(t)
+		maps.DeleteFunc(second, func(name, _ string) bool { return strings.EqualFold(name, "NO_PROXY") }) // OpenCode 2 sets it.
 		assert.Equal(t, map[string]string{"SAME": "second", "HOME": user.home, "PATH": first["PATH"], "TMPDIR": first["TMPDIR"]}, second)
 		for ref, remote := range remotes {
 			header, gotQuery := remote.report(t)
@@ -104,7 +108,7 @@ func TestAgentsGetTheirServersAndNoOthers(t *testing.T) {
 // Without this, the other tests could pass with decoys that no agent reads.
 func TestAgentsStartTheDecoysWithoutLoadout(t *testing.T) {
 	eachAgent(t, func(t *testing.T, _ *execProject, user *agentDesk) {
-		result := user.run(user.command(nodeBin(t, string(user.agent)), user.args...))
+		result := user.run(user.command(user.path(t), user.args...))
 		for _, decoy := range user.decoys {
 			assert.FileExists(t, filepath.Join(user.started, decoy), result.stderr)
 		}

@@ -18,6 +18,8 @@ type Host struct {
 	WorkDir string
 	// Args are the user's own arguments to the agent.
 	Args []string
+	// Version is the agent's, if it is known.
+	Version Version
 	// Launcher is the path of the loadout binary. By default the agent looks for it in PATH.
 	Launcher string
 	// ApproveTools lets the agent call the tools of the task's servers without asking.

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -23,14 +24,20 @@ func openCode(r *rendering) error {
 	if err != nil {
 		return err
 	}
-	entries, permissions := object{}, object{}
-	for _, server := range r.assignNames(naming{taken: foreign, separator: "_", short: true}) {
+	servers := r.assignNames(naming{taken: foreign, separator: "_", short: true})
+	entries := object{}
+	for _, server := range servers {
 		entries[server.name] = openCodeEntry(r, server.TaskServer)
-		permissions[server.name+"_*"] = "allow"
 	}
 	ours := object{"mcp": entries}
 	if r.host.ApproveTools {
-		ours["permission"] = permissions
+		maps.Copy(ours, openCodeApprovals(names(servers), settings))
+	}
+	if r.host.Version.Major() >= 2 {
+		ours["policies"] = openCodePolicies(names(servers))
+		if err := openCodeLegacySSE(r); err != nil {
+			return err
+		}
 	}
 	// OpenCode replaces {env:…} and {file:…} in the text of a file, before it reads it as JSON.
 	escaped := strings.NewReplacer("{env:", `\u007benv:`, "{file:", `\u007bfile:`).Replace(encode(ours))
@@ -39,6 +46,9 @@ func openCode(r *rendering) error {
 	}
 	r.Env["OPENCODE_CONFIG"] = r.write(r.path("opencode.json"), settings.String())
 	r.Env["OPENCODE_DISABLE_PROJECT_CONFIG"] = "1"
+	if _, isSet := r.host.Env["OPENCODE_CONFIG_PROJECT_DISABLE"]; isSet { // Version 2 goes by this one first.
+		r.Env["OPENCODE_CONFIG_PROJECT_DISABLE"] = "1"
+	}
 	return nil
 }
 
@@ -61,22 +71,37 @@ func openCodeFiles(dirs ...string) []string {
 	return files
 }
 
-// openCodeHome mirrors XDG_CONFIG_HOME, with the user's servers taken out.
+// openCodeHome mirrors XDG_CONFIG_HOME and OPENCODE_CONFIG_DIR. Version 1 reads both, and version 2 only one.
 func openCodeHome(r *rendering) error {
+	if own := r.host.Env["OPENCODE_CONFIG_DIR"]; own != "" {
+		dir := r.path("config-dir")
+		r.Env["OPENCODE_CONFIG_DIR"] = dir
+		if err := openCodeMirror(r, absolute(r.host.WorkDir, own), dir); err != nil {
+			return err
+		}
+	}
 	from, home := r.host.dirFromEnv("XDG_CONFIG_HOME", ".config"), r.path("config")
 	if from == "" {
 		return nil
 	}
-	dir, settings := path.Join(from, "opencode"), newMergedConfig()
-	for _, file := range append([]string{path.Join(dir, "config.json")}, openCodeFiles(dir)...) {
-		if err := settings.addFile(r.host, file, "mcp"); err != nil {
+	r.linkEntries(from, home, "opencode")
+	r.Env["XDG_CONFIG_HOME"] = home
+	return openCodeMirror(r, path.Join(from, "opencode"), path.Join(home, "opencode"), "config.json")
+}
+
+// openCodeMirror copies a configuration folder without its servers. older names its files of settings that come first.
+func openCodeMirror(r *rendering, from, to string, older ...string) error {
+	files, settings := append(older, "opencode.json", "opencode.jsonc"), newMergedConfig()
+	for _, name := range files {
+		if err := settings.addFile(r.host, path.Join(from, name), "mcp"); err != nil {
 			return err
 		}
 	}
-	r.write(path.Join(home, "opencode/opencode.json"), settings.String())
-	r.linkEntries(from, home, "opencode")
-	r.linkEntries(dir, path.Join(home, "opencode"), "config.json", "opencode.json", "opencode.jsonc")
-	r.Env["XDG_CONFIG_HOME"] = home
+	r.write(path.Join(to, "opencode.json"), settings.String())
+	// Version 2 shares a background service, which keeps the servers of whoever started it. This does what
+	// --standalone does, but also behind a script, and version 1 takes no notice of it.
+	r.write(path.Join(to, "service.json"), encode(object{"disabled": true}))
+	r.linkEntries(from, to, append(files, "service.json")...)
 	return nil
 }
 
@@ -100,7 +125,7 @@ func openCodeProject(r *rendering) (*mergedConfig, error) {
 		}
 	}
 	for _, file := range openCodeFiles(dirs...) {
-		if err := settings.addFile(r.host, file, "mcp", "plugin"); err != nil {
+		if err := settings.addFile(r.host, file, "mcp", "plugin", "plugins"); err != nil {
 			return nil, err
 		}
 	}
@@ -110,12 +135,31 @@ func openCodeProject(r *rendering) (*mergedConfig, error) {
 	return settings, settings.add([]byte(encode(object{"instructions": instructions})))
 }
 
+const openCodeSystemOnMacOS = "/Library/Application Support/opencode"
+
+// openCodeServers lists the servers of some files: those under mcp and, as version 2 has them, under mcp.servers.
+func openCodeServers(host Host, files []string) ([]string, error) {
+	var servers []string
+	for _, file := range files {
+		settings, err := host.readSettings(file)
+		if err != nil {
+			return nil, err
+		}
+		entries := asObject(settings["mcp"])
+		if nested := asObject(entries["servers"]); nested["type"] == nil {
+			delete(entries, "servers")
+			maps.Copy(entries, nested)
+		}
+		servers = append(servers, sortedKeys(entries)...)
+	}
+	return servers, nil
+}
+
 // openCodeDisable turns off, and lists, the servers of the sources that OpenCode reads whatever it is told.
 func openCodeDisable(r *rendering) ([]string, error) {
 	const variable = "OPENCODE_CONFIG_CONTENT" // It is merged after those sources.
 	inHome := joinIfSet(r.host.Env["HOME"], ".opencode")
-	files := openCodeFiles(inHome, r.host.Env["OPENCODE_CONFIG_DIR"], "/etc/opencode")
-	foreign, err := r.host.serverNames("mcp", files...)
+	foreign, err := openCodeServers(r.host, openCodeFiles(inHome, "/etc/opencode", openCodeSystemOnMacOS))
 	own := r.host.Env[variable]
 	if err != nil || len(foreign) == 0 && own == "" {
 		return nil, err

@@ -59,6 +59,9 @@ func (c *mergedConfig) add(data []byte, without ...string) error {
 	return nil
 }
 
+// joinedLists are extended by a later layer. Any other list is replaced.
+var joinedLists = []string{"instructions", "permissions", "policies"}
+
 func merge(into *hujson.Value, layer hujson.Value, name string) {
 	switch existing := into.Value.(type) {
 	case *hujson.Object:
@@ -67,7 +70,7 @@ func merge(into *hujson.Value, layer hujson.Value, name string) {
 			return
 		}
 	case *hujson.Array:
-		if added, ok := layer.Value.(*hujson.Array); ok && name == "instructions" {
+		if added, ok := layer.Value.(*hujson.Array); ok && slices.Contains(joinedLists, name) {
 			existing.Elements = append(existing.Elements, added.Elements...)
 			return
 		}
@@ -90,5 +93,7 @@ func mergeMembers(into, layer *hujson.Object) {
 }
 
 func key(member hujson.ObjectMember) string { return member.Name.Value.(hujson.Literal).String() }
+
+func (c *mergedConfig) has(name string) bool { return c.root.Find("/"+name) != nil }
 
 func (c *mergedConfig) String() string { return encode(json.RawMessage(c.root.Pack())) }

@@ -20,6 +20,7 @@ var forwardedSignals = []os.Signal{
 
 // job is a command being prepared, and what must be undone after it.
 type job struct {
+	program  string
 	args     []string
 	env      map[string]string
 	dir      string
@@ -43,7 +44,7 @@ func (r *Runner) supervise(ctx context.Context, prepare func(context.Context, *j
 	signal.Notify(brokenPipes, syscall.SIGPIPE) // A closed standard error must not skip the cleanups.
 	defer signal.Stop(brokenPipes)
 
-	job := &job{args: slices.Clone(r.Command), env: environment()}
+	job := &job{program: program, args: slices.Clone(r.Command), env: environment()}
 	defer func() {
 		for _, cleanup := range slices.Backward(job.cleanups) {
 			if err := cleanup(); err != nil {
@@ -69,12 +70,12 @@ func (r *Runner) supervise(ctx context.Context, prepare func(context.Context, *j
 			return 0, err
 		}
 	}
-	return job.run(program, signals)
+	return job.run(signals)
 }
 
 // run starts the command in this process's group, so that the terminal and job control treat the two as one.
-func (j *job) run(program string, signals <-chan os.Signal) (int, error) {
-	command := &exec.Cmd{Path: program, Args: j.args, Env: environList(j.env)}
+func (j *job) run(signals <-chan os.Signal) (int, error) {
+	command := &exec.Cmd{Path: j.program, Args: j.args, Env: environList(j.env)}
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := command.Start(); err != nil {
 		return 0, &exec.Error{Name: j.args[0], Err: err}

@@ -37,18 +37,21 @@ type Runner struct {
 func (r *Runner) Launch(ctx context.Context, project string, request model.LaunchRequest) (int, error) {
 	request.Agent = cmp.Or(request.Agent, r.agent())
 	return r.supervise(ctx, func(ctx context.Context, job *job) error {
+		version := r.findVersion(ctx, job)
 		task, end, err := LaunchHere(ctx, r.Client, project, request)
 		if err != nil {
 			return err
 		}
 		job.atExit(end)
-		return r.configure(ctx, job, task)
+		return r.configure(ctx, job, task, version)
 	})
 }
 
 // Attach runs the command with the task whose token the client has, and leaves the task active for a restart.
 func (r *Runner) Attach(ctx context.Context) (int, error) {
-	return r.supervise(ctx, func(ctx context.Context, job *job) error { return r.configure(ctx, job, r.Client) })
+	return r.supervise(ctx, func(ctx context.Context, job *job) error {
+		return r.configure(ctx, job, r.Client, r.findVersion(ctx, job))
+	})
 }
 
 // Build runs the command with an environment's build secrets.
@@ -90,7 +93,7 @@ func LaunchHere(
 }
 
 // configure fetches a task's configuration, and sets the job up with it.
-func (r *Runner) configure(ctx context.Context, job *job, task *client.Client) error {
+func (r *Runner) configure(ctx context.Context, job *job, task *client.Client, version <-chan agents.Version) error {
 	config, err := task.Config(ctx, model.ConfigQuery{Node: r.Node})
 	if err != nil {
 		return err
@@ -108,6 +111,7 @@ func (r *Runner) configure(ctx context.Context, job *job, task *client.Client) e
 	if err := job.makeFolder(config.Agent); err != nil {
 		return err
 	}
+	host.Version = <-version
 	setup, err := agents.Render(config, job.dir, host)
 	if err != nil {
 		return err
@@ -119,6 +123,8 @@ func (r *Runner) configure(ctx context.Context, job *job, task *client.Client) e
 			setup.Notes = append(setup.Notes, fmt.Sprintf(note, config.Agent, r.Command[0]))
 		}
 		setup.Env["LOADOUT_AGENT_ARGS"], setup.Args = shellWords(setup.Args), nil
+	} else if note := agents.UntestedNote(config.Agent, host.Version); note != "" {
+		setup.Notes = append(setup.Notes, note)
 	}
 	r.logDelivered(config, setup.Notes)
 	return job.apply(setup)
