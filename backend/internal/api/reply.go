@@ -21,6 +21,10 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 // reply answers with what the route's handler returned.
 func (r *request) reply(body any) error {
 	status := r.route.status
+	if r.route.reply == nil && r.prefersReport() {
+		r.Header("Preference-Applied", "return=representation")
+		return r.write(http.StatusOK, "application/json", model.ChangeReport{Effects: r.effects})
+	}
 	if r.route.reply == nil {
 		r.setUsualHeaders()
 		r.Status(status)

@@ -17,11 +17,14 @@ type request struct {
 	options access.Request
 	route   *route
 	gate    *access.Service
+	api     *api
 	// query is nil if the URL has none.
 	query url.Values
 	// caller is nil on a public route, and when a task's token was sent.
 	caller    *access.Caller
 	taskToken string
+	// effects are those of the change that the request made, if it has any.
+	effects *model.Effects
 }
 
 func (r *request) project() string { return r.Param("project") }

@@ -96,8 +96,8 @@ func (a *api) serverRoutes(home string) []route {
 		return routes // A published version's templates never change.
 	}
 	return append(routes,
-		create(servers, a.createServer, locateServer).withStoredFaults(a.serverSecretFaults),
-		put(server, a.updateServer).withStoredFaults(a.serverSecretFaults),
+		reading[saveQuery](create(servers, a.createServer, locateServer)).withStoredFaults(a.serverSecretFaults),
+		reading[saveQuery](put(server, a.updateServer)).withStoredFaults(a.serverSecretFaults),
 		remove(server, a.deleteServer),
 		withQueryAndBody(http.MethodPost, home+"/mcp-server-warnings", a.previewServerWarnings),
 	)

@@ -64,7 +64,7 @@ func TestANewDestinationWaitsForAHolderOfSecrets(t *testing.T) {
 	elsewhere := startUpstream(t)
 	admin.Must(http.StatusOK, "PUT "+token, object{"value": "planted"})
 	saved := admin.Must(http.StatusCreated, "POST "+shopEnv+"/mcp-servers", withSecret("github", "https://a.example.com/mcp", "token"))
-	assert.Empty(t, servertest.As[model.Server](saved).Warnings, "a holder never meets the rule")
+	assert.Equal(t, []string{model.WarnNewDestination}, warningCodes(servertest.As[model.Server](saved).Warnings), "a holder need not wait")
 
 	admin.Must(http.StatusCreated, "POST /roles", object{"name": "mcp", "permissions": []string{"environments:mcp-servers"}})
 	manager := s.Member("mcp", inShopEnv)

@@ -36,6 +36,7 @@ func (a *api) serve(rt route) gin.HandlerFunc {
 			options: access.Request{ID: rand.Text()},
 			route:   &rt,
 			gate:    a.Access,
+			api:     a,
 		}
 		err := a.run(r)
 		if err != nil {

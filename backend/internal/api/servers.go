@@ -22,6 +22,7 @@ func (a *api) listServers(r *request, page model.PageQuery) (model.Page[*model.S
 // @Summary Add a server
 // @Description Saving never connects or runs anything. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
 // @Tags MCP servers
+// @Param query query saveQuery false "-"
 // @Param body body model.ServerSpec true "-"
 // @Success 201 {object} model.Server
 // @Failure 409 {object} model.Problem "duplicate: the name is taken"
@@ -29,7 +30,9 @@ func (a *api) listServers(r *request, page model.PageQuery) (model.Page[*model.S
 // @Router /projects/{project}/mcp-servers [post]
 // @Router /projects/{project}/environments/{environment}/mcp-servers [post]
 func (a *api) createServer(r changeRequest, body *model.Server) (*model.Server, error) {
-	return a.Catalog.CreateServer(r.ctx, r.change, r.home(), body.ServerSpec)
+	return a.saveServer(r, func() (*model.Server, error) {
+		return a.Catalog.CreateServer(r.ctx, r.change, r.home(), body.ServerSpec)
+	})
 }
 
 // @x-scoped-id "getServer"
@@ -49,6 +52,7 @@ func (a *api) getServer(r *request) (*model.Server, error) {
 // @Summary Replace a server
 // @Description Changes reach new tasks only, and a changed definition loses its trust. Another name renames the server. Takes catalog:manage for the platform, projects:admin for a project, and environments:mcp-servers for an environment.
 // @Tags MCP servers
+// @Param query query saveQuery false "-"
 // @Param body body model.ServerSpec true "-"
 // @Success 200 {object} model.Server
 // @Failure 409 {object} model.Problem "duplicate, or in_use: a binding targets the old name"
@@ -56,7 +60,27 @@ func (a *api) getServer(r *request) (*model.Server, error) {
 // @Router /projects/{project}/mcp-servers/{name} [put]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name} [put]
 func (a *api) updateServer(r changeRequest, body *model.Server) (*model.Server, error) {
-	return a.Catalog.UpdateServer(r.ctx, r.change, r.home(), r.Param("name"), body.ServerSpec)
+	return a.saveServer(r, func() (*model.Server, error) {
+		return a.Catalog.UpdateServer(r.ctx, r.change, r.home(), r.Param("name"), body.ServerSpec)
+	})
+}
+
+// saveServer runs a save and, if the query asks for that, trusts what it saved in the same change.
+func (a *api) saveServer(r changeRequest, save func() (*model.Server, error)) (*model.Server, error) {
+	var query saveQuery
+	if err := r.bindQuery(&query); err != nil {
+		return nil, err
+	}
+	saved, err := save()
+	if err != nil || !query.Trust {
+		return saved, err
+	}
+	request := model.TrustRequest{Digest: saved.Digest}
+	trusted, err := a.Catalog.Trust(r.ctx, r.change.IfMatch(""), r.home(), saved.Name, request)
+	if err == nil {
+		trusted.Warnings = saved.Warnings // Some are about the save itself.
+	}
+	return trusted, err
 }
 
 // @x-scoped-id "deleteServer"
@@ -162,6 +186,11 @@ func (a *api) serverSecretFaults(r *request, body any) model.Faults {
 	// Someone who may not save the server, or whose configuration cannot be read, learns only of the other faults.
 	faults, _ := a.Catalog.SecretFaults(r.ctx, r.caller, r.home(), &body.(*model.Server).Definition)
 	return faults
+}
+
+type saveQuery struct {
+	// Trust also trusts the definition that is sent, so that no launch finds it untrusted. It takes catalog:trust.
+	Trust bool `form:"trust" json:"trust" validate:"optional"`
 }
 
 type testQuery struct {

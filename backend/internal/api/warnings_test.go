@@ -78,7 +78,7 @@ func TestAServersWarningsAreThoseOfSavingIt(t *testing.T) {
 		}
 		admin.Must(http.StatusNotFound, preview+"?replaces=absent", fresh)
 	}
-	assert.Len(t, seen, 5, "every warning that a server can have")
+	assert.Len(t, seen, 6, "every warning that a server can have")
 	assert.Empty(t, servertest.Get[model.Secret](admin, shopEnv+"/secrets/key").Destinations, "a preview approves nothing")
 }
 
@@ -105,7 +105,7 @@ func TestABindingsWarningsAreThoseOfSavingIt(t *testing.T) {
 			}
 		}
 	}
-	assert.Len(t, seen, 6, "every warning that a binding can have")
+	assert.Len(t, seen, 7, "every warning that a binding can have")
 }
 
 func TestATemplatesWarningsAreThoseOfThePublishedTemplate(t *testing.T) {

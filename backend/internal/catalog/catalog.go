@@ -49,6 +49,10 @@ func (s *Service) StopTests() {
 	s.stop(model.Errorf(model.KindUnavailable, "unavailable", "Loadout is stopping. Test again shortly."))
 }
 
+func (s *Service) host() resolve.Host {
+	return resolve.Host{Getenv: os.Getenv, Blocks: s.options.Guard.Blocks, Now: time.Now()}
+}
+
 // Context gathers what resolving depends on, for a user at a place. It checks no permission.
 // For a whole project the environment is the default one, if the project still has it.
 func (s *Service) Context(
@@ -58,7 +62,7 @@ func (s *Service) Context(
 	if err != nil {
 		return nil, err
 	}
-	c := resolve.Outside(platform, resolve.Host{Getenv: os.Getenv, Blocks: s.options.Guard.Blocks, Now: time.Now()})
+	c := resolve.Outside(platform, s.host())
 	if c.PlatformTests, err = data.Tests(ctx, ""); err != nil {
 		return nil, err
 	}

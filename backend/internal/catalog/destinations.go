@@ -1,8 +1,11 @@
 package catalog
 
 import (
+	"fmt"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
 
 	"loadout/internal/access"
 	"loadout/internal/model"
@@ -12,17 +15,49 @@ import (
 
 // ApproveDestinations adds the destinations that a change introduces to the secrets that go there.
 // after must be a draft: it is updated to match.
-func ApproveDestinations(op *access.Operation, platform *resolve.Platform, before, after *resolve.Project) error {
-	for _, approval := range approvals(op.Caller, platform, before, after) {
+func ApproveDestinations(
+	op *access.Operation, platform *resolve.Platform, before, after *resolve.Project,
+) (Approvals, error) {
+	list := approvals(op.Caller, platform, before, after)
+	for _, approval := range list {
 		place := model.Place{Project: after.Name, Environment: approval.environment.Name}
 		approved, err := AddDestinations(op, place, approval.secret, approval.destinations)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		approval.environment.Secrets.Add(approved.Name, approved)
 	}
-	return nil
+	return list, nil
 }
+
+// Approvals are the destinations that one save adds to secrets.
+type Approvals []approval
+
+// Warnings announces the approvals at the rows that name their secrets. path is what precedes the rows in the request.
+func (a Approvals) Warnings(path string, rows *model.Definition) []model.Warning {
+	var warnings []model.Warning
+	for field, row := range rows.Rows() {
+		environments := map[string][]string{}
+		for _, approval := range a {
+			if strings.EqualFold(approval.secret.Name, row.Secret) {
+				for _, destination := range approval.destinations {
+					environments[destination] = append(environments[destination], approval.environment.Name)
+				}
+			}
+		}
+		for _, destination := range slices.Sorted(maps.Keys(environments)) {
+			warnings = append(warnings, model.Warning{
+				Field: path + field.String() + ".secret", Code: model.WarnNewDestination,
+				Message: fmt.Sprintf("In %s, this save lets %s be sent to %s, which is new for it.",
+					model.FirstFew(environments[destination], spelledOut), row.Secret, resolve.Describe(destination)),
+			})
+		}
+	}
+	return warnings
+}
+
+// nowhere is the destination of an unfinished URL, which has no origin yet.
+const nowhere = ""
 
 // approval is the destinations that a change adds to one secret.
 type approval struct {
@@ -33,29 +68,37 @@ type approval struct {
 
 // approvals lists the destinations that a change introduces, in each environment of after where the caller
 // holds environments:secrets. What was already waiting for approval is not among them.
-func approvals(caller *access.Caller, platform *resolve.Platform, before, after *resolve.Project) []approval {
-	var list []approval
+func approvals(caller *access.Caller, platform *resolve.Platform, before, after *resolve.Project) Approvals {
+	var list Approvals
+	sharedThen, sharedNow := before.SecretUses(platform), after.SecretUses(platform)
 	for _, name := range slices.Sorted(maps.Keys(after.Environments)) {
-		if !caller.Can(model.ManageSecrets, model.Place{Project: after.Name, Environment: name}) {
-			continue
-		}
 		environment := after.Environments[name]
-		then := secretUses(platform, before, name)
-		for secretName, uses := range secretUses(platform, after, name) {
-			if secret := environment.Secrets.Get(secretName); secret != nil && secret.IsEligible() {
-				list = append(list, approval{environment, secret, introduced(then[secretName], uses)})
+		then, now := sharedThen.In(before.Environments[name]), sharedNow.In(environment)
+		for _, secret := range environment.Secrets.Sorted() {
+			key := model.Fold(secret.Name)
+			destinations := lacking(secret, caller.User.ID, introduced(then[key], now[key]))
+			if len(destinations) > 0 && secret.IsEligible() &&
+				caller.Can(model.ManageSecrets, model.Place{Project: after.Name, Environment: name}) {
+				list = append(list, approval{environment, secret, destinations})
 			}
 		}
 	}
 	return list
 }
 
-func secretUses(platform *resolve.Platform, project *resolve.Project, environment string) map[string][]model.SecretUse {
-	c := resolve.Context{Platform: platform, Project: project, Environment: project.Environments[environment]}
-	return c.SecretUses()
+// lacking returns those of some destinations that a secret, or a user's own value of it, does not have.
+func lacking(secret *resolve.Secret, userID string, destinations []string) []string {
+	missing := resolve.Without(destinations, secret.Destinations)
+	if own := secret.ByUser[userID]; own != nil {
+		missing = append(missing, resolve.Without(destinations, own.Destinations)...)
+	}
+	return resolve.Without(model.SortedSet(missing), []string{nowhere})
 }
 
 func introduced(before, after []model.SecretUse) []string {
+	if reflect.DeepEqual(before, after) {
+		return nil
+	}
 	type user struct{ kind, name string }
 	had := make(map[user][]string, len(before))
 	for _, use := range before {

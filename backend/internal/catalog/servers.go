@@ -122,9 +122,16 @@ func (c *collection) save(
 		return c.describe(server), err
 	}
 	before, after := c.drafts(current, server)
-	err := ApproveDestinations(op, c.Platform, before, after)
+	approved, err := ApproveDestinations(op, c.Platform, before, after)
 	c.Project = after
-	return c.describe(server), err
+	return c.describeSaved(server, approved), err
+}
+
+// describeSaved is describe for the reply to a save.
+func (c *collection) describeSaved(server *model.Server, approved Approvals) *model.Server {
+	described := c.describe(server)
+	described.Warnings = append(described.Warnings, approved.Warnings("", &server.Definition)...)
+	return described
 }
 
 // drafts returns the project without and with a server that replaces current, which may be nil.

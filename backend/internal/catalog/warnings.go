@@ -29,13 +29,14 @@ func (s *Service) ServerWarnings(
 		return model.Warnings{}, err
 	}
 	server := model.NewServer(home, spec)
+	var approved Approvals
 	if home.Project != "" {
 		before, after := c.drafts(current, server)
-		AssumeApprovals(caller, c.Platform, before, after)
+		approved = AssumeApprovals(caller, c.Platform, before, after)
 		assumeNowhereIsApproved(after, server)
 		c.Project = after
 	}
-	return model.Warnings{Warnings: c.describe(server).Warnings}, nil
+	return model.Warnings{Warnings: c.describeSaved(server, approved).Warnings}, nil
 }
 
 // TemplateWarnings is ServerWarnings for the template of a package that may not be published yet.
@@ -58,15 +59,16 @@ func (a approval) assume() {
 }
 
 // AssumeApprovals gives the draft after the destinations that ApproveDestinations would, and stores nothing.
-func AssumeApprovals(caller *access.Caller, platform *resolve.Platform, before, after *resolve.Project) {
-	for _, approval := range approvals(caller, platform, before, after) {
+func AssumeApprovals(caller *access.Caller, platform *resolve.Platform, before, after *resolve.Project) Approvals {
+	list := approvals(caller, platform, before, after)
+	for _, approval := range list {
 		approval.assume()
 	}
+	return list
 }
 
 // assumeNowhereIsApproved keeps a draft from warning of the destination of a URL that has no origin yet.
 func assumeNowhereIsApproved(draft *resolve.Project, server *model.Server) {
-	const nowhere = ""
 	names := server.SecretNames()
 	for _, environment := range draft.Environments {
 		for _, name := range names {

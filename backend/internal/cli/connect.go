@@ -55,6 +55,7 @@ func connected(run func(cmd *cobra.Command, args []string, api *client.Client) e
 		if err != nil {
 			return err
 		}
+		api.Notify = func(notice string) { printer{cmd.ErrOrStderr()}.sayf("%s", notice) }
 		return rewordRefusal(run(cmd, args, api), http.StatusUnauthorized, tokenRefused)
 	}
 }

@@ -30,6 +30,8 @@ type Client struct {
 	url    string
 	header http.Header
 	http   http.Client
+	// Notify, if set, is given each thing that the server says of a change's effects.
+	Notify func(notice string)
 }
 
 // New returns a client for the server at address. The token is an API token or a task token, or empty.
@@ -108,6 +110,11 @@ func (c *Client) do(ctx context.Context, method, path string, body, result any) 
 		return nil, fmt.Errorf("%w at %s: %w", ErrUnreachable, c.url, errors.Unwrap(err))
 	}
 	defer reply.Body.Close()
+	if c.Notify != nil {
+		for _, notice := range reply.Header.Values(model.NoticeHeader) {
+			c.Notify(notice)
+		}
+	}
 
 	problem := &model.Problem{}
 	switch decoder := json.NewDecoder(reply.Body); {

@@ -52,6 +52,7 @@ type ProfileSpec struct {
 // Profile is an installation-wide agent profile: an agent family and the refs that it wants.
 type Profile struct {
 	ProfileSpec
+	ChangeReport
 	Stamp
 }
 
@@ -68,5 +69,6 @@ func (p *ProfileSpec) Validate() Faults {
 // ProfileAttachment makes an agent profile available in a project.
 type ProfileAttachment struct {
 	Name string `json:"name" example:"reviewer"`
+	ChangeReport
 	Stamp
 }

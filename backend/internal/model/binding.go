@@ -94,6 +94,7 @@ type Binding struct {
 	Ref     string `json:"ref" example:"github"`
 	BindingSpec
 	Warnings []Warning `json:"warnings"`
+	ChangeReport
 	Stamp
 }
 

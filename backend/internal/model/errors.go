@@ -56,12 +56,8 @@ func Duplicate(noun, name string) *Error {
 // InUse refuses to remove a thing that others depend on, and names them.
 func InUse(thing, kindOfUser string, users []string, remedy string) *Error {
 	const spelledOut = 20
-	list := strings.Join(users[:min(len(users), spelledOut)], ", ")
-	if len(users) > spelledOut {
-		list += fmt.Sprintf(" and %d more", len(users)-spelledOut)
-	}
 	return Errorf(KindConflict, "in_use",
-		"The %s is used by %s: %s. %s", thing, Plural(len(users), kindOfUser), list, remedy)
+		"The %s is used by %s: %s. %s", thing, Plural(len(users), kindOfUser), FirstFew(users, spelledOut), remedy)
 }
 
 // IsKind reports whether err is an Error of the given kind.
@@ -148,7 +144,7 @@ func Invalid(field, format string, args ...any) error {
 // Warning is advice about something that was saved anyway.
 type Warning struct {
 	Field   string `json:"field" example:"headers[0].value"`
-	Code    string `json:"code" enums:"literal_credential,prefix_spacing,prefix_repeated,secret_missing,secret_destination,env_not_allowed"`
+	Code    string `json:"code" enums:"literal_credential,prefix_spacing,prefix_repeated,secret_missing,secret_destination,new_destination,env_not_allowed"`
 	Message string `json:"message"`
 }
 
@@ -159,6 +155,7 @@ const (
 	WarnPrefixRepeated    = "prefix_repeated"
 	WarnSecretMissing     = "secret_missing"
 	WarnSecretDestination = "secret_destination"
+	WarnNewDestination    = "new_destination"
 	WarnEnvNotAllowed     = "env_not_allowed"
 )
 

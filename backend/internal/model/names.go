@@ -93,6 +93,14 @@ func Join[T ~string](words []T) string {
 	return strings.Join(plain, ", ")
 }
 
+// FirstFew lists the first names of a list for a message, and counts the others.
+func FirstFew(names []string, most int) string {
+	if len(names) <= most {
+		return Join(names)
+	}
+	return Join(names[:most]) + " and " + strconv.Itoa(len(names)-most) + " more"
+}
+
 // Plural counts a noun that takes an s.
 func Plural(count int, noun string) string {
 	if count == 1 {

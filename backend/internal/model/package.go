@@ -75,6 +75,7 @@ type Attachment struct {
 	AttachmentSpec
 	// Flows lists every flow of that version.
 	Flows []string `json:"flows"`
+	ChangeReport
 	Stamp
 }
 

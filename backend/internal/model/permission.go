@@ -115,6 +115,25 @@ var Installation = Place{}
 // WholeProject returns the project that the place is in.
 func (p Place) WholeProject() Place { return Place{Project: p.Project} }
 
+// Covers reports whether the other place is this one, or lies in it.
+func (p Place) Covers(other Place) bool {
+	return p == Installation || p == other || p == other.WholeProject()
+}
+
+// Covering returns the smallest place that covers all of some places, of which there must be one.
+func Covering(places []Place) Place {
+	within := places[0]
+	for _, place := range places {
+		if place.Project != within.Project {
+			return Installation
+		}
+		if place != within {
+			within = within.WholeProject()
+		}
+	}
+	return within
+}
+
 func (p Place) String() string {
 	switch {
 	case p.Project == "":

@@ -20,6 +20,7 @@ type Project struct {
 	ProjectSpec
 	// Permissions are the caller's, on the project.
 	Permissions []Permission `json:"permissions"`
+	ChangeReport
 	Stamp
 }
 
@@ -52,6 +53,7 @@ type Environment struct {
 	EnvironmentSpec
 	// Permissions are the caller's, on the environment.
 	Permissions []Permission `json:"permissions"`
+	ChangeReport
 	Stamp
 }
 

@@ -75,6 +75,7 @@ type Secret struct {
 	UsedBy              []SecretUse `json:"usedBy"`
 	// Personal describes the caller's own value.
 	Personal *PersonalSecret `json:"personal,omitempty"`
+	ChangeReport
 	Stamp
 }
 

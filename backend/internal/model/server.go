@@ -99,6 +99,7 @@ type Server struct {
 	Warnings   []Warning `json:"warnings"`
 	// LastTest is the latest connection test of this definition as the caller would use it, without its tools.
 	LastTest *TestResult `json:"lastTest,omitempty"`
+	ChangeReport
 	Stamp
 }
 

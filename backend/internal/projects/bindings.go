@@ -72,8 +72,8 @@ func (s *Service) PutBinding(
 			return nil, err
 		}
 		before := applyBinding(c, &binding)
-		err = catalog.ApproveDestinations(op, c.Platform, before, c.Project)
-		return describeBinding(c, binding), err
+		approved, err := catalog.ApproveDestinations(op, c.Platform, before, c.Project)
+		return describeSavedBinding(c, binding, approved), err
 	})
 }
 
@@ -138,6 +138,13 @@ func (s *Service) DeleteBinding(ctx context.Context, change access.Change, proje
 		}
 		return op.DeleteBinding(binding)
 	})
+}
+
+// describeSavedBinding is describeBinding for the reply to a save.
+func describeSavedBinding(c *resolve.Context, binding model.Binding, approved catalog.Approvals) *model.Binding {
+	described := describeBinding(c, binding)
+	described.Warnings = append(described.Warnings, approved.Warnings("overlay.", binding.Overlay.Definition())...)
+	return described
 }
 
 func describeBinding(c *resolve.Context, binding model.Binding) *model.Binding {

@@ -65,7 +65,7 @@ func (v secretsView) edited(
 		}
 	}
 	if current == nil && input.Destinations == nil {
-		secret.Destinations = v.needed(&secret.Secret)
+		secret.Destinations = v.uses.Needed(&secret.Secret)
 	}
 	return &secret, nil
 }

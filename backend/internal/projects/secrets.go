@@ -12,26 +12,14 @@ import (
 // secretsView describes an environment's secrets to one user.
 type secretsView struct {
 	userID string
-	uses   map[string][]model.SecretUse
+	uses   resolve.SecretUses
 }
 
 func viewSecrets(c *resolve.Context) secretsView { return secretsView{c.UserID, c.SecretUses()} }
 
-// needed lists where a secret's uses send it.
-func (v secretsView) needed(secret *model.Secret) []string {
-	var destinations []string
-	for _, use := range v.uses[model.Fold(secret.Name)] {
-		destinations = append(destinations, use.Destinations...)
-	}
-	if secret.IsExposed() {
-		destinations = append(destinations, model.TaskDestination)
-	}
-	return model.SortedSet(destinations)
-}
-
 func (v secretsView) describe(stored *resolve.Secret) *model.Secret {
 	secret := stored.Secret
-	needed := v.needed(&secret)
+	needed := v.uses.Needed(&secret)
 	secret.HasValue, secret.Eligible = secret.VersionID != "", secret.IsEligible()
 	secret.UsedBy = v.uses[model.Fold(secret.Name)]
 	secret.PendingDestinations = resolve.Without(needed, secret.Destinations)

@@ -25,6 +25,6 @@ func (s *Service) BindingWarnings(
 	}
 	binding, _, _ := draftBinding(c, ref, spec) // Its faults wait for the save.
 	before := applyBinding(c, &binding)
-	catalog.AssumeApprovals(caller, c.Platform, before, c.Project)
-	return model.Warnings{Warnings: describeBinding(c, binding).Warnings}, nil
+	approved := catalog.AssumeApprovals(caller, c.Platform, before, c.Project)
+	return model.Warnings{Warnings: describeSavedBinding(c, binding, approved).Warnings}, nil
 }

@@ -72,7 +72,7 @@ func (p *Project) SecretWarnings(
 			for _, destination := range Without(destinations, secret.Destinations) {
 				warn(".secret", model.WarnSecretDestination,
 					"In %s, %s may not be sent to %s until someone with environments:secrets approves it.",
-					candidate.Name, secret.Name, describe(destination))
+					candidate.Name, secret.Name, Describe(destination))
 			}
 			if secret.Facts.Bearer && model.Fold(row.Prefix) == "bearer " {
 				warn(".prefix", model.WarnPrefixRepeated,

@@ -87,18 +87,24 @@ func (c *Context) checkServer(e *Effective, server *model.Server) {
 		e.add(model.Untrusted, "", "Ask a global admin to review and trust it.",
 			"This definition of the %s server %s is not trusted.", server.Scope, server.Name)
 	}
-	if c.Agent == "" {
-		return
+	if c.Agent != "" {
+		e.Reasons = append(e.Reasons, unsuited(server, c.Agent)...)
 	}
-	if len(server.Agents) > 0 && !slices.Contains(server.Agents, c.Agent) {
+}
+
+// unsuited lists why an agent cannot have a server.
+func unsuited(server *model.Server, agent model.Agent) []model.Reason {
+	var e Effective
+	if len(server.Agents) > 0 && !slices.Contains(server.Agents, agent) {
 		e.add(model.AgentUnsupported, "",
-			fmt.Sprintf("Add %s to the server's agents, or launch another agent.", c.Agent),
+			fmt.Sprintf("Add %s to the server's agents, or launch another agent.", agent),
 			"%s is offered only to %s.", server.Name, model.Join(server.Agents))
 	}
-	if !c.Agent.Speaks(server.Transport) {
+	if !agent.Speaks(server.Transport) {
 		e.add(model.TransportUnsupported, "", "Switch the server to http, or launch another agent.",
-			"The agent %s cannot use the %s transport.", c.Agent, server.Transport)
+			"The agent %s cannot use the %s transport.", agent, server.Transport)
 	}
+	return e.Reasons
 }
 
 func (c *Context) checkHost(e *Effective) {

@@ -58,12 +58,13 @@ func (v secretValue) obstacles(destinations []string, inHeader bool) []model.Rea
 	}
 	for _, destination := range Without(destinations, v.destinations) {
 		add(model.SecretDestination,
-			fmt.Sprintf("%s%s may not be sent to %s.", which, v.pin.Name, describe(destination)), approve)
+			fmt.Sprintf("%s%s may not be sent to %s.", which, v.pin.Name, Describe(destination)), approve)
 	}
 	return reasons
 }
 
-func describe(destination string) string {
+// Describe words a destination for a message.
+func Describe(destination string) string {
 	if destination == model.TaskDestination {
 		return "the task itself"
 	}
@@ -129,29 +130,4 @@ func buildVariable(secret *model.Secret) string {
 		return secret.Name
 	}
 	return secret.ExposeAs
-}
-
-// SecretUses lists, by secret, the servers and overlays that name it in an environment.
-func (c *Context) SecretUses() map[string][]model.SecretUse {
-	uses := map[string][]model.SecretUse{}
-	add := func(kind, name string, rows *model.Definition, destinations []string) {
-		for _, secret := range rows.SecretNames() {
-			use := model.SecretUse{Kind: kind, Name: name, Destinations: destinations}
-			uses[model.Fold(secret)] = append(uses[model.Fold(secret)], use)
-		}
-	}
-	for _, server := range c.Environment.Servers.Sorted() {
-		add(model.UsedByEnvironmentServer, server.Name, &server.Definition, server.Destinations())
-	}
-	for _, server := range c.Project.Servers.Sorted() {
-		add(model.UsedByProjectServer, server.Name, &server.Definition, server.Destinations())
-	}
-	for _, binding := range c.Project.Bindings.Sorted() {
-		var destinations []string
-		if target := c.Project.Target(c.Platform, binding.Target); target != nil {
-			destinations = target.Destinations()
-		}
-		add(model.UsedByBinding, binding.Ref, binding.Overlay.Definition(), destinations)
-	}
-	return uses
 }

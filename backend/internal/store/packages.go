@@ -142,11 +142,14 @@ func (tx *Tx) saveTemplateApproval(ctx context.Context, template *model.Server) 
 	if err != nil {
 		return err
 	}
-	topics := append(mapped(projects, projectTopic), packageTopic(template.Package))
+	if err := tx.keepTemplate(template); err != nil {
+		return err
+	}
+	tx.touch(mapped(projects, projectTopic)...)
 	row := &templateApproval{Package: template.Package, Name: model.Fold(template.Name), Digest: template.Digest}
 	if !template.Trusted {
-		return tx.delete(row, topics...)
+		return tx.delete(row, packageTopic(template.Package))
 	}
 	row.Approval = *template.Approval()
-	return tx.save(row, topics...)
+	return tx.save(row, packageTopic(template.Package))
 }

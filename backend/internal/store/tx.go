@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"loadout/internal/model"
+	"loadout/internal/resolve"
 )
 
 // Mode says what a transaction may write, and so whom it waits for.
@@ -43,6 +44,9 @@ type Tx struct {
 	touched map[Topic]bool
 	// servers holds those that the transaction saved, which no shared cache may learn of.
 	servers map[serverVersion]*model.Server
+
+	// edit holds the configuration that the transaction has written, as it was before.
+	edit resolve.Edit
 
 	// demoted holds the emails of the users who have lost a grant, a team, or part of a role.
 	demoted []string

@@ -29,6 +29,9 @@ func (tx *Tx) configure(topics ...Topic) error {
 	if tx.mode != Configuration {
 		return errNotConfiguration
 	}
+	if err := tx.keepOriginals(topics); err != nil {
+		return err
+	}
 	tx.configured = true
 	tx.touch(topics...)
 	return nil

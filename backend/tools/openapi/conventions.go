@@ -120,6 +120,18 @@ func completeOperation(op openapi3.Operation, method, path string) *openapi3.Ope
 		}
 		op.Responses.Set(code, response)
 	}
+	if guarded || saves && op.Responses.Status(http.StatusCreated) != nil {
+		op.AddParameter(openapi3.NewHeaderParameter("Loadout-Basis").WithSchema(openapi3.NewStringSchema()).
+			WithDescription("That header of a dry run's reply, to get 409 if the configuration has changed since"))
+		conflict := "basis_changed: the configuration is no longer that of the dry run"
+		if own := op.Responses.Status(http.StatusConflict); own != nil {
+			conflict = *own.Value.Description + "; or " + conflict
+		}
+		op.Responses.Set("409", &openapi3.ResponseRef{Value: problem(conflict)})
+	}
+	if method == http.MethodDelete {
+		offerReport(&op)
+	}
 	for status := range usualErrors {
 		absent := status == http.StatusPreconditionFailed && !guarded ||
 			status == http.StatusRequestEntityTooLarge && op.RequestBody == nil
@@ -142,6 +154,16 @@ func created(op *openapi3.Operation, response openapi3.Response, saves bool) *op
 	}
 	response.Headers = openapi3.Headers{"Location": {Value: &openapi3.Header{Parameter: location}}}
 	return &openapi3.ResponseRef{Value: &response}
+}
+
+// offerReport describes how a DELETE, which has no reply of its own, tells its effects.
+func offerReport(op *openapi3.Operation) {
+	op.AddParameter(openapi3.NewHeaderParameter("Prefer").WithSchema(openapi3.NewStringSchema()).
+		WithDescription("return=representation gives 200 with any effects, in place of 204"))
+	effects := openapi3.NewSchemaRef("#/components/schemas/Effects", nil)
+	report := openapi3.NewObjectSchema().WithPropertyRef("effects", effects)
+	response := openapi3.NewResponse().WithDescription("With Prefer: what else the change does").WithJSONSchema(report)
+	op.Responses.Set("200", &openapi3.ResponseRef{Value: response})
 }
 
 func scopeOf(path string) string {

@@ -2033,6 +2033,8 @@ export interface components {
         Attachment: {
             /** @description DisabledFlows is kept by an update that leaves it out. */
             disabledFlows?: string[];
+            /** @description Effects is only in the reply to a save or its dry run, and only if there are any. */
+            effects?: components["schemas"]["Effects"];
             /** @description Flows lists every flow of that version. */
             flows: string[];
             /** @example review */
@@ -2096,6 +2098,8 @@ export interface components {
             nextCursor?: string;
         };
         Binding: {
+            /** @description Effects is only in the reply to a save or its dry run, and only if there are any. */
+            effects?: components["schemas"]["Effects"];
             /** @description Enabled defaults to true. False opts the whole project out of the ref, and keeps what the request leaves out. */
             enabled?: boolean;
             overlay?: components["schemas"]["Overlay"];
@@ -2267,6 +2271,20 @@ export interface components {
         };
         /** @enum {string} */
         EditOp: "setNode" | "addNode" | "removeNode" | "addFlow" | "removeFlow" | "setFlowRefs" | "setTemplate" | "addRequirement" | "removeMcp" | "setVersion";
+        Effects: {
+            /** @description Holdovers lists the running tasks that keep what the change takes away. It stops at 100 items. */
+            holdovers: components["schemas"]["Holdover"][];
+            /** @description Refusals lists the launches that will be refused. It stops at 2,000 environments in all, or 100 items. */
+            refusals: components["schemas"]["Refusal"][];
+            /** @description RefusedEnvironments counts the environments that have a refusal, listed or not. */
+            refusedEnvironments: number;
+            /** @description Sends lists the secrets that go somewhere new. */
+            sends: components["schemas"]["SecretSend"][];
+            /** @description Summary says it in a few sentences, which the reply also has as Loadout-Notice headers. */
+            summary: string[];
+            /** @description Unchecked, if set, says why there may be more. */
+            unchecked?: string;
+        };
         Environment: {
             /**
              * @description Additional refs are withheld when they are unavailable.
@@ -2278,6 +2296,8 @@ export interface components {
             /** @description DefaultAgent is used by launches that name neither an agent nor a profile. */
             defaultAgent?: components["schemas"]["Agent"];
             description?: string;
+            /** @description Effects is only in the reply to a save or its dry run, and only if there are any. */
+            effects?: components["schemas"]["Effects"];
             /**
              * @description Name cannot be changed.
              * @example staging
@@ -2467,6 +2487,15 @@ export interface components {
              * @example dev@example.com
              */
             user?: string;
+        };
+        Holdover: {
+            /** @description MayRevoke says that the caller holds tasks:revoke_any there. */
+            mayRevoke: boolean;
+            message: string;
+            /** @description Revocation is the body for POST /task-revocations that ends them. */
+            revocation: components["schemas"]["Revocation"];
+            /** @example 12 */
+            tasks: number;
         };
         ImportNote: {
             /** @example placeholder */
@@ -2784,6 +2813,15 @@ export interface components {
             updatedAt: string;
             version: number;
         };
+        Place: {
+            /** @description Environment is absent for a whole project. */
+            environment?: string;
+            /**
+             * @description Project is absent for the installation.
+             * @example shop
+             */
+            project?: string;
+        };
         Preview: {
             /** @description OK is false if the launch would be refused. */
             ok: boolean;
@@ -2820,6 +2858,8 @@ export interface components {
             additional?: string[];
             agent: components["schemas"]["Agent"];
             description?: string;
+            /** @description Effects is only in the reply to a save or its dry run, and only if there are any. */
+            effects?: components["schemas"]["Effects"];
             /** @example reviewer */
             name: string;
             /**
@@ -2841,6 +2881,8 @@ export interface components {
             updatedAt: string;
         };
         ProfileAttachment: {
+            /** @description Effects is only in the reply to a save or its dry run, and only if there are any. */
+            effects?: components["schemas"]["Effects"];
             /** @example reviewer */
             name: string;
             /**
@@ -2903,6 +2945,8 @@ export interface components {
              */
             allowedHostEnv?: string[];
             description?: string;
+            /** @description Effects is only in the reply to a save or its dry run, and only if there are any. */
+            effects?: components["schemas"]["Effects"];
             /**
              * @description Name cannot be changed.
              * @example shop
@@ -2990,6 +3034,21 @@ export interface components {
              *     ]
              */
             required?: string[];
+        };
+        Refusal: {
+            environments: components["schemas"]["Place"][];
+            /**
+             * @description Message says which launches.
+             * @example Every launch needs github.
+             */
+            message: string;
+            /** @description Reasons is empty for a caller who may not read the ledger. */
+            reasons: components["schemas"]["Reason"][];
+            /**
+             * @description Ref is the required ref that is unavailable. It is absent when what the launches name is gone.
+             * @example github
+             */
+            ref?: string;
         };
         ResolvedServer: {
             /** @description Args are passed to the command one by one, never split or joined. */
@@ -3167,6 +3226,8 @@ export interface components {
             description: string;
             /** @description Destinations are the URL origins, and "task", that may receive the secret. */
             destinations: string[];
+            /** @description Effects is only in the reply to a save or its dry run, and only if there are any. */
+            effects?: components["schemas"]["Effects"];
             /** @description Eligible says that header and env rows may name the secret. */
             eligible: boolean;
             exposeAs?: string;
@@ -3239,6 +3300,19 @@ export interface components {
             /** @description VersionID identifies that version. It reveals nothing about the value. */
             versionId: string;
         };
+        SecretSend: {
+            /**
+             * @description Destination is a URL's origin, or "task".
+             * @example https://mcp.example.com
+             */
+            destination: string;
+            environments: components["schemas"]["Place"][];
+            message: string;
+            /** @description Personal says that it is the caller's own value. */
+            personal?: boolean;
+            /** @example github_token */
+            secret: string;
+        };
         /** @enum {string} */
         SecretType: "value" | "file";
         SecretUse: {
@@ -3270,6 +3344,8 @@ export interface components {
              * @example sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08
              */
             digest: string;
+            /** @description Effects is only in the reply to a save or its dry run, and only if there are any. */
+            effects?: components["schemas"]["Effects"];
             /** @description Enabled defaults to true, or to false for a new platform server. An update that leaves it out keeps it. */
             enabled?: boolean;
             /** @description Env holds a stdio server's variables. */
@@ -3786,7 +3862,7 @@ export interface components {
         Via: "binding" | "precedence";
         Warning: {
             /** @enum {string} */
-            code: "literal_credential" | "prefix_spacing" | "prefix_repeated" | "secret_missing" | "secret_destination" | "env_not_allowed";
+            code: "literal_credential" | "prefix_spacing" | "prefix_repeated" | "secret_missing" | "secret_destination" | "new_destination" | "env_not_allowed";
             /** @example headers[0].value */
             field: string;
             message: string;
@@ -3915,7 +3991,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -3949,7 +4028,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate: it already exists */
+            /** @description duplicate: it already exists; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -4001,6 +4080,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description Its name, in any letter case */
@@ -4027,6 +4108,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
@@ -4042,6 +4132,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description Its name, in any letter case */
@@ -4051,6 +4145,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -4062,7 +4167,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description in_use: a project has it attached */
+            /** @description in_use: a project has it attached; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -4364,7 +4469,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -4398,7 +4506,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate: it already exists */
+            /** @description duplicate: it already exists; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -4450,6 +4558,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description Its ID */
@@ -4476,7 +4586,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate, or last_admin */
+            /** @description duplicate, or last_admin; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -4500,6 +4610,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description Its ID */
@@ -4509,6 +4623,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -4520,7 +4645,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description last_admin: nobody would be left in charge */
+            /** @description last_admin: nobody would be left in charge; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -4635,10 +4760,15 @@ export interface operations {
     createPlatformServer: {
         parameters: {
             query?: {
+                /** @description Trust also trusts the definition that is sent, so that no launch finds it untrusted. It takes catalog:trust. */
+                trust?: boolean;
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -4672,7 +4802,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate: the name is taken */
+            /** @description duplicate: the name is taken; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -4718,12 +4848,16 @@ export interface operations {
     updatePlatformServer: {
         parameters: {
             query?: {
+                /** @description Trust also trusts the definition that is sent, so that no launch finds it untrusted. It takes catalog:trust. */
+                trust?: boolean;
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description Its name, in any letter case */
@@ -4750,7 +4884,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate, or in_use: a binding targets the old name */
+            /** @description duplicate, or in_use: a binding targets the old name; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -4774,6 +4908,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description Its name, in any letter case */
@@ -4783,6 +4921,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -4794,7 +4943,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description in_use: a binding targets it */
+            /** @description in_use: a binding targets it; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -4957,6 +5106,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description Its name, in any letter case */
@@ -4983,7 +5134,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description digest_mismatch: that is no longer the definition */
+            /** @description digest_mismatch: that is no longer the definition; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -5007,6 +5158,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description Its name, in any letter case */
@@ -5016,6 +5171,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -5027,6 +5193,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
@@ -5166,7 +5341,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -5200,7 +5378,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description version_exists with other contents, or duplicate */
+            /** @description version_exists with other contents, or duplicate; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -5252,6 +5430,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The package's name */
@@ -5261,6 +5443,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -5272,7 +5465,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description in_use: a project has it attached */
+            /** @description in_use: a project has it attached; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -5326,6 +5519,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The package's name */
@@ -5337,6 +5534,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -5348,7 +5556,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description in_use: a project has it attached */
+            /** @description in_use: a project has it attached; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -5629,6 +5837,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description The package's name */
@@ -5659,7 +5869,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description digest_mismatch: that is no longer the definition */
+            /** @description digest_mismatch: that is no longer the definition; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -5683,6 +5893,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The package's name */
@@ -5696,6 +5910,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -5707,6 +5932,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
@@ -5751,7 +5985,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -5785,7 +6022,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate: it already exists */
+            /** @description duplicate: it already exists; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -5837,6 +6074,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description The project's name */
@@ -5863,6 +6102,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
@@ -5878,6 +6126,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The project's name */
@@ -5887,6 +6139,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -5898,7 +6161,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description in_use: it has active tasks */
+            /** @description in_use: it has active tasks; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -5988,6 +6251,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description The project's name */
@@ -6012,6 +6277,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
@@ -6026,6 +6300,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The project's name */
@@ -6037,6 +6315,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -6048,6 +6337,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
@@ -6129,6 +6427,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description The project's name */
@@ -6157,6 +6457,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
@@ -6172,6 +6481,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The project's name */
@@ -6183,6 +6496,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -6194,6 +6518,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
@@ -6308,7 +6641,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
             path: {
                 /** @description The project's name */
                 project: string;
@@ -6345,7 +6681,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate: it already exists */
+            /** @description duplicate: it already exists; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -6399,6 +6735,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description The project's name */
@@ -6427,6 +6765,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
@@ -6442,6 +6789,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The project's name */
@@ -6453,6 +6804,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -6464,7 +6826,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description in_use: it has active tasks */
+            /** @description in_use: it has active tasks; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -6598,10 +6960,15 @@ export interface operations {
     createEnvironmentServer: {
         parameters: {
             query?: {
+                /** @description Trust also trusts the definition that is sent, so that no launch finds it untrusted. It takes catalog:trust. */
+                trust?: boolean;
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
             path: {
                 /** @description The project's name */
                 project: string;
@@ -6640,7 +7007,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate: the name is taken */
+            /** @description duplicate: the name is taken; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -6690,12 +7057,16 @@ export interface operations {
     updateEnvironmentServer: {
         parameters: {
             query?: {
+                /** @description Trust also trusts the definition that is sent, so that no launch finds it untrusted. It takes catalog:trust. */
+                trust?: boolean;
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description The project's name */
@@ -6726,7 +7097,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate, or in_use: a binding targets the old name */
+            /** @description duplicate, or in_use: a binding targets the old name; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -6750,6 +7121,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The project's name */
@@ -6763,6 +7138,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -6774,7 +7160,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description in_use: a binding targets it */
+            /** @description in_use: a binding targets it; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -6953,6 +7339,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description The project's name */
@@ -6983,7 +7371,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description digest_mismatch: that is no longer the definition */
+            /** @description digest_mismatch: that is no longer the definition; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7007,6 +7395,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The project's name */
@@ -7020,6 +7412,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -7031,6 +7434,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
@@ -7156,6 +7568,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description The project's name */
@@ -7186,7 +7600,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description in_use: rows name the secret, so it must stay eligible */
+            /** @description in_use: rows name the secret, so it must stay eligible; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7210,6 +7624,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The project's name */
@@ -7223,6 +7641,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -7234,7 +7663,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description in_use: rows name the secret */
+            /** @description in_use: rows name the secret; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7257,6 +7686,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description The project's name */
@@ -7287,6 +7718,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
@@ -7302,6 +7742,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The project's name */
@@ -7315,6 +7759,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -7326,6 +7781,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
@@ -7531,10 +7995,15 @@ export interface operations {
     createProjectServer: {
         parameters: {
             query?: {
+                /** @description Trust also trusts the definition that is sent, so that no launch finds it untrusted. It takes catalog:trust. */
+                trust?: boolean;
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
             path: {
                 /** @description The project's name */
                 project: string;
@@ -7571,7 +8040,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate: the name is taken */
+            /** @description duplicate: the name is taken; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7619,12 +8088,16 @@ export interface operations {
     updateProjectServer: {
         parameters: {
             query?: {
+                /** @description Trust also trusts the definition that is sent, so that no launch finds it untrusted. It takes catalog:trust. */
+                trust?: boolean;
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description The project's name */
@@ -7653,7 +8126,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate, or in_use: a binding targets the old name */
+            /** @description duplicate, or in_use: a binding targets the old name; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7677,6 +8150,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The project's name */
@@ -7688,6 +8165,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -7699,7 +8187,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description in_use: a binding targets it */
+            /** @description in_use: a binding targets it; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7870,6 +8358,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description The project's name */
@@ -7898,7 +8388,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description digest_mismatch: that is no longer the definition */
+            /** @description digest_mismatch: that is no longer the definition; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7922,6 +8412,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The project's name */
@@ -7933,6 +8427,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -7944,6 +8449,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
@@ -8025,6 +8539,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description The project's name */
@@ -8053,6 +8569,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
@@ -8068,6 +8593,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description The project's name */
@@ -8079,6 +8608,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -8090,6 +8630,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
@@ -8228,7 +8777,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -8262,7 +8814,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate: it already exists */
+            /** @description duplicate: it already exists; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -8314,6 +8866,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description Its name, in any letter case */
@@ -8340,7 +8894,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description built_in */
+            /** @description built_in; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -8364,6 +8918,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description Its name, in any letter case */
@@ -8373,6 +8931,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -8384,7 +8953,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description built_in, or in_use by a grant */
+            /** @description built_in, or in_use by a grant; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -8758,7 +9327,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -8792,7 +9364,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate: it already exists */
+            /** @description duplicate: it already exists; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -8844,6 +9416,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description Its name, in any letter case */
@@ -8870,7 +9444,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description last_admin: nobody would be left in charge */
+            /** @description last_admin: nobody would be left in charge; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -8894,6 +9468,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description Its name, in any letter case */
@@ -8903,6 +9481,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -8914,7 +9503,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description last_admin: nobody would be left in charge */
+            /** @description last_admin: nobody would be left in charge; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -8998,7 +9587,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -9032,6 +9624,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
@@ -9075,6 +9676,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description Its ID */
@@ -9101,6 +9704,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
@@ -9116,6 +9728,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description Its ID */
@@ -9125,6 +9741,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -9136,6 +9763,15 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             412: components["responses"]["PreconditionFailed"];
             422: components["responses"]["UnprocessableEntity"];
             503: components["responses"]["ServiceUnavailable"];
@@ -9180,7 +9816,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -9214,7 +9853,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description duplicate: it already exists */
+            /** @description duplicate: it already exists; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -9266,6 +9905,8 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
             };
             path: {
                 /** @description Its ID */
@@ -9292,7 +9933,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description last_admin: nobody would be left in charge */
+            /** @description last_admin: nobody would be left in charge; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -9316,6 +9957,10 @@ export interface operations {
             header?: {
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+                /** @description return=representation gives 200 with any effects, in place of 204 */
+                Prefer?: string;
             };
             path: {
                 /** @description Its ID */
@@ -9325,6 +9970,17 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description With Prefer: what else the change does */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        effects?: components["schemas"]["Effects"];
+                    };
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
@@ -9336,7 +9992,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description last_admin: nobody would be left in charge */
+            /** @description last_admin: nobody would be left in charge; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -9392,7 +10048,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
             path: {
                 /** @description Its ID */
                 id: string;
@@ -9429,7 +10088,7 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
-            /** @description not_a_service_user */
+            /** @description not_a_service_user; or basis_changed: the configuration is no longer that of the dry run */
             409: {
                 headers: {
                     [name: string]: unknown;

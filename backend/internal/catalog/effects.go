@@ -1,0 +1,125 @@
+package catalog
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"loadout/internal/access"
+	"loadout/internal/model"
+	"loadout/internal/resolve"
+)
+
+// Effects says what an edit does beyond itself, by comparing what the resolver says before and after it. It returns
+// nil if there is nothing to say. Call it once the change has ended: it may read every project, and holds no lock.
+//
+// With an error it still returns what it had found, which includes all about the projects that the edit wrote.
+func (s *Service) Effects(ctx context.Context, caller *access.Caller, edit *resolve.Edit) (*model.Effects, error) {
+	survey := &survey{
+		caller: caller, edit: edit, host: s.host(), report: newReport(),
+		platformChanges: resolve.Differing(edit.Platform.Before.Servers, edit.Platform.After.Servers),
+		withdrawn:       map[model.Revocation][]model.Place{},
+		holders:         map[model.Revocation]map[model.Place]int{},
+	}
+	err := survey.run(ctx)
+	if err != nil {
+		survey.report.Unchecked = "Loadout could not work out all that this change affects."
+	}
+	return survey.report.finish(), err
+}
+
+// survey is the work of one call of Effects.
+type survey struct {
+	caller *access.Caller
+	edit   *resolve.Edit
+	host   resolve.Host
+	report *report
+	// platformChanges are the names of the platform's servers that differ.
+	platformChanges []string
+	// withdrawn holds where each server or secret is taken away, and holders where tasks have it.
+	withdrawn map[model.Revocation][]model.Place
+	holders   map[model.Revocation]map[model.Place]int
+	// shared says that the edit can break projects that it did not write.
+	shared bool
+}
+
+func (s *survey) run(ctx context.Context) error {
+	for _, name := range slices.Sorted(maps.Keys(s.edit.Projects)) {
+		s.compare(s.edit.Projects[name].After)
+	}
+	reached, err := s.reachedProjects(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range reached {
+		if _, written := s.edit.Projects[name]; written || !s.caller.Sees(model.Place{Project: name}) {
+			continue
+		}
+		project, err := s.caller.Data.Project(ctx, name)
+		if err == nil {
+			s.compare(project)
+		} else if !model.IsKind(err, model.KindNotFound) { // It may have been deleted since.
+			return err
+		}
+	}
+	// This does not depend on what the other projects hold, so it tells nothing of them.
+	if s.shared && !s.caller.PlacesWith(model.ProjectPermissions...).Everywhere {
+		s.report.Unchecked = "It may also affect projects that you cannot see."
+	}
+	return s.countHoldovers(ctx)
+}
+
+// reachedProjects lists the projects that use what the edit changed of the platform or of a package.
+func (s *survey) reachedProjects(ctx context.Context) (projects []string, err error) {
+	data, before, after := s.caller.Data, s.edit.Platform.Before, s.edit.Platform.After
+	var lookups []func() ([]string, error)
+	for _, name := range s.platformChanges {
+		lookups = append(lookups, func() ([]string, error) { return data.ProjectsMentioning(ctx, name) })
+		if resolve.IsWithdrawn(before.Servers[name], after.Servers[name]) {
+			s.shared = true
+			// A launch can ask for a server that its project never mentions.
+			lookups = append(lookups, func() ([]string, error) { return s.projectsHolding(ctx, name) })
+		}
+	}
+	for _, name := range resolve.Differing(before.Profiles, after.Profiles) {
+		if profile := after.Profiles[name]; profile != nil && before.Profiles[name] != nil {
+			s.shared = true
+			lookups = append(lookups, func() ([]string, error) { return data.ProjectsWithProfile(ctx, profile.Name) })
+		}
+	}
+	for _, template := range s.edit.Templates {
+		s.shared = s.shared || resolve.IsWithdrawn(template.Before, template.After)
+		pkg := template.After.Package
+		lookups = append(lookups, func() ([]string, error) { return data.ProjectsWithPackage(ctx, pkg, "") })
+	}
+	for _, lookUp := range lookups {
+		found, err := lookUp()
+		if err != nil {
+			return nil, err
+		}
+		projects = append(projects, found...)
+	}
+	return model.SortedSet(projects), nil
+}
+
+func (s *survey) compare(project *resolve.Project) {
+	for _, c := range s.edit.Compare(project, s.platformChanges, s.host, s.caller.User.ID) {
+		if !s.caller.Sees(c.Place) {
+			continue
+		}
+		readsLedger := s.caller.CanAny(c.Place, model.ViewProjects, model.CreateTasks, model.AdministerProject)
+		if readsLedger || s.caller.CanAny(c.Place, model.ManageSecrets, model.ManageEnvServers) {
+			s.report.addSends(c.Place, c.Sends())
+		}
+		refusals := c.Refusals()
+		if !readsLedger {
+			for i := range refusals {
+				refusals[i].Reasons = nil
+			}
+		}
+		s.report.addRefusals(c.Place, refusals)
+		for _, choice := range c.Withdrawals() {
+			s.withdrawn[choice] = append(s.withdrawn[choice], c.Place)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package resolve
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+
+	"loadout/internal/model"
+)
+
+// Sides is a thing before and after a change.
+type Sides[T any] struct{ Before, After T }
+
+// Edit is the part of the configuration that a change wrote. The rest is the same on both sides.
+type Edit struct {
+	Platform Sides[*Platform]
+	// Projects leaves out those that the change created or deleted.
+	Projects map[string]Sides[*Project]
+	// Templates are those whose trust changed.
+	Templates []Sides[*model.Server]
+}
+
+// Differing returns, in order, the keys of the things that were added, removed or changed.
+func Differing[T any](before, after Named[T]) []string {
+	var keys []string
+	for key, thing := range before {
+		// Most things are shared by both sides, which DeepEqual sees from their addresses.
+		if !reflect.DeepEqual(thing, after[key]) {
+			keys = append(keys, key)
+		}
+	}
+	for key := range after {
+		if before[key] == nil {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// Comparison is one environment before and after a change.
+type Comparison struct {
+	Place model.Place
+	Sides[*Context]
+	// uses are those of the project's own servers and bindings.
+	uses Sides[SecretUses]
+	// changed holds the names of the servers above the environment that differ.
+	changed []string
+}
+
+// Compare returns the environments of a project that the edit may reach, as a user on a host has them.
+// platformChanges are the names of the platform's servers that differ.
+func (e *Edit) Compare(stored *Project, platformChanges []string, host Host, userID string) []*Comparison {
+	project := e.sidesOf(stored)
+	before, after := project.Before, project.After
+	changed := slices.Concat(platformChanges, Differing(before.Servers, after.Servers))
+	for _, name := range Differing(before.Packages, after.Packages) {
+		if attached := before.Packages[name]; attached != nil {
+			changed = slices.AppendSeq(changed, maps.Keys(attached.Package.Servers))
+		}
+	}
+	uses := Sides[SecretUses]{before.SecretUses(e.Platform.Before), after.SecretUses(e.Platform.After)}
+	onlyEnvironments := e.Platform.Before == e.Platform.After && sameAboveEnvironments(*before, *after)
+
+	var comparisons []*Comparison
+	for _, name := range slices.Sorted(maps.Keys(after.Environments)) {
+		was, is := cmp.Or(before.Environments[name], &Environment{}), after.Environments[name]
+		if onlyEnvironments && reflect.DeepEqual(was, is) {
+			continue
+		}
+		sides := Sides[*Context]{
+			&Context{Platform: e.Platform.Before, Project: before, Environment: was, Host: host, UserID: userID},
+			&Context{Platform: e.Platform.After, Project: after, Environment: is, Host: host, UserID: userID},
+		}
+		comparisons = append(comparisons, &Comparison{model.Place{Project: after.Name, Environment: name}, sides, uses, changed})
+	}
+	return comparisons
+}
+
+func sameAboveEnvironments(before, after Project) bool {
+	before.Environments, after.Environments = nil, nil
+	return reflect.DeepEqual(before, after)
+}
+
+// sidesOf works whether or not the stored project already has the edit.
+func (e *Edit) sidesOf(stored *Project) Sides[*Project] {
+	project, written := e.Projects[stored.Name]
+	if !written {
+		project = Sides[*Project]{stored, stored}
+	}
+	for _, template := range slices.Backward(e.Templates) {
+		project.Before = project.Before.withTrustOf(template.Before)
+	}
+	for _, template := range e.Templates {
+		project.After = project.After.withTrustOf(template.After)
+	}
+	return project
+}
+
+// withTrustOf returns the project with a template's trust, which holds in every version that has the same definition.
+func (p *Project) withTrustOf(template *model.Server) *Project {
+	attached := p.Packages.Get(template.Package)
+	if attached == nil {
+		return p
+	}
+	own := attached.Package.Servers.Get(template.Name)
+	if own == nil || own.Digest != template.Digest {
+		return p
+	}
+	server, pkg, project := *own, *attached.Package, *p
+	server.SetApproval(template.Approval())
+	pkg.Servers, project.Packages = maps.Clone(pkg.Servers), maps.Clone(p.Packages)
+	pkg.Servers.Add(server.Name, &server)
+	project.Packages.Add(template.Package, &Attachment{attached.Attachment, &pkg})
+	return &project
+}
+
+// obstacles lists what keeps a ref from a user's launch of an agent, on any host. No test is consulted, since a failed
+// one soon stops counting.
+func (c Context) obstacles(ref, userID string, agent model.Agent) []model.Reason {
+	c.UserID, c.Agent = userID, agent
+	entry := c.Resolve(Want{Ref: ref})
+	return slices.DeleteFunc(entry.Reasons, func(reason model.Reason) bool {
+		return reason.Code == model.EnvMissing && entry.Server.Delivery == model.Direct
+	})
+}

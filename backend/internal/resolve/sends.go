@@ -1,0 +1,102 @@
+package resolve
+
+import (
+	"maps"
+	"slices"
+
+	"loadout/internal/model"
+)
+
+// SecretUses holds the servers and overlays that name each secret, by its name in lower case.
+type SecretUses map[string][]model.SecretUse
+
+func (u SecretUses) add(kind, name string, rows *model.Definition, target *model.Server) {
+	for _, secret := range rows.SecretNames() {
+		use := model.SecretUse{Kind: kind, Name: name}
+		if target != nil {
+			use.Destinations = target.Destinations()
+		}
+		u[model.Fold(secret)] = append(u[model.Fold(secret)], use)
+	}
+}
+
+// SecretUses returns the uses that all of a project's environments share.
+func (p *Project) SecretUses(platform *Platform) SecretUses {
+	uses := SecretUses{}
+	for _, server := range p.Servers.Sorted() {
+		uses.add(model.UsedByProjectServer, server.Name, &server.Definition, server)
+	}
+	for _, binding := range p.Bindings.Sorted() {
+		uses.add(model.UsedByBinding, binding.Ref, binding.Overlay.Definition(), p.Target(platform, binding.Target))
+	}
+	return uses
+}
+
+// In returns a project's uses after those of one environment's own servers. The result may share with the project's.
+func (u SecretUses) In(environment *Environment) SecretUses {
+	own := SecretUses{}
+	for _, server := range environment.Servers.Sorted() {
+		own.add(model.UsedByEnvironmentServer, server.Name, &server.Definition, server)
+	}
+	if len(own) == 0 {
+		return u
+	}
+	all := maps.Clone(u)
+	for secret, uses := range own {
+		all[secret] = append(uses, u[secret]...)
+	}
+	return all
+}
+
+// SecretUses returns the uses in the context's environment.
+func (c *Context) SecretUses() SecretUses { return c.Project.SecretUses(c.Platform).In(c.Environment) }
+
+// Needed lists where a secret's uses send it.
+func (u SecretUses) Needed(secret *model.Secret) []string {
+	var destinations []string
+	for _, use := range u[model.Fold(secret.Name)] {
+		destinations = append(destinations, use.Destinations...)
+	}
+	if secret.IsExposed() {
+		destinations = append(destinations, model.TaskDestination)
+	}
+	return model.SortedSet(destinations)
+}
+
+// Sends lists the shared values, and the user's own, that go somewhere that they did not.
+// A secret that went nowhere, and was kept for just that destination, is not among them.
+func (c *Comparison) Sends() []model.SecretSend {
+	var sends []model.SecretSend
+	usesBefore, usesAfter := c.uses.Before.In(c.Before.Environment), c.uses.After.In(c.After.Environment)
+	for _, secret := range c.After.Environment.Secrets.Sorted() {
+		was := c.Before.Environment.Secrets.Get(secret.Name)
+		for _, personal := range []bool{false, true} {
+			approved, reached := was.reach(usesBefore, c.Before.UserID, personal)
+			if len(reached) == 0 {
+				reached = approved
+			}
+			_, reaches := secret.reach(usesAfter, c.After.UserID, personal)
+			for _, destination := range Without(reaches, reached) {
+				sends = append(sends, model.SecretSend{Secret: secret.Name, Personal: personal, Destination: destination})
+			}
+		}
+	}
+	return sends
+}
+
+// reach returns where the shared value or a user's own may go, and where of those it does. The secret may be nil.
+func (s *Secret) reach(uses SecretUses, userID string, personal bool) (approved, reached []string) {
+	switch {
+	case s == nil || !s.IsFor(model.ForTasks) || personal && s.ByUser[userID] == nil:
+		return nil, nil
+	case personal:
+		approved = s.ByUser[userID].Destinations
+	default:
+		approved = s.Destinations
+	}
+	if !s.IsEligible() {
+		uses = nil // No row gets it.
+	}
+	isPending := func(destination string) bool { return !slices.Contains(approved, destination) }
+	return approved, slices.DeleteFunc(uses.Needed(&s.Secret), isPending)
+}

@@ -1,0 +1,79 @@
+package resolve
+
+import (
+	"maps"
+	"slices"
+
+	"loadout/internal/model"
+)
+
+// IsWithdrawn reports whether a server was removed, renamed or disabled, or lost its trust.
+func IsWithdrawn(before, after *model.Server) bool {
+	return before != nil && (after == nil || before.IsEnabled() && !after.IsEnabled() || before.Trusted && !after.Trusted)
+}
+
+// Withdrawals lists what the change takes from new tasks, and so running ones may still have.
+// Each is the choice of a revocation, with no place.
+func (c *Comparison) Withdrawals() []model.Revocation {
+	var withdrawals []model.Revocation
+	secrets := Named[Secret]{}
+	for _, secret := range c.Before.Environment.Secrets.Sorted() {
+		now := c.After.Environment.Secrets.Get(secret.Name)
+		if now == nil || secret.VersionID != "" && now.VersionID == "" || secret.IsExposed() && !now.IsExposed() ||
+			len(Without(secret.Destinations, now.Destinations)) > 0 {
+			secrets.Add(secret.Name, secret)
+			withdrawals = append(withdrawals, model.Revocation{Secret: secret.Name})
+		}
+	}
+
+	refs := slices.Concat(c.changed, Differing(c.Before.Environment.Servers, c.After.Environment.Servers))
+	refs = slices.AppendSeq(slices.AppendSeq(refs, maps.Keys(c.Before.LedgerWants())), maps.Keys(c.After.LedgerWants()))
+	var servers []string
+	for _, ref := range model.SortedSet(refs) {
+		switch holder := c.Before.holder(ref); {
+		case holder == nil:
+		case !IsWithdrawn(holder, c.After.counterpart(holder)):
+			if c.gainsObstacle(ref, secrets) {
+				servers = append(servers, ref)
+			}
+		case c.Before.holder(holder.Name) == holder:
+			servers = append(servers, model.Fold(holder.Name)) // This finds it under any ref.
+		default:
+			servers = append(servers, ref)
+		}
+	}
+	for _, name := range model.SortedSet(servers) {
+		withdrawals = append(withdrawals, model.Revocation{Server: name})
+	}
+	return withdrawals
+}
+
+// gainsObstacle reports whether there is a new kind of obstacle to a ref, other than one of some secrets.
+func (c *Comparison) gainsObstacle(ref string, secrets Named[Secret]) bool {
+	return slices.ContainsFunc(c.After.obstacles(ref, "", ""), func(reason model.Reason) bool {
+		sameKind := func(earlier model.Reason) bool { return earlier.Code == reason.Code }
+		return secrets.Get(reason.Subject) == nil && !slices.ContainsFunc(c.Before.obstacles(ref, "", ""), sameKind)
+	})
+}
+
+// holder returns the server that tasks have under a ref: its winner or, if all are switched off, the likeliest one.
+func (c *Context) holder(ref string) *model.Server {
+	if winner := c.Winner(ref); winner != nil {
+		return winner
+	}
+	if binding := c.Project.Bindings.Get(ref); binding != nil && binding.Target != nil {
+		return c.Project.Target(c.Platform, binding.Target)
+	}
+	if candidates := c.Candidates(ref); len(candidates) > 0 {
+		return candidates[0]
+	}
+	return nil
+}
+
+// counterpart returns the server of the same home and name, or nil.
+func (c *Context) counterpart(server *model.Server) *model.Server {
+	if server.Scope == model.EnvironmentScope {
+		return c.Environment.Servers.Get(server.Name)
+	}
+	return c.Project.Target(c.Platform, new(model.CandidateOf(server).Target))
+}
