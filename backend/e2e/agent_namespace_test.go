@@ -23,9 +23,24 @@ import (
 // it runs the test again in one that has, and the caller returns. Agent CLIs must never reach a real network.
 func inLoopbackNamespace(t *testing.T) bool {
 	t.Helper()
-	const marker = "E2E_LOOPBACK_NAMESPACE"
-	if os.Getenv(marker) != "" {
+	attributes := &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
+	if os.Getuid() != 0 {
+		attributes.Cloneflags |= syscall.CLONE_NEWUSER
+		attributes.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
+		attributes.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
+	}
+	inside := inNamespace(t, attributes)
+	if inside {
 		raiseLoopback(t)
+	}
+	return inside
+}
+
+// inNamespace reports whether this process was started with the attributes, and otherwise runs the test in one that is.
+func inNamespace(t *testing.T, attributes *syscall.SysProcAttr) bool {
+	t.Helper()
+	const marker = "E2E_NAMESPACE"
+	if os.Getenv(marker) != "" {
 		return true
 	}
 
@@ -33,12 +48,7 @@ func inLoopbackNamespace(t *testing.T) bool {
 	_, subtests, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
 	again := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+regexp.QuoteMeta(t.Name())+"$/"+subtests)
 	again.Env = append(os.Environ(), marker+"=1", "LOADOUT_TEST_BINARY="+servertest.Binary(t))
-	again.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}
-	if os.Getuid() != 0 {
-		again.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
-		again.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
-		again.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
-	}
+	again.SysProcAttr, attributes.Pdeathsig = attributes, syscall.SIGKILL
 	output, err := again.CombinedOutput()
 	t.Logf("%s", output)
 	require.NotNil(t, again.ProcessState, "this test needs root or unprivileged user namespaces: %v", err)

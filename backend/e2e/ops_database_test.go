@@ -3,14 +3,16 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"loadout/internal/model"
-	"loadout/internal/servertest"
 )
 
 // alterDatabase restarts the server with a setting of its database changed, after running some statements there.
@@ -25,34 +27,36 @@ func (s opsShop) alterDatabase(setting string, statements ...string) {
 	s.Restart()
 }
 
-func TestAReplicaWhoseClockIsAheadDestroysNothing(t *testing.T) {
+func TestAReplicaWithAWrongClockGoesByTheDatabases(t *testing.T) {
 	t.Parallel()
-	s := startOpsShop(t, startOpsCluster(t, "postgres").newDatabase())
-	launch := func() model.Task { return s.Admin.Launch("shop", opsRequest) }
-	active, other, ended, old := launch(), launch(), launch(), launch()
-	s.Admin.Must(http.StatusOK, "POST /tasks/"+ended.ID+"/end", nil)
-	s.Admin.Must(http.StatusOK, "POST /tasks/"+old.ID+"/end", nil)
+	// A process cannot be given a clock of its own, so the database and its records move the other way instead.
+	for name, shift := range map[string]time.Duration{"ahead": -400 * 24 * time.Hour, "behind": 400 * 24 * time.Hour} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := startOpsShop(t, startDirectCluster(t, "postgres").newDatabase())
+			launch := func() model.Task { return s.Admin.Launch("shop", opsRequest) }
+			active, ended, old := launch(), launch(), launch()
+			s.Admin.Must(http.StatusOK, "POST /tasks/"+ended.ID+"/end", nil)
+			s.Admin.Must(http.StatusOK, "POST /tasks/"+old.ID+"/end", nil)
 
-	// A process cannot be given a clock of its own, so the database and its tasks go 400 days back instead.
-	s.alterDatabase("search_path = public, pg_catalog",
-		`CREATE FUNCTION public.now() RETURNS timestamptz STABLE RETURN pg_catalog.now() - interval '400 days'`,
-		`UPDATE tasks SET expires_at = expires_at - interval '400 days', finished_at = finished_at - interval '400 days'`,
-		`UPDATE tasks SET finished_at = finished_at - interval '400 days' WHERE id = '`+old.ID+`'`)
-	opsAwait(t, "pruning", func() bool { return s.Admin.Do("GET /tasks/"+old.ID, nil).Status == http.StatusNotFound })
+			moved := fmt.Sprintf(" + interval '%.0f hours'", shift.Hours())
+			s.alterDatabase("search_path = public, pg_catalog",
+				"CREATE FUNCTION public.now() RETURNS timestamptz STABLE RETURN pg_catalog.now()"+moved,
+				"UPDATE tokens SET expires_at = expires_at"+moved,
+				"UPDATE tasks SET expires_at = expires_at"+moved+", finished_at = finished_at"+moved,
+				"UPDATE tasks SET finished_at = finished_at - interval '400 days' WHERE id = '"+old.ID+"'")
+			opsAwait(t, "pruning", func() bool { return s.Admin.Do("GET /tasks/"+old.ID, nil).Status == http.StatusNotFound })
 
-	s.Admin.Must(http.StatusOK, "GET /tasks/"+ended.ID, nil)
-	s.Admin.Must(http.StatusOK, "GET /tasks?status=active", nil) // This stores the expiry of those that are due.
-	stored := func(task model.Task) (status model.TaskStatus) {
-		require.NoError(t, s.DB().QueryRow("SELECT status FROM tasks WHERE id = $1", task.ID).Scan(&status))
-		return status
+			s.Admin.Must(http.StatusOK, "GET /tasks/"+ended.ID, nil)
+			assert.Len(t, opsList[model.Task](s.Admin, "/tasks", "status=active"), 1)
+			s.With(active.Token).Must(http.StatusOK, "GET /tasks/self/config", nil)
+
+			// What it stores is in the database's time too, or others would take it for old, or keep it too long.
+			task := launch()
+			assert.WithinDuration(t, time.Now().Add(shift), task.CreatedAt, time.Minute)
+			assert.WithinDuration(t, task.CreatedAt, time.Unix(uuid.MustParse(task.ID).Time().UnixTime()), time.Minute)
+		})
 	}
-	assert.Equal(t, model.Active, stored(active))
-
-	// What it takes for expired is still served elsewhere, so revoking must reach that too.
-	s.Admin.Must(http.StatusOK, "POST /tasks/"+active.ID+"/revoke", nil)
-	assert.Equal(t, model.Expired, stored(active))
-	s.Admin.Must(http.StatusOK, "POST /task-revocations", model.Revocation{User: servertest.AdminEmail})
-	assert.Equal(t, model.Revoked, stored(other))
 }
 
 func TestTheDatabasesDefaultIsolationDoesNotMatter(t *testing.T) {

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
 	"net"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -20,13 +22,38 @@ import (
 	"loadout/internal/servertest"
 )
 
+func (s opsShop) probe(path string) servertest.Reply {
+	return opsSend(s.t, http.DefaultClient, "GET "+s.URL+path, "")
+}
+
+func (s opsShop) awaitReady() {
+	s.t.Helper()
+	opsAwait(s.t, "readiness", func() bool { return s.probe("/readyz").Status == http.StatusOK })
+}
+
+// requireOutage requires that writes and readiness fail, and name a cause.
+func (s opsShop) requireOutage(cause string) {
+	s.t.Helper()
+	login := model.Login{Email: servertest.AdminEmail, Password: servertest.AdminPassword}
+	for route, body := range map[string]any{"POST /projects": jsonObject{"name": "lost"}, opsLaunch: opsRequest, "POST /auth/login": login} {
+		require.Contains(s.t, s.Admin.Must(http.StatusServiceUnavailable, route, body).Body, cause, route)
+	}
+	s.requireNotReady(cause)
+}
+
+func (s opsShop) requireNotReady(cause string) {
+	s.t.Helper()
+	ready := s.probe("/readyz")
+	require.Equal(s.t, http.StatusServiceUnavailable, ready.Status)
+	require.Contains(s.t, ready.Body, cause)
+}
+
 func TestAPostgresRestartGives503AndThenRecovery(t *testing.T) {
 	t.Parallel()
 	cluster := startOpsCluster(t, "postgres")
 	s := startOpsShop(t, cluster.newDatabase())
 	s.addWiki(startOpsWiki(t, func() {}), "wiki-key")
 	s.Admin.Must(http.StatusOK, "PUT "+opsEnv+"/secrets/token", opsVersion(1))
-	status := func(path string) int { return opsSend(t, http.DefaultClient, "GET "+s.URL+path, "").Status }
 
 	for i, interrupt := range []func(){cluster.stop, cluster.crash} {
 		task := s.Admin.Launch("shop", opsRequest)
@@ -38,16 +65,11 @@ func TestAPostgresRestartGives503AndThenRecovery(t *testing.T) {
 		s.Admin.Must(http.StatusServiceUnavailable, "GET /projects", nil)
 		s.With("").Must(http.StatusServiceUnavailable, "POST /auth/login", model.Login{Email: s.Admin.Email, Password: "any password"})
 		s.With(task.Token).Must(http.StatusServiceUnavailable, "GET /tasks/self/config", nil)
-		assert.Equal(t, []int{http.StatusOK, http.StatusServiceUnavailable}, []int{status("/healthz"), status("/readyz")})
+		assert.Equal(t, []int{http.StatusOK, http.StatusServiceUnavailable}, []int{s.probe("/healthz").Status, s.probe("/readyz").Status})
 
 		cluster.start()
-		// Each pooled connection may fail once more before it is replaced.
-		opsAwait(t, "recovery", func() bool {
-			reply := s.Admin.Do("PUT "+opsEnv+"/secrets/token", opsVersion(i+2))
-			require.Contains(t, []int{http.StatusOK, http.StatusServiceUnavailable}, reply.Status, reply.Body)
-			return reply.Status == http.StatusOK
-		})
-		assert.Equal(t, http.StatusOK, status("/readyz"))
+		s.awaitReady()
+		s.Admin.Must(http.StatusOK, "PUT "+opsEnv+"/secrets/token", opsVersion(i+2))
 		requireOpens(t, s.Server, task)
 		requireOpens(t, s.Server, s.Admin.Launch("shop", opsRequest))
 		opsAwait(t, "the call to be logged", func() bool { return len(opsList[model.Call](s.Admin, "/tasks/"+task.ID+"/calls", "")) == 1 })
@@ -141,11 +163,7 @@ func TestAPausedReplicaLosesItsLocks(t *testing.T) {
 	require.NoError(t, err)
 	revocation := model.Revocation{User: servertest.AdminEmail}
 	stalled := opsBlocked(paused, paused.Admin, "POST /task-revocations", revocation)
-	require.NoError(t, syscall.Kill(paused.PID(), syscall.SIGSTOP))
-	resume := func() { _ = syscall.Kill(paused.PID(), syscall.SIGCONT) }
-	defer resume()
-	_, err = syscall.Wait4(paused.PID(), nil, syscall.WUNTRACED, nil) // Its threads take a moment to stop.
-	require.NoError(t, err)
+	resume := paused.pause()
 	require.NoError(t, holder.Rollback())
 
 	other.Launch("shop", opsRequest)
@@ -155,18 +173,74 @@ func TestAPausedReplicaLosesItsLocks(t *testing.T) {
 	assert.Equal(t, model.Revoked, servertest.Get[model.Task](paused.Admin, "/tasks/"+task.ID).Status)
 }
 
+func TestAReplicaThatStallsWithinAStatementLosesItsLocks(t *testing.T) {
+	t.Parallel()
+	s := startOpsShop(t, startOpsCluster(t, "postgres").newDatabase())
+
+	// This is what PostgreSQL sees of a replica that is paused while a large result is on its way.
+	stalled, err := pgconn.Connect(t.Context(), s.DatabaseURL+"&application_name=loadout")
+	require.NoError(t, err)
+	defer stalled.Conn().Close()
+	const launchLock = 0x10ad0073
+	require.NoError(t, stalled.Exec(t.Context(), fmt.Sprintf("BEGIN; SELECT pg_advisory_xact_lock(%d)", launchLock)).Close())
+	stalled.Exec(t.Context(), "SELECT repeat('x', 1000) FROM generate_series(1, 20000)")
+
+	assert.Equal(t, http.StatusCreated, opsBlocked(s, s.Admin, opsLaunch, opsRequest)().Status)
+}
+
 func TestAReplacedSQLiteFileStopsTheServerWriting(t *testing.T) {
 	t.Parallel()
-	s := startOpsShop(t, "")
-	path := filepath.Join(s.DataDir, "loadout.db")
-	require.NoError(t, os.Rename(path, path+".old"))
-	require.NoError(t, os.WriteFile(path, nil, 0o600))
-
-	for route, body := range map[string]any{"POST /projects": jsonObject{"name": "lost"}, opsLaunch: opsRequest} {
-		assert.Contains(t, s.Admin.Must(http.StatusServiceUnavailable, route, body).Body, "SQLite file")
+	read := func(t *testing.T, path string) []byte {
+		content, err := os.ReadFile(path)
+		require.NoError(t, err)
+		return content
 	}
-	ready, err := http.Get(s.URL + "/readyz")
+	for name, replace := range map[string]func(s opsShop, path string) (content []byte){
+		"moved away": func(s opsShop, path string) []byte {
+			require.NoError(s.t, os.Rename(path, path+".old"))
+			return []byte{}
+		},
+		"under a backup": func(s opsShop, path string) []byte {
+			s.admin(0, "backup", path+".backup")
+			return read(s.t, path+".backup")
+		},
+		"under an earlier copy": func(s opsShop, path string) []byte {
+			s.Stop()
+			earlier := read(s.t, path)
+			s.Restart()
+			s.Restart()
+			return earlier
+		},
+		"under another installation's": func(s opsShop, _ string) []byte {
+			other := startOpsShop(s.t, "")
+			other.Stop()
+			return read(s.t, filepath.Join(other.DataDir, "loadout.db"))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := startOpsShop(t, "")
+			path := filepath.Join(s.DataDir, "loadout.db")
+			content := replace(s, path)
+			require.NoError(t, os.WriteFile(path, content, 0o600))
+			s.requireOutage("SQLite file")
+			s.Stop()
+			assert.True(t, bytes.Equal(content, read(t, path)), "the new file was written to")
+		})
+	}
+}
+
+func TestACheckpointByAnotherProgramIsNoReplacement(t *testing.T) {
+	t.Parallel()
+	s := startOpsShop(t, "")
+	db := s.DB()
+	for range 3 {
+		s.Admin.Launch("shop", opsRequest)
+		s.awaitReady()
+		_, err := db.Exec("PRAGMA wal_checkpoint(TRUNCATE)")
+		require.NoError(t, err)
+	}
+	_, err := db.Exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 	require.NoError(t, err)
-	defer ready.Body.Close()
-	assert.Equal(t, http.StatusServiceUnavailable, ready.StatusCode)
+	s.Admin.Launch("shop", opsRequest)
 }

@@ -26,6 +26,8 @@ type opsCluster struct {
 	dir, user string
 	owner     *syscall.Credential
 	running   *exec.Cmd
+	// pooled says that Loadout reaches the cluster through PgBouncer.
+	pooled bool
 }
 
 func postgresTool(t *testing.T, name string) string {
@@ -40,7 +42,17 @@ func postgresTool(t *testing.T, name string) string {
 	return path
 }
 
+// startOpsCluster starts the PostgreSQL of pg_config. With LOADOUT_TEST_PGBOUNCER set, it is behind PgBouncer.
 func startOpsCluster(t *testing.T, superuser string) *opsCluster {
+	t.Helper()
+	c := startDirectCluster(t, superuser)
+	if os.Getenv("LOADOUT_TEST_PGBOUNCER") != "" {
+		c.startPgBouncer(20)
+	}
+	return c
+}
+
+func startDirectCluster(t *testing.T, superuser string) *opsCluster {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "pg") //nolint:usetesting // A socket's path must be short, and another user must reach it.
 	require.NoError(t, err)
@@ -73,7 +85,26 @@ func (c *opsCluster) url() string {
 	return "postgres:///postgres?" + url.Values{"host": {c.dir}, "user": {c.user}}.Encode()
 }
 
-func (c *opsCluster) newDatabase() string { return servertest.NewPostgresDatabase(c.t, c.url()) }
+// newDatabase returns the URL that Loadout is given.
+func (c *opsCluster) newDatabase() string {
+	database := servertest.NewPostgresDatabase(c.t, c.url())
+	if c.pooled {
+		database += pgBouncerPort
+	}
+	return database
+}
+
+// exec runs statements in the cluster's own database.
+func (c *opsCluster) exec(statements ...string) {
+	c.t.Helper()
+	db, err := sql.Open("pgx", c.url())
+	require.NoError(c.t, err)
+	defer db.Close()
+	for _, statement := range statements {
+		_, err := db.Exec(statement)
+		require.NoError(c.t, err, statement)
+	}
+}
 
 func (c *opsCluster) start() {
 	c.t.Helper()

@@ -149,7 +149,7 @@ func TestReplicasThatStartTogetherMigrateOnceAndMakeOneAdmin(t *testing.T) {
 	)
 	for range 3 {
 		replica := servertest.Prepare(t, true, "LOADOUT_DATABASE_URL="+database, "LOADOUT_ENCRYPTION_KEYS="+key)
-		replica.DatabaseURL, replicas = database, append(replicas, replica)
+		replica.DatabaseURL, replicas = unpooled(database), append(replicas, replica)
 		starting.Go(func() { assert.NoError(t, replica.Run()) })
 	}
 	starting.Wait()

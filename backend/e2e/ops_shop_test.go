@@ -37,7 +37,7 @@ type opsShop struct {
 func startOpsShop(t *testing.T, database string, env ...string) opsShop {
 	t.Helper()
 	s := servertest.StartProcess(t, append([]string{"LOADOUT_DATABASE_URL=" + database}, env...)...)
-	s.DatabaseURL = database
+	s.DatabaseURL = unpooled(database)
 	s.Admin.Must(http.StatusCreated, "POST /projects", jsonObject{"name": "shop"})
 	return opsShop{s, t}
 }

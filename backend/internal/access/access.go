@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"strings"
-	"time"
 
 	"loadout/internal/model"
 	"loadout/internal/store"
@@ -79,7 +78,7 @@ func (s *Service) caller(ctx context.Context, data store.Reader, hash string, re
 		return nil, errBadCredential
 	case err != nil:
 		return nil, err
-	case member.User.ID != credential.UserID || member.User.IsDisabled() || !time.Now().Before(credential.ExpiresAt):
+	case member.User.ID != credential.UserID || member.User.IsDisabled() || !model.Now().Before(credential.ExpiresAt):
 		return nil, errBadCredential
 	}
 	member = member.narrowed(credential.Permissions)

@@ -10,6 +10,7 @@
 package api
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -38,6 +39,8 @@ type Options struct {
 	Log      *slog.Logger
 	// SSO is nil unless single sign-on is set up.
 	SSO *sso.Provider
+	// Ready says why this replica should get no traffic, if it should not.
+	Ready func(context.Context) error
 	// Metrics serves the Prometheus metrics.
 	Metrics http.Handler
 	// Dashboard serves every path that is not the API's.

@@ -23,7 +23,7 @@ var healthy = health{Status: "ok"}
 
 func (a *api) getHealth(*request) (health, error) { return healthy, nil }
 
-func (a *api) getReplicaReadiness(r *request) (health, error) { return healthy, a.Access.Sync(r.ctx) }
+func (a *api) getReplicaReadiness(r *request) (health, error) { return healthy, a.Ready(r.ctx) }
 
 // getMetrics writes its own reply, which is not JSON.
 func (a *api) getMetrics(r *request) (none, error) {

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"time"
 
 	"loadout/internal/access"
 	"loadout/internal/metrics"
@@ -50,7 +49,7 @@ func (s *Service) StopTests() {
 }
 
 func (s *Service) host() resolve.Host {
-	return resolve.Host{Getenv: os.Getenv, Blocks: s.options.Guard.Blocks, Now: time.Now()}
+	return resolve.Host{Getenv: os.Getenv, Blocks: s.options.Guard.Blocks, Now: model.Now()}
 }
 
 // Context gathers what resolving depends on, for a user at a place. It checks no permission.

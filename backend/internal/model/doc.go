@@ -19,6 +19,3 @@ type Stamp struct {
 
 // Stamped gives access to the Stamp of any noun that embeds one.
 func (s *Stamp) Stamped() *Stamp { return s }
-
-// Now is the current time as both databases store it, so that a value compares equal after a round trip.
-func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"os"
 	"sync"
 	"time"
 
@@ -23,6 +22,7 @@ const (
 func (s *Server) runBackgroundJobs(ctx context.Context) {
 	var loops sync.WaitGroup
 	loops.Go(func() { s.repeat(ctx, 250*time.Millisecond, "follow other replicas' changes", s.store.Sync) })
+	loops.Go(func() { s.repeat(ctx, time.Second, "inspect the database", s.store.Inspect) })
 	loops.Go(func() { s.repeat(ctx, 500*time.Millisecond, "write the call log", s.tasks.FlushCalls) })
 	loops.Go(func() { s.repeat(ctx, 5*time.Second, "expire tasks", s.tasks.Expire) })
 	loops.Go(func() {
@@ -39,7 +39,7 @@ func (s *Server) runBackgroundJobs(ctx context.Context) {
 	if err := s.tasks.FlushCalls(ctx); err != nil {
 		s.log.Error("could not write the call log", "error", err)
 	}
-	_ = s.store.Withdraw(ctx, s.id) // Silence soon says the same.
+	_ = s.store.Withdraw(ctx) // Silence soon says the same.
 }
 
 // repeat does a job now and after every interval, and logs only when it starts or stops failing.
@@ -67,16 +67,12 @@ func pause(ctx context.Context, duration time.Duration) error {
 }
 
 func (s *Server) announce(ctx context.Context) error {
-	host, _ := os.Hostname() // It only helps an operator to find this replica.
-	return errors.Join(s.store.FollowKeys(ctx), s.store.Announce(ctx, s.id, host))
+	return errors.Join(s.store.FollowKeys(ctx), s.store.Heartbeat(ctx))
 }
 
 // prune removes what is past its retention, in short transactions. Replicas that prune together share the work.
-func (s *Server) prune(ctx context.Context) error {
-	now, err := s.store.Now(ctx)
-	if err != nil {
-		return err
-	}
+func (s *Server) prune(ctx context.Context) (err error) {
+	now := model.Now()
 	retention := store.Retention{
 		Tasks: daysBefore(now, s.settings.TaskRetentionDays), Audit: daysBefore(now, s.settings.AuditRetentionDays),
 	}

@@ -35,8 +35,6 @@ type Server struct {
 	log       *slog.Logger
 	listener  net.Listener
 	publicURL *url.URL
-	// id tells this server from other replicas, and from its own earlier runs.
-	id string
 
 	store      *store.Store
 	transports *upstream.Transports
@@ -49,7 +47,7 @@ type Server struct {
 
 // Listen opens the port and the database, and creates the first admin if the settings name one. Serve must follow.
 func Listen(ctx context.Context, settings Settings, logs io.Writer) (*Server, error) {
-	s := &Server{settings: settings, log: newLogger(&settings, logs), id: store.NewID()}
+	s := &Server{settings: settings, log: newLogger(&settings, logs)}
 	var err error
 	if s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", settings.Listen); err != nil {
 		return nil, fmt.Errorf("%w; LOADOUT_LISTEN chooses another address", err)
@@ -166,13 +164,21 @@ func drain(httpServer *http.Server, patience time.Duration) bool {
 	return !errors.Is(httpServer.Shutdown(ctx), context.DeadlineExceeded)
 }
 
+// ready fails unless the database can be both read and written.
+func (s *Server) ready(ctx context.Context) error {
+	if err := s.store.Sync(ctx); err != nil {
+		return err
+	}
+	return s.store.Heartbeat(ctx)
+}
+
 func (s *Server) apiOptions(dashboard http.Handler) api.Options {
 	var provider *sso.Provider
 	if s.settings.OIDC.Issuer != "" {
 		provider = sso.New(s.settings.OIDC, s.publicURL.String()+api.SSOCallbackPath)
 	}
 	return api.Options{
-		SSO: provider, Metrics: s.metrics.Handler(),
+		SSO: provider, Metrics: s.metrics.Handler(), Ready: s.ready,
 		Access: s.access, Catalog: s.catalog, Projects: s.projects, Tasks: s.tasks, Log: s.log, Dashboard: dashboard,
 		PublicURL: s.publicURL, GatewayURL: s.settings.GatewayURL, TrustedProxies: splitList(s.settings.TrustedProxies),
 	}

@@ -18,7 +18,7 @@ func (r Reader) activeTasks(ctx context.Context, place model.Place, narrowed boo
 	}
 	filter := model.TaskFilter{Project: place.Project, Environment: place.Environment, Status: model.Active}
 	db := r.whereTask(r.query(ctx).Model(&taskRow{}), filter, narrowed)
-	return db.Where(r.store.db.unindexed("expires_at")+" > ?", r.store.db.now())
+	return db.Where(r.store.db.unindexed("expires_at")+" > ?", model.Now())
 }
 
 // ActiveTasks returns the active tasks in some places that a revocation chooses, newest first.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -103,10 +102,4 @@ func (s eventSearch) launches(ctx context.Context) ([]model.AuditEvent, error) {
 		events = append(events, mapped(tasks, (*model.Task).LaunchEvent)...)
 	}
 	return events, nil
-}
-
-// firstIDAt returns a string that sorts before every ID made from a time on, and after those made earlier.
-func firstIDAt(t time.Time) string {
-	ms := max(t.UnixMilli(), 0)
-	return fmt.Sprintf("%08x-%04x", ms>>16, ms&0xffff)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"time"
 )
 
 // maxBatch keeps a batch's statement well within both databases' limits on parameters.
@@ -12,6 +13,7 @@ const maxBatch = 256
 // batcher lets concurrent callers share one trip to the database. A batch starts as soon as the
 // one before it is done, so a lone caller waits for nothing, and every batch begins after its callers arrived.
 type batcher[T any] struct {
+	timeout time.Duration
 	jobs    chan job[T]
 	stop    chan struct{}
 	running sync.WaitGroup
@@ -22,8 +24,8 @@ type job[T any] struct {
 	done chan error
 }
 
-func newBatcher[T any](run func(context.Context, []T) error) *batcher[T] {
-	b := &batcher[T]{jobs: make(chan job[T], maxBatch), stop: make(chan struct{})}
+func newBatcher[T any](timeout time.Duration, run func(context.Context, []T) error) *batcher[T] {
+	b := &batcher[T]{timeout: timeout, jobs: make(chan job[T], maxBatch), stop: make(chan struct{})}
 	b.running.Go(func() {
 		for {
 			select {
@@ -56,11 +58,17 @@ func (b *batcher[T]) runBatch(head job[T], run func(context.Context, []T) error)
 	for i, job := range jobs {
 		items[i] = job.item
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), b.timeout)
 	defer cancel()
 	err := run(ctx, items)
 	for _, job := range jobs {
 		job.done <- err
+	}
+	if ctx.Err() != nil && isOutage(err) {
+		// Those who came meanwhile have waited for the same database, and need not wait as long again.
+		for range len(b.jobs) {
+			(<-b.jobs).done <- err
+		}
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 )
@@ -24,7 +23,7 @@ func TestACacheKeepsValuesWithinItsBudgetUntilTheirTopicRises(t *testing.T) {
 
 	assert.True(t, loads("four", nil) && loads("five5", nil))
 	assert.False(t, loads("five5", nil) || loads("four", nil))
-	s.revisions.apply([]revisionRow{{1, []Topic{projectTopic("four")}}}, time.Time{})
+	s.revisions.add(revisionRow{Topics: []Topic{projectTopic("four")}})
 	assert.True(t, loads("four", nil))
 	assert.False(t, loads("five5", nil), "another topic's rise, and the replaced value's weight, do not count")
 

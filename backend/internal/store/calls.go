@@ -134,7 +134,7 @@ func (r Reader) Calls(ctx context.Context, taskID string, query model.PageQuery)
 func (r Reader) CallStats(ctx context.Context, serverKey string, period time.Duration) (model.CallStats, error) {
 	const buckets = 60
 	width := max(int64(period/time.Minute)/buckets, 1)
-	start := (time.Now().Unix()/60/width - buckets + 1) * width
+	start := (model.Now().Unix()/60/width - buckets + 1) * width
 	const inPeriod = "server_key = ? AND minute >= ? AND minute < ?"
 	totals, err := all[callTotal](r.query(ctx).Where(inPeriod, serverKey, start, start+buckets*width))
 

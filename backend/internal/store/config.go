@@ -20,7 +20,7 @@ func loadPlatform(ctx context.Context, r Reader) (*resolve.Platform, error) {
 		servers  []*model.Server
 		profiles []*profileRow
 	)
-	err := r.atOneMoment(ctx, func(db *gorm.DB) (err error) {
+	err := r.atOneMoment(ctx, platformTopic, func(db *gorm.DB) (err error) {
 		if servers, err = r.readServers(db, ""); err != nil {
 			return err
 		}
@@ -48,7 +48,8 @@ func (r Reader) Project(ctx context.Context, name string) (*resolve.Project, err
 
 func loadProject(ctx context.Context, r Reader, name string) (*resolve.Project, error) {
 	var rows projectRows
-	if err := r.atOneMoment(ctx, func(db *gorm.DB) error { return rows.read(r, db, name) }); err != nil {
+	read := func(db *gorm.DB) error { return rows.read(r, db, name) }
+	if err := r.atOneMoment(ctx, projectTopic(name), read); err != nil {
 		return nil, err
 	}
 	project := rows.assemble()

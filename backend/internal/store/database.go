@@ -4,23 +4,22 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"net/url"
-	"os"
+	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
 	"golang.org/x/sync/semaphore"
 	"gorm.io/driver/postgres"
 	"gorm.io/driver/sqlite"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
-	_ "modernc.org/sqlite" // The SQLite driver that needs no C compiler.
 )
 
-// The connections to PostgreSQL. Each kind of write has its own, so that none waits behind another for one.
+// The connections to PostgreSQL, beside the monitor's. Each kind of work has its own, so that none waits behind
+// another for one.
 const (
-	readerConnections  = 8
+	readerConnections = 7
+	// scanConnections of the readers' may be busy with long lists at once.
+	scanConnections    = 3
 	runtimeConnections = 3
 	tasksConnections   = 2
 	// One more is for changes of configuration, one for batches of launches and one for batches of ends.
@@ -33,39 +32,58 @@ const (
 	idsPerStatement = 1000
 )
 
-// queryTimeout bounds the work that no single request owns.
-const queryTimeout = 10 * time.Second
+const (
+	// queryTimeout bounds each wait for the database: for a connection, a lock or a statement.
+	queryTimeout = 10 * time.Second
+	// bulkTimeout takes its place for the few statements that go through a whole table.
+	bulkTimeout = 10 * time.Minute
+)
+
+// bounded gives queryTimeout to a context that has no deadline of its own.
+func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	if _, ok := ctx.Deadline(); ok {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, queryTimeout)
+}
 
 // database is the connection pools, and all that differs between SQLite and PostgreSQL.
 type database struct {
 	reader, writer         *gorm.DB
 	readerPool, writerPool *sql.DB
+	monitor                monitor
 	postgres               bool
-	// path and file are those of a SQLite database.
-	path string
-	file os.FileInfo
+	// connections is for PostgreSQL, and file for SQLite.
+	connections connections
+	file        *sqliteFile
 	// builder makes statements without running them.
 	builder *gorm.DB
 	// shares holds the writer connections that are free for each mode but batch, of which each kind runs one at a time.
 	shares map[Mode]*semaphore.Weighted
+	scans  *semaphore.Weighted
+	// outOfSpace says that a write has failed for want of room, and no large one has succeeded since.
+	outOfSpace atomic.Bool
 }
 
 func connect(ctx context.Context, options Options) (*database, error) {
-	db := &database{postgres: options.URL != "", shares: map[Mode]*semaphore.Weighted{
+	db := &database{postgres: options.URL != "", scans: semaphore.NewWeighted(scanConnections)}
+	db.shares = map[Mode]*semaphore.Weighted{
 		Configuration: semaphore.NewWeighted(1),
 		Tasks:         semaphore.NewWeighted(tasksConnections),
 		Runtime:       semaphore.NewWeighted(runtimeConnections),
-	}}
+	}
+	db.monitor.connections = &db.connections
 	var err error
 	writers := 1
 	if db.postgres {
-		writers, err = writerConnections, db.openPostgres(options.URL)
+		writers, err = writerConnections, db.openPostgres(ctx, options.URL)
 	} else {
 		err = db.openSQLite(options.SQLitePath)
 	}
 	if err != nil {
 		return nil, err
 	}
+	db.monitor.pool.SetMaxOpenConns(1)
 	// The writer goes first, as it is the one to create a SQLite file's journal.
 	if db.writer, err = db.wrap(ctx, db.writerPool, writers); err == nil {
 		db.reader, err = db.wrap(ctx, db.readerPool, readerConnections)
@@ -75,64 +93,15 @@ func connect(ctx context.Context, options Options) (*database, error) {
 	}
 	db.builder = db.writer.Session(&gorm.Session{DryRun: true, Context: context.Background()})
 	db.builder.CreateBatchSize = 0 // One call must make one statement.
+	db.builder.DefaultContextTimeout = 0
 	return db, nil
-}
-
-// reserveWriter waits until a transaction of a mode may take a connection.
-func (db *database) reserveWriter(ctx context.Context, mode Mode) (release func(), err error) {
-	share := db.shares[mode]
-	if share == nil {
-		return func() {}, nil
-	}
-	if err := share.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	return func() { share.Release(1) }, nil
-}
-
-func (db *database) openPostgres(address string) error {
-	config, err := pgx.ParseConfig(address)
-	if err != nil {
-		return errors.New("the database URL is not a valid postgres:// URL") // The cause could quote a password.
-	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = 5 * time.Second
-	}
-	db.readerPool, db.writerPool = stdlib.OpenDB(*config), stdlib.OpenDB(*config)
-	return nil
-}
-
-func (db *database) openSQLite(path string) error {
-	// SQLite would create the file readable by everyone, and gives its journal the file's mode.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
-	if err == nil {
-		err = file.Close()
-	}
-	if err != nil && !errors.Is(err, os.ErrExist) {
-		return err
-	}
-	db.path = path
-	if db.file, err = os.Stat(path); err != nil {
-		return err
-	}
-	address := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_time_format=sqlite&_pragma=busy_timeout(10000)"
-	db.writerPool, err = sql.Open("sqlite", address+
-		"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
-		"&_pragma=fullfsync(1)"+ // On macOS, a plain fsync leaves the data in the drive's cache.
-		"&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)"+
-		// Launches in many projects touch many index pages. With 32 MB of cache and of journal, those are read and
-		// written back less often.
-		"&_pragma=cache_size(-32768)&_pragma=wal_autocheckpoint(8192)")
-	if err != nil {
-		return err
-	}
-	db.readerPool, err = sql.Open("sqlite", address+"&_pragma=query_only(1)")
-	return err
 }
 
 func (db *database) wrap(ctx context.Context, pool *sql.DB, size int) (*gorm.DB, error) {
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
+	ctx, cancel := bounded(ctx)
+	defer cancel()
 	if err := pool.PingContext(ctx); err != nil {
 		return nil, err
 	}
@@ -140,13 +109,32 @@ func (db *database) wrap(ctx context.Context, pool *sql.DB, size int) (*gorm.DB,
 	if db.postgres {
 		dialector = postgres.New(postgres.Config{Conn: pool})
 	}
-	return gorm.Open(outageAware{dialector}, &gorm.Config{
+	return gorm.Open(outageAware{dialector, db}, &gorm.Config{
 		Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true,
 		TranslateError: true, CreateBatchSize: rowsPerInsert,
+		DefaultContextTimeout: queryTimeout, DefaultTransactionTimeout: queryTimeout,
 	})
 }
 
-func (db *database) close() error { return errors.Join(db.readerPool.Close(), db.writerPool.Close()) }
+// reserve waits for one of a share of the connections. With no share, there is one kept free.
+func reserve(ctx context.Context, share *semaphore.Weighted) (release func(), err error) {
+	if share == nil {
+		return func() {}, nil
+	}
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	if err := share.Acquire(ctx, 1); err != nil {
+		return nil, asOutage(err)
+	}
+	return func() { share.Release(1) }, nil
+}
+
+func (db *database) close() error {
+	if errors.Is(db.checkFile(), errFileReplaced) {
+		return nil // Closing would write the old file's journal into the new one.
+	}
+	return errors.Join(db.monitor.pool.Close(), db.readerPool.Close(), db.writerPool.Close(), db.file.close())
+}
 
 // unindexed keeps SQLite, which has no statistics to go by, from choosing a column's index over a better one.
 func (db *database) unindexed(column string) string {

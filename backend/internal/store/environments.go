@@ -54,7 +54,7 @@ func (tx *Tx) DeleteEnvironment(place model.Place) error {
 		"project": project, "name": name, "kind": model.FromEnvironment, "marked": name + DeletedMark,
 		"servers": "environment/" + likeEscaper.Replace(project+"/"+name) + "/%",
 	}
-	return tx.exec("delete what an environment holds", args,
+	return tx.execBulk("delete what an environment holds", args,
 		"DELETE FROM servers WHERE project = @project AND environment = @name",
 		"DELETE FROM mentions WHERE project = @project AND kind = @kind AND name = @name",
 		`DELETE FROM call_totals WHERE server_key LIKE @servers ESCAPE '\'`,

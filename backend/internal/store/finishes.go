@@ -94,7 +94,7 @@ func (s *Store) finishBatch(ctx context.Context, finishes []*pendingFinish) erro
 			tx.queueFinish(status, tasks, forUpdateIfFree)
 		}
 		// Checking afterwards saves a round trip, and it is rare that a task or its user changes just as it ends.
-		if err := tx.sync(); err != nil {
+		if _, err := tx.sync(); err != nil {
 			return err
 		}
 		var events []model.AuditEvent

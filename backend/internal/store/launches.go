@@ -76,7 +76,7 @@ func (s *Store) launchBatch(ctx context.Context, launches []*pendingLaunch) erro
 	err := s.inTx(ctx, batch, func(tx *Tx) (err error) {
 		// A change that must see these tasks has either committed, and shows here, or waits for this commit.
 		tx.shareLock(launchLock)
-		if err := tx.sync(); err != nil {
+		if _, err := tx.sync(); err != nil {
 			return err
 		}
 		revision = s.Revision()

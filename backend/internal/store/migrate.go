@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"github.com/pressly/goose/v3"
 )
@@ -17,14 +18,11 @@ func (db *database) migrate(ctx context.Context) error {
 	dialect := goose.DialectSQLite3
 	if db.postgres {
 		dialect = goose.DialectPostgres
-		holder, err := db.readerPool.BeginTx(ctx, nil)
+		unlock, err := db.lockSchema(ctx)
 		if err != nil {
-			return fmt.Errorf("begin to migrate: %w", err)
-		}
-		defer func() { _ = holder.Rollback() }() // Ending the transaction only releases the lock.
-		if _, err := holder.ExecContext(ctx, "SELECT pg_advisory_xact_lock($1)", int64(migrationLock)); err != nil {
 			return fmt.Errorf("wait for another replica to migrate: %w", err)
 		}
+		defer unlock()
 	}
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
@@ -47,4 +45,24 @@ func (db *database) migrate(ctx context.Context) error {
 		return fmt.Errorf("migrate the schema: %w", err)
 	}
 	return nil
+}
+
+// lockSchema holds no connection while it waits, since the replica that migrates may need a small pool's last one.
+func (db *database) lockSchema(ctx context.Context) (unlock func(), err error) {
+	for {
+		holder, err := db.readerPool.BeginTx(ctx, nil)
+		if err != nil {
+			return nil, err
+		}
+		unlock = func() { _ = holder.Rollback() } // Ending the transaction only releases the lock.
+		var locked bool
+		err = holder.QueryRowContext(ctx, "SELECT pg_try_advisory_xact_lock($1)", int64(migrationLock)).Scan(&locked)
+		if locked {
+			return unlock, nil
+		}
+		if unlock(); err != nil {
+			return nil, err
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
 }

@@ -30,6 +30,8 @@ func (p *pinning) addTo(pins map[string]bool) {
 // Pins returns the tool digests that servers, bindings, packages and active tasks pin. It reads all their documents.
 // Only pruning asks, and an index would cost each save and each new snapshot a row for every pin.
 func (r Reader) Pins(ctx context.Context) (map[string]bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, bulkTimeout)
+	defer cancel()
 	pins := map[string]bool{}
 	if err := readPins(r.query(ctx), pins); err != nil {
 		return nil, fmt.Errorf("find the pinned tools: %w", err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
@@ -16,9 +17,10 @@ import (
 //
 // It is a gorm.ConnPool, so that GORM's own statements take their place behind those in the queue.
 type pipeline struct {
+	db *database
+	// Conn is nil until the first statement is sent.
 	*sql.Conn
-	postgres bool
-	queued   []statement
+	queued []statement
 	// inTransaction says that something has been sent, and not committed.
 	inTransaction bool
 }
@@ -57,18 +59,48 @@ func (p *pipeline) flush(ctx context.Context) error {
 	if len(statements) == 0 {
 		return nil
 	}
-	p.queued, p.inTransaction = nil, true
-	send := p.sendEach
-	if p.postgres {
-		send = p.sendTogether
+	p.queued = nil
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	// Until a statement has run, the connection may be one that a restart left behind, and another can take its place.
+	// A commit may have run with no word of it coming back.
+	repeatable := p.Conn == nil && statements[len(statements)-1].sql != commitSQL
+	done, err := p.sendAll(ctx, statements)
+	if repeatable && done == 0 && errors.Is(asOutage(err), ErrUnavailable) {
+		p.release()
+		p.db.connections.retire()
+		done, err = p.sendAll(ctx, statements)
 	}
-	if done, err := send(ctx, statements); err != nil {
-		return fmt.Errorf("%s: %w", statements[min(done, len(statements)-1)].doing, asOutage(err))
+	if err != nil {
+		return fmt.Errorf("%s: %w", statements[min(done, len(statements)-1)].doing, p.db.diagnose(err))
 	}
 	return nil
 }
 
-// sendTogether and sendEach return how many of the statements succeeded.
+const commitSQL = "COMMIT"
+
+// commit runs what is queued, and ends the transaction.
+func (p *pipeline) commit(ctx context.Context) error {
+	p.queued = append(p.queued, statement{doing: "commit", sql: commitSQL})
+	err := p.flush(ctx)
+	p.inTransaction = err != nil
+	return err
+}
+
+// sendAll returns how many of the statements succeeded.
+func (p *pipeline) sendAll(ctx context.Context, statements []statement) (done int, err error) {
+	if p.Conn == nil {
+		if p.Conn, err = p.db.writerPool.Conn(ctx); err != nil {
+			return 0, err
+		}
+	}
+	p.inTransaction = true
+	if p.db.postgres {
+		return p.sendTogether(ctx, statements)
+	}
+	return p.sendEach(ctx, statements)
+}
+
 func (p *pipeline) sendTogether(ctx context.Context, statements []statement) (done int, err error) {
 	var batch pgx.Batch
 	for _, s := range statements {
@@ -129,6 +161,9 @@ func (p *pipeline) QueryRowContext(context.Context, string, ...any) *sql.Row {
 
 // release rolls back what is open, and gives the connection back. One that may still be open is not used again.
 func (p *pipeline) release() {
+	if p.Conn == nil {
+		return
+	}
 	if p.inTransaction {
 		ctx, cancel := context.WithTimeout(context.Background(), queryTimeout)
 		defer cancel()
@@ -137,4 +172,5 @@ func (p *pipeline) release() {
 		}
 	}
 	_ = p.Close() // It fails only if the connection has been dropped.
+	p.Conn = nil
 }

@@ -78,7 +78,7 @@ func (tx *Tx) DeleteProject(name string) error {
 	args := map[string]any{
 		"project": name, "marked": name + DeletedMark, "servers": "%/" + likeEscaper.Replace(name) + "/%/%/%",
 	}
-	return tx.exec("delete what a project holds", args,
+	return tx.execBulk("delete what a project holds", args,
 		"DELETE FROM servers WHERE project = @project",
 		"DELETE FROM mentions WHERE project = @project",
 		"DELETE FROM test_results WHERE project = @project",

@@ -143,7 +143,7 @@ func (p *pruning) distinct(table, column string, limit int, condition string, ar
 // credentials leaves an expired API token listed for a while, so that its owner can see why it stopped working.
 func (p *pruning) credentials() error {
 	const old = "session AND expires_at < ? OR expires_at < ?"
-	return p.remove("credentials", "tokens", "id", old, p.tx.store.db.now(), p.before.Tasks)
+	return p.remove("credentials", "tokens", "id", old, p.tx.Now(), p.before.Tasks)
 }
 
 func (p *pruning) auditEvents() error {

@@ -25,19 +25,44 @@ func (r Reader) query(ctx context.Context) *gorm.DB {
 	if r.tx != nil {
 		return r.tx.db.WithContext(ctx)
 	}
-	return r.store.db.reader.WithContext(ctx)
+	db := r.store.db.reader.WithContext(ctx)
+	db.Error = r.store.requireAnswer(ctx)
+	return db
 }
 
-// atOneMoment runs several queries on configuration that does not change between them.
-func (r Reader) atOneMoment(ctx context.Context, queries func(*gorm.DB) error) error {
-	if r.tx != nil && r.tx.mode == Configuration {
+// atOneMoment runs several queries on the configuration of a topic, which does not change between them.
+func (r Reader) atOneMoment(ctx context.Context, topic Topic, queries func(*gorm.DB) error) error {
+	postgres := r.store.db.postgres
+	switch {
+	case r.tx != nil && (r.tx.mode == Configuration || !postgres):
 		return queries(r.query(ctx))
+	case r.tx != nil:
+		return r.tx.untilUndisturbed(ctx, topic, queries)
+	case !postgres:
+		return r.query(ctx).Transaction(queries, &sql.TxOptions{ReadOnly: true})
 	}
-	options := &sql.TxOptions{ReadOnly: true}
-	if r.store.db.postgres {
-		options.Isolation = sql.LevelRepeatableRead
+	return r.query(ctx).Transaction(func(db *gorm.DB) error {
+		if err := db.Exec(limitIdleness).Error; err != nil {
+			return err
+		}
+		return queries(db)
+	}, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead})
+}
+
+// untilUndisturbed repeats queries until a topic has not changed meanwhile. A snapshot would take a second
+// connection, and a small pool may have none left for those who already hold one.
+func (tx *Tx) untilUndisturbed(ctx context.Context, topic Topic, queries func(*gorm.DB) error) error {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	for {
+		before := tx.store.Revision()
+		if err := queries(tx.query(ctx)); err != nil {
+			return err
+		}
+		if _, err := tx.sync(); err != nil || tx.store.Unchanged(before, topic) {
+			return err
+		}
 	}
-	return r.store.db.reader.WithContext(ctx).Transaction(queries, options)
 }
 
 // find runs a query into a pointer to a list of rows.

@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
+	"os"
 	"time"
 )
 
@@ -12,19 +14,53 @@ type Replica struct {
 	SeenAt          time.Time
 }
 
-type replicaRow Replica
+type replicaRow struct {
+	Replica
+	// Ballast makes the row large.
+	Ballast []byte
+}
 
 func (replicaRow) TableName() string { return "replicas" }
 
-// Announce notes that this process is serving, and which key it encrypts with.
-func (s *Store) Announce(ctx context.Context, id, host string) error {
-	return s.inTx(ctx, Runtime, func(tx *Tx) error { return upsert(tx, replicaRow{id, host, s.KeyID(), tx.Now()}) })
+const (
+	// ballastBytes is more than a database on a full disk can still fit into its half-empty pages.
+	ballastBytes = 256 << 10
+	// heartbeatGap keeps those who ask whether this replica is ready from keeping a writer busy.
+	heartbeatGap = 100 * time.Millisecond
+)
+
+// Heartbeat notes that this process is serving, and which key it encrypts with. It so proves that the database takes
+// writes. Concurrent calls share one write.
+func (s *Store) Heartbeat(ctx context.Context) error { return s.heartbeats.do(ctx, struct{}{}) }
+
+func (s *Store) heartbeatBatch(ctx context.Context, _ []struct{}) error {
+	time.Sleep(heartbeatGap - time.Since(s.lastHeartbeat))
+	s.lastHeartbeat = time.Now()
+
+	host, _ := os.Hostname() // It only helps an operator to find this replica.
+	row := replicaRow{Replica: Replica{ID: s.replicaID, Host: host, KeyID: s.KeyID()}}
+	outOfSpace := s.db.outOfSpace.Load()
+	if outOfSpace {
+		row.Ballast = make([]byte, ballastBytes)
+		_, _ = rand.Read(row.Ballast) // It never fails. PostgreSQL would compress zeros.
+	}
+	err := s.inTx(ctx, Runtime, func(tx *Tx) error {
+		row.SeenAt = tx.Now()
+		if err := upsert(tx, row); err != nil || s.db.postgres {
+			return err
+		}
+		return tx.raiseCounter()
+	})
+	if err == nil && outOfSpace {
+		s.db.outOfSpace.Store(false)
+	}
+	return err
 }
 
-// Withdraw notes that a replica has stopped. It also forgets those that died long ago.
-func (s *Store) Withdraw(ctx context.Context, id string) error {
+// Withdraw notes that this process has stopped serving. It also forgets the replicas that died long ago.
+func (s *Store) Withdraw(ctx context.Context) error {
 	return s.inTx(ctx, Runtime, func(tx *Tx) error {
-		args := map[string]any{"id": id, "longAgo": tx.Now().Add(-24 * time.Hour)}
+		args := map[string]any{"id": s.replicaID, "longAgo": tx.Now().Add(-24 * time.Hour)}
 		return tx.exec("withdraw a replica", args, "DELETE FROM replicas WHERE id = @id OR seen_at < @longAgo")
 	})
 }
@@ -32,7 +68,7 @@ func (s *Store) Withdraw(ctx context.Context, id string) error {
 // ReplicasOnOtherKeys lists the replicas, of those seen since a time, that encrypt with another key.
 func (s *Store) ReplicasOnOtherKeys(ctx context.Context, since time.Time) ([]Replica, error) {
 	rows, err := all[replicaRow](s.query(ctx).Where("key_id <> ? AND seen_at >= ?", s.KeyID(), since))
-	return mapped(rows, func(row *replicaRow) Replica { return Replica(*row) }), err
+	return mapped(rows, func(row *replicaRow) Replica { return row.Replica }), err
 }
 
 // Pools returns the connection pools by name, for their statistics.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -21,37 +22,100 @@ func flood() []Topic {
 	return topics
 }
 
+// fakeLog is a revision log that can be read as the database would, and put back in time.
+type fakeLog struct {
+	entries []revisionRow
+	nonce   int64
+}
+
+func newFakeLog() *fakeLog { return &fakeLog{entries: []revisionRow{{}}} }
+
+func (l *fakeLog) commit(topics ...Topic) {
+	l.nonce++
+	l.entries = append(l.entries, revisionRow{entryID{int64(len(l.entries)), l.nonce}, topics})
+}
+
+// read runs the query now, and returns the means to take in its answer.
+func (l *fakeLog) read(known *revisions, limit int) (apply func() bool) {
+	from := known.currentBookmark()
+	entries := l.entries[min(int(from.last.Revision), len(l.entries)):]
+	if !from.found {
+		limit = 1
+	}
+	entries = slices.Clone(entries[max(len(entries)-limit, 0):])
+	return func() bool { return known.apply(from, entries, time.Time{}) }
+}
+
+func (l *fakeLog) sync(known *revisions, limit int) {
+	for !l.read(known, limit)() {
+		continue
+	}
+}
+
+// state names the last write of a topic.
+func (l *fakeLog) state(topic Topic) int64 {
+	for _, entry := range slices.Backward(l.entries) {
+		if slices.Contains(entry.Topics, topic) {
+			return entry.Nonce
+		}
+	}
+	return 0
+}
+
 func TestNoChangeIsEverTakenForNone(t *testing.T) {
 	topics, many := []Topic{"a", "b", "c"}, flood()
+	type cached struct {
+		topic       Topic
+		asOf, state int64
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		var (
 			known    revisions
-			lastSeen = map[Topic]int64{}
-			complete = true
+			log      = newFakeLog()
+			values   []cached
+			inFlight []func() bool
+			// Only upsets may make a value that has not changed count as stale.
+			upsets = rapid.Bool().Draw(t, "upsets")
+			limit  = 1000
 		)
-		for revision := range int64(rapid.IntRange(1, 8).Draw(t, "commits")) {
-			entry := revisionRow{revision + 1, rapid.SliceOfN(rapid.SampledFrom(topics), 0, 2).Draw(t, "topics")}
-			for _, topic := range entry.Topics {
-				lastSeen[topic] = entry.Revision
-			}
-			switch rapid.IntRange(0, 5).Draw(t, "fate") {
-			case 0:
-				complete = false // It was trimmed before this process read it.
-				continue
-			case 1:
-				complete, entry.Topics = false, append(entry.Topics, many...)
-			}
-			known.apply([]revisionRow{entry, entry}, time.Time{})
-
-			for since := range entry.Revision + 1 {
-				for _, topic := range topics {
-					_, unchanged := known.unchanged(since, []Topic{topic})
-					if truth := lastSeen[topic] <= since; complete || unchanged {
-						require.Equal(t, truth, unchanged, "%s since %d", topic, since)
+		log.sync(&known, limit)
+		actions := map[string]func(*rapid.T){
+			"commit": func(t *rapid.T) { log.commit(rapid.SliceOfN(rapid.SampledFrom(topics), 0, 2).Draw(t, "topics")...) },
+			"load": func(t *rapid.T) {
+				log.sync(&known, limit)
+				topic := rapid.SampledFrom(topics).Draw(t, "topic")
+				values = append(values, cached{topic, known.head, log.state(topic)})
+			},
+			"begin a reading": func(*rapid.T) { inFlight = append(inFlight, log.read(&known, limit)) },
+			"end a reading": func(t *rapid.T) {
+				if len(inFlight) > 0 {
+					i := rapid.IntRange(0, len(inFlight)-1).Draw(t, "reading")
+					inFlight[i]()
+					inFlight = slices.Delete(inFlight, i, i+1)
+				}
+			},
+			"check": func(t *rapid.T) {
+				log.sync(&known, limit)
+				for _, value := range values {
+					_, unchanged := known.unchanged(value.asOf, []Topic{value.topic})
+					if truth := log.state(value.topic) == value.state; unchanged || !upsets {
+						require.Equal(t, truth, unchanged, "%+v", value)
 					}
+				}
+			},
+		}
+		if upsets {
+			limit = 3
+			actions["go back"] = func(t *rapid.T) {
+				log.entries = log.entries[:rapid.IntRange(1, len(log.entries)).Draw(t, "kept")]
+			}
+			actions["flood"] = func(t *rapid.T) {
+				if rapid.IntRange(0, 9).Draw(t, "seldom") == 5 {
+					log.commit(many...)
 				}
 			}
 		}
+		t.Repeat(actions)
 	})
 }
 
@@ -59,10 +123,13 @@ func TestMemoryOfTopicsIsBoundedAndAnEntryInUseOutlivesIt(t *testing.T) {
 	s := &Store{}
 	s.Reader = Reader{store: s}
 	cache := NewCache[string, string](2)
-	cache.Put("used", "", 0)
-	cache.Put("idle", "", 0)
-	for revision := range int64(4) {
-		s.revisions.apply([]revisionRow{{revision + 1, flood()}}, time.Time{})
+	log := newFakeLog()
+	log.sync(&s.revisions, 1)
+	cache.Put("used", "", s.Revision())
+	cache.Put("idle", "", s.Revision())
+	for range 4 {
+		log.commit(flood()...)
+		log.sync(&s.revisions, 2)
 		assert.NotNil(t, cache.current(s.Reader, "used", []Topic{"a"}))
 	}
 	assert.Nil(t, cache.current(s.Reader, "idle", []Topic{"a"}))

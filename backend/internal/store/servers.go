@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -33,26 +34,30 @@ func (r *serverRow) server() *model.Server {
 	return server
 }
 
-// serverVersion identifies one state of a stored server.
+// serverVersion identifies one state of a stored server. A revision comes round again if the database goes back in
+// time, but not at the same time of day.
 type serverVersion struct {
 	Project, Environment, Name string
 	Revision                   int64
+	UpdatedAt                  time.Time
 }
 
 func (r *serverRow) version() serverVersion {
-	return serverVersion{r.Project, r.Environment, r.Name, r.Stamp.Revision}
+	return serverVersion{r.Project, r.Environment, r.Name, r.Stamp.Revision, r.Stamp.UpdatedAt.UTC()}
 }
 
 // readServers returns the servers of a project and its environments or, with no project, those of the platform.
 // It decodes only those that this process has not met in their present state.
 func (r Reader) readServers(db *gorm.DB, project string) ([]*model.Server, error) {
-	const list = "SELECT project, environment, name, revision FROM servers WHERE project = ? ORDER BY revision"
+	const list = `SELECT project, environment, name, revision, updated_at FROM servers
+		WHERE project = ? ORDER BY revision`
 	versions, err := scan[serverVersion]("list servers", db.Raw(list, project))
 	if err != nil {
 		return nil, err
 	}
 	servers := make([]*model.Server, 0, len(versions))
 	for _, version := range versions {
+		version.UpdatedAt = version.UpdatedAt.UTC()
 		if known := r.knownServer(version); known != nil {
 			servers = append(servers, known)
 			continue

@@ -2,11 +2,11 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
+	"sync/atomic"
+	"time"
 
-	"github.com/google/uuid"
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"loadout/internal/keyring"
@@ -30,12 +30,16 @@ type Store struct {
 	keys      keySource
 	seed      string
 	revisions revisions
-	// syncQuery is closed with its pool.
-	syncQuery *sql.Stmt
+	// silent says that the last sync got no answer.
+	silent atomic.Bool
+	// replicaID tells this process from other replicas, and from its own earlier runs.
+	replicaID     string
+	lastHeartbeat time.Time
 
-	syncs    *batcher[struct{}]
-	launches *batcher[*pendingLaunch]
-	finishes *batcher[*pendingFinish]
+	syncs      *batcher[struct{}]
+	heartbeats *batcher[struct{}]
+	launches   *batcher[*pendingLaunch]
+	finishes   *batcher[*pendingFinish]
 
 	platform  *Cache[struct{}, *resolve.Platform]
 	projects  *Cache[string, *resolve.Project]
@@ -50,24 +54,20 @@ type Store struct {
 
 // Open connects, migrates the schema and checks the keys.
 func Open(ctx context.Context, options Options) (*Store, error) {
-	db, err := connect(ctx, options)
-	if err != nil {
+	s := newStore()
+	var err error
+	if s.db, err = connect(ctx, options); err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
-	s := newStore(db)
 	if err := s.start(ctx, options); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func newStore(db *database) *Store {
-	s := &Store{db: db}
+func newStore() *Store {
+	s := &Store{replicaID: NewID()}
 	s.Reader = Reader{store: s}
-	s.syncs = newBatcher(s.syncBatch)
-	s.launches = newBatcher(s.launchBatch)
-	s.finishes = newBatcher(s.finishBatch)
-
 	s.platform = NewCache[struct{}, *resolve.Platform](1)
 	s.projects = NewCache[string, *resolve.Project](2048)
 	s.packages = NewCache[packageKey, *resolve.Package](512)
@@ -79,10 +79,14 @@ func newStore(db *database) *Store {
 }
 
 func (s *Store) start(ctx context.Context, options Options) error {
+	s.syncs = newBatcher(monitorTimeout, s.syncBatch)
+	s.heartbeats = newBatcher(queryTimeout, s.heartbeatBatch)
+	s.launches = newBatcher(queryTimeout, s.launchBatch)
+	s.finishes = newBatcher(queryTimeout, s.finishBatch)
 	if err := s.db.migrate(ctx); err != nil {
 		return err
 	}
-	if err := s.followRevisions(ctx); err != nil {
+	if err := s.startMonitor(ctx); err != nil {
 		return err
 	}
 	return s.unlock(ctx, options.Keys)
@@ -91,13 +95,8 @@ func (s *Store) start(ctx context.Context, options Options) error {
 // Close releases the connections. Nothing may use the store afterwards.
 func (s *Store) Close() error {
 	s.syncs.close()
+	s.heartbeats.close()
 	s.launches.close()
 	s.finishes.close()
 	return s.db.close()
 }
-
-// NewID returns a unique ID. IDs sort by the time of their making.
-func NewID() string { return uuid.Must(uuid.NewV7()).String() }
-
-// IsID reports whether s could have come from NewID.
-func IsID(s string) bool { return uuid.Validate(s) == nil }

@@ -96,7 +96,7 @@ func (tx *Tx) ExtendTask(task *model.Task, expiresAt time.Time) error {
 }
 
 func (r Reader) whereOverdue(db *gorm.DB) *gorm.DB {
-	return db.Where("finished_at IS NULL AND expires_at <= ?", r.store.db.now())
+	return db.Where("finished_at IS NULL AND expires_at <= ?", model.Now())
 }
 
 // HasOverdueTasks reports whether some task's time is up while its stored status is still active.

@@ -69,16 +69,14 @@ func (s *Store) Begin(ctx context.Context, mode Mode) (*Transaction, error) {
 	if err := s.db.checkFile(); err != nil {
 		return nil, err
 	}
-	release, err := s.db.reserveWriter(ctx, mode)
-	if err != nil {
+	if err := s.requireAnswer(ctx); err != nil {
 		return nil, err
 	}
-	conn, err := s.db.writerPool.Conn(ctx)
+	release, err := reserve(ctx, s.db.shares[mode])
 	if err != nil {
-		release()
-		return nil, fmt.Errorf("begin a transaction: %w", asOutage(err))
+		return nil, fmt.Errorf("begin a transaction: %w", err)
 	}
-	tx := &Tx{pipeline: &pipeline{Conn: conn, postgres: s.db.postgres}, ctx: ctx, mode: mode}
+	tx := &Tx{pipeline: &pipeline{db: s.db}, ctx: ctx, mode: mode}
 	tx.touched, tx.finished = map[Topic]bool{}, map[*model.Task]bool{}
 	tx.Reader, tx.db = Reader{store: s, tx: tx}, s.db.writer.WithContext(ctx)
 	tx.db.Statement.ConnPool = tx.pipeline
@@ -94,21 +92,21 @@ func (tx *Tx) start() (err error) {
 	if tx.store.db.postgres {
 		// Each statement must see what was committed before it, whatever the database's default is.
 		tx.queueSQL("begin a transaction", "BEGIN ISOLATION LEVEL READ COMMITTED")
-		// A replica that is paused or cut off must lose its locks, before others' queryTimeout runs out.
-		tx.queueSQL("begin a transaction", "SET LOCAL idle_in_transaction_session_timeout = '6s'")
+		tx.queueSQL("begin a transaction", limitIdleness)
 	} else {
 		tx.queueSQL("begin a transaction", "BEGIN IMMEDIATE")
 	}
+	var newest int64
 	switch tx.mode {
 	case Configuration:
 		tx.lock(configurationLock)
-		err = tx.sync()
+		newest, err = tx.sync()
 	case Tasks:
 		tx.shareLock(launchLock)
-		err = tx.sync()
+		newest, err = tx.sync()
 	}
 	// Runtime commits may come between, so the log can give this one a later revision. Stamps rise all the same.
-	tx.stamp = model.Stamp{Revision: tx.store.Revision() + 1, UpdatedAt: model.Now()}
+	tx.stamp = model.Stamp{Revision: newest + 1, UpdatedAt: model.Now()}
 	return err
 }
 
@@ -119,15 +117,17 @@ func (t *Transaction) Commit() error {
 	if len(tx.retiredVersions) > 0 {
 		tx.holdLaunches() // A launch in flight may be about to pin one of them.
 	}
-	entries := tx.appendRevision()
+	reading := tx.appendRevision()
 	// The log has put this commit in line. Of two that each release a version, the second sees the first.
 	tx.destroyReleasedVersions()
-	tx.queueSQL("commit", "COMMIT")
-	if err := tx.flush(); err != nil {
+	if err := tx.pipeline.commit(tx.ctx); err != nil {
 		return err
 	}
-	tx.pipeline.inTransaction = false
-	tx.store.revisions.apply(*entries, time.Time{})
+	if reading != nil && !reading.applyTo(&tx.store.revisions) {
+		// The caches have been emptied meanwhile, and may have been filled again from before this commit.
+		t.Rollback()
+		_ = tx.store.Sync(tx.ctx) // The writes are durable whether or not this works.
+	}
 	return tx.store.db.checkFile() // Again, so that no write to a lost file is acknowledged.
 }
 

@@ -120,7 +120,7 @@ func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 		return nil, err
 	}
 	task := &admitted.task
-	if !time.Now().Before(task.ExpiresAt) {
+	if !model.Now().Before(task.ExpiresAt) {
 		return nil, errBadToken
 	}
 	// The task may come from another replica, under a grant that this one has not heard of yet.
