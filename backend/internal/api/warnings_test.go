@@ -154,7 +154,7 @@ func TestWarningsDoNotWaitForTheWriteLock(t *testing.T) {
 	tx, err := s.DB().BeginTx(t.Context(), nil)
 	require.NoError(t, err)
 	// Every change of configuration takes the next revision, so it waits for this on either database.
-	_, err = tx.Exec("INSERT INTO revisions SELECT max(revision) + 1, '[]' FROM revisions")
+	_, err = tx.Exec("INSERT INTO revisions (revision, topics) SELECT max(revision) + 1, '[]' FROM revisions")
 	require.NoError(t, err)
 	saved := make(chan struct{})
 	go func() {

@@ -83,7 +83,7 @@ func TestRotationIsNotHeldBackByADamagedValueOrADeadServer(t *testing.T) {
 	s.Stop()
 	d := tables{t, s.DB()}
 	d.exec("UPDATE ciphertexts SET ciphertext = $1 WHERE retired", []byte("noise"))
-	d.exec("INSERT INTO replicas VALUES ('dead', 'host', 'old', $1)", model.Now().Add(-14*time.Second))
+	d.exec("INSERT INTO replicas (id, host, key_id, seen_at) VALUES ('dead', 'host', 'old', $1)", model.Now().Add(-14*time.Second))
 
 	rotation, err := server.RotateKey(t.Context(), settingsOf(t, s, keys(fresh+","+old)))
 	require.NoError(t, err)
@@ -99,7 +99,7 @@ func TestOnlyOneRotationHoldsTheKeyFile(t *testing.T) {
 	s.Stop()
 	// This keeps the first rotation waiting.
 	d := tables{t, s.DB()}
-	d.exec("INSERT INTO replicas VALUES ('slow', 'host', 'old', $1)", model.Now())
+	d.exec("INSERT INTO replicas (id, host, key_id, seen_at) VALUES ('slow', 'host', 'old', $1)", model.Now())
 	settings, path := settingsOf(t, s), filepath.Join(s.DataDir, "encryption.key")
 	ctx, cancel := context.WithCancel(t.Context())
 	first := make(chan error, 1)

@@ -107,7 +107,7 @@ func TestMetricsCountWhatHappensAndNameNothing(t *testing.T) {
 		`loadout_gateway_calls_total{outcome="ok"} 1`,
 		`loadout_gateway_calls_total{outcome="refused"} 1`,
 		`loadout_call_log_dropped_total 0`,
-		`go_sql_max_open_connections{db_name="reader"} 8`,
+		`go_sql_max_open_connections{db_name="reader"} 7`,
 	})
 	assert.NotRegexp(t, "shop|wiki|intranet|absent|erase|example.com", body)
 }

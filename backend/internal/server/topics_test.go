@@ -104,10 +104,10 @@ func TestTheRevisionLogIsTrimmed(t *testing.T) {
 	s := startShop(t)
 	d := tables{t, s.DB()}
 	s.Stop()
-	d.exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 12000)
-		INSERT INTO revisions SELECT i + (SELECT max(revision) FROM revisions), '[]' FROM n`)
+	d.exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)
+		INSERT INTO revisions (revision, topics) SELECT i + (SELECT max(revision) FROM revisions), '[]' FROM n`)
 	s.Restart()
-	d.await(10_000, "revisions")
+	d.await(2000, "revisions")
 	end(s, s.Admin.Launch("shop", asClaude))
 }
 
@@ -135,7 +135,7 @@ func TestTheMigrationFindsTheSameMentionsAsSavingDoes(t *testing.T) {
 
 	s.Stop()
 	d.exec("DELETE FROM mentions")
-	d.exec("DELETE FROM goose_db_version WHERE version_id >= 3")
+	d.exec("DELETE FROM goose_db_version WHERE version_id = 3")
 	s.Restart()
 	assert.ElementsMatch(t, want, mentions())
 

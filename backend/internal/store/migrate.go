@@ -28,7 +28,7 @@ func (db *database) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, db.writerPool, files,
+	provider, err := goose.NewProvider(dialect, db.writerPool, files, goose.WithAllowOutofOrder(true),
 		goose.WithGoMigrations(goose.NewGoMigration(3, &goose.GoFunc{RunTx: fillMentions}, nil)))
 	if err != nil {
 		return err

@@ -101,6 +101,9 @@ var sqliteOutages = map[int]error{
 
 // diagnose is asOutage for the error of a statement. It also prepares the recovery.
 func (db *database) diagnose(err error) error {
+	if replaced := db.checkFile(); errors.Is(replaced, errFileReplaced) {
+		return replaced
+	}
 	err = asOutage(err)
 	switch {
 	case errors.Is(err, errReadOnly):
