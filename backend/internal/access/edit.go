@@ -16,7 +16,7 @@ func (c Change) Edit() (*resolve.Edit, error) {
 // Basis returns the revision of the configuration that the operations went by.
 func (c Change) Basis() int64 {
 	if c.transaction == nil {
-		return c.service.store.Revision()
+		return c.service.store.LogRevision()
 	}
 	return c.transaction.Tx.Basis()
 }

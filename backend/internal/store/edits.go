@@ -88,7 +88,7 @@ func (tx *Tx) RestsOn(revision int64) bool {
 	for name := range tx.edit.Projects {
 		topics = append(topics, projectTopic(name))
 	}
-	return tx.store.Unchanged(revision, topics...)
+	return tx.store.unchangedSinceEntry(revision, topics)
 }
 
 // CountHolders counts, in each environment, the active tasks that have the server or the secret of a revocation.

@@ -126,6 +126,17 @@ func (s *Store) Unchanged(since int64, topics ...Topic) bool {
 	return ok
 }
 
+// LogRevision returns the number of the newest entry that this process has read, which means the same on every replica.
+func (s *Store) LogRevision() int64 { return s.revisions.currentBookmark().last.Revision }
+
+// unchangedSinceEntry is Unchanged for a LogRevision.
+func (s *Store) unchangedSinceEntry(revision int64, topics []Topic) bool {
+	s.revisions.mu.RLock()
+	head, entriesSince := s.revisions.head, s.revisions.bookmark.last.Revision-revision
+	s.revisions.mu.RUnlock()
+	return entriesSince >= 0 && s.Unchanged(head-entriesSince, topics...)
+}
+
 // Staleness returns how far behind other replicas this process may be.
 func (s *Store) Staleness() time.Duration {
 	s.revisions.mu.RLock()
