@@ -71,6 +71,9 @@ func (s *Service) change(ctx context.Context, mode store.Mode, caller *Caller, c
 
 // commit leaves a dry run, and a change that changed nothing, to be rolled back.
 func (s *Service) commit(ctx context.Context, transaction *store.Transaction, actor Actor) error {
+	if err := transaction.Tx.CheckConfigSize(ctx); err != nil {
+		return err
+	}
 	if actor.Request.DryRun || transaction.Tx.Writes() == 0 {
 		return nil
 	}

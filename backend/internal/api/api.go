@@ -2,7 +2,8 @@
 //
 // routes.go lists every route with its handler. A handler turns a request into one call of a use case, and its
 // signature says what the route reads and answers. serve.go takes a request through the URL's check, authentication
-// and the handler, and reply.go and problem.go turn the outcome into HTTP.
+// and the handler, admission.go keeps it within the memory budgets, and reply.go and problem.go turn the outcome
+// into HTTP.
 //
 //	@title			Loadout
 //	@version		1
@@ -55,12 +56,13 @@ type Options struct {
 
 type api struct {
 	Options
+	budgets    budgets
 	sameOrigin *http.CrossOriginProtection
 }
 
 // New returns the handler of everything but the gateway.
 func New(options Options) (*gin.Engine, error) {
-	a := &api{Options: options, sameOrigin: http.NewCrossOriginProtection()}
+	a := &api{Options: options, budgets: newBudgets(), sameOrigin: http.NewCrossOriginProtection()}
 	if err := a.sameOrigin.AddTrustedOrigin(model.Origin(options.PublicURL.String())); err != nil {
 		return nil, err
 	}

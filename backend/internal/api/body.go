@@ -3,19 +3,26 @@ package api
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"io"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 
+	"loadout/internal/budget"
+	"loadout/internal/inbound"
 	"loadout/internal/model"
 )
 
-// bindBody fills a struct from the request's body. No body is the same as {}.
+// bindBody decodes the request's body into r.body. No body is the same as {}.
 // When some fields have the wrong name or type it validates the rest too, so that one reply names every bad field.
-func (r *request) bindBody(body any) error {
+func (r *request) bindBody() error {
 	if r.route.body == nil {
 		return nil
 	}
+	body := reflect.New(r.route.body).Interface()
+	r.body = body
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	data, err := r.readBody(buffer, limitFor(body))
@@ -23,6 +30,9 @@ func (r *request) bindBody(body any) error {
 		return err
 	}
 	faults, err := decode(data, body)
+	if r.bodyLease != nil {
+		r.bodyLease.Shrink(model.SizeOf(body))
+	}
 	if err != nil || len(faults) == 0 {
 		return err
 	}
@@ -33,33 +43,81 @@ func (r *request) bindBody(body any) error {
 	return merge(faults, more).Err()
 }
 
-func limitFor(body any) int64 {
+func limitFor(body any) int {
 	switch body.(type) {
 	case *model.PackageFiles, *model.DraftRequest:
 		return model.MaxPackageBytes
+	case *model.Login, *model.Setup, *model.PasswordChange, *model.Extension, *model.Revocation:
+		return model.MaxSmallBodyBytes
 	default:
 		return model.MaxBodyBytes
 	}
 }
 
-// readBody returns bytes of the buffer.
-func (r *request) readBody(buffer *bytes.Buffer, limit int64) ([]byte, error) {
-	if r.Request.ContentLength > limit {
+// readBody reads a small body into the buffer, and a large one into memory that the budget pays for.
+func (r *request) readBody(buffer *bytes.Buffer, limit int) ([]byte, error) {
+	if r.Request.ContentLength > int64(limit) {
 		return nil, tooLarge(limit)
 	}
+	source := http.MaxBytesReader(r.Writer, r.Request.Body, int64(limit))
 	buffer.Reset()
-	if _, err := buffer.ReadFrom(http.MaxBytesReader(r.Writer, r.Request.Body, limit)); err != nil {
-		if _, overflow := errors.AsType[*http.MaxBytesError](err); overflow {
-			return nil, tooLarge(limit)
+	_, err := buffer.ReadFrom(io.LimitReader(source, model.MaxSmallBodyBytes+1))
+	data := buffer.Bytes()
+	if err == nil && len(data) > model.MaxSmallBodyBytes {
+		if declared := int(r.Request.ContentLength); declared > 0 {
+			limit = declared
 		}
+		data, err = r.readLargeBody(slices.Clip(data), source, limit)
+	}
+	if _, overflow := errors.AsType[*http.MaxBytesError](err); overflow {
+		return nil, tooLarge(limit)
+	} else if errors.Is(err, budget.ErrFull) {
+		return nil, err
+	} else if err != nil {
 		return nil, malformed("The body did not arrive whole, or in time. Send it again.")
 	}
 	// Windows tools start a file with a byte-order mark.
-	return bytes.TrimSpace(bytes.TrimPrefix(buffer.Bytes(), []byte("\ufeff"))), nil
+	return bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))), nil
 }
 
-func tooLarge(limit int64) error {
-	return model.Errorf(model.KindTooLarge, "too_large", "The body is larger than the limit of %d MiB.", limit>>20)
+// readLargeBody reads on after data, to at most size bytes. It pays as they arrive, so that declaring a body and
+// not sending it holds nothing, and then for decoding them.
+func (r *request) readLargeBody(data []byte, source io.Reader, size int) ([]byte, error) {
+	r.bodyLease = r.api.budgets.bodies.Lease(costOfBody(size, size/2), r.holder())
+	r.bodyLease.OnStall(inbound.From(r.ctx).Abort)
+	for err := error(nil); !errors.Is(err, io.EOF); {
+		if len(data) == cap(data) {
+			room := min(4*len(data), size+1)
+			if err := r.bodyLease.Grow(r.ctx, room); err != nil {
+				return nil, err
+			}
+			data = append(make([]byte, 0, room), data...)
+		}
+		var n int
+		if n, err = source.Read(data[len(data):cap(data)]); err != nil && !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+		if (len(data)+n)/model.MaxSmallBodyBytes > len(data)/model.MaxSmallBodyBytes {
+			r.bodyLease.Progress() // A byte now and then is none.
+		}
+		data = data[:len(data)+n]
+	}
+	r.bodyLease.Pin()
+	return data, r.bodyLease.Grow(r.ctx, costOfBody(len(data), bytes.Count(data, []byte(","))))
+}
+
+// costOfBody is for a body's bytes, the strings made of them, and the entries of its lists as they grow.
+func costOfBody(size, commas int) int {
+	const bytesPerEntry = 256
+	return 2*size + bytesPerEntry*min(commas, maxEntries)
+}
+
+func tooLarge(limit int) error {
+	size := fmt.Sprintf("%d MiB", limit>>20)
+	if limit < 1<<20 {
+		size = fmt.Sprintf("%d KiB", limit>>10)
+	}
+	return model.Errorf(model.KindTooLarge, "too_large", "The body is larger than this route's limit of %s.", size)
 }
 
 func malformed(format string, args ...any) error {

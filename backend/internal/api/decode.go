@@ -45,7 +45,9 @@ var errGaveUp = errors.New("too many faults or entries")
 // It returns a refusal if it cannot read to the end.
 func decode(data []byte, body any) (model.Faults, error) {
 	d := decoders.Get().(*decoder)
-	defer decoders.Put(d)
+	if len(data) <= model.MaxSmallBodyBytes {
+		defer decoders.Put(d) // It keeps the data alive.
+	}
 	d.input = *bytes.NewBuffer(data)
 	d.tokens.Reset(&d.input)
 	d.path, d.entries, d.faults = d.path[:0], 0, nil

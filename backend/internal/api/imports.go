@@ -13,5 +13,5 @@ import (
 // @x-dry-run false
 // @Router /import-previews [post]
 func (a *api) previewImport(r *request, body *model.ImportRequest) (model.ImportPreview, error) {
-	return a.Catalog.PreviewImport(r.caller, *body)
+	return a.Catalog.PreviewImport(r.ctx, r.caller, *body)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"loadout/internal/model"
 	"loadout/internal/servertest"
@@ -130,4 +131,62 @@ func TestARefusalDoesNotGrowWithWhatItQuotes(t *testing.T) {
 		assert.GreaterOrEqual(t, reply.Status, http.StatusBadRequest)
 		assert.Less(t, len(reply.Body), 16<<10, route)
 	}
+}
+
+func TestASmallRouteTakesASmallBody(t *testing.T) {
+	t.Parallel()
+	s, _ := startShop(t)
+	body := `{"` + strings.Join(numbered("f", 10_000), `":1,"`) + `":1}`
+	for _, route := range []string{"POST /auth/login", "POST /auth/setup"} {
+		assert.Contains(t, s.With("").Must(http.StatusRequestEntityTooLarge, route, body).Body, "16 KiB")
+	}
+	longest := model.Login{Email: servertest.AdminEmail, Password: strings.Repeat("\x01", model.MaxPasswordBytes)}
+	s.With("").Must(http.StatusUnauthorized, "POST /auth/login", longest)
+}
+
+func TestAPageOfLargeItemsEndsEarlyAndLosesNone(t *testing.T) {
+	t.Parallel()
+	_, admin := startShop(t)
+	names := numbered("wide", 20)
+	for _, name := range names {
+		admin.Must(http.StatusCreated, "POST "+shop+"/mcp-servers", wideServer(name))
+	}
+	type item struct {
+		Name, Target string
+		Changes      []model.Change
+	}
+	for _, path := range []string{shop + "/mcp-servers?limit=1000", "/audit-events?action=server.create"} {
+		var listed []string
+		for cursor, more := "", true; more; {
+			reply := admin.Must(http.StatusOK, "GET "+path+"&cursor="+cursor, nil)
+			assert.Less(t, len(reply.Body), model.MaxPageBytes)
+			page := servertest.As[model.Page[item]](reply)
+			for _, item := range page.Items {
+				assert.True(t, item.Name != "" || len(item.Changes) > 0)
+				listed = append(listed, item.Name+item.Target)
+			}
+			cursor, more = page.NextCursor, page.NextCursor != ""
+		}
+		assert.ElementsMatch(t, names, listed, path)
+	}
+}
+
+func TestAProjectHasALimitAndOneFromBeforeItCanStillBeEdited(t *testing.T) {
+	t.Parallel()
+	s, admin := startShop(t)
+	admin.Must(http.StatusCreated, "POST "+shop+"/mcp-servers", wideServer("wide"))
+	admin.Must(http.StatusOK, "PUT "+shopEnv+"/secrets/key", object{"value": "a"})
+	// JSON may end in spaces, which count as stored and take no time to decode.
+	_, err := s.DB().Exec("UPDATE servers SET spec = spec || $1", strings.Repeat(" ", model.MaxConfigBytes))
+	require.NoError(t, err)
+
+	for _, query := range []string{"", "?dryRun=true"} {
+		reply := admin.Must(http.StatusConflict, "POST "+shop+"/mcp-servers"+query, wideServer("more"))
+		assert.Contains(t, reply.Body, "limit of 64 MiB")
+	}
+	admin.Must(http.StatusOK, "PUT "+shopEnv+"/secrets/key", object{"value": "another value"})
+	admin.Must(http.StatusCreated, "POST "+shop+"/launch", object{"agent": "claude", "required": []string{"wide"}})
+	admin.Must(http.StatusCreated, "POST /mcp-servers", wideServer("elsewhere"))
+	admin.Must(http.StatusNoContent, "DELETE "+shop+"/mcp-servers/wide", nil)
+	admin.Must(http.StatusCreated, "POST "+shop+"/mcp-servers", wideServer("more"))
 }

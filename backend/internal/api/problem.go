@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 
+	"loadout/internal/budget"
 	"loadout/internal/model"
 )
 
@@ -29,6 +30,9 @@ func (e methodError) Error() string {
 
 // problemOf shows a refusal as it is, and of any other error nothing.
 func problemOf(err error) model.Problem {
+	if errors.Is(err, budget.ErrFull) {
+		err = errBusy
+	}
 	if refusal, ok := errors.AsType[*model.Error](err); ok {
 		problem := newProblem(statusOf[refusal.Kind], refusal.Code, refusal.Detail)
 		problem.Errors = refusal.Fields[:min(len(refusal.Fields), model.MaxFaults)]
@@ -38,7 +42,7 @@ func problemOf(err error) model.Problem {
 	if _, ok := errors.AsType[methodError](err); ok {
 		return newProblem(http.StatusMethodNotAllowed, "method_not_allowed", err.Error())
 	}
-	if errors.Is(err, context.Canceled) {
+	if errors.Is(err, context.Canceled) || errors.Is(err, errReplyCut) {
 		return newProblem(http.StatusRequestTimeout, "cancelled", "The request was cancelled before it finished.")
 	}
 	return newProblem(http.StatusInternalServerError, "internal",
@@ -58,5 +62,5 @@ func (r *request) replyProblem(err error) {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		r.Header("Retry-After", "5")
 	}
-	_ = r.write(problem.Status, "application/problem+json", problem) // A problem always encodes.
+	_ = r.write(problem.Status, "application/problem+json", problem) // Only a client that has gone can fail it.
 }

@@ -2,17 +2,21 @@ package api
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"reflect"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"loadout/internal/access"
 	"loadout/internal/apijson"
 	"loadout/internal/cork"
+	"loadout/internal/inbound"
 	"loadout/internal/model"
 )
 
@@ -47,16 +51,26 @@ func (r *request) write(status int, contentType string, body any) error {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	buffer.Reset()
-	if err := encode(buffer, body); err != nil {
+	if err := encode(replyBuffer{buffer}, body); errors.Is(err, errNotBuffered) {
+		return r.stream(status, contentType, body)
+	} else if err != nil {
 		return fmt.Errorf("encode the reply: %w", err)
 	}
-	r.setUsualHeaders()
-	header := r.Writer.Header()
-	header["Content-Type"] = []string{contentType}
-	header["Content-Length"] = []string{strconv.Itoa(buffer.Len())}
-	r.Status(status)
+	r.release() // A client that does not read even this must not keep what the handler took.
+	r.startReply(status, contentType, sendTimeout)
+	r.Writer.Header()["Content-Length"] = []string{strconv.Itoa(buffer.Len())}
 	cork.Write(r.Writer, r.Request, buffer.Bytes())
 	return nil
+}
+
+// startReply sets the status and the headers, and gives the client a time in which to read.
+func (r *request) startReply(status int, contentType string, timeout time.Duration) {
+	if conn := inbound.From(r.ctx); conn != nil {
+		_ = conn.SetWriteDeadline(time.Now().Add(timeout)) // If it is closed, the write fails as well.
+	}
+	r.setUsualHeaders()
+	r.Writer.Header()["Content-Type"] = []string{contentType}
+	r.Status(status)
 }
 
 // Replies share these values, which nothing modifies.
@@ -74,31 +88,39 @@ func (r *request) setUsualHeaders() {
 
 // encodedReply is an apijson.Encoded of any type.
 type encodedReply interface {
-	AppendTo(*bytes.Buffer)
+	Encode(io.Writer) error
+	Size() int
 	Type() reflect.Type
 }
 
-func encode(buffer *bytes.Buffer, body any) error {
+func encode(to io.Writer, body any) error {
 	if encoded, ok := body.(encodedReply); ok {
-		encoded.AppendTo(buffer)
-		return nil
+		return encoded.Encode(to)
 	}
 	if task, ok := body.(*model.Task); ok && task.Snapshot != nil && len(task.Snapshot.Document) > 0 {
-		return encodeTask(buffer, *task)
+		return encodeTask(to, *task)
 	}
-	return json.MarshalWrite(buffer, body, apijson.Options)
+	return json.MarshalWrite(to, body, apijson.Options)
 }
 
 // encodeTask copies the snapshot's document in, unparsed. It is most of the reply, and was encoded when it was frozen.
-func encodeTask(buffer *bytes.Buffer, task model.Task) error {
+func encodeTask(to io.Writer, task model.Task) error {
+	head := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(head)
+	head.Reset()
 	document := task.Snapshot.Document
 	task.Snapshot = nil
-	if err := json.MarshalWrite(buffer, &task, apijson.Options); err != nil {
+	if err := json.MarshalWrite(head, &task, apijson.Options); err != nil {
 		return err
 	}
-	buffer.Truncate(buffer.Len() - len("}"))
-	buffer.WriteString(`,"snapshot":`)
-	buffer.Write(document)
-	buffer.WriteString("}")
+	head.Truncate(head.Len() - len("}"))
+	head.WriteString(`,"snapshot":`)
+	for _, part := range [][]byte{head.Bytes(), document, closingBrace} {
+		if _, err := to.Write(part); err != nil {
+			return err
+		}
+	}
 	return nil
 }
+
+var closingBrace = []byte("}")

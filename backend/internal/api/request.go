@@ -7,6 +7,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"loadout/internal/access"
+	"loadout/internal/budget"
 	"loadout/internal/model"
 )
 
@@ -25,6 +26,14 @@ type request struct {
 	taskToken string
 	// effects are those of the change that the request made, if it has any.
 	effects *model.Effects
+	// body points to what the route's body was decoded into.
+	body any
+
+	// bodyLease is nil unless the body is large, and account on a public route.
+	bodyLease *budget.Lease
+	account   *budget.Account
+	// pageSize, unless 0, is how many items of a list turned out to fit in a page.
+	pageSize int
 }
 
 func (r *request) project() string { return r.Param("project") }

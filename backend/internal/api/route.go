@@ -1,9 +1,11 @@
 package api
 
 import (
+	"cmp"
 	"net/http"
 	"reflect"
 
+	"loadout/internal/budget"
 	"loadout/internal/model"
 )
 
@@ -23,6 +25,10 @@ type route struct {
 	parameters map[string]bool
 	// foreignQuery says that other programs build the query, and may add parameters of their own.
 	foreignQuery bool
+	// paged says that the handler takes a model.PageQuery.
+	paged bool
+	// cost is the memory to claim for a handler that cannot tell beforehand what it will read.
+	cost int
 
 	handle func(*request) (reply any, err error)
 	// location, if set, returns the path at which what the route created can be read.
@@ -78,11 +84,8 @@ func plain[Reply any](method, path string, handle func(*request) (Reply, error))
 
 // withBody makes a route that reads a JSON body.
 func withBody[Body, Reply any](method, path string, handle func(*request, *Body) (Reply, error)) route {
-	rt := plain(method, path, func(r *request) (reply Reply, err error) {
-		body := new(Body)
-		if err := r.bindBody(body); err != nil {
-			return reply, err
-		}
+	rt := plain(method, path, func(r *request) (Reply, error) {
+		body, _ := r.body.(*Body) // It is nil if Body is none.
 		return handle(r, body)
 	})
 	rt.body = typeOf[Body]()
@@ -124,12 +127,21 @@ func get[Reply any](path string, handle func(*request) (Reply, error)) route {
 
 // list makes a route that reads a page of things.
 func list[Item any](path string, handle func(*request, model.PageQuery) (model.Page[Item], error)) route {
-	return withQuery(http.MethodGet, path, func(r *request, page model.PageQuery) (model.Page[Item], error) {
+	rt := withQuery(http.MethodGet, path, func(r *request, page model.PageQuery) (model.Page[Item], error) {
 		if err := page.Validate().Err(); err != nil {
 			return model.Page[Item]{}, err
 		}
+		page.Limit = cmp.Or(r.pageSize, page.Limit)
+		if page.Limit > model.DefaultPageSize {
+			const bytesPerItem = 4 << 10
+			if err := budget.Claim(r.ctx, page.Limit*bytesPerItem); err != nil {
+				return model.Page[Item]{}, err
+			}
+		}
 		return handle(r, page)
 	})
+	rt.paged = true
+	return rt
 }
 
 // filteredList is list with filters of its own.
@@ -160,6 +172,11 @@ func (rt route) openTo(who audience) route {
 
 func (rt route) withStatus(status int) route {
 	rt.status = status
+	return rt
+}
+
+func (rt route) withCost(bytes int) route {
+	rt.cost = bytes
 	return rt
 }
 

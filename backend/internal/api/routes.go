@@ -3,6 +3,8 @@ package api
 import (
 	"net/http"
 	"slices"
+
+	"loadout/internal/model"
 )
 
 const (
@@ -56,7 +58,7 @@ func (a *api) accessRoutes() []route {
 		put("/users/:id", a.updateUser),
 		remove("/users/:id", a.deleteUser),
 
-		list("/teams", a.listTeams),
+		list("/teams", a.listTeams).withCost(model.MaxPageBytes),
 		create("/teams", a.createTeam, locateTeam),
 		get("/teams/:name", a.getTeam),
 		put("/teams/:name", a.updateTeam),
@@ -89,7 +91,7 @@ func (a *api) serverRoutes(home string) []route {
 		remove(server+"/trust", a.distrustServer),
 		withQuery(http.MethodPost, server+"/test", a.testServer).withDryRun(dryRunTolerated),
 		get(server+"/impact", a.getServerImpact),
-		get(server+"/tool-drifts", a.listServerToolDrifts),
+		get(server+"/tool-drifts", a.listServerToolDrifts).withCost(model.MaxPageBytes),
 		withQuery(http.MethodGet, server+"/call-stats", a.getServerCallStats),
 	}
 	if home == version {
@@ -111,7 +113,7 @@ func (a *api) catalogRoutes() []route {
 		remove("/packages/:package", a.deletePackage),
 		get(version, a.getPackageVersion),
 		remove(version, a.deletePackageVersion),
-		get(version+"/files", a.getPackageFiles),
+		get(version+"/files", a.getPackageFiles).withCost(4 * model.MaxPackageBytes),
 		withBody(http.MethodPost, "/package-drafts", a.draftPackage).withDryRun(dryRunTolerated),
 		withBody(http.MethodPost, "/template-warnings", a.previewTemplateWarnings),
 		list(project+"/packages", a.listAttachments),
@@ -154,7 +156,8 @@ func (a *api) projectRoutes() []route {
 		remove(environment+"/secrets/:name", a.deleteSecret),
 		put(environment+"/secrets/:name/personal", a.putPersonalSecret),
 		remove(environment+"/secrets/:name/personal", a.deletePersonalSecret),
-		plain(http.MethodPost, environment+"/build-secrets", a.readBuildSecrets).withDryRun(dryRunTolerated),
+		plain(http.MethodPost, environment+"/build-secrets", a.readBuildSecrets).withDryRun(dryRunTolerated).
+			withCost(2 * model.MaxDeliveredBytes),
 
 		filteredList(project+"/ledger", a.getLedger),
 		filteredList(project+"/ref-choices", a.listRefChoices),
@@ -164,7 +167,7 @@ func (a *api) projectRoutes() []route {
 		put(project+"/bindings/:ref", a.putBinding),
 		remove(project+"/bindings/:ref", a.deleteBinding),
 		withBody(http.MethodPost, project+"/bindings/:ref/warnings", a.previewBindingWarnings),
-		get(project+"/bindings/:ref/tool-drifts", a.listBindingToolDrifts),
+		get(project+"/bindings/:ref/tool-drifts", a.listBindingToolDrifts).withCost(model.MaxPageBytes),
 	}
 }
 

@@ -2,6 +2,7 @@ package api
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -15,7 +16,11 @@ import (
 	"loadout/internal/tasks"
 )
 
-const sessionCookie = "loadout_session"
+const (
+	sessionCookie = "loadout_session"
+	// maxHostBytes fits any domain name with a port. A task's configuration repeats the host for each server.
+	maxHostBytes = 260
+)
 
 var (
 	errCrossOrigin = model.Errorf(model.KindForbidden, "cross_origin",
@@ -38,8 +43,9 @@ func (a *api) serve(rt route) gin.HandlerFunc {
 			gate:    a.Access,
 			api:     a,
 		}
+		defer r.release()
 		err := a.run(r)
-		if err != nil {
+		if err != nil && !errors.Is(err, errReplyCut) {
 			r.replyProblem(err)
 		}
 		a.logRequest(r, time.Since(began), err)
@@ -56,17 +62,19 @@ func (a *api) run(r *request) (err error) {
 	if a.sameOrigin.Check(r.Request) != nil {
 		return errCrossOrigin
 	}
+	if len(r.Request.Host) > maxHostBytes {
+		return malformed("The Host header is longer than the limit of %d bytes.", maxHostBytes)
+	}
 	if err := r.checkURL(); err != nil {
 		return err
 	}
 	if err := a.authenticate(r); err != nil {
 		return err
 	}
-	reply, err := r.route.handle(r)
-	if err != nil {
+	if err := r.bindBody(); err != nil {
 		return err
 	}
-	return r.reply(reply)
+	return r.answer()
 }
 
 func (a *api) authenticate(r *request) (err error) {

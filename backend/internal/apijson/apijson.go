@@ -2,7 +2,7 @@
 package apijson
 
 import (
-	"bytes"
+	"io"
 	"reflect"
 
 	"github.com/go-json-experiment/json"
@@ -21,10 +21,17 @@ var Options = json.JoinOptions(
 )
 
 // Encoded writes a T that has been encoded with Options.
-type Encoded[T any] func(*bytes.Buffer)
+type Encoded[T any] struct {
+	Write func(io.Writer) error
+	// Bytes is the memory that Write keeps alive.
+	Bytes int
+}
 
-// AppendTo writes the JSON.
-func (e Encoded[T]) AppendTo(buffer *bytes.Buffer) { e(buffer) }
+// Encode writes the JSON.
+func (e Encoded[T]) Encode(to io.Writer) error { return e.Write(to) }
+
+// Size returns e.Bytes.
+func (e Encoded[T]) Size() int { return e.Bytes }
 
 // Type returns the type that the JSON has.
 func (Encoded[T]) Type() reflect.Type { return reflect.TypeFor[T]() }

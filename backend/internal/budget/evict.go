@@ -20,6 +20,13 @@ func (l *Lease) OnStall(evict func()) {
 	b.evictable[l] = struct{}{}
 }
 
+// Pin undoes OnStall, for a lease that no longer depends on a peer.
+func (l *Lease) Pin() {
+	l.budget.mu.Lock()
+	defer l.budget.mu.Unlock()
+	delete(l.budget.evictable, l)
+}
+
 // Progress says that the lease is not standing still. Growing says so too.
 func (l *Lease) Progress() {
 	l.budget.mu.Lock()

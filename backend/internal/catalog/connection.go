@@ -126,12 +126,15 @@ func (s *Service) connect(
 		return model.TestResult{}, model.Errorf(model.KindConflict, string(model.SecretUnusable),
 			"The test could not start: %v. Try again.", err)
 	}
-	testing, cancel := context.WithCancel(s.running)
-	defer cancel()
-	defer context.AfterFunc(ctx, cancel)()
-	result := s.options.Prober.Test(testing, conn)
-	if testing.Err() != nil {
-		return result, context.Cause(testing) // A test that was cut short says nothing about the server.
+	if s.running.Err() != nil {
+		return model.TestResult{}, context.Cause(s.running)
+	}
+	testing, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(s.running, func() { cancel(context.Cause(s.running)) })()
+	result, err := s.options.Prober.Try(testing, conn)
+	if err != nil {
+		return result, err // A test that was cut short says nothing about the server.
 	}
 	s.options.Metrics.CountTest(result)
 	return result, nil

@@ -2,8 +2,10 @@ package catalog
 
 import (
 	"context"
+	"strings"
 
 	"loadout/internal/access"
+	"loadout/internal/budget"
 	"loadout/internal/flows"
 	"loadout/internal/importer"
 	"loadout/internal/model"
@@ -23,6 +25,9 @@ func (s *Service) Draft(ctx context.Context, caller *access.Caller, request mode
 	if err := prefill(platform, request.Edits); err != nil {
 		return model.Draft{}, err
 	}
+	if err := reserveFor(ctx, request.Files, request.Edits); err != nil {
+		return model.Draft{}, err
+	}
 	draft := model.Draft{Files: request.Files}
 	if len(request.Edits) > 0 {
 		if draft.Files, err = flows.Edit(request.Files, request.Edits); err != nil {
@@ -34,6 +39,11 @@ func (s *Service) Draft(ctx context.Context, caller *access.Caller, request mode
 		draft.Manifest = &manifest
 	}
 	return draft, nil
+}
+
+// reserveFor claims the memory that editing and reading a package take.
+func reserveFor(ctx context.Context, files map[string]string, edits []model.PackageEdit) error {
+	return flows.Reserve(files, edits, func(bytes int) error { return budget.Claim(ctx, bytes) })
 }
 
 // prefill gives a template to each edit that names a platform server.
@@ -62,8 +72,23 @@ func prefill(platform *resolve.Platform, edits []model.PackageEdit) error {
 }
 
 // PreviewImport reads the servers in a client's configuration file. It stores nothing.
-func (s *Service) PreviewImport(caller *access.Caller, request model.ImportRequest) (model.ImportPreview, error) {
+func (s *Service) PreviewImport(
+	ctx context.Context, caller *access.Caller, request model.ImportRequest,
+) (model.ImportPreview, error) {
 	if err := caller.RequireCatalog(); err != nil {
+		return model.ImportPreview{}, err
+	}
+	// Its parsers build a tree of the whole file, and each of these marks can start a value.
+	const maxMarks, bytesPerMark, bytesPerByte = 300_000, 200, 8
+	marks := 0
+	for _, mark := range ",:=.[{\n" {
+		marks += strings.Count(request.Content, string(mark))
+	}
+	if marks > maxMarks {
+		return model.ImportPreview{}, model.Errorf(model.KindTooLarge, "too_large",
+			"The file has more than the limit of %d lines and punctuation marks. Import a part of it.", maxMarks)
+	}
+	if err := budget.Claim(ctx, bytesPerMark*marks+bytesPerByte*len(request.Content)); err != nil {
 		return model.ImportPreview{}, err
 	}
 	return importer.Parse(request.Filename, request.Content)

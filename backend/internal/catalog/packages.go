@@ -67,6 +67,9 @@ func (s *Service) Publish(
 ) (*model.PackageVersion, error) {
 	version := &model.PackageVersion{}
 	err := change.Prepare(ctx, managesPackages, func(*access.Caller) error {
+		if err := reserveFor(ctx, files, nil); err != nil {
+			return err
+		}
 		var faults model.Faults
 		version.Manifest, version.Warnings, faults = flows.Read(files)
 		version.Digest = flows.Digest(files)

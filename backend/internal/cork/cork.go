@@ -11,9 +11,13 @@ import (
 	"sync"
 )
 
-// Serve is server.Serve, on connections that Write can cork. It sets the server's ConnContext.
-func Serve(server *http.Server, on *net.TCPListener) error {
+// Serve is server.Serve, on connections that Write can cork. It adds to the server's ConnContext.
+func Serve(server *http.Server, on net.Listener) error {
+	earlier := server.ConnContext
 	server.ConnContext = func(ctx context.Context, c net.Conn) context.Context {
+		if earlier != nil {
+			ctx = earlier(ctx, c)
+		}
 		return context.WithValue(ctx, connKey{}, c)
 	}
 	return server.Serve(listener{on})
@@ -21,19 +25,25 @@ func Serve(server *http.Server, on *net.TCPListener) error {
 
 type (
 	connKey  struct{}
-	listener struct{ *net.TCPListener }
+	listener struct{ net.Listener }
 )
 
 func (l listener) Accept() (net.Conn, error) {
-	accepted, err := l.AcceptTCP()
+	accepted, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
 	}
-	return &conn{TCPConn: accepted}, nil
+	return &conn{tcpConn: accepted.(tcpConn)}, nil
+}
+
+// tcpConn can be half closed, which net/http does so that a client who is still sending gets to read a refusal.
+type tcpConn interface {
+	net.Conn
+	CloseWrite() error
 }
 
 type conn struct {
-	*net.TCPConn
+	tcpConn
 	// held collects what is written while the connection is corked. Only the handler's goroutine writes then.
 	held *bytes.Buffer
 }
@@ -42,8 +52,11 @@ func (c *conn) Write(p []byte) (int, error) {
 	if c.held != nil {
 		return c.held.Write(p)
 	}
-	return c.TCPConn.Write(p)
+	return c.tcpConn.Write(p)
 }
+
+// NetConn returns the connection that this one wraps.
+func (c *conn) NetConn() net.Conn { return c.tcpConn }
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 

@@ -16,22 +16,38 @@ const (
 	bytesPerByte     = 6
 )
 
-// Cost returns the most bytes of memory that Edit, and then Read, take. It takes little itself.
-func Cost(files map[string]string, edits []model.PackageEdit) int {
-	size, largest, total := 0, 0, 0
-	for _, source := range sourcesOf(files) {
-		count := punctuationOf(source)
-		if strings.Contains(source, "&") && strings.Contains(source, "*") {
-			count = maxFilePunctuation // Only parsing tells what its aliases stand for.
-		}
-		size, largest, total = size+len(source), max(largest, count), total+count
+// Reserve gives claim the most bytes of memory that Edit, and then Read, will take. It may call it twice: only parsing
+// tells what aliases stand for, and that is claimed first.
+func Reserve(files map[string]string, edits []model.PackageEdit, claim func(bytes int) error) error {
+	sources := sourcesOf(files)
+	size, marks := 0, map[string]int{}
+	for file, source := range sources {
+		size, marks[file] = size+len(source), punctuationOf(source)
 	}
-	for _, edit := range edits {
-		const marksPerEdit = 8
-		total += marksPerEdit + punctuationAddedBy(edit)
+	if err := claim(costOf(size, marks, edits)); err != nil {
+		return err
+	}
+	r := reader{files: files}
+	for file, source := range sources {
+		if strings.Contains(source, "&") && strings.Contains(source, "*") {
+			r.open(file)
+			marks[file] = max(marks[file], r.inMemory)
+		}
+	}
+	return claim(costOf(size+r.aliasBytes, marks, edits))
+}
+
+func costOf(size int, marks map[string]int, edits []model.PackageEdit) int {
+	largest, total := 0, 0
+	for _, count := range marks {
+		largest, total = max(largest, count), total+count
 	}
 	trees := bytesPerMarkRead * min(largest, maxFilePunctuation)
 	if len(edits) > 0 {
+		for _, edit := range edits {
+			const marksPerEdit = 8
+			total += marksPerEdit + punctuationAddedBy(edit)
+		}
 		trees = bytesPerMarkEdited * min(total, maxFilePunctuation)
 	}
 	return bytesPerByte*size + max(trees, bytesPerMarkKept*min(total, maxPunctuation))

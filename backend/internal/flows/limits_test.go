@@ -85,15 +85,21 @@ func TestEditsCostTheirSumWithTheFlowAndNotTheirProduct(t *testing.T) {
 	assert.Less(t, allocatedBy(func() { edit(t, files, removals...) }), one)
 }
 
-func TestCostFollowsWhatIsParsed(t *testing.T) {
-	files := load(t, "review")
-	plain := withFlow("nodes:\n" + repeat("- id: n%d\n", 500))
-	cost := flows.Cost(plain, nil)
-	require.Less(t, cost, 2<<20)
-	assert.Greater(t, flows.Cost(plain, []model.PackageEdit{removeNode("n1")}), cost)
+func TestWhatIsReservedFollowsWhatIsParsed(t *testing.T) {
+	cost := func(files map[string]string, edits ...model.PackageEdit) (most int) {
+		require.NoError(t, flows.Reserve(files, edits, func(bytes int) error {
+			most = max(most, bytes)
+			return nil
+		}))
+		return most
+	}
+	files := withFlow("prompt: this & *that*\nnodes:\n" + repeat("- id: n%d\n", 500))
+	plain := cost(files)
+	assert.Less(t, plain, 2<<20)
+	assert.Greater(t, cost(files, removeNode("n1")), plain)
 
-	plain["prompts/long.md"] = strings.Repeat("*a*, &b,\n", 100_000)
-	assert.Equal(t, cost, flows.Cost(plain, nil), "a prompt is not parsed")
-	files[flowPath] = "a: [" + strings.Repeat("a,", 50_000) + "]"
-	assert.Greater(t, flows.Cost(files, nil), 30<<20)
+	files["prompts/long.md"] = strings.Repeat("a, b,\n", 100_000)
+	assert.Equal(t, plain, cost(files), "a prompt is not parsed")
+	assert.Greater(t, cost(withFlow("a: ["+strings.Repeat("a,", 50_000)+"]")), 30<<20)
+	assert.Greater(t, cost(withFlow("a: &a ["+strings.Repeat("a,", 250)+"]\nb: ["+strings.Repeat("*a,", 200)+"]")), 30<<20)
 }

@@ -8,11 +8,13 @@ import (
 const (
 	DefaultPageSize = 100
 	MaxPageSize     = 1000
+	// MaxPageBytes is the memory past which a page of large items ends early.
+	MaxPageBytes = 8 << 20
 )
 
 // PageQuery asks for one page of a list.
 type PageQuery struct {
-	// Limit is the most items to return: 100 by default, 1,000 at most.
+	// Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer.
 	Limit int `form:"limit" json:"limit" validate:"optional"`
 	// Cursor is the nextCursor of the page before.
 	Cursor string `form:"cursor" json:"cursor" validate:"optional"`
@@ -39,6 +41,17 @@ type Page[T any] struct {
 	Items []T `json:"items"`
 	// NextCursor fetches the next page. It is absent on the last.
 	NextCursor string `json:"nextCursor,omitempty"`
+}
+
+// Fitting returns how many of the items fit in MaxPageBytes, which is at least one, and whether that is all of them.
+func (p Page[T]) Fitting() (count int, all bool) {
+	size := 0
+	for i := range p.Items {
+		if size += SizeOf(&p.Items[i]); size > MaxPageBytes && i > 0 {
+			return i, false
+		}
+	}
+	return len(p.Items), true
 }
 
 // PageOf makes a page from the ordered items that follow the cursor. One item more than fits signals another page.

@@ -21,6 +21,7 @@ type target struct {
 	transports    *upstream.Transports
 	fallbackDelay time.Duration
 	sanitizer     *sanitizer
+	abandon       context.CancelCauseFunc
 }
 
 // defaultFallbackDelay is how long silence is taken for slowness before another explanation is tried.

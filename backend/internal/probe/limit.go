@@ -1,8 +1,14 @@
 package probe
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"loadout/internal/model"
 )
@@ -15,8 +21,60 @@ type limitedReader struct {
 
 func (r limitedReader) Read(buffer []byte) (int, error) {
 	n, err := r.source.Read(buffer)
-	if r.session.received.Add(int64(n)) > model.MaxMessageBytes {
+	received := int(r.session.received.Add(int64(n)))
+	if received > model.MaxMessageBytes {
 		return 0, r.session.fail(tooLarge(fmt.Sprintf("%d MiB", model.MaxMessageBytes>>20)))
 	}
+	if err := r.session.reserve(bytesPerByte * received); err != nil {
+		return 0, err
+	}
 	return n, err
+}
+
+const (
+	// bytesPerByte is the memory that a test takes for what the server sends: go-sdk's copies, and each tool's
+	// description and canonical form.
+	bytesPerByte = 8
+	// maxValues limits a message that go-sdk decodes, where two bytes can make a value of a hundred.
+	maxValues = 20_000
+)
+
+// checkValues refuses a message that go-sdk should not decode. Lists of tools never reach it.
+func checkValues(message jsonrpc.Message) *failure {
+	var content []byte
+	switch message := message.(type) {
+	case *jsonrpc.Request:
+		content = message.Params
+	case *jsonrpc.Response:
+		content = message.Result
+	}
+	if bytes.Count(content, []byte(","))+bytes.Count(content, []byte("{")) > maxValues {
+		return tooLarge(fmt.Sprintf("%d values in a message that is no list of tools", maxValues))
+	}
+	return nil
+}
+
+// toolList is the tools of a page, which may repeat each other.
+type toolList []jsontext.Value
+
+var errTooManyTools = errors.New("too many tools")
+
+// UnmarshalJSONFrom stops at a list that is far too long, where each entry would take ten times its text.
+func (l *toolList) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if *l = nil; decoder.PeekKind() != '[' {
+		return json.UnmarshalDecode(decoder, (*[]jsontext.Value)(l))
+	}
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() != ']' {
+		if len(*l) == 4*model.MaxTools {
+			return errTooManyTools
+		}
+		var tool jsontext.Value
+		tool, err = decoder.ReadValue()
+		*l = append(*l, tool.Clone())
+	}
+	if err == nil {
+		_, err = decoder.ReadToken()
+	}
+	return err
 }

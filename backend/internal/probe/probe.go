@@ -7,8 +7,10 @@ package probe
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
+	"loadout/internal/budget"
 	"loadout/internal/model"
 	"loadout/internal/upstream"
 )
@@ -32,6 +34,24 @@ func New(transports *upstream.Transports) *Prober {
 //
 // The caller decides whether a command may run, and discards the result if ctx ended: it says nothing about the server.
 func (p *Prober) Test(ctx context.Context, conn model.Connection) model.TestResult {
+	result, _ := p.Try(ctx, conn) // The caller has ctx to ask.
+	return result
+}
+
+// Try is Test for a context that has a budget's account. It fails with the reason why the test was cut short, which may
+// be a budget.ShortageError.
+func (p *Prober) Try(ctx context.Context, conn model.Connection) (model.TestResult, error) {
+	ctx, abandon := context.WithCancelCause(ctx)
+	defer abandon(nil)
+	result := p.test(ctx, conn, abandon)
+	if shortage, ok := errors.AsType[budget.ShortageError](context.Cause(ctx)); ok {
+		// The server had more to send, so the next try asks for plenty.
+		return result, budget.ShortageError{Bytes: max(4*shortage.Bytes, model.MaxMessageBytes)}
+	}
+	return result, context.Cause(ctx)
+}
+
+func (p *Prober) test(ctx context.Context, conn model.Connection, abandon context.CancelCauseFunc) model.TestResult {
 	conn.Timeout = cmp.Or(conn.Timeout, model.DefaultStartupTimeout)
 	target := target{
 		Connection:    conn,
@@ -39,6 +59,7 @@ func (p *Prober) Test(ctx context.Context, conn model.Connection) model.TestResu
 		transports:    p.transports,
 		fallbackDelay: p.fallbackDelay,
 		sanitizer:     newSanitizer(conn),
+		abandon:       abandon,
 	}
 	started := time.Now()
 	result := model.TestResult{TestedAt: started.UTC(), Capabilities: []string{}, Tools: []model.Tool{}}

@@ -16,6 +16,7 @@ import (
 type recorder struct {
 	mcp.Connection
 	transport mcp.Transport
+	fail      func(*failure) error
 
 	mu      sync.Mutex
 	pending jsonrpc.Request // A test has one call open at a time.
@@ -57,6 +58,9 @@ func (r *recorder) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := r.Connection.Read(ctx)
 	if response, ok := message.(*jsonrpc.Response); ok {
 		r.record(response)
+	}
+	if failed := checkValues(message); failed != nil {
+		return nil, r.fail(failed)
 	}
 	return message, err
 }

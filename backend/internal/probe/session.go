@@ -7,6 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"loadout/internal/budget"
 	"loadout/internal/model"
 )
 
@@ -48,7 +49,7 @@ func newSession(ctx context.Context, t target, deadline time.Time) *session {
 	if t.Transport == model.Stdio {
 		s.link = &stdio{session: s}
 	}
-	s.recorder.transport = s.link
+	s.recorder.transport, s.recorder.fail = s.link, s.fail
 	return s
 }
 
@@ -91,6 +92,15 @@ func (s *session) fail(f *failure) error {
 		s.cause.CompareAndSwap(nil, f)
 	}
 	return f
+}
+
+// reserve claims memory for the test. If there is none it ends the whole test, with the shortage as the cause.
+func (s *session) reserve(bytes int) error {
+	err := budget.Claim(s.ctx, bytes)
+	if err != nil {
+		s.abandon(err)
+	}
+	return err
 }
 
 // diagnose explains an error from go-sdk. It never quotes one, since they hold pieces of replies,

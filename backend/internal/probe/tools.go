@@ -2,6 +2,7 @@ package probe
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
@@ -18,8 +19,8 @@ const maxPages = 1000
 var lenientJSON = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 type toolPage struct {
-	Tools      []jsontext.Value `json:"tools"`
-	NextCursor string           `json:"nextCursor"`
+	Tools      toolList `json:"tools"`
+	NextCursor string   `json:"nextCursor"`
 }
 
 // listTools reads every page. A cursor that was seen before ends the list, and a repeated tool is listed once.
@@ -61,7 +62,9 @@ func (s *session) toolPage(cursor string) (page toolPage, failed *failure) {
 	if _, err := s.client.ListTools(s.ctx, &mcp.ListToolsParams{Cursor: cursor}); err != nil {
 		return page, s.diagnose()
 	}
-	if json.Unmarshal(s.recorder.lastReplies().page, &page, lenientJSON) != nil {
+	if err := json.Unmarshal(s.recorder.lastReplies().page, &page, lenientJSON); errors.Is(err, errTooManyTools) {
+		return page, tooLarge(fmt.Sprintf("%d tools", model.MaxTools))
+	} else if err != nil {
 		return page, serverError("The server's answer to tools/list is not a list of tools.")
 	}
 	return page, nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"loadout/internal/access"
+	"loadout/internal/budget"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )
@@ -36,6 +37,9 @@ func (s *Service) resolveAll(
 	var faults model.Faults
 	if faults.Agent("agent", view.Agent); len(faults) > 0 {
 		return entries, faults.Err()
+	}
+	if err := budget.Claim(ctx, c.Project.Cost()); err != nil {
+		return entries, err
 	}
 	c.Agent = cmp.Or(view.Agent, c.Environment.DefaultAgent)
 	if view.HostEnv != nil {

@@ -43,3 +43,20 @@ func (c *Context) CheckDelivery(field string, servers []model.ResolvedServer, ex
 	}
 	return nil
 }
+
+// Cost returns the most bytes of memory that the flows of the project's packages add to a plan or a ledger.
+func (p *Project) Cost() int {
+	// A plan lists the refs of each node of one flow, and a ledger the sources of each ref.
+	const bytesPerNode, bytesPerSource = 16 * model.MaxRefs, 100
+	nodes, sources := 0, 0
+	for _, attached := range p.Packages {
+		for _, flow := range attached.Package.Flows {
+			nodes = max(nodes, len(flow.Nodes))
+			sources += len(flow.Required) + len(flow.Additional)
+			for i := range flow.Nodes {
+				sources += len(flow.Nodes[i].Required) + len(flow.Nodes[i].Additional)
+			}
+		}
+	}
+	return bytesPerNode*nodes + bytesPerSource*sources
+}

@@ -10,9 +10,16 @@ import (
 // would pass 500 MB. An idle server pays 4 MB at most, since the smallest heap goal scales with this.
 const gcPercent = 200
 
-// ConfigureGC sets this process's garbage collector as a server runs it, unless GOGC has already set it.
+// memoryLimit makes the collector work harder as the heap nears it, so that garbage does not triple a full one. The
+// budgets keep what is live below it. The rest of 512 MB is for the program itself, and for SQLite's own memory.
+const memoryLimit = 368 << 20
+
+// ConfigureGC sets this process's garbage collector as a server runs it, but for what GOGC or GOMEMLIMIT has set.
 func ConfigureGC() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryLimit)
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"loadout/internal/api"
 	"loadout/internal/catalog"
 	"loadout/internal/cork"
+	"loadout/internal/inbound"
 	"loadout/internal/metrics"
 	"loadout/internal/probe"
 	"loadout/internal/projects"
@@ -139,7 +140,8 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	background.Go(func() { s.runBackgroundJobs(jobs) })
 
 	failed := make(chan error, 1)
-	background.Go(func() { failed <- cork.Serve(httpServer, s.listener.(*net.TCPListener)) })
+	listener := inbound.Limit(httpServer, s.listener.(*net.TCPListener), waitingBytes)
+	background.Go(func() { failed <- cork.Serve(httpServer, listener) })
 	s.log.Info("listening", "url", s.URL(), "publicUrl", s.publicURL.String())
 	select {
 	case err := <-failed:

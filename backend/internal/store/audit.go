@@ -39,7 +39,7 @@ func (r Reader) AuditEvents(
 	ctx context.Context, in model.PlaceSet, filter model.AuditFilter, query model.PageQuery,
 ) (model.Page[model.AuditEvent], error) {
 	filter.Actor, filter.Action = model.NormalEmail(filter.Actor), model.Fold(filter.Action)
-	search := eventSearch{r, in, filter, query}
+	search := eventSearch{r, in, filter, query, map[string]int{}}
 	events, err := search.storedEvents(ctx)
 	if err != nil {
 		return model.Page[model.AuditEvent]{}, err
@@ -50,7 +50,9 @@ func (r Reader) AuditEvents(
 	}
 	events = append(events, launches...)
 	slices.SortFunc(events, func(a, b model.AuditEvent) int { return strings.Compare(b.ID, a.ID) })
-	return model.PageOf(events, query, func(event model.AuditEvent) string { return event.ID }), nil
+	page := model.PageOf(events, query, func(event model.AuditEvent) string { return event.ID })
+	err = r.completeEvents(ctx, &page, search.omitted)
+	return page, err
 }
 
 // eventSearch looks for one page of events in each table that holds some.
@@ -59,6 +61,8 @@ type eventSearch struct {
 	in     model.PlaceSet
 	filter model.AuditFilter
 	page   model.PageQuery
+	// omitted holds the length of each event's changes that were too long to read at once.
+	omitted map[string]int
 }
 
 // query applies the filters that both tables have columns for.
@@ -77,8 +81,7 @@ func (s eventSearch) storedEvents(ctx context.Context) ([]model.AuditEvent, erro
 	} else if action != "" {
 		db = db.Where(`action LIKE ? ESCAPE '\'`, likeEscaper.Replace(action)+".%")
 	}
-	rows, err := all[eventRow](order{column: "id", descending: true, searched: "target"}.apply(db, s.page))
-	return mapped(rows, func(row *eventRow) model.AuditEvent { return model.AuditEvent(*row) }), err
+	return briefEvents(order{column: "id", descending: true, searched: "target"}.apply(db, s.page), s.omitted)
 }
 
 func (s eventSearch) launches(ctx context.Context) ([]model.AuditEvent, error) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"loadout/internal/model"
+
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
@@ -13,10 +15,11 @@ import (
 // Values are shared between callers, who must not modify them. Errors are not kept.
 type Cache[K comparable, V any] struct {
 	weigh func(V) int
+	pool  *CachePool
 
 	mu      sync.Mutex
 	entries *simplelru.LRU[K, *cacheEntry[V]]
-	room    int
+	used    int
 }
 
 type cacheEntry[V any] struct {
@@ -33,14 +36,15 @@ type Loader[V any] func(context.Context, Reader) (V, error)
 
 // NewCache returns a cache of at most count values.
 func NewCache[K comparable, V any](count int) *Cache[K, V] {
-	return NewWeightedCache[K](count, func(V) int { return 1 })
+	return NewWeightedCache[K](&CachePool{limit: count}, func(V) int { return 1 })
 }
 
-// NewWeightedCache returns a cache for values whose size is up to users. Their weights add up to at most budget.
-func NewWeightedCache[K comparable, V any](budget int, weigh func(V) int) *Cache[K, V] {
-	c := &Cache[K, V]{weigh: weigh, room: budget}
-	makeRoom := func(_ K, evicted *cacheEntry[V]) { c.room += evicted.weight }
+// NewWeightedCache returns a cache for values whose size is up to users. Their weights count towards a pool.
+func NewWeightedCache[K comparable, V any](pool *CachePool, weigh func(V) int) *Cache[K, V] {
+	c := &Cache[K, V]{weigh: weigh, pool: pool}
+	makeRoom := func(_ K, evicted *cacheEntry[V]) { c.addWeight(-evicted.weight) }
 	c.entries, _ = simplelru.NewLRU(math.MaxInt, makeRoom) // The size is positive.
+	pool.add(c)
 	return c
 }
 
@@ -65,6 +69,7 @@ func (c *Cache[K, V]) Get(ctx context.Context, from Reader, key K, load Loader[V
 	c.mu.Unlock()
 
 	value, err := entry.load()
+	defer c.pool.trim()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch newest, _ := c.entries.Peek(key); {
@@ -101,6 +106,7 @@ func (c *Cache[K, V]) getInTx(ctx context.Context, from Reader, key K, load Load
 // Put adds a value that has been committed, and that was read or written after the revision asOf.
 func (c *Cache[K, V]) Put(key K, value V, asOf int64) {
 	entry := &cacheEntry[V]{asOf: asOf, load: func() (V, error) { return value, nil }}
+	defer c.pool.trim()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.replace(key, entry)
@@ -133,10 +139,19 @@ func (c *Cache[K, V]) replace(key K, entry *cacheEntry[V]) {
 	c.entries.Add(key, entry)
 }
 
-// charge makes room for an entry that has its value.
+// charge counts an entry that has its value. The pool must be trimmed afterwards.
 func (c *Cache[K, V]) charge(entry *cacheEntry[V], value V) {
 	entry.loaded, entry.weight = true, c.weigh(value)
-	for c.room -= entry.weight; c.room < 0; {
-		c.entries.RemoveOldest()
-	}
+	c.addWeight(entry.weight)
+}
+
+func (c *Cache[K, V]) addWeight(weight int) {
+	c.used += weight
+	c.pool.used.Add(int64(weight))
+}
+
+// BySize weighs a value by the memory that it and its entry take.
+func BySize[V any](value V) int {
+	const entryBytes = 512
+	return entryBytes + model.SizeOf(value)
 }

@@ -11,7 +11,7 @@ import (
 func TestACacheKeepsValuesWithinItsBudgetUntilTheirTopicRises(t *testing.T) {
 	s := &Store{}
 	s.Reader = Reader{store: s}
-	cache := NewWeightedCache[string](10, func(value string) int { return len(value) })
+	cache := NewWeightedCache[string](&CachePool{limit: 10}, func(value string) int { return len(value) })
 	loads := func(key string, err error) (loaded bool) {
 		_, got := cache.Get(t.Context(), s.Reader, key, func(context.Context, Reader) (string, error) {
 			loaded = true
@@ -35,4 +35,16 @@ func TestACacheKeepsValuesWithinItsBudgetUntilTheirTopicRises(t *testing.T) {
 	assert.True(t, loads("bad", failure) && loads("bad", nil), "an error is not kept")
 	assert.True(t, loads("past the whole budget", nil))
 	assert.True(t, loads("past the whole budget", nil))
+}
+
+func TestTheHeaviestCacheOfAPoolGivesWay(t *testing.T) {
+	pool, weigh := &CachePool{limit: 10}, func(value int) int { return value }
+	light, heavy := NewWeightedCache[int](pool, weigh), NewWeightedCache[int](pool, weigh)
+	light.Put(0, 3, 0)
+	for key := range 20 {
+		heavy.Put(key, 2, 0)
+	}
+	assert.Equal(t, []int{3, 6}, []int{light.weight(), heavy.weight()})
+	light.Put(1, 2, 0)
+	assert.Equal(t, []int{5, 4}, []int{light.weight(), heavy.weight()})
 }

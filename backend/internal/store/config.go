@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -47,6 +48,11 @@ func (r Reader) Project(ctx context.Context, name string) (*resolve.Project, err
 }
 
 func loadProject(ctx context.Context, r Reader, name string) (*resolve.Project, error) {
+	release, err := r.reserveLoad(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	var rows projectRows
 	read := func(db *gorm.DB) error { return rows.read(r, db, name) }
 	if err := r.atOneMoment(ctx, projectTopic(name), read); err != nil {
@@ -73,8 +79,8 @@ type projectRows struct {
 	bindings     []*bindingRow
 	attachments  []*attachmentRow
 	profiles     []*profileAttachmentRow
-	// values is dropped as soon as its facts are noted, so that plaintext does not stay in memory.
-	values map[string]string
+	// facts describes each secret's value, by version, so that plaintext does not stay in memory.
+	facts map[string]model.ValueFacts
 }
 
 func (p *projectRows) read(r Reader, db *gorm.DB, name string) (err error) {
@@ -89,9 +95,7 @@ func (p *projectRows) read(r Reader, db *gorm.DB, name string) (err error) {
 	if p.servers, err = r.readServers(db, name); err != nil {
 		return err
 	}
-	p.values, err = r.store.decrypt(db.Where(`id IN (SELECT version_id FROM secrets WHERE project = ?
-		UNION ALL SELECT version_id FROM personal_secrets WHERE project = ?)`, name, name))
-	return err
+	return p.readFacts(r.store, db)
 }
 
 func (p *projectRows) assemble() *resolve.Project {
@@ -115,11 +119,11 @@ func (p *projectRows) assemble() *resolve.Project {
 	}
 	for _, row := range p.secrets {
 		project.Environments[row.Environment].Secrets.Add(row.Name, &resolve.Secret{
-			Secret: row.secret(), Facts: p.facts(row.VersionID), ByUser: map[string]*resolve.PersonalSecret{},
+			Secret: row.secret(), Facts: p.facts[row.VersionID], ByUser: map[string]*resolve.PersonalSecret{},
 		})
 	}
 	for _, row := range p.personal {
-		own := &resolve.PersonalSecret{PersonalSecret: row.personal(), Facts: p.facts(row.VersionID)}
+		own := &resolve.PersonalSecret{PersonalSecret: row.personal(), Facts: p.facts[row.VersionID]}
 		project.Environments[row.Environment].Secrets.Get(row.Name).ByUser[row.UserID] = own
 	}
 	for _, row := range p.bindings {
@@ -131,11 +135,22 @@ func (p *projectRows) assemble() *resolve.Project {
 	return project
 }
 
-func (p *projectRows) facts(versionID string) model.ValueFacts {
-	if value, ok := p.values[versionID]; ok {
-		facts := credential.FactsOf(value)
-		facts.Bytes = model.QuotedLen(value)
-		return facts
+// readFacts decrypts a few values at a time, since together they can be large.
+func (p *projectRows) readFacts(s *Store, db *gorm.DB) error {
+	const valuesPerQuery = 32
+	ids := append(mapped(p.secrets, func(row *secretRow) string { return row.VersionID }),
+		mapped(p.personal, func(row *personalRow) string { return row.VersionID })...)
+	p.facts = make(map[string]model.ValueFacts, len(ids))
+	for some := range slices.Chunk(ids, valuesPerQuery) {
+		values, err := s.decrypt(db.Where("id IN ?", some))
+		if err != nil {
+			return err
+		}
+		for id, value := range values {
+			facts := credential.FactsOf(value)
+			facts.Bytes = model.QuotedLen(value)
+			p.facts[id] = facts
+		}
 	}
-	return model.ValueFacts{}
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"time"
+	"weak"
 
 	"gorm.io/gorm"
 
@@ -71,7 +72,7 @@ func (r Reader) readServers(db *gorm.DB, project string) ([]*model.Server, error
 			server := r.knownServer(row.version())
 			if server == nil {
 				server = row.server()
-				r.store.servers.Add(row.version(), server)
+				r.store.servers.Add(row.version(), weak.Make(server))
 			}
 			servers = append(servers, server)
 		}
@@ -85,7 +86,7 @@ func (r Reader) knownServer(version serverVersion) *model.Server {
 		return r.tx.servers[version]
 	}
 	server, _ := r.store.servers.Get(version)
-	return server
+	return server.Value()
 }
 
 // SaveServer creates or replaces a server with its trust, and stamps it.

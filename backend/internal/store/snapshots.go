@@ -15,9 +15,6 @@ import (
 	"loadout/internal/model"
 )
 
-// SnapshotBudget is how many bytes one cache may spend on snapshots.
-const SnapshotBudget = 48 << 20
-
 // Freeze sets a snapshot's digest and document. The snapshot must not change afterwards.
 func Freeze(snapshot *model.Snapshot) error {
 	var encoded documentBuffer

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/semaphore"
 
 	"loadout/internal/keyring"
 	"loadout/internal/model"
@@ -41,13 +43,18 @@ type Store struct {
 	launches   *batcher[*pendingLaunch]
 	finishes   *batcher[*pendingFinish]
 
+	cachePool *CachePool
+	// largeLoads lets one large project be loaded at a time, and toolWrites one test write its tools.
+	largeLoads, toolWrites *semaphore.Weighted
+
 	platform  *Cache[struct{}, *resolve.Platform]
 	projects  *Cache[string, *resolve.Project]
 	packages  *Cache[packageKey, *resolve.Package]
 	tests     *Cache[string, resolve.Tests]
 	snapshots *Cache[string, *model.Snapshot]
 	// servers spares the reload after an edit from decoding the servers that were not edited.
-	servers *lru.Cache[serverVersion, *model.Server]
+	// It keeps none alive: the configurations that have them do, and are weighed.
+	servers *lru.Cache[serverVersion, weak.Pointer[model.Server]]
 	// storedSnapshots remembers at which revision a snapshot was known to be in the database.
 	storedSnapshots *lru.Cache[string, int64]
 }
@@ -68,12 +75,14 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 func newStore() *Store {
 	s := &Store{replicaID: NewID()}
 	s.Reader = Reader{store: s}
-	s.platform = NewCache[struct{}, *resolve.Platform](1)
-	s.projects = NewCache[string, *resolve.Project](2048)
-	s.packages = NewCache[packageKey, *resolve.Package](512)
-	s.tests = NewCache[string, resolve.Tests](2048)
-	s.snapshots = NewWeightedCache[string](SnapshotBudget, (*model.Snapshot).Weight)
-	s.servers, _ = lru.New[serverVersion, *model.Server](16384) // These sizes are positive.
+	s.largeLoads, s.toolWrites = semaphore.NewWeighted(1), semaphore.NewWeighted(1)
+	s.cachePool = &CachePool{limit: cachedBytes}
+	s.platform = NewWeightedCache[struct{}](s.cachePool, BySize[*resolve.Platform])
+	s.projects = NewWeightedCache[string](s.cachePool, BySize[*resolve.Project])
+	s.packages = NewWeightedCache[packageKey](s.cachePool, BySize[*resolve.Package])
+	s.tests = NewWeightedCache[string](s.cachePool, BySize[resolve.Tests])
+	s.snapshots = NewWeightedCache[string](s.cachePool, (*model.Snapshot).Weight)
+	s.servers, _ = lru.New[serverVersion, weak.Pointer[model.Server]](16384) // These sizes are positive.
 	s.storedSnapshots, _ = lru.New[string, int64](16384)
 	return s
 }

@@ -46,7 +46,33 @@ func (r Reader) Teams(ctx context.Context, query model.PageQuery) (model.Page[*m
 		return model.Page[*model.Team]{}, err
 	}
 	teams := model.MapPage(rows, (*teamRow).team)
+	if err := r.cutTeams(ctx, &teams); err != nil {
+		return model.Page[*model.Team]{}, err
+	}
 	return teams, r.addMembers(ctx, teams.Items...)
+}
+
+// cutTeams ends a page early if its teams have more members than fit in one.
+func (r Reader) cutTeams(ctx context.Context, page *model.Page[*model.Team]) error {
+	const bytesPerMember = 256
+	type teamSize struct {
+		Team    string
+		Members int
+	}
+	names := mapped(page.Items, func(team *model.Team) string { return team.Name })
+	const count = "SELECT team, count(*) AS members FROM memberships WHERE team IN ? GROUP BY team"
+	sizes, err := scan[teamSize]("count the members of teams", r.query(ctx).Raw(count, names))
+	members, total := map[string]int{}, 0
+	for _, size := range sizes {
+		members[size.Team] = size.Members
+	}
+	for i, name := range names {
+		if total += bytesPerMember * members[name]; total > model.MaxPageBytes && i > 0 {
+			page.Items, page.NextCursor = page.Items[:i], model.Fold(names[i-1])
+			break
+		}
+	}
+	return err
 }
 
 func (r Reader) addMembers(ctx context.Context, teams ...*model.Team) error {

@@ -55,19 +55,42 @@ func (toolDefinitionRow) TableName() string { return "tool_definitions" }
 // KeepTools stores the definitions of tools by their digests, to show later what a pin stood for. They decide nothing,
 // so they are written a few at a time: on SQLite, launches wait for each transaction.
 func (s *Store) KeepTools(ctx context.Context, tools []model.Tool) error {
-	const toolsPerTx = 250
 	byDigest := make(map[string]model.Tool, len(tools))
 	for _, tool := range tools {
 		byDigest[tool.Digest] = tool
 	}
 	// One order keeps two tests of the same server from deadlocking.
 	inOrder := func(a, b model.Tool) int { return strings.Compare(a.Digest, b.Digest) }
-	for chunk := range slices.Chunk(slices.SortedFunc(maps.Values(byDigest), inOrder), toolsPerTx) {
-		if err := s.inTx(ctx, Runtime, func(tx *Tx) error { return tx.saveTools(chunk...) }); err != nil {
+	for rest := slices.SortedFunc(maps.Values(byDigest), inOrder); len(rest) > 0; {
+		count := toolsForOneTx(rest)
+		if err := s.keepSomeTools(ctx, rest[:count]); err != nil {
 			return err
 		}
+		rest = rest[count:]
 	}
 	return nil
+}
+
+// toolsForOneTx returns how many of the first tools make a short transaction.
+func toolsForOneTx(tools []model.Tool) int {
+	const maxTools, maxBytes = 100, 128 << 10
+	size := 0
+	for i, tool := range tools {
+		if size += len(tool.Definition); i == maxTools || size > maxBytes && i > 0 {
+			return i
+		}
+	}
+	return len(tools)
+}
+
+// keepSomeTools lets one test at a time ask for a connection. database/sql gives a free one to any who wait,
+// so a launch could otherwise be passed over again and again.
+func (s *Store) keepSomeTools(ctx context.Context, tools []model.Tool) error {
+	if err := s.toolWrites.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.toolWrites.Release(1)
+	return s.inTx(ctx, Runtime, func(tx *Tx) error { return tx.saveTools(tools...) })
 }
 
 func (tx *Tx) saveTools(tools ...model.Tool) error {

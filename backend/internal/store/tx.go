@@ -42,6 +42,8 @@ type Tx struct {
 	configured bool
 	// touched holds the topics of the writes so far.
 	touched map[Topic]bool
+	// sizesBefore holds the earlier size of each project, or for "" of the platform, in which something was saved.
+	sizesBefore map[string]int
 	// servers holds those that the transaction saved, which no shared cache may learn of.
 	servers map[serverVersion]*model.Server
 
@@ -99,6 +101,7 @@ func (tx *Tx) start() (err error) {
 	var newest int64
 	switch tx.mode {
 	case Configuration:
+		tx.sizesBefore = map[string]int{}
 		tx.lock(configurationLock)
 		newest, err = tx.sync()
 	case Tasks:

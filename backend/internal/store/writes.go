@@ -126,6 +126,9 @@ func (tx *Tx) save(row schema.Tabler, topics ...Topic) error {
 	if err := tx.configure(topics...); err != nil {
 		return err
 	}
+	if err := tx.measureBefore(topics); err != nil {
+		return err
+	}
 	return tx.wrote("save in "+row.TableName(), tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(row))
 }
 

@@ -1,10 +1,10 @@
 package tasks
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 
@@ -12,6 +12,7 @@ import (
 
 	"loadout/internal/agents"
 	"loadout/internal/apijson"
+	"loadout/internal/budget"
 	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/store"
@@ -26,24 +27,28 @@ const defaultDir = "/run/loadout"
 // gatewayURL is the origin at which the container reaches the gateway.
 func (s *Service) Config(
 	ctx context.Context, token, id, gatewayURL string, query model.ConfigQuery,
-) (apijson.Encoded[model.TaskConfig], error) {
+) (config apijson.Encoded[model.TaskConfig], err error) {
 	live, err := s.admitNow(ctx, token, id)
 	if err != nil {
-		return nil, err
+		return config, err
 	}
+	budget.ChargeTo(ctx, live.Task.UserID) // More tasks must not buy a larger share.
 	// All that the template depends on is hashed, since a request can make the key as long as it likes.
 	key := model.DigestOf(live.Snapshot.Digest, gatewayURL, query.Dir, query.Node)
-	render := func(context.Context, store.Reader) (configTemplate, error) {
-		return live.renderConfig(gatewayURL, query)
+	render := func(ctx context.Context, _ store.Reader) (configTemplate, error) {
+		return live.renderConfig(ctx, gatewayURL, query)
 	}
 	template, err := s.configs.Get(ctx, s.store.Reader, key, render)
 	if err != nil {
-		return nil, err
+		return config, err
 	}
-	return func(buffer *bytes.Buffer) { template.fill(buffer, live.Task.ID, token) }, nil
+	taskID := live.Task.ID
+	config.Write = func(to io.Writer) error { return template.fill(to, taskID, token) }
+	config.Bytes = template.weight()
+	return config, nil
 }
 
-func (l *Live) renderConfig(gatewayURL string, query model.ConfigQuery) (configTemplate, error) {
+func (l *Live) renderConfig(ctx context.Context, gatewayURL string, query model.ConfigQuery) (configTemplate, error) {
 	snapshot, node, dir := l.Snapshot, query.Node, cmp.Or(query.Dir, defaultDir)
 	var faults model.Faults
 	if !path.IsAbs(dir) {
@@ -76,6 +81,15 @@ func (l *Live) renderConfig(gatewayURL string, query model.ConfigQuery) (configT
 		return nil, err
 	}
 	config.Secrets = secrets
+	// The agent's files repeat all this, and both are copied as they are encoded.
+	const copies = 8
+	var size byteCounter
+	if err := json.MarshalWrite(&size, config, apijson.Options); err != nil {
+		return nil, fmt.Errorf("measure a task's configuration: %w", err)
+	}
+	if err := budget.Claim(ctx, copies*int(size)); err != nil {
+		return nil, err
+	}
 	if err := agents.Configure(&config, path.Clean(dir)); err != nil {
 		return nil, err
 	}
@@ -84,6 +98,13 @@ func (l *Live) renderConfig(gatewayURL string, query model.ConfigQuery) (configT
 		return nil, fmt.Errorf("encode a task's configuration: %w", err)
 	}
 	return newConfigTemplate(string(encoded)), nil
+}
+
+type byteCounter int
+
+func (c *byteCounter) Write(p []byte) (int, error) {
+	*c += byteCounter(len(p))
+	return len(p), nil
 }
 
 func (l *Live) deliver(server *model.ResolvedServer, gatewayURL string) (delivered model.TaskServer, err error) {

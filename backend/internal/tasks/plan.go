@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"loadout/internal/access"
+	"loadout/internal/budget"
 	"loadout/internal/model"
 	"loadout/internal/store"
 )
@@ -80,6 +81,10 @@ func (s *Service) plan(
 		if err != nil {
 			return model.Preview{}, err
 		}
+		// The document is copied as it grows, and again on its way to the database.
+		if err := budget.Claim(ctx, 6*min(model.SizeOf(plan), model.MaxSnapshotBytes)); err != nil {
+			return model.Preview{}, err
+		}
 		return plan, store.Freeze(plan.Snapshot)
 	}
 	plan, err := s.plans.Get(ctx, data, key, freeze, store.PlanTopics(place.Project)...)
@@ -87,7 +92,10 @@ func (s *Service) plan(
 		s.plans.Remove(key)
 		return freeze(ctx, data)
 	}
-	return plan, err
+	if err != nil {
+		return model.Preview{}, err
+	}
+	return plan, budget.Claim(ctx, weighPlan(plan)) // The request keeps it alive, even if the cache does not.
 }
 
 func (s *Service) resolve(
@@ -95,6 +103,9 @@ func (s *Service) resolve(
 ) (model.Preview, error) {
 	c, err := s.catalog.Context(ctx, data, place, userID)
 	if err != nil {
+		return model.Preview{}, err
+	}
+	if err := budget.Claim(ctx, c.Project.Cost()); err != nil {
 		return model.Preview{}, err
 	}
 	return c.Plan(request)

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 
 	"loadout/internal/access"
+	"loadout/internal/budget"
 	"loadout/internal/catalog"
 	"loadout/internal/metrics"
 	"loadout/internal/model"
@@ -36,11 +37,11 @@ func New(
 ) *Service {
 	return &Service{
 		store: data, access: gate, catalog: servers, metrics: counts, log: log,
-		plans:    store.NewWeightedCache[planKey](store.SnapshotBudget, weighPlan),
+		plans:    store.NewWeightedCache[planKey](data.CachePool(), weighPlan),
 		admitted: store.NewCache[string, *admittedTask](16384),
-		opened:   store.NewWeightedCache[string](store.SnapshotBudget, (*openSnapshot).weight),
-		configs:  store.NewWeightedCache[string](store.SnapshotBudget/2, configTemplate.weight),
-		drifts:   store.NewCache[string, map[store.DriftKey]string](8192),
+		opened:   store.NewWeightedCache[string](data.CachePool(), (*openSnapshot).weight),
+		configs:  store.NewWeightedCache[string](data.CachePool(), configTemplate.weight),
+		drifts:   store.NewWeightedCache[string](data.CachePool(), store.BySize[map[store.DriftKey]string]),
 	}
 }
 
@@ -115,6 +116,10 @@ func (s *Service) Changes(ctx context.Context, caller *access.Caller, id string)
 	if model.IsKind(err, model.KindNotFound) || model.IsKind(err, model.KindInvalid) {
 		return model.TaskChanges{Message: err.Error()}, nil
 	} else if err != nil {
+		return model.TaskChanges{}, err
+	}
+	// Comparing decodes both sides into maps.
+	if err := budget.Claim(ctx, 4*(task.Snapshot.Weight()+model.SizeOf(today))); err != nil {
 		return model.TaskChanges{}, err
 	}
 	return model.TaskChanges{OK: today.OK, Items: resolve.Compare(task.Snapshot, today)}, nil

@@ -1,8 +1,8 @@
 package tasks
 
 import (
-	"bytes"
 	"crypto/rand"
+	"io"
 	"regexp"
 )
 
@@ -35,7 +35,7 @@ func (t configTemplate) weight() (weight int) {
 }
 
 // fill writes the configuration of one task.
-func (t configTemplate) fill(buffer *bytes.Buffer, taskID, token string) {
+func (t configTemplate) fill(to io.Writer, taskID, token string) error {
 	for _, part := range t {
 		switch part {
 		case idPlaceholder:
@@ -43,6 +43,9 @@ func (t configTemplate) fill(buffer *bytes.Buffer, taskID, token string) {
 		case tokenPlaceholder:
 			part = token
 		}
-		buffer.WriteString(part)
+		if _, err := io.WriteString(to, part); err != nil {
+			return err
+		}
 	}
+	return nil
 }

@@ -54,6 +54,7 @@ var usualErrors = map[int]string{
 	http.StatusPreconditionFailed:    "stale: If-Match is not the current revision",
 	http.StatusRequestEntityTooLarge: "too_large: the body is past its limit",
 	http.StatusUnprocessableEntity:   "invalid: errors names every bad field",
+	http.StatusTooManyRequests:       "busy: there was no room for the request in time; try again",
 	http.StatusServiceUnavailable:    "unavailable: the database cannot be reached; try again",
 }
 

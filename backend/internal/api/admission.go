@@ -1,0 +1,103 @@
+package api
+
+import (
+	"errors"
+	"time"
+
+	"loadout/internal/budget"
+	"loadout/internal/inbound"
+	"loadout/internal/model"
+)
+
+// budgets bound the memory of the requests in flight, and keep one user from taking all of it.
+// A request waits for each only while it holds none of those below, so they cannot deadlock.
+type budgets struct {
+	// bodies is for large bodies, from their first byte until the reply is sent.
+	bodies *budget.Budget
+	// work is for what use cases claim, and for large replies.
+	work *budget.Budget
+	// handlers counts those that are running, which bounds all that is too small to claim.
+	handlers *budget.Budget
+}
+
+func newBudgets() budgets {
+	const (
+		mib   = 1 << 20
+		stall = 2 * time.Second
+	)
+	return budgets{
+		bodies:   budget.New(budget.Config{Size: 40 * mib, Shares: []int{16 * mib}, Wait: 15 * time.Second, Stall: stall}),
+		work:     budget.New(budget.Config{Size: 96 * mib, Shares: []int{32 * mib}, Wait: 20 * time.Second, Stall: stall}),
+		handlers: budget.New(budget.Config{Size: 256, Shares: []int{64}, Wait: 20 * time.Second}),
+	}
+}
+
+// maxAttempts is how often a handler runs for one request. Each run learns more of what it needs.
+const maxAttempts = 6
+
+var errBusy = model.Errorf(model.KindRateLimited, "busy",
+	"Loadout has no room for this request while others, probably your own, are in flight. "+
+		"Send fewer large ones at once, read their replies, and try again.")
+
+// holder returns whose share of the budgets the request takes.
+func (r *request) holder() string {
+	if r.caller != nil {
+		return r.caller.User.ID
+	}
+	return r.taskToken
+}
+
+// release gives back what the request holds of the budgets.
+func (r *request) release() {
+	r.bodyLease.Release()
+	if r.account != nil {
+		r.account.Close()
+	}
+}
+
+// answer runs the handler and sends its reply, within the budgets.
+// A handler claims memory before it changes anything, so one that finds no room can run again once there is.
+func (r *request) answer() error {
+	if r.route.audience == public {
+		return r.attempt() // These take small bodies, and give small replies.
+	}
+	r.ctx, r.account = r.api.budgets.work.Open(r.ctx, r.holder())
+	for range maxAttempts {
+		err := r.attempt()
+		if shortage, ok := errors.AsType[budget.ShortageError](err); ok {
+			if err := r.account.Await(r.ctx, shortage.Bytes); err != nil {
+				return err
+			}
+		} else if !errors.Is(err, errPageTooLarge) {
+			return err
+		}
+	}
+	return errBusy
+}
+
+func (r *request) attempt() error {
+	reply, err := r.handle()
+	if err != nil {
+		return err
+	}
+	return r.reply(reply)
+}
+
+// handle runs the handler in its turn.
+func (r *request) handle() (any, error) {
+	if r.route.audience == public {
+		return r.route.handle(r)
+	}
+	turn := r.api.budgets.handlers.Lease(1, r.holder())
+	if err := turn.Grow(r.ctx, 1); err != nil {
+		return nil, err
+	}
+	defer turn.Release()
+	conn := inbound.From(r.ctx)
+	conn.Protect()
+	defer conn.Unprotect()
+	if err := budget.Claim(r.ctx, r.route.cost); err != nil {
+		return nil, err
+	}
+	return r.route.handle(r)
+}

@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"loadout/internal/budget"
+	"loadout/internal/model"
+)
+
+// An event holds both sides of a change, so it can be megabytes long. A page is read without its long events, and
+// then cut to what fits in memory.
+const (
+	shortEventBytes = 1024
+	// bytesPerEventByte is the memory that an event's changes take once they are decoded into maps.
+	bytesPerEventByte = 8
+)
+
+var eventColumns = fmt.Sprintf(`id, time, actor, action, target, project, environment, request_id,
+	CASE WHEN octet_length(changes) <= %[1]d THEN changes END AS changes,
+	CASE WHEN octet_length(changes) > %[1]d THEN octet_length(changes) ELSE 0 END AS omitted`, shortEventBytes)
+
+// briefEvents runs a query for events. It leaves out the changes of long ones, and notes their lengths by ID.
+func briefEvents(query *gorm.DB, omitted map[string]int) ([]model.AuditEvent, error) {
+	type briefRow struct {
+		Event   eventRow `gorm:"embedded"`
+		Omitted int
+	}
+	rows, err := all[briefRow](query.Table(eventRow{}.TableName()).Select(eventColumns))
+	return mapped(rows, func(row *briefRow) model.AuditEvent {
+		if row.Omitted > 0 {
+			omitted[row.Event.ID] = row.Omitted
+		}
+		return model.AuditEvent(row.Event)
+	}), err
+}
+
+// completeEvents reads the changes that were omitted from a page, which ends early if they would not fit.
+func (r Reader) completeEvents(ctx context.Context, page *model.Page[model.AuditEvent], omitted map[string]int) error {
+	var ids []string
+	size, events := 0, map[string]*model.AuditEvent{}
+	for i := range page.Items {
+		event := &page.Items[i]
+		more := bytesPerEventByte * omitted[event.ID]
+		if size+more > model.MaxPageBytes && i > 0 {
+			page.Items, page.NextCursor = page.Items[:i], page.Items[i-1].ID
+			break
+		}
+		if more > 0 {
+			size, ids, events[event.ID] = size+more, append(ids, event.ID), event
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	if err := budget.Claim(ctx, size); err != nil {
+		return err
+	}
+	rows, err := all[eventRow](r.query(ctx).Select("id", "changes").Where("id IN ?", ids))
+	for _, row := range rows {
+		events[row.ID].Changes = row.Changes
+	}
+	return err
+}
