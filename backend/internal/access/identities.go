@@ -33,12 +33,14 @@ func (s *Service) LoginWith(ctx context.Context, request Request, identity sso.I
 	if len(moves) > 0 {
 		return s.provision(ctx, request, identity)
 	}
-	return s.signIn(ctx, request, &account.User, func(current *store.Account) error {
+	err = s.withAccount(ctx, request, &account.User, func(op *Operation, current *store.Account) (err error) {
 		if current == nil || current.IsDisabled() {
 			return errDisabled(account.Email)
 		}
-		return nil
+		secret, err = op.startSession(&account.User, SessionTTL)
+		return err
 	})
+	return secret, err
 }
 
 func errDisabled(email string) error {
@@ -62,7 +64,7 @@ func (s *Service) provision(ctx context.Context, request Request, identity sso.I
 		if err := op.followGroups(ctx, account.Email, identity.Groups); err != nil {
 			return err
 		}
-		secret, err = op.startSession(&account.User)
+		secret, err = op.startSession(&account.User, SessionTTL)
 		return err
 	})
 	return secret, err

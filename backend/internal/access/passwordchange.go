@@ -7,29 +7,32 @@ import (
 	"loadout/internal/store"
 )
 
-// ChangePassword replaces the caller's password, and ends their other sign-ins.
-func (s *Service) ChangePassword(ctx context.Context, caller *Caller, input model.PasswordChange) error {
+// ChangePassword replaces the caller's password, and ends their other sign-ins. It returns a Device in place of the
+// one that goes with the old password.
+func (s *Service) ChangePassword(ctx context.Context, caller *Caller, input model.PasswordChange) (Device, error) {
 	var faults model.Faults
 	faults.Password("password", input.Password)
 	account, err := s.store.AccountByEmail(ctx, caller.User.Email)
 	if err != nil {
-		return err
+		return Device{}, err
 	}
 	err = s.checkPassword(ctx, account, input.CurrentPassword, ownLimit(caller.User.ID))
 	if model.IsKind(err, model.KindUnauthenticated) {
 		faults.Addf("currentPassword", "is not your current password")
 	} else if err != nil {
-		return err
+		return Device{}, err
 	}
 	hash, err := s.hashIfValid(ctx, input.Password, faults)
 	if err != nil {
-		return err
+		return Device{}, err
 	}
-	return s.Change(ctx, caller, func(change Change) error {
+	err = s.Change(ctx, caller, func(change Change) error {
 		return change.Do(ctx, Anyone, func(op *Operation) error {
-			return op.setPassword(&store.Account{User: *op.Caller.User}, hash, caller.credential.ID)
+			account = &store.Account{User: *op.Caller.User}
+			return op.setPassword(account, hash, caller.credential.ID)
 		})
 	})
+	return s.newDevice(account), err
 }
 
 // ResetPassword gives a person a new password and ends their sign-ins. It checks no permission:

@@ -19,24 +19,25 @@ func (s *Service) SetupToken(ctx context.Context) (string, error) {
 	return base64.RawURLEncoding.EncodeToString(s.store.Derive("setup")), nil
 }
 
-// Setup creates the first admin through the one-time link, and returns the secret of their sign-in.
-func (s *Service) Setup(ctx context.Context, request Request, setup model.Setup) (secret string, err error) {
+// Setup creates the first admin through the one-time link, and signs them in.
+func (s *Service) Setup(ctx context.Context, request Request, setup model.Setup) (signIn SignIn, err error) {
 	token, err := s.SetupToken(ctx)
 	switch {
 	case err != nil:
-		return "", err
+		return signIn, err
 	case token == "":
-		return "", errSetUp
+		return signIn, errSetUp
 	case subtle.ConstantTimeCompare([]byte(token), []byte(setup.Token)) != 1:
-		return "", model.Errorf(model.KindForbidden, "bad_setup_token",
+		return signIn, model.Errorf(model.KindForbidden, "bad_setup_token",
 			"Open the set-up link that loadout serve printed when it started.")
 	}
 	spec := model.UserSpec{Email: setup.Email, Name: setup.Name, Password: setup.Password}
-	err = s.createFirstAdmin(ctx, request, spec, func(op *Operation, admin *model.User) (err error) {
-		secret, err = op.startSession(admin)
+	err = s.createFirstAdmin(ctx, request, spec, func(op *Operation, admin *store.Account) (err error) {
+		signIn.Device = s.newDevice(admin)
+		signIn.Secret, err = op.startSession(&admin.User, SessionTTL)
 		return err
 	})
-	return secret, err
+	return signIn, err
 }
 
 // Bootstrap creates the first admin from settings. Once there is an admin it does nothing.
@@ -45,7 +46,7 @@ func (s *Service) Bootstrap(ctx context.Context, email, password string) error {
 		return err
 	}
 	spec := model.UserSpec{Email: email, Password: password}
-	err := s.createFirstAdmin(ctx, Request{}, spec, func(*Operation, *model.User) error { return nil })
+	err := s.createFirstAdmin(ctx, Request{}, spec, func(*Operation, *store.Account) error { return nil })
 	if model.IsKind(err, model.KindConflict) {
 		return nil // Another replica was first.
 	}
@@ -53,7 +54,7 @@ func (s *Service) Bootstrap(ctx context.Context, email, password string) error {
 }
 
 func (s *Service) createFirstAdmin(
-	ctx context.Context, request Request, spec model.UserSpec, then func(*Operation, *model.User) error,
+	ctx context.Context, request Request, spec model.UserSpec, then func(*Operation, *store.Account) error,
 ) error {
 	faults := spec.Validate()
 	if spec.Password == "" {
@@ -76,7 +77,7 @@ func (s *Service) createFirstAdmin(
 		if _, err := op.AddGrant(model.GrantSpec{User: admin.Email, Role: model.AdminRole}); err != nil {
 			return err
 		}
-		return then(op, &admin.User)
+		return then(op, admin)
 	})
 }
 

@@ -2,10 +2,6 @@ package access
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/rand"
-	"encoding/hex"
-	"strings"
 	"time"
 
 	"loadout/internal/model"
@@ -17,66 +13,56 @@ const SessionTTL = 7 * 24 * time.Hour
 
 var errBadLogin = model.Errorf(model.KindUnauthenticated, "bad_login", "The email or the password is wrong.")
 
-// Client is where a password comes from, which decides whose wrong ones can lock it out.
-type Client struct {
-	Address string
-	// Device is what an earlier sign-in gave to that browser, if anything.
-	Device string
+// SignIn is what a browser is given when it signs in.
+type SignIn struct {
+	Secret string
+	Device Device
 }
 
-// Login checks a password. It returns the secret of a new sign-in, and a Device for the client's later ones.
-func (s *Service) Login(
-	ctx context.Context, request Request, login model.Login, client Client,
-) (secret, device string, err error) {
+// Login checks a password, and starts a sign-in.
+func (s *Service) Login(ctx context.Context, request Request, login model.Login, client Client) (SignIn, error) {
 	email := model.NormalEmail(login.Email)
 	if !model.IsText(email) || len(login.Password) > model.MaxPasswordBytes {
-		return "", "", errBadLogin
+		return SignIn{}, errBadLogin
 	}
 	account, err := s.store.AccountByEmail(ctx, email)
 	if err != nil {
-		return "", "", err
+		return SignIn{}, err
 	}
 	limits := strangerLimits(email, client.Address)
-	id, _, _ := strings.Cut(client.Device, ".")
-	if account != nil && hmac.Equal([]byte(client.Device), []byte(s.device(account, id))) {
-		limits = ownLimit(client.Device)
-	} else {
-		id = rand.Text()
+	device, known := s.knownDevice(account, client)
+	if known {
+		limits = ownLimit(device.Proof)
 	}
 	if err := s.checkPassword(ctx, account, login.Password, limits); err != nil {
-		return "", "", err
+		return SignIn{}, err
 	}
-	secret, err = s.signIn(ctx, request, &account.User, func(current *store.Account) error {
+	if !known {
+		device = s.newDevice(account)
+	}
+	signIn := SignIn{Device: device}
+	err = s.withAccount(ctx, request, &account.User, func(op *Operation, current *store.Account) (err error) {
 		if current == nil || current.IsDisabled() || current.PasswordHash != account.PasswordHash {
 			return errBadLogin
 		}
-		return nil
+		signIn.Secret, err = op.startSession(&account.User, SessionTTL)
+		return err
 	})
-	return secret, s.device(account, id), err
+	return signIn, err
 }
 
-// device returns the proof that a browser once knew an account's present password. It opens nothing.
-func (s *Service) device(account *store.Account, id string) string {
-	return id + "." + hex.EncodeToString(s.store.Derive("device/"+model.DigestOf(account.PasswordHash, id)))
-}
-
-// signIn starts a session for a user who has proved who they are. Their account may have been changed or deleted since,
-// so check looks at it again, under a lock on that one row.
-func (s *Service) signIn(
-	ctx context.Context, request Request, user *model.User, check func(current *store.Account) error,
-) (secret string, err error) {
-	err = s.ChangeAs(ctx, Actor{user.Email, request}, store.Runtime, func(op *Operation) error {
+// withAccount runs the sign-in of a user who has proved who they are. Their account may have been changed or deleted
+// since, so signIn is given it as it is now, or nil, under a lock on that one row.
+func (s *Service) withAccount(
+	ctx context.Context, request Request, user *model.User, signIn func(*Operation, *store.Account) error,
+) error {
+	return s.ChangeAs(ctx, Actor{user.Email, request}, store.Runtime, func(op *Operation) error {
 		current, err := op.LockAccount(user.ID)
 		if err != nil {
 			return err
 		}
-		if err := check(current); err != nil {
-			return err
-		}
-		secret, err = op.startSession(user)
-		return err
+		return signIn(op, current)
 	})
-	return secret, err
 }
 
 // checkPassword fails for an account that is nil, and takes as long over it.
@@ -92,10 +78,10 @@ func (s *Service) checkPassword(ctx context.Context, account *store.Account, pas
 	return err
 }
 
-func (op *Operation) startSession(user *model.User) (string, error) {
+func (op *Operation) startSession(user *model.User, lifetime time.Duration) (string, error) {
 	secret, hash := NewToken("lds_")
 	op.Record(userSubject(user), "login")
-	token := model.Token{ID: store.NewID(), CreatedAt: op.Now(), ExpiresAt: op.Now().Add(SessionTTL)}
+	token := model.Token{ID: store.NewID(), CreatedAt: op.Now(), ExpiresAt: op.Now().Add(lifetime)}
 	return secret, op.SaveCredential(&store.Credential{Token: token, UserID: user.ID, Session: true, Hash: hash})
 }
 

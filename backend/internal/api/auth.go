@@ -9,12 +9,6 @@ import (
 	"loadout/internal/model"
 )
 
-const (
-	// deviceCookie outlasts the sign-in, so that others' wrong passwords cannot lock this browser out.
-	deviceCookie = "loadout_device"
-	deviceTTL    = 365 * 24 * time.Hour
-)
-
 // @ID getSignInOptions
 // @Summary Learn how to sign in
 // @Description Says whether the first admin still has to be created, and whether single sign-on is offered.
@@ -39,11 +33,11 @@ func (a *api) getSignInOptions(r *request) (model.SignInOptions, error) {
 // @x-public true
 // @Router /auth/setup [post]
 func (a *api) setUp(r *request, body *model.Setup) (model.Me, error) {
-	secret, err := a.Access.Setup(r.ctx, r.options, *body)
+	signIn, err := a.Access.Setup(r.ctx, r.options, *body)
 	if err != nil {
 		return model.Me{}, err
 	}
-	return a.signIn(r, secret)
+	return a.signIn(r, signIn)
 }
 
 // @ID login
@@ -58,15 +52,11 @@ func (a *api) setUp(r *request, body *model.Setup) (model.Me, error) {
 // @x-public true
 // @Router /auth/login [post]
 func (a *api) login(r *request, body *model.Login) (model.Me, error) {
-	client := access.Client{Address: r.ClientIP()}
-	client.Device, _ = r.Cookie(deviceCookie) // A new browser has none.
-	secret, device, err := a.Access.Login(r.ctx, r.options, *body, client)
+	signIn, err := a.Access.Login(r.ctx, r.options, *body, a.passwordClient(r))
 	if err != nil {
 		return model.Me{}, err
 	}
-	me, err := a.signIn(r, secret)
-	a.setCookie(r, deviceCookie, BasePath+"/auth/login", device, deviceTTL)
-	return me, err
+	return a.signIn(r, signIn)
 }
 
 // @ID logout
@@ -101,16 +91,25 @@ func (a *api) getMe(r *request) (model.Me, error) {
 // @x-dry-run false
 // @Router /me/password [put]
 func (a *api) changePassword(r *request, body *model.PasswordChange) (none, error) {
-	return none{}, a.Access.ChangePassword(r.ctx, r.caller, *body)
+	device, err := a.Access.ChangePassword(r.ctx, r.caller, *body)
+	if err == nil {
+		a.setDevice(r, device)
+	}
+	return none{}, err
 }
 
-func (a *api) signIn(r *request, secret string) (model.Me, error) {
-	caller, err := a.Access.Authenticate(r.ctx, secret, r.options)
+func (a *api) signIn(r *request, signIn access.SignIn) (model.Me, error) {
+	caller, err := a.Access.Authenticate(r.ctx, signIn.Secret, r.options)
 	if err != nil {
 		return model.Me{}, err
 	}
-	a.setCookie(r, sessionCookie, "/", secret, access.SessionTTL)
+	a.setSignIn(r, signIn)
 	return caller.Me(), nil
+}
+
+func (a *api) setSignIn(r *request, signIn access.SignIn) {
+	a.setCookie(r, sessionCookie, "/", signIn.Secret, access.SessionTTL)
+	a.setDevice(r, signIn.Device)
 }
 
 func (a *api) setCookie(r *request, name, path, value string, lifetime time.Duration) {
