@@ -80,6 +80,10 @@ func (s *Service) caller(ctx context.Context, data store.Reader, hash string, re
 		return nil, err
 	case member.User.ID != credential.UserID || member.User.IsDisabled() || !model.Now().Before(credential.ExpiresAt):
 		return nil, errBadCredential
+	case member.User.IsSuspended() && !credential.Session:
+		return nil, errSuspended(member.User)
+	case member.User.IsSuspended() && !member.holder.isGlobalAdmin():
+		return nil, errBadCredential // The sign-in is by the password of someone who was one.
 	}
 	member = member.narrowed(credential.Permissions)
 	return &Caller{Member: member, Data: data, Request: request, credential: credential.Credential}, nil

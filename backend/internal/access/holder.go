@@ -93,3 +93,7 @@ func (h *holder) holds(p *policy, q question) bool {
 	}
 	return allowed
 }
+
+func (h *holder) isGlobalAdmin() bool {
+	return slices.ContainsFunc(h.grants[""], func(grant model.GrantSpec) bool { return grant.Role == model.AdminRole })
+}

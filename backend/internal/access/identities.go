@@ -2,53 +2,67 @@ package access
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"time"
 
 	"loadout/internal/model"
 	"loadout/internal/sso"
 	"loadout/internal/store"
 )
 
-// LoginWith returns the secret of a new sign-in for someone whom the identity provider vouches for.
+// unrefreshableSessionTTL is for a person whom only signing in can confirm. With SessionTTL, they would be asked to do
+// that just as they were suspended.
+const unrefreshableSessionTTL = 24 * time.Hour
+
+// LoginWith signs in someone whom the identity provider vouches for.
 // It links or creates their account the first time, and brings their teams in line with their groups every time.
-func (s *Service) LoginWith(ctx context.Context, request Request, identity sso.Identity) (secret string, err error) {
+func (s *Service) LoginWith(ctx context.Context, request Request, identity sso.Identity) (signIn SignIn, err error) {
 	// An account made now could take the email that the first admin is about to choose.
 	if done, err := s.store.HasAdmin(ctx); err != nil {
-		return "", err
+		return signIn, err
 	} else if !done {
-		return "", model.Errorf(model.KindConflict, "setup_needed",
+		return signIn, model.Errorf(model.KindConflict, "setup_needed",
 			"There is no admin yet. Open the set-up link first.")
 	}
 	account, err := s.store.AccountByIdentity(ctx, identity.Issuer, identity.Subject)
 	if err != nil {
-		return "", err
+		return signIn, err
 	}
 	if account == nil {
 		return s.provision(ctx, request, identity)
 	}
 	moves, err := groupMoves(ctx, s.store.Reader, account.Email, identity.Groups)
 	if err != nil {
-		return "", err
+		return signIn, err
 	}
 	if len(moves) > 0 {
 		return s.provision(ctx, request, identity)
 	}
 	err = s.withAccount(ctx, request, &account.User, func(op *Operation, current *store.Account) (err error) {
-		if current == nil || current.IsDisabled() {
+		switch {
+		case current == nil || current.IsDisabled():
 			return errDisabled(account.Email)
+		case current.IsSuspended():
+			return errMustProvision
 		}
-		secret, err = op.startSession(&account.User, SessionTTL)
+		signIn, err = s.startConfirmedSession(op, current, identity)
 		return err
 	})
-	return secret, err
+	if errors.Is(err, errMustProvision) {
+		return s.provision(ctx, request, identity)
+	}
+	return signIn, err
 }
+
+var errMustProvision = errors.New("this sign-in is a change of configuration")
 
 func errDisabled(email string) error {
 	return model.Errorf(model.KindForbidden, "account_disabled", "The user %s is disabled.", email)
 }
 
 // provision is the sign-in that also changes who someone is or what they hold, so it is a change of configuration.
-func (s *Service) provision(ctx context.Context, request Request, identity sso.Identity) (secret string, err error) {
+func (s *Service) provision(ctx context.Context, request Request, identity sso.Identity) (signIn SignIn, err error) {
 	err = s.ChangeAs(ctx, Actor{System.Name, request}, store.Configuration, func(op *Operation) error {
 		account, err := op.AccountByIdentity(ctx, identity.Issuer, identity.Subject)
 		if account == nil && err == nil {
@@ -61,13 +75,46 @@ func (s *Service) provision(ctx context.Context, request Request, identity sso.I
 			return errDisabled(account.Email)
 		}
 		op.actor = account.Email
+		if account.IsSuspended() {
+			op.setSuspension(account, "")
+			if err := op.SaveAccount(account); err != nil {
+				return err
+			}
+		}
 		if err := op.followGroups(ctx, account.Email, identity.Groups); err != nil {
 			return err
 		}
-		secret, err = op.startSession(&account.User, SessionTTL)
+		signIn, err = s.startConfirmedSession(op, account, identity)
 		return err
 	})
-	return secret, err
+	return signIn, err
+}
+
+// startConfirmedSession notes that the provider has vouched for a person, and signs them in.
+func (s *Service) startConfirmedSession(
+	op *Operation, account *store.Account, identity sso.Identity,
+) (signIn SignIn, err error) {
+	confirmation, err := op.LockConfirmation(account.ID)
+	if err != nil {
+		return signIn, err
+	}
+	confirm(confirmation, op.Now())
+	confirmation.Groups = model.SortedSet(identity.Groups)
+	// Some providers give a token only once, so a sign-in that brings none leaves the one before.
+	if identity.Offline.Token != "" || confirmation.RefreshToken == "" {
+		schedule(confirmation, identity.Offline, op.Now())
+	}
+	if err := op.SaveConfirmation(confirmation); err != nil {
+		return signIn, err
+	}
+	// All such browsers share one allowance, or signing in again and again would buy guesses at the password.
+	signIn = SignIn{Device: s.device(account, "sso"), Refreshable: confirmation.RefreshToken != ""}
+	lifetime := unrefreshableSessionTTL
+	if signIn.Refreshable {
+		lifetime = SessionTTL
+	}
+	signIn.Secret, err = op.startSession(&account.User, lifetime)
+	return signIn, err
 }
 
 // link ties a new identity to the account that has its email, which it creates if need be.
@@ -131,7 +178,8 @@ func groupMoves(ctx context.Context, data store.Reader, email string, groups []s
 // followGroups makes those moves. Members who were added by hand stay.
 func (op *Operation) followGroups(ctx context.Context, email string, groups []string) error {
 	moves, err := groupMoves(ctx, op.Reader, email, groups)
-	if err != nil {
+	if err != nil || len(moves) == 0 {
+		op.Unchanged()
 		return err
 	}
 	for _, move := range moves {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"loadout/internal/model"
+	"loadout/internal/sso"
 	"loadout/internal/store"
 )
 
@@ -58,7 +59,7 @@ func (s *Service) ResetPassword(ctx context.Context, email, password string) err
 			return model.Errorf(model.KindConflict, "account_disabled",
 				"%s is disabled; an admin must enable them first", account.Email)
 		}
-		return op.setPassword(account, hash, "")
+		return op.resetPassword(account, hash, "")
 	})
 }
 
@@ -68,6 +69,28 @@ func (s *Service) hashIfValid(ctx context.Context, password string, faults model
 		return "", err
 	}
 	return s.passwords.hash(ctx, password)
+}
+
+// resetPassword is setPassword on an admin's word, which also ends a suspension. It is the way back when the provider
+// is gone, so nobody has vouched for the person's API tokens, and those end.
+func (op *Operation) resetPassword(account *store.Account, hash, keepSession string) error {
+	if !account.IsSuspended() {
+		return op.setPassword(account, hash, keepSession)
+	}
+	op.setSuspension(account, "")
+	if err := op.setPassword(account, hash, keepSession); err != nil {
+		return err
+	}
+	if err := op.DeleteTokens(account.ID); err != nil {
+		return err
+	}
+	confirmation, err := op.LockConfirmation(account.ID)
+	if err != nil {
+		return err
+	}
+	confirmation.Deadline = new(op.Now().Add(confirmationTTL))
+	schedule(confirmation, sso.Offline{}, op.Now())
+	return op.SaveConfirmation(confirmation)
 }
 
 // setPassword stores an account with a new password hash, and ends its sign-ins but for one.

@@ -17,6 +17,8 @@ var errBadLogin = model.Errorf(model.KindUnauthenticated, "bad_login", "The emai
 type SignIn struct {
 	Secret string
 	Device Device
+	// Refreshable says, of a single sign-on, that the provider can be asked about the person later.
+	Refreshable bool
 }
 
 // Login checks a password, and starts a sign-in.
@@ -44,6 +46,11 @@ func (s *Service) Login(ctx context.Context, request Request, login model.Login,
 	err = s.withAccount(ctx, request, &account.User, func(op *Operation, current *store.Account) (err error) {
 		if current == nil || current.IsDisabled() || current.PasswordHash != account.PasswordHash {
 			return errBadLogin
+		}
+		if current.IsSuspended() {
+			if err := requireGlobalAdmin(ctx, op.Reader, current); err != nil {
+				return err
+			}
 		}
 		signIn.Secret, err = op.startSession(&account.User, SessionTTL)
 		return err

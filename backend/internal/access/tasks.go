@@ -44,6 +44,23 @@ func (s *Service) revokeUnauthorized(ctx context.Context, op *Operation) error {
 	if err != nil {
 		return err
 	}
+	return s.revokeIfUnauthorized(ctx, op, tasks)
+}
+
+// RevokeStrandedTasks does the same, once, for the losses from before Loadout did so. It must precede any request.
+func (s *Service) RevokeStrandedTasks(ctx context.Context) error {
+	return s.store.UpgradeOnce(ctx, "revoke stranded tasks", func() error {
+		return s.ChangeAs(ctx, System, store.Configuration, func(op *Operation) error {
+			tasks, err := op.ActiveTasks(ctx, model.PlaceSet{Everywhere: true}, model.Revocation{})
+			if err != nil {
+				return err
+			}
+			return s.revokeIfUnauthorized(ctx, op, tasks)
+		})
+	})
+}
+
+func (s *Service) revokeIfUnauthorized(ctx context.Context, op *Operation, tasks []*model.Task) (err error) {
 	var unauthorized []*model.Task
 	members := map[string]Member{}
 	for _, task := range tasks {
@@ -68,7 +85,8 @@ func (s *Service) revokeUnauthorized(ctx context.Context, op *Operation) error {
 
 // MayRun reports whether the member is the task's user, and may still launch where it runs. A zero Member may not.
 func (m *Member) MayRun(task *model.Task) bool {
-	return m.User != nil && m.User.ID == task.UserID && m.Can(model.CreateTasks, task.Place())
+	return m.User != nil && m.User.ID == task.UserID && !m.User.IsSuspended() &&
+		m.Can(model.CreateTasks, task.Place())
 }
 
 // FinishInBatch finishes an active task with its event, in one commit with others, for an actor who has been allowed

@@ -62,8 +62,9 @@ func (s *Service) UpdateTeam(
 			return team, err
 		}
 		if slices.ContainsFunc(team.Groups, func(group string) bool { return !slices.Contains(spec.Groups, group) }) {
-			// Which group brought whom is not kept. Those who still belong return at their next sign-in.
-			team.GroupMembers = nil
+			if team.GroupMembers, err = op.stillInGroups(ctx, team.Name, spec.Groups); err != nil {
+				return nil, err
+			}
 		}
 		team.TeamSpec = spec
 		if err := op.SaveTeam(team); err != nil {
@@ -71,6 +72,17 @@ func (s *Service) UpdateTeam(
 		}
 		return team, op.requireAnAdmin(ctx)
 	})
+}
+
+// stillInGroups returns those of a team's group members who were last known to be in one of the groups.
+func (op *Operation) stillInGroups(ctx context.Context, team string, groups []string) (emails []string, err error) {
+	members, err := op.GroupsOfMembers(ctx, team)
+	for email, theirs := range members {
+		if slices.ContainsFunc(theirs, func(group string) bool { return slices.Contains(groups, group) }) {
+			emails = append(emails, email)
+		}
+	}
+	return model.SortedSet(emails), err
 }
 
 // DeleteTeam removes a team and its grants.

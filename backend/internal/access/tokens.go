@@ -104,7 +104,7 @@ func (s *Service) tokenOwner(
 		}
 	}
 	if userID == caller.User.ID {
-		return caller.User, nil
+		return caller.User, RequireUnsuspended(caller.User)
 	}
 	account, err := caller.Data.Account(ctx, userID)
 	if err != nil {

@@ -17,7 +17,11 @@ func (s *Service) Users(ctx context.Context, caller *Caller, query model.PageQue
 	if err := managesUsers(caller); err != nil {
 		return model.Page[*model.User]{}, err
 	}
-	return caller.Data.Users(ctx, query)
+	users, err := caller.Data.Users(ctx, query)
+	if err != nil {
+		return users, err
+	}
+	return users, caller.Data.AddSingleSignOn(ctx, users.Items...)
 }
 
 // User returns a user.
@@ -29,7 +33,7 @@ func (s *Service) User(ctx context.Context, caller *Caller, id string) (*model.U
 	if err != nil {
 		return nil, err
 	}
-	return &account.User, nil
+	return &account.User, caller.Data.AddSingleSignOn(ctx, &account.User)
 }
 
 // CreateUser adds a person or a service user, with no grants.
@@ -86,7 +90,10 @@ func (s *Service) UpdateUser(ctx context.Context, change Change, id string, spec
 		if err != nil {
 			return nil, err
 		}
-		return &account.User, op.updateAccount(ctx, account, spec, hash)
+		if err := op.updateAccount(ctx, account, spec, hash); err != nil {
+			return nil, err
+		}
+		return &account.User, op.AddSingleSignOn(ctx, &account.User)
 	})
 }
 
@@ -99,7 +106,7 @@ func (op *Operation) updateAccount(
 	switch {
 	case err != nil:
 	case passwordHash != "":
-		err = op.setPassword(account, passwordHash, op.Caller.credential.ID)
+		err = op.resetPassword(account, passwordHash, op.Caller.credential.ID)
 	case changed:
 		err = op.SaveAccount(account)
 	}
@@ -149,6 +156,11 @@ func (op *Operation) endAccess(ctx context.Context, user *model.User) error {
 	if err := op.DeleteCredentials(user.ID); err != nil {
 		return err
 	}
+	return op.revokeTasksOf(ctx, user)
+}
+
+// revokeTasksOf revokes a user's active tasks, and those that they launched for others.
+func (op *Operation) revokeTasksOf(ctx context.Context, user *model.User) error {
 	tasks, err := op.ActiveTasks(ctx, model.PlaceSet{Everywhere: true}, model.Revocation{User: user.Email})
 	if err != nil {
 		return err

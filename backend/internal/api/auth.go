@@ -47,6 +47,7 @@ func (a *api) setUp(r *request, body *model.Setup) (model.Me, error) {
 // @Param body body model.Login true "-"
 // @Success 200 {object} model.Me
 // @Failure 401 {object} model.Problem "bad_login"
+// @Failure 403 {object} model.Problem "account_suspended: sign in through single sign-on"
 // @Failure 429 {object} model.Problem "rate_limited: too many failed attempts"
 // @x-dry-run false
 // @x-public true

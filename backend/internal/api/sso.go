@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"loadout/internal/access"
 	"loadout/internal/model"
 	"loadout/internal/sso"
 )
@@ -50,15 +49,24 @@ func (a *api) startSSO(r *request, query ssoStartQuery) (none, error) {
 		return none{}, errNoSSO
 	}
 	next := localPage(query.Next)
-	attempt, provider, err := a.SSO.Start(r.ctx)
-	if err != nil {
+	if err := a.sendToProvider(r, next, sso.AskOffline); err != nil {
 		a.returnTo(r, next, err)
-		return none{}, nil
 	}
-	kept := url.Values{"nonce": {attempt.Nonce}, "verifier": {attempt.Verifier}, "next": {next.String()}}
+	return none{}, nil
+}
+
+// sendToProvider begins an attempt that is to end at a page of the dashboard.
+func (a *api) sendToProvider(r *request, next url.URL, ask sso.Ask) error {
+	attempt, provider, err := a.SSO.Start(r.ctx, ask)
+	if err != nil {
+		return err
+	}
+	kept := url.Values{
+		"nonce": {attempt.Nonce}, "verifier": {attempt.Verifier}, "ask": {string(ask)}, "next": {next.String()},
+	}
 	a.setCookie(r, attemptCookie+attempt.State, SSOCallbackPath, kept.Encode(), attemptTTL)
 	r.Header("Location", provider)
-	return none{}, nil
+	return nil
 }
 
 // @ID finishSingleSignOn
@@ -69,7 +77,7 @@ func (a *api) startSSO(r *request, query ssoStartQuery) (none, error) {
 // @Param code query string false "From the identity provider"
 // @Param error query string false "From the identity provider"
 // @Param error_description query string false "From the identity provider"
-// @Success 302 "To the dashboard. After a failure, signInError is expired, denied, email_unverified, account_conflict, account_disabled, last_admin, setup_needed or failed"
+// @Success 302 "To the dashboard, or once more to the identity provider. After a failure, signInError is expired, denied, email_unverified, account_conflict, account_disabled, last_admin, setup_needed or failed"
 // @x-public true
 // @Router /auth/oidc/callback [get]
 func (a *api) finishSSO(r *request, query ssoCallbackQuery) (none, error) {
@@ -81,29 +89,43 @@ func (a *api) finishSSO(r *request, query ssoCallbackQuery) (none, error) {
 		kept, _ = url.ParseQuery(cookie.Value) // A damaged one lacks what the next step needs.
 		a.setCookie(r, cookie.Name, SSOCallbackPath, "", -time.Second)
 	}
-	err := a.redeem(r, query, sso.Attempt{Nonce: kept.Get("nonce"), Verifier: kept.Get("verifier")})
-	a.returnTo(r, localPage(kept.Get("next")), err)
+	next := localPage(kept.Get("next"))
+	attempt := sso.Attempt{Nonce: kept.Get("nonce"), Verifier: kept.Get("verifier"), Ask: sso.Ask(kept.Get("ask"))}
+	wantsConsent, err := a.redeem(r, query, attempt)
+	var again sso.Ask
+	switch {
+	case wantsConsent:
+		again = sso.AskConsent
+	case errors.Is(err, sso.ErrOfflineDenied):
+		a.Log.Warn("single sign-on tries again without offline access", "requestId", r.options.ID, "error", err)
+		again = sso.AskOnline
+	case err != nil && attempt.Ask == sso.AskConsent:
+		a.Log.Warn("single sign-on got no refresh token", "requestId", r.options.ID, "error", err)
+		err = nil // The first attempt signed them in.
+	}
+	if again == "" || a.sendToProvider(r, next, again) != nil {
+		a.returnTo(r, next, err)
+	}
 	return none{}, nil
 }
 
-func (a *api) redeem(r *request, query ssoCallbackQuery, attempt sso.Attempt) error {
+// redeem signs the browser in. wantsConsent says that it should then go to the provider again, for a refresh token.
+func (a *api) redeem(r *request, query ssoCallbackQuery, attempt sso.Attempt) (wantsConsent bool, err error) {
 	if attempt.Verifier == "" {
-		return model.Errorf(model.KindUnauthenticated, "expired",
+		return false, model.Errorf(model.KindUnauthenticated, "expired",
 			"The browser brought no cookie of this sign-in. It took too long, or did not begin at LOADOUT_PUBLIC_URL.")
 	}
-	if query.Error != "" {
-		return model.Errorf(model.KindUnauthenticated, "denied",
-			"The identity provider answered %.100q: %.500q.", query.Error, query.ErrorDescription)
-	}
-	identity, err := a.SSO.Finish(r.ctx, attempt, query.Code)
+	answer := sso.Answer{Code: query.Code, Error: query.Error, ErrorDescription: query.ErrorDescription}
+	identity, err := a.SSO.Finish(r.ctx, attempt, answer)
 	if err != nil {
-		return err
+		return false, err
 	}
-	secret, err := a.Access.LoginWith(r.ctx, r.options, identity)
-	if err == nil {
-		a.setCookie(r, sessionCookie, "/", secret, access.SessionTTL)
+	signIn, err := a.Access.LoginWith(r.ctx, r.options, identity)
+	if err != nil {
+		return false, err
 	}
-	return err
+	a.setSignIn(r, signIn)
+	return !signIn.Refreshable && identity.ConsentMayHelp, nil
 }
 
 // returnTo sends the browser to a page of the dashboard.

@@ -34,7 +34,35 @@ func (u *UserSpec) IsDisabled() bool { return u.Disabled != nil && *u.Disabled }
 type User struct {
 	ID string `json:"id"`
 	UserSpec
+	// Suspension is set while the identity provider does not vouch for the person. Their next single sign-on ends it.
+	Suspension Suspension `json:"suspension,omitempty"`
+	// SingleSignOn is set for a person who has used it.
+	SingleSignOn *SingleSignOn `json:"singleSignOn,omitempty"`
 	Stamp
+}
+
+// Suspension says why a person is suspended.
+type Suspension string
+
+// The reasons for a suspension.
+const (
+	// SuspensionRefused is for a person whose refresh token the identity provider refused.
+	SuspensionRefused Suspension = "refused"
+	// SuspensionLapsed is for one whom it has not vouched for in seven days.
+	SuspensionLapsed Suspension = "lapsed"
+)
+
+// IsSuspended reports whether the identity provider has stopped vouching for the user.
+func (u *User) IsSuspended() bool { return u.Suspension != "" }
+
+// SingleSignOn is where a person stands with the identity provider.
+type SingleSignOn struct {
+	// ConfirmedAt is when it last vouched for them.
+	ConfirmedAt *time.Time `json:"confirmedAt,omitempty" format:"date-time"`
+	// Refreshable says that it gave a refresh token, with which it is asked again every 15 minutes.
+	Refreshable bool `json:"refreshable"`
+	// Deadline is when they will be suspended, unless it vouches for them again.
+	Deadline *time.Time `json:"deadline,omitempty" format:"date-time"`
 }
 
 // NormalEmail returns the form in which emails are stored and compared.
@@ -115,7 +143,7 @@ type TeamSpec struct {
 	Description string `json:"description" validate:"optional"`
 	// Members are emails.
 	Members []string `json:"members" validate:"optional" example:"dev@example.com"`
-	// Groups are the identity provider's. Their members join, and leave, when they sign in.
+	// Groups are the identity provider's. Their members join, and leave, whenever it vouches for them.
 	Groups []string `json:"groups" validate:"optional"`
 }
 

@@ -32,6 +32,10 @@ func (s *Server) runBackgroundJobs(ctx context.Context) {
 	})
 	loops.Go(func() { s.repeat(ctx, 30*time.Second, "trim the revision log", s.store.TrimRevisions) })
 	loops.Go(func() { s.repeat(ctx, time.Hour, "prune old records", s.prune) })
+	if s.provider != nil {
+		checker := s.access.NewChecker(s.provider, s.log)
+		loops.Go(func() { s.repeat(ctx, time.Second, "check people with the identity provider", checker.CheckDue) })
+	}
 	loops.Wait()
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)

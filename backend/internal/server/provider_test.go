@@ -3,6 +3,7 @@ package server_test
 import (
 	"encoding/json"
 	"maps"
+	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
@@ -41,10 +42,16 @@ func (p person) Claims(_ []string, base *mockoidc.IDTokenClaims) (jwt.Claims, er
 	return claims, nil
 }
 
-func startProvider(t *testing.T) (provider *mockoidc.MockOIDC, settings []string) {
+func startProvider(t *testing.T, middleware ...func(http.Handler) http.Handler) (provider *mockoidc.MockOIDC, settings []string) {
 	t.Helper()
-	provider, err := mockoidc.Run()
+	provider, err := mockoidc.NewServer(nil)
 	require.NoError(t, err)
+	for _, wrap := range middleware {
+		require.NoError(t, provider.AddMiddleware(wrap))
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	require.NoError(t, provider.Start(listener, nil))
 	t.Cleanup(func() { require.NoError(t, provider.Server.Close()) })
 	return provider, []string{
 		"LOADOUT_OIDC_ISSUER=" + provider.Issuer(), "LOADOUT_OIDC_CLIENT_ID=" + provider.ClientID, "LOADOUT_OIDC_CLIENT_SECRET=" + provider.ClientSecret,

@@ -44,6 +44,8 @@ type Server struct {
 	catalog    *catalog.Service
 	projects   *projects.Service
 	tasks      *tasks.Service
+	// provider is nil without single sign-on.
+	provider *sso.Provider
 }
 
 // Listen opens the port and the database, and creates the first admin if the settings name one. Serve must follow.
@@ -68,7 +70,14 @@ func Listen(ctx context.Context, settings Settings, logs io.Writer) (*Server, er
 	s.projects = projects.New(s.access, s.catalog)
 	s.tasks = tasks.New(s.store, s.access, s.catalog, s.metrics, s.log)
 
-	if err = s.ensureAdmin(ctx); err == nil {
+	if settings.OIDC.Issuer != "" {
+		s.provider = sso.New(settings.OIDC, s.publicURL.String()+api.SSOCallbackPath)
+	}
+
+	if err = s.access.RevokeStrandedTasks(ctx); err == nil {
+		err = s.ensureAdmin(ctx)
+	}
+	if err == nil {
 		err = s.announce(ctx)
 	}
 	if err != nil {
@@ -175,12 +184,8 @@ func (s *Server) ready(ctx context.Context) error {
 }
 
 func (s *Server) apiOptions(dashboard http.Handler) api.Options {
-	var provider *sso.Provider
-	if s.settings.OIDC.Issuer != "" {
-		provider = sso.New(s.settings.OIDC, s.publicURL.String()+api.SSOCallbackPath)
-	}
 	return api.Options{
-		SSO: provider, Metrics: s.metrics.Handler(), Ready: s.ready,
+		SSO: s.provider, Metrics: s.metrics.Handler(), Ready: s.ready,
 		Access: s.access, Catalog: s.catalog, Projects: s.projects, Tasks: s.tasks, Log: s.log, Dashboard: dashboard,
 		PublicURL: s.publicURL, GatewayURL: s.settings.GatewayURL, TrustedProxies: splitList(s.settings.TrustedProxies),
 	}

@@ -1,4 +1,5 @@
-// Package sso asks an OpenID Connect provider who a browser's user is, by the code flow with PKCE.
+// Package sso asks an OpenID Connect provider who a browser's user is, by the code flow with PKCE, and later
+// whether they are still there, with a refresh token.
 //
 // It keeps nothing between the two halves of a sign-in. The browser carries the Attempt, so any
 // replica can finish what another began.
@@ -14,6 +15,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"loadout/internal/model"
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
@@ -36,12 +39,18 @@ type Provider struct {
 	callbackURL string
 	client      *http.Client
 	discovered  atomic.Pointer[endpoints]
+	// silent says that the last request to the token endpoint got no reply.
+	silent atomic.Bool
 }
 
 // endpoints is what the provider says of itself.
 type endpoints struct {
 	*oidc.Provider
-	oauth oauth2.Config
+	// oauth has every scope but offline_access.
+	oauth                             oauth2.Config
+	offersOfflineScope, offersRefresh bool
+	// authStyle is nil until a refresh has shown where the client secret goes.
+	authStyle atomic.Pointer[oauth2.AuthStyle]
 }
 
 // New returns a provider that sends browsers back to callbackURL.
@@ -59,14 +68,20 @@ func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
 	}
 	var offered struct {
 		Scopes []string `json:"scopes_supported"`
+		Grants []string `json:"grant_types_supported"`
 	}
 	if err := provider.Claims(&offered); err != nil {
 		return nil, fmt.Errorf("discover the identity provider: %w", err)
 	}
-	found := &endpoints{provider, oauth2.Config{
+	scopes := p.scopes(offered.Scopes)
+	isOffline := func(scope string) bool { return scope == oidc.ScopeOfflineAccess }
+	found := &endpoints{Provider: provider}
+	found.offersOfflineScope = slices.ContainsFunc(slices.Concat(scopes, offered.Scopes), isOffline)
+	found.offersRefresh = found.offersOfflineScope || slices.Contains(offered.Grants, "refresh_token")
+	found.oauth = oauth2.Config{
 		ClientID: p.settings.ClientID, ClientSecret: p.settings.ClientSecret, RedirectURL: p.callbackURL,
-		Endpoint: provider.Endpoint(), Scopes: p.scopes(offered.Scopes),
-	}}
+		Endpoint: provider.Endpoint(), Scopes: slices.DeleteFunc(scopes, isOffline),
+	}
 	p.discovered.Store(found)
 	return found, nil
 }
@@ -86,42 +101,55 @@ func (p *Provider) scopes(offered []string) []string {
 	return scopes
 }
 
-// Attempt holds the secrets that tie the provider's answer to the browser that asked.
-type Attempt struct{ State, Nonce, Verifier string }
+// Attempt holds the secrets that tie the provider's answer to the browser that asked, and how it asked.
+type Attempt struct {
+	State, Nonce, Verifier string
+	Ask                    Ask
+}
 
 // Start returns a new attempt, and the provider's URL to send the browser to.
-func (p *Provider) Start(ctx context.Context) (Attempt, string, error) {
+func (p *Provider) Start(ctx context.Context, ask Ask) (Attempt, string, error) {
 	provider, err := p.discover(ctx)
 	if err != nil {
 		return Attempt{}, "", err
 	}
-	attempt := Attempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
-	challenge := oauth2.S256ChallengeOption(attempt.Verifier)
-	return attempt, provider.oauth.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), challenge), nil
+	attempt := Attempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier(), Ask: ask}
+	options := append(provider.askOptions(ask), oidc.Nonce(attempt.Nonce), oauth2.S256ChallengeOption(attempt.Verifier))
+	return attempt, provider.oauth.AuthCodeURL(attempt.State, options...), nil
 }
 
-// Finish trades the code that the browser came back with for the identity of its user.
-func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (Identity, error) {
+// Answer is what the browser brings back from the provider: a code, or an error.
+type Answer struct{ Code, Error, ErrorDescription string }
+
+// Finish trades the provider's answer for the identity of the browser's user.
+func (p *Provider) Finish(ctx context.Context, attempt Attempt, answer Answer) (Identity, error) {
 	provider, err := p.discover(ctx)
 	if err != nil {
 		return Identity{}, err
 	}
-	ctx = oidc.ClientContext(ctx, p.client)
-	tokens, err := provider.oauth.Exchange(ctx, code, oauth2.VerifierOption(attempt.Verifier))
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		// The rest of the reply may quote the client secret.
-		return Identity{}, fmt.Errorf("the identity provider refused the code or the client: %s %.100q",
-			refusal.Response.Status, refusal.ErrorCode)
+	if answer.Error != "" {
+		// Providers have no one error for a scope that they deny.
+		return Identity{}, provider.blameOfflineScope(attempt, model.Errorf(model.KindUnauthenticated, "denied",
+			"The identity provider answered %.100q: %.500q.", answer.Error, answer.ErrorDescription))
+	}
+	ctx, sent := oidc.ClientContext(ctx, p.client), model.Now()
+	tokens, err := provider.oauth.Exchange(ctx, answer.Code, oauth2.VerifierOption(attempt.Verifier))
+	if refusal := asTokenError(err); refusal != nil {
+		// Keycloak denies the scope only now. The code is then spent, which is all that a second try by oauth2 reports.
+		return Identity{}, provider.blameOfflineScope(attempt,
+			fmt.Errorf("the identity provider refused the code or the client: %w", refusal))
 	} else if err != nil {
 		return Identity{}, fmt.Errorf("redeem the code: %w", err)
 	}
-	signed, _ := tokens.Extra("id_token").(string) // A missing one fails to verify.
-	idToken, err := provider.Verifier(&oidc.Config{ClientID: p.settings.ClientID}).Verify(ctx, signed)
+	idToken, signed, err := p.verify(ctx, provider, tokens)
 	if err != nil {
-		return Identity{}, fmt.Errorf("verify the ID token: %w", err)
+		return Identity{}, err
 	}
 	if attempt.Nonce == "" || idToken.Nonce != attempt.Nonce {
 		return Identity{}, errors.New("the ID token answers another sign-in")
 	}
-	return p.identify(ctx, provider, idToken, tokens)
+	identity, err := p.identify(ctx, provider, idToken, signed, tokens)
+	identity.Offline = p.offline(tokens, sent, idToken.Subject, "")
+	identity.ConsentMayHelp = attempt.Ask == AskOffline && provider.offersRefresh
+	return identity, err
 }

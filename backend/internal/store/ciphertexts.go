@@ -51,9 +51,13 @@ func (s *Store) unlock(ctx context.Context, keys func(fresh bool) (*keyring.Keyr
 }
 
 func (tx *Tx) seal(id, plaintext string) error {
+	return insert(tx, []ciphertext{tx.sealed(id, plaintext)})
+}
+
+func (tx *Tx) sealed(id, plaintext string) ciphertext {
 	row := ciphertext{ID: id}
 	row.Sealed = tx.store.keys.current.Load().Seal(row.place(), plaintext)
-	return insert(tx, []ciphertext{row})
+	return row
 }
 
 func (s *Store) decrypt(query *gorm.DB) (map[string]string, error) {

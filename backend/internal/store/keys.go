@@ -76,7 +76,8 @@ func (tx *Tx) Reseal(after string) (done Resealed, last string, err error) {
 	keys := tx.store.keys.current.Load()
 	// Versions are destroyed under this lock, so none goes now and is then written back.
 	tx.lock(revisionLock)
-	others := tx.db.Where("key_id <> ? AND id > ?", keys.PrimaryID(), after)
+	// A refresh token is replaced without it, under the lock on its row.
+	others := tx.locking(forUpdate).Where("key_id <> ? AND id > ?", keys.PrimaryID(), after)
 	rows, err := all[ciphertext](others.Order("id").Limit(perTransaction))
 	if err != nil || len(rows) == 0 {
 		return done, "", err

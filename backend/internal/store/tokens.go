@@ -77,6 +77,12 @@ func (tx *Tx) DeleteSessions(userID, keep string) error {
 	return err
 }
 
+// DeleteTokens ends a user's API tokens.
+func (tx *Tx) DeleteTokens(userID string) error {
+	_, err := tx.deleteCredentials("user_id = ? AND NOT session", userID)
+	return err
+}
+
 // DeleteCredentials ends all of a user's sign-ins and API tokens.
 func (tx *Tx) DeleteCredentials(userID string) error {
 	_, err := tx.deleteCredentials("user_id = ?", userID)

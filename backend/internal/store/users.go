@@ -17,6 +17,7 @@ type Account struct {
 type userRow struct {
 	ID, Email, Name   string
 	Service, Disabled bool
+	Suspension        model.Suspension
 	PasswordHash      string
 	Stamp             stampColumns `gorm:"embedded"`
 }
@@ -28,7 +29,8 @@ func (r *userRow) account() *Account {
 		return nil
 	}
 	spec := model.UserSpec{Email: r.Email, Name: r.Name, Service: r.Service, Disabled: &r.Disabled}
-	return &Account{model.User{ID: r.ID, UserSpec: spec, Stamp: model.Stamp(r.Stamp)}, r.PasswordHash}
+	user := model.User{ID: r.ID, UserSpec: spec, Suspension: r.Suspension, Stamp: model.Stamp(r.Stamp)}
+	return &Account{user, r.PasswordHash}
 }
 
 func firstAccount(query *gorm.DB) (*Account, error) {
@@ -69,11 +71,12 @@ func (r Reader) Users(ctx context.Context, query model.PageQuery) (model.Page[*m
 func (tx *Tx) SaveAccount(account *Account) error {
 	return tx.save(&userRow{
 		ID: account.ID, Email: account.Email, Name: account.Name, Service: account.Service,
-		Disabled: account.IsDisabled(), PasswordHash: account.PasswordHash, Stamp: tx.restamp(&account.Stamp),
+		Disabled: account.IsDisabled(), Suspension: account.Suspension, PasswordHash: account.PasswordHash,
+		Stamp: tx.restamp(&account.Stamp),
 	}, UserTopic(account.Email))
 }
 
-// DeleteUser removes a user with their credentials, grants, memberships and personal secrets.
+// DeleteUser removes a user with their credentials, grants, memberships, personal secrets and refresh token.
 func (tx *Tx) DeleteUser(user *model.User) error {
 	projects, err := scan[string]("find the user's personal secrets",
 		tx.db.Raw("SELECT DISTINCT project FROM personal_secrets WHERE user_id = ?", user.ID))
@@ -87,5 +90,9 @@ func (tx *Tx) DeleteUser(user *model.User) error {
 	if err := tx.deleteGrants("user_email = ?", user.Email); err != nil {
 		return err
 	}
-	return tx.delete(&userRow{ID: user.ID}, UserTopic(user.Email))
+	// This waits for a sign-in or a check in flight, so it goes before the statement that must see their token.
+	if err := tx.delete(&userRow{ID: user.ID}, UserTopic(user.Email)); err != nil {
+		return err
+	}
+	return tx.setRefreshToken(user.ID, "")
 }

@@ -33,6 +33,9 @@ func (s *Service) authorize(
 	if err := caller.Require(place, permission); err != nil {
 		return nil, err
 	}
+	if err := access.RequireUnsuspended(caller.User); err != nil {
+		return nil, err
+	}
 	if err := request.Validate().Err(); err != nil || permission == model.CreateTasks {
 		return caller.User, err
 	}
@@ -46,7 +49,7 @@ func (s *Service) authorize(
 		return nil, model.Errorf(model.KindForbidden, "forbidden",
 			"%s may not launch in %s. They need tasks:create there.", email, place)
 	}
-	return member.User, nil
+	return member.User, access.RequireUnsuspended(member.User)
 }
 
 // planKey is all that a plan depends on, beside the configuration.

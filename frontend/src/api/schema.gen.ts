@@ -3493,6 +3493,20 @@ export interface components {
             /** @description SetupNeeded says that there is no admin yet. */
             setupNeeded: boolean;
         };
+        SingleSignOn: {
+            /**
+             * Format: date-time
+             * @description ConfirmedAt is when it last vouched for them.
+             */
+            confirmedAt?: string;
+            /**
+             * Format: date-time
+             * @description Deadline is when they will be suspended, unless it vouches for them again.
+             */
+            deadline?: string;
+            /** @description Refreshable says that it gave a refresh token, with which it is asked again every 15 minutes. */
+            refreshable: boolean;
+        };
         Snapshot: {
             agent: components["schemas"]["Agent"];
             /** @description Digest is the hash of the rest of the snapshot. */
@@ -3531,6 +3545,8 @@ export interface components {
         };
         /** @enum {string} */
         SourceKind: "environment" | "package" | "flow" | "node" | "profile" | "binding" | "request";
+        /** @enum {string} */
+        Suspension: "refused" | "lapsed";
         Target: {
             /** @example github-enterprise */
             name: string;
@@ -3635,7 +3651,7 @@ export interface components {
             description?: string;
             /** @description GroupMembers are the emails of those who are members through a group. */
             groupMembers: string[];
-            /** @description Groups are the identity provider's. Their members join, and leave, when they sign in. */
+            /** @description Groups are the identity provider's. Their members join, and leave, whenever it vouches for them. */
             groups?: string[];
             /**
              * @description Members are emails.
@@ -3675,7 +3691,7 @@ export interface components {
          */
         TeamSpec: {
             description?: string;
-            /** @description Groups are the identity provider's. Their members join, and leave, when they sign in. */
+            /** @description Groups are the identity provider's. Their members join, and leave, whenever it vouches for them. */
             groups?: string[];
             /**
              * @description Members are emails.
@@ -3828,6 +3844,10 @@ export interface components {
             revision: number;
             /** @description Service users are programs: they have API tokens and cannot sign in. An update ignores it. */
             service?: boolean;
+            /** @description SingleSignOn is set for a person who has used it. */
+            singleSignOn?: components["schemas"]["SingleSignOn"];
+            /** @description Suspension is set while the identity provider does not vouch for the person. Their next single sign-on ends it. */
+            suspension?: components["schemas"]["Suspension"];
             /**
              * Format: date-time
              * @description UpdatedAt is the time of the last edit.
@@ -4268,7 +4288,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            403: components["responses"]["Forbidden"];
+            /** @description account_suspended: sign in through single sign-on */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             404: components["responses"]["NotFound"];
             413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
@@ -4327,7 +4355,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description To the dashboard. After a failure, signInError is expired, denied, email_unverified, account_conflict, account_disabled, last_admin, setup_needed or failed */
+            /** @description To the dashboard, or once more to the identity provider. After a failure, signInError is expired, denied, email_unverified, account_conflict, account_disabled, last_admin, setup_needed or failed */
             302: {
                 headers: {
                     [name: string]: unknown;
