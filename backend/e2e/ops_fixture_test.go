@@ -60,7 +60,8 @@ func TestTheDatabasesOfEarlierSchemasStillServeTheirTask(t *testing.T) {
 	}
 }
 
-func checkFixture(t *testing.T, stem, database string) {
+// restoreFixture prepares an installation on a fixture's data, and does not start it.
+func restoreFixture(t *testing.T, stem, database string) (opsShop, fixtureSecrets) {
 	var secrets fixtureSecrets
 	text, err := os.ReadFile(stem + ".json")
 	require.NoError(t, err)
@@ -78,9 +79,14 @@ func checkFixture(t *testing.T, stem, database string) {
 	} else {
 		runPostgresTool(t, "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--file="+stem+".sql", database)
 	}
+	s.Admin = s.With(secrets.AdminToken)
+	return s, secrets
+}
+
+func checkFixture(t *testing.T, stem, database string) {
+	s, secrets := restoreFixture(t, stem, database)
 	s.Restart()
 
-	s.Admin = s.With(secrets.AdminToken)
 	task := servertest.Get[model.Task](s.Admin, "/tasks/"+secrets.TaskID)
 	task.Token = secrets.TaskToken
 	requireOpens(t, s.Server, task)

@@ -2,12 +2,18 @@ import { Group } from "@mantine/core";
 import type { Schema } from "@/api/types";
 import { Badge } from "@/components/Badge";
 
-export function UserBadges({ user: { service, disabled } }: { user: Schema<"User"> }) {
+export function UserBadges({ user: { service, disabled, suspension } }: { user: Schema<"User"> }) {
   return (
     <Group gap={6}>
-      <Badge dot tone={disabled ? "neutral" : "good"}>
-        {disabled ? "Disabled" : "Enabled"}
-      </Badge>
+      {suspension && !disabled ? (
+        <Badge dot tone="warn">
+          Suspended
+        </Badge>
+      ) : (
+        <Badge dot tone={disabled ? "neutral" : "good"}>
+          {disabled ? "Disabled" : "Enabled"}
+        </Badge>
+      )}
       {service && <Badge tone="info">Service user</Badge>}
     </Group>
   );

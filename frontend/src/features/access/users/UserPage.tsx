@@ -14,6 +14,7 @@ import { usePathParams } from "@/hooks/usePathParams";
 import { paths, withSearch } from "@/lib/paths";
 import { GrantTable } from "../grants/GrantTable";
 import { TokenTable } from "../tokens/TokenTable";
+import { ProviderStanding } from "./ProviderStanding";
 import { UserBadges } from "./UserBadges";
 
 type User = Schema<"User">;
@@ -46,6 +47,7 @@ export function UserPage() {
             }
           />
           <Stack gap="xl">
+            <ProviderStanding user={user} />
             <GrantTable
               fixed={{ user: user.email }}
               heading={{ title: "Grants", description: "Their own. Those of their teams add to these." }}
@@ -84,7 +86,11 @@ function Details({ user }: { user: User }) {
           {!user.service && (
             <PasswordInput
               label="New password"
-              description="Leave it empty to keep the current one."
+              description={
+                user.suspension
+                  ? "Setting one ends the suspension for seven days, and deletes their API tokens."
+                  : "Leave it empty to keep the current one."
+              }
               autoComplete="new-password"
               {...form.text("password")}
             />
