@@ -54,12 +54,14 @@ func (t *Transports) To(conn *model.Connection) http.RoundTripper {
 	if err != nil {
 		address = &url.URL{} // No server has this origin, so every request is refused.
 	}
-	return &serverTransport{server: address, pool: t.pool(conn.Trusted)}
+	pool := t.pool(conn.Trusted)
+	return &serverTransport{server: address, pool: pool, dials: pool.dialQueue(address)}
 }
 
 type serverTransport struct {
 	server *url.URL
 	pool   *pool
+	dials  *dialQueue
 }
 
 func (t *serverTransport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -67,7 +69,7 @@ func (t *serverTransport) RoundTrip(request *http.Request) (*http.Response, erro
 		if !SameOrigin(t.server, request.URL) {
 			return nil, &RedirectError{request.URL, "points to another origin"}
 		}
-		response, err := t.pool.RoundTrip(request)
+		response, err := t.roundTrip(request)
 		if err != nil {
 			return nil, err // Users are shown this error, after words that say what was being done.
 		}

@@ -8,8 +8,12 @@ import (
 	"syscall"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/net/http/httpproxy"
 )
+
+// StreamWindow is how much of a reply that nobody is reading an HTTP/2 server can put in memory.
+const StreamWindow = 256 << 10
 
 // Transports holds the connection pools for remote servers. Trusted and untrusted definitions have separate ones,
 // because the Guard runs when a connection is made and would not see one being reused.
@@ -46,6 +50,7 @@ type pool struct {
 	direct   *http.Transport
 	// proxied dials only the operator's proxy, which may well have a private address. It judges the target instead.
 	proxied *http.Transport
+	dials   *lru.Cache[string, *dialQueue]
 }
 
 func newPool(guard Guard, trusted bool, proxyFor func(*url.URL) (*url.URL, error)) *pool {
@@ -57,7 +62,8 @@ func newPool(guard Guard, trusted bool, proxyFor func(*url.URL) (*url.URL, error
 		return guard.check(target.Addr(), trusted)
 	})
 	proxy := proxyGuard{guard: guard, trusted: trusted, proxyFor: proxyFor, lookup: net.DefaultResolver.LookupNetIP}
-	return &pool{proxyFor: proxyFor, direct: direct, proxied: proxy.transport()}
+	dials, _ := lru.New[string, *dialQueue](knownOrigins) // The size is positive.
+	return &pool{proxyFor: proxyFor, direct: direct, proxied: proxy.transport(), dials: dials}
 }
 
 func (p *pool) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -72,10 +78,10 @@ func (p *pool) RoundTrip(request *http.Request) (*http.Response, error) {
 func newTransport(beforeConnect func(network, address string, conn syscall.RawConn) error) *http.Transport {
 	dialer := &net.Dialer{Timeout: 15 * time.Second, Control: beforeConnect}
 	return &http.Transport{
-		DialContext:            dialer.DialContext,
+		DialContext:            dialCounted(dialer),
 		TLSHandshakeTimeout:    15 * time.Second,
 		ForceAttemptHTTP2:      true,
-		MaxIdleConns:           4096,
+		MaxIdleConns:           1024,
 		MaxIdleConnsPerHost:    1024,
 		IdleConnTimeout:        90 * time.Second,
 		MaxResponseHeaderBytes: 256 << 10,
@@ -86,7 +92,7 @@ func newTransport(beforeConnect func(network, address string, conn syscall.RawCo
 		HTTP2: &http.HTTP2Config{
 			// Without pings, one dead connection would stall every stream that shares it.
 			SendPingTimeout:           30 * time.Second,
-			MaxReceiveBufferPerStream: 256 << 10,
+			MaxReceiveBufferPerStream: StreamWindow,
 		},
 	}
 }

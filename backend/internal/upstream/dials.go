@@ -1,0 +1,74 @@
+package upstream
+
+import (
+	"context"
+	"net/url"
+	"sync/atomic"
+)
+
+// knownOrigins is how many origins' dial queues a pool remembers. A transport keeps its own in any case.
+const knownOrigins = 1024
+
+// dialQueue makes the requests to one origin get their connections one at a time.
+//
+// net/http dials for every request that finds no connection with room, though one HTTP/2 connection would serve
+// a hundred of them. A request that does find one passes through at once.
+type dialQueue struct {
+	turn chan struct{}
+	// bypassed says that waiting gains nothing, because the origin speaks HTTP/1 or could not be reached.
+	bypassed atomic.Bool
+}
+
+// dialQueue returns nil for an origin that cannot negotiate HTTP/2.
+func (p *pool) dialQueue(address *url.URL) *dialQueue {
+	if address.Scheme != "https" {
+		return nil
+	}
+	queue := &dialQueue{turn: make(chan struct{}, 1)}
+	if known, ok, _ := p.dials.PeekOrAdd(address.Host, queue); ok {
+		return known
+	}
+	return queue
+}
+
+// dialTurn is one request's place in a dialQueue.
+type dialTurn struct {
+	queue *dialQueue
+	held  atomic.Bool
+}
+
+func (t *dialTurn) take(ctx context.Context, queue *dialQueue) error {
+	if t.queue = queue; queue == nil || queue.bypassed.Load() {
+		return nil
+	}
+	select {
+	case queue.turn <- struct{}{}:
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	t.held.Store(true)
+	if queue.bypassed.Load() {
+		t.pass()
+	}
+	return nil
+}
+
+func (t *dialTurn) connected(multiplexed bool) {
+	if t.queue != nil {
+		t.queue.bypassed.Store(!multiplexed)
+		t.pass()
+	}
+}
+
+func (t *dialTurn) end(unreachable bool) {
+	if t.queue != nil && unreachable {
+		t.queue.bypassed.Store(true)
+	}
+	t.pass()
+}
+
+func (t *dialTurn) pass() {
+	if t.held.Swap(false) {
+		<-t.queue.turn
+	}
+}
