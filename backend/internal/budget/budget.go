@@ -36,8 +36,8 @@ type Config struct {
 type Budget struct {
 	config Config
 
-	mu   sync.Mutex
-	used int
+	mu         sync.Mutex
+	size, used int
 	// held has the bytes of each holder that has any, by kind.
 	held []map[string]int
 	// waiting is in order of arrival.
@@ -47,7 +47,7 @@ type Budget struct {
 
 // New returns a budget of which nothing is used.
 func New(config Config) *Budget {
-	b := &Budget{config: config, evictable: map[*Lease]struct{}{}}
+	b := &Budget{config: config, size: config.Size, evictable: map[*Lease]struct{}{}}
 	for range config.Shares {
 		b.held = append(b.held, map[string]int{})
 	}
@@ -59,6 +59,14 @@ func (b *Budget) Used() int {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.used
+}
+
+// Resize changes the budget's size, and its shares in proportion. It takes nothing from any lease.
+func (b *Budget) Resize(size int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.size = size
+	b.wake(false)
 }
 
 // whole stands for the budget itself where a kind of holder is expected.
@@ -75,9 +83,9 @@ func (b *Budget) others(l *Lease, kind int) int {
 // shortfall returns how much those others must give back before the lease could reach its limit.
 // A lease that is larger than a share goes when it has that share to itself.
 func (b *Budget) shortfall(l *Lease, kind int) int {
-	share := b.config.Size
+	share := b.size
 	if kind != whole {
-		share = b.config.Shares[kind]
+		share = int(int64(b.config.Shares[kind]) * int64(b.size) / int64(b.config.Size))
 	}
 	return b.others(l, kind) - max(0, share-l.limit)
 }

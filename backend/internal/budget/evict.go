@@ -7,7 +7,7 @@ import (
 )
 
 // looksPerStall is how often a waiter looks for stalled leases within Config.Stall.
-const looksPerStall = 4
+const looksPerStall = 10
 
 // OnStall lets the lease be evicted if it stands still for Config.Stall while another waits for its room.
 // evict is then called once, on another goroutine, perhaps just after Release. It must not block, and must lead to
@@ -32,6 +32,13 @@ func (l *Lease) Progress() {
 	l.budget.mu.Lock()
 	defer l.budget.mu.Unlock()
 	l.moved = time.Now()
+}
+
+// SetPatience replaces Config.Stall for a lease that is more or less of a loss than others. It counts as progress.
+func (l *Lease) SetPatience(patience time.Duration) {
+	l.budget.mu.Lock()
+	defer l.budget.mu.Unlock()
+	l.patience, l.moved = patience, time.Now()
 }
 
 // evictFor evicts as many stalled leases as are in a waiting one's way.
@@ -63,7 +70,7 @@ func (b *Budget) inTheWay(l *Lease, kind int) []*Lease {
 		case other.waits || other.size == 0 || kind != whole && other.holders[kind] != l.holders[kind]:
 		case other.evicted:
 			shortfall -= other.size
-		case time.Since(other.moved) >= b.config.Stall:
+		case time.Since(other.moved) >= other.patience:
 			stalled = append(stalled, other)
 		}
 	}

@@ -14,6 +14,7 @@ type Lease struct {
 	size, limit    int
 	evict          func()
 	moved          time.Time
+	patience       time.Duration
 	waits, evicted bool
 }
 
@@ -22,7 +23,7 @@ func (b *Budget) Lease(limit int, holders ...string) *Lease {
 	if len(holders) != len(b.held) {
 		panic("budget: a lease needs one holder for each share")
 	}
-	return &Lease{budget: b, holders: holders, limit: limit}
+	return &Lease{budget: b, holders: holders, limit: limit, patience: b.config.Stall}
 }
 
 // TryGrow makes the lease hold size bytes in all, if it can without waiting.

@@ -41,13 +41,74 @@ func (l Long) occursIn(data []byte) bool {
 // disguises start the escapes of JSON with which a credential can have a spelling that is none of its forms.
 var disguises = [][]byte{[]byte(`\u`), []byte(`\/`), []byte(`\\`)}
 
-// MayBeIn reports whether JSON could hold one of them. It is far cheaper than redacting.
-func (l Long) MayBeIn(data []byte) bool {
+func (l Long) mayBeDisguisedIn(data []byte) bool {
 	holds := func(escape []byte) bool { return bytes.Contains(data, escape) }
-	return len(l.forms) > 0 && (l.occursIn(data) || slices.ContainsFunc(disguises, holds))
+	return len(l.forms) > 0 && slices.ContainsFunc(disguises, holds)
 }
 
-// Reader hides them in text that is too large to hold, and so to decode.
+// In reports whether a text holds one of them, under any of JSON's escapes. It is far cheaper than redacting.
+func (l Long) In(data []byte) bool {
+	return l.occursIn(data) || l.mayBeDisguisedIn(data) && l.occursIn(unescape(data))
+}
+
+// span is a part of a text.
+type span struct{ start, end int }
+
+// find returns where they are in a text, in order. Those that overlap make one span.
+func (l Long) find(data []byte) []span {
+	spans := l.occurrences(data)
+	if l.mayBeDisguisedIn(data) {
+		spans = merge(append(spans, escapedSpans(data, l.occurrences(unescape(data)))...))
+	}
+	return spans
+}
+
+func (l Long) occurrences(data []byte) (spans []span) {
+	for _, form := range l.forms {
+		for from := 0; ; {
+			i := bytes.Index(data[from:], form)
+			if i < 0 {
+				break
+			}
+			from += i + len(form)
+			spans = append(spans, span{from - len(form), from})
+		}
+	}
+	return merge(spans)
+}
+
+func merge(spans []span) []span {
+	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
+	merged := spans[:0]
+	for _, next := range spans {
+		if last := len(merged) - 1; last >= 0 && next.start < merged[last].end {
+			merged[last].end = max(merged[last].end, next.end)
+		} else {
+			merged = append(merged, next)
+		}
+	}
+	return merged
+}
+
+// Hide redacts them from a text that need not be valid JSON, and keeps every other byte. It may return data itself.
+func (l Long) Hide(data []byte) []byte {
+	spans := l.find(data)
+	if len(spans) == 0 {
+		return data
+	}
+	return appendHidden(make([]byte, 0, len(data)), data, spans)
+}
+
+func appendHidden(out, data []byte, spans []span) []byte {
+	copied := 0
+	for _, hidden := range spans {
+		out = append(append(out, data[copied:hidden.start]...), Redacted...)
+		copied = hidden.end
+	}
+	return append(out, data[copied:]...)
+}
+
+// Reader is Hide for text that is too large to hold.
 func (l Long) Reader(source io.Reader) io.Reader {
 	if len(l.forms) == 0 {
 		return source
@@ -58,29 +119,45 @@ func (l Long) Reader(source io.Reader) io.Reader {
 type redactingReader struct {
 	Long
 	source io.Reader
-	// unread has been redacted, but its end may be the start of a credential until the source has ended.
-	unread []byte
-	ended  bool
+	// undecided is as the source gave it, since what comes next may make a credential of it, or a longer one.
+	undecided []byte
+	// ready has been redacted.
+	ready bytes.Buffer
+	ended bool
 }
 
-// Read keeps that end to itself if the source fails.
+// Read keeps what is undecided to itself if the source fails.
 func (r *redactingReader) Read(p []byte) (int, error) {
-	for !r.ended && len(r.unread) < r.longest && len(p) > 0 {
+	for r.ready.Len() == 0 && !r.ended && len(p) > 0 {
 		n, err := r.source.Read(p)
 		if r.ended = err == io.EOF; err != nil && !r.ended {
 			return 0, err
 		}
-		if r.unread = append(r.unread, p[:n]...); r.occursIn(r.unread) {
-			r.unread = []byte(r.Redactor().Replace(string(r.unread)))
+		r.undecided = append(r.undecided, p[:n]...)
+		r.decide()
+	}
+	return r.ready.Read(p)
+}
+
+// decide redacts all but the end of the text, within which a credential may have only begun.
+func (r *redactingReader) decide() {
+	cut, margin := len(r.undecided), r.longest*longestEscape
+	if !r.ended {
+		// Waiting for twice the margin keeps the work linear, however little each read brings.
+		if cut < 2*margin {
+			return
+		}
+		cut = startOfEscape(r.undecided, cut-margin)
+	}
+	spans := r.find(r.undecided)
+	spans = slices.DeleteFunc(spans, func(s span) bool { return s.start >= cut })
+	if last := len(spans) - 1; last >= 0 && spans[last].end > cut {
+		if spans[last].start >= cut-margin && spans[last].start > 0 {
+			cut, spans = spans[last].start, spans[:last] // It may yet overlap another.
+		} else {
+			cut = spans[last].end
 		}
 	}
-	safe := len(r.unread)
-	if !r.ended {
-		safe = max(0, safe-(r.longest-1))
-	} else if safe == 0 {
-		return 0, io.EOF
-	}
-	n := copy(p, r.unread[:safe])
-	r.unread = r.unread[:copy(r.unread, r.unread[n:])]
-	return n, nil
+	r.ready.Write(appendHidden(r.ready.AvailableBuffer(), r.undecided[:cut], spans))
+	r.undecided = r.undecided[:copy(r.undecided, r.undecided[cut:])]
 }

@@ -3,7 +3,9 @@ package credential_test
 import (
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -37,7 +39,7 @@ func TestALongCredentialIsFoundWithinBase64(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.String().Draw(t, "before") + longValue + rapid.String().Draw(t, "after")
 		encoded := base64.StdEncoding.EncodeToString([]byte(text))
-		assert.True(t, long.MayBeIn([]byte(encoded)))
+		assert.True(t, long.In([]byte(encoded)))
 		assert.Contains(t, long.Redactor().Replace(encoded), credential.Redacted)
 	})
 }
@@ -89,4 +91,32 @@ func TestAHostReferenceIsRedactedAsFarAsItMayBeACredential(t *testing.T) {
 		got := hidden{hides(credential.Redactor(&conn)), hides(credential.LongOf(conn.Credentials).Redactor())}
 		assert.Equal(t, test.want, got, "%+v", test)
 	}
+}
+
+func TestStreamingHidesWhatHidingWholeDoes(t *testing.T) {
+	const longer, overlapping = longValue + "-with-a-tail", "0123456789-and-overlap"
+	nested := credential.LongOf([]string{longValue, longer, overlapping})
+	spelt := func(t *rapid.T, value string) (text string) {
+		for _, letter := range value {
+			text += rapid.SampledFrom([]string{string(letter), string(letter), fmt.Sprintf(`\u%04x`, letter)}).Draw(t, "letter")
+		}
+		return text
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		secrets := []string{longValue, longer, longValue + "-and-overlap"}
+		plain := []string{`\\`, `\n`, `\u00e9`, `\ud83d`, " ", strings.Repeat("x", 150)}
+		var text, want string
+		for _, piece := range rapid.SliceOfN(rapid.SampledFrom(slices.Concat(secrets, plain)), 0, 40).Draw(t, "pieces") {
+			if slices.Contains(secrets, piece) {
+				text, want = text+spelt(t, piece), want+credential.Redacted
+			} else {
+				text, want = text+piece, want+piece
+			}
+		}
+		require.Equal(t, want, string(nested.Hide([]byte(text))))
+		require.Equal(t, want != text, nested.In([]byte(text)))
+		got, err := io.ReadAll(nested.Reader(iotest.OneByteReader(strings.NewReader(text))))
+		require.NoError(t, err)
+		require.Equal(t, want, string(got))
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"html"
 	"net/url"
 	"slices"
 	"strings"
@@ -32,7 +33,8 @@ func formsOf(values []string, shortest int) []string {
 			quoted, _ := json.Marshal(plain) // Strings always encode.
 			escaped := string(quoted[1 : len(quoted)-1])
 			forms = append(forms, plain, escaped, strings.ReplaceAll(escaped, "/", `\/`), plainJSON.Replace(plain),
-				url.QueryEscape(plain), base64.StdEncoding.EncodeToString([]byte(plain)))
+				url.QueryEscape(plain), url.PathEscape(plain), html.EscapeString(plain),
+				base64.StdEncoding.EncodeToString([]byte(plain)))
 			if len(plain) >= longCredential {
 				forms = append(forms, withinBase64(plain)...)
 			}

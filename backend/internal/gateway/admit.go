@@ -33,7 +33,11 @@ func (g *Gateway) admit(w http.ResponseWriter, r *http.Request) (*exchange, erro
 		return nil, err
 	}
 	x := &exchange{open: &g.open, writer: w, live: live, route: route}
-	if err := g.open.add(r.Context(), x, token); err != nil {
+	if err := x.reserve(r); err != nil {
+		return nil, err
+	}
+	if err := g.open.add(r.Context(), x); err != nil {
+		x.lease.Release()
 		return nil, err
 	}
 	return x, nil

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"time"
 
+	"loadout/internal/budget"
 	"loadout/internal/model"
 	"loadout/internal/tasks"
 	"loadout/internal/wire"
@@ -15,10 +16,27 @@ import (
 // caller is the admitted task for which a route is called.
 type caller struct {
 	live *tasks.Live
-	// largeSlots is a semaphore that the task's calls share. Each large message in memory holds one slot.
-	largeSlots chan struct{}
-	// beforeEndless is run before a stream is opened that no answer will end. Its error refuses the request.
-	beforeEndless func() error
+	// spare says that the task has as many open requests as it may, so this one must not ask for an answer.
+	spare bool
+	supervisor
+}
+
+// supervisor is what a call shares with the other calls on its replica. An exchange is one.
+type supervisor interface {
+	// markEndless is run before a stream is opened that no answer will end. Its error refuses the request.
+	markEndless() error
+
+	// charge takes room that is held to the end of the call, and reports whether there was any.
+	charge(bytes int) bool
+	// newLease returns an empty lease, which ends the call if it stalls. grow waits for room in it.
+	newLease(of room, limit int) *budget.Lease
+	grow(ctx context.Context, lease *budget.Lease, size int) error
+	// evict ends the call because its room is needed.
+	evict()
+
+	// await makes the call's request known to cancelRequest, which returns nil if it is not on this replica.
+	await(request *cancellable)
+	cancelRequest(name requestName) *cancellable
 }
 
 // call is one request on a route, and its reply. It lasts until the reply's body is closed, and is used by one
@@ -40,15 +58,22 @@ type call struct {
 	destination *url.URL
 	legacy      bool
 	header      http.Header
-	body        []byte
+	body        held
+	// upload has taken over the body, if that is large.
+	upload  *upload
+	isBatch bool
 	// session is the server's own session ID.
 	session string
 	auth    authorization
 
 	// pending holds the client's messages that are neither answered nor logged yet.
 	pending []wire.Request
-	// held is the server's message that is being inspected.
-	held heldMessage
+	// held is the server's message that is on its way, and growth how much longer redaction has made it.
+	held   held
+	growth int
+	// cancellable is how a notification finds this call. cancels end the calls that this one names.
+	cancellable cancellable
+	cancels     []*time.Timer
 	// upstreamBody is the server's own reply, once there is one.
 	upstreamBody io.Closer
 }
@@ -78,6 +103,8 @@ func (c *call) run() (*http.Response, error) {
 	if err := c.checkCalls(); err != nil {
 		return nil, err
 	}
+	c.allowCancelling()
+	c.cancelOthers()
 	response, err := c.send()
 	if err != nil {
 		return nil, err
@@ -92,6 +119,13 @@ func (c *call) close() {
 	}
 	// Whatever else ends a call settles its messages, so these lost their client.
 	c.settleAll(model.CallCancelled)
-	c.release()
+	c.held.release()
+	c.body.release()
+	if c.upload != nil {
+		c.upload.release()
+	}
+	for _, timer := range c.cancels {
+		timer.Reset(0)
+	}
 	c.cancel(nil)
 }

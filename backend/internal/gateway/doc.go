@@ -19,9 +19,16 @@
 // to a client. It parses and checks the request (request.go), sends it (send.go), and inspects the reply (reply.go,
 // stream.go) one message at a time (message.go). Whatever goes wrong becomes a JSON-RPC error (failure.go).
 //
+// # Memory
+//
+// All that requests hold is leased from budgets (memory.go), in the names of their user, task and upstream. A message
+// takes room as it arrives (held.go), and loses it if it stalls while another waits. Five times a second, a sweep
+// charges blocked requests for their backlog, and sheds some if the process is short of memory (sweep.go).
+//
 // # State
 //
 // The gateway never terminates MCP, so it carries every revision of the protocol. It remembers nothing that another
 // replica would need: sessions and legacy endpoints travel with the client, signed or encrypted under a key that the
-// task does not know (session.go).
+// task does not know (seal.go). What it does remember is for tidying up: open requests that may be cancelled
+// (cancel.go), and sessions to close when their task ends (sessions.go).
 package gateway

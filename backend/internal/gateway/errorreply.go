@@ -16,8 +16,8 @@ func (c *call) receiveError(response *http.Response, body io.Reader) (io.Reader,
 	var redacted []byte
 	if response.StatusCode >= http.StatusBadRequest {
 		// Half a secret would escape redaction, so a body that is cut short is not quoted at all.
-		if whole, err := c.held.fill(body, smallMessageBytes); whole && err == nil {
-			redacted = wire.Redact(c.held.buffer.Bytes(), c.auth.redactor())
+		if message, whole, err := c.hold(body, response.ContentLength, smallBytes); whole && err == nil {
+			redacted, _ = c.redact(message, true) // A small message cannot grow too long.
 		}
 	}
 	reply, _ := wire.ReadReply(redacted)
@@ -38,6 +38,9 @@ func (c *call) receiveError(response *http.Response, body io.Reader) (io.Reader,
 		response.Header.Set("Content-Type", "text/plain; charset=utf-8")
 	default:
 		return nil, serverFailure(c.route.ref, "upstream_error", "answered %s", quote(status, redacted))
+	}
+	if err := c.held.keep(c.ctx, c.supervisor, redacted); err != nil {
+		return nil, c.broken(err)
 	}
 	response.ContentLength = int64(len(redacted))
 	return bytes.NewReader(redacted), nil

@@ -3,8 +3,10 @@ package gateway
 import (
 	"context"
 	"net/http"
+	"sync/atomic"
 	"time"
 
+	"loadout/internal/budget"
 	"loadout/internal/tasks"
 )
 
@@ -21,16 +23,74 @@ type exchange struct {
 	// ctx ends when the client hangs up or the exchange is cut.
 	ctx    context.Context
 	cancel context.CancelCauseFunc
+	// isSpare says that it is past the task's limit, and so may carry only what helps other requests to end.
+	isSpare bool
+
+	// holders are the user, the task and the upstream host. lease has the size bytes that it holds to its end.
+	holders [3]string
+	lease   *budget.Lease
+	size    int
+
+	// waits counts the starts and ends of its waits for room or for the client, and so is odd during one.
+	waits atomic.Uint32
+	// awaited is its request, if that can be cancelled.
+	awaited atomic.Pointer[cancellable]
 
 	// These are guarded by open.mu. An endless exchange is a stream that no answer will end.
 	isCut, isEndless bool
+	// sweptWaits is waits at the last sweep. backlog is held while it has not changed since.
+	sweptWaits uint32
+	backlog    *budget.Lease
 }
 
-func (x *exchange) caller() caller {
-	return caller{live: x.live, largeSlots: x.siblings.largeSlots, beforeEndless: x.markEndless}
+// reserve takes the room that any request needs.
+func (x *exchange) reserve(r *http.Request) error {
+	size := requestBytes + len(r.RequestURI) + headerBytes(r.Header)
+	x.holders = [...]string{x.live.Task.User, x.live.Task.ID, x.route.url.Host}
+	x.lease = x.open.memory.open.Lease(size+callReserve, x.holders[:]...)
+	if !x.charge(size) {
+		return errBusy
+	}
+	return nil
 }
 
-func (x *exchange) markEndless() error { return x.open.markEndless(x) }
+func (x *exchange) charge(bytes int) bool {
+	if bytes > 0 && !x.lease.TryGrow(x.size+bytes) {
+		return false
+	}
+	x.size += bytes
+	return true
+}
+
+func (x *exchange) newLease(of room, limit int) (lease *budget.Lease) {
+	switch memory := x.open.memory; of {
+	case smallRoom:
+		lease = memory.open.Lease(limit, x.holders[:]...)
+	case largeRoom:
+		lease = memory.large.Lease(limit, append(x.holders[:], x.live.Task.ID+"/"+x.route.ref)...)
+	case scratchRoom:
+		lease = memory.scratch.Lease(limit, x.live.Task.User)
+	}
+	lease.OnStall(x.evict)
+	return lease
+}
+
+func (x *exchange) grow(ctx context.Context, lease *budget.Lease, size int) error {
+	x.waits.Add(1)
+	defer x.waits.Add(1)
+	return lease.Grow(ctx, size)
+}
+
+func (x *exchange) evict() { x.open.cutOne(x, errEvicted) }
+
+func (x *exchange) markEndless() error {
+	trial := x.open.memory.open.Lease(streamReserve, x.holders[:]...)
+	defer trial.Release()
+	if !trial.TryGrow(1) {
+		return errBusy
+	}
+	return x.open.markEndless(x)
+}
 
 // cutGrace is how long a client that is being cut off has to read the reason.
 const cutGrace = 250 * time.Millisecond
@@ -50,5 +110,6 @@ func (x *exchange) cut(cause *failure) {
 
 func (x *exchange) close() {
 	x.open.remove(x)
+	x.lease.Release()
 	x.cancel(nil)
 }

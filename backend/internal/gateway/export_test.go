@@ -11,3 +11,10 @@ func SetSilenceLimit(t *testing.T, limit time.Duration) {
 	silenceLimit = limit
 	t.Cleanup(func() { silenceLimit = usual })
 }
+
+// SetStallLimit shortens the limit for a test that does not run in parallel.
+func SetStallLimit(t *testing.T, limit time.Duration) {
+	usual := stallLimit
+	stallLimit = limit
+	t.Cleanup(func() { stallLimit = usual })
+}

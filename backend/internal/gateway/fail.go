@@ -11,7 +11,6 @@ import (
 	"strconv"
 
 	"loadout/internal/model"
-	"loadout/internal/wire"
 )
 
 var statuses = map[model.Kind]int{
@@ -66,7 +65,7 @@ func (c *call) fail(err error) *http.Response {
 	if f.concernsServer && !c.legacy {
 		status = http.StatusOK
 	}
-	if wire.IsBatch(c.body) {
+	if c.isBatch {
 		return errorResponse(status, f.rpc().AnswerAll(awaited))
 	}
 	return errorResponse(status, f.rpc().Answer(awaited[0]))

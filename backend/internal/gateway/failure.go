@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"loadout/internal/budget"
 	"loadout/internal/model"
 	"loadout/internal/upstream"
 	"loadout/internal/wire"
@@ -53,7 +54,16 @@ var (
 	errTooManyRequests = refusal(http.StatusTooManyRequests, "too_many_requests",
 		"A task has at most %d open requests. Wait for one to finish, or cancel those that a server is not answering.",
 		model.MaxOpenRequests)
+	errBusy = refusal(http.StatusTooManyRequests, "too_many_requests",
+		"This Loadout replica has no memory to spare for this task at the moment. The request was not sent. Try again.")
 
+	errNoRoom    = overloaded("had no memory for the server's reply in time. The request may have taken effect", false)
+	errEvicted   = overloaded("ended this request, because it had stalled while others needed its memory", false)
+	errShed      = overloaded("ended this request, because it is short of memory. Connect again", true)
+	errCancelled = &failure{
+		status: http.StatusBadRequest, code: wire.CodeInvalidRequest, reason: "cancelled",
+		message: "The client cancelled the request.", outcome: model.CallCancelled, concernsServer: true,
+	}
 	errShuttingDown = &failure{
 		status: http.StatusServiceUnavailable, code: wire.CodeInternal, reason: "shutting_down",
 		message: "This Loadout replica is shutting down. " +
@@ -68,6 +78,15 @@ var (
 		message: "Loadout failed. Its log has the cause.", outcome: model.CallFailed,
 	}
 )
+
+// overloaded ends a request for want of memory.
+func overloaded(what string, interrupts bool) *failure {
+	return &failure{
+		status: http.StatusServiceUnavailable, code: wire.CodeInternal, reason: "overloaded",
+		message: "This Loadout replica " + what + ".", outcome: model.CallFailed,
+		concernsServer: true, interrupts: interrupts,
+	}
+}
 
 func badRequest(code int, reason, summary string, cause error) *failure {
 	f := refusal(http.StatusBadRequest, reason, "%s: %s.", summary, excerpt(cause.Error()))
@@ -118,6 +137,9 @@ func (c *call) noReply(err error) *failure {
 
 // broken is the end of a reply, which is a failure if something was still to come.
 func (c *call) broken(err error) *failure {
+	if errors.Is(err, budget.ErrFull) {
+		return errNoRoom
+	}
 	if errors.Is(err, wire.ErrLongField) {
 		return badReply(c.route.ref, "sent a bad stream: %s", err)
 	}
@@ -131,7 +153,7 @@ func (c *call) broken(err error) *failure {
 }
 
 func (c *call) describe(err error) string {
-	return excerpt(c.auth.redactor().Replace(err.Error()))
+	return excerpt(string(c.auth.long.Hide([]byte(c.auth.redactor().Replace(err.Error())))))
 }
 
 // excerpt makes text from a task or a server fit to store and to quote.

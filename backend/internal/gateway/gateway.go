@@ -1,8 +1,11 @@
 package gateway
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
+	"time"
 
 	"loadout/internal/tasks"
 	"loadout/internal/upstream"
@@ -10,40 +13,60 @@ import (
 
 // Gateway is the http.Handler for /mcp/{taskId}/{ref}. It is safe for concurrent use.
 //
-// All that it holds belongs to one replica and can be lost: the routes that were used lately, and the open requests.
+// All that it holds belongs to one replica and can be lost: the routes that were used lately, the open requests
+// and the known sessions.
 type Gateway struct {
 	tasks      *tasks.Service
 	transports *upstream.Transports
 	log        *slog.Logger
 	routes     *routeCache
 	open       openRequests
+	sessions   *knownSessions
+	stop       context.CancelFunc
 }
 
-// New returns a Gateway. It works in the background only while requests are open.
+// New returns a Gateway. It works in the background only while requests or sessions are open.
 func New(service *tasks.Service, transports *upstream.Transports, log *slog.Logger) *Gateway {
+	ctx, stop := context.WithCancel(context.Background())
 	return &Gateway{
 		tasks:      service,
 		transports: transports,
 		log:        log,
 		routes:     newRouteCache(routeBudget),
-		open:       openRequests{service: service, log: log, byTask: map[string]*taskRequests{}},
+		open:       openRequests{service: service, log: log, memory: newMemory(), byTask: map[string]*taskRequests{}},
+		sessions:   newKnownSessions(ctx, service, log),
+		stop:       stop,
 	}
 }
 
 // Close ends the streams that would otherwise stay open for ever, and refuses new ones, so that their clients
 // reconnect to another replica. Ordinary requests are left to finish.
-func (g *Gateway) Close() { g.open.closeStreams() }
+func (g *Gateway) Close() {
+	g.open.closeStreams()
+	g.stop()
+}
 
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	x, err := g.admit(w, r)
 	if err != nil {
 		refused := diagnose(r.Context(), g.log, err).response()
 		defer refused.Body.Close()
-		writeResponse(w, refused)
+		hurryBody(w, r)
+		writeResponse(w, refused, new(atomic.Uint32))
 		return
 	}
 	defer x.close() // Deferred, because writeResponse panics to abort a reply.
-	response := x.route.call(x.ctx, x.caller(), r)
+	response := x.route.call(x.ctx, caller{live: x.live, spare: x.isSpare, supervisor: x}, r)
 	defer response.Body.Close()
-	writeResponse(w, response)
+	if response.StatusCode >= http.StatusBadRequest {
+		hurryBody(w, r)
+	}
+	writeResponse(w, response, &x.waits)
+}
+
+// hurryBody keeps a refused request, which no budget counts, from lingering while net/http reads the rest of its body.
+func hurryBody(w http.ResponseWriter, r *http.Request) {
+	if r.ContentLength != 0 {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(time.Second)) // As in cut.
+	}
 }

@@ -10,7 +10,14 @@ const (
 	methodHeader  = "Mcp-Method"
 	nameHeader    = "Mcp-Name"
 	sessionHeader = "Mcp-Session-Id"
+	versionHeader = "Mcp-Protocol-Version"
 	resumeHeader  = "Last-Event-Id"
+)
+
+// Values that nearly every call sends, and that nothing changes.
+var (
+	uncached = []string{"no-store, no-transform"}
+	ofJSON   = []string{jsonType}
 )
 
 // forwardedHeaders returns those of a client's headers that the server gets.
@@ -41,11 +48,11 @@ func isForwarded(name string) bool {
 }
 
 // relayedHeaders returns those of a server's headers that the client gets: only what MCP needs, and so no cookie,
-// challenge or location.
+// challenge or location, and none that holds a credential.
 func (c *call) relayedHeaders(server http.Header) http.Header {
-	header := http.Header{"Cache-Control": {"no-store, no-transform"}}
-	for _, name := range []string{"Allow", "Retry-After", "Mcp-Protocol-Version"} {
-		if values, ok := server[name]; ok {
+	header := http.Header{"Cache-Control": uncached}
+	for _, name := range []string{"Allow", "Retry-After", versionHeader} {
+		if values, ok := server[name]; ok && !c.auth.long.In([]byte(strings.Join(values, ", "))) {
 			header[name] = values
 		}
 	}
@@ -55,7 +62,7 @@ func (c *call) relayedHeaders(server http.Header) http.Header {
 		header.Set(sessionHeader, c.request.Header.Get(sessionHeader)) // It is signed already.
 	default:
 		c.session = session
-		header.Set(sessionHeader, c.sign(sessionHeader, session))
+		header.Set(sessionHeader, c.nameFor(sessionHeader, session, true))
 	}
 	return header
 }

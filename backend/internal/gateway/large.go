@@ -7,6 +7,9 @@ import (
 	"loadout/internal/wire"
 )
 
+// passingBytes is what it takes to scan and redact a message as it goes by.
+const passingBytes = 128 << 10
+
 // passThrough relays a message that is too large to hold, of which head has been read.
 func (c *call) passThrough(head []byte, rest io.Reader) io.Reader {
 	c.replyStarted()
@@ -25,13 +28,17 @@ type largeMessage struct {
 }
 
 func (m *largeMessage) Read(p []byte) (n int, err error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
 	if m.head == nil {
 		n, err = m.rest.Read(p)
 	} else if n = copy(p, m.head); n < len(m.head) {
 		m.head = m.head[n:]
 	} else {
 		m.head = nil
-		m.call.release()
+		m.call.held.replace(nil)
+		m.call.held.lease.Shrink(passingBytes)
 	}
 	m.scanner.Scan(p[:n])
 	// Without its end, what the client has so far is no message.

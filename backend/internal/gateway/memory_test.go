@@ -4,12 +4,17 @@ import (
 	"io"
 	"net/http"
 	"runtime"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"loadout/internal/gateway"
+	"loadout/internal/gatewaytest"
 	"loadout/internal/model"
 )
 
@@ -56,5 +61,78 @@ func TestAHugeReplyStreamsInConstantMemory(t *testing.T) {
 			assert.Equal(t, end, reply.text())
 			task.AssertCalls("a error")
 		})
+	}
+}
+
+func result(size int) string { return `{"id":1,"result":{"text":"` + strings.Repeat("x", size) + `"}}` }
+
+func largeCall(size int) string {
+	return `{"id":1,"method":"tools/call","params":{"name":"a","arguments":{"text":"` + strings.Repeat("x", size) + `"}}}`
+}
+
+func TestRepliesThatStallLeaveTheTasksOtherServersAlone(t *testing.T) {
+	t.Parallel()
+	loadout, large := gatewaytest.Start(t), result(1<<20)
+	loadout.Add("other", gatewaytest.Serve(t, answerJSON(large)))
+	task := throughShared(t, loadout, holdStream("data: "+large[:100<<10]), model.ServerSpec{})
+	for range 50 {
+		post(t, task, call("a"))
+	}
+	for range 10 {
+		assert.Len(t, post(t, task.To("other"), call("a")).text(), len(large))
+	}
+}
+
+func TestAnUnreadReplyGivesWayToOneThatIsWanted(t *testing.T) {
+	gateway.SetStallLimit(t, 300*time.Millisecond)
+	large := result(15 << 20)
+	task := through(t, answerJSON(large), model.ServerSpec{})
+	unread := post(t, task, call("a"))
+
+	assert.Len(t, post(t, task, call("a")).text(), len(large))
+	_, err := io.Copy(io.Discard, unread.body)
+	assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
+}
+
+func TestLargeRequestsFollowRedirectsAndAreNotKeptWhileToolsWork(t *testing.T) {
+	t.Parallel()
+	const calls = 3
+	body := largeCall(15 << 20)
+	var arrived, done sync.WaitGroup
+	arrived.Add(calls)
+	task := through(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		size, _ := io.Copy(io.Discard, r.Body)
+		if r.URL.Path != "/moved" {
+			http.Redirect(w, r, "/moved", http.StatusTemporaryRedirect)
+			return
+		}
+		assert.EqualValues(t, len(body), size)
+		arrived.Done()
+		arrived.Wait()
+		answerJSON(pong)(w, r)
+	}), model.ServerSpec{})
+	for range calls {
+		done.Go(func() { assert.JSONEq(t, pong, post(t, task, body).text()) })
+	}
+	done.Wait()
+}
+
+func TestMessagesOfEverySizeArriveWhole(t *testing.T) {
+	t.Parallel()
+	task := through(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		reply := result(len(body) - len(result(0)))
+		if r.Header.Get("Accept") == "application/json" {
+			answerJSON(reply, "Content-Length", strconv.Itoa(len(reply)))(w, r)
+		} else {
+			answerEvents("data: "+reply+"\n\n")(w, r)
+		}
+	}), model.ServerSpec{})
+	for _, edge := range []int{4 << 10, 64 << 10, 256 << 10} {
+		for size := edge - 1; size <= edge+2; size++ {
+			body := largeCall(size - len(largeCall(0)))
+			assert.Len(t, post(t, task, body, "Accept", "application/json").text(), size)
+			assert.Len(t, post(t, task, body).event(), size)
+		}
 	}
 }

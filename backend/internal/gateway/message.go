@@ -1,77 +1,53 @@
 package gateway
 
 import (
-	"bytes"
-	"context"
+	"errors"
 	"io"
-	"sync"
 
+	"loadout/internal/budget"
 	"loadout/internal/model"
 	"loadout/internal/wire"
 )
 
-// smallMessageBytes is the size up to which a message from a server is held without taking a slot.
-const smallMessageBytes = 64 << 10
+// maxGrowth bounds how much longer the redaction of short values may make a message.
+const maxGrowth = 1 << 20
 
-var messageBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// heldMessage is the part of a server's message that is in memory. A quiet stream holds none.
-type heldMessage struct {
-	buffer *bytes.Buffer
-	// large says that it holds one of the task's slots for large messages.
-	large bool
-}
-
-// fill reads on until the message ends or passes limit, and reports whether it ended.
-func (m *heldMessage) fill(source io.Reader, limit int) (whole bool, err error) {
-	if m.buffer == nil {
-		m.buffer = messageBuffers.Get().(*bytes.Buffer)
-	}
-	_, err = m.buffer.ReadFrom(io.LimitReader(source, int64(limit+1-m.buffer.Len())))
-	return m.buffer.Len() <= limit, err
-}
-
-// fillLarge reads on up to the limit. It makes room in a few big steps, which leave less garbage than doubling.
-func (m *heldMessage) fillLarge(source io.Reader) (whole bool, err error) {
-	m.large = true
-	for limit := smallMessageBytes; limit < model.MaxMessageBytes && !whole && err == nil; {
-		limit = min(4*limit, model.MaxMessageBytes)
-		m.buffer.Grow(limit + 1 + bytes.MinRead - m.buffer.Len())
-		whole, err = m.fill(source, limit)
-	}
-	return whole, err
-}
-
-// hold reads a message whole or, past the limit, only its start. What was asked does not matter: only the end of
-// a message tells whether it is an error or has a list of tools. The result is valid until release.
-func (c *call) hold(source io.Reader) (message []byte, whole bool, err error) {
-	whole, err = c.held.fill(source, smallMessageBytes)
-	if err == nil && !whole {
-		select {
-		case c.largeSlots <- struct{}{}:
-			whole, err = c.held.fillLarge(source)
-		case <-c.ctx.Done():
-			err = context.Cause(c.ctx)
-		}
-	}
-	if err != nil {
+// hold reads a server's message whole or, past the limit, only its start. What was asked does not matter: only the end
+// of a message tells whether it is an error or has a list of tools. The result is valid until it is released.
+func (c *call) hold(source io.Reader, length int64, limit int) (message []byte, whole bool, err error) {
+	c.held.length, c.held.reuse = length, true
+	if whole, err = c.held.fill(c.ctx, c.supervisor, source, limit); err != nil {
 		return nil, false, c.broken(err)
 	}
-	message = c.held.buffer.Bytes()
-	if !whole && (wire.MayHaveFailed(message) || c.route.policy.filtersTools() && wire.MayListTools(message)) {
-		return nil, false, c.replyTooLarge()
-	}
-	return message, whole, nil
+	return c.held.data, whole, nil
 }
 
-func (c *call) release() {
-	if c.held.large {
-		<-c.largeSlots
-	} else if c.held.buffer != nil {
-		c.held.buffer.Reset()
-		messageBuffers.Put(c.held.buffer)
+// inScratch runs work that makes copies of a message. For a large one it first waits for room.
+func (c *call) inScratch(message []byte, work func() error) error {
+	if len(message) > smallBytes {
+		scratch := c.newLease(scratchRoom, len(message))
+		defer scratch.Release()
+		if err := c.grow(c.ctx, scratch, len(message)); err != nil {
+			return err
+		}
 	}
-	c.held = heldMessage{}
+	return work()
+}
+
+// inspectAll returns a whole message or batch as the client may see it, and holds that in its place.
+func (c *call) inspectAll(messages []byte) ([]byte, error) {
+	err := c.inScratch(messages, func() (err error) {
+		c.growth = 0
+		messages, err = wire.EditReplies(messages, c.inspect)
+		return err
+	})
+	if err == nil {
+		err = c.held.keep(c.ctx, c.supervisor, messages)
+	}
+	if errors.Is(err, budget.ErrFull) {
+		err = errNoRoom
+	}
+	return messages, err
 }
 
 // inspect returns one whole message as the client may see it, and settles what it answers.
@@ -79,33 +55,62 @@ func (c *call) inspect(message []byte) ([]byte, error) {
 	if len(message) == 0 {
 		return message, nil
 	}
+	leaks := c.auth.long.In(message)
 	reply, err := wire.ReadReply(message)
-	if err != nil {
+	switch refusal := reply.ID.UnwrapError(); {
+	case err != nil:
 		// The client's parser may be more forgiving, as Python's is of NaN.
 		if c.route.policy.filtersTools() && wire.MayListTools(message) {
 			return nil, badReply(c.route.ref,
 				"sent a list of tools that is not valid JSON or repeats a key, so it cannot be filtered")
 		}
-		c.settle(wire.ReadReplyStart(message))
-		return wire.Redact(message, c.auth.redactor()), nil
-	}
-	if refusal := reply.ID.UnwrapError(); refusal != nil {
-		return refusal, nil
-	}
-	if c.route.policy.filtersTools() {
+		reply = wire.ReadReplyStart(message)
+		reply.Failed = wire.MayHaveFailed(message) || !reply.IsAnswer && !wire.IsObject(message)
+	case refusal != nil:
+		return c.auth.long.Hide(refusal), nil // The server could have written it.
+	case c.route.policy.filtersTools() || leaks:
 		if message, err = reply.FilterTools(c.showsTool); err != nil {
 			return nil, err
 		}
 	}
-	if reply.Failed {
-		message = wire.Redact(message, c.auth.redactor())
-	} else if c.auth.long.MayBeIn(message) {
-		message = wire.Redact(message, c.auth.long.Redactor())
+	if reply.Failed || leaks {
+		if message, err = c.redact(message, reply.Failed); err != nil {
+			return nil, err
+		}
 	}
 	c.settle(reply)
 	return message, nil
 }
 
+// redact hides the long credentials in a message and, if it tells of a failure, every sensitive value.
+func (c *call) redact(message []byte, failed bool) ([]byte, error) {
+	redactor := c.auth.long.Redactor
+	if failed {
+		redactor = c.auth.redactor
+	}
+	redacted, err := wire.RedactUpTo(message, redactor(), len(message)+maxGrowth)
+	if c.growth += len(redacted) - len(message); err != nil || c.growth > maxGrowth {
+		return nil, serverFailure(c.route.ref, "too_large", "sent an error that is too large to redact")
+	}
+	// That spares a message's ID, and sees through no escape in what is not JSON.
+	return c.auth.long.Hide(redacted), nil
+}
+
+// showsTool hides a tool whose name holds a credential, since under another name it could not be called.
 func (c *call) showsTool(name string, definition []byte) (bool, error) {
+	if c.auth.long.In([]byte(name)) {
+		return false, nil
+	}
 	return c.route.policy.showsTool(c.ctx, listedTool{name: name, definition: definition, redactor: c.auth.redactor})
+}
+
+// holdMessage is hold for a message that is to be relayed. It refuses one that is too large for the inspection
+// that it needs.
+func (c *call) holdMessage(source io.Reader, length int64) (message []byte, whole bool, err error) {
+	message, whole, err = c.hold(source, length, model.MaxMessageBytes)
+	if err == nil && !whole &&
+		(wire.MayHaveFailed(message) || c.route.policy.filtersTools() && wire.MayListTools(message)) {
+		return nil, false, c.replyTooLarge()
+	}
+	return message, whole, err
 }

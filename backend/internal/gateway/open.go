@@ -15,14 +15,15 @@ const (
 	recheckInterval = 200 * time.Millisecond
 	// recheckTimeout keeps a database that hangs from putting off every cut.
 	recheckTimeout = 10 * time.Second
-	// largeMessagesPerTask bounds the memory that one task's servers can take. Further messages wait for a slot.
-	largeMessagesPerTask = 4
+	// spareRequests go past a task's limit, so that it can still cancel its calls and answer their questions.
+	spareRequests = 32
 )
 
 // openRequests knows the requests in progress on this replica, to limit them and to cut them when their task ends.
 type openRequests struct {
 	service *tasks.Service
 	log     *slog.Logger
+	memory  *memory
 
 	mu         sync.Mutex
 	byTask     map[string]*taskRequests
@@ -34,25 +35,24 @@ type openRequests struct {
 type taskRequests struct {
 	token     string
 	exchanges map[*exchange]struct{}
-	// largeSlots has an element for each large message that is being held.
-	largeSlots chan struct{}
+	// spares is how many of those are spare.
+	spares int
 }
 
 // add counts an exchange among its task's, and gives it a context that ends when it is cut.
-func (o *openRequests) add(ctx context.Context, x *exchange, token string) error {
+func (o *openRequests) add(ctx context.Context, x *exchange) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	task := o.byTask[x.live.Task.ID]
 	if task == nil {
-		task = &taskRequests{
-			token:      token,
-			exchanges:  map[*exchange]struct{}{},
-			largeSlots: make(chan struct{}, largeMessagesPerTask),
-		}
+		task = &taskRequests{token: x.live.Token, exchanges: map[*exchange]struct{}{}}
 		o.byTask[x.live.Task.ID] = task
 	}
-	if len(task.exchanges) >= model.MaxOpenRequests {
-		return errTooManyRequests
+	if x.isSpare = len(task.exchanges)-task.spares >= model.MaxOpenRequests; x.isSpare {
+		if task.spares == spareRequests {
+			return errTooManyRequests
+		}
+		task.spares++
 	}
 	x.ctx, x.cancel = context.WithCancelCause(ctx)
 	x.siblings = task
@@ -68,18 +68,28 @@ func (o *openRequests) remove(x *exchange) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	delete(x.siblings.exchanges, x)
+	x.backlog.Release()
+	if x.isSpare {
+		x.siblings.spares--
+	}
 }
 
 // recheck admits the tasks with open requests again and again, until there are none. A replica that cannot tell
 // whether a task has ended cuts its requests too.
 func (o *openRequests) recheck() {
-	for {
+	for heard := int64(0); ; {
 		time.Sleep(recheckInterval)
 		busy := o.busyTasks()
 		if len(busy) == 0 {
 			return
 		}
+		o.sweep()
+		before := heard
+		heard = o.service.Revision()
 		for _, task := range busy {
+			if heard != before {
+				o.hearCancellations(task)
+			}
 			ctx, cancel := context.WithTimeout(context.Background(), recheckTimeout)
 			if _, err := o.service.Admit(ctx, task.token); err != nil {
 				o.cutTask(task, diagnose(context.Background(), o.log, err))
@@ -109,6 +119,15 @@ func (o *openRequests) cutTask(task *taskRequests, cause *failure) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for x := range task.exchanges {
+		x.cut(cause)
+	}
+}
+
+// cutOne cuts an exchange, unless it has ended and its connection may be serving another.
+func (o *openRequests) cutOne(x *exchange, cause *failure) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if _, open := x.siblings.exchanges[x]; open {
 		x.cut(cause)
 	}
 }

@@ -5,12 +5,14 @@ import (
 	"time"
 
 	"loadout/internal/model"
+	"loadout/internal/tasks"
 	"loadout/internal/wire"
 )
 
 // settle notes that a pending message has its answer.
 func (c *call) settle(answer wire.Reply) {
 	if !answer.IsAnswer {
+		c.settleJob(answer.Job)
 		return
 	}
 	// An error may have a null ID, and the ID of a large answer may not have been seen.
@@ -20,16 +22,31 @@ func (c *call) settle(answer wire.Reply) {
 	if i < 0 {
 		return
 	}
-	outcome := model.CallOK
-	if answer.Failed {
-		outcome = model.CallError
+	switch request := &c.pending[i]; {
+	case !request.IsCall():
+		c.settleJob(request.JobAfter(answer))
+	case answer.Failed:
+		c.record(request, model.CallError)
+	case answer.Job.ID != "":
+		c.route.calls.DeferCall(c.live, c.jobKey(answer.Job), c.route.id, c.logEntry(request, model.CallSent))
+		c.settleJob(answer.Job)
+	default:
+		c.record(request, model.CallOK)
 	}
-	c.record(&c.pending[i], outcome)
 	c.pending = slices.Delete(c.pending, i, i+1)
 	if len(c.pending) == 0 {
 		c.liftDeadline()
 	}
 }
+
+// settleJob passes on the outcome of a job to the call that began it.
+func (c *call) settleJob(job wire.Job) {
+	if job.ID != "" && job.Outcome != "" {
+		c.route.calls.SettleCall(c.live, c.jobKey(job), job.Outcome)
+	}
+}
+
+func (c *call) jobKey(job wire.Job) tasks.CallKey { return c.live.CallKey("job", c.route.ref, job.ID) }
 
 // settleAll gives every pending message the same outcome.
 func (c *call) settleAll(outcome model.Outcome) {
@@ -55,12 +72,20 @@ func (c *call) record(request *wire.Request, outcome model.Outcome) {
 	if !request.IsCall() {
 		return
 	}
-	c.route.record(model.Call{
+	// Servers answer a cancelled request with an error, or by ending its stream.
+	if outcome != model.CallOK && c.cancellable.cancelled.Load() {
+		outcome = model.CallCancelled
+	}
+	c.route.calls.RecordCall(c.route.id, c.logEntry(request, outcome))
+}
+
+func (c *call) logEntry(request *wire.Request, outcome model.Outcome) model.Call {
+	return model.Call{
 		TaskID:     c.live.Task.ID,
 		Time:       c.started,
 		Server:     c.route.ref,
 		Tool:       excerpt(request.Name),
 		Outcome:    outcome,
 		DurationMs: float64(time.Since(c.started).Microseconds()) / 1000,
-	})
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"loadout/internal/model"
-	"loadout/internal/wire"
 )
 
 const (
@@ -24,6 +23,13 @@ func (c *call) receive(server *http.Response) (*http.Response, error) {
 		StatusCode:    server.StatusCode,
 		Header:        c.relayedHeaders(server.Header),
 		ContentLength: server.ContentLength,
+	}
+	if c.session != "" {
+		c.route.sessions.note(c, server.StatusCode)
+	}
+	// What is relayed of them is held more than once.
+	if !c.charge(3 * headerBytes(server.Header)) {
+		return nil, errNoRoom
 	}
 	mediaType, _, _ := strings.Cut(server.Header.Get("Content-Type"), ";")
 	mediaType = strings.ToLower(strings.TrimSpace(mediaType))
@@ -53,11 +59,15 @@ func (c *call) receive(server *http.Response) (*http.Response, error) {
 type relayedBody struct {
 	call   *call
 	source io.Reader
+	// total is how much has been read.
+	total int
 }
 
 // Read notes a failure that comes too late to be answered.
 func (b *relayedBody) Read(p []byte) (int, error) {
 	n, err := b.source.Read(p)
+	b.total += n
+	b.call.held.advance(b.total, n)
 	if err != nil && !errors.Is(err, io.EOF) {
 		b.call.giveUp(b.call.diagnose(err))
 	}
@@ -81,12 +91,12 @@ func (c *call) receiveStream(response *http.Response, body io.Reader) io.Reader 
 
 // receiveDocument handles a successful reply that is not a stream. A whole one gets a length, which spares a flush.
 func (c *call) receiveDocument(response *http.Response, mediaType string, body io.Reader) (io.Reader, error) {
-	message, whole, err := c.hold(body)
+	message, whole, err := c.holdMessage(body, response.ContentLength)
 	if err != nil {
 		return nil, err
 	}
 	if mediaType == jsonType {
-		response.Header.Set("Content-Type", jsonType)
+		response.Header["Content-Type"] = ofJSON
 	} else {
 		message, whole = nil, true // A forgiving client might read it all the same.
 	}
@@ -95,7 +105,7 @@ func (c *call) receiveDocument(response *http.Response, mediaType string, body i
 		return c.passThrough(message, body), nil
 	}
 	asked := len(c.pending)
-	if message, err = wire.EditReplies(message, c.inspect); err != nil {
+	if message, err = c.inspectAll(message); err != nil {
 		return nil, err
 	}
 	answersElsewhere := response.StatusCode == http.StatusAccepted || c.legacy

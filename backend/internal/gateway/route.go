@@ -27,11 +27,20 @@ type route struct {
 	upstream http.RoundTripper
 	policy   policy
 
-	// record adds a tool call to the call log.
-	record func(model.Call)
-	log    *slog.Logger
+	// calls keeps the call log, in which the server is known by id.
+	calls    callLog
+	id       tasks.ServerID
+	sessions *knownSessions
+	log      *slog.Logger
 	// weight is about how many bytes the route keeps in memory.
 	weight int
+}
+
+// callLog is the part of tasks.Service that logs tool calls.
+type callLog interface {
+	RecordCall(server tasks.ServerID, call model.Call)
+	DeferCall(live *tasks.Live, key tasks.CallKey, server tasks.ServerID, call model.Call)
+	SettleCall(live *tasks.Live, key tasks.CallKey, outcome model.Outcome)
 }
 
 // newRoute chooses the parts of the route to one of a task's servers.
@@ -54,7 +63,9 @@ func (g *Gateway) newRoute(live *tasks.Live, server *model.ResolvedServer) (*rou
 		credentials:    newFixedCredentials(&conn),
 		upstream:       g.transports.To(&conn),
 		policy:         newAllowList(server, id, g.tasks),
-		record:         func(call model.Call) { g.tasks.RecordCall(id, call) },
+		calls:          g.tasks,
+		id:             id,
+		sessions:       g.sessions,
 		log:            g.log,
 		weight:         routeWeight(&conn, server.Tools),
 	}, nil

@@ -41,12 +41,15 @@ func replying(body string) inProcess {
 // testRoute is a route that is called with no client connection, and the calls that it has logged.
 type testRoute struct {
 	*route
+	callLog
 	t      *testing.T
 	logged []string
 }
 
 func newTestRoute(t *testing.T, upstream http.RoundTripper, tools ...model.ToolRule) *testRoute {
 	r := &testRoute{t: t}
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
 	r.route = &route{
 		ref:            "docs",
 		url:            &url.URL{Scheme: "http", Host: "docs.test", Path: "/mcp"},
@@ -55,17 +58,27 @@ func newTestRoute(t *testing.T, upstream http.RoundTripper, tools ...model.ToolR
 		credentials:    newFixedCredentials(&model.Connection{}),
 		upstream:       upstream,
 		policy:         newAllowList(&model.ResolvedServer{Ref: "docs", Tools: tools}, tasks.ServerID{}, nil),
-		record:         func(call model.Call) { r.logged = append(r.logged, call.Tool+" "+string(call.Outcome)) },
+		calls:          r,
+		sessions:       newKnownSessions(stopped, nil, nil),
 		log:            slog.New(slog.DiscardHandler),
 	}
 	return r
 }
 
+func (r *testRoute) RecordCall(_ tasks.ServerID, call model.Call) {
+	r.logged = append(r.logged, call.Tool+" "+string(call.Outcome))
+}
+
+// lone supervises a call that has no others beside it, and only tiny messages.
+type lone struct{ supervisor }
+
+func (lone) charge(int) bool    { return true }
+func (lone) await(*cancellable) {}
+
 func (r *testRoute) open(user, body string) *http.Response {
 	from := caller{
-		live:          &tasks.Live{Task: &model.Task{ID: "task-of-" + user, User: user}, SessionKey: []byte(user)},
-		largeSlots:    make(chan struct{}, 1),
-		beforeEndless: func() error { return nil },
+		live:       &tasks.Live{Task: &model.Task{ID: "task-of-" + user, User: user}, SessionKey: []byte(user)},
+		supervisor: lone{},
 	}
 	request := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer task-token")

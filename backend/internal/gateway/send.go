@@ -17,11 +17,16 @@ func (c *call) send() (*http.Response, error) {
 		return nil, fmt.Errorf("getting the credentials for %s: %w", c.route.ref, err)
 	}
 	request := (&http.Request{Method: c.request.Method, URL: c.destination, Header: c.header}).WithContext(c.ctx)
-	if c.body != nil {
-		request.Header.Set("Content-Type", jsonType) // With the client's own charset the server could read other text.
-		request.ContentLength = int64(len(c.body))
-		request.Body, _ = c.newBody()
-		request.GetBody = c.newBody
+	if c.body.data != nil {
+		request.Header["Content-Type"] = ofJSON // With the client's own charset the server could read other text.
+		request.ContentLength = int64(len(c.body.data))
+		if c.body.isLarge {
+			c.upload, c.body = newUpload(c.body, c.evict), held{}
+			request.GetBody = c.upload.open
+		} else {
+			request.GetBody = inMemory(c.body.data)
+		}
+		request.Body, _ = request.GetBody() // It fails only once the body has been sent.
 	}
 	upstream.SetHeaders(request.Header, c.auth.headers)
 
@@ -30,13 +35,16 @@ func (c *call) send() (*http.Response, error) {
 		return nil, c.noReply(err)
 	}
 	c.upstreamBody = response.Body
+	if c.upload != nil {
+		c.upload.answer()
+	}
 	if response.Request != nil {
 		c.destination = response.Request.URL // After a redirect, a legacy endpoint is relative to this.
 	}
 	return response, nil
 }
 
-// newBody returns a body that the transport knows to be in memory, and so sends in one write with the headers.
-func (c *call) newBody() (io.ReadCloser, error) {
-	return io.NopCloser(bytes.NewReader(c.body)), nil
+// inMemory opens a body that the transport knows to be in memory, and so sends in one write with the headers.
+func inMemory(body []byte) func() (io.ReadCloser, error) {
+	return func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 }

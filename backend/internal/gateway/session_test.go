@@ -1,9 +1,12 @@
 package gateway_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -83,4 +86,31 @@ func TestALegacyEndpointAtAnotherOriginIsRefused(t *testing.T) {
 		assert.Contains(t, reply.assertError(http.StatusOK, "redirect"), "another origin")
 		assert.Empty(t, strings.TrimSpace(reply.text()))
 	}
+}
+
+func TestTheSessionsOfATaskThatEndsAreClosed(t *testing.T) {
+	t.Parallel()
+	var opened atomic.Int32
+	deleted := make(chan http.Header, 4)
+	task := through(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodDelete {
+			deleted <- r.Header
+		} else if r.Header.Get("Mcp-Session-Id") == "" {
+			w.Header().Set("Mcp-Session-Id", fmt.Sprint("s", opened.Add(1)))
+		}
+		answerJSON(pong)(w, r)
+	}), model.ServerSpec{})
+	open := func(task *gatewaytest.Task) string { return post(t, task, ping).header.Get("Mcp-Session-Id") }
+	left, closed := open(task), open(task)
+	open(task.Sibling())
+	post(t, task, ping, "Mcp-Session-Id", left, "Mcp-Protocol-Version", "2025-11-25")
+	send(t, task, http.MethodDelete, "", "Mcp-Session-Id", closed)
+	assert.Equal(t, "s2", receive(t, deleted).Get("Mcp-Session-Id"))
+
+	task.Revoke()
+	header := receive(t, deleted)
+	assert.Equal(t, "s1", header.Get("Mcp-Session-Id"))
+	assert.Equal(t, "2025-11-25", header.Get("Mcp-Protocol-Version"))
+	assert.Equal(t, "Bearer "+secret, header.Get("Authorization"))
+	assert.Never(t, func() bool { return len(deleted) > 0 }, time.Second, gatewaytest.Tick)
 }

@@ -1,9 +1,9 @@
 package gateway
 
 import (
-	"bytes"
 	"errors"
 	"io"
+	"net"
 
 	"loadout/internal/model"
 	"loadout/internal/wire"
@@ -16,8 +16,9 @@ const endpointEvent = "endpoint"
 type stream struct {
 	call   *call
 	events *wire.EventReader
-	// ready is output that the client has yet to get.
-	ready bytes.Reader
+	// ready is output that the client has yet to get: at most an event's start, data and end, which parts holds.
+	ready net.Buffers
+	parts [3][]byte
 	// large is the data of an event that is passing through, and largeStart what went before it.
 	large      io.Reader
 	largeStart wire.Event
@@ -30,58 +31,68 @@ func newStream(c *call, source io.Reader) *stream {
 	return &stream{call: c, events: wire.NewEventReader(source)}
 }
 
+// Read with no room returns once there is something to read.
 func (s *stream) Read(p []byte) (int, error) {
-	for s.ready.Len() == 0 {
-		s.ready.Reset(nil) // A quiet stream keeps nothing of its last event.
+	for len(s.ready) == 0 {
 		if s.ended {
 			return 0, io.EOF
 		}
 		if s.large != nil {
 			return s.readLarge(p)
 		}
-		output, err := s.next()
-		if err != nil {
-			output = s.end(nil, err)
+		if err := s.next(); err != nil {
+			s.output(s.end(nil, err))
 		}
-		s.ready.Reset(output)
 	}
-	return s.ready.Read(p)
+	n, _ := s.ready.Read(p) // Its end is only that of the event. A quiet stream keeps nothing of what was read.
+	return n, nil
 }
 
-// next returns the next event, or the start of it if it is large.
-func (s *stream) next() ([]byte, error) {
-	s.call.release()
+func (s *stream) output(parts ...[]byte) { s.ready = append(s.parts[:0], parts...) }
+
+// next makes the next event ready, or the start of it if it is large.
+func (s *stream) next() error {
+	s.call.held.release()
 	if err := s.events.Next(); err != nil {
-		return nil, s.call.broken(err)
+		return s.call.broken(err)
 	}
-	data, whole, err := s.call.hold(s.events)
+	data, whole, err := s.call.holdMessage(s.events, -1)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	event := s.event()
 	switch {
 	case !whole:
 		s.large = s.call.passThrough(data, s.events)
 		s.largeStart = wire.Event{Name: event.Name, HasData: true}
-		return s.largeStart.AppendStart(nil), nil
+		s.output(s.largeStart.AppendStart(nil))
+		return nil
+	case event.Name == endpointEvent && len(data) > smallBytes:
+		err = badReply(s.call.route.ref, "names an endpoint of over %d KiB", smallBytes>>10)
 	case event.Name == endpointEvent:
 		s.call.liftDeadline()
 		data, err = s.call.sealEndpoint(data)
 	default:
-		data, err = wire.EditReplies(data, s.call.inspect)
+		data, err = s.call.inspectAll(data)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	s.resumable = s.resumable || event.ID != ""
-	return event.Append(make([]byte, 0, len(data)+len(event.ID)+64), data), nil
+	start := event.AppendStart(make([]byte, 0, len(event.ID)+64))
+	s.output(start, data, event.AppendEnd(start[len(start):], event))
+	return nil
 }
 
 // event returns the fields of the current event as the client gets them.
 func (s *stream) event() wire.Event {
 	event := s.events.Event()
-	if event.ID != "" && s.call.session == "" {
-		event.ID = s.call.sign(resumeHeader, event.ID)
+	if event.ID != "" {
+		event.ID = s.call.nameFor(resumeHeader, event.ID, s.call.session == "")
+	}
+	if event.Name != "" && event.Name != messageEvent.Name || event.Retry != "" {
+		event.Name = string(s.call.auth.long.Hide([]byte(event.Name)))
+		event.Retry = string(s.call.auth.long.Hide([]byte(event.Retry)))
 	}
 	return event
 }
@@ -99,10 +110,10 @@ func (s *stream) readLarge(p []byte) (int, error) {
 	s.large = nil
 	if errors.Is(err, io.EOF) {
 		s.resumable = s.resumable || event.ID != ""
-		s.ready.Reset(event.AppendEnd(nil, s.largeStart))
+		s.output(event.AppendEnd(nil, s.largeStart))
 	} else {
 		// Under another name, the half that was sent is not taken for a message.
-		s.ready.Reset(s.end(errorEvent.AppendEnd(nil, s.largeStart), err))
+		s.output(s.end(errorEvent.AppendEnd(nil, s.largeStart), err))
 	}
 	return n, nil
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -35,6 +36,8 @@ type Loadout struct {
 	*servertest.Server
 	t     testing.TB
 	saved bool
+	// others are the servers that tasks get beside it.
+	others []string
 }
 
 // Start runs a Loadout in the test's process.
@@ -90,11 +93,32 @@ func (l *Loadout) LaunchTrusted(spec model.ServerSpec) *Task {
 	return l.launch()
 }
 
-func (l *Loadout) launch() *Task {
+// Add gives later tasks another server, which they reach with To.
+func (l *Loadout) Add(name, url string) {
 	l.t.Helper()
-	task := l.Admin.Launch(project, model.LaunchRequest{Agent: model.Claude, Refs: model.Refs{Required: []string{ref}}})
-	server := servertest.Get[model.TaskConfig](l.With(task.Token), "/tasks/self/config").Servers[0]
+	spec := model.ServerSpec{Definition: model.Definition{URL: url}}
+	spec.Name = name
+	l.Admin.Must(http.StatusCreated, "POST "+environment+"/mcp-servers", spec)
+	l.others = append(l.others, name)
+}
+
+func (l *Loadout) launch() *Task { return l.LaunchAs(l.Admin) }
+
+// LaunchAs launches a user's task with the servers as they are now.
+func (l *Loadout) LaunchAs(user *servertest.Client) *Task {
+	l.t.Helper()
+	refs := model.Refs{Required: append([]string{ref}, l.others...)}
+	task := user.Launch(project, model.LaunchRequest{Agent: model.Claude, Refs: refs})
+	servers := servertest.Get[model.TaskConfig](l.With(task.Token), "/tasks/self/config").Servers
+	isOwn := func(server model.TaskServer) bool { return strings.HasSuffix(server.URL, "/"+ref) }
+	server := servers[slices.IndexFunc(servers, isOwn)]
 	return &Task{Loadout: l, ID: task.ID, Token: task.Token, URL: server.URL, transport: server.Transport}
+}
+
+// Developer creates another user who may launch.
+func (l *Loadout) Developer() *servertest.Client {
+	l.t.Helper()
+	return l.Member("developer", model.Place{Project: project})
 }
 
 // Pins saves the server, tests it, and returns rules that pin the named tools, or all of them.

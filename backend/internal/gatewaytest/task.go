@@ -32,6 +32,13 @@ func (t *Task) On(replica *servertest.Server) *Task {
 	return &moved
 }
 
+// To returns the task with the URL of a server that Add gave it.
+func (t *Task) To(name string) *Task {
+	moved := *t
+	moved.URL = strings.TrimSuffix(t.URL, ref) + name
+	return &moved
+}
+
 // Revoke revokes the task.
 func (t *Task) Revoke() { t.Loadout.Admin.Must(http.StatusOK, "POST /tasks/"+t.ID+"/revoke", nil) }
 
@@ -39,10 +46,11 @@ func (t *Task) Revoke() { t.Loadout.Admin.Must(http.StatusOK, "POST /tasks/"+t.I
 func (t *Task) AssertCalls(want ...string) {
 	t.Loadout.t.Helper()
 	var got []string
+	path := "/tasks/" + t.ID + "/calls?limit=500"
 	deadline := time.Now().Add(Patience)
 	for ; len(got) < len(want) && time.Now().Before(deadline); time.Sleep(5 * Tick) {
 		got = nil
-		for _, call := range servertest.Get[model.Page[model.Call]](t.Loadout.Admin, "/tasks/"+t.ID+"/calls").Items {
+		for _, call := range servertest.Get[model.Page[model.Call]](t.Loadout.Admin, path).Items {
 			assert.Equal(t.Loadout.t, ref, call.Server)
 			got = append(got, call.Tool+" "+string(call.Outcome))
 		}

@@ -40,7 +40,7 @@ func (s *Server) runBackgroundJobs(ctx context.Context) {
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	if err := s.tasks.FlushCalls(ctx); err != nil {
+	if err := s.tasks.CloseCalls(ctx); err != nil {
 		s.log.Error("could not write the call log", "error", err)
 	}
 	_ = s.store.Withdraw(ctx) // Silence soon says the same.

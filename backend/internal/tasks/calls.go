@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 
@@ -17,6 +18,8 @@ const maxPendingCalls = 1 << 16
 type callLog struct {
 	// unconfirmed holds those whose write failed, though perhaps only after it had committed.
 	unconfirmed *store.CallRows
+	deferred    deferredCalls
+	outbox      outbox
 
 	mu      sync.Mutex
 	pending []store.LoggedCall
@@ -51,9 +54,14 @@ func (s *Service) RecordCall(server ServerID, call model.Call) {
 	s.calls.add(store.LoggedCall{Call: call, ServerKey: server.key})
 }
 
-// FlushCalls writes the calls that were recorded. If that fails they are kept for the next time.
-// It must not run twice at once.
+// FlushCalls writes the calls that were recorded, and sends the signals. If that fails the calls are kept for the
+// next time. It must not run twice at once.
 func (s *Service) FlushCalls(ctx context.Context) error {
+	s.recordDueCalls(ctx)
+	return errors.Join(s.flushLog(ctx), s.sendSignals(ctx))
+}
+
+func (s *Service) flushLog(ctx context.Context) error {
 	if err := s.writeCalls(ctx); err != nil {
 		return err
 	}

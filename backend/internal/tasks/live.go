@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -36,6 +37,7 @@ type Live struct {
 	Snapshot *model.Snapshot
 	// SessionKey is a secret of this task that every replica knows and the task does not.
 	SessionKey []byte
+	Token      string
 	opened     *openSnapshot
 }
 
@@ -107,7 +109,7 @@ func (s *Service) remember(task *model.Task, tokenHash string, asOf int64) {
 
 // Admit returns the task that a token opens. It answers from memory, which is as new as the last Sync.
 func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
-	id, _, _ := strings.Cut(strings.TrimPrefix(token, tokenPrefix), "_")
+	id := taskIDOf(token)
 	if !IsToken(token) || !store.IsID(id) {
 		return nil, errBadToken
 	}
@@ -140,7 +142,23 @@ func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Live{Task: task, Snapshot: opened.snapshot, SessionKey: admitted.sessionKey(), opened: opened}, nil
+	return &Live{
+		Task: task, Snapshot: opened.snapshot, SessionKey: admitted.sessionKey(), Token: token, opened: opened,
+	}, nil
+}
+
+// HasEnded reports whether a token that was once admitted is known to open nothing now.
+func (s *Service) HasEnded(ctx context.Context, token string) bool {
+	if s.store.Staleness() > maxStaleness {
+		return false
+	}
+	admitted, err := s.admittedBy(ctx, taskIDOf(token), access.HashToken(token))
+	return errors.Is(err, errBadToken) || err == nil && !time.Now().Before(admitted.task.ExpiresAt)
+}
+
+func taskIDOf(token string) string {
+	id, _, _ := strings.Cut(strings.TrimPrefix(token, tokenPrefix), "_")
+	return id
 }
 
 func (s *Service) admittedBy(ctx context.Context, id, tokenHash string) (*admittedTask, error) {

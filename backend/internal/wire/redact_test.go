@@ -2,6 +2,7 @@ package wire_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -48,4 +49,12 @@ func TestRedactLeavesValidJSONWithoutTheSecret(t *testing.T) {
 		assert.Contains(t, got["message"], credential.Redacted)
 		assert.NotContains(t, got["message"], secret)
 	})
+}
+
+func TestRedactionStopsAtItsLimit(t *testing.T) {
+	redactor := credential.Redactor(&model.Connection{Sensitive: []string{"q"}})
+	for _, data := range []string{`"` + strings.Repeat("q", 500) + `"`, `[` + strings.Repeat(`"q",`, 200) + `1]`, strings.Repeat("q", 500)} {
+		_, err := wire.RedactUpTo([]byte(data), redactor, 1000)
+		assert.ErrorIs(t, err, wire.ErrTooLong)
+	}
 }

@@ -2,10 +2,13 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"loadout/internal/model"
 )
 
 // Reply is a message from a server.
@@ -14,8 +17,9 @@ type Reply struct {
 	IsAnswer bool
 	// ID is that of the request that it answers.
 	ID ID
-	// Failed says that it is an error, or a result marked as one.
+	// Failed says that it is an error, a result marked as one, or word of a job that ended in either.
 	Failed bool
+	Job    Job
 
 	data  []byte
 	tools span
@@ -23,12 +27,20 @@ type Reply struct {
 
 // ReadReply reads one whole message. The Reply refers to data.
 func ReadReply(data []byte) (Reply, error) {
+	if err := checkWidth(data); err != nil {
+		return Reply{}, err
+	}
 	var message struct {
 		ID     span `json:"id"`
+		Method span `json:"method"`
+		Params span `json:"params"`
 		Error  span `json:"error"`
 		Result *struct {
 			IsError span `json:"isError"`
 			Tools   span `json:"tools"`
+			// Task is where 2025-11-25 puts a job that has just begun.
+			Task span `json:"task"`
+			jobFields
 		} `json:"result"`
 	}
 	if err := json.Unmarshal(data, &message, jsonOptions); err != nil {
@@ -42,7 +54,11 @@ func ReadReply(data []byte) (Reply, error) {
 	if message.Result != nil {
 		reply.Failed = reply.Failed || message.Result.IsError.in(data).Kind() == 't'
 		reply.tools = message.Result.Tools
+		reply.Job = cmp.Or(message.Result.in(data), readJob(message.Result.Task.in(data)))
+	} else if isJobNotice(text(message.Method.in(data))) {
+		reply.Job = readJob(message.Params.in(data))
 	}
+	reply.Failed = reply.Failed || reply.Job.Outcome == model.CallError
 	return reply, nil
 }
 
@@ -51,7 +67,7 @@ func isSet(kind jsontext.Kind) bool { return kind != jsontext.KindInvalid && kin
 // ReadReplyStart reads what it can from the start of a message that is too large to hold. The ID may lie beyond.
 func ReadReplyStart(head []byte) Reply {
 	var reply Reply
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(head), jsonOptions)
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(head), lenientOptions)
 	if opening, _ := decoder.ReadToken(); opening.Kind() != '{' {
 		return reply
 	}
@@ -81,7 +97,7 @@ func ReadReplyStart(head []byte) Reply {
 // EditReplies replaces a message, or each message of a batch, with what edit returns.
 // Text that only starts like a batch goes to edit whole.
 func EditReplies(data []byte, edit func(message []byte) ([]byte, error)) ([]byte, error) {
-	if IsBatch(data) && jsontext.Value(data).IsValid(jsonOptions) {
+	if IsBatch(data) && checkWidth(data) == nil && jsontext.Value(data).IsValid(jsonOptions) {
 		return editElements(data, edit)
 	}
 	return edit(data)

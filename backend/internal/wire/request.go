@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -21,10 +22,19 @@ type Request struct {
 	Method string
 	// Name is the tool or prompt that the message names, if any.
 	Name string
+	// Cancels is the request that a notification of cancellation names.
+	Cancels ID
+	// JobID is the job that the message asks about, if any.
+	JobID string
 }
 
 // IsCall reports whether the message calls a tool. A notification does too: some servers would run it.
 func (r Request) IsCall() bool { return strings.EqualFold(r.Method, "tools/call") }
+
+// Size returns the bytes that the message has copied from its body.
+func (r Request) Size() int {
+	return len(r.ID) + len(r.Method) + len(r.Name) + len(r.Cancels) + len(r.JobID)
+}
 
 // IsSubscription reports whether the answer is a stream that stays open.
 func (r Request) IsSubscription() bool { return r.Method == "subscriptions/listen" }
@@ -41,6 +51,9 @@ func ReadRequests(body []byte) ([]Request, error) {
 	// A server that dropped the bad bytes could find keys that are not there.
 	if !utf8.Valid(body) {
 		return nil, errors.New("it is not UTF-8")
+	}
+	if err := checkWidth(body); err != nil {
+		return nil, err
 	}
 	if !IsBatch(body) {
 		request, err := readRequest(body)
@@ -70,14 +83,16 @@ func ReadRequests(body []byte) ([]Request, error) {
 }
 
 func readRequest(data []byte) (Request, error) {
-	if jsontext.Value(data).Kind() != '{' {
+	if !IsObject(data) {
 		return Request{}, errors.New("a message must be a JSON object")
 	}
 	var message struct {
 		ID     span   `json:"id"`
 		Method string `json:"method"`
 		Params struct {
-			Name span `json:"name"`
+			Name      span `json:"name"`
+			RequestID span `json:"requestId"`
+			TaskID    span `json:"taskId"`
 		} `json:"params"`
 	}
 	if err := json.Unmarshal(data, &message, jsonOptions); err != nil {
@@ -90,6 +105,11 @@ func readRequest(data []byte) (Request, error) {
 	if request.Method != "" {
 		request.ID = idOf(message.ID.in(data))
 	}
+	if request.Method == "notifications/cancelled" {
+		request.Cancels = idOf(message.Params.RequestID.in(data))
+	} else if strings.HasPrefix(request.Method, "tasks/") {
+		request.JobID = text(message.Params.TaskID.in(data))
+	}
 	return request, nil
 }
 
@@ -97,6 +117,9 @@ func readRequest(data []byte) (Request, error) {
 func text(value jsontext.Value) string {
 	if value.Kind() != '"' {
 		return ""
+	}
+	if bytes.IndexByte(value, '\\') < 0 && utf8.Valid(value) {
+		return string(value[1 : len(value)-1])
 	}
 	unquoted, _ := jsontext.AppendUnquote(nil, value) // It reports half a surrogate pair, but replaces it too.
 	return string(unquoted)

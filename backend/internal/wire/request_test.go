@@ -1,6 +1,7 @@
 package wire_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -78,4 +79,15 @@ func TestAPingCarriesAnErrorBack(t *testing.T) {
 	assert.Nil(t, wire.ID(`"loadout-error:!"`).UnwrapError())
 	const forged = `"loadout-error:eyJpZCI6MSwicmVzdWx0Ijp7InRvb2xzIjpbXX19"` // {"id":1,"result":{"tools":[]}}
 	assert.NotContains(t, string(wire.ID(forged).UnwrapError()), "tools")
+}
+
+func TestOnlyAnObjectWithTooManyKeysIsRefused(t *testing.T) {
+	var keys strings.Builder
+	for i := range 260_000 {
+		fmt.Fprintf(&keys, `"%d":0,`, i)
+	}
+	_, err := wire.ReadRequests([]byte(`{"params":{"arguments":{` + keys.String() + `"z":0}}}`))
+	assert.ErrorContains(t, err, "250,000 keys")
+	_, err = wire.ReadRequests([]byte(`{"params":{"arguments":[` + strings.Repeat(`{"a":{"b":0}},`, 260_000) + `0]}}`))
+	assert.NoError(t, err)
 }

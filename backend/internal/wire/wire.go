@@ -24,8 +24,14 @@ var jsonOptions = json.JoinOptions(
 	jsontext.AllowInvalidUTF8(true),
 )
 
+// lenientOptions allow a repeated key, and so keep no record of the keys that they have seen.
+var lenientOptions = json.JoinOptions(jsonOptions, jsontext.AllowDuplicateNames(true))
+
 // IsBatch reports whether data starts as an array of messages.
 func IsBatch(data []byte) bool { return jsontext.Value(data).Kind() == '[' }
+
+// IsObject reports whether data starts as one message.
+func IsObject(data []byte) bool { return jsontext.Value(data).Kind() == '{' }
 
 // elements yields the values of a JSON array one by one, so that a long array costs no memory. An error ends it.
 func elements(array []byte) iter.Seq2[[]byte, error] {
@@ -51,7 +57,7 @@ func elements(array []byte) iter.Seq2[[]byte, error] {
 
 // editElements returns the array with each value replaced by what edit returns. Nil removes the value.
 func editElements(array []byte, edit func([]byte) ([]byte, error)) ([]byte, error) {
-	edited := []byte{'['}
+	edited := append(make([]byte, 0, len(array)), '[')
 	for element, err := range elements(array) {
 		if err == nil {
 			element, err = edit(element)

@@ -30,7 +30,8 @@ func (c *call) openSession() error {
 	}
 	if c.session != "" {
 		c.header.Set(sessionHeader, c.session)
-	} else if c.request.Method == http.MethodGet {
+	}
+	if isSealed(c.request.Header.Get(resumeHeader)) || c.session == "" && c.request.Method == http.MethodGet {
 		lastEvent, err := c.verify(resumeHeader)
 		if err != nil {
 			return err
@@ -49,7 +50,24 @@ func (c *call) openSession() error {
 	return nil
 }
 
-// sign returns the name by which the task knows one of the server's IDs, and sends it back in the header.
+// sealedPrefix starts an ID that is encrypted. No signature starts with it.
+const sealedPrefix = "loadout~"
+
+func isSealed(id string) bool { return strings.HasPrefix(id, sealedPrefix) }
+
+// nameFor returns the name by which the task knows one of the server's IDs, and sends it back in the header.
+// An ID that holds a sensitive value is encrypted, since the server needs it back whole.
+func (c *call) nameFor(header, id string, signed bool) string {
+	switch {
+	case isSealed(id) || c.auth.redactor().Replace(id) != id:
+		return sealedPrefix + c.seal(header, id)
+	case signed:
+		return c.sign(header, id)
+	default:
+		return id
+	}
+}
+
 func (c *call) sign(header, id string) string {
 	return encoding.EncodeToString(c.derive(header, id)[:16]) + "." + id
 }
@@ -57,6 +75,9 @@ func (c *call) sign(header, id string) string {
 // verify returns the server's own ID from a header of the request, if there is one.
 func (c *call) verify(header string) (string, error) {
 	signed := c.request.Header.Get(header)
+	if sealed, ok := strings.CutPrefix(signed, sealedPrefix); ok {
+		return c.unseal(header, sealed)
+	}
 	_, id, _ := strings.Cut(signed, ".")
 	if signed != "" && !hmac.Equal([]byte(signed), []byte(c.sign(header, id))) {
 		return "", errUnknownSession
@@ -72,26 +93,40 @@ func (c *call) sealEndpoint(endpoint []byte) ([]byte, error) {
 		return nil, serverFailure(c.route.ref, "redirect",
 			"names an endpoint at another origin, where its credentials will not be sent")
 	}
-	sealed := c.endpointCipher().Seal(nil, nil, []byte(address.String()), nil)
-	return encoding.AppendEncode([]byte("?"+endpointParameter+"="), sealed), nil
+	return []byte("?" + endpointParameter + "=" + c.seal(endpointParameter, address.String())), nil
 }
 
-func (c *call) openEndpoint(encoded string) error {
-	sealed, err := encoding.DecodeString(encoded)
+func (c *call) openEndpoint(sealed string) error {
+	address, err := c.unseal(endpointParameter, sealed)
 	if err != nil {
-		return errUnknownSession
-	}
-	address, err := c.endpointCipher().Open(nil, nil, sealed, nil)
-	if err != nil {
-		return errUnknownSession
+		return err
 	}
 	c.legacy = true
-	c.destination, err = url.Parse(string(address))
-	return err
+	if c.destination, err = url.Parse(address); err != nil {
+		return errUnknownSession // The cause would quote it.
+	}
+	return nil
 }
 
-func (c *call) endpointCipher() cipher.AEAD {
-	block, _ := aes.NewCipher(c.derive("endpoint", "")) // Neither fails with a key of 32 bytes.
+func (c *call) seal(purpose, text string) string {
+	return encoding.EncodeToString(c.cipher(purpose).Seal(nil, nil, []byte(text), nil))
+}
+
+func (c *call) unseal(purpose, encoded string) (string, error) {
+	sealed, err := encoding.DecodeString(encoded)
+	if err != nil {
+		return "", errUnknownSession
+	}
+	text, err := c.cipher(purpose).Open(nil, nil, sealed, nil)
+	if err != nil {
+		return "", errUnknownSession
+	}
+	return string(text), nil
+}
+
+// cipher has a key that no signature gives away, since no empty ID is signed.
+func (c *call) cipher(purpose string) cipher.AEAD {
+	block, _ := aes.NewCipher(c.derive(purpose, "")) // Neither fails with a key of 32 bytes.
 	aead, _ := cipher.NewGCMWithRandomNonce(block)
 	return aead
 }
