@@ -74,13 +74,15 @@ func TestRepliesThatStallLeaveTheTasksOtherServersAlone(t *testing.T) {
 	t.Parallel()
 	loadout, large := gatewaytest.Start(t), result(1<<20)
 	loadout.Add("other", gatewaytest.Serve(t, answerJSON(large)))
-	task := throughShared(t, loadout, holdStream("data: "+large[:100<<10]), model.ServerSpec{})
+	stalling, returned := watched(holdStream("data: " + large[:100<<10]))
+	task := throughShared(t, loadout, stalling, model.ServerSpec{})
 	for range 50 {
 		post(t, task, call("a"))
 	}
 	for range 10 {
 		assert.Len(t, post(t, task.To("other"), call("a")).text(), len(large))
 	}
+	assert.Empty(t, returned, "none of the stalled replies had to end first")
 }
 
 func TestAnUnreadReplyGivesWayToOneThatIsWanted(t *testing.T) {
