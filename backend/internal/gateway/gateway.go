@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"net/http"
 	"sync/atomic"
-	"time"
 
 	"loadout/internal/tasks"
 	"loadout/internal/upstream"
@@ -51,22 +50,11 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		refused := diagnose(r.Context(), g.log, err).response()
 		defer refused.Body.Close()
-		hurryBody(w, r)
 		writeResponse(w, refused, new(atomic.Uint32))
 		return
 	}
 	defer x.close() // Deferred, because writeResponse panics to abort a reply.
 	response := x.route.call(x.ctx, caller{live: x.live, spare: x.isSpare, supervisor: x}, r)
 	defer response.Body.Close()
-	if response.StatusCode >= http.StatusBadRequest {
-		hurryBody(w, r)
-	}
 	writeResponse(w, response, &x.waits)
-}
-
-// hurryBody keeps a refused request, which no budget counts, from lingering while net/http reads the rest of its body.
-func hurryBody(w http.ResponseWriter, r *http.Request) {
-	if r.ContentLength != 0 {
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(time.Second)) // As in cut.
-	}
 }
