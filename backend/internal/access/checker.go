@@ -25,7 +25,7 @@ const (
 	// patience is how many checks in a row must tell nothing before a person who has a refresh token can lapse.
 	patience = 12
 
-	// checkTimeout is well within checkLease, so a replica that wakes from a pause sends no token that another has used.
+	// checkTimeout is well within checkLease, so a replica that wakes from a pause sends no token that is spent.
 	checkTimeout   = 30 * time.Second
 	checkLease     = 2 * time.Minute
 	parallelChecks = 4
@@ -80,7 +80,11 @@ func (c *Checker) check(ctx context.Context, claimed *store.Confirmation, timeou
 	c.log.Warn("the identity provider did not confirm a person", "userId", claimed.UserID, "error", err)
 	switch {
 	case errors.Is(err, sso.ErrRefused):
-		return c.suspend(ctx, claimed, model.SuspensionRefused)
+		if err := c.suspend(ctx, claimed, model.SuspensionRefused); err != nil {
+			// A claim that was left would pass for a lost reply, and excuse the next refusal.
+			return errors.Join(err, c.retry(ctx, claimed))
+		}
+		return nil
 	case errors.Is(err, sso.ErrUnusable):
 		return c.awaitSignIn(ctx, claimed)
 	}

@@ -149,6 +149,23 @@ func TestALostReplyExcusesOnlyATokenThatMayHaveBeenReplaced(t *testing.T) {
 	}
 }
 
+func TestASuspensionThatCouldNotBeStoredIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	o := startOffice(t, quirks{rotates: true})
+	e := o.hire(ada, "developer", inShop)
+	rename := func(from, to string) {
+		_, err := o.db.Exec("ALTER TABLE " + from + " RENAME TO " + to)
+		require.NoError(t, err)
+	}
+	o.remove(ada)
+	rename("audit_events", "set_aside")
+	o.elapse(time.Hour)
+	rename("set_aside", "audit_events")
+	o.requireActive(e)
+	o.elapse(10 * time.Minute)
+	o.requireSuspended(e, model.SuspensionRefused)
+}
+
 func TestASignInOrADeletionOvertakesARefresh(t *testing.T) {
 	t.Parallel()
 	o := startOffice(t, quirks{rotates: true})

@@ -140,7 +140,7 @@ func (p *Provider) Groups(ctx context.Context, refreshed Refreshed) (groups []st
 			return nil, false, err
 		}
 	}
-	// Providers leave out an empty list. But some refresh with a bare ID token, and some point elsewhere for a long list.
+	// Providers leave out an empty list. But some refresh with a bare ID token, or point elsewhere for a long one.
 	elsewhere, _ := signed["_claim_names"].(map[string]any)
 	return source.list(name), source[name] != nil || signed["email"] != nil && elsewhere[name] == nil, nil
 }
