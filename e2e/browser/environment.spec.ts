@@ -1,4 +1,4 @@
-import { button, choose, expect, field, inspect, type Schema, test } from "./support/fixtures";
+import { button, choose, expect, field, goAhead, inspect, type Schema, test } from "./support/fixtures";
 
 const environment = "/projects/shop/environments/default";
 
@@ -45,6 +45,7 @@ test("an environment's servers are added, edited and removed as chips", async ({
     await expect(dialog).toContainText("Bearer ••••••••");
     await inspect(page, "server-form");
     await button(dialog, "Save").click();
+    await goAhead(page, `will be sent to ${new URL(upstream.url).origin}`);
   });
 
   await test.step("the server gets the prefix and the secret", async () => {
@@ -138,6 +139,7 @@ test("a file secret keeps its bytes, and a file that is not text is refused", as
   await upload(Buffer.from(content));
   await expect(page.getByText("npmrc is not UTF-8 text")).toBeHidden();
   await button(page, "Save").click();
+  await goAhead(page, "will be sent to the task itself");
   await expect(page.getByRole("row", { name: /npmrc/ })).toContainText("Tasks, Build");
   expect(await api.post(`${environment}/build-secrets`)).toMatchObject({ secrets: [{ type: "file", value: content }] });
 });

@@ -1,4 +1,4 @@
-import { button, choose, expect, field, inspect, type Schema, test } from "./support/fixtures";
+import { button, choose, expect, field, goAhead, inspect, type Schema, test } from "./support/fixtures";
 
 const files = {
   "package.yaml":
@@ -27,6 +27,7 @@ test("a requirement is bound, overlaid and tested until it is ready", async ({ p
     await choose(field(page, "Package"), "review");
     await expect(field(page, "pr")).toBeChecked();
     await button(page, "Attach").click();
+    await goAhead(page, "A launch with the package review needs github.");
     await expect(page.getByRole("row", { name: /review/ })).toContainText("1.0.0");
     await inspect(page, "project-packages");
     await page.getByRole("link", { name: "Ledger" }).click();
@@ -56,6 +57,7 @@ test("a requirement is bound, overlaid and tested until it is ready", async ({ p
     await button(secret, "Save").click();
     await expect(secret).toBeHidden();
     await button(drawer, "Save binding").click();
+    await goAhead(page, "The secret github_token of shop/default will be sent to");
     await expect(drawer).toContainText("replaces");
   });
 
@@ -75,7 +77,9 @@ test("a requirement is bound, overlaid and tested until it is ready", async ({ p
     await page.keyboard.press("Escape");
     await expect(button(drawer, "Opt out")).toBeFocused();
     await page.keyboard.press("Enter");
-    await button(page.getByRole("dialog", { name: "Opt out of github?" }), "Opt out").click();
+    const optOut = page.getByRole("dialog", { name: "Opt out of github?" });
+    await expect(optOut).toContainText("Launches will be refused");
+    await button(optOut, "Opt out").click();
     await expect(drawer).toContainText("opts the project out");
     await button(drawer, "Connect").click();
     await expect(row).toContainText("Ready · bound");
@@ -120,6 +124,7 @@ test("a profile's refs join the ledger, and each reason leads to its remedy", as
 
   await page.goto("/projects/shop/mcps/profiles");
   await button(page, "Attach").click();
+  await goAhead(page, "A launch with the profile reviewer needs tracker.");
   await expect(button(page, "Detach")).toBeVisible();
   await page.getByRole("link", { name: "Ledger" }).click();
 
@@ -127,6 +132,7 @@ test("a profile's refs join the ledger, and each reason leads to its remedy", as
   await expect(field(dialog, "Name")).toHaveValue("tracker_key");
   await field(dialog, "Value").first().fill("k");
   await button(dialog, "Save").click();
+  await goAhead(page, "The secret tracker_key of shop/default will be sent to");
   await expect(dialog).toBeHidden();
   await page.goBack();
   const tracker = page.getByRole("row", { name: /^tracker/ });

@@ -97,3 +97,34 @@ test("a package's template is trusted and pinned through a binding, where its ch
   await expect(page.getByRole("insertion")).toHaveCount(0);
   expect(await toolsOfNewTask(api, loadout)).toEqual(["search_issues"]);
 });
+
+test("a tool that both the platform and a project pin waits for both to accept", async ({
+  page,
+  api,
+  upstream,
+  loadout,
+}) => {
+  await api.addTrustedServer("/mcp-servers", { name: "tracker", url: upstream.url });
+  const found = await api.post<Schema<"TestResult">>("/mcp-servers/tracker/test");
+  const tools = found.tools
+    .filter(({ name }) => name === "search_issues")
+    .map(({ name, digest }) => ({ name, digest }));
+  await api.put("/mcp-servers/tracker", { name: "tracker", url: upstream.url, tools });
+  await api.put("/projects/shop/bindings/tracker", { target: { scope: "platform", name: "tracker" }, tools });
+  await api.put(environment, { name: "default", required: ["tracker"] });
+  upstream.tools.search_issues = "Finds issues by text or label.";
+  expect(await toolsOfNewTask(api, loadout)).toEqual([]);
+
+  await page.goto("/projects/shop/mcps?ref=tracker");
+  await expect(page.getByText("once both you and its managers have accepted")).toBeVisible();
+  await button(page, "Accept").click();
+  await expect(page.getByText("its managers must accept the change")).toBeVisible();
+  await expect(button(page, "Accept")).toHaveCount(0);
+  await inspect(page, "binding-drift");
+  expect(await toolsOfNewTask(api, loadout)).toEqual([]);
+
+  await page.goto("/mcps/tracker");
+  await button(page, "Accept").click();
+  await expect(page.getByRole("insertion")).toHaveCount(0);
+  expect(await toolsOfNewTask(api, loadout)).toEqual(["search_issues"]);
+});

@@ -103,7 +103,7 @@ func (s *survey) reachedProjects(ctx context.Context) (projects []string, err er
 }
 
 func (s *survey) compare(project *resolve.Project) {
-	for _, c := range s.edit.Compare(project, s.platformChanges, s.host, s.caller.User.ID) {
+	for c := range s.edit.Compare(project, s.platformChanges, s.host, s.caller.User.ID) {
 		if !s.caller.Sees(c.Place) {
 			continue
 		}

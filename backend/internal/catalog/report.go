@@ -79,7 +79,8 @@ func (r *report) addHoldover(holdover model.Holdover) {
 	if holdover.Tasks == 1 {
 		verb = "has"
 	}
-	holdover.Message = fmt.Sprintf("%s%s still %s %s.", model.Plural(holdover.Tasks, "running task"), where, verb, thing)
+	tasks := model.Plural(holdover.Tasks, "running task")
+	holdover.Message = fmt.Sprintf("%s%s still %s %s.", tasks, where, verb, thing)
 	r.Holdovers = append(r.Holdovers, holdover)
 }
 

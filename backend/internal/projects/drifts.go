@@ -32,7 +32,7 @@ func (s *Service) BindingDrifts(
 	}
 	for _, drift := range inherited {
 		if at, both := position[drift.Tool]; both {
-			drifts.Items[at].PinnedBy = append(drift.PinnedBy, model.PinnedByBinding)
+			drifts.Items[at].PinnedBy = []string{model.PinnedByServer, model.PinnedByBinding}
 		} else {
 			drifts.Items = append(drifts.Items, drift)
 		}

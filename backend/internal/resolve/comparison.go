@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -43,39 +44,54 @@ func Differing[T any](before, after Named[T]) []string {
 type Comparison struct {
 	Place model.Place
 	Sides[*Context]
-	// uses are those of the project's own servers and bindings.
-	uses Sides[SecretUses]
-	// changed holds the names of the servers above the environment that differ.
-	changed []string
+	wants Sides[Named[Want]]
+	*projectChange
 }
 
-// Compare returns the environments of a project that the edit may reach, as a user on a host has them.
+// projectChange is what the comparisons of a project's environments share.
+type projectChange struct {
+	// uses are those of the project's own servers and bindings.
+	uses Sides[SecretUses]
+	// changed holds the names of the servers above the environments that differ.
+	changed []string
+	// gone describes the profiles and flows that a launch can no longer name.
+	gone []string
+}
+
+// Compare yields the environments of a project that the edit may reach, as a user on a host has them.
 // platformChanges are the names of the platform's servers that differ.
-func (e *Edit) Compare(stored *Project, platformChanges []string, host Host, userID string) []*Comparison {
+func (e *Edit) Compare(stored *Project, platformChanges []string, host Host, userID string) iter.Seq[*Comparison] {
 	project := e.sidesOf(stored)
 	before, after := project.Before, project.After
-	changed := slices.Concat(platformChanges, Differing(before.Servers, after.Servers))
+	shared := &projectChange{
+		uses:    Sides[SecretUses]{before.SecretUses(e.Platform.Before), after.SecretUses(e.Platform.After)},
+		changed: slices.Concat(platformChanges, Differing(before.Servers, after.Servers)),
+		gone:    Without(before.launchable(), after.launchable()),
+	}
 	for _, name := range Differing(before.Packages, after.Packages) {
 		if attached := before.Packages[name]; attached != nil {
-			changed = slices.AppendSeq(changed, maps.Keys(attached.Package.Servers))
+			shared.changed = slices.AppendSeq(shared.changed, maps.Keys(attached.Package.Servers))
 		}
 	}
-	uses := Sides[SecretUses]{before.SecretUses(e.Platform.Before), after.SecretUses(e.Platform.After)}
 	onlyEnvironments := e.Platform.Before == e.Platform.After && sameAboveEnvironments(*before, *after)
-
-	var comparisons []*Comparison
-	for _, name := range slices.Sorted(maps.Keys(after.Environments)) {
-		was, is := cmp.Or(before.Environments[name], &Environment{}), after.Environments[name]
-		if onlyEnvironments && reflect.DeepEqual(was, is) {
-			continue
-		}
-		sides := Sides[*Context]{
-			&Context{Platform: e.Platform.Before, Project: before, Environment: was, Host: host, UserID: userID},
-			&Context{Platform: e.Platform.After, Project: after, Environment: is, Host: host, UserID: userID},
-		}
-		comparisons = append(comparisons, &Comparison{model.Place{Project: after.Name, Environment: name}, sides, uses, changed})
+	side := func(platform *Platform, project *Project, environment *Environment) *Context {
+		return &Context{Platform: platform, Project: project, Environment: environment, Host: host, UserID: userID}
 	}
-	return comparisons
+
+	return func(yield func(*Comparison) bool) {
+		for _, name := range slices.Sorted(maps.Keys(after.Environments)) {
+			was, is := cmp.Or(before.Environments[name], &Environment{}), after.Environments[name]
+			if onlyEnvironments && reflect.DeepEqual(was, is) {
+				continue
+			}
+			c := &Comparison{Place: model.Place{Project: after.Name, Environment: name}, projectChange: shared}
+			c.Before, c.After = side(e.Platform.Before, before, was), side(e.Platform.After, after, is)
+			c.wants = Sides[Named[Want]]{c.Before.LedgerWants(), c.After.LedgerWants()}
+			if !yield(c) {
+				return
+			}
+		}
+	}
 }
 
 func sameAboveEnvironments(before, after Project) bool {

@@ -17,7 +17,8 @@ func compare(before, after world) []*resolve.Comparison {
 		Platform: resolve.Sides[*resolve.Platform]{Before: before.Platform, After: after.Platform},
 		Projects: map[string]resolve.Sides[*resolve.Project]{"": {Before: before.Project, After: after.Project}},
 	}
-	return edit.Compare(after.Project, resolve.Differing(before.Platform.Servers, after.Platform.Servers), after.Host, "me")
+	changes := resolve.Differing(before.Platform.Servers, after.Platform.Servers)
+	return slices.Collect(edit.Compare(after.Project, changes, after.Host, "me"))
 }
 
 // unresolved lists the refs for which a world refuses a launch from a host that has every variable.

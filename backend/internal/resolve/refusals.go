@@ -13,12 +13,11 @@ import (
 // Refusals lists the launches that the change leaves refused, unless they already were for the same ref.
 func (c *Comparison) Refusals() []model.Refusal {
 	refusals := c.goneLaunches()
-	wanted := c.Before.LedgerWants()
-	for _, want := range c.After.LedgerWants().Sorted() {
+	for _, want := range c.wants.After.Sorted() {
 		if !want.Required {
 			continue
 		}
-		for _, launches := range c.launchesOf(want, wanted.Get(want.Ref)) {
+		for _, launches := range c.launchesOf(want, c.wants.Before.Get(want.Ref)) {
 			if reasons, whose := c.newObstacles(want.Ref, launches.launchKind); len(reasons) > 0 {
 				message := fmt.Sprintf("%s%s needs %s.", describeLaunches(launches.sources), whose, want.Ref)
 				refusals = append(refusals, model.Refusal{Ref: want.Ref, Message: message, Reasons: reasons})
@@ -149,8 +148,8 @@ func (c *Comparison) goneLaunches() []model.Refusal {
 	if c.Before.Environment.DefaultAgent != "" && c.After.Environment.DefaultAgent == "" {
 		refusals = append(refusals, model.Refusal{Message: "A launch must now name an agent or a profile."})
 	}
-	if gone := Without(c.Before.Project.launchable(), c.After.Project.launchable()); len(gone) > 0 {
-		message := fmt.Sprintf("A launch can no longer name %s.", model.FirstFew(gone, 3))
+	if len(c.gone) > 0 {
+		message := fmt.Sprintf("A launch can no longer name %s.", model.FirstFew(c.gone, 3))
 		refusals = append(refusals, model.Refusal{Message: message})
 	}
 	return refusals

@@ -77,7 +77,8 @@ func (c *Comparison) Sends() []model.SecretSend {
 			}
 			_, reaches := secret.reach(usesAfter, c.After.UserID, personal)
 			for _, destination := range Without(reaches, reached) {
-				sends = append(sends, model.SecretSend{Secret: secret.Name, Personal: personal, Destination: destination})
+				send := model.SecretSend{Secret: secret.Name, Personal: personal, Destination: destination}
+				sends = append(sends, send)
 			}
 		}
 	}

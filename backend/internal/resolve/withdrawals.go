@@ -9,7 +9,10 @@ import (
 
 // IsWithdrawn reports whether a server was removed, renamed or disabled, or lost its trust.
 func IsWithdrawn(before, after *model.Server) bool {
-	return before != nil && (after == nil || before.IsEnabled() && !after.IsEnabled() || before.Trusted && !after.Trusted)
+	if before == nil || after == nil {
+		return before != nil
+	}
+	return before.IsEnabled() && !after.IsEnabled() || before.Trusted && !after.Trusted
 }
 
 // Withdrawals lists what the change takes from new tasks, and so running ones may still have.
@@ -27,7 +30,7 @@ func (c *Comparison) Withdrawals() []model.Revocation {
 	}
 
 	refs := slices.Concat(c.changed, Differing(c.Before.Environment.Servers, c.After.Environment.Servers))
-	refs = slices.AppendSeq(slices.AppendSeq(refs, maps.Keys(c.Before.LedgerWants())), maps.Keys(c.After.LedgerWants()))
+	refs = slices.AppendSeq(slices.AppendSeq(refs, maps.Keys(c.wants.Before)), maps.Keys(c.wants.After))
 	var servers []string
 	for _, ref := range model.SortedSet(refs) {
 		switch holder := c.Before.holder(ref); {

@@ -101,8 +101,8 @@ func (r Reader) CountHolders(ctx context.Context, choice model.Revocation) (map[
 	if name == "" {
 		kind, name = secretUse, choice.Secret
 	}
-	query := r.activeTasks(ctx, model.Installation, false).
-		Where("snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ?)", kind, model.Fold(name)).
+	const using = "snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ?)"
+	query := r.activeTasks(ctx, model.Installation, false).Where(using, kind, model.Fold(name)).
 		Select("project, environment, count(*) AS tasks").Group("project, environment")
 	rows, err := scan[count]("count active tasks", query)
 	counts := make(map[model.Place]int, len(rows))

@@ -66,3 +66,10 @@ export async function choose(input: Locator, option: string | RegExp) {
   await input.click();
   await input.page().getByRole("option", { name: option }).click();
 }
+
+/** Agrees to what a save says that it will do. */
+export async function goAhead(page: Page, saying: string) {
+  const question = page.getByRole("dialog", { name: "Before you save" });
+  await expect(question).toContainText(saying);
+  await button(question, "Go ahead").click();
+}

@@ -7,7 +7,10 @@ import { expect, type Page } from "@playwright/test";
  * With SCREENSHOTS set to a folder, it also saves a picture of each there under `name`.
  */
 export async function inspect(page: Page, name?: string) {
-  await expect(page.locator("[aria-busy=true], button[data-loading]")).toHaveCount(0);
+  // A save stays busy for as long as its question is open.
+  const question = page.getByRole("dialog", { name: "Before you save" });
+  const settling = (await question.count()) > 0 ? question : page;
+  await expect(settling.locator("[aria-busy=true], button[data-loading]")).toHaveCount(0);
   for (const colorScheme of ["dark", "light"] as const) {
     await page.emulateMedia({ colorScheme });
     await expect(page.locator("html")).toHaveAttribute("data-mantine-color-scheme", colorScheme);

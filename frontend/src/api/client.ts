@@ -1,13 +1,14 @@
 import createFetchClient from "openapi-fetch";
 import createQueryHooks from "openapi-react-query";
 import { ApiError } from "./problem";
+import { Declined, fetchReviewed } from "./review";
 import type { paths } from "./schema.gen";
 import type { Page, PageQuery } from "./types";
 
 export const apiBase = "/api/v1";
 
-/** The typed client. A refusal rejects with an ApiError. */
-export const client = createFetchClient<paths>({ baseUrl: apiBase });
+/** The typed client. A refusal rejects with an ApiError, and a save that the user thinks better of with Declined. */
+export const client = createFetchClient<paths>({ baseUrl: apiBase, fetch: fetchReviewed });
 
 client.use({
   async onResponse({ response }) {
@@ -19,7 +20,7 @@ client.use({
     throw new ApiError(await response.json());
   },
   onError: ({ error, request }) =>
-    request.signal.aborted
+    request.signal.aborted || error instanceof Declined
       ? undefined
       : new Error("Loadout could not be reached. Check your connection and try again.", { cause: error }),
 });

@@ -15,6 +15,11 @@ const warningRoutes = {
   platform: "/mcp-server-warnings",
 } as const;
 
+interface SaveQuery {
+  dryRun?: boolean;
+  trust?: boolean;
+}
+
 /** The calls on one collection of servers. */
 export function serversIn(home: Home) {
   // The four collections have one shape, so one of them stands in for the types of all.
@@ -31,9 +36,10 @@ export function serversIn(home: Home) {
     key: ["servers", home.scope, path],
     page: (query: PageQuery) => client.GET(list, { params: { path, query } }),
     get: (name: string) => bodyOf(client.GET(item, { params: at(name) })),
-    create: (body: Schema<"ServerSpec">) => bodyOf(client.POST(list, { params: { path }, body })),
-    replace: (name: string, body: Schema<"ServerSpec">, headers: Precondition) =>
-      bodyOf(client.PUT(item, { params: at(name), body, headers })),
+    create: (body: Schema<"ServerSpec">, query?: SaveQuery) =>
+      bodyOf(client.POST(list, { params: { path, query }, body })),
+    replace: (name: string, body: Schema<"ServerSpec">, headers: Precondition, query?: SaveQuery) =>
+      bodyOf(client.PUT(item, { params: { ...at(name), query }, body, headers })),
     /** What saving would warn of. `replaces` is the saved name of the server that is being edited. */
     warnings: (body: Schema<"ServerSpec">, replaces?: string) =>
       home.scope === "package"
@@ -47,7 +53,8 @@ export function serversIn(home: Home) {
     remove: ({ name, revision }: Schema<"Server">, dryRun?: boolean) =>
       client.DELETE(item, { params: { ...at(name), query: { dryRun } }, headers: ifMatch(revision) }),
     trust: (name: string, body: Schema<"TrustRequest">) => client.PUT(`${item}/trust`, { params: at(name), body }),
-    distrust: (name: string) => client.DELETE(`${item}/trust`, { params: at(name) }),
+    distrust: (name: string, dryRun?: boolean) =>
+      client.DELETE(`${item}/trust`, { params: { ...at(name), query: { dryRun } } }),
     /** A project's server is tested with the secrets of an environment. */
     test: (name: string, environment?: string) =>
       bodyOf(
@@ -63,8 +70,8 @@ export function serversIn(home: Home) {
 }
 
 /** Changes some of a server's fields, unless someone else has edited it since it was read. */
-export function updateServer(server: Schema<"Server">, edits: Partial<Schema<"ServerSpec">>) {
-  return serversIn(server).replace(server.name, { ...server, ...edits }, ifMatch(server.revision));
+export function updateServer(server: Schema<"Server">, edits: Partial<Schema<"ServerSpec">>, dryRun?: boolean) {
+  return serversIn(server).replace(server.name, { ...server, ...edits }, ifMatch(server.revision), { dryRun });
 }
 
 export function useImpact(server: Schema<"Server">) {

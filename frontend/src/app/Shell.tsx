@@ -15,6 +15,7 @@ import { useCurrentProject } from "@/hooks/useCurrentProject";
 import { AccountMenu } from "./AccountMenu";
 import { homeEntries, type NavEntry, platformEntries, projectEntries } from "./navigation";
 import { ProjectSwitcher } from "./ProjectSwitcher";
+import { SavePrompts } from "./SavePrompts";
 import classes from "./Shell.module.css";
 
 export function Shell() {
@@ -67,6 +68,7 @@ export function Shell() {
         {/* The key keeps a half-filled form from following the user to another project or environment. */}
         <Outlet key={`${params.project}/${params.environment}`} />
       </main>
+      <SavePrompts />
       <ScrollRestoration />
     </div>
   );

@@ -1,8 +1,11 @@
 import { Button, Group, TextInput } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useId, useState } from "react";
+import type { Reply } from "@/api/client";
 import { hasStatus } from "@/api/problem";
+import type { Report } from "@/api/review";
 import { Dialog } from "./Dialog";
+import { EffectNotices } from "./EffectNotices";
 import { ProblemNotice } from "./ProblemNotice";
 
 interface Props {
@@ -11,8 +14,8 @@ interface Props {
   /** Drops the red, for an action that destroys nothing. */
   harmless?: boolean;
   action: () => Promise<unknown>;
-  /** A dry run of the action. If the API would refuse it, the dialog says why before anyone confirms. */
-  check?: () => Promise<unknown>;
+  /** A dry run of the action. The dialog then says what else it would do, or why the API would refuse it. */
+  check?: () => Reply<Report>;
   /** A name that must be typed, for what cannot be made again. */
   typeToConfirm?: string;
   /** Runs as soon as the action succeeds: the time to leave a page that is about to be gone. */
@@ -38,7 +41,7 @@ export function ConfirmDialog({
   const mutation = useMutation({ mutationFn: () => action().then(onDone), onSuccess: onClose });
   const dryRun = useQuery({
     queryKey: ["dry-run", useId()],
-    queryFn: () => check?.().then(() => true),
+    queryFn: () => check?.().then(({ data }) => data?.effects ?? null),
     enabled: !!check && mutation.isIdle,
     gcTime: 0,
   });
@@ -56,6 +59,7 @@ export function ConfirmDialog({
   return (
     <Dialog title={title} size={480} onClose={onClose} onSubmit={mutation.mutate} footer={footer}>
       <div>{children}</div>
+      {dryRun.data && <EffectNotices effects={dryRun.data} />}
       {typeToConfirm && (
         <TextInput
           data-autofocus

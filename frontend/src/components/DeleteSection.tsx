@@ -1,3 +1,5 @@
+import type { Reply } from "@/api/client";
+import type { Report } from "@/api/review";
 import { ActionButton } from "./ActionButton";
 import { ConfirmDialog } from "./ConfirmDialog";
 import { Section } from "./Section";
@@ -6,7 +8,7 @@ interface Props {
   noun: string;
   name: string;
   denied?: string;
-  remove: (dryRun?: boolean) => Promise<unknown>;
+  remove: (dryRun?: boolean) => Reply<Report>;
   onDone: () => unknown;
   /** What goes with it. */
   children: string;

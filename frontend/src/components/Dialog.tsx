@@ -16,16 +16,23 @@ export interface DialogProps {
 }
 
 /** The dialogs that are open, the topmost last. Mantine would close them all on one Escape. */
-const stack: object[] = [];
+const stack: { opener: HTMLElement | null; depth: number }[] = [];
 
 /** A modal dialog that is open for as long as it is mounted. */
 export function Dialog({ title, onClose, size = 520, side, footer, onSubmit, children }: DialogProps) {
-  const [self] = useState(() => ({ opener: document.activeElement as HTMLElement | null, depth: stack.length }));
+  const [self] = useState(() => ({
+    opener: document.activeElement as HTMLElement | null,
+    depth: (stack.at(-1)?.depth ?? -1) + 1,
+  }));
   useEffect(() => {
     stack.push(self);
     return () => {
-      stack.splice(stack.indexOf(self), 1);
-      self.opener?.focus();
+      const at = stack.indexOf(self);
+      stack.splice(at, 1);
+      // A dialog can outlast the one that led to it, and then keeps the focus.
+      const above = stack[at];
+      if (above) above.opener = self.opener;
+      else self.opener?.focus();
     };
   }, [self]);
 

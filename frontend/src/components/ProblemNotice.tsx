@@ -1,6 +1,7 @@
 import { Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { problemOf } from "@/api/problem";
+import { Declined } from "@/api/review";
 import type { Schema } from "@/api/types";
 import { count } from "@/lib/format";
 import { Notice } from "./Notice";
@@ -16,6 +17,7 @@ function place({ field, file, line, column }: Schema<"FieldError">): string {
 /** Says why a request failed, listing every bad field. Shows nothing if there is no error. */
 export function ProblemNotice({ error, action }: { error: unknown; action?: ReactNode }) {
   if (!(error instanceof Error)) return null;
+  if (error instanceof Declined) return <Notice role="status">{error.message}</Notice>;
   const problem = problemOf(error);
   const faults = problem?.errors ?? [];
   return (

@@ -1,5 +1,7 @@
 import { type Icon, IconPencil, IconTrash } from "@tabler/icons-react";
 import type { ReactNode } from "react";
+import type { Reply } from "@/api/client";
+import type { Report } from "@/api/review";
 import { type Action, IconButton } from "./ActionButton";
 import { ConfirmDialog } from "./ConfirmDialog";
 
@@ -10,7 +12,7 @@ interface Props {
   edit: Action["dialog"];
   removeVerb?: string;
   removeIcon?: Icon;
-  remove: (dryRun?: boolean) => Promise<unknown>;
+  remove: (dryRun?: boolean) => Reply<Report>;
   /** What removing it does. */
   children: ReactNode;
 }

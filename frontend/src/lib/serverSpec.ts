@@ -18,6 +18,7 @@ const readOnly: Record<Exclude<keyof Schema<"Server">, keyof Spec>, true> = {
   unreviewed: true,
   warnings: true,
   lastTest: true,
+  effects: true,
   revision: true,
   updatedAt: true,
 };

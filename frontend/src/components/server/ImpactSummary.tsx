@@ -17,8 +17,7 @@ export function ImpactSummary({ server }: { server: Schema<"Server"> }) {
               <b>{`The ${successor.scope} server ${successor.name} takes over.`}</b>
             ) : (
               "No other server takes over."
-            )}{" "}
-            Running tasks are unaffected.
+            )}
           </Text>
         );
       }}

@@ -29,13 +29,11 @@ export function ServerDialog({ home, server, onSaved, onClose }: Props) {
   const form = useForm({
     initial: draftOf(server ?? { name: "", enabled: home.scope !== "platform" }),
     revision: server?.revision,
-    async save(draft, headers) {
-      const trusting = alsoTrust.current;
+    save(draft, headers) {
+      const query = { trust: alsoTrust.current || undefined };
       alsoTrust.current = false;
       const spec = specOf(draft);
-      const saved = await (server ? servers.replace(server.name, spec, headers) : servers.create(spec));
-      if (trusting) await servers.trust(saved.name, { digest: saved.digest });
-      return saved;
+      return server ? servers.replace(server.name, spec, headers, query) : servers.create(spec, query);
     },
     onSaved(saved) {
       onClose();

@@ -1,5 +1,6 @@
 import { bodyOf, client, ifMatch } from "@/api/client";
 import { saveEnvironment } from "@/api/environments";
+import { withNewSecrets } from "@/api/review";
 import { createSecret, deleteSecret } from "@/api/secrets";
 import { serversIn } from "@/api/servers";
 import { homeFor, type Item, withoutCredentials } from "./plan";
@@ -16,7 +17,8 @@ export async function saveItem(item: Item, { home, secretHome }: Destination) {
       created.push(name);
     }
     // A new platform server waits for "Trust and enable", whatever the file said.
-    return await serversIn(homeFor(spec, home)).create(home.scope === "platform" ? { ...spec, enabled: false } : spec);
+    const server = home.scope === "platform" ? { ...spec, enabled: false } : spec;
+    return await withNewSecrets(created, () => serversIn(homeFor(spec, home)).create(server));
   } catch (error) {
     await Promise.allSettled(created.map((name) => deleteSecret({ ...place, name }, {})));
     throw error;

@@ -64,8 +64,7 @@ export function AttachedPackagesPage() {
             })
           }
         >
-          Its flows can no longer be launched here, and its templates are no longer offered. Running tasks are
-          unaffected.
+          Its flows can no longer be launched here, and its templates are no longer offered.
         </RowButtons>
       )}
       empty={

@@ -59,6 +59,7 @@ function ToggleDialog({ server, onClose }: { server: Schema<"Server">; onClose: 
       title={`${verb} ${server.name}?`}
       confirmLabel={verb}
       harmless={enabled}
+      check={async () => ({ data: await updateServer(server, { enabled }, true) })}
       action={() => updateServer(server, { enabled })}
       onClose={onClose}
     >

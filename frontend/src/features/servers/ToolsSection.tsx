@@ -31,7 +31,7 @@ export function ToolsSection({ server, tools, denied }: Props) {
       description={
         direct
           ? unenforceable
-          : `Tick the tools that agents may call. A pinned tool is held back if its description or schema changes.${hint}`
+          : `Tick the tools that agents may call. A pinned tool is held back if its definition changes.${hint}`
       }
     >
       <Stack gap="sm">

@@ -33,13 +33,13 @@ export function TrustButton({ server }: Props) {
     <ConfirmDialog
       title={`Withdraw trust from ${server.name}?`}
       confirmLabel="Withdraw trust"
+      check={() => serversIn(server).distrust(server.name, true)}
       action={() => serversIn(server).distrust(server.name)}
       onClose={close}
     >
       {server.needsTrust
         ? "New tasks will not get this server until it is trusted again."
-        : "New tasks will not reach it on a private address."}{" "}
-      Running tasks are unaffected.
+        : "New tasks will not reach it on a private address."}
     </ConfirmDialog>
   );
   return (

@@ -25,15 +25,22 @@ async function revoke(body: Schema<"Revocation">, dryRun?: boolean, signal?: Abo
   return (await bodyOf(client.POST("/task-revocations", { params: { query: { dryRun } }, body, signal }))).items;
 }
 
-export function RevocationDialog({ initial, onClose }: { initial: Schema<"Revocation">; onClose: () => void }) {
-  const [kind, setKind] = useState<Kind>(initial.user && !initial.server ? "user" : "server");
-  const [names, setNames] = useState({ server: initial.server ?? "", secret: "", user: initial.user ?? "" });
+interface Props {
+  initial: Schema<"Revocation">;
+  onRevoked?: () => void;
+  onClose: () => void;
+}
+
+export function RevocationDialog({ initial, onRevoked, onClose }: Props) {
+  const { server = "", secret = "", user = "" } = initial;
+  const [names, setNames] = useState({ server, secret, user });
+  const [kind, setKind] = useState<Kind>(kinds.find(({ value }) => names[value])?.value ?? "server");
   const [place, setPlace] = useState<Place>({ project: initial.project, environment: initial.environment });
   const [staleOnly, setStaleOnly] = useState(false);
   const name = names[kind].trim();
   const choice = { ...place, [kind]: name, staleOnly: kind === "secret" && staleOnly };
   const [settled] = useDebouncedValue(JSON.stringify(choice), 300);
-  const revocation = useMutation({ mutationFn: () => revoke(choice) });
+  const revocation = useMutation({ mutationFn: () => revoke(choice), onSuccess: onRevoked });
   // What is on screen must be the preview of exactly what the button would send.
   const preview = useQuery({
     queryKey: ["revocation-preview", choice],

@@ -1,6 +1,7 @@
 import { SimpleGrid, TextInput } from "@mantine/core";
 import { useRef } from "react";
 import { fieldError } from "@/api/problem";
+import { withNewSecrets } from "@/api/review";
 import { createSecret, saveSecret } from "@/api/secrets";
 import { updateServer } from "@/api/servers";
 import type { Schema } from "@/api/types";
@@ -21,7 +22,8 @@ export function CredentialDialog({ server, onClose }: { server: Schema<"Server">
       await (created.current === name ? saveSecret(path, { value }, {}) : createSecret(path, { value }));
       created.current = name;
       const others = headers.filter((row) => row.name.toLowerCase() !== header.toLowerCase());
-      await updateServer(server, { headers: [...others, { name: header, secret: name, prefix }] });
+      const rows = [...others, { name: header, secret: name, prefix }];
+      await withNewSecrets([name], () => updateServer(server, { headers: rows }));
     },
     onSaved: onClose,
   });
@@ -29,7 +31,7 @@ export function CredentialDialog({ server, onClose }: { server: Schema<"Server">
     <FormDialog title={`Credential for ${server.name}`} form={form} onClose={onClose}>
       <SecretValueInput
         label="Token or API key"
-        description="It is encrypted and never shown again."
+        description={`It is encrypted, never shown again, and sent to ${server.url}${server.delivery === "direct" ? " by the task, which can read it" : ""}.`}
         data-autofocus
         value={form.values.value}
         error={form.error("value")}

@@ -31,6 +31,7 @@ export function PersonalDialog({
     <ConfirmDialog
       title="Remove your value?"
       confirmLabel="Remove"
+      check={() => removePersonal(path, ifMatch(personal?.revision), true)}
       action={() => removePersonal(path, ifMatch(personal?.revision))}
       onDone={onClose}
       onClose={close}

@@ -8,6 +8,6 @@ export function savePersonal(path: SecretPath, body: Schema<"PersonalInput">, he
   return client.PUT(route, { params: { path }, body, headers });
 }
 
-export function removePersonal(path: SecretPath, headers: Precondition) {
-  return client.DELETE(route, { params: { path }, headers });
+export function removePersonal(path: SecretPath, headers: Precondition, dryRun?: boolean) {
+  return client.DELETE(route, { params: { path, query: { dryRun } }, headers });
 }

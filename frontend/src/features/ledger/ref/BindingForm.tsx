@@ -61,7 +61,13 @@ export function BindingForm({ context, denied, entry, binding, tools, onChanged 
     !denied && !!values.overlay,
   );
   const target = targets.data?.find((server) => values.target && targetKey(server) === targetKey(values.target));
-  const unchanged = ifMatch(binding?.revision ?? absent);
+  const request = (dryRun?: boolean) => ({
+    params: { path: { project, ref }, query: { dryRun } },
+    headers: ifMatch(binding?.revision ?? absent),
+  });
+  const saveOptOut = (dryRun?: boolean) =>
+    client.PUT(bindingRoute, { ...request(dryRun), body: { ...binding, enabled: false } });
+  const removeBinding = (dryRun?: boolean) => client.DELETE(bindingRoute, request(dryRun));
 
   function startOver() {
     form.reset();
@@ -71,19 +77,20 @@ export function BindingForm({ context, denied, entry, binding, tools, onChanged 
     <ConfirmDialog
       title={`Opt out of ${ref}?`}
       confirmLabel="Opt out"
-      action={() => saveBinding(context, { ...binding, enabled: false }, unchanged)}
+      check={() => saveOptOut(true)}
+      action={() => saveOptOut()}
       onDone={startOver}
       onClose={close}
     >
-      No new task of this project gets it{entry?.required && ", and launches that require it are refused"}. Any overlay
-      is kept for when you connect again.
+      No new task of this project gets it. Any overlay is kept for when you connect again.
     </ConfirmDialog>
   );
   const remove = (close: () => void) => (
     <ConfirmDialog
       title={`Remove the binding of ${ref}?`}
       confirmLabel="Remove"
-      action={() => client.DELETE(bindingRoute, { params: { path: { project, ref } }, headers: unchanged })}
+      check={() => removeBinding(true)}
+      action={() => removeBinding()}
       onDone={startOver}
       onClose={close}
     >

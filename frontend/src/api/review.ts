@@ -1,0 +1,113 @@
+import type { Schema } from "./types";
+
+type Effects = Schema<"Effects">;
+
+/** The body of a save's reply, as far as it tells of effects. */
+export type Report = object & {
+  effects?: Effects;
+};
+
+/** What waits for the user: a question before a save or, with no `answer`, the tasks to revoke after one. */
+export interface Prompt {
+  effects: Effects;
+  answer?: (goOn: boolean) => void;
+}
+
+/** The user saw what a save would do, and did not go on. */
+export class Declined extends Error {
+  constructor() {
+    super("Nothing was saved.");
+  }
+}
+
+let queue: Prompt[] = [];
+const listeners = new Set<() => void>();
+
+function setQueue(next: Prompt[]) {
+  queue = next;
+  for (const listener of listeners) listener();
+}
+
+/** The prompts, as a store for useSyncExternalStore. */
+export const prompts = {
+  subscribe(listener: () => void) {
+    listeners.add(listener);
+    return () => listeners.delete(listener);
+  },
+  first: (): Prompt | undefined => queue[0],
+  close(prompt: Prompt, goOn = false) {
+    setQueue(queue.filter((other) => other !== prompt));
+    prompt.answer?.(goOn);
+  },
+};
+
+/** What must be seen before a save, as text to compare. Running tasks are left out: their number changes by itself. */
+function gist({ sends, refusals, unchecked }: Effects): string {
+  return JSON.stringify([sends, refusals, unchecked]);
+}
+
+const onScreen = new Set<Effects>();
+
+/** Spares the question for effects that a dialog already shows. It returns the function that ends this. */
+export function showing(effects: Effects): () => void {
+  onScreen.add(effects);
+  return () => onScreen.delete(effects);
+}
+
+const justEntered = new Set<string[]>();
+
+/** Runs a save of the one server for which the user has just entered some secrets, and so knows where they go. */
+export async function withNewSecrets<Result>(names: string[], save: () => Promise<Result>): Promise<Result> {
+  justEntered.add(names);
+  return save().finally(() => justEntered.delete(names));
+}
+
+/** `chosen` are the destinations that the save itself lists. */
+function isNews(effects: Effects, chosen: string[] = []): boolean {
+  const entered = [...justEntered].flat();
+  const unforeseen = effects.sends.some((send) => !entered.includes(send.secret) && !chosen.includes(send.destination));
+  return unforeseen || effects.refusals.length > 0 || !!effects.unchecked;
+}
+
+const configuration = /\/api\/v1\/(projects|mcp-servers|agent-profiles|packages)\b/;
+
+function isSave({ method }: Request, { pathname, searchParams }: URL): boolean {
+  const writes = method === "PUT" || method === "DELETE" || (method === "POST" && pathname.endsWith("/mcp-servers"));
+  return writes && configuration.test(pathname) && !searchParams.has("dryRun");
+}
+
+async function read<Body>(response: Response): Promise<Body | undefined> {
+  return response.headers.get("Content-Type")?.includes("json") ? response.clone().json() : undefined;
+}
+
+const attempts = 3;
+
+/**
+ * A fetch that makes no save before the user has seen what else it does. It asks the API in a dry run, and the API
+ * then refuses the save if that answer no longer holds.
+ */
+export async function fetchReviewed(request: Request): Promise<Response> {
+  if (request.method === "DELETE") request.headers.set("Prefer", "return=representation");
+  const trialUrl = new URL(request.url);
+  if (!isSave(request, trialUrl)) return fetch(request);
+  trialUrl.searchParams.set("dryRun", "true");
+  const { method, headers, signal } = request;
+  const body = (await request.text()) || undefined;
+  const seen = [...onScreen].map(gist);
+
+  for (let attempt = 1; ; attempt++) {
+    const trial = await fetch(trialUrl, { method, headers, body, signal });
+    if (!trial.ok) return trial;
+    const effects = (await read<Report>(trial))?.effects;
+    if (effects && isNews(effects, body && JSON.parse(body).destinations) && !seen.includes(gist(effects))) {
+      if (!(await new Promise((answer) => setQueue([...queue, { effects, answer }])))) throw new Declined();
+      seen.push(gist(effects));
+    }
+    const held = new Headers(headers);
+    held.set("Loadout-Basis", trial.headers.get("Loadout-Basis") ?? "");
+    const response = await fetch(request.url, { method, headers: held, body, signal });
+    const reply = await read<Report & { code?: string }>(response);
+    if (reply?.effects?.holdovers.length) setQueue([...queue, { effects: reply.effects }]);
+    if (reply?.code !== "basis_changed" || attempt === attempts) return response;
+  }
+}
