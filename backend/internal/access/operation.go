@@ -3,7 +3,6 @@ package access
 import (
 	"errors"
 
-	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/store"
 )
@@ -110,7 +109,6 @@ func RecordPut[Spec any](
 	return true, nil
 }
 
-// recordDiff keeps literal credentials out of the log, which cannot be edited once someone notices the mistake.
 func (op *Operation) recordDiff(subject Subject, verb string, before, after any) {
-	op.Record(subject, verb, model.Diff(credential.MaskSpecs(before, after))...)
+	op.Record(subject, verb, model.Diff(before, after)...)
 }

@@ -91,7 +91,7 @@ func openCodeHome(r *rendering) error {
 
 // openCodeMirror copies a configuration folder without its servers. older names its files of settings that come first.
 func openCodeMirror(r *rendering, from, to string, older ...string) error {
-	files, settings := append(older, "opencode.json", "opencode.jsonc"), newMergedConfig()
+	files, settings := slices.Concat(older, []string{"opencode.json", "opencode.jsonc"}), newMergedConfig()
 	for _, name := range files {
 		if err := settings.addFile(r.host, path.Join(from, name), "mcp"); err != nil {
 			return err

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"loadout/internal/credential"
@@ -17,25 +16,6 @@ func masked(found []model.ImportedServer) model.ImportPreview {
 		server.Definition = credential.Mask(found[i].Server.Definition)
 		for row, offer := range credentialRows(&shown[i]) {
 			row.Value = offer.Prefix + credential.Redacted
-		}
-		// The importer also knows a credential by its looks, and then cannot tell which part of the field it is.
-		hide := func(field string, text *string) {
-			flagged := func(note model.ImportNote) bool {
-				return note.Field == field && note.Code == model.WarnLiteralCredential
-			}
-			if !strings.Contains(*text, credential.Redacted) && slices.ContainsFunc(shown[i].Notes, flagged) {
-				*text = credential.Redacted
-			}
-		}
-		hide("command", &server.Command)
-		hide("url", &server.URL)
-		for j := range server.Args {
-			hide(model.Index("args", j), &server.Args[j])
-		}
-		for field, row := range server.Rows() {
-			hide(field.String()+".value", &row.Value)
-			hide(field.String()+".prefix", &row.Prefix)
-			hide(field.String()+".suffix", &row.Suffix)
 		}
 	}
 	return model.ImportPreview{Servers: shown}

@@ -17,11 +17,11 @@ import (
 )
 
 func TestCredentialNames(t *testing.T) {
-	for _, name := range []string{"GITHUB_TOKEN", "x-api-key", "apikey", "Authorization", "cookie", "DB_PASSWD", "GH_PAT", "--private-key", "AWS_ACCESS_KEY_ID"} {
-		assert.True(t, credential.IsName(name), name)
+	for _, name := range []string{"GITHUB_TOKEN", "x-api-key", "apikey", "Authorization", "cookie", "DB_PASSWD", "GH_PAT", "--private-key", "PGPASSWORD"} {
+		assert.Equal(t, credential.Likely, credential.Detect(name, "x"), name)
 	}
 	for _, name := range []string{"MAX_TOKENS", "PATH", "KEY", "SORT_KEY", "X-Team", "SECRETARY"} {
-		assert.False(t, credential.IsName(name), name)
+		assert.NotEqual(t, credential.Likely, credential.Detect(name, "x"), name)
 	}
 }
 

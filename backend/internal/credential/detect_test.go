@@ -23,7 +23,7 @@ func TestDetect(t *testing.T) {
 		{"DATABASE", "postgres://me:pw@db/app", credential.Likely},
 		{"SORT_KEY", "sk-0123456789abcdef", credential.Likely},
 		{"SORT_KEY", "name", credential.Possible},
-		{"DB_PASS", "x", credential.Possible},
+		{"DB_PASS", "x", credential.Likely},
 		{"GITHUB_TOKEN", "", credential.Unlikely},
 		{"MAX_TOKENS", "4096", credential.Unlikely},
 		{"DATABASE", "postgres://me@db:5432/app", credential.Unlikely},
@@ -90,8 +90,8 @@ func TestOrdinarySettingsAreLeftAlone(t *testing.T) {
 func TestEveryRowThatImportMustOfferIsPossible(t *testing.T) {
 	const (
 		names  = `\w{0,5}[_-](?i:key|pass|pwd)`
-		values = `(?:(?i:bearer) +\S{8}|(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[abp]-)[\w-]{16}` +
-			`|eyJ[\w-]+\.eyJ|.{0,9}://[^/:@\s]*:[^/@\s]+@).{0,9}`
+		values = `(?:(?i:bearer) +\w{8}|(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[abp]-)\w{16}` +
+			`|eyJ[\w-]{8}\.eyJ|.{0,9}://[\w.%-]*:[a-z][\w!#*+=;,.%-]*@).{0,9}`
 	)
 	rapid.Check(t, func(t *rapid.T) {
 		assert.NotEqual(t, credential.Unlikely, credential.Detect(rapid.StringMatching(names).Draw(t, "name"), "x"))

@@ -3,6 +3,7 @@ package credential
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,8 +59,15 @@ func Connect(d *model.Definition, values Values) (model.Connection, error) {
 	conn := model.Connection{
 		Transport: d.Transport, URL: d.URL, Command: d.Command, Args: d.Args, Timeout: model.DefaultStartupTimeout,
 	}
-	for _, literal := range Literals(d) {
-		conn.Credentials = append(conn.Credentials, literal.Value)
+	var ids []string
+	for _, text := range suspectTexts(d) {
+		for _, found := range limited(text.found) {
+			if found.mayBeID {
+				ids = append(ids, found.value)
+			} else {
+				conn.Credentials = append(conn.Credentials, found.value)
+			}
+		}
 	}
 	fill := func(list model.RowList, rows []model.Row) ([]model.Pair, error) {
 		pairs := make([]model.Pair, len(rows))
@@ -71,7 +79,7 @@ func Connect(d *model.Definition, values Values) (model.Connection, error) {
 			pairs[i] = model.Pair{Name: row.Name, Value: text}
 			switch judgeReference(row, referenced) {
 			case Likely:
-				conn.Credentials = append(conn.Credentials, referenced)
+				conn.Credentials = append(append(conn.Credentials, referenced), Within("", referenced)...)
 			case Possible:
 				conn.Sensitive = append(conn.Sensitive, referenced)
 			case Unlikely:
@@ -86,8 +94,35 @@ func Connect(d *model.Definition, values Values) (model.Connection, error) {
 	if conn.Env, err = fill(model.EnvRows, d.Env); err != nil {
 		return model.Connection{}, err
 	}
-	conn.Sensitive = append(conn.Sensitive, conn.Credentials...)
+	// A server that is given another credential has an ID in its path, which an agent may need to read in results.
+	if len(conn.Credentials) == 0 {
+		conn.Credentials, ids = ids, nil
+	}
+	conn.Credentials = distinct(conn.Credentials)
+	conn.Sensitive = slices.Concat(conn.Sensitive, conn.Credentials, ids)
 	return conn, nil
+}
+
+// Within returns the credentials in a value, such as a URL's password, which a server may repeat alone.
+func Within(name, value string) (credentials []string) {
+	for _, found := range limited(find(name, value)) {
+		if !found.mayBeID {
+			credentials = append(credentials, found.value)
+		}
+	}
+	return credentials
+}
+
+// limited keeps as many credentials as one value could sensibly hold, since every reply is searched for each.
+func limited(found []finding) []finding { return found[:min(len(found), 32)] }
+
+func distinct(values []string) []string {
+	seen := make(map[string]bool, len(values))
+	return slices.DeleteFunc(values, func(value string) bool {
+		repeated := seen[value]
+		seen[value] = true
+		return repeated
+	})
 }
 
 // ValuesFor returns what the server's references stand for, given the values of secret versions by their IDs.

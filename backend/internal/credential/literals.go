@@ -1,76 +1,104 @@
 package credential
 
 import (
-	"net/url"
+	"slices"
 	"strings"
 
 	"loadout/internal/model"
 )
 
-// Literal is text in a definition that is likely to be a credential.
+// Literal is a field of a definition that is likely to hold a credential.
 type Literal struct {
 	// Field is where it stands: url, args[1], headers[0].value.
 	Field string
 	// Name is what a message calls it: its header, variable, parameter or flag, or else its kind.
-	Name  string
-	Value string
+	Name string
+	// Values are the credentials in it.
+	Values []string
 }
 
-// Literals finds the likely credentials in a definition's URL, arguments and literal rows, field by field.
+// Literals lists the fields of a definition that hold a likely credential.
 func Literals(d *model.Definition) []Literal {
-	found := inField("url", findInText(d.URL))
+	var literals []Literal
+	for _, text := range suspectTexts(d) {
+		literal := Literal{Field: text.field, Name: text.found[0].name}
+		for _, found := range text.found {
+			literal.Values = append(literal.Values, found.value)
+		}
+		literals = append(literals, literal)
+	}
+	return literals
+}
+
+// suspectText is a field of a definition with credentials in it.
+type suspectText struct {
+	field string
+	// place is the field without its position, which changes as rows and arguments come and go.
+	place string
+	text  *string
+	found []finding
+}
+
+// suspectTexts looks at every field of a definition that is used as typed.
+func suspectTexts(d *model.Definition) []suspectText {
+	var texts []suspectText
+	if found := find("", d.Command); found != nil {
+		texts = append(texts, suspectText{"command", "command", &d.Command, found})
+	}
+	if found := find("", d.URL); found != nil {
+		texts = append(texts, suspectText{"url", "url", &d.URL, found})
+	}
 	for i := range d.Args {
-		found = append(found, inField(model.Index("args", i), findInArg(d.Args, i))...)
+		if found := findInArg(d.Args, i); found != nil {
+			texts = append(texts, suspectText{model.Index("args", i), "args", &d.Args[i], found})
+		}
 	}
 	for field, row := range d.Rows() {
-		if !row.IsLiteral() {
-			continue
+		add := func(part string, text *string, found []finding) {
+			if found != nil {
+				found[0].name = row.Name
+				place := string(field.List) + " " + row.Name + part
+				texts = append(texts, suspectText{field.String() + part, place, text, found})
+			}
 		}
-		for _, literal := range findIn(row.Name, row.Value) {
-			found = append(found, Literal{field.String() + ".value", row.Name, literal.Value})
+		if row.IsLiteral() {
+			add(".value", &row.Value, find(row.Name, row.Value))
 		}
+		add(".prefix", &row.Prefix, find("", row.Prefix))
+		add(".suffix", &row.Suffix, find("", row.Suffix))
 	}
-	return found
+	return texts
 }
 
-func inField(field string, found []Literal) []Literal {
-	for i := range found {
-		found[i].Field = field
+// findInArg takes an argument's name from the flag before it.
+func findInArg(args []string, i int) []finding {
+	arg, flag := args[i], ""
+	if i > 0 && strings.HasPrefix(args[i-1], "-") && isAll(args[i-1], isWordByte) {
+		flag = args[i-1]
 	}
-	return found
+	name, value, isPair := strings.Cut(arg, "=")
+	switch {
+	case i > 1 && slices.Contains(headerFlags, args[i-2]) && isAll(args[i-1], isWordByte) && flag == "":
+		return find(args[i-1], arg) // --headers NAME VALUE
+	case (flag == "-e" || flag == "--env") && isPair && isAll(name, isWordByte):
+		// All the rest is the variable's value, whatever marks it has.
+		var found []finding
+		scanner{text: arg, most: strong, found: &found}.value(name, suspect(name), len(arg)-len(value), len(arg))
+		return found
+	case flag == "" || isFlagAfter(flag, arg):
+		return find("", arg)
+	default:
+		return findUnder(flag, suspectFlag(flag, arg), arg)
+	}
 }
 
-// findInText looks at text that has no name: at its shape and, if it is a URL, at its query's parameters.
-func findInText(text string) []Literal {
-	var found []Literal
-	_, query, _ := strings.Cut(text, "?")
-	for pair := range strings.SplitSeq(query, "&") {
-		name, value, _ := strings.Cut(pair, "=")
-		found = append(found, findIn(name, value)...)
-	}
-	return append(found, findShapes(text)...)
-}
+var headerFlags = []string{"-H", "--header", "--headers"}
 
-// findInArg also recognises "--token x", "--token=x", "TOKEN=x" and "Authorization: x".
-func findInArg(args []string, i int) []Literal {
-	var found []Literal
-	arg := args[i]
-	if i > 0 && isBareFlag(args[i-1]) && !strings.HasPrefix(arg, "-") {
-		found = findIn(args[i-1], arg)
+// isFlagAfter tells the next flag from a value that starts with a dash. A program's long flags all start alike.
+func isFlagAfter(flag, arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	if !strings.HasPrefix(arg, "-") || isRandom(name, 16) {
+		return false
 	}
-	found = append(found, findInText(arg)...)
-	// A server repeats a URL's password decoded.
-	if parsed, err := url.Parse(arg); err == nil {
-		if password, _ := parsed.User.Password(); password != "" {
-			found = append(found, Literal{Name: "password", Value: password})
-		}
-	}
-	if at := strings.IndexAny(arg, "=:"); at > 0 {
-		found = append(found, findIn(arg[:at], strings.TrimSpace(arg[at+1:]))...)
-	}
-	return found
-}
-
-func isBareFlag(arg string) bool {
-	return strings.HasPrefix(arg, "-") && !strings.ContainsAny(arg, "=:")
+	return strings.HasPrefix(arg, "--") || len(name) <= len("-xyz") || !strings.HasPrefix(flag, "--")
 }

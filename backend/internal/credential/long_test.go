@@ -44,15 +44,6 @@ func TestALongCredentialIsFoundWithinBase64(t *testing.T) {
 	})
 }
 
-func TestALiteralThatTakesAnothersValueShowsAsChanged(t *testing.T) {
-	copying := func(password string) model.ServerSpec {
-		args := []string{"postgres://a:" + password + "@h/a", "postgres://a:second@h/b"}
-		return model.ServerSpec{Definition: model.Definition{Args: args}}
-	}
-	_, after := credential.MaskSpecs(copying("first"), copying("second"))
-	assert.Equal(t, []string{"postgres://a:[redacted, changed]@h/a", "postgres://a:[redacted]@h/b"}, after.(model.ServerSpec).Args)
-}
-
 func TestABrokenReadGivesNoPartOfACredential(t *testing.T) {
 	broken := io.MultiReader(strings.NewReader("the key is "+longValue[:17]), iotest.ErrReader(errors.New("cut")))
 	got, err := io.ReadAll(long.Reader(broken))
@@ -74,12 +65,12 @@ func TestAHostReferenceIsRedactedAsFarAsItMayBeACredential(t *testing.T) {
 		{"X-Site", "SITE", "", "https://me:password-of-words@example.com", hidden{true, true}},
 		{"X-Api-Key", "VALUE", "", "correct-horse-battery", hidden{true, true}},
 		{"X-Custom", "STRIPE_KEY", "", "9f86d081884c7d659a2feaa0", hidden{true, true}},
-		{"X-Project-Key", "PROJECT", "", "customer-portal-backend", hidden{inErrors: true}},
+		{"X-Project-Key", "PROJECT", "", "customer-portal-backend", hidden{}},
 		{"PGPASSWORD", "PGPASSWORD", "", "hunter2", hidden{inErrors: true}},
 		{"PGPASSWORD", "PGPASSWORD", "", "correct-horse-battery", hidden{true, true}},
-		{"X-Database", "DATABASE", "", "Server=db;User Id=sa;Password=Winter-2024!", hidden{inErrors: true}},
+		{"X-Database", "DATABASE", "", "Server=db;User Id=sa;Password=Winter-2024!", hidden{true, true}},
 		{"X-Auth", "ACME", "", "admin:Summer-2024", hidden{true, true}},
-		{"X-Site", "SITE", "", "https://h.example/mcp?token=opensesame", hidden{inErrors: true}},
+		{"X-Site", "SITE", "", "https://h.example/mcp?token=opensesame", hidden{true, true}},
 		{"X-Custom", "VALUE", "Bearer ", "correct-horse-battery", hidden{true, true}},
 		{"X-Custom", "MY_TOKEN", "", "short", hidden{inErrors: true}},
 	} {

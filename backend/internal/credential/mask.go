@@ -1,6 +1,8 @@
 package credential
 
 import (
+	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -11,42 +13,9 @@ import (
 const replaced = "[redacted, changed]"
 
 // Mask returns a copy of a definition without its literal credentials, for records that outlive it.
-func Mask(d model.Definition) model.Definition { return maskAfter(d, nil) }
-
-// maskAfter is Mask for a definition whose earlier version had some literals.
-func maskAfter(d model.Definition, earlier []Literal) model.Definition {
-	// A row is known by its name, since rows move.
-	placeOf := func(literal Literal) string {
-		if list, _, _ := strings.Cut(literal.Field, "["); strings.HasSuffix(literal.Field, ".value") {
-			return list + " " + literal.Name
-		}
-		return literal.Field
-	}
-	held := map[string][]string{}
-	for _, literal := range earlier {
-		held[placeOf(literal)] = append(held[placeOf(literal)], literal.Value)
-	}
-	byField, changed := map[string][]string{}, map[string]bool{}
-	for _, literal := range Literals(&d) {
-		byField[literal.Field] = append(byField[literal.Field], literal.Value)
-		if old := held[placeOf(literal)]; old != nil && !slices.Contains(old, literal.Value) {
-			changed[literal.Field] = true
-		}
-	}
-	mask := func(field, text string) string {
-		if text = hiding(byField[field]).Replace(text); changed[field] {
-			return strings.ReplaceAll(text, Redacted, replaced)
-		}
-		return text
-	}
+func Mask(d model.Definition) model.Definition {
 	d = d.Clone()
-	d.URL = mask("url", d.URL)
-	for i, arg := range d.Args {
-		d.Args[i] = mask(model.Index("args", i), arg)
-	}
-	for field, row := range d.Rows() {
-		row.Value = mask(field.String()+".value", row.Value)
-	}
+	mask(suspectTexts(&d), nil)
 	return d
 }
 
@@ -61,31 +30,92 @@ func MaskApproval(approval *model.Approval) *model.Approval {
 	return &masked
 }
 
-// MaskSpecs masks two versions of the spec of a server or a binding, either of which may be nil.
-// Any other value has no literals, and is returned as it is.
-func MaskSpecs(before, after any) (maskedBefore, maskedAfter any) {
-	var earlier []Literal
-	before = maskSpec(before, func(d model.Definition) model.Definition {
-		earlier = Literals(&d)
-		return Mask(d)
-	})
-	return before, maskSpec(after, func(d model.Definition) model.Definition { return maskAfter(d, earlier) })
+// MaskChanges returns the changes of an audit event without their literal credentials, and whether they had any.
+// It goes by the names of the fields, so it serves events that were stored long ago as it does new ones.
+func MaskChanges(changes []model.Change) (masked []model.Change, hadAny bool) {
+	masked = changes
+	for i, change := range changes {
+		before, inBefore := readSide(change.Field, change.Before)
+		after, inAfter := readSide(change.Field, change.After)
+		if len(inBefore)+len(inAfter) == 0 {
+			continue
+		}
+		if !hadAny {
+			masked, hadAny = slices.Clone(changes), true
+		}
+		mask(inAfter, mask(inBefore, nil))
+		masked[i].Before, masked[i].After = before, after
+	}
+	return masked, hadAny
 }
 
-func maskSpec(spec any, mask func(model.Definition) model.Definition) any {
-	switch spec := spec.(type) {
-	case *model.ServerSpec:
-		return maskSpec(*spec, mask)
-	case *model.BindingSpec:
-		return maskSpec(*spec, mask)
-	case model.ServerSpec:
-		spec.Definition = mask(spec.Definition)
-		return spec
-	case model.BindingSpec:
-		rows := mask(*spec.Overlay.Definition())
-		spec.Overlay = &model.Overlay{Env: rows.Env, Headers: rows.Headers, BearerTokenEnv: rows.BearerTokenEnv}
-		return spec
+// readSide finds the credentials in one side of a change. If there are any, it returns a copy in which to mask them.
+func readSide(field string, side any) (any, []suspectText) {
+	var (
+		d    model.Definition
+		part any
+	)
+	switch strings.TrimPrefix(field, "overlay.") {
+	case "command":
+		part = &d.Command
+	case "url":
+		part = &d.URL
+	case "args":
+		part = &d.Args
+	case "env":
+		part = &d.Env
+	case "headers":
+		part = &d.Headers
+	case "description":
+		text, _ := side.(string)
+		if found := findInProse(text); found != nil {
+			return &text, []suspectText{{field, field, &text, found}}
+		}
+		return side, nil
 	default:
-		return spec
+		return side, nil
 	}
+	if encoded, err := json.Marshal(side); err == nil && json.Unmarshal(encoded, part) == nil {
+		if texts := suspectTexts(&d); texts != nil {
+			return part, texts
+		}
+	}
+	return side, nil
+}
+
+// hidden lists what has been masked, in order, by its place.
+type hidden map[string][]string
+
+// mask hides the credentials of some texts where they stand, and marks those that differ from an earlier version's.
+func mask(texts []suspectText, earlier hidden) hidden {
+	now := hidden{}
+	for _, suspect := range texts {
+		var masked strings.Builder
+		text, done := *suspect.text, 0
+		for _, found := range merged(suspect.found) {
+			key, value, mark := suspect.place, text[found.start:found.end], Redacted
+			if old, i := earlier[key], len(now[key]); i < len(old) && old[i] != value {
+				mark = replaced
+			}
+			now[key] = append(now[key], value)
+			masked.WriteString(text[done:found.start] + mark)
+			done = found.end
+		}
+		*suspect.text = masked.String() + text[done:]
+	}
+	return now
+}
+
+// merged puts findings in order, and joins those that overlap.
+func merged(found []finding) []finding {
+	slices.SortStableFunc(found, func(a, b finding) int { return cmp.Compare(a.start, b.start) })
+	joined := found[:1]
+	for _, next := range found[1:] {
+		if last := &joined[len(joined)-1]; next.start < last.end {
+			last.end = max(last.end, next.end)
+		} else {
+			joined = append(joined, next)
+		}
+	}
+	return joined
 }

@@ -22,10 +22,10 @@ func judgeReference(row model.Row, value string) Likelihood {
 // judgeHostValue is more wary than Detect, since keeping a value out of a definition is itself a sign of a credential.
 // Only plain words, under names that suggest nothing, pass for a setting.
 func judgeHostValue(name, variable, prefix, value string) Likelihood {
-	names := name + " " + variable
-	hinted, opaque := hintingName.MatchString(names), !plainWords.MatchString(value)
+	level := max(suspect(name), suspect(variable))
+	hinted, opaque := level >= faint, !plainWords.MatchString(value)
 	switch {
-	case SchemeOf(prefix) != "", tellingName.MatchString(names), hinted && opaque,
+	case SchemeOf(prefix) != "", hinted && opaque && !isPath(value),
 		Detect(name, value) == Likely, Detect(variable, value) == Likely:
 		return Likely
 	case hinted, opaque:
@@ -41,9 +41,5 @@ const (
 	gap  = `(?:[-_,./ ]|://)`
 )
 
-var (
-	tellingName = regexp.MustCompile(`(?i)passw|secret|token|credential`)
-	hintingName = regexp.MustCompile(`(?i)pass|pwd|key|cred|session|cookie|signature|auth(?:[^o]|$)`)
-	// plainWords matches the likes of "issues,repos", "eu-west-1" and a URL with no query.
-	plainWords = regexp.MustCompile(`^` + gap + `*` + word + `(?:` + gap + `+` + word + `)*` + gap + `*$`)
-)
+// plainWords matches the likes of "issues,repos", "eu-west-1" and a URL with no query.
+var plainWords = regexp.MustCompile(`^` + gap + `*` + word + `(?:` + gap + `+` + word + `)*` + gap + `*$`)

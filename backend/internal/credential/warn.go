@@ -15,8 +15,7 @@ func Warnings(d *model.Definition) []model.Warning {
 		unspaced = "The prefix is used exactly as typed, with no space after it. You probably want %q."
 	)
 	var warnings []model.Warning
-	onePerField := slices.CompactFunc(Literals(d), func(a, b Literal) bool { return a.Field == b.Field })
-	for _, literal := range onePerField {
+	for _, literal := range Literals(d) {
 		warnings = append(warnings, model.Warning{
 			Field: literal.Field, Code: model.WarnLiteralCredential, Message: fmt.Sprintf(readable, literal.Name),
 		})

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"loadout/internal/credential"
@@ -15,12 +16,11 @@ var examplePattern = regexp.MustCompile(`(?i)^(?:<[\w -]+>|your[_ -][\w -]+)$`)
 // reviewCredentials flags each literal that looks like a credential, and offers those in rows as stored secrets.
 func (d *draft) reviewCredentials(secrets *namer) {
 	detected := map[string]bool{}
+	isFilledIn := func(value string) bool { return len(d.placeholders(value)) == 0 }
 	for _, literal := range credential.Literals(&d.Server.Definition) {
-		if !d.pending[literal.Field] || len(d.placeholders(literal.Value)) == 0 {
-			detected[literal.Field] = true
-		}
+		detected[literal.Field] = !d.pending[literal.Field] || slices.ContainsFunc(literal.Values, isFilledIn)
 	}
-	d.reviewEmbedded("command", d.Server.Command, false)
+	d.reviewEmbedded("command", d.Server.Command, detected["command"])
 	d.reviewEmbedded("url", d.Server.URL, detected["url"])
 	for i, arg := range d.Server.Args {
 		field := model.Index("args", i)
@@ -29,10 +29,10 @@ func (d *draft) reviewCredentials(secrets *namer) {
 	for at, row := range d.Server.Rows() {
 		switch field := at.String(); {
 		case !row.IsLiteral():
-			d.reviewEmbedded(field+".prefix", row.Prefix, false)
-			d.reviewEmbedded(field+".suffix", row.Suffix, false)
+			d.reviewEmbedded(field+".prefix", row.Prefix, detected[field+".prefix"])
+			d.reviewEmbedded(field+".suffix", row.Suffix, detected[field+".suffix"])
 		case d.pending[field+".value"]:
-			d.reviewEmbedded(field+".value", row.Value, false)
+			d.reviewEmbedded(field+".value", row.Value, detected[field+".value"])
 		default:
 			d.reviewLiteral(field+".value", at.List, *row, secrets)
 		}
@@ -47,7 +47,7 @@ func (d *draft) reviewEmbedded(field, text string, isDetected bool) {
 	switch {
 	case examplePattern.MatchString(text):
 		d.notef(field, notePlaceholder, "This looks like an example. Replace it with the real value.")
-	case isDetected || credential.Detect("", text) == credential.Likely:
+	case isDetected:
 		d.notef(field, noteCredential,
 			"This seems to hold a credential, and anyone who can see the server can read it. "+
 				"Move it to a stored secret, which an env or header row can name.")

@@ -27,7 +27,7 @@ func newSanitizer(conn model.Connection) *sanitizer {
 	return &sanitizer{
 		redactor: credential.Redactor(&conn),
 		longest:  credential.LongestRedacted(&conn),
-		long:     credential.LongOf(conn.Sensitive),
+		long:     credential.LongOf(conn.Credentials),
 	}
 }
 

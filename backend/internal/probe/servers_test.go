@@ -203,7 +203,7 @@ func hosted(t testing.TB, transport model.Transport, handler http.Handler) model
 	t.Cleanup(server.Close)
 	return model.Connection{
 		Transport: transport, URL: server.URL + "/mcp", Trusted: true,
-		Headers: []model.Pair{{Name: "Authorization", Value: "Bearer " + token}}, Sensitive: []string{token},
+		Headers: []model.Pair{{Name: "Authorization", Value: "Bearer " + token}}, Sensitive: []string{token}, Credentials: []string{token},
 	}
 }
 
@@ -213,7 +213,7 @@ func shell(t testing.TB, server, source string) model.Connection {
 	require.NoError(t, err)
 	return model.Connection{
 		Transport: model.Stdio, Command: "sh", Args: []string{"-c", source, self}, Trusted: true,
-		Env: []model.Pair{{Name: serverVariable, Value: server}, {Name: "TOKEN", Value: token}}, Sensitive: []string{token},
+		Env: []model.Pair{{Name: serverVariable, Value: server}, {Name: "TOKEN", Value: token}}, Sensitive: []string{token}, Credentials: []string{token},
 	}
 }
 

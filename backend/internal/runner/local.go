@@ -63,6 +63,10 @@ func connection(server model.TaskServer) (model.Connection, error) {
 	conn.Sensitive = append(conn.Sensitive, credential.SensitiveInTask(&server, variables)...)
 	err := fill(&server, variables)
 	conn.Headers, conn.Env = pairs(server.Headers), pairs(server.Env)
+	for _, row := range slices.Concat(conn.Headers, conn.Env) {
+		found := credential.Within(row.Name, row.Value)
+		conn.Credentials, conn.Sensitive = append(conn.Credentials, found...), append(conn.Sensitive, found...)
+	}
 	return conn, err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 )
 
@@ -22,10 +23,12 @@ type eventRow struct {
 
 func (eventRow) TableName() string { return "audit_events" }
 
-// Audit records events as part of the transaction.
+// Audit records events as part of the transaction. It keeps literal credentials out of the log, which cannot be
+// edited once someone notices the mistake.
 func (tx *Tx) Audit(events ...model.AuditEvent) {
 	rows := mapped(events, func(event model.AuditEvent) eventRow {
 		event.ID, event.Time = NewID(), tx.Now()
+		event.Changes, _ = credential.MaskChanges(event.Changes)
 		return eventRow(event)
 	})
 	for chunk := range slices.Chunk(rows, rowsPerInsert) {

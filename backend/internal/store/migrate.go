@@ -29,7 +29,10 @@ func (db *database) migrate(ctx context.Context) error {
 		return err
 	}
 	provider, err := goose.NewProvider(dialect, db.writerPool, files, goose.WithAllowOutofOrder(true),
-		goose.WithGoMigrations(goose.NewGoMigration(3, &goose.GoFunc{RunTx: fillMentions}, nil)))
+		goose.WithGoMigrations(
+			goose.NewGoMigration(3, &goose.GoFunc{RunTx: fillMentions}, nil),
+			goose.NewGoMigration(6, &goose.GoFunc{RunTx: db.maskStoredEvents}, nil),
+		))
 	if err != nil {
 		return err
 	}
