@@ -2,12 +2,8 @@ package upstream
 
 import (
 	"context"
-	"net/url"
 	"sync/atomic"
 )
-
-// knownOrigins is how many origins' dial queues a pool remembers. A transport keeps its own in any case.
-const knownOrigins = 1024
 
 // dialQueue makes the requests to one origin get their connections one at a time.
 //
@@ -17,18 +13,6 @@ type dialQueue struct {
 	turn chan struct{}
 	// bypassed says that waiting gains nothing, because the origin speaks HTTP/1 or could not be reached.
 	bypassed atomic.Bool
-}
-
-// dialQueue returns nil for an origin that cannot negotiate HTTP/2.
-func (p *pool) dialQueue(address *url.URL) *dialQueue {
-	if address.Scheme != "https" {
-		return nil
-	}
-	queue := &dialQueue{turn: make(chan struct{}, 1)}
-	if known, ok, _ := p.dials.PeekOrAdd(address.Host, queue); ok {
-		return known
-	}
-	return queue
 }
 
 // dialTurn is one request's place in a dialQueue.

@@ -1,15 +1,14 @@
 package upstream
 
 import (
-	"context"
 	"crypto/tls"
 	"errors"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptrace"
 	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 // maxRetries bounds how many stale connections one request goes through.
@@ -19,16 +18,18 @@ const maxRetries = 8
 // A request that the server may have read is never repeated, since a tool would run twice.
 func (t *serverTransport) roundTrip(request *http.Request) (*http.Response, error) {
 	for retries := 0; ; retries++ {
-		a := &attempt{}
-		a.trace.GotConn = a.gotConn
-		if err := a.turn.take(request.Context(), t.dials); err != nil {
+		a := &attempt{origin: t.origin, repeatable: request.Body == nil || request.GetBody != nil}
+		a.trace.GotConn, a.trace.PutIdleConn = a.gotConn, a.putIdleConn
+		if err := a.turn.take(request.Context(), t.origin.dials); err != nil {
 			return nil, err
 		}
 		response, err := t.pool.RoundTrip(request.WithContext(httptrace.WithClientTrace(request.Context(), &a.trace)))
 		// A request that was given up says nothing about the server.
 		a.turn.end(request.Context().Err() == nil && !a.connected.Load())
-		repeatable := request.Body == nil || request.GetBody != nil
-		if err == nil || retries == maxRetries || !repeatable || !a.cameTooLate(err) {
+		if err != nil && a.wasIdle && !a.retired && request.Context().Err() == nil {
+			t.origin.noteClose(a.idle)
+		}
+		if err == nil || retries == maxRetries || !a.repeatable || !a.cameTooLate(err) {
 			return response, err
 		}
 		if request, err = resend(request, request.URL); err != nil {
@@ -39,13 +40,25 @@ func (t *serverTransport) roundTrip(request *http.Request) (*http.Response, erro
 
 // attempt is one try at sending a request.
 type attempt struct {
-	trace     httptrace.ClientTrace
-	turn      dialTurn
-	connected atomic.Bool
-	// pooled is the HTTP/1 connection that was reused, if any, and before is how much had been written to it.
-	// HTTP/2 tells by itself which requests a server has not seen, and net/http repeats those.
-	pooled *countedConn
-	before int64
+	origin     *origin
+	repeatable bool
+	trace      httptrace.ClientTrace
+	turn       dialTurn
+	connected  atomic.Bool
+	http1Use
+}
+
+// http1Use is a request's use of an HTTP/1 connection, if it has one.
+// HTTP/2 tells by itself which requests a server has not seen, and net/http repeats those.
+type http1Use struct {
+	conn   *countedConn
+	number int
+	// before is how much had been written to the connection.
+	before          int64
+	reused, wasIdle bool
+	idle            time.Duration
+	// retired says that the connection was closed unused, since the server was about to close it.
+	retired bool
 }
 
 func (a *attempt) gotConn(info httptrace.GotConnInfo) {
@@ -60,9 +73,23 @@ func (a *attempt) gotConn(info httptrace.GotConnInfo) {
 	}
 	a.connected.Store(true)
 	a.turn.connected(multiplexed)
-	a.pooled = nil
-	if counted, ok := conn.(*countedConn); ok && info.Reused && !multiplexed {
-		a.pooled, a.before = counted, counted.written.Load()
+	a.http1Use = http1Use{}
+	counted, ok := conn.(*countedConn)
+	if !ok || multiplexed {
+		return
+	}
+	a.http1Use = http1Use{
+		conn: counted, number: counted.take(a.origin), before: counted.written.Load(),
+		reused: info.Reused, wasIdle: info.WasIdle, idle: info.IdleTime,
+	}
+	if a.retired = a.repeatable && info.Reused && info.WasIdle && a.origin.mayClose(info.IdleTime); a.retired {
+		_ = counted.Close() // Nothing can be written now, so the request goes on to another connection.
+	}
+}
+
+func (a *attempt) putIdleConn(err error) {
+	if err == nil && a.conn != nil {
+		a.conn.rest(a.number)
 	}
 }
 
@@ -71,59 +98,16 @@ func (a *attempt) gotConn(info httptrace.GotConnInfo) {
 // The packet that closes a connection in order acknowledges all that had arrived by then. A reset proves nothing:
 // the server may have read the request, and failed before its acknowledgement was due.
 func (a *attempt) cameTooLate(err error) bool {
-	if a.pooled == nil {
+	if !a.reused {
 		return false
 	}
 	// net/http does not export this error, which says that it saw the close before it wrote.
-	if err.Error() == "http: server closed idle connection" {
+	if a.retired || err.Error() == "http: server closed idle connection" {
 		return true
 	}
-	if !errors.Is(err, io.EOF) && !errors.Is(err, syscall.EPIPE) || a.pooled.failed.Load() {
+	if !errors.Is(err, io.EOF) && !errors.Is(err, syscall.EPIPE) || a.conn.failed.Load() {
 		return false
 	}
-	received := a.pooled.received.Load()
+	received := a.conn.received.Load()
 	return received > 0 && received <= a.before
-}
-
-// countedConn is a connection that can say, once it is closed, how much of what was written had arrived.
-type countedConn struct {
-	net.Conn
-	// received is zero if it is not known.
-	written, received atomic.Int64
-	// failed says that the connection met an error other than an orderly close.
-	failed atomic.Bool
-}
-
-func dialCounted(dialer *net.Dialer) func(ctx context.Context, network, address string) (net.Conn, error) {
-	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		conn, err := dialer.DialContext(ctx, network, address)
-		if err != nil {
-			return nil, err
-		}
-		return &countedConn{Conn: conn}, nil
-	}
-}
-
-func (c *countedConn) Read(p []byte) (int, error) {
-	n, err := c.Conn.Read(p)
-	c.note(err)
-	return n, err
-}
-
-func (c *countedConn) Write(p []byte) (int, error) {
-	n, err := c.Conn.Write(p)
-	c.written.Add(int64(n))
-	c.note(err)
-	return n, err
-}
-
-func (c *countedConn) note(err error) {
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, syscall.EPIPE) && !errors.Is(err, net.ErrClosed) {
-		c.failed.Store(true)
-	}
-}
-
-func (c *countedConn) Close() error {
-	c.received.CompareAndSwap(0, acknowledged(c.Conn))
-	return c.Conn.Close()
 }

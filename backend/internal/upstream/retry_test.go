@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -127,4 +128,32 @@ func TestABurstOfStreamsSharesAFewHTTP2Connections(t *testing.T) {
 		requests.Wait()
 		assert.LessOrEqual(t, int(connections.Load()), test.connections)
 	}
+}
+
+func TestAConnectionThatTheServerIsAboutToCloseIsNotUsed(t *testing.T) {
+	var connections atomic.Int32
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			connections.Add(1)
+		}
+	}
+	server.StartTLS()
+	transport := transportTo(t, server)
+	origin := transport.(*serverTransport).origin
+	require.NoError(t, post(t, transport, server.URL))
+	time.Sleep(300 * time.Millisecond)
+	server.CloseClientConnections()
+	require.Eventually(t, func() bool { return origin.lastClose.Load() != nil }, 20*time.Second, time.Millisecond)
+	limit := origin.lastClose.Load().after
+	assert.False(t, origin.mayClose(limit/10))
+	assert.False(t, origin.mayClose(limit*10))
+
+	assert.Eventually(t, func() bool {
+		assert.NoError(t, post(t, transport, server.URL))
+		before := connections.Load()
+		time.Sleep(limit * 3 / 4)
+		assert.NoError(t, post(t, transport, server.URL))
+		return connections.Load() > before
+	}, 20*time.Second, time.Millisecond)
 }

@@ -55,13 +55,13 @@ func (t *Transports) To(conn *model.Connection) http.RoundTripper {
 		address = &url.URL{} // No server has this origin, so every request is refused.
 	}
 	pool := t.pool(conn.Trusted)
-	return &serverTransport{server: address, pool: pool, dials: pool.dialQueue(address)}
+	return &serverTransport{server: address, pool: pool, origin: pool.origin(address)}
 }
 
 type serverTransport struct {
 	server *url.URL
 	pool   *pool
-	dials  *dialQueue
+	origin *origin
 }
 
 func (t *serverTransport) RoundTrip(request *http.Request) (*http.Response, error) {

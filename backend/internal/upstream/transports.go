@@ -50,7 +50,7 @@ type pool struct {
 	direct   *http.Transport
 	// proxied dials only the operator's proxy, which may well have a private address. It judges the target instead.
 	proxied *http.Transport
-	dials   *lru.Cache[string, *dialQueue]
+	origins *lru.Cache[string, *origin]
 }
 
 func newPool(guard Guard, trusted bool, proxyFor func(*url.URL) (*url.URL, error)) *pool {
@@ -62,8 +62,8 @@ func newPool(guard Guard, trusted bool, proxyFor func(*url.URL) (*url.URL, error
 		return guard.check(target.Addr(), trusted)
 	})
 	proxy := proxyGuard{guard: guard, trusted: trusted, proxyFor: proxyFor, lookup: net.DefaultResolver.LookupNetIP}
-	dials, _ := lru.New[string, *dialQueue](knownOrigins) // The size is positive.
-	return &pool{proxyFor: proxyFor, direct: direct, proxied: proxy.transport(), dials: dials}
+	origins, _ := lru.New[string, *origin](knownOrigins) // The size is positive.
+	return &pool{proxyFor: proxyFor, direct: direct, proxied: proxy.transport(), origins: origins}
 }
 
 func (p *pool) RoundTrip(request *http.Request) (*http.Response, error) {
