@@ -80,7 +80,7 @@ func newMemory() *memory {
 	}
 }
 
-// adjust sizes the budget of open requests by the last garbage collection, and returns how far they are over it.
+// adjust sizes the budget of open requests by the last garbage collection, and returns how much they must give up.
 func (m *memory) adjust() (excess int) {
 	samples := []metrics.Sample{
 		{Name: "/gc/cycles/total:gc-cycles"},
@@ -88,7 +88,7 @@ func (m *memory) adjust() (excess int) {
 		{Name: "/memory/classes/heap/stacks:bytes"},
 	}
 	metrics.Read(samples)
-	used := m.open.Used()
+	used, before := m.open.Used(), m.openBytes
 	if cycle := samples[0].Value.Uint64(); cycle != m.lastCycle {
 		// The collection ran at some time since the last look.
 		rest := int(samples[1].Value.Uint64()+samples[2].Value.Uint64()) - max(used, m.lastUsed)
@@ -96,7 +96,11 @@ func (m *memory) adjust() (excess int) {
 		m.open.Resize(m.openBytes)
 	}
 	m.lastUsed = used
-	return used - m.openBytes
+	// A user or a host may now hold more than its share, and so all that is meant for the others.
+	if used > m.openBytes || m.openBytes < before && used > m.openBytes/8*7 {
+		return used - m.openBytes/16*13
+	}
+	return 0
 }
 
 // headerBytes estimates what parsed headers hold beyond the usual, which requestBytes covers.
