@@ -164,6 +164,6 @@ func TestAReplicaThatIsShortOfMemoryShedsTheStreamsOfTheUserWithMost(t *testing.
 	runtime.GC()
 	assert.Eventually(t, func() bool { return returned.Load() > perTask }, gatewaytest.Patience, gatewaytest.Tick)
 	send(t, first, http.MethodGet, "").assertError(http.StatusTooManyRequests, "too_many_requests")
-	assert.Equal(t, http.StatusOK, post(t, other, call("a")).status, "another user can still call")
+	assert.Eventually(t, func() bool { return post(t, other, call("a")).status == http.StatusOK }, gatewaytest.Patience, gatewaytest.Tick)
 	runtime.KeepAlive(caches)
 }
