@@ -269,3 +269,32 @@ func TestAPassedTestCountsAtOnceOnAnotherReplica(t *testing.T) {
 		require.Len(t, b.Admin.Launch("shop", opsRequest).Snapshot.Servers, round%2)
 	}
 }
+
+func TestListsThatTakeLongHoldUpNothingElse(t *testing.T) {
+	t.Parallel()
+	s := startOpsShop(t, startOpsCluster(t, "postgres").newDatabase())
+	s.addWiki(startOpsWiki(t, func() {}), "key")
+	task := s.Admin.Launch("shop", opsRequest)
+	other := opsShop{s.Replica(), t}
+
+	// Lists of events take as long as this lock lasts.
+	holder, err := s.DB().Begin()
+	require.NoError(t, err)
+	_, err = holder.Exec("LOCK TABLE audit_events")
+	require.NoError(t, err)
+	var lists sync.WaitGroup
+	for _, route := range []string{"GET /audit-events?q=nomatch", "GET /audit-events"} {
+		first := opsBlocked(other, other.Admin, route, nil)
+		lists.Go(func() { first() })
+		for range 15 {
+			lists.Go(func() { assert.Equal(t, http.StatusOK, other.Admin.Do(route, nil).Status) })
+		}
+	}
+	for range 5 {
+		other.Admin.Must(http.StatusOK, "GET /tasks/"+task.ID, nil)
+		assert.Equal(t, http.StatusOK, other.probe("/readyz").Status)
+	}
+	assert.Equal(t, "key", other.wikiKey(task))
+	require.NoError(t, holder.Rollback())
+	lists.Wait()
+}

@@ -18,7 +18,7 @@ type PageQuery struct {
 	Limit int `form:"limit" json:"limit" validate:"optional"`
 	// Cursor is the nextCursor of the page before.
 	Cursor string `form:"cursor" json:"cursor" validate:"optional"`
-	// Q keeps the items whose name or label contains this text, ignoring the case of A to Z.
+	// Q keeps the items whose name or label contains this text, whatever its case.
 	Q string `form:"q" json:"q" validate:"optional"`
 }
 
@@ -39,7 +39,7 @@ func (q PageQuery) Validate() Faults {
 // Page is one page of a list.
 type Page[T any] struct {
 	Items []T `json:"items"`
-	// NextCursor fetches the next page. It is absent on the last.
+	// NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty.
 	NextCursor string `json:"nextCursor,omitempty"`
 }
 

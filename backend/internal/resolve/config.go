@@ -8,7 +8,6 @@ package resolve
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"loadout/internal/model"
 )
@@ -41,10 +40,10 @@ func (n Named[T]) Find(noun, name string) (*T, error) {
 
 // Page returns one page of the things, by name.
 func (n Named[T]) Page(query model.PageQuery) model.Page[*T] {
-	search := model.Fold(query.Q)
+	matches := query.Matcher()
 	names := make([]string, 0, len(n))
 	for name := range n {
-		if name > query.Cursor && strings.Contains(name, search) {
+		if name > query.Cursor && matches(name) {
 			names = append(names, name)
 		}
 	}

@@ -3,6 +3,7 @@ package servertest
 import (
 	"crypto/rand"
 	"database/sql"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -53,4 +54,22 @@ func (s *Server) DB() *sql.DB {
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { require.NoError(s.t, db.Close()) })
 	return db
+}
+
+// CopyTask stores many copies of a task, faster than launching them would. They are older than any real one, and
+// labelled "copy 1" and up from the oldest. It can be called once.
+func (s *Server) CopyTask(id string, copies int) {
+	s.t.Helper()
+	db := s.DB()
+	_, err := db.Exec(fmt.Sprintf(`
+		WITH RECURSIVE counter(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < %d)
+		INSERT INTO tasks SELECT '00000000-0000-7000-8000-' || (100000000000 + n), status, project, environment, agent,
+			'copy ' || n, user_email, user_id, launched_by, launched_by_id, snapshot_digest,
+			created_at, expires_at, finished_at, token_hash, '', ''
+		FROM counter CROSS JOIN tasks WHERE id = $1`, copies), id)
+	require.NoError(s.t, err)
+	if s.DatabaseURL != "" {
+		_, err = db.Exec("VACUUM ANALYZE tasks") // PostgreSQL would have done this by itself as the rows arrived.
+		require.NoError(s.t, err)
+	}
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -43,19 +44,33 @@ func (r Reader) AuditEvents(
 ) (model.Page[model.AuditEvent], error) {
 	filter.Actor, filter.Action = model.NormalEmail(filter.Actor), model.Fold(filter.Action)
 	search := eventSearch{r, in, filter, query, map[string]int{}}
-	events, err := search.storedEvents(ctx)
+	stored, err := search.storedEvents(ctx)
 	if err != nil {
-		return model.Page[model.AuditEvent]{}, err
+		return stored, err
 	}
 	launches, err := search.launches(ctx)
 	if err != nil {
-		return model.Page[model.AuditEvent]{}, err
+		return stored, err
 	}
-	events = append(events, launches...)
+	merged := mergePages(append(launches, stored), query)
+	err = r.completeEvents(ctx, &merged, search.omitted)
+	return merged, err
+}
+
+// mergePages makes one page of several, and ends it where the first of them does.
+func mergePages(pages []model.Page[model.AuditEvent], query model.PageQuery) model.Page[model.AuditEvent] {
+	var (
+		events []model.AuditEvent
+		end    string
+	)
+	for _, page := range pages {
+		events, end = append(events, page.Items...), max(end, page.NextCursor)
+	}
+	events = slices.DeleteFunc(events, func(event model.AuditEvent) bool { return event.ID < end })
 	slices.SortFunc(events, func(a, b model.AuditEvent) int { return strings.Compare(b.ID, a.ID) })
-	page := model.PageOf(events, query, func(event model.AuditEvent) string { return event.ID })
-	err = r.completeEvents(ctx, &page, search.omitted)
-	return page, err
+	merged := model.PageOf(events, query, func(event model.AuditEvent) string { return event.ID })
+	merged.NextCursor = cmp.Or(merged.NextCursor, end)
+	return merged
 }
 
 // eventSearch looks for one page of events in each table that holds some.
@@ -77,17 +92,17 @@ func (s eventSearch) query(ctx context.Context, timeColumn string) *gorm.DB {
 	return db
 }
 
-func (s eventSearch) storedEvents(ctx context.Context) ([]model.AuditEvent, error) {
+func (s eventSearch) storedEvents(ctx context.Context) (model.Page[model.AuditEvent], error) {
 	db := whereSet(s.query(ctx, "time"), "actor", s.filter.Actor)
 	if action := s.filter.Action; strings.Contains(action, ".") {
 		db = db.Where("action = ?", action)
 	} else if action != "" {
 		db = db.Where(`action LIKE ? ESCAPE '\'`, likeEscaper.Replace(action)+".%")
 	}
-	return briefEvents(order{column: "id", descending: true, searched: "target"}.apply(db, s.page), s.omitted)
+	return s.briefEvents(db)
 }
 
-func (s eventSearch) launches(ctx context.Context) ([]model.AuditEvent, error) {
+func (s eventSearch) launches(ctx context.Context) ([]model.Page[model.AuditEvent], error) {
 	noun, _, _ := strings.Cut(model.LaunchAction, ".")
 	if !slices.Contains([]string{"", noun, model.LaunchAction}, s.filter.Action) {
 		return nil, nil
@@ -99,13 +114,13 @@ func (s eventSearch) launches(ctx context.Context) ([]model.AuditEvent, error) {
 			s.query(ctx, "created_at").Where(launchedForOthers, actor),
 		}
 	}
-	var events []model.AuditEvent
+	var pages []model.Page[model.AuditEvent]
 	for _, db := range queries {
-		tasks, err := allTasks(tasksByID.apply(db, s.page))
+		tasks, err := s.from.pageOfTasks(db, s.page)
 		if err != nil {
 			return nil, err
 		}
-		events = append(events, mapped(tasks, (*model.Task).LaunchEvent)...)
+		pages = append(pages, model.MapPage(tasks, (*model.Task).LaunchEvent))
 	}
-	return events, nil
+	return pages, nil
 }

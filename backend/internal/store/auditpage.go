@@ -22,16 +22,22 @@ var eventColumns = fmt.Sprintf(`id, time, actor, action, target, project, enviro
 	CASE WHEN octet_length(changes) <= %[1]d THEN changes END AS changes,
 	CASE WHEN octet_length(changes) > %[1]d THEN octet_length(changes) ELSE 0 END AS omitted`, shortEventBytes)
 
-// briefEvents runs a query for events. It leaves out the changes of long ones, and notes their lengths by ID.
-func briefEvents(query *gorm.DB, omitted map[string]int) ([]model.AuditEvent, error) {
-	type briefRow struct {
-		Event   eventRow `gorm:"embedded"`
-		Omitted int
-	}
-	rows, err := all[briefRow](query.Table(eventRow{}.TableName()).Select(eventColumns))
-	return mapped(rows, func(row *briefRow) model.AuditEvent {
+// briefEventRow leaves out the changes of a long event.
+type briefEventRow struct {
+	Event   eventRow `gorm:"embedded"`
+	Omitted int
+}
+
+func (briefEventRow) TableName() string { return eventRow{}.TableName() }
+
+// briefEvents reads a page of a query for events, and notes the lengths of the changes that it leaves out.
+func (s eventSearch) briefEvents(db *gorm.DB) (model.Page[model.AuditEvent], error) {
+	byID := order{column: "id", descending: true, searched: "target", history: true}
+	idOf := func(row *briefEventRow) string { return row.Event.ID }
+	rows, err := page(s.from, db.Select(eventColumns), byID, s.page, idOf)
+	return model.MapPage(rows, func(row *briefEventRow) model.AuditEvent {
 		if row.Omitted > 0 {
-			omitted[row.Event.ID] = row.Omitted
+			s.omitted[row.Event.ID] = row.Omitted
 		}
 		return model.AuditEvent(row.Event)
 	}), err

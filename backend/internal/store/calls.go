@@ -106,7 +106,7 @@ func totalCalls(calls []LoggedCall) []callTotal {
 func (r Reader) Calls(ctx context.Context, taskID string, query model.PageQuery) (model.Page[model.Call], error) {
 	const batchesPerRead = 32
 	var calls []model.Call
-	search := model.Fold(query.Q)
+	matches, searched := query.Matcher(), 0
 	from, _, _ := strings.Cut(query.Cursor, ".")
 	for comparison := ">="; len(calls) <= query.Size(); comparison = ">" {
 		rest := r.query(ctx).Where("task_id = ? AND id "+comparison+" ?", taskID, from)
@@ -118,8 +118,14 @@ func (r Reader) Calls(ctx context.Context, taskID string, query model.PageQuery)
 			from = batch.ID
 			for i, call := range batch.Calls {
 				call.ID = fmt.Sprintf("%s.%03d", batch.ID, i)
-				if call.ID > query.Cursor && strings.Contains(model.Fold(call.Server+" "+call.Tool), search) {
+				if call.ID <= query.Cursor {
+					continue
+				}
+				if matches(call.Server + " " + call.Tool) {
 					calls = append(calls, call)
+				}
+				if searched++; searched == searchWindow && len(calls) <= query.Size() {
+					return model.Page[model.Call]{Items: calls, NextCursor: call.ID}, nil
 				}
 			}
 		}

@@ -18,8 +18,9 @@ import (
 // another for one.
 const (
 	readerConnections = 7
-	// scanConnections of the readers' may be busy with long lists at once.
-	scanConnections    = 3
+	// Searches, and other lists of tasks and events, may each take only some of the readers' connections.
+	searchConnections  = 2
+	historyConnections = 3
 	runtimeConnections = 3
 	tasksConnections   = 2
 	// One more is for changes of configuration, one for batches of launches and one for batches of ends.
@@ -60,13 +61,15 @@ type database struct {
 	builder *gorm.DB
 	// shares holds the writer connections that are free for each mode but batch, of which each kind runs one at a time.
 	shares map[Mode]*semaphore.Weighted
-	scans  *semaphore.Weighted
+	// searches and histories do the same for readers.
+	searches, histories *semaphore.Weighted
 	// outOfSpace says that a write has failed for want of room, and no large one has succeeded since.
 	outOfSpace atomic.Bool
 }
 
 func connect(ctx context.Context, options Options) (*database, error) {
-	db := &database{postgres: options.URL != "", scans: semaphore.NewWeighted(scanConnections)}
+	db := &database{postgres: options.URL != ""}
+	db.searches, db.histories = semaphore.NewWeighted(searchConnections), semaphore.NewWeighted(historyConnections)
 	db.shares = map[Mode]*semaphore.Weighted{
 		Configuration: semaphore.NewWeighted(1),
 		Tasks:         semaphore.NewWeighted(tasksConnections),
@@ -116,7 +119,7 @@ func (db *database) wrap(ctx context.Context, pool *sql.DB, size int) (*gorm.DB,
 	})
 }
 
-// reserve waits for one of a share of the connections. With no share, there is one kept free.
+// reserve waits for one of a share of the connections. With no share, it does not wait.
 func reserve(ctx context.Context, share *semaphore.Weighted) (release func(), err error) {
 	if share == nil {
 		return func() {}, nil

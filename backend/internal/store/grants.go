@@ -49,7 +49,7 @@ func (r Reader) Grants(
 	}
 	const searched = "user_email || team || ' ' || role || ' ' || project"
 	newestFirst := order{column: "id", descending: true, searched: searched}
-	rows, err := page(db, newestFirst, query, func(row *grantRow) string { return row.ID })
+	rows, err := page(r, db, newestFirst, query, func(row *grantRow) string { return row.ID })
 	return model.MapPage(rows, (*grantRow).grant), err
 }
 

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"strings"
+	"context"
 
 	"gorm.io/gorm"
 
@@ -14,31 +14,63 @@ type order struct {
 	descending bool
 	// searched is the expression that the query's text is looked for in.
 	searched string
+	// history says that the list grows with traffic, so that going through all of it can take any time.
+	history bool
 }
 
 // byName ignores letter case.
 var byName = order{column: "lower(name)", searched: "name"}
 
-var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+// searchWindow is how many rows of a history one page of a search looks at.
+const searchWindow = 50_000
 
-// apply narrows a query to the rows of one page, and one more to show whether there is another.
-func (o order) apply(db *gorm.DB, query model.PageQuery) *gorm.DB {
-	comparison, direction := " > ?", ""
+// page reads one page of the rows of a query. cursor returns what a row has in the order's column.
+func page[Row any](
+	r Reader, db *gorm.DB, o order, query model.PageQuery, cursor func(*Row) string,
+) (found model.Page[*Row], err error) {
+	release, err := r.reserveFor(db.Statement.Context, o, query)
+	if err != nil {
+		return found, err
+	}
+	defer release()
+
+	after, upTo, direction := " > ?", " <= ?", ""
 	if o.descending {
-		comparison, direction = " < ?", " DESC"
+		after, upTo, direction = " < ?", " >= ?", " DESC"
 	}
 	if query.Cursor != "" {
-		db = db.Where(o.column+comparison, query.Cursor)
+		db = db.Where(o.column+after, query.Cursor)
+	}
+	db = db.Model(new(Row)).Order(o.column + direction).Session(&gorm.Session{})
+
+	var windowEnd []string
+	if query.Q != "" && o.history {
+		if windowEnd, err = scan[string]("bound a search", db.Select(o.column).Offset(searchWindow-1).Limit(1)); err != nil {
+			return found, err
+		}
+	}
+	if len(windowEnd) > 0 {
+		db = db.Where(o.column+upTo, windowEnd[0])
 	}
 	if query.Q != "" {
-		db = db.Where("lower("+o.searched+`) LIKE lower(?) ESCAPE '\'`, "%"+likeEscaper.Replace(query.Q)+"%")
+		db = db.Where(r.store.db.contains(o.searched, query.Q))
 	}
-	return db.Order(o.column + direction).Limit(query.Size() + 1)
+	rows, err := all[Row](db.Limit(query.Size() + 1)) // One more shows whether there is another page.
+	if found = model.PageOf(rows, query, cursor); found.NextCursor == "" && len(windowEnd) > 0 {
+		found.NextCursor = windowEnd[0]
+	}
+	return found, err
 }
 
-func page[T any](db *gorm.DB, o order, query model.PageQuery, cursor func(*T) string) (model.Page[*T], error) {
-	rows, err := all[T](o.apply(db, query))
-	return model.PageOf(rows, query, cursor), err
+// reserveFor keeps lists that may be slow from taking the connections that other reads need.
+func (r Reader) reserveFor(ctx context.Context, o order, query model.PageQuery) (release func(), err error) {
+	switch {
+	case r.tx == nil && query.Q != "":
+		return reserve(ctx, r.store.db.searches)
+	case r.tx == nil && o.history:
+		return reserve(ctx, r.store.db.histories)
+	}
+	return reserve(ctx, nil)
 }
 
 // whereSet adds an equality for a filter, unless the filter is empty.

@@ -28,7 +28,7 @@ func (r Reader) Projects(
 	if !in.Everywhere {
 		db = db.Where("name IN ?", mapped(in.Places, func(place model.Place) string { return place.Project }))
 	}
-	rows, err := page(db, byName, query, func(row *projectRow) string { return model.Fold(row.Name) })
+	rows, err := page(r, db, byName, query, func(row *projectRow) string { return model.Fold(row.Name) })
 	return model.MapPage(rows, (*projectRow).project), err
 }
 

@@ -11,7 +11,7 @@ import (
 	"loadout/internal/model"
 )
 
-var tasksByID = order{column: "id", descending: true, searched: "label || ' ' || id"}
+var tasksByID = order{column: "id", descending: true, searched: "label || ' ' || id", history: true}
 
 // TaskVisibility is which tasks a user may see.
 type TaskVisibility struct {
@@ -64,7 +64,11 @@ func (r Reader) Tasks(
 			return tasks, err
 		}
 	}
-	rows, err := page(db, tasksByID, query, func(row *taskRow) string { return row.ID })
+	return r.pageOfTasks(db, query)
+}
+
+func (r Reader) pageOfTasks(db *gorm.DB, query model.PageQuery) (model.Page[*model.Task], error) {
+	rows, err := page(r, db, tasksByID, query, func(row *taskRow) string { return row.ID })
 	return model.MapPage(rows, (*taskRow).task), err
 }
 

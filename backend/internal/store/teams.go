@@ -41,7 +41,7 @@ func (r Reader) Team(ctx context.Context, name string) (*model.Team, error) {
 
 // Teams lists teams with their members.
 func (r Reader) Teams(ctx context.Context, query model.PageQuery) (model.Page[*model.Team], error) {
-	rows, err := page(r.query(ctx), byName, query, func(row *teamRow) string { return model.Fold(row.Name) })
+	rows, err := page(r, r.query(ctx), byName, query, func(row *teamRow) string { return model.Fold(row.Name) })
 	if err != nil {
 		return model.Page[*model.Team]{}, err
 	}

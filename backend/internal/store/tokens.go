@@ -53,7 +53,7 @@ func (r Reader) Token(ctx context.Context, id string) (*Credential, error) {
 func (r Reader) Tokens(ctx context.Context, userID string, query model.PageQuery) (model.Page[*model.Token], error) {
 	db := r.query(ctx).Where("user_id = ? AND NOT session", userID)
 	newestFirst := order{column: "id", descending: true, searched: "name"}
-	rows, err := page(db, newestFirst, query, func(row *tokenRow) string { return row.ID })
+	rows, err := page(r, db, newestFirst, query, func(row *tokenRow) string { return row.ID })
 	return model.MapPage(rows, func(row *tokenRow) *model.Token { return &row.credential().Token }), err
 }
 

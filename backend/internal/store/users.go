@@ -63,7 +63,7 @@ func (r Reader) KnownEmails(ctx context.Context, emails []string) ([]string, err
 // Users lists users by email.
 func (r Reader) Users(ctx context.Context, query model.PageQuery) (model.Page[*model.User], error) {
 	byEmail := order{column: "email", searched: "email || ' ' || name"}
-	rows, err := page(r.query(ctx), byEmail, query, func(row *userRow) string { return row.Email })
+	rows, err := page(r, r.query(ctx), byEmail, query, func(row *userRow) string { return row.Email })
 	return model.MapPage(rows, func(row *userRow) *model.User { return &row.account().User }), err
 }
 

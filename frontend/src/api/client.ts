@@ -47,6 +47,20 @@ export async function allPages<Item>(load: (query: PageQuery) => Reply<Page<Item
   return items;
 }
 
+/** The next page that has any items. A search of a long history goes through it a stretch at a time. */
+export async function nextItems<Item>(
+  load: (query: PageQuery) => Reply<Page<Item>>,
+  query: PageQuery,
+  signal: AbortSignal,
+): Promise<Page<Item>> {
+  let page = await bodyOf(load(query));
+  while (page.items.length === 0 && page.nextCursor) {
+    signal.throwIfAborted();
+    page = await bodyOf(load({ ...query, cursor: page.nextCursor }));
+  }
+  return page;
+}
+
 export type Precondition = { "If-Match"?: string };
 
 /** Headers that make a write fail if someone else has changed the thing since this revision. */

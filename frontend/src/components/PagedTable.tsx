@@ -2,7 +2,7 @@ import { Button, Group, Stack } from "@mantine/core";
 import { IconSearchOff } from "@tabler/icons-react";
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { bodyOf, type Reply } from "@/api/client";
+import { nextItems, type Reply } from "@/api/client";
 import type { Page, PageQuery } from "@/api/types";
 import { useSearchParam } from "@/hooks/useSearchParam";
 import { DataTable, type TableProps } from "./DataTable";
@@ -44,7 +44,7 @@ export function PagedTable<Item>({
   const q = searchable ? search : undefined;
   const list = useInfiniteQuery({
     queryKey: ["paged", table.noun, ...queryKey, q],
-    queryFn: ({ pageParam }) => bodyOf(load({ q, cursor: pageParam, limit: pageSize })),
+    queryFn: ({ pageParam, signal }) => nextItems(load, { q, cursor: pageParam, limit: pageSize }, signal),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.nextCursor,
     select: ({ pages }) => pages.flatMap((page) => page.items),
