@@ -12,7 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"loadout/internal/access"
 	"loadout/internal/model"
+	"loadout/internal/servertest"
 )
 
 // alterDatabase restarts the server with a setting of its database changed, after running some statements there.
@@ -66,15 +68,13 @@ func TestTheDatabasesDefaultIsolationDoesNotMatter(t *testing.T) {
 	leaver := s.Member("developer", opsPlace).On(s.Replica())
 	leaver.Launch("shop", opsRequest)
 
-	// The launch's transaction begins while the change that it waits for is itself held up by a task's row.
-	holder, err := s.DB().Begin()
-	require.NoError(t, err)
-	_, err = holder.Exec("SELECT 1 FROM tasks FOR UPDATE")
-	require.NoError(t, err)
-	disable := opsBlocked(s, s.Admin, "PUT /users/"+leaver.ID, model.UserSpec{Email: leaver.Email, Disabled: new(true)})
-	launch := opsBlocked(s, leaver, opsLaunch, opsRequest)
-	require.NoError(t, holder.Rollback())
-
-	require.Equal(t, http.StatusOK, disable().Status)
+	// The launch's transaction begins before the change that it waits for commits.
+	core := s.Core()
+	var launch func() *servertest.Reply
+	require.NoError(t, core.Access.Change(t.Context(), core.Caller(s.Admin), func(change access.Change) error {
+		_, err := core.Access.UpdateUser(t.Context(), change, leaver.ID, model.UserSpec{Email: leaver.Email, Disabled: new(true)})
+		launch = opsBlocked(s, leaver, opsLaunch, opsRequest)
+		return err
+	}))
 	assert.Equal(t, http.StatusUnauthorized, launch().Status)
 }

@@ -156,7 +156,7 @@ func TestAPausedReplicaLosesItsLocks(t *testing.T) {
 	other := paused.Admin.On(paused.Replica())
 	task := other.Launch("shop", opsRequest)
 
-	// The revocation has the configuration and launch locks by the time that it waits for the task's row.
+	// The revocation holds locks of its own by the time that it waits for the task's row.
 	holder, err := paused.DB().Begin()
 	require.NoError(t, err)
 	_, err = holder.Exec("SELECT 1 FROM tasks FOR UPDATE")
@@ -168,6 +168,7 @@ func TestAPausedReplicaLosesItsLocks(t *testing.T) {
 
 	other.Launch("shop", opsRequest)
 	other.Must(http.StatusOK, "POST /task-revocations", revocation)
+	other.Must(http.StatusCreated, "POST /projects", jsonObject{"name": "other"})
 	resume()
 	assert.Equal(t, http.StatusServiceUnavailable, stalled().Status)
 	assert.Equal(t, model.Revoked, servertest.Get[model.Task](paused.Admin, "/tasks/"+task.ID).Status)

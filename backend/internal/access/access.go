@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"loadout/internal/model"
 	"loadout/internal/store"
 )
@@ -17,6 +19,8 @@ type Service struct {
 	credentials *store.Cache[string, ownedCredential]
 	passwords   *passwordHasher
 	throttle    *throttle
+	// sweeping lets one caller sweep while the others wait.
+	sweeping *semaphore.Weighted
 }
 
 // New returns the service.
@@ -29,6 +33,7 @@ func New(data *store.Store) *Service {
 		credentials: store.NewCache[string, ownedCredential](cached),
 		passwords:   newPasswordHasher(),
 		throttle:    newThrottle(),
+		sweeping:    semaphore.NewWeighted(1),
 	}
 }
 

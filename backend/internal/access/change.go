@@ -54,7 +54,7 @@ func (s *Service) TaskChange(ctx context.Context, caller *Caller, compose func(C
 
 func (s *Service) change(ctx context.Context, mode store.Mode, caller *Caller, compose func(Change) error) error {
 	state := &changeState{service: s, caller: caller}
-	state.begin = func() (*store.Transaction, error) { return s.store.Begin(ctx, mode) }
+	state.begin = func() (*store.Transaction, error) { return s.begin(ctx, mode) }
 	defer func() {
 		if state.transaction != nil {
 			state.transaction.Rollback()
@@ -74,15 +74,17 @@ func (s *Service) commit(ctx context.Context, transaction *store.Transaction, ac
 	if err := transaction.Tx.CheckConfigSize(ctx); err != nil {
 		return err
 	}
-	if actor.Request.DryRun || transaction.Tx.Writes() == 0 {
+	if actor.Request.DryRun {
 		return nil
 	}
-	// This waits for the end, so that a change can swap one grant for another.
-	op := &Operation{Tx: transaction.Tx, actor: actor.Name}
-	if err := op.run(actor.Request, func(op *Operation) error { return s.revokeUnauthorized(ctx, op) }); err != nil {
+	sweeps, err := transaction.Tx.SaveSweeps(actor.Name, actor.Request.ID)
+	if err != nil || transaction.Tx.Writes() == 0 {
 		return err
 	}
-	return transaction.Commit()
+	if err := transaction.Commit(); err != nil || !sweeps {
+		return err
+	}
+	return s.Sweep(context.WithoutCancel(ctx)) // The change is made, whether or not its caller still waits.
 }
 
 // IfMatch returns the change for an operation whose subject must have one of the entity tags of an If-Match header.
@@ -167,7 +169,7 @@ var System = Actor{Name: "system"}
 
 // ChangeAs runs one operation for an actor, as a change of its own.
 func (s *Service) ChangeAs(ctx context.Context, actor Actor, mode store.Mode, apply func(*Operation) error) error {
-	transaction, err := s.store.Begin(ctx, mode)
+	transaction, err := s.begin(ctx, mode)
 	if err != nil {
 		return err
 	}

@@ -55,7 +55,7 @@ func (s *Service) suspend(ctx context.Context, claimed *store.Confirmation, why 
 		if err := op.DeleteSessions(account.ID, ""); err != nil {
 			return err
 		}
-		return op.revokeTasksOf(ctx, &account.User)
+		return op.revokeTasksOf(&account.User)
 	})
 }
 

@@ -37,52 +37,6 @@ func (op *Operation) FinishTasks(status model.TaskStatus, tasks ...*model.Task) 
 	return finished, err
 }
 
-// revokeUnauthorized revokes the tasks whose users the change has left unable to launch where those run.
-// Their tokens would be refused anyway, but only until someone gave the permission again.
-func (s *Service) revokeUnauthorized(ctx context.Context, op *Operation) error {
-	tasks, err := op.ActiveTasksOfDemoted()
-	if err != nil {
-		return err
-	}
-	return s.revokeIfUnauthorized(ctx, op, tasks)
-}
-
-// RevokeStrandedTasks does the same, once, for the losses from before Loadout did so. It must precede any request.
-func (s *Service) RevokeStrandedTasks(ctx context.Context) error {
-	return s.store.UpgradeOnce(ctx, "revoke stranded tasks", func() error {
-		return s.ChangeAs(ctx, System, store.Configuration, func(op *Operation) error {
-			tasks, err := op.ActiveTasks(ctx, model.PlaceSet{Everywhere: true}, model.Revocation{})
-			if err != nil {
-				return err
-			}
-			return s.revokeIfUnauthorized(ctx, op, tasks)
-		})
-	})
-}
-
-func (s *Service) revokeIfUnauthorized(ctx context.Context, op *Operation, tasks []*model.Task) (err error) {
-	var unauthorized []*model.Task
-	members := map[string]Member{}
-	for _, task := range tasks {
-		member, known := members[task.User]
-		if !known {
-			if member, err = s.Member(ctx, op.Reader, task.User); err != nil && !model.IsKind(err, model.KindNotFound) {
-				return err
-			}
-			members[task.User] = member
-		}
-		if !member.MayRun(task) {
-			unauthorized = append(unauthorized, task)
-		}
-	}
-	if len(unauthorized) == 0 {
-		op.Unchanged()
-		return nil
-	}
-	_, err = op.FinishTasks(model.Revoked, unauthorized...)
-	return err
-}
-
 // MayRun reports whether the member is the task's user, and may still launch where it runs. A zero Member may not.
 func (m *Member) MayRun(task *model.Task) bool {
 	return m.User != nil && m.User.ID == task.UserID && !m.User.IsSuspended() &&

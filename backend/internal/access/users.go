@@ -156,15 +156,11 @@ func (op *Operation) endAccess(ctx context.Context, user *model.User) error {
 	if err := op.DeleteCredentials(user.ID); err != nil {
 		return err
 	}
-	return op.revokeTasksOf(ctx, user)
+	return op.revokeTasksOf(user)
 }
 
 // revokeTasksOf revokes a user's active tasks, and those that they launched for others.
-func (op *Operation) revokeTasksOf(ctx context.Context, user *model.User) error {
-	tasks, err := op.ActiveTasks(ctx, model.PlaceSet{Everywhere: true}, model.Revocation{User: user.Email})
-	if err != nil {
-		return err
-	}
-	_, err = op.FinishTasks(model.Revoked, tasks...)
-	return err
+func (op *Operation) revokeTasksOf(user *model.User) error {
+	everywhere := model.PlaceSet{Everywhere: true}
+	return op.RevokeLater(store.TaskChoice{Revocation: model.Revocation{User: user.Email}, In: everywhere})
 }

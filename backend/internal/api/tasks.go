@@ -139,11 +139,24 @@ func (a *api) getTaskChanges(r *request) (model.TaskChanges, error) {
 // @Description Revokes every active task of a user, or that uses a server or a secret, wherever you hold tasks:revoke_any. With dryRun it only lists them.
 // @Tags Tasks
 // @Param body body model.Revocation true "-"
-// @Success 200 {object} model.Page[model.RevokedTask]
+// @Param page query model.RevocationQuery false "-"
+// @Success 200 {object} model.RevokedTasks
 // @Router /task-revocations [post]
-func (a *api) revokeTasks(r changeRequest, body *model.Revocation) (model.Page[model.RevokedTask], error) {
-	if r.options.DryRun {
-		return a.Tasks.PreviewRevocation(r.ctx, r.caller, *body)
+func (a *api) revokeTasks(
+	r *request, query model.RevocationQuery, body *model.Revocation,
+) (*model.RevokedTasks, error) {
+	if err := query.Page().Validate().Err(); err != nil {
+		return nil, err
 	}
-	return a.Tasks.RevokeAll(r.ctx, r.change, *body)
+	if r.options.DryRun {
+		return a.Tasks.PreviewRevocation(r.ctx, r.caller, *body, query)
+	}
+	began := model.Now()
+	if query.Cursor == "" {
+		revoke := func(change access.Change) error { return a.Tasks.RevokeAll(r.ctx, change, *body) }
+		if err := a.Access.Change(r.ctx, r.caller, revoke); err != nil {
+			return nil, err
+		}
+	}
+	return a.Tasks.Revoked(r.ctx, r.caller, *body, query, began)
 }

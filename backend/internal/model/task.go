@@ -1,6 +1,9 @@
 package model
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // TaskStatus is the stage of a task's life.
 type TaskStatus string
@@ -129,6 +132,30 @@ func (r *Revocation) Validate() Faults {
 		faults.Addf("staleOnly", "goes only with a secret")
 	}
 	return faults
+}
+
+// RevocationQuery asks for one page of a revocation's tasks.
+type RevocationQuery struct {
+	// Limit is the most tasks to list: 1,000 by default and at most. All are revoked, however many are listed.
+	Limit int `form:"limit" json:"limit" validate:"optional"`
+	// Cursor is the nextCursor of the page before. With it, the same request lists more and revokes nothing.
+	Cursor string `form:"cursor" json:"cursor" validate:"optional"`
+}
+
+// Page returns the query as one for any list.
+func (q RevocationQuery) Page() PageQuery {
+	return PageQuery{Limit: cmp.Or(q.Limit, MaxPageSize), Cursor: q.Cursor}
+}
+
+// RevokedTasks is one page of the tasks that a revocation ends, newest first, and a summary of all of them.
+type RevokedTasks struct {
+	Items []RevokedTask `json:"items"`
+	// NextCursor fetches the next page. It is absent on the last.
+	NextCursor string `json:"nextCursor,omitempty"`
+	Total      int    `json:"total"`
+	// Holders counts the tasks that could read one of the heldSecrets themselves.
+	Holders     int      `json:"holders"`
+	HeldSecrets []string `json:"heldSecrets"`
 }
 
 // RevokedTask is a task that a revocation ends.

@@ -74,10 +74,7 @@ func Listen(ctx context.Context, settings Settings, logs io.Writer) (*Server, er
 		s.provider = sso.New(settings.OIDC, s.publicURL.String()+api.SSOCallbackPath)
 	}
 
-	if err = s.access.RevokeStrandedTasks(ctx); err == nil {
-		err = s.ensureAdmin(ctx)
-	}
-	if err == nil {
+	if err = s.ensureAdmin(ctx); err == nil {
 		err = s.announce(ctx)
 	}
 	if err != nil {

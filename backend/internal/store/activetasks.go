@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
-	"slices"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -21,11 +21,22 @@ func (r Reader) activeTasks(ctx context.Context, place model.Place, narrowed boo
 	return db.Where(r.store.db.unindexed("expires_at")+" > ?", model.Now())
 }
 
-// ActiveTasks returns the active tasks in some places that a revocation chooses, newest first.
-func (r Reader) ActiveTasks(ctx context.Context, in model.PlaceSet, choice model.Revocation) ([]*model.Task, error) {
+// TaskChoice selects active tasks. A sweep stores it as JSON.
+type TaskChoice struct {
+	model.Revocation
+	In model.PlaceSet
+	// Users, unless empty, are the emails of the only users whose tasks count.
+	Users []string `json:",omitempty"`
+	// Unauthorized is for whoever revokes the tasks, and spares those whose users may still launch where they run.
+	Unauthorized bool `json:",omitempty"`
+}
+
+func (r Reader) chosenTasks(ctx context.Context, choice TaskChoice) *gorm.DB {
 	db := r.activeTasks(ctx, choice.Place(), true)
 	const using = "snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ?"
 	switch {
+	case len(choice.Users) > 0:
+		db = db.Where("user_email IN ?", choice.Users)
 	case choice.User != "":
 		// A launcher was given the tokens of the tasks that it launched for others, so those are its tasks too.
 		email := model.NormalEmail(choice.User)
@@ -38,19 +49,68 @@ func (r Reader) ActiveTasks(ctx context.Context, in model.PlaceSet, choice model
 	case choice.Secret != "":
 		db = db.Where(using+")", secretUse, model.Fold(choice.Secret))
 	}
-	return allTasks(whereWithin(db, in).Order("id DESC"))
+	return whereWithin(db, choice.In)
 }
 
-// ActiveTasksOfDemoted returns the active tasks of the users from whom the transaction has taken something.
-func (tx *Tx) ActiveTasksOfDemoted() (tasks []*model.Task, err error) {
-	for chunk := range slices.Chunk(model.SortedSet(tx.demoted), idsPerStatement) {
-		found, err := allTasks(tx.activeTasks(tx.ctx, model.Installation, true).Where("user_email IN ?", chunk))
-		if err != nil {
-			return nil, err
+// EachChosenTask gives the chosen tasks to visit, newest first and many at a time, with only what it takes to finish
+// them. It holds no connection meanwhile.
+func (r Reader) EachChosenTask(ctx context.Context, choice TaskChoice, visit func([]*model.Task) error) error {
+	for before := ""; ; {
+		db := r.chosenTasks(ctx, choice).Select("id, project, environment, user_email, user_id, snapshot_digest")
+		if before != "" {
+			db = db.Where("id < ?", before)
 		}
-		tasks = append(tasks, found...)
+		tasks, err := allTasks(db.Order("id DESC").Limit(sweepReading))
+		if err != nil || len(tasks) == 0 {
+			return err
+		}
+		before = tasks[len(tasks)-1].ID
+		if err := visit(tasks); err != nil || len(tasks) < sweepReading {
+			return err
+		}
 	}
-	return tasks, nil
+}
+
+// TaskTally is a page of some tasks, and how many of all of them have each snapshot.
+type TaskTally struct {
+	model.Page[*model.Task]
+	BySnapshot map[string]int
+}
+
+// TallyChosenTasks lists the chosen tasks, newest first.
+func (r Reader) TallyChosenTasks(ctx context.Context, choice TaskChoice, query model.PageQuery) (TaskTally, error) {
+	return r.tally(ctx, r.chosenTasks(ctx, choice), query)
+}
+
+// TallyRevokedTasks lists the tasks in some places that a request, which began at a time, has revoked.
+func (r Reader) TallyRevokedTasks(
+	ctx context.Context, in model.PlaceSet, requestID string, began time.Time, query model.PageQuery,
+) (TaskTally, error) {
+	const revoked = "id IN (SELECT target FROM audit_events WHERE action = 'task.revoke' AND id >= ? AND request_id = ?)"
+	earliest := firstIDAt(began.Add(-time.Minute)) // Another replica, with its own clock, may have done the sweep.
+	return r.tally(ctx, whereWithin(r.query(ctx), in).Where(revoked, earliest, requestID), query)
+}
+
+func (r Reader) tally(ctx context.Context, db *gorm.DB, query model.PageQuery) (tally TaskTally, err error) {
+	db = db.Model(&taskRow{}).Session(&gorm.Session{})
+	if tally.Page, err = r.pageOfTasks(db, query); err != nil {
+		return tally, err
+	}
+	release, err := r.reserveFor(ctx, tasksByID, query)
+	if err != nil {
+		return tally, err
+	}
+	defer release()
+	type count struct {
+		SnapshotDigest string
+		Tasks          int
+	}
+	counts, err := scan[count]("count tasks", db.Select("snapshot_digest, count(*) AS tasks").Group("snapshot_digest"))
+	tally.BySnapshot = make(map[string]int, len(counts))
+	for _, count := range counts {
+		tally.BySnapshot[count.SnapshotDigest] = count.Tasks
+	}
+	return tally, err
 }
 
 // CountActiveTasks counts the active tasks of a project or an environment.

@@ -36,7 +36,7 @@ const (
 const (
 	// queryTimeout bounds each wait for the database: for a connection, a lock or a statement.
 	queryTimeout = 10 * time.Second
-	// bulkTimeout takes its place for the few statements that go through a whole table.
+	// bulkTimeout takes its place for the few reads that go through a whole table.
 	bulkTimeout = 10 * time.Minute
 )
 

@@ -50,14 +50,11 @@ func (tx *Tx) DeleteEnvironment(place model.Place) error {
 	if err := tx.deleteGrants("project = ? AND environment = ?", project, name); err != nil {
 		return err
 	}
-	args := map[string]any{
-		"project": project, "name": name, "kind": model.FromEnvironment, "marked": name + DeletedMark,
-		"servers": "environment/" + likeEscaper.Replace(project+"/"+name) + "/%",
+	if err := tx.sweepLater(Sweep{Deleted: &place}); err != nil {
+		return err
 	}
-	return tx.execBulk("delete what an environment holds", args,
+	args := map[string]any{"project": project, "name": name, "kind": model.FromEnvironment}
+	return tx.exec("delete what an environment holds", args,
 		"DELETE FROM servers WHERE project = @project AND environment = @name",
-		"DELETE FROM mentions WHERE project = @project AND kind = @kind AND name = @name",
-		`DELETE FROM call_totals WHERE server_key LIKE @servers ESCAPE '\'`,
-		"UPDATE tasks SET environment = @marked WHERE project = @project AND environment = @name",
-		"UPDATE audit_events SET environment = @marked WHERE project = @project AND environment = @name")
+		"DELETE FROM mentions WHERE project = @project AND kind = @kind AND name = @name")
 }

@@ -11,8 +11,8 @@ import (
 // advisoryLock is a lock of PostgreSQL that lasts until its transaction ends. SQLite needs none, since it has one
 // writer at a time.
 //
-// A transaction takes its locks in this order, which rules out deadlocks: configurationLock, launchLock, the rows
-// of tasks, revisionLock, and the rows of retired secret versions.
+// A transaction takes its locks in this order, which rules out deadlocks: configurationLock, launchLock, the row
+// of a sweep, the rows of tasks, revisionLock, and the rows of retired secret versions.
 type advisoryLock int64
 
 // The numbers are arbitrary.

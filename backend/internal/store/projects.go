@@ -58,10 +58,6 @@ func (tx *Tx) SaveProject(project *model.Project) error {
 	return tx.save(row, projectTopic(project.Name))
 }
 
-// DeletedMark is added to the name of a project or environment in the tasks and events that outlive it.
-// No name can hold it, so a later namesake's members do not inherit that history.
-const DeletedMark = " (deleted)"
-
 // DeleteProject removes a project with all that is in it, and its grants.
 func (tx *Tx) DeleteProject(name string) error {
 	tx.holdLaunches()
@@ -75,14 +71,11 @@ func (tx *Tx) DeleteProject(name string) error {
 	if err := tx.deleteGrants("project = ?", name); err != nil {
 		return err
 	}
-	args := map[string]any{
-		"project": name, "marked": name + DeletedMark, "servers": "%/" + likeEscaper.Replace(name) + "/%/%/%",
+	if err := tx.sweepLater(Sweep{Deleted: &model.Place{Project: name}}); err != nil {
+		return err
 	}
-	return tx.execBulk("delete what a project holds", args,
+	return tx.exec("delete what a project holds", map[string]any{"project": name},
 		"DELETE FROM servers WHERE project = @project",
 		"DELETE FROM mentions WHERE project = @project",
-		"DELETE FROM test_results WHERE project = @project",
-		`DELETE FROM call_totals WHERE server_key LIKE @servers ESCAPE '\'`,
-		"UPDATE tasks SET project = @marked WHERE project = @project",
-		"UPDATE audit_events SET project = @marked WHERE project = @project")
+		"DELETE FROM test_results WHERE project = @project")
 }

@@ -109,5 +109,5 @@ func (tx *Tx) LockOverdueTasks() ([]*model.Task, error) {
 	if err := tx.requireTasks(); err != nil {
 		return nil, err
 	}
-	return allTasks(tx.whereOverdue(tx.locking(forUpdate)).Order("expires_at, id").Limit(idsPerStatement))
+	return allTasks(tx.whereOverdue(tx.locking(forUpdate)).Order("expires_at, id").Limit(SweepStep))
 }

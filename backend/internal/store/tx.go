@@ -52,6 +52,7 @@ type Tx struct {
 
 	// demoted holds the emails of the users who have lost a grant, a team, or part of a role.
 	demoted []string
+	sweeps  []Sweep
 
 	holdsLaunches bool
 	// The commit looks for secret versions to destroy among those that were retired, and those of the finished tasks.
@@ -103,6 +104,7 @@ func (tx *Tx) start() (err error) {
 	case Configuration:
 		tx.sizesBefore = map[string]int{}
 		tx.lock(configurationLock)
+		tx.queueSweepCheck()
 		newest, err = tx.sync()
 	case Tasks:
 		tx.shareLock(launchLock)

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -63,19 +62,8 @@ func (tx *Tx) wrote(doing string, result *gorm.DB) error {
 
 // exec runs statements that share their arguments, and stops at the first error.
 func (tx *Tx) exec(doing string, args map[string]any, statements ...string) error {
-	return tx.execOn(tx.db, doing, args, statements)
-}
-
-// execBulk is exec for statements that may have to go through a whole table.
-func (tx *Tx) execBulk(doing string, args map[string]any, statements ...string) error {
-	ctx, cancel := context.WithTimeout(tx.ctx, bulkTimeout)
-	defer cancel()
-	return tx.execOn(tx.query(ctx), doing, args, statements)
-}
-
-func (tx *Tx) execOn(db *gorm.DB, doing string, args map[string]any, statements []string) error {
 	for _, statement := range statements {
-		if err := tx.wrote(doing, db.Exec(statement, args)); err != nil {
+		if err := tx.wrote(doing, tx.db.Exec(statement, args)); err != nil {
 			return err
 		}
 	}

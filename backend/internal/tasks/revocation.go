@@ -3,7 +3,6 @@ package tasks
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"loadout/internal/access"
 	"loadout/internal/model"
@@ -22,62 +21,20 @@ func revokes(choice model.Revocation) access.Rule {
 	}
 }
 
-// RevokeAll revokes every active task of a user, a server or a secret, wherever the caller may.
-func (s *Service) RevokeAll(
-	ctx context.Context, change access.Change, choice model.Revocation,
-) (model.Page[model.RevokedTask], error) {
-	rule := revokes(choice)
-	return access.Do(ctx, change, rule, func(op *access.Operation) (none model.Page[model.RevokedTask], _ error) {
-		tasks, err := s.chosenTasks(ctx, op.Caller, choice)
-		if err != nil {
-			return none, err
+// RevokeAll revokes every active task of a user, a server or a secret, wherever the caller may. That is done by the
+// time that the change returns, and Revoked then lists them.
+func (s *Service) RevokeAll(ctx context.Context, change access.Change, choice model.Revocation) error {
+	return change.Do(ctx, revokes(choice), func(op *access.Operation) error {
+		if err := s.checkRevocation(ctx, op.Caller, &choice); err != nil {
+			return err
 		}
-		// A task that ended by itself in the meantime is left out.
-		if tasks, err = op.FinishTasks(model.Revoked, tasks...); err != nil {
-			return none, err
-		}
-		return describeRevoked(ctx, op.Reader, tasks, choice)
+		op.Unchanged() // Each task gets its own event.
+		return op.RevokeLater(chosenBy(op.Caller, choice))
 	})
 }
 
-// PreviewRevocation lists the tasks that RevokeAll would revoke. It holds nothing up.
-func (s *Service) PreviewRevocation(
-	ctx context.Context, caller *access.Caller, choice model.Revocation,
-) (none model.Page[model.RevokedTask], _ error) {
-	if err := revokes(choice)(caller); err != nil {
-		return none, err
-	}
-	tasks, err := s.chosenTasks(ctx, caller, choice)
-	if err != nil {
-		return none, err
-	}
-	return describeRevoked(ctx, caller.Data, tasks, choice)
-}
-
-func (s *Service) chosenTasks(
-	ctx context.Context, caller *access.Caller, choice model.Revocation,
-) ([]*model.Task, error) {
-	if err := s.checkRevocation(ctx, caller, &choice); err != nil {
-		return nil, err
-	}
-	return caller.Data.ActiveTasks(ctx, caller.PlacesWith(model.RevokeAnyTask), choice)
-}
-
-func describeRevoked(
-	ctx context.Context, data store.Reader, tasks []*model.Task, choice model.Revocation,
-) (revoked model.Page[model.RevokedTask], err error) {
-	held := map[string][]string{}
-	for _, task := range tasks {
-		if _, known := held[task.SnapshotDigest]; !known {
-			snapshot, err := data.Snapshot(ctx, task.SnapshotDigest)
-			if err != nil {
-				return revoked, err
-			}
-			held[task.SnapshotDigest] = heldSecrets(snapshot, &choice)
-		}
-		revoked.Items = append(revoked.Items, model.RevokedTask{Task: *task, HeldSecrets: held[task.SnapshotDigest]})
-	}
-	return revoked, nil
+func chosenBy(caller *access.Caller, choice model.Revocation) store.TaskChoice {
+	return store.TaskChoice{Revocation: choice, In: caller.PlacesWith(model.RevokeAnyTask)}
 }
 
 // checkRevocation refuses a misspelled name, which would otherwise revoke nothing and look like success.
@@ -123,21 +80,4 @@ func isKnown(c *resolve.Context, choice *model.Revocation) bool {
 		}
 	}
 	return c.Project.Bindings.Get(choice.Server) != nil
-}
-
-// heldSecrets names the secrets in question whose values the task could read.
-func heldSecrets(snapshot *model.Snapshot, choice *model.Revocation) []string {
-	if choice.Server != "" {
-		chosen := slices.DeleteFunc(slices.Clone(snapshot.Servers), func(server model.ResolvedServer) bool {
-			return !strings.EqualFold(server.Ref, choice.Server) && !strings.EqualFold(server.Name, choice.Server)
-		})
-		snapshot = &model.Snapshot{Servers: chosen}
-	}
-	var names []string
-	for pin, held := range snapshot.Pins() {
-		if held && (choice.Secret == "" || strings.EqualFold(pin.Name, choice.Secret)) {
-			names = append(names, pin.Name)
-		}
-	}
-	return model.SortedSet(names)
 }

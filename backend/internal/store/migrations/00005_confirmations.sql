@@ -20,9 +20,3 @@ CREATE INDEX confirmations_by_check ON confirmations (check_at) WHERE check_at I
 -- Those who signed in before are due at once, and their first check gives them a deadline.
 INSERT INTO confirmations (user_id, check_at)
 SELECT id, updated_at FROM users WHERE id IN (SELECT user_id FROM identities);
-
--- The steps of upgrades that take more than SQL, until a server has done them.
-CREATE TABLE pending_upgrades (
-    name TEXT PRIMARY KEY
-);
-INSERT INTO pending_upgrades SELECT 'revoke stranded tasks' WHERE EXISTS (SELECT 1 FROM tasks WHERE status = 'active');

@@ -21,8 +21,8 @@ const kinds = [
 
 type Kind = (typeof kinds)[number]["value"];
 
-async function revoke(body: Schema<"Revocation">, dryRun?: boolean, signal?: AbortSignal) {
-  return (await bodyOf(client.POST("/task-revocations", { params: { query: { dryRun } }, body, signal }))).items;
+function revoke(body: Schema<"Revocation">, dryRun?: boolean, signal?: AbortSignal) {
+  return bodyOf(client.POST("/task-revocations", { params: { query: { dryRun } }, body, signal }));
 }
 
 interface Props {
@@ -63,12 +63,12 @@ export function RevocationDialog({ initial, onRevoked, onClose }: Props) {
     );
     return (
       <Dialog title="Revoke tasks" size={680} onClose={onClose} footer={done}>
-        <Notice tone="good" role="status" title={`Revoked ${count(revocation.data.length, "task")}`} />
-        <RevokedTasks tasks={revocation.data} />
+        <Notice tone="good" role="status" title={`Revoked ${count(revocation.data.total, "task")}`} />
+        <RevokedTasks revoked={revocation.data} />
       </Dialog>
     );
   }
-  const found = preview.data?.length;
+  const found = preview.data?.total;
   const footer = (
     <Stack gap="sm">
       <ProblemNotice error={revocation.error ?? preview.error} />
@@ -127,7 +127,7 @@ export function RevocationDialog({ initial, onRevoked, onClose }: Props) {
       )}
       {name && preview.isPending && <Loading />}
       {found === 0 && <Notice role="status">No active task that you may revoke matches.</Notice>}
-      {preview.data && <RevokedTasks tasks={preview.data} />}
+      {preview.data && <RevokedTasks revoked={preview.data} />}
     </Dialog>
   );
 }

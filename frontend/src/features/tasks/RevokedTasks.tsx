@@ -40,19 +40,18 @@ const columns: Column<Schema<"RevokedTask">>[] = [
 function summarise(tasks: Schema<"RevokedTask">[]) {
   const holders = tasks.filter(({ heldSecrets }) => heldSecrets.length > 0);
   return {
-    holders,
     ordered: [...holders, ...tasks.filter(({ heldSecrets }) => heldSecrets.length === 0)],
-    secrets: [...new Set(holders.flatMap(({ heldSecrets }) => heldSecrets))],
     users: new Set(tasks.map(({ user }) => user)),
     projects: [...new Set(tasks.map(({ project }) => project))],
   };
 }
 
 /** The tasks of a revocation, those that could read a secret first. A long list is summed up, and can be searched. */
-export function RevokedTasks({ tasks }: { tasks: Schema<"RevokedTask">[] }) {
+export function RevokedTasks({ revoked }: { revoked: Schema<"RevokedTasks"> }) {
+  const { items: tasks, total, holders, heldSecrets } = revoked;
   const [shown, setShown] = useState(step);
   const [search, setSearch] = useState("");
-  const { holders, ordered, secrets, users, projects } = useMemo(() => summarise(tasks), [tasks]);
+  const { ordered, users, projects } = useMemo(() => summarise(tasks), [tasks]);
   if (tasks.length === 0) return null;
   const wanted = search.trim().toLowerCase();
   const matching = wanted
@@ -62,14 +61,15 @@ export function RevokedTasks({ tasks }: { tasks: Schema<"RevokedTask">[] }) {
     : ordered;
   return (
     <>
-      {holders.length > 0 && (
-        <Notice tone="warn" title={`${count(holders.length, "task")} held ${secrets.join(", ")} directly`}>
+      {holders > 0 && (
+        <Notice tone="warn" title={`${count(holders, "task")} held ${heldSecrets.join(", ")} directly`}>
           Revoking cannot take back a value that a task could read. Change it where it was issued.
         </Notice>
       )}
       {tasks.length > step && (
         <Group justify="space-between" gap="xs">
           <Text size="sm" flex="1 1 14rem">
+            {total > tasks.length && "Listed here are the newest "}
             {count(tasks.length, "task")} of {count(users.size, "user")}, in {firstFew(projects, 4)}.
             {wanted && ` The search finds ${count(matching.length, "task")}, and spares none.`}
           </Text>

@@ -1,0 +1,50 @@
+package server_test
+
+import (
+	"net/http"
+	"net/url"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"loadout/internal/model"
+	"loadout/internal/servertest"
+)
+
+func TestARevocationsReplyIsPagedAndSumsUpAllItsTasks(t *testing.T) {
+	t.Parallel()
+	s := startShop(t)
+	d := tables{t, s.DB()}
+	s.CopyTask(s.Admin.Launch("shop", asClaude).ID, 1200)
+	s.Admin.Must(http.StatusOK, "PUT "+shopEnv+"/secrets/key", object{"value": "v", "exposeAs": "KEY"})
+	s.Admin.Launch("shop", asClaude)
+	revoke := func(status int, query string) model.RevokedTasks {
+		reply := s.Admin.Must(status, "POST /task-revocations?"+query, model.Revocation{User: servertest.AdminEmail})
+		return servertest.As[model.RevokedTasks](reply)
+	}
+	requirePages := func(query string, first model.RevokedTasks) {
+		second := revoke(http.StatusOK, query+"&cursor="+url.QueryEscape(first.NextCursor))
+		require.Equal(t, []int{1000, 202}, []int{len(first.Items), len(second.Items)})
+		assert.Equal(t, []string{"copy 203", "copy 202", ""}, []string{first.Items[999].Label, second.Items[0].Label, second.NextCursor})
+		assert.Contains(t, first.Items[0].HeldSecrets, "key")
+		for _, page := range []model.RevokedTasks{first, second} {
+			assert.Equal(t, 1202, page.Total)
+			assert.Contains(t, page.HeldSecrets, "key")
+			assert.NotZero(t, page.Holders)
+		}
+	}
+
+	preview := revoke(http.StatusOK, "dryRun=true")
+	requirePages("dryRun=true", preview)
+	s.Admin.Must(http.StatusUnprocessableEntity, "POST /task-revocations?cursor="+preview.NextCursor, model.Revocation{User: servertest.AdminEmail})
+	require.Zero(t, d.count("tasks WHERE status = 'revoked'"))
+
+	done := revoke(http.StatusOK, "")
+	assert.Zero(t, d.count("tasks WHERE status = 'active'"))
+	assert.Equal(t, model.Revoked, done.Items[0].Status)
+	s.Admin.Launch("shop", asClaude)
+	requirePages("", done)
+	assert.Equal(t, 1, d.count("tasks WHERE status = 'active'"), "a later page revokes nothing")
+	assert.Equal(t, 1, revoke(http.StatusOK, "limit=5").Total)
+}
