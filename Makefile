@@ -13,7 +13,7 @@ LINTER    := $(CURDIR)/bin/golangci-lint
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 .PHONY: help run demo build binary dashboard install dist test check lint format generate drift \
-	test-race test-postgres test-e2e test-browser bench bench-parts screenshot clean
+	test-race test-postgres test-e2e test-replicas test-browser bench bench-parts screenshot clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -57,7 +57,7 @@ test: frontend/node_modules ## Run the tests that need only Go and Node
 	go -C backend test ./...
 	cd frontend && npm test
 
-check: lint drift test-race test-postgres test-e2e test-browser ## Run every other check; docs/development.md lists what it needs
+check: lint drift test-race test-postgres test-e2e test-replicas test-browser ## Run every other check; docs/development.md lists what it needs
 
 lint: $(LINTER) frontend/node_modules e2e/node_modules ## Run golangci-lint, Biome and tsc
 	cd backend && $(LINTER) run && go mod tidy -diff
@@ -89,6 +89,17 @@ test-postgres: ## Run the backend tests on a PostgreSQL that this starts
 
 test-e2e: build e2e/node_modules ## Run real processes, agent CLIs and MCP servers
 	LOADOUT_TEST_BINARY=$(CURDIR)/bin/loadout go -C backend test -tags=nomsgpack,e2e -count=1 -timeout 40m ./e2e/...
+
+POSTGRES_17   ?= /usr/lib/postgresql/17/bin
+REPLICA_FILES := $(patsubst %,backend/e2e/ops_%_test.go,replicas locks outage failover sweep stress soak crash)
+REPLICA_TESTS  = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' $(REPLICA_FILES) | grep -v SQLite | paste -sd '|' -)
+
+test-replicas: build ## Run the replica tests on PostgreSQL 17, directly and through PgBouncer
+	@$(POSTGRES_17)/postgres --version | grep -q ' 17\.' || { echo "Set POSTGRES_17 to the folder of PostgreSQL 17's programs."; exit 1; }
+	set -e; for pgbouncer in '' 1; do \
+		PATH="$(POSTGRES_17):$$PATH" LOADOUT_TEST_PGBOUNCER=$$pgbouncer LOADOUT_TEST_BINARY=$(CURDIR)/bin/loadout \
+			go -C backend test -tags=nomsgpack,e2e -count=1 -parallel 6 -run '^($(REPLICA_TESTS))$$' -skip /sqlite ./e2e; \
+	done
 
 test-browser: build e2e/node_modules ## Run the dashboard in Chromium
 	cd e2e && npx playwright test

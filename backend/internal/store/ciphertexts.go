@@ -36,7 +36,8 @@ func (s *Store) Derive(purpose string) []byte {
 
 // unlock gets the keys and makes sure that they open everything stored.
 func (s *Store) unlock(ctx context.Context, keys func(fresh bool) (*keyring.Keyring, error)) error {
-	return s.inTx(ctx, Configuration, func(tx *Tx) error {
+	return s.inTx(ctx, Runtime, func(tx *Tx) error {
+		tx.lock(configurationLock) // A Configuration transaction would wait for sweeps, which need an open store.
 		s.keys.load = keys
 		if err := s.keys.reload(tx.db); err != nil {
 			return err

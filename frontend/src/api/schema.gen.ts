@@ -2057,7 +2057,7 @@ export interface components {
         };
         AttachmentPage: {
             items: components["schemas"]["Attachment"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         /**
@@ -2094,7 +2094,7 @@ export interface components {
         };
         AuditEventPage: {
             items: components["schemas"]["AuditEvent"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         Binding: {
@@ -2123,7 +2123,7 @@ export interface components {
         };
         BindingPage: {
             items: components["schemas"]["Binding"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         /**
@@ -2178,7 +2178,7 @@ export interface components {
         };
         CallPage: {
             items: components["schemas"]["Call"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         CallStats: {
@@ -2327,7 +2327,7 @@ export interface components {
         };
         EnvironmentPage: {
             items: components["schemas"]["Environment"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         /**
@@ -2461,7 +2461,7 @@ export interface components {
         };
         GrantPage: {
             items: components["schemas"]["Grant"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         /**
@@ -2621,7 +2621,7 @@ export interface components {
         };
         LedgerEntryPage: {
             items: components["schemas"]["LedgerEntry"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         Login: {
@@ -2753,7 +2753,7 @@ export interface components {
         };
         PackagePage: {
             items: components["schemas"]["Package"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         PackageVersion: {
@@ -2899,12 +2899,12 @@ export interface components {
         };
         ProfileAttachmentPage: {
             items: components["schemas"]["ProfileAttachment"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         ProfilePage: {
             items: components["schemas"]["Profile"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         /**
@@ -2968,7 +2968,7 @@ export interface components {
         };
         ProjectPage: {
             items: components["schemas"]["Project"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         /**
@@ -3149,10 +3149,14 @@ export interface components {
              */
             user: string;
         };
-        RevokedTaskPage: {
+        RevokedTasks: {
+            heldSecrets: string[];
+            /** @description Holders counts the tasks that could read one of the heldSecrets themselves. */
+            holders: number;
             items: components["schemas"]["RevokedTask"][];
             /** @description NextCursor fetches the next page. It is absent on the last. */
             nextCursor?: string;
+            total: number;
         };
         Role: {
             /** @description BuiltIn roles cannot be changed. */
@@ -3177,7 +3181,7 @@ export interface components {
         };
         RolePage: {
             items: components["schemas"]["Role"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         /**
@@ -3288,7 +3292,7 @@ export interface components {
         };
         SecretPage: {
             items: components["schemas"]["Secret"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         SecretPin: {
@@ -3417,7 +3421,7 @@ export interface components {
         };
         ServerPage: {
             items: components["schemas"]["Server"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         /**
@@ -3618,7 +3622,7 @@ export interface components {
         };
         TaskPage: {
             items: components["schemas"]["Task"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         TaskRow: {
@@ -3678,7 +3682,7 @@ export interface components {
         };
         TeamPage: {
             items: components["schemas"]["Team"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         /**
@@ -3753,7 +3757,7 @@ export interface components {
         };
         TokenPage: {
             items: components["schemas"]["Token"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         /**
@@ -3800,7 +3804,7 @@ export interface components {
         };
         ToolDriftPage: {
             items: components["schemas"]["ToolDrift"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         ToolRule: {
@@ -3856,7 +3860,7 @@ export interface components {
         };
         UserPage: {
             items: components["schemas"]["User"][];
-            /** @description NextCursor fetches the next page. It is absent on the last. */
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
         };
         /**
@@ -3989,7 +3993,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -4229,7 +4233,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -4486,7 +4490,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -4787,7 +4791,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -5377,7 +5381,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -5683,7 +5687,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -6035,7 +6039,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -6269,7 +6273,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -6449,7 +6453,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -6703,7 +6707,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -7030,7 +7034,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -7569,7 +7573,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -7610,7 +7614,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -8013,7 +8017,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -8088,7 +8092,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -8605,7 +8609,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -8796,7 +8800,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -8885,7 +8889,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -9115,6 +9119,10 @@ export interface operations {
     revokeTasks: {
         parameters: {
             query?: {
+                /** @description Cursor is the nextCursor of the page before. With it, the same request lists more and revokes nothing. */
+                cursor?: string;
+                /** @description Limit is the most tasks to list: 1,000 by default and at most. All are revoked, however many are listed. */
+                limit?: number;
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
@@ -9134,7 +9142,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["RevokedTaskPage"];
+                    "application/json": components["schemas"]["RevokedTasks"];
                 };
             };
             400: components["responses"]["BadRequest"];
@@ -9161,7 +9169,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -9225,7 +9233,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -9449,7 +9457,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -9715,7 +9723,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -9949,7 +9957,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
@@ -10183,7 +10191,7 @@ export interface operations {
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
                 limit?: number;
-                /** @description Q keeps the items whose name or label contains this text, ignoring the case of A to Z. */
+                /** @description Q keeps the items whose name or label contains this text, whatever its case. */
                 q?: string;
             };
             header?: never;
