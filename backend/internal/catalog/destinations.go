@@ -19,15 +19,17 @@ func ApproveDestinations(
 	op *access.Operation, platform *resolve.Platform, before, after *resolve.Project,
 ) (Approvals, error) {
 	list := approvals(op.Caller, platform, before, after)
+	// Written together, since on SQLite every launch waits meanwhile.
+	changed := map[*model.Secret]string{}
 	for _, approval := range list {
 		place := model.Place{Project: after.Name, Environment: approval.environment.Name}
-		approved, err := AddDestinations(op, place, approval.secret, approval.destinations)
+		approved, err := withDestinations(op, place, approval.secret, approval.destinations, changed)
 		if err != nil {
 			return nil, err
 		}
 		approval.environment.Secrets.Add(approved.Name, approved)
 	}
-	return list, nil
+	return list, op.SaveSecrets(after.Name, changed)
 }
 
 // Approvals are the destinations that one save adds to secrets.
@@ -71,12 +73,16 @@ type approval struct {
 func approvals(caller *access.Caller, platform *resolve.Platform, before, after *resolve.Project) Approvals {
 	var list Approvals
 	sharedThen, sharedNow := before.SecretUses(platform), after.SecretUses(platform)
+	byProject := map[string][]string{}
+	for key, uses := range sharedNow {
+		byProject[key] = introduced(sharedThen[key], uses)
+	}
 	for _, name := range slices.Sorted(maps.Keys(after.Environments)) {
 		environment := after.Environments[name]
-		then, now := sharedThen.In(before.Environments[name]), sharedNow.In(environment)
+		then, now := resolve.SecretUses{}.In(before.Environments[name]), resolve.SecretUses{}.In(environment)
 		for _, secret := range environment.Secrets.Sorted() {
 			key := model.Fold(secret.Name)
-			destinations := lacking(secret, caller.User.ID, introduced(then[key], now[key]))
+			destinations := lacking(secret, caller.User.ID, slices.Concat(introduced(then[key], now[key]), byProject[key]))
 			if len(destinations) > 0 && secret.IsEligible() &&
 				caller.Can(model.ManageSecrets, model.Place{Project: after.Name, Environment: name}) {
 				list = append(list, approval{environment, secret, destinations})
@@ -116,8 +122,21 @@ func introduced(before, after []model.SecretUse) []string {
 func AddDestinations(
 	op *access.Operation, place model.Place, secret *resolve.Secret, destinations []string,
 ) (*resolve.Secret, error) {
+	changed := map[*model.Secret]string{}
+	approved, err := withDestinations(op, place, secret, destinations, changed)
+	if err != nil {
+		return nil, err
+	}
+	return approved, op.SaveSecrets(place.Project, changed)
+}
+
+// withDestinations is AddDestinations, but leaves the secret itself in changed, with its environment, to be saved.
+func withDestinations(
+	op *access.Operation, place model.Place, secret *resolve.Secret, destinations []string,
+	changed map[*model.Secret]string,
+) (*resolve.Secret, error) {
 	approved := *secret
-	extend := func(noun string, list *[]string) (changed bool) {
+	extend := func(noun string, list *[]string) bool {
 		if len(resolve.Without(destinations, *list)) == 0 {
 			return false
 		}
@@ -128,9 +147,7 @@ func AddDestinations(
 		return true
 	}
 	if extend("secret", &approved.Destinations) {
-		if err := op.SaveSecret(place, &approved.Secret); err != nil {
-			return nil, err
-		}
+		changed[&approved.Secret] = place.Environment
 	}
 	userID := op.Caller.User.ID
 	if secret.ByUser[userID] == nil {

@@ -1,6 +1,10 @@
 package store
 
-import "loadout/internal/model"
+import (
+	"slices"
+
+	"loadout/internal/model"
+)
 
 type secretRow struct {
 	Project      string `gorm:"primaryKey"`
@@ -27,12 +31,30 @@ func (r *secretRow) secret() model.Secret {
 
 // SaveSecret creates or replaces a secret of an environment, and stamps it. ReplaceVersion stores its value.
 func (tx *Tx) SaveSecret(place model.Place, s *model.Secret) error {
-	return tx.save(&secretRow{
-		Project: place.Project, Environment: place.Environment, Name: s.Name, Description: s.Description,
-		Type: s.Type, AvailableFor: s.AvailableFor, ExposeAs: s.ExposeAs, Destinations: s.Destinations,
-		Version: s.Version, VersionID: s.VersionID, Stamp: tx.restamp(&s.Stamp),
-	}, projectTopic(place.Project))
+	return tx.SaveSecrets(place.Project, map[*model.Secret]string{s: place.Environment})
 }
+
+// SaveSecrets is SaveSecret for many of a project, each with its environment. It takes a fraction of the time.
+func (tx *Tx) SaveSecrets(project string, environments map[*model.Secret]string) error {
+	var rows secretRows
+	for s, environment := range environments {
+		rows = append(rows, secretRow{
+			Project: project, Environment: environment, Name: s.Name, Description: s.Description,
+			Type: s.Type, AvailableFor: s.AvailableFor, ExposeAs: s.ExposeAs, Destinations: s.Destinations,
+			Version: s.Version, VersionID: s.VersionID, Stamp: tx.restamp(&s.Stamp),
+		})
+	}
+	for some := range slices.Chunk(rows, rowsPerInsert) {
+		if err := tx.save(&some, projectTopic(project)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type secretRows []secretRow
+
+func (secretRows) TableName() string { return secretRow{}.TableName() }
 
 // DeleteSecret removes a secret with everyone's personal values. Pinned versions outlive it.
 func (tx *Tx) DeleteSecret(place model.Place, name string) error {
