@@ -16,19 +16,39 @@ type budgets struct {
 	bodies *budget.Budget
 	// work is for what use cases claim, and for large replies.
 	work *budget.Budget
+	// changes counts those of the handlers that queue for the configuration lock, which serves them in order.
+	// With few for each user, nobody waits behind another's backlog.
+	changes *budget.Budget
 	// handlers counts those that are running, which bounds all that is too small to claim.
 	handlers *budget.Budget
 }
 
+const (
+	bodyBytes, bodyShare = 40 << 20, 16 << 20
+	workBytes, workShare = 96 << 20, 32 << 20
+	// stall is how long a client may hold room that another waits for, without sending or reading.
+	stall = 2 * time.Second
+)
+
 func newBudgets() budgets {
-	const (
-		mib   = 1 << 20
-		stall = 2 * time.Second
-	)
 	return budgets{
-		bodies:   budget.New(budget.Config{Size: 40 * mib, Shares: []int{16 * mib}, Wait: 15 * time.Second, Stall: stall}),
-		work:     budget.New(budget.Config{Size: 96 * mib, Shares: []int{32 * mib}, Wait: 20 * time.Second, Stall: stall}),
+		bodies: budget.New(budget.Config{
+			Size: bodyBytes, Shares: []int{bodyShare}, Wait: 15 * time.Second, Stall: stall,
+		}),
+		work: budget.New(budget.Config{
+			Size: workBytes, Shares: []int{workShare}, Wait: 20 * time.Second, Stall: stall,
+		}),
+		changes:  budget.New(budget.Config{Size: 8, Shares: []int{2}, Wait: 30 * time.Second}),
 		handlers: budget.New(budget.Config{Size: 256, Shares: []int{64}, Wait: 20 * time.Second}),
+	}
+}
+
+// setPressure takes a third off the work while memory is short. What is in flight keeps what it has.
+func (b budgets) setPressure(high bool) {
+	if high {
+		b.work.Resize(workBytes - workShare)
+	} else {
+		b.work.Resize(workBytes)
 	}
 }
 
@@ -88,11 +108,17 @@ func (r *request) handle() (any, error) {
 	if r.route.audience == public {
 		return r.route.handle(r)
 	}
-	turn := r.api.budgets.handlers.Lease(1, r.holder())
-	if err := turn.Grow(r.ctx, 1); err != nil {
-		return nil, err
+	queues := []*budget.Budget{r.api.budgets.changes, r.api.budgets.handlers}
+	if !r.route.configures {
+		queues = queues[1:]
 	}
-	defer turn.Release()
+	for _, queue := range queues {
+		turn := queue.Lease(1, r.holder())
+		if err := turn.Grow(r.ctx, 1); err != nil {
+			return nil, err
+		}
+		defer turn.Release()
+	}
 	conn := inbound.From(r.ctx)
 	conn.Protect()
 	defer conn.Unprotect()

@@ -52,6 +52,8 @@ type Options struct {
 	GatewayURL string
 	// TrustedProxies are the networks whose X-Forwarded-For is believed.
 	TrustedProxies []string
+	// OnPressure, unless nil, registers a function to be told when memory runs short, and when it no longer does.
+	OnPressure func(func(high bool))
 }
 
 type api struct {
@@ -65,6 +67,9 @@ func New(options Options) (*gin.Engine, error) {
 	a := &api{Options: options, budgets: newBudgets(), sameOrigin: http.NewCrossOriginProtection()}
 	if err := a.sameOrigin.AddTrustedOrigin(model.Origin(options.PublicURL.String())); err != nil {
 		return nil, err
+	}
+	if options.OnPressure != nil {
+		options.OnPressure(a.budgets.setPressure)
 	}
 	engine := gin.New()
 	engine.RedirectTrailingSlash, engine.HandleMethodNotAllowed = false, true

@@ -25,7 +25,7 @@ type changeRequest struct {
 // change makes a route that changes configuration or grants, and says what else that does.
 // The change commits once the handler has succeeded, and before the reply is written.
 func change[Body, Reply any](method, path string, handle func(changeRequest, *Body) (Reply, error)) route {
-	return withBody(method, path, func(r *request, body *Body) (reply Reply, err error) {
+	rt := withBody(method, path, func(r *request, body *Body) (reply Reply, err error) {
 		var edit *resolve.Edit
 		err = r.gate.Change(r.ctx, r.caller, func(change access.Change) (err error) {
 			if reply, err = handle(changeRequest{r, change.IfMatch(r.GetHeader("If-Match"))}, body); err != nil {
@@ -41,7 +41,9 @@ func change[Body, Reply any](method, path string, handle func(changeRequest, *Bo
 			err = r.findEffects(edit)
 		}
 		return withEffects(reply, r.effects), err
-	}).withDryRun(dryRunOffered)
+	})
+	rt.configures = true
+	return rt.withDryRun(dryRunOffered)
 }
 
 // create makes a change that adds a thing. locate returns the path at which it can be read.

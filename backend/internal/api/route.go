@@ -25,6 +25,8 @@ type route struct {
 	parameters map[string]bool
 	// foreignQuery says that other programs build the query, and may add parameters of their own.
 	foreignQuery bool
+	// configures says that the handler takes the configuration lock.
+	configures bool
 	// paged says that the handler takes a model.PageQuery.
 	paged bool
 	// cost is the memory to claim for a handler that cannot tell beforehand what it will read.

@@ -62,10 +62,8 @@ func ChargeTo(ctx context.Context, holder string) {
 	}
 }
 
-// capped leaves a share for the others, and lets the largest claim go while another holder has their share.
-func (a *Account) capped(size int) int {
-	return min(size, a.budget.config.Size-a.budget.config.Shares[0])
-}
+// capped counts a claim as two shares at most, so that it need not wait for the budget to be empty.
+func (a *Account) capped(size int) int { return min(size, 2*a.budget.config.Shares[0]) }
 
 func (a *Account) ownLease() *Lease {
 	if a.lease == nil {

@@ -93,16 +93,18 @@ func (r *reader) syntaxFault(file string, err error) {
 		message += fmt.Sprintf(" (%s from line %d)", syntax.ContextMsg, syntax.ContextMark.Line)
 	}
 	if lines := linesOf(r.files[file]); syntax.Mark.Line > 0 && syntax.Mark.Line <= len(lines) {
-		message += invisibleCause(lines[max(syntax.Mark.Line-2, 0)], lines[syntax.Mark.Line-1])
+		message += likelyCause(lines[max(syntax.Mark.Line-2, 0)], lines[syntax.Mark.Line-1])
 	}
 	r.fault(position{file, cmp.Or(syntax.Mark.Line, 1), cmp.Or(syntax.Mark.Column, 1)}, message)
 }
 
-// invisibleCause names what an editor does not show in a line that cannot be parsed.
-func invisibleCause(previous, line string) string {
+// likelyCause names what pasting or an editor may have put in a line that cannot be parsed.
+func likelyCause(previous, line string) string {
 	switch {
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		return "; indent with spaces, not tabs"
+	case strings.HasPrefix(line, "```"):
+		return "; remove the lines of the Markdown fence"
 	case strings.Contains(previous+line, "\u00A0"):
 		return "; this line or the one above holds a no-break space"
 	default:

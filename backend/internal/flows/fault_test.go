@@ -69,6 +69,7 @@ func TestFlowFaultsSayWhere(t *testing.T) {
 		"a: 1\nb: caf\xe9":                     "2:7: the file must be UTF-8",
 		"a:\n\tb: 1":                           "2:1: cannot read the YAML: found character that cannot start any token; indent with spaces",
 		"a:\u00A0b\nc: d":                      "2:2: cannot read the YAML: mapping values are not allowed in this context; this line or the one above holds a no-break space",
+		"```yaml\na: 1\n```":                   "1:1: cannot read the YAML: found character that cannot start any token; remove the lines of the Markdown fence",
 		"a: &a [*a]":                           "1:8: the alias *a is inside the value",
 		"mcps: {optional: [a]}":                "1:8: mcps.optional: is not a known key; use required, additional",
 		"mcps: [a, é]":                         "1:11: mcps[1]: must be 1 to 64",

@@ -19,6 +19,8 @@ import (
 type Listener struct {
 	*net.TCPListener
 	limit int64
+	// pressed halves the limit.
+	pressed atomic.Bool
 	// weight is that of the connections which are not protected.
 	weight atomic.Int64
 	// clock orders the requests of all connections.
@@ -67,14 +69,24 @@ func (l *Listener) Accept() (net.Conn, error) {
 	return conn, nil
 }
 
+// SetPressure halves the limit, or restores it.
+func (l *Listener) SetPressure(high bool) {
+	l.pressed.Store(high)
+	l.shed()
+}
+
 // shed closes connections if they weigh too much. It goes well below the limit, so that it seldom has to sort them.
 func (l *Listener) shed() {
-	if l.weight.Load() <= l.limit {
+	limit := l.limit
+	if l.pressed.Load() {
+		limit /= 2
+	}
+	if l.weight.Load() <= limit {
 		return
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.weight.Load() <= l.limit {
+	if l.weight.Load() <= limit {
 		return
 	}
 	type candidate struct {
@@ -91,7 +103,7 @@ func (l *Listener) shed() {
 		return cmp.Or(cmp.Compare(b.class, a.class), cmp.Compare(a.since, b.since))
 	})
 	for _, next := range candidates {
-		if l.weight.Load() <= l.limit-l.limit/8 {
+		if l.weight.Load() <= limit-limit/8 {
 			return
 		}
 		next.conn.Abort()

@@ -141,8 +141,11 @@ var (
 		"most":      listing(func(string) (string, string) { return numbered(0, model.MaxTools, 1), "" }),
 		"too many":  listing(func(string) (string, string) { return numbered(0, model.MaxTools+1, 1), "" }),
 		"too large": listing(func(string) (string, string) { return numbered(0, 1, model.MaxMessageBytes), "" }),
-		"nameless":  offering(`{"description":"?"}`),
-		"no list":   plain.on("tools/list", says(`"result":{"tools":"none"}`)),
+		"repeats":   listing(func(string) (string, string) { return strings.Repeat("1,", 100_000) + "1", "" }),
+		"dense": plain.on("initialize", says(strings.Replace(hello, `"tools":{}`,
+			`"experimental":{"a":[`+strings.Repeat("{},", 100_000)+`{}]}`, 1))),
+		"nameless": offering(`{"description":"?"}`),
+		"no list":  plain.on("tools/list", says(`"result":{"tools":"none"}`)),
 	}
 )
 

@@ -38,6 +38,13 @@ func TestAServerWithPromptsAndNoToolsPasses(t *testing.T) {
 	})
 }
 
+func TestAnIntroductionOfVeryManyValuesIsNotDecoded(t *testing.T) {
+	t.Parallel()
+	overStdioAndHTTP(t, "dense", func(t *testing.T, conn model.Connection) {
+		assert.Contains(t, fails(t, model.TestTooLarge, conn).Message, "20000 values")
+	})
+}
+
 func TestBadListsFailAndKeepTheIntroduction(t *testing.T) {
 	t.Parallel()
 	for server, want := range map[string]struct {
@@ -47,6 +54,7 @@ func TestBadListsFailAndKeepTheIntroduction(t *testing.T) {
 		"endless":   {model.TestTooLarge, "1000 pages"},
 		"too many":  {model.TestTooLarge, "5000 tools"},
 		"too large": {model.TestTooLarge, "16 MiB"},
+		"repeats":   {model.TestTooLarge, "5000 tools"},
 		"nameless":  {model.TestServerError, "without a name"},
 		"no list":   {model.TestServerError, "not a list"},
 	} {

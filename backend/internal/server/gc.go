@@ -12,7 +12,7 @@ const gcPercent = 200
 
 // memoryLimit makes the collector work harder as the heap nears it, so that garbage does not triple a full one. The
 // budgets keep what is live below it. The rest of 512 MB is for the program itself, and for SQLite's own memory.
-const memoryLimit = 368 << 20
+const memoryLimit = 320 << 20
 
 // ConfigureGC sets this process's garbage collector as a server runs it, but for what GOGC or GOMEMLIMIT has set.
 func ConfigureGC() {

@@ -44,6 +44,7 @@ type Server struct {
 	catalog    *catalog.Service
 	projects   *projects.Service
 	tasks      *tasks.Service
+	pressure   pressure
 	// provider is nil without single sign-on.
 	provider *sso.Provider
 }
@@ -147,6 +148,9 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 
 	failed := make(chan error, 1)
 	listener := inbound.Limit(httpServer, s.listener.(*net.TCPListener), waitingBytes)
+	s.pressure.subscribe(listener.SetPressure)
+	s.pressure.subscribe(s.store.CachePool().SetPressure)
+	background.Go(func() { s.pressure.watch(jobs) })
 	background.Go(func() { failed <- cork.Serve(httpServer, listener) })
 	s.log.Info("listening", "url", s.URL(), "publicUrl", s.publicURL.String())
 	select {
@@ -182,7 +186,7 @@ func (s *Server) ready(ctx context.Context) error {
 
 func (s *Server) apiOptions(dashboard http.Handler) api.Options {
 	return api.Options{
-		SSO: s.provider, Metrics: s.metrics.Handler(), Ready: s.ready,
+		SSO: s.provider, Metrics: s.metrics.Handler(), OnPressure: s.pressure.subscribe, Ready: s.ready,
 		Access: s.access, Catalog: s.catalog, Projects: s.projects, Tasks: s.tasks, Log: s.log, Dashboard: dashboard,
 		PublicURL: s.publicURL, GatewayURL: s.settings.GatewayURL, TrustedProxies: splitList(s.settings.TrustedProxies),
 	}

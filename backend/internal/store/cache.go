@@ -14,8 +14,9 @@ import (
 // Cache holds values until one of their topics changes, or room is needed.
 // Values are shared between callers, who must not modify them. Errors are not kept.
 type Cache[K comparable, V any] struct {
-	weigh func(V) int
-	pool  *CachePool
+	weigh      func(V) int
+	pool       *CachePool
+	isFavoured bool
 
 	mu      sync.Mutex
 	entries *simplelru.LRU[K, *cacheEntry[V]]

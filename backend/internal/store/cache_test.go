@@ -44,7 +44,20 @@ func TestTheHeaviestCacheOfAPoolGivesWay(t *testing.T) {
 	for key := range 20 {
 		heavy.Put(key, 2, 0)
 	}
-	assert.Equal(t, []int{3, 6}, []int{light.weight(), heavy.weight()})
+	assert.Equal(t, []int{3, 6}, []int{light.used, heavy.used})
 	light.Put(1, 2, 0)
-	assert.Equal(t, []int{5, 4}, []int{light.weight(), heavy.weight()})
+	assert.Equal(t, []int{5, 4}, []int{light.used, heavy.used})
+}
+
+func TestAPoolUnderPressureKeepsAThird(t *testing.T) {
+	pool := &CachePool{limit: 9}
+	cache := NewWeightedCache[int](pool, func(value int) int { return value })
+	for key := range 9 {
+		cache.Put(key, 1, 0)
+	}
+	pool.SetPressure(true)
+	assert.Equal(t, 3, cache.used)
+	pool.SetPressure(false)
+	cache.Put(9, 6, 0)
+	assert.Equal(t, 9, cache.used)
 }

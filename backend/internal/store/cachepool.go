@@ -13,18 +13,27 @@ const cachedBytes = 96 << 20
 type CachePool struct {
 	limit int
 	used  atomic.Int64
+	// pressed says that the pool holds only a third of its limit.
+	pressed atomic.Bool
 
 	mu     sync.Mutex
 	caches []pooledCache
 }
 
 type pooledCache interface {
-	weight() int
+	// burden is the weight by which the pool chooses who gives way.
+	burden() int
 	removeOldest()
 }
 
 // CachePool returns the pool for caches of values whose size is up to users.
 func (s *Store) CachePool() *CachePool { return s.cachePool }
+
+// SetPressure makes the pool give up most of its memory, or lets it grow again.
+func (p *CachePool) SetPressure(high bool) {
+	p.pressed.Store(high)
+	p.trim()
+}
 
 func (p *CachePool) add(cache pooledCache) {
 	p.mu.Lock()
@@ -34,7 +43,11 @@ func (p *CachePool) add(cache pooledCache) {
 
 // trim removes values until the rest fit. The caller must not hold the lock of any cache.
 func (p *CachePool) trim() {
-	isOver := func() bool { return p.used.Load() > int64(p.limit) }
+	limit := int64(p.limit)
+	if p.pressed.Load() {
+		limit /= 3
+	}
+	isOver := func() bool { return p.used.Load() > limit }
 	if !isOver() {
 		return
 	}
@@ -43,17 +56,27 @@ func (p *CachePool) trim() {
 	for isOver() {
 		heaviest, most := p.caches[0], 0
 		for _, cache := range p.caches {
-			if weight := cache.weight(); weight > most {
-				heaviest, most = cache, weight
+			if burden := cache.burden(); burden > most {
+				heaviest, most = cache, burden
 			}
 		}
 		heaviest.removeOldest()
 	}
 }
 
-func (c *Cache[K, V]) weight() int {
+// favoured makes a cache give way only once it is four times as heavy as any other. It is for configuration, which a
+// change would otherwise have to load again while it holds its lock.
+func (c *Cache[K, V]) favoured() *Cache[K, V] {
+	c.isFavoured = true
+	return c
+}
+
+func (c *Cache[K, V]) burden() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.isFavoured {
+		return (c.used + 3) / 4
+	}
 	return c.used
 }
 

@@ -77,8 +77,8 @@ func newStore() *Store {
 	s.Reader = Reader{store: s}
 	s.largeLoads, s.toolWrites = semaphore.NewWeighted(1), semaphore.NewWeighted(1)
 	s.cachePool = &CachePool{limit: cachedBytes}
-	s.platform = NewWeightedCache[struct{}](s.cachePool, BySize[*resolve.Platform])
-	s.projects = NewWeightedCache[string](s.cachePool, BySize[*resolve.Project])
+	s.platform = NewWeightedCache[struct{}](s.cachePool, BySize[*resolve.Platform]).favoured()
+	s.projects = NewWeightedCache[string](s.cachePool, BySize[*resolve.Project]).favoured()
 	s.packages = NewWeightedCache[packageKey](s.cachePool, BySize[*resolve.Package])
 	s.tests = NewWeightedCache[string](s.cachePool, BySize[resolve.Tests])
 	s.snapshots = NewWeightedCache[string](s.cachePool, (*model.Snapshot).Weight)

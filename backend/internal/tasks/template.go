@@ -3,15 +3,15 @@ package tasks
 import (
 	"crypto/rand"
 	"io"
-	"regexp"
+	"strings"
 )
 
 // The placeholders stand for a task's ID and token. Those are only letters, digits, '-' and '_', which no agent's
 // format escapes. The placeholders are random and never shown, so no definition or secret can hold one.
 var (
-	idPlaceholder, tokenPlaceholder = rand.Text(), rand.Text()
+	placeholderStem = rand.Text()
 
-	placeholders = regexp.MustCompile(idPlaceholder + "|" + tokenPlaceholder)
+	idPlaceholder, tokenPlaceholder = placeholderStem + "I", placeholderStem + "T"
 )
 
 // configTemplate is the encoded configuration that the tasks of one snapshot share, so that it is not rendered
@@ -19,11 +19,14 @@ var (
 type configTemplate []string
 
 func newConfigTemplate(encoded string) (parts configTemplate) {
-	start := 0
-	for _, at := range placeholders.FindAllStringIndex(encoded, -1) {
-		parts, start = append(parts, encoded[start:at[0]], encoded[at[0]:at[1]]), at[1]
+	for {
+		start := strings.Index(encoded, placeholderStem)
+		if start < 0 {
+			return append(parts, encoded)
+		}
+		end := start + len(idPlaceholder)
+		parts, encoded = append(parts, encoded[:start], encoded[start:end]), encoded[end:]
 	}
-	return append(parts, encoded[start:])
 }
 
 func (t configTemplate) weight() (weight int) {
