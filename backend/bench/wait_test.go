@@ -23,7 +23,7 @@ func BenchmarkLaunchWait(b *testing.B) {
 			i.Admin.Must(http.StatusCreated, "POST "+servers, spec)
 			i.launchDuring(8, http.StatusOK, "POST "+servers+"/tools/test", nil)
 		})
-		b.Run("dry-run-among-500-environments", func(b *testing.B) {
+		b.Run("dry-run-among-500-environments", func(*testing.B) {
 			i := start()
 			i.addProject("busy", 0, "")
 			secret := model.SecretInput{Value: new("secret")}

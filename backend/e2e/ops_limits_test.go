@@ -100,6 +100,9 @@ func TestSlowOversizedAndDeepRequestsAreRefusedInBoundedMemory(t *testing.T) {
 		assert.Equal(t, http.StatusRequestHeaderFieldsTooLarge, s.dial(route, token, "X-Long: ").repeat(chunk, 0).status(), route)
 
 		deep := `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": ` + strings.Repeat("[", 400_000) + strings.Repeat("]", 400_000) + "}"
+		if token == "" { // Signing in takes only a small body.
+			deep = strings.Repeat("[", 16_000)
+		}
 		assert.Equal(t, http.StatusBadRequest, s.dial(route, token, fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(deep), deep)).status(), route)
 	}
 	nested := strings.Repeat("[", 400_000) + strings.Repeat("]", 400_000)

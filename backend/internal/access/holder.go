@@ -63,6 +63,16 @@ func newHolder(account *store.Account, grants []model.GrantSpec) *holder {
 	return h
 }
 
+// weight estimates a holder's bytes. A team's grants count for each of its members, who each have a copy.
+func (h *holder) weight() int {
+	const bytesPerUser, bytesPerGrant = 1024, 300
+	size := bytesPerUser
+	for _, grants := range h.grants {
+		size += bytesPerGrant * len(grants)
+	}
+	return size
+}
+
 // holds returns the policy's answer, and asks it each question only once.
 func (h *holder) holds(p *policy, q question) bool {
 	h.mu.Lock()

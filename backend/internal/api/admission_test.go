@@ -40,9 +40,8 @@ func TestUnreadRepliesTakeOnlyTheirUsersShareAndGiveWay(t *testing.T) {
 	// Four of these fill a share, so the fifth begins only when one of them has been cut.
 	var replies []*http.Response
 	for i := range 5 {
-		reply, err := http.ReadResponse(bufio.NewReader(begin(t, s, idler, list, "\r\n")), nil)
+		reply, err := http.ReadResponse(bufio.NewReader(begin(t, s, idler, list, "\r\n")), nil) //nolint:bodyclose // Its connection is.
 		require.NoError(t, err)
-		defer reply.Body.Close()
 		require.Equal(t, http.StatusOK, reply.StatusCode)
 		if replies = append(replies, reply); i == 3 {
 			assert.Len(t, servertest.As[model.Page[model.Server]](admin.Must(http.StatusOK, list, nil)).Items, 15)

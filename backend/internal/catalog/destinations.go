@@ -82,7 +82,8 @@ func approvals(caller *access.Caller, platform *resolve.Platform, before, after 
 		then, now := resolve.SecretUses{}.In(before.Environments[name]), resolve.SecretUses{}.In(environment)
 		for _, secret := range environment.Secrets.Sorted() {
 			key := model.Fold(secret.Name)
-			destinations := lacking(secret, caller.User.ID, slices.Concat(introduced(then[key], now[key]), byProject[key]))
+			added := slices.Concat(introduced(then[key], now[key]), byProject[key])
+			destinations := lacking(secret, caller.User.ID, added)
 			if len(destinations) > 0 && secret.IsEligible() &&
 				caller.Can(model.ManageSecrets, model.Place{Project: after.Name, Environment: name}) {
 				list = append(list, approval{environment, secret, destinations})

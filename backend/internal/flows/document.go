@@ -49,7 +49,9 @@ func (r *reader) open(file string) *document {
 	if check.measure(root); check.failed || !r.admit(file, check.aliasValues) {
 		return nil
 	}
-	return &document{file: file, source: r.files[file], parsed: root, root: root, frame: frame, removedAt: map[string]int{}}
+	return &document{
+		file: file, source: r.files[file], parsed: root, root: root, frame: frame, removedAt: map[string]int{},
+	}
 }
 
 // parse returns the one document of a file. Empty ones, which a stray "---" makes, do not count.

@@ -23,7 +23,7 @@ const (
 	maxFilePunctuation = 60_000
 	// maxAliasBytes limits what the aliases of a package would add to it if they were written out.
 	maxAliasBytes = model.MaxPackageBytes
-	// maxTagBytes limits a file's %TAG lines. The parser compares each with every other, and copies one into each value.
+	// maxTagBytes limits a file's %TAG lines. The parser compares them in pairs, and copies one into each value.
 	maxTagBytes = 256
 )
 

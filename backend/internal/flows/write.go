@@ -10,7 +10,8 @@ import (
 	"loadout/internal/model"
 )
 
-var errTooLong = model.Invalid("edits", "would make the package longer than the limit of %d bytes", model.MaxPackageBytes)
+var errTooLong = model.Invalid("edits",
+	"would make the package longer than the limit of %d bytes", model.MaxPackageBytes)
 
 // write returns the document's text after its edits. It rewrites only the entries that changed or,
 // in a file whose layout does not allow that, the whole file. Either must read back as the edited tree.

@@ -23,7 +23,7 @@ func sizeBehind(v reflect.Value) (size int) {
 		if v.Type() == reflect.TypeFor[time.Time]() {
 			return 0 // Its location is shared.
 		}
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Fields also describes each, which is slow.
 			size += sizeBehind(v.Field(i))
 		}
 	case reflect.Slice:

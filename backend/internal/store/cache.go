@@ -37,7 +37,7 @@ type Loader[V any] func(context.Context, Reader) (V, error)
 
 // NewCache returns a cache of at most count values.
 func NewCache[K comparable, V any](count int) *Cache[K, V] {
-	return NewWeightedCache[K](&CachePool{limit: count}, func(V) int { return 1 })
+	return NewWeightedCache[K](NewCachePool(count), func(V) int { return 1 })
 }
 
 // NewWeightedCache returns a cache for values whose size is up to users. Their weights count towards a pool.

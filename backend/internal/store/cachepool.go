@@ -26,6 +26,9 @@ type pooledCache interface {
 	removeOldest()
 }
 
+// NewCachePool returns a pool whose weights add up to at most limit.
+func NewCachePool(limit int) *CachePool { return &CachePool{limit: limit} }
+
 // CachePool returns the pool for caches of values whose size is up to users.
 func (s *Store) CachePool() *CachePool { return s.cachePool }
 

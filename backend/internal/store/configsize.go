@@ -29,11 +29,11 @@ var (
 )
 
 func bytesOf(rows string, columns ...string) string {
-	size := "1024" // What a row takes in memory, however short it is.
+	terms := []string{"1024"} // What a row takes in memory, however short it is.
 	for _, column := range columns {
-		size += " + coalesce(octet_length(" + column + "), 0)"
+		terms = append(terms, "coalesce(octet_length("+column+"), 0)")
 	}
-	return "(SELECT coalesce(sum(" + size + "), 0) FROM " + rows + ")"
+	return "(SELECT coalesce(sum(" + strings.Join(terms, " + ") + "), 0) FROM " + rows + ")"
 }
 
 func sumOf(parts ...string) string { return "SELECT " + strings.Join(parts, " + ") }

@@ -76,7 +76,7 @@ func newStore() *Store {
 	s := &Store{replicaID: NewID()}
 	s.Reader = Reader{store: s}
 	s.largeLoads, s.toolWrites = semaphore.NewWeighted(1), semaphore.NewWeighted(1)
-	s.cachePool = &CachePool{limit: cachedBytes}
+	s.cachePool = NewCachePool(cachedBytes)
 	s.platform = NewWeightedCache[struct{}](s.cachePool, BySize[*resolve.Platform]).favoured()
 	s.projects = NewWeightedCache[string](s.cachePool, BySize[*resolve.Project]).favoured()
 	s.packages = NewWeightedCache[packageKey](s.cachePool, BySize[*resolve.Package])
