@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// requestBytes is what any open request holds: two connections, their goroutines, and a message of tinyBytes.
+	// requestBytes is about what any open request holds: two connections, their goroutines, and a message of tinyBytes.
 	requestBytes = 40 << 10
 	// backlogBytes is what more can pile up behind a request that is blocked.
 	backlogBytes = upstream.StreamWindow + len(copyBuffer{})
@@ -80,7 +80,7 @@ func newMemory() *memory {
 	}
 }
 
-// adjust sizes the budget of open requests by the last garbage collection, and returns how much they must give up.
+// adjust sizes the budgets by the last garbage collection, and returns how much open requests must give up.
 func (m *memory) adjust() (excess int) {
 	samples := []metrics.Sample{
 		{Name: "/gc/cycles/total:gc-cycles"},
@@ -96,6 +96,12 @@ func (m *memory) adjust() (excess int) {
 		m.open.Resize(m.openBytes)
 	}
 	m.lastUsed = used
+	// Large messages come faster than a collection can notice, so a crowded replica lets in fewer.
+	if used > m.openBytes/2 {
+		m.large.Resize(largeBytes / 2)
+	} else {
+		m.large.Resize(largeBytes)
+	}
 	// A user or a host may now hold more than its share, and so all that is meant for the others.
 	if used > m.openBytes || m.openBytes < before && used > m.openBytes/8*7 {
 		return used - m.openBytes/16*13

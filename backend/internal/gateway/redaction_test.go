@@ -91,3 +91,20 @@ func TestAnOrdinaryHostValueIsLeftInToolNamesAndErrors(t *testing.T) {
 	assert.Equal(t, []string{"search_issues"}, session.ToolNames())
 	assert.Equal(t, "no issues match", session.Call("search_issues"))
 }
+
+func TestAKeyInTheURLIsNotEchoedByAnyError(t *testing.T) {
+	t.Parallel()
+	const segment = "9f86d081884c7d659a2feaa0c55ad015"
+	loadout := gatewaytest.Start(t)
+	for _, path := range []string{"/mcp/" + segment + "/stream", "/mcp?demoApiKey=" + segment + "&b=1"} {
+		for _, status := range []int{400, 401, 404, 500} {
+			task := throughShared(t, loadout, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				http.Error(w, "Cannot POST "+r.RequestURI+" with "+r.URL.Query().Get("demoApiKey"), status)
+			}), model.ServerSpec{Definition: model.Definition{URL: path}})
+			text := post(t, task, ping).text()
+			assert.Contains(t, text, "Cannot POST /mcp")
+			assert.NotContains(t, text, segment)
+		}
+	}
+	assert.NotContains(t, loadout.Logs(), segment)
+}

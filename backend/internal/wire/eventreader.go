@@ -10,6 +10,9 @@ import (
 // maxFieldBytes bounds each line of an event that is not data.
 const maxFieldBytes = 8 << 10
 
+// bufferBytes is small because every open stream holds it, and the source has a buffer of its own.
+const bufferBytes = 1 << 10
+
 // ErrLongField says that an event has an overlong name, ID or comment.
 var ErrLongField = errors.New("an event has a line over 8 KiB that is not data")
 
@@ -31,7 +34,7 @@ type EventReader struct {
 
 // NewEventReader reads events from source.
 func NewEventReader(source io.Reader) *EventReader {
-	return &EventReader{source: bufio.NewReader(source)}
+	return &EventReader{source: bufio.NewReaderSize(source, bufferBytes)}
 }
 
 // Next waits for the next event to start, after the last was read to its end. It returns io.EOF if there is none.
