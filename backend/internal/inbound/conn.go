@@ -33,23 +33,28 @@ type Conn struct {
 	active, protected, closed bool
 }
 
-// update changes the connection, and its part of the listener's weight with it.
+// update is reweigh, and makes room for what that adds.
 func (c *Conn) update(change func()) {
+	if c.reweigh(change) > 0 {
+		c.listener.shed()
+	}
+}
+
+// reweigh changes the connection, and its part of the listener's weight with it.
+func (c *Conn) reweigh(change func()) (added int) {
 	c.mu.Lock()
 	change()
 	weight := baseBytes + c.header + c.body + c.writing
 	if c.closed || c.protected && baseBytes+c.header < usualBytes {
 		weight = 0
 	}
-	added := weight - c.counted
+	added = weight - c.counted
 	c.counted = weight
 	c.mu.Unlock()
 	if added != 0 {
 		c.listener.weight.Add(int64(added))
 	}
-	if added > 0 {
-		c.listener.shed()
-	}
+	return added
 }
 
 func (c *Conn) standing() (weight, since int64) {
@@ -59,7 +64,8 @@ func (c *Conn) standing() (weight, since int64) {
 }
 
 func (c *Conn) enter(state http.ConnState) {
-	c.update(func() {
+	defer c.listener.shed()
+	c.reweigh(func() {
 		c.since = c.listener.clock.Add(1)
 		// net/http reports a connection as active once it has read the headers.
 		if c.active = state == http.StateActive; !c.active {
@@ -102,10 +108,11 @@ func (c *Conn) Protect() {
 	}
 }
 
-// Unprotect undoes Protect.
+// Unprotect undoes Protect. Room is made only once net/http has sent the end of the reply: in a burst, connections
+// that queued to make room before that would close each other.
 func (c *Conn) Unprotect() {
 	if c != nil {
-		c.update(func() { c.protected, c.since = false, c.listener.clock.Add(1) })
+		c.reweigh(func() { c.protected, c.since = false, c.listener.clock.Add(1) })
 	}
 }
 
