@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"sync"
 	"syscall"
@@ -24,11 +23,8 @@ import (
 	"loadout/internal/servertest"
 )
 
-const (
-	gatewayMemoryLimit = 512 << 20
-	// floodTime is how long a flood is given to take memory.
-	floodTime = 3 * time.Second
-)
+// floodTime is how long a flood is given to take memory.
+const floodTime = 3 * time.Second
 
 func toolCallOf(size int) string {
 	return `{"id":1,"method":"tools/call","params":{"name":"a","arguments":{"text":"` + strings.Repeat("x", size) + `"}}}`
@@ -81,14 +77,10 @@ func watchPeak(t *testing.T, server *servertest.Server) {
 		pid      = server.PID()
 	)
 	watching.Go(func() {
-		for ; t.Context().Err() == nil && peak < gatewayMemoryLimit; time.Sleep(gatewaytest.Tick) {
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-			_, line, _ := strings.Cut(string(status), "VmHWM:")
-			var kibibytes int
-			_, _ = fmt.Sscan(line, &kibibytes)
-			peak = max(peak, kibibytes<<10)
+		for ; t.Context().Err() == nil && peak < maxResidentBytes; time.Sleep(gatewaytest.Tick) {
+			peak = max(peak, peakResident(pid))
 		}
-		if peak >= gatewayMemoryLimit {
+		if peak >= maxResidentBytes {
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
 	})
@@ -96,7 +88,7 @@ func watchPeak(t *testing.T, server *servertest.Server) {
 		watching.Wait()
 		t.Logf("peak resident memory: %d MiB", peak>>20)
 		assert.Positive(t, peak)
-		assert.Less(t, peak, gatewayMemoryLimit)
+		assert.Less(t, peak, maxResidentBytes)
 	})
 }
 
