@@ -3,12 +3,12 @@ package bench
 import (
 	"fmt"
 	"net/http"
-	"slices"
-	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"loadout/internal/model"
 )
@@ -21,9 +21,10 @@ func BenchmarkLaunchWait(b *testing.B) {
 			spec := model.ServerSpec{Name: "tools", Definition: model.Definition{URL: wideUpstream(b, model.MaxTools)}}
 			servers := i.addProject("busy", 0, "") + "/mcp-servers"
 			i.Admin.Must(http.StatusCreated, "POST "+servers, spec)
-			i.launchDuring(8, http.StatusOK, "POST "+servers+"/tools/test", nil)
+			test := i.exchange("POST "+servers+"/tools/test", i.Admin.Token, "").holds(`"toolCount":5000`)
+			i.launchDuring(b, 8, test)
 		})
-		b.Run("dry-run-among-500-environments", func(*testing.B) {
+		b.Run("dry-run-among-500-environments", func(b *testing.B) {
 			i := start()
 			i.addProject("busy", 0, "")
 			secret := model.SecretInput{Value: new("secret")}
@@ -38,46 +39,37 @@ func BenchmarkLaunchWait(b *testing.B) {
 				i.Admin.Must(http.StatusOK, fmt.Sprintf("PUT /projects/busy/environments/e%d/secrets/token-0", n), secret)
 			}
 			// It would add a destination to the secret of every environment.
-			i.launchDuring(1, http.StatusOK, "POST /projects/busy/mcp-servers?dryRun=true", serverSpec(0, "https://new.example.com"))
+			i.launchDuring(b, 1, i.asAdmin("POST /projects/busy/mcp-servers?dryRun=true", serverSpec(0, "https://new.example.com")))
 		})
 	})
 }
 
-// launchDuring reports the longest launch while some requests run at once, as the median of several rounds.
-func (i installation) launchDuring(parallel, status int, route string, body any) {
+// launchDuring reports the longest launch while a request runs several times at once, over five rounds.
+func (i installation) launchDuring(b *testing.B, parallel int, request exchange) {
 	i.addProject("quiet", 1, exampleURL)
-	launch := func() time.Duration {
-		began := time.Now()
-		i.Admin.Launch("quiet", model.LaunchRequest{Agent: model.Claude})
-		return time.Since(began)
-	}
-	launch()
-	var waits, rounds []time.Duration
+	launch := anyOf(i.launch("quiet", i.Admin.Token, launchBody, 1))
+	load(b, 1, 0, launch)
+	var longest time.Duration
 	for range 5 {
-		var running sync.WaitGroup
-		began, done := time.Now(), make(chan struct{})
+		var (
+			requests errgroup.Group
+			finished atomic.Int32
+		)
 		for range parallel {
-			running.Go(func() {
-				if reply, err := i.Admin.Try(route, body); assert.NoError(i.b, err) {
-					assert.Equal(i.b, status, reply.Status)
+			requests.Go(func() error {
+				defer finished.Add(1)
+				conn, err := dial(request.host)
+				if err != nil {
+					return err
 				}
+				defer conn.Close()
+				return conn.do(request)
 			})
 		}
-		go func() {
-			running.Wait()
-			close(done)
-		}()
-		var longest time.Duration
-		for finished := false; !finished; {
-			longest = max(longest, launch())
-			select {
-			case <-done:
-				finished = true
-			default:
-			}
+		for int(finished.Load()) < parallel {
+			longest = max(longest, load(b, 1, 0, launch).median)
 		}
-		waits, rounds = append(waits, longest), append(rounds, time.Since(began))
+		require.NoError(b, requests.Wait())
 	}
-	middle := func(times []time.Duration) float64 { return ms(slices.Sorted(slices.Values(times))[len(times)/2]) }
-	report(i.b, map[string]float64{"longest-launch-ms": middle(waits), "requests-ms": middle(rounds)})
+	report(b, map[string]float64{"longest-launch-ms": ms(longest)})
 }

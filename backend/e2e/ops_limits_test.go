@@ -88,7 +88,7 @@ func TestSlowOversizedAndDeepRequestsAreRefusedInBoundedMemory(t *testing.T) {
 	for route, token := range doors {
 		for range 30 {
 			slowHeaders = append(slowHeaders, s.dial(route, token, "X-Slow: ").repeat("a", time.Second))
-			slowBodies = append(slowBodies, s.dial(route, token, "Content-Length: 100000\r\n\r\n").repeat(" ", time.Second))
+			slowBodies = append(slowBodies, s.dial(route, token, "Content-Length: 10000\r\n\r\n").repeat(" ", time.Second))
 		}
 	}
 

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"loadout/internal/budget"
-	"loadout/internal/inbound"
 	"loadout/internal/model"
 )
 
@@ -108,20 +107,20 @@ func (r *request) handle() (any, error) {
 	if r.route.audience == public {
 		return r.route.handle(r)
 	}
-	queues := []*budget.Budget{r.api.budgets.changes, r.api.budgets.handlers}
-	if !r.route.configures {
-		queues = queues[1:]
-	}
-	for _, queue := range queues {
-		turn := queue.Lease(1, r.holder())
-		if err := turn.Grow(r.ctx, 1); err != nil {
+	if r.route.configures {
+		place := r.api.budgets.changes.Lease(1, r.holder())
+		if err := place.Grow(r.ctx, 1); err != nil {
 			return nil, err
 		}
-		defer turn.Release()
+		defer place.Release()
 	}
-	conn := inbound.From(r.ctx)
-	conn.Protect()
-	defer conn.Unprotect()
+	turn := r.api.budgets.handlers.Lease(1, r.holder())
+	if err := turn.Grow(r.ctx, 1); err != nil {
+		return nil, err
+	}
+	defer turn.Release()
+	r.conn.Protect()
+	defer r.conn.Unprotect()
 	if err := budget.Claim(r.ctx, r.route.cost); err != nil {
 		return nil, err
 	}

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"loadout/internal/budget"
-	"loadout/internal/inbound"
 	"loadout/internal/model"
 )
 
@@ -84,7 +83,7 @@ func (r *request) readBody(buffer *bytes.Buffer, limit int) ([]byte, error) {
 // not sending it holds nothing, and then for decoding them.
 func (r *request) readLargeBody(data []byte, source io.Reader, size int) ([]byte, error) {
 	r.bodyLease = r.api.budgets.bodies.Lease(costOfBody(size, size/2), r.holder())
-	r.bodyLease.OnStall(inbound.From(r.ctx).Abort)
+	r.bodyLease.OnStall(r.conn.Abort)
 	for err := error(nil); !errors.Is(err, io.EOF); {
 		if len(data) == cap(data) {
 			room := min(4*len(data), size+1)

@@ -10,16 +10,15 @@ import (
 	"time"
 
 	"loadout/internal/budget"
-	"loadout/internal/inbound"
 	"loadout/internal/model"
 )
 
 const (
 	// maxBufferedBytes is the largest reply that is encoded whole, and sent in one write.
 	maxBufferedBytes = 64 << 10
-	// sendTimeout is how long a client has to read a reply.
+	// sendTimeout is how long a client has to read a large reply.
 	sendTimeout = 2 * time.Minute
-	// unpaidTimeout is that for a large reply which has no room, and cannot wait for it.
+	// unpaidTimeout is that for one which has no room, and cannot wait for it.
 	unpaidTimeout = 2 * time.Second
 )
 
@@ -60,15 +59,18 @@ func (r *request) stream(status int, contentType string, body any) error {
 		}
 		timeout = unpaidTimeout // What the request changed must not be done twice, nor reported as refused.
 	}
-	r.startReply(status, contentType, timeout)
+	if r.conn != nil {
+		_ = r.conn.SetWriteDeadline(time.Now().Add(timeout)) // If it is closed, the write fails as well.
+	}
+	r.startReply(status, contentType)
 	var out io.Writer = r.Writer
 	for _, lease := range r.leases() {
-		lease.OnStall(inbound.From(r.ctx).Abort)
+		lease.OnStall(r.conn.Abort)
 		out = progressWriter{out, lease}
 	}
 	buffered := bufio.NewWriterSize(out, maxBufferedBytes)
 	if err := errors.Join(encode(buffered, body), buffered.Flush()); err != nil {
-		inbound.From(r.ctx).Abort() // So that a part cannot pass for the whole.
+		r.conn.Abort() // So that a part cannot pass for the whole.
 		return fmt.Errorf("%w: %w", errReplyCut, err)
 	}
 	return nil

@@ -9,14 +9,12 @@ import (
 	"reflect"
 	"strconv"
 	"sync"
-	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"loadout/internal/access"
 	"loadout/internal/apijson"
 	"loadout/internal/cork"
-	"loadout/internal/inbound"
 	"loadout/internal/model"
 )
 
@@ -57,17 +55,14 @@ func (r *request) write(status int, contentType string, body any) error {
 		return fmt.Errorf("encode the reply: %w", err)
 	}
 	r.release() // A client that does not read even this must not keep what the handler took.
-	r.startReply(status, contentType, sendTimeout)
+	r.startReply(status, contentType)
 	r.Writer.Header()["Content-Length"] = []string{strconv.Itoa(buffer.Len())}
 	cork.Write(r.Writer, r.Request, buffer.Bytes())
 	return nil
 }
 
-// startReply sets the status and the headers, and gives the client a time in which to read.
-func (r *request) startReply(status int, contentType string, timeout time.Duration) {
-	if conn := inbound.From(r.ctx); conn != nil {
-		_ = conn.SetWriteDeadline(time.Now().Add(timeout)) // If it is closed, the write fails as well.
-	}
+// startReply sets the status and the headers.
+func (r *request) startReply(status int, contentType string) {
 	r.setUsualHeaders()
 	r.Writer.Header()["Content-Type"] = []string{contentType}
 	r.Status(status)

@@ -8,6 +8,7 @@ import (
 
 	"loadout/internal/access"
 	"loadout/internal/budget"
+	"loadout/internal/inbound"
 	"loadout/internal/model"
 )
 
@@ -29,6 +30,7 @@ type request struct {
 	// body points to what the route's body was decoded into.
 	body any
 
+	conn *inbound.Conn
 	// bodyLease is nil unless the body is large, and account on a public route.
 	bodyLease *budget.Lease
 	account   *budget.Account

@@ -12,6 +12,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"loadout/internal/access"
+	"loadout/internal/inbound"
 	"loadout/internal/model"
 	"loadout/internal/tasks"
 )
@@ -40,6 +41,7 @@ func (a *api) serve(rt route) gin.HandlerFunc {
 			ctx:     c.Request.Context(),
 			options: access.Request{ID: rand.Text()},
 			route:   &rt,
+			conn:    inbound.From(c.Request.Context()),
 			gate:    a.Access,
 			api:     a,
 		}

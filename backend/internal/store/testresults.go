@@ -90,6 +90,16 @@ func (s *Store) keepSomeTools(ctx context.Context, tools []model.Tool) error {
 		return err
 	}
 	defer s.toolWrites.Release(1)
+	// Tests that run side by side, or are repeated, mostly meet the same tools.
+	digests := mapped(tools, func(tool model.Tool) string { return tool.Digest })
+	rows, err := all[toolDefinitionRow](s.query(ctx).Where("digest IN ?", digests).Order("digest"))
+	isKept := func(row *toolDefinitionRow, tool model.Tool) bool {
+		recent := model.Now().Sub(row.MetAt) < time.Minute
+		return recent && row.Digest == tool.Digest && row.Definition == string(tool.Definition)
+	}
+	if err != nil || slices.EqualFunc(rows, tools, isKept) {
+		return err
+	}
 	return s.inTx(ctx, Runtime, func(tx *Tx) error { return tx.saveTools(tools...) })
 }
 
