@@ -190,3 +190,22 @@ func TestAProjectHasALimitAndOneFromBeforeItCanStillBeEdited(t *testing.T) {
 	admin.Must(http.StatusNoContent, "DELETE "+shop+"/mcp-servers/wide", nil)
 	admin.Must(http.StatusCreated, "POST "+shop+"/mcp-servers", wideServer("more"))
 }
+
+func TestATaskFromBeforeTheLimitOnSnapshotsRunsOn(t *testing.T) {
+	t.Parallel()
+	s, admin := startShop(t)
+	admin.Must(http.StatusCreated, "POST "+shopEnv+"/mcp-servers", object{
+		"name": "a", "url": "https://a.example.com", "delivery": "direct", "headers": []object{{"name": "X-A", "value": "short"}},
+	})
+	task := admin.Launch("shop", model.LaunchRequest{Agent: model.Claude})
+	long := strings.Repeat("v", model.MaxSnapshotBytes)
+	_, err := s.DB().Exec("UPDATE snapshots SET document = replace(document, 'short', $1)", long)
+	require.NoError(t, err)
+	s.Restart()
+
+	config := servertest.Get[model.TaskConfig](s.With(task.Token), "/tasks/self/config")
+	assert.Len(t, config.Servers[0].Headers[0].Value, len(long))
+	assert.Len(t, servertest.Get[model.Task](admin, "/tasks/"+task.ID).Snapshot.Servers[0].Headers[0].Value, len(long))
+	assert.Len(t, servertest.Get[model.TaskChanges](admin, "/tasks/"+task.ID+"/changes").Items, 1)
+	s.With(task.Token).Must(http.StatusOK, "POST /tasks/self/end", nil)
+}

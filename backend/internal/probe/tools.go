@@ -41,7 +41,7 @@ func (s *session) listTools() ([]model.Tool, *failure) {
 			return nil, failed
 		}
 		for _, raw := range page.Tools {
-			tool, failed := s.readTool(raw)
+			tool, failed := s.readToolInTurn(raw)
 			if failed != nil {
 				return nil, failed
 			}
