@@ -38,19 +38,20 @@ func TestUnreadRepliesTakeOnlyTheirUsersShareAndGiveWay(t *testing.T) {
 	const list = "GET " + shop + "/mcp-servers"
 	idler := s.Member("viewer", inShop)
 	// Four of these fill a share, so the fifth begins only when one of them has been cut.
-	var replies []*http.Response
+	var replies []io.Reader
 	for i := range 5 {
-		reply, err := http.ReadResponse(bufio.NewReader(begin(t, s, idler, list, "\r\n")), nil) //nolint:bodyclose // Its connection is.
+		reply, err := http.ReadResponse(bufio.NewReader(begin(t, s, idler, list, "\r\n")), nil)
 		require.NoError(t, err)
 		require.Equal(t, http.StatusOK, reply.StatusCode)
-		if replies = append(replies, reply); i == 3 {
+		t.Cleanup(func() { _ = reply.Body.Close() }) // It may have been cut.
+		if replies = append(replies, reply.Body); i == 3 {
 			assert.Len(t, servertest.As[model.Page[model.Server]](admin.Must(http.StatusOK, list, nil)).Items, 15)
 			idler.Must(http.StatusOK, "GET /me", nil)
 		}
 	}
 	cut := 0
 	for _, reply := range replies {
-		if _, err := io.Copy(io.Discard, reply.Body); err != nil {
+		if _, err := io.Copy(io.Discard, reply); err != nil {
 			cut++
 		}
 	}
