@@ -110,7 +110,8 @@ func exists[Row any](query *gorm.DB) (bool, error) {
 func scan[T any](doing string, query *gorm.DB) ([]T, error) {
 	var results []T
 	if err := query.Scan(&results).Error; err != nil {
-		return nil, fmt.Errorf("%s: %w", doing, err)
+		// Unlike GORM's other ways to run a query, Scan does not translate the error of sending it.
+		return nil, fmt.Errorf("%s: %w", doing, query.Dialector.(outageAware).Translate(err))
 	}
 	return results, nil
 }
