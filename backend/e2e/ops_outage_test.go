@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -182,8 +183,9 @@ func TestAReplicaThatStallsWithinAStatementLosesItsLocks(t *testing.T) {
 	stalled, err := pgconn.Connect(t.Context(), s.DatabaseURL+"&application_name=loadout")
 	require.NoError(t, err)
 	defer stalled.Conn().Close()
-	const launchLock = 0x10ad0073
-	require.NoError(t, stalled.Exec(t.Context(), fmt.Sprintf("BEGIN; SELECT pg_advisory_xact_lock(%d)", launchLock)).Close())
+	const configurationLock, launchLock = 0x10ad0071, 0x10ad0073
+	lock := fmt.Sprintf("BEGIN; SELECT pg_advisory_xact_lock(%d), pg_advisory_xact_lock(%d)", configurationLock, launchLock)
+	require.NoError(t, stalled.Exec(t.Context(), lock).Close())
 	stalled.Exec(t.Context(), "SELECT repeat('x', 1000) FROM generate_series(1, 20000)")
 
 	assert.Equal(t, http.StatusCreated, opsBlocked(s, s.Admin, opsLaunch, opsRequest)().Status)
@@ -229,6 +231,27 @@ func TestAReplacedSQLiteFileStopsTheServerWriting(t *testing.T) {
 			assert.True(t, bytes.Equal(content, read(t, path)), "the new file was written to")
 		})
 	}
+}
+
+func TestARemovedSQLiteJournalStopsTheServerWriting(t *testing.T) {
+	t.Parallel()
+	s := startOpsShop(t, "")
+	require.NoError(t, os.Remove(filepath.Join(s.DataDir, "loadout.db-wal")))
+	s.requireOutage("journal")
+	s.Stop()
+	s.Restart()
+	s.Admin.Must(http.StatusOK, "GET "+opsProject, nil)
+}
+
+func TestASQLiteFileBehindALinkIsNoReplacement(t *testing.T) {
+	t.Parallel()
+	s := startOpsShop(t, "")
+	s.Stop()
+	path, elsewhere := filepath.Join(s.DataDir, "loadout.db"), filepath.Join(t.TempDir(), "moved.db")
+	require.NoError(t, errors.Join(os.Rename(path, elsewhere), os.Symlink(elsewhere, path)))
+	s.Restart()
+	s.admin(0, "backup", elsewhere+".backup")
+	s.Admin.Launch("shop", opsRequest)
 }
 
 func TestACheckpointByAnotherProgramIsNoReplacement(t *testing.T) {

@@ -35,6 +35,8 @@ var (
 	errFileReplaced = outage("Loadout's SQLite file was moved, replaced or removed while it was running, " +
 		"so it would lose what it wrote. Stop Loadout, put the right file in place with no -wal or -shm file " +
 		"of another beside it, and start it again.")
+	errJournalLost = outage("The journal (-wal) of Loadout's SQLite file was removed or replaced while it was " +
+		"running. Stop Loadout without killing it, which saves what the journal held, and start it again.")
 )
 
 func isOutage(err error) bool { return model.IsKind(err, model.KindUnavailable) }

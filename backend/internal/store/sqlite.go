@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	_ "modernc.org/sqlite" // The SQLite driver that needs no C compiler.
 )
@@ -28,10 +29,11 @@ func (db *database) openSQLite(path string) (err error) {
 		// Launches in many projects touch many index pages. With 32 MB of cache and of journal, those are read and
 		// written back less often.
 		"&_pragma=cache_size(-32768)&_pragma=wal_autocheckpoint(8192)"
-	var failed [3]error
+	var failed [4]error
 	db.writerPool, failed[0] = sql.Open("sqlite", durable)
 	db.readerPool, failed[1] = sql.Open("sqlite", readOnly)
 	db.monitor.pool, failed[2] = sql.Open("sqlite", readOnly)
+	db.file.keeper, failed[3] = sql.Open("sqlite", readOnly)
 	return errors.Join(failed[:]...)
 }
 
@@ -42,6 +44,11 @@ func (db *database) openSQLite(path string) (err error) {
 type sqliteFile struct {
 	// handle stays open, since closing any descriptor of a file gives up the process's locks on it.
 	handle *os.File
+	// keeper has one idle connection, since SQLite itself removes the journal when its last connection closes.
+	keeper      *sql.DB
+	journalPath string
+	journal     os.FileInfo
+	journalLost atomic.Bool
 
 	mu       sync.Mutex
 	seen     os.FileInfo
@@ -65,10 +72,10 @@ func (f *sqliteFile) close() error {
 	if f == nil {
 		return nil
 	}
-	return f.handle.Close()
+	return errors.Join(f.keeper.Close(), f.handle.Close())
 }
 
-// checkFile fails, for good, once the SQLite file has been replaced.
+// checkFile fails, for good, once the SQLite file or its journal has been replaced.
 func (db *database) checkFile() error {
 	if db.file == nil {
 		return nil
@@ -82,8 +89,32 @@ func (f *sqliteFile) check() (err error) {
 	if f.seen != nil && !f.replaced {
 		f.replaced, err = f.isReplaced()
 	}
-	if f.replaced {
+	switch {
+	case f.replaced:
 		return errFileReplaced
+	case f.journalLost.Load():
+		return errJournalLost
+	}
+	return err
+}
+
+// lookForJournal comes after a commit, which a crash would undo if its journal has gone.
+func (f *sqliteFile) lookForJournal() {
+	if f == nil || f.journal == nil {
+		return
+	}
+	if now, err := os.Stat(f.journalPath); errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(now, f.journal) {
+		f.journalLost.Store(true)
+	}
+}
+
+func (f *sqliteFile) watchJournal(ctx context.Context) error {
+	// SQLite follows links, and keeps the journal beside the file that they lead to.
+	// Reading a table makes the connection open it.
+	const ownPath = "SELECT file || '-wal' FROM pragma_database_list WHERE seq = 0 AND EXISTS (SELECT 1 FROM revisions)"
+	err := f.keeper.QueryRowContext(ctx, ownPath).Scan(&f.journalPath)
+	if err == nil {
+		f.journal, err = os.Stat(f.journalPath)
 	}
 	return err
 }
@@ -132,6 +163,9 @@ func (s *Store) watchFile(ctx context.Context) (err error) {
 		if err == nil {
 			f.counter, _, err = f.readCounter()
 		}
+	}
+	if err == nil {
+		err = f.watchJournal(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("mark the SQLite file: %w", err)

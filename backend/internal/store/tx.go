@@ -133,6 +133,7 @@ func (t *Transaction) Commit() error {
 		t.Rollback()
 		_ = tx.store.Sync(tx.ctx) // The writes are durable whether or not this works.
 	}
+	tx.store.db.file.lookForJournal()
 	return tx.store.db.checkFile() // Again, so that no write to a lost file is acknowledged.
 }
 
