@@ -57,6 +57,23 @@ func TestAReplicaWithAWrongClockGoesByTheDatabases(t *testing.T) {
 			task := launch()
 			assert.WithinDuration(t, time.Now().Add(shift), task.CreatedAt, time.Minute)
 			assert.WithinDuration(t, task.CreatedAt, time.Unix(uuid.MustParse(task.ID).Time().UnixTime()), time.Minute)
+
+			s.addWiki(startOpsWiki(t, func() {}), "key")
+			task = launch()
+			s.wikiKey(task)
+			var calls []model.Call
+			opsAwait(t, "the call log", func() bool {
+				calls = opsList[model.Call](s.Admin, "/tasks/"+task.ID+"/calls", "")
+				return len(calls) > 0
+			})
+			assert.WithinDuration(t, task.CreatedAt, calls[0].Time, time.Minute)
+
+			// It knows that there is another replica to tell of a cancelled call.
+			s.Replica()
+			cancel := `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`
+			opsSend(t, http.DefaultClient, "POST "+s.URL+"/mcp/"+task.ID+"/wiki", cancel, "Authorization", "Bearer "+task.Token,
+				"Content-Type", "application/json", "Accept", "application/json, text/event-stream")
+			opsAwait(t, "the signal", func() bool { return s.count("revisions WHERE topics LIKE '%signal/%'") > 0 })
 		})
 	}
 }

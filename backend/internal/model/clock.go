@@ -16,12 +16,14 @@ type setting struct{ was, at time.Time }
 
 // Now is the time for all that is stored, expires or is pruned: the database's, which all replicas share. It has the
 // precision that both databases store, so that a value compares equal after a round trip.
-func Now() time.Time {
-	now := time.Now()
+func Now() time.Time { return At(time.Now()) }
+
+// At returns what Now was at a moment that time.Now gave.
+func At(moment time.Time) time.Time {
 	if set := clock.Load(); set != nil {
-		now = set.was.Add(now.Sub(set.at))
+		moment = set.was.Add(moment.Sub(set.at))
 	}
-	return now.UTC().Truncate(time.Microsecond)
+	return moment.UTC().Truncate(time.Microsecond)
 }
 
 // SetClock makes Now follow a clock that, asked at some moment, has just answered with a time.

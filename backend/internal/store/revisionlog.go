@@ -35,6 +35,7 @@ type logReading struct {
 	from    bookmark
 	began   time.Time
 	entries []revisionRow
+	topics  int
 }
 
 func (s *Store) newReading() *logReading {
@@ -50,6 +51,9 @@ func (l *logReading) statement() statement {
 }
 
 func (l *logReading) scan(row cursor) error {
+	if l.topics > 2*topicsPerGeneration {
+		return nil // Older entries would be forgotten at once, so they may as well count as missed.
+	}
 	var (
 		entry  revisionRow
 		topics []byte
@@ -58,7 +62,7 @@ func (l *logReading) scan(row cursor) error {
 	if err == nil && topics != nil {
 		err = json.Unmarshal(topics, &entry.Topics)
 	}
-	l.entries = append(l.entries, entry)
+	l.entries, l.topics = append(l.entries, entry), l.topics+len(entry.Topics)
 	return err
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 	"testing"
@@ -134,4 +135,29 @@ func TestMemoryOfTopicsIsBoundedAndAnEntryInUseOutlivesIt(t *testing.T) {
 	}
 	assert.Nil(t, cache.current(s.Reader, "idle", []Topic{"a"}))
 	assert.LessOrEqual(t, len(s.revisions.newer)+len(s.revisions.older), 2*topicsPerGeneration)
+}
+
+// floodedRow is a row of the log whose entry fills a generation.
+type floodedRow struct {
+	cursor
+	revision int64
+}
+
+func (r floodedRow) Scan(into ...any) (err error) {
+	*into[0].(*int64) = r.revision
+	*into[2].(*[]byte), err = json.Marshal(flood())
+	return err
+}
+
+func TestAReadingHoldsNoMoreOfTheLogThanCanBeRemembered(t *testing.T) {
+	s := &Store{}
+	newFakeLog().sync(&s.revisions, 1)
+	before, reading := s.Revision(), s.newReading()
+	for revision := int64(20); revision >= 0; revision-- {
+		require.NoError(t, reading.scan(floodedRow{revision: revision}))
+	}
+	assert.Len(t, reading.entries, 3)
+	require.True(t, reading.applyTo(&s.revisions))
+	assert.False(t, s.Unchanged(before, "a"))
+	assert.EqualValues(t, 20, s.LogRevision())
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"loadout/internal/model"
 )
 
 // Signal is a brief word from one replica to the others. It travels as a topic of the revision log, and has no data.
@@ -13,8 +15,7 @@ func (s Signal) topic() Topic { return Topic("signal/" + s) }
 
 // Signal sends signals, unless this replica is alone.
 func (s *Store) Signal(ctx context.Context, signals []Signal) error {
-	// The margin is for a replica whose clock is behind.
-	running, err := all[replicaRow](s.query(ctx).Where("seen_at >= ?", time.Now().UTC().Add(-time.Hour)).Limit(2))
+	running, err := all[replicaRow](s.query(ctx).Where("seen_at >= ?", model.Now().Add(-time.Hour)).Limit(2))
 	if err != nil || len(running) < 2 {
 		return err
 	}

@@ -49,7 +49,7 @@ func (s *Service) RecordCall(server ServerID, call model.Call) {
 	if len(call.Tool) > model.MaxLabelBytes {
 		call.Tool = strings.ToValidUTF8(call.Tool[:model.MaxLabelBytes], "") + "…"
 	}
-	call.Time = call.Time.UTC()
+	call.Time = model.At(call.Time)
 	s.metrics.CountCall(call.Outcome)
 	s.calls.add(store.LoggedCall{Call: call, ServerKey: server.key})
 }

@@ -153,7 +153,7 @@ func (s *Service) HasEnded(ctx context.Context, token string) bool {
 		return false
 	}
 	admitted, err := s.admittedBy(ctx, taskIDOf(token), access.HashToken(token))
-	return errors.Is(err, errBadToken) || err == nil && !time.Now().Before(admitted.task.ExpiresAt)
+	return errors.Is(err, errBadToken) || err == nil && !model.Now().Before(admitted.task.ExpiresAt)
 }
 
 func taskIDOf(token string) string {
