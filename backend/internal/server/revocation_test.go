@@ -3,13 +3,16 @@ package server_test
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"loadout/internal/access"
 	"loadout/internal/model"
 	"loadout/internal/servertest"
+	"loadout/internal/store"
 )
 
 func TestARevocationsReplyIsPagedAndSumsUpAllItsTasks(t *testing.T) {
@@ -47,4 +50,36 @@ func TestARevocationsReplyIsPagedAndSumsUpAllItsTasks(t *testing.T) {
 	requirePages("", done)
 	assert.Equal(t, 1, d.count("tasks WHERE status = 'active'"), "a later page revokes nothing")
 	assert.Equal(t, 1, revoke(http.StatusOK, "limit=5").Total)
+}
+
+func TestARevocationThatTheDatabaseCannotRunBlocksNoLaterChange(t *testing.T) {
+	t.Parallel()
+	s := startShop(t)
+	s.Admin.Launch("shop", asClaude)
+	// No statement takes so many parameters.
+	crowd := store.TaskChoice{In: model.PlaceSet{Places: slices.Repeat([]model.Place{{Project: "shop"}}, 70_000)}}
+	require.Error(t, s.Core().Access.ChangeAs(t.Context(), access.System, store.Configuration, func(op *access.Operation) error {
+		op.Unchanged()
+		return op.RevokeLater(crowd)
+	}))
+	s.Admin.Must(http.StatusCreated, "POST /projects", object{"name": "blog"})
+}
+
+func TestARevocationMustNameSomethingWhereItLooks(t *testing.T) {
+	t.Parallel()
+	s := startShop(t)
+	s.Admin.Must(http.StatusOK, "PUT "+shopEnv+"/secrets/gone", object{"value": "v", "exposeAs": "GONE"})
+	s.Admin.Launch("shop", asClaude)
+	s.Admin.Must(http.StatusNoContent, "DELETE "+shopEnv+"/secrets/gone", nil)
+	s.Admin.Must(http.StatusCreated, "POST /projects", object{"name": "blog"})
+	blogger := s.Member("project-admin", model.Place{Project: "blog"})
+
+	const revoke = "POST /task-revocations"
+	s.Admin.Must(http.StatusUnprocessableEntity, revoke, model.Revocation{Project: "blog", Secret: "gone"})
+	blogger.Must(http.StatusUnprocessableEntity, revoke, model.Revocation{Secret: "gone"})
+	for _, cursor := range []string{"1.a.b", "1.a.b.c", "1..", "x"} {
+		s.Admin.Must(http.StatusUnprocessableEntity, revoke+"?cursor="+cursor, model.Revocation{Secret: "gone"})
+	}
+	assert.Equal(t, 1, servertest.As[model.RevokedTasks](s.Admin.Must(http.StatusOK, revoke, model.Revocation{Secret: "gone"})).Total)
+	s.Admin.Must(http.StatusOK, revoke, model.Revocation{Project: "shop", Secret: "gone"})
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -13,12 +14,17 @@ import (
 // activeTasks starts a query for the active tasks at a place. A transaction is going to act on the answer, so it holds
 // launches first: none that is in flight can then be missed.
 func (r Reader) activeTasks(ctx context.Context, place model.Place, narrowed bool) *gorm.DB {
+	return r.activeTasksAt(ctx, place, model.Now(), narrowed)
+}
+
+// activeTasksAt also takes the unfinished tasks that have expired since a time.
+func (r Reader) activeTasksAt(ctx context.Context, place model.Place, at time.Time, narrowed bool) *gorm.DB {
 	if r.tx != nil {
 		r.tx.holdLaunches()
 	}
 	filter := model.TaskFilter{Project: place.Project, Environment: place.Environment, Status: model.Active}
 	db := r.whereTask(r.query(ctx).Model(&taskRow{}), filter, narrowed)
-	return db.Where(r.store.db.unindexed("expires_at")+" > ?", model.Now())
+	return db.Where(r.store.db.unindexed("expires_at")+" > ?", at)
 }
 
 // TaskChoice selects active tasks. A sweep stores it as JSON.
@@ -29,10 +35,17 @@ type TaskChoice struct {
 	Users []string `json:",omitempty"`
 	// Unauthorized is for whoever revokes the tasks, and spares those whose users may still launch where they run.
 	Unauthorized bool `json:",omitempty"`
+	// At and Newest, if set, are the time of a change and the ID of the last task before it. They make its sweep choose
+	// the same tasks however late it runs.
+	At     time.Time `json:",omitzero"`
+	Newest string    `json:",omitempty"`
 }
 
 func (r Reader) chosenTasks(ctx context.Context, choice TaskChoice) *gorm.DB {
-	db := r.activeTasks(ctx, choice.Place(), true)
+	db := r.activeTasksAt(ctx, choice.Place(), cmp.Or(choice.At, model.Now()), true)
+	if choice.Newest != "" {
+		db = db.Where(r.store.db.unindexed("id")+" <= ?", choice.Newest)
+	}
 	const using = "snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ?"
 	switch {
 	case len(choice.Users) > 0:
@@ -122,13 +135,16 @@ func (r Reader) CountActiveTasks(ctx context.Context, place model.Place) (int, e
 	return int(count), nil
 }
 
-// WasLaunched reports whether any task that is still on record had the server or the secret that a revocation names.
-func (r Reader) WasLaunched(ctx context.Context, choice model.Revocation) (bool, error) {
+// WasLaunched reports whether a task on record in some places had the server or the secret that a revocation names.
+func (r Reader) WasLaunched(ctx context.Context, in model.PlaceSet, choice model.Revocation) (bool, error) {
 	kind, name := serverUse, choice.Server
 	if name == "" {
 		kind, name = secretUse, choice.Secret
 	}
-	return exists[snapshotUse](r.query(ctx).Where("kind = ? AND name = ?", kind, model.Fold(name)))
+	// With an expression in its place, SQLite goes by the snapshot's index and not by the project's.
+	const places = "(SELECT snapshot_digest, project || '' AS project, environment FROM tasks) AS tasks"
+	tasks := whereWithin(r.query(ctx).Table(places), in).Select("1").Where("snapshot_digest = snapshot_uses.digest")
+	return exists[snapshotUse](r.query(ctx).Where("kind = ? AND name = ? AND EXISTS (?)", kind, model.Fold(name), tasks))
 }
 
 // IsConfigured reports whether the platform, or the project of one of some places, has the server, ref or secret that a

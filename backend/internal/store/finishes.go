@@ -37,6 +37,9 @@ func (tx *Tx) queueFinish(status model.TaskStatus, tasks []*model.Task, lock cla
 	// coalesce keeps the planner to the primary key. The index by status holds every task that has been active lately.
 	const activeAmong = "id IN ? AND coalesce(status = 'active', false)"
 	active := tx.build().Clauses(lock).Table("tasks").Select("id").Where(activeAmong, ids)
+	if lock == forUpdate {
+		active = active.Order("id") // Those who wait for several tasks must all take them in one order.
+	}
 	const update = "UPDATE tasks SET status = ?, finished_at = ? WHERE id IN (?) RETURNING id"
 	tx.queue("finish tasks", tx.build().Raw(update, status, finishedAt, active), func(row cursor) error {
 		var id string

@@ -38,7 +38,19 @@ var (
 )
 
 // RevokeLater has some tasks revoked once the transaction has committed. No launch that is in flight escapes that.
-func (tx *Tx) RevokeLater(choice TaskChoice) error { return tx.sweepLater(Sweep{Revoke: &choice}) }
+func (tx *Tx) RevokeLater(choice TaskChoice) error {
+	tx.holdLaunches()
+	newest, err := first[taskRow](tx.db.Select("id").Order("id DESC"))
+	if newest == nil {
+		return err
+	}
+	choice.At, choice.Newest = tx.Now(), newest.ID
+	// A choice that the database refuses must fail this change. As a sweep it would fail all later ones.
+	if _, err := exists[taskRow](tx.chosenTasks(tx.ctx, choice).Where("id = ?", newest.ID)); err != nil {
+		return err
+	}
+	return tx.sweepLater(Sweep{Revoke: &choice})
+}
 
 func (tx *Tx) sweepLater(sweep Sweep) error {
 	if err := tx.configure(); err != nil {

@@ -109,5 +109,8 @@ func (tx *Tx) LockOverdueTasks() ([]*model.Task, error) {
 	if err := tx.requireTasks(); err != nil {
 		return nil, err
 	}
-	return allTasks(tx.whereOverdue(tx.locking(forUpdate)).Order("expires_at, id").Limit(SweepStep))
+	soonest := tx.whereOverdue(tx.db.Table("tasks")).Select("id").Order("expires_at, id").Limit(SweepStep)
+	// The condition is repeated for a row that changes during the wait. coalesce keeps the planner to the primary key.
+	const stillOverdue = "id IN (?) AND coalesce(finished_at IS NULL AND expires_at <= ?, false)"
+	return allTasks(tx.locking(forUpdate).Where(stillOverdue, soonest, model.Now()).Order("id"))
 }

@@ -24,10 +24,11 @@ func revokes(choice model.Revocation) access.Rule {
 // RevokeAll revokes every active task of a user, a server or a secret, wherever the caller may. That is done by the
 // time that the change returns, and Revoked then lists them.
 func (s *Service) RevokeAll(ctx context.Context, change access.Change, choice model.Revocation) error {
+	check := func(caller *access.Caller) error { return s.checkRevocation(ctx, caller, &choice) }
+	if err := change.Prepare(ctx, revokes(choice), check); err != nil {
+		return err
+	}
 	return change.Do(ctx, revokes(choice), func(op *access.Operation) error {
-		if err := s.checkRevocation(ctx, op.Caller, &choice); err != nil {
-			return err
-		}
 		op.Unchanged() // Each task gets its own event.
 		return op.RevokeLater(chosenBy(op.Caller, choice))
 	})
@@ -53,17 +54,17 @@ func (s *Service) checkRevocation(ctx context.Context, caller *access.Caller, ch
 		}
 		return err
 	}
-	known, lacking := false, "the project has no"
+	known, lacking, in := false, "the project has no", caller.PlacesWith(model.RevokeAnyTask)
 	if choice.Project != "" {
-		known = isKnown(c, choice)
+		known, in = isKnown(c, choice), model.PlaceSet{Places: []model.Place{{Project: choice.Project}}}
 	} else {
 		lacking = "none of your projects has a"
-		known, err = data.IsConfigured(ctx, caller.PlacesWith(model.RevokeAnyTask), *choice)
+		known, err = data.IsConfigured(ctx, in, *choice)
 	}
 	if known || err != nil {
 		return err
 	}
-	if used, err := data.WasLaunched(ctx, *choice); used || err != nil {
+	if used, err := data.WasLaunched(ctx, in, *choice); used || err != nil {
 		return err
 	}
 	if choice.Server != "" {

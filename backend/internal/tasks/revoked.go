@@ -43,7 +43,8 @@ func (c revocationCursor) String() string {
 }
 
 func parseRevocationCursor(text string) (c revocationCursor, err error) {
-	if _, err := fmt.Sscan(strings.ReplaceAll(text, ".", " "), &c.began, &c.requestID, &c.taskID); err != nil {
+	_, err = fmt.Sscan(strings.ReplaceAll(text, ".", " "), &c.began, &c.requestID, &c.taskID)
+	if err != nil || !store.IsID(c.taskID) {
 		return c, model.Invalid("cursor", "is not from a revocation. To revoke, leave it out")
 	}
 	return c, nil
