@@ -115,6 +115,6 @@ func TestLabelledValues(t *testing.T) {
 // The figures are those of docs/secrets.md. They may only improve.
 func TestHeldOutValues(t *testing.T) {
 	heldOut := scoreOf(t, "testdata/held-out.txt")
-	assert.LessOrEqual(t, heldOut.misses, 8*drawsPerLine)
-	assert.LessOrEqual(t, heldOut.falseAlarms, 4*drawsPerLine)
+	assert.LessOrEqual(t, heldOut.misses, 7*drawsPerLine)
+	assert.LessOrEqual(t, heldOut.falseAlarms, 2*drawsPerLine)
 }

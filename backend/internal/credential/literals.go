@@ -48,8 +48,14 @@ func suspectTexts(d *model.Definition) []suspectText {
 	if found := find("", d.URL); found != nil {
 		texts = append(texts, suspectText{"url", "url", &d.URL, found})
 	}
-	for i := range d.Args {
-		if found := findInArg(d.Args, i); found != nil {
+	var command commandLine
+	command.next(d.Command)
+	for i, arg := range d.Args {
+		found := findInArg(d.Args, i)
+		if at, isPassword := command.next(arg); isPassword && strong.accepts(arg[at:]) {
+			found = append(found, finding{start: at, end: len(arg), name: "password", value: arg[at:]})
+		}
+		if found != nil {
 			texts = append(texts, suspectText{model.Index("args", i), "args", &d.Args[i], found})
 		}
 	}

@@ -24,11 +24,13 @@ func (s wordSet) has(word string) bool { return s[word] || s[strings.TrimSuffix(
 
 var (
 	// The endings are found in names that are run together too, such as PGPASSWORD and authtoken.
-	passwordEndings = []string{"password", "passwd", "passphrase", "passcode", "passwort"}
-	tokenEndings    = []string{"token", "secret", "authorization", "mnemonic"}
-	shortPasswords  = setOf("pass pwd pw pswd psw pin")
-	tokenWords      = setOf("pat cookie psk")
-	fairWords       = setOf(`auth authentication bearer cred credential jwt tok tkn hmac salt pepper sk otp totp
+	passwordEndings = []string{
+		"password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "contrasena", "senha", "wachtwoord",
+	}
+	tokenEndings   = []string{"token", "secret", "authorization", "mnemonic"}
+	shortPasswords = setOf("pass pwd pw pswd psw pin")
+	tokenWords     = setOf("pat cookie psk")
+	fairWords      = setOf(`auth authentication bearer cred credential jwt tok tkn hmac salt pepper sk otp totp
 		sas dsn secrets passwords cookies apikeys`)
 	faintWords = setOf("code session sessionid sessid sid sig signature license licence seed appid ak access tokens")
 
@@ -47,7 +49,7 @@ var (
 		field prefix env var variable command cmd helper store storage manager backend source ttl timeout expiry
 		expire expiration lifetime age interval limit budget count length size min max enabled disabled required
 		scope audience issuer region version user username email stdin prompt policy cache flow arn ref rounds cost
-		rotation reset vault`)
+		rotation reset vault hasher complexity strength history`)
 	// switching words start the name of a switch or a limit, as in USE_TOKEN.
 	switching = setOf("use no enable disable skip require allow ask prompt with without has is show hide")
 	limiting  = setOf("max min num")
@@ -103,8 +105,10 @@ func suspect(name string) suspicion {
 
 func suspectWord(before, word string) suspicion {
 	switch {
-	case word == "token" && ordinaryTokens[before]:
+	case word == "token" && ordinaryTokens[before], word == "sid" && (before == "account" || before == "service"):
 		return public
+	case word == "community" && before == "snmp", fairWords.has(word) && (before == "bind" || before == "root"):
+		return strong
 	case endsInAny(word, passwordEndings), endsInAny(word, tokenEndings), tokenWords[word]:
 		return strong
 	case shortPasswords[word] && ordinaryPasses[before]:
@@ -122,7 +126,7 @@ func suspectWord(before, word string) suspicion {
 		return strong
 	case fairWords.has(word):
 		return fair
-	case faintWords[word]:
+	case faintWords[word], before == "" && (word == "k" || word == "t"):
 		return faint
 	default:
 		return neutral

@@ -64,9 +64,20 @@ func (s scanner) value(name string, level suspicion, start, end int) {
 		}
 		s.listed(name, start, end)
 	}
+	if at := strings.IndexAny(text, ":/"); at > 0 && s.most == strong && isLogin(name, text[:at], text[at+1:]) {
+		s.password(start+at+1, end)
+	}
 	if s.depth < deepest {
 		scanner{text, s.offset + start, s.depth + 1, level, s.most, s.found}.scan()
 	}
+}
+
+// isLogin is true of the two parts of NEO4J_AUTH=user/password and of LOGIN=user:password.
+func isLogin(name, user, password string) bool {
+	if !isAll(user, isWordByte) || !endsInAny(strings.ToLower(name), []string{"auth", "login"}) {
+		return false
+	}
+	return user == "neo4j" || !strings.ContainsAny(password, ` /\`) && !isPath(password) && isUnlikeWords(password)
 }
 
 // listed adds the parts of a credential that is user:password, or a list of keys.
@@ -85,6 +96,9 @@ func (s scanner) listed(name string, start, end int) {
 }
 
 func (s scanner) scan() {
+	if s.most == strong && strings.Contains(s.text, " ") {
+		s.passwords()
+	}
 	for at := 0; at < len(s.text); {
 		switch rest := s.text[at:]; {
 		case strings.HasPrefix(rest, pemStart):

@@ -15,6 +15,10 @@ func (s scanner) url(start int) int {
 	start = s.userInfo(start, end)
 	end = min(end, skip(s.text[:end], start, isNoneOf("?#;&,'\\")))
 	host, _, _ := strings.Cut(s.text[start:end], "/")
+	// Hosts are written in lower case, so such a label is no server's ID.
+	if label, _, _ := strings.Cut(host, "."); isGenerated(label) {
+		s.add("host", start, start+len(label))
+	}
 	before, at := "", start+len(host)+1
 	for segment := range strings.SplitSeq(s.text[min(at, end):end], "/") {
 		s.segment(host, before, at, at+len(segment))
