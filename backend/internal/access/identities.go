@@ -76,8 +76,7 @@ func (s *Service) provision(ctx context.Context, request Request, identity sso.I
 		}
 		op.actor = account.Email
 		if account.IsSuspended() {
-			op.setSuspension(account, "")
-			if err := op.SaveAccount(account); err != nil {
+			if err := op.resume(account); err != nil {
 				return err
 			}
 		}

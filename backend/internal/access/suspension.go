@@ -8,8 +8,7 @@ import (
 )
 
 // A person is suspended while the identity provider does not vouch for them. Providers refuse an expired token just as
-// they do that of someone who has left, so this is milder than disabling. Sign-ins and tasks end for good, but API
-// tokens and the password only stop working until the next single sign-on.
+// they do that of someone who has left, so this is milder than disabling: the next single sign-on lets them back in.
 
 func errSuspended(user *model.User) error {
 	return model.Errorf(model.KindForbidden, "account_suspended",
@@ -57,6 +56,17 @@ func (s *Service) suspend(ctx context.Context, claimed *store.Confirmation, why 
 		}
 		return op.revokeTasksOf(&account.User)
 	})
+}
+
+// resume ends a suspension on the provider's word. A refusal may have been meant to shut out an intruder, so the API
+// tokens from before it end. They were kept until now only to tell their holder why they fail.
+func (op *Operation) resume(account *store.Account) error {
+	wasRefused := account.Suspension == model.SuspensionRefused
+	op.setSuspension(account, "")
+	if err := op.SaveAccount(account); err != nil || !wasRefused {
+		return err
+	}
+	return op.DeleteTokens(account.ID)
 }
 
 func claimedAccount(ctx context.Context, data store.Reader, claimed *store.Confirmation) (*store.Account, error) {

@@ -56,8 +56,9 @@ func TestSomeoneRemovedAtTheProviderLosesEverythingWithinAnHour(t *testing.T) {
 
 	// They were removed by mistake.
 	o.edit(func() { clear(o.gone) })
-	o.enter(ada)
-	leaver.token.On(other).Launch("shop", asClaude)
+	o.enter(ada).On(other).Launch("shop", asClaude)
+	leaver.token.Must(http.StatusUnauthorized, "GET /me", nil)
+	leaver.token.On(other).Must(http.StatusUnauthorized, "GET /me", nil)
 	o.Login(leaver.login.Email, leaver.login.Password)
 	leaver.session.Must(http.StatusUnauthorized, "GET /me", nil)
 	for _, task := range tasks {
@@ -90,6 +91,9 @@ func TestWithNoRefreshTokenAccessLastsSevenDays(t *testing.T) {
 	o.elapse(time.Minute)
 	o.requireSuspended(absent, model.SuspensionLapsed)
 	o.requireActive(regular)
+
+	o.enter(ada) // They were only away, and nobody took anything from them.
+	absent.token.Must(http.StatusOK, "GET /me", nil)
 }
 
 func TestAnOutageAtTheProviderLocksNobodyOut(t *testing.T) {

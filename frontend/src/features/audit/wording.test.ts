@@ -4,6 +4,8 @@ import { phraseOf } from "./wording";
 test.each([
   ["server.update", "changed server"],
   ["grant.delete", "took a role from"],
+  ["user.suspend", "suspended user"],
+  ["user.resume", "ended the suspension of user"],
   ["widget.create", "created widget"],
   ["server.frobnicate", "server.frobnicate"],
 ])("%s reads as %s", (action, phrase) => {

@@ -36,12 +36,17 @@ const verbs: Record<string, string> = {
   build: "read the build secrets of",
   change: "saw a change in",
   password: "changed the password of",
+  suspend: "suspended",
+  resume: "ended the suspension of",
 };
 
 /** Actions that "verb noun" would put badly. */
 const phrases: Record<string, string> = {
   "user.login": "signed in",
   "user.logout": "signed out",
+  "user.link": "linked single sign-on to",
+  "team.join": "followed the identity provider's groups into team",
+  "team.leave": "followed the identity provider's groups out of team",
   "grant.create": "granted a role to",
   "grant.update": "changed a grant of",
   "grant.delete": "took a role from",

@@ -35,7 +35,7 @@ export function TeamDialog({ team, onClose }: { team?: Schema<"Team">; onClose: 
       />
       <TagsInput
         label="Groups"
-        description="Groups of your identity provider. Their members join, and leave, when they sign in."
+        description="Groups of your identity provider. Membership follows it at each sign-in, and every 15 minutes if it gave a refresh token."
         placeholder="Type a group and press Enter"
         // A group may be a directory name, which has commas in it.
         splitChars={["\n"]}

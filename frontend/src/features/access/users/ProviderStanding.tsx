@@ -3,8 +3,10 @@ import { Notice } from "@/components/Notice";
 import { Time } from "@/components/Time";
 
 const causes: Record<Schema<"Suspension">, string> = {
-  refused: "The identity provider refused to confirm them. They may have left, or their session there may have ended.",
-  lapsed: "The identity provider has not confirmed them for seven days.",
+  refused:
+    "The identity provider refused to confirm them. They may have left, or their session there may have ended. " +
+    "Their API tokens will never work again.",
+  lapsed: "The identity provider has not confirmed them for seven days. Their API tokens do not work meanwhile.",
 };
 
 /** Where a person stands with the identity provider, if they have used single sign-on. */
@@ -12,8 +14,8 @@ export function ProviderStanding({ user: { suspension, singleSignOn } }: { user:
   if (suspension) {
     return (
       <Notice tone="warn" title="Suspended until they sign in again through single sign-on">
-        {causes[suspension]} Their tasks were revoked. Their API tokens do not work, nor does their password unless they
-        are a global admin. If they have left for good, disable or delete them.
+        {causes[suspension]} Their tasks were revoked. Their password does not work unless they are a global admin. If
+        they have left for good, disable or delete them.
       </Notice>
     );
   }
