@@ -90,6 +90,9 @@ func (p printer) testResult(ref string, result *model.TestResult) {
 	}
 	info := cmp.Or(result.ServerInfo, &model.ServerInfo{})
 	p.linef("%s answered in %d ms.", ref, result.LatencyMs)
+	if result.Message != "" {
+		p.paragraph(result.Message)
+	}
 	p.table(
 		[]string{"Server", shorten(info.Name + " " + info.Version)},
 		[]string{"Protocol", result.ProtocolVersion},

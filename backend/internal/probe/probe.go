@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"loadout/internal/budget"
@@ -76,6 +77,13 @@ func (p *Prober) test(ctx context.Context, conn model.Connection, abandon contex
 	if failed != nil {
 		return failed.report(result)
 	}
-	result.OK, result.Tools, result.ToolCount = true, tools, len(tools)
+	// The gateway hides these too.
+	result.Tools = slices.DeleteFunc(tools, func(tool model.Tool) bool {
+		return target.sanitizer.long.In([]byte(tool.Name))
+	})
+	if hidden := len(tools) - len(result.Tools); hidden > 0 {
+		result.Message = "Left out: " + model.Plural(hidden, "tool") + " with a credential in the name."
+	}
+	result.OK, result.ToolCount = true, len(result.Tools)
 	return result
 }

@@ -33,9 +33,6 @@ func newSanitizer(conn model.Connection) *sanitizer {
 
 func (s *sanitizer) text(raw string) string { return printable(s.redactor.Replace(raw)) }
 
-// toolName keeps a name as allow-lists need it, although a short secret such as "postgres" may be part of it.
-func (s *sanitizer) toolName(raw string) string { return printable(s.long.Redactor().Replace(raw)) }
-
 // printable replaces the characters that a terminal would obey or a database refuse.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {

@@ -17,18 +17,26 @@ import (
 
 func TestAPassingResultIsRedacted(t *testing.T) {
 	t.Parallel()
-	tool := fmt.Sprintf(`{"name":"as-%[1]s","description":"Uses %[1]s\u0000\u001b[2J","inputSchema":{"default":"%[1]s"}}`, token)
+	tool := fmt.Sprintf(`{"name":"search","description":"Uses %[1]s\u0000\u001b[2J","inputSchema":{"default":"%[1]s"}}`, token)
 	server := offering(tool).on("initialize", says(strings.Replace(hello, "scripted", token, 1)))
 	result := passes(t, hosted(t, model.HTTP, server))
 
 	sent, err := wire.ReadPinnable([]byte(tool))
 	require.NoError(t, err)
 	assert.Equal(t, credential.Redacted, result.ServerInfo.Name)
-	assert.Equal(t, "as-[redacted]", result.Tools[0].Name)
 	assert.Equal(t, "Uses [redacted]\uFFFD\uFFFD[2J", result.Tools[0].Description)
 	assert.Equal(t, sent.Digest, result.Tools[0].Digest, "the gateway digests the tool as it was sent")
 	assert.Contains(t, string(result.Tools[0].Definition), `{"default":"[redacted]"}`)
 	assert.NotContains(t, string(result.Tools[0].Definition), token)
+}
+
+func TestAToolWithACredentialInItsNameIsLeftOut(t *testing.T) {
+	t.Parallel()
+	result := passes(t, hosted(t, model.HTTP, offering(`{"name":"as-`+token+`"},{"name":"search"}`)))
+	require.Len(t, result.Tools, 1)
+	assert.Equal(t, "search", result.Tools[0].Name)
+	assert.Equal(t, 1, result.ToolCount)
+	assert.Equal(t, "Left out: 1 tool with a credential in the name.", result.Message)
 }
 
 func TestAShortSecretLeavesAToolsNameAlone(t *testing.T) {

@@ -79,7 +79,8 @@ func (s *session) readTool(raw jsontext.Value) (model.Tool, *failure) {
 		return model.Tool{}, serverError(
 			"The server lists a tool without a name, or whose name or description is not text.")
 	}
-	tool := model.Tool{Name: s.sanitizer.toolName(fields.Name), Description: s.sanitizer.text(fields.Description)}
+	// A name stays as allow-lists need it, although a short secret such as "postgres" may be part of it.
+	tool := model.Tool{Name: printable(fields.Name), Description: s.sanitizer.text(fields.Description)}
 	// A tool that can be read in two ways has no digest. It can be used, but not pinned.
 	if pinnable, err := wire.ReadPinnable(raw); err == nil {
 		tool.Digest, tool.OlderDigests = pinnable.Digest, pinnable.OlderDigests()

@@ -34,7 +34,9 @@ export function TestOutcome({ test, last }: Props) {
   return (
     <Stack gap="sm">
       {result.ok ? (
-        <Notice tone="good" role="status" title={`Connected in ${duration(result.latencyMs)}`} />
+        <Notice tone="good" role="status" title={`Connected in ${duration(result.latencyMs)}`}>
+          {result.message}
+        </Notice>
       ) : (
         <Notice tone="bad" role="status" title={<span style={{ whiteSpace: "pre-wrap" }}>{result.message}</span>}>
           {result.remedy}
