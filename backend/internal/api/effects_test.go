@@ -329,3 +329,21 @@ func TestEffectsStayWithinWhatTheCallerSeesAndTheServerReaches(t *testing.T) {
 	require.Len(t, left, 1)
 	assert.Equal(t, "own", left[0].Project, "its server only has the same name")
 }
+
+func TestTasksAreCountedThatHaveAServerWhoseNameAnotherHasTaken(t *testing.T) {
+	t.Parallel()
+	_, admin := startShop(t)
+	offer(admin, "docs", here)
+	asksForDocs := model.LaunchRequest{Agent: model.Claude, Refs: model.Refs{Required: []string{"docs"}}}
+	earlier := admin.Launch("shop", asksForDocs)
+	admin.Must(http.StatusCreated, "POST "+shop+"/mcp-servers", object{"name": "docs", "url": there})
+
+	effects := effectsOf(t, admin, "DELETE /mcp-servers/docs/trust", nil)
+	require.Len(t, effects.Holdovers, 1)
+	assert.Equal(t, 1, effects.Holdovers[0].Tasks)
+	admin.Must(http.StatusOK, "POST /task-revocations", effects.Holdovers[0].Revocation)
+	assert.Equal(t, model.Revoked, servertest.Get[model.Task](admin, "/tasks/"+earlier.ID).Status)
+
+	admin.Launch("shop", asksForDocs)
+	assert.Empty(t, effectsOf(t, admin, "DELETE /mcp-servers/docs", nil).Holdovers, "that task has the project's")
+}

@@ -39,6 +39,8 @@ type survey struct {
 	// withdrawn holds where each server or secret is taken away, and holders where tasks have it.
 	withdrawn map[model.Revocation][]model.Place
 	holders   map[model.Revocation]map[model.Place]int
+	// shadowed holds the withdrawn servers whose name stands for another in an environment.
+	shadowed []shadowedServer
 	// shared says that the edit can break projects that it did not write.
 	shared bool
 }
@@ -120,6 +122,9 @@ func (s *survey) compare(project *resolve.Project) {
 		s.report.addRefusals(c.Place, refusals)
 		for _, choice := range c.Withdrawals() {
 			s.withdrawn[choice] = append(s.withdrawn[choice], c.Place)
+		}
+		for _, server := range c.Shadowed() {
+			s.shadowed = append(s.shadowed, shadowedServer{server, c.Place})
 		}
 	}
 }

@@ -28,7 +28,31 @@ func (s *survey) projectsHolding(ctx context.Context, server string) (projects [
 	return projects, err
 }
 
+type shadowedServer struct {
+	*model.Server
+	place model.Place
+}
+
+// withdrawIfHeld counts a shadowed server as taken away if a running task has it, which its name cannot tell.
+func (s *survey) withdrawIfHeld(ctx context.Context, server shadowedServer) error {
+	choice := model.Revocation{Server: model.Fold(server.Name)}
+	counts, err := s.holdersOf(ctx, choice)
+	if err != nil || counts[server.place] == 0 || slices.Contains(s.withdrawn[choice], server.place) {
+		return err
+	}
+	held, err := s.caller.Data.IsHeld(ctx, server.place, server.Server)
+	if held {
+		s.withdrawn[choice] = append(s.withdrawn[choice], server.place)
+	}
+	return err
+}
+
 func (s *survey) countHoldovers(ctx context.Context) error {
+	for _, server := range s.shadowed {
+		if err := s.withdrawIfHeld(ctx, server); err != nil {
+			return err
+		}
+	}
 	byName := func(a, b model.Revocation) int {
 		return cmp.Or(cmp.Compare(a.Secret, b.Secret), cmp.Compare(a.Server, b.Server))
 	}

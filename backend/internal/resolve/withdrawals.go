@@ -51,6 +51,20 @@ func (c *Comparison) Withdrawals() []model.Revocation {
 	return withdrawals
 }
 
+// Shadowed lists the withdrawn servers whose name stands for another. Only a task from before that can have one.
+func (c *Comparison) Shadowed() (servers []*model.Server) {
+	names := slices.Concat(c.changed, Differing(c.Before.Environment.Servers, c.After.Environment.Servers))
+	for _, name := range model.SortedSet(names) {
+		holder := c.Before.holder(name)
+		for _, server := range c.Before.Candidates(name) {
+			if server != holder && IsWithdrawn(server, c.After.counterpart(server)) {
+				servers = append(servers, server)
+			}
+		}
+	}
+	return servers
+}
+
 // gainsObstacle reports whether there is a new kind of obstacle to a ref, other than one of some secrets.
 func (c *Comparison) gainsObstacle(ref string, secrets Named[Secret]) bool {
 	return slices.ContainsFunc(c.After.obstacles(ref, "", ""), func(reason model.Reason) bool {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"loadout/internal/model"
@@ -101,8 +102,7 @@ func (r Reader) CountHolders(ctx context.Context, choice model.Revocation) (map[
 	if name == "" {
 		kind, name = secretUse, choice.Secret
 	}
-	const using = "snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ?)"
-	query := r.activeTasks(ctx, model.Installation, false).Where(using, kind, model.Fold(name)).
+	query := r.activeTasks(ctx, model.Installation, false).Where(usesName, kind, model.Fold(name)).
 		Select("project, environment, count(*) AS tasks").Group("project, environment")
 	rows, err := scan[count]("count active tasks", query)
 	counts := make(map[model.Place]int, len(rows))
@@ -110,4 +110,28 @@ func (r Reader) CountHolders(ctx context.Context, choice model.Revocation) (map[
 		counts[model.Place{Project: row.Project, Environment: row.Environment}] = row.Tasks
 	}
 	return counts, err
+}
+
+const usesName = "snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ?)"
+
+// IsHeld reports whether an active task in an environment has this very server, and not another of its name.
+func (r Reader) IsHeld(ctx context.Context, place model.Place, server *model.Server) (bool, error) {
+	name := model.Fold(server.Name)
+	query := r.activeTasks(ctx, place, false).Where(usesName, serverUse, name).Distinct("snapshot_digest")
+	digests, err := scan[string]("find the snapshots of active tasks", query)
+	if err != nil {
+		return false, err
+	}
+	for _, digest := range digests {
+		snapshot, err := r.Snapshot(ctx, digest)
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(snapshot.Servers, func(held model.ResolvedServer) bool {
+			return held.Scope == server.Scope && held.Package == server.Package && model.Fold(held.Name) == name
+		}) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
