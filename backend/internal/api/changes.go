@@ -12,10 +12,6 @@ import (
 	"loadout/internal/resolve"
 )
 
-// basisHeader has, in the reply to a dry run, the revision that the run went by. A save that sends it back is made
-// only if it still does what the dry run said.
-const basisHeader = "Loadout-Basis"
-
 // changeRequest is a request whose handler runs its operations on a change of its own.
 type changeRequest struct {
 	*request
@@ -71,15 +67,15 @@ func reading[Query any](rt route) route {
 
 func (r *request) checkBasis(change access.Change) error {
 	if r.options.DryRun {
-		r.Header(basisHeader, strconv.FormatInt(change.Basis(), 10))
+		r.Header(model.BasisHeader, strconv.FormatInt(change.Basis(), 10))
 	}
-	sent := r.GetHeader(basisHeader)
+	sent := r.GetHeader(model.BasisHeader)
 	if sent == "" {
 		return nil
 	}
 	revision, err := strconv.ParseInt(sent, 10, 64)
 	if err != nil {
-		return malformed("The header %s must be as a dry run returned it.", basisHeader)
+		return malformed("The header %s must be as a dry run returned it.", model.BasisHeader)
 	}
 	return change.RequireBasis(revision)
 }

@@ -20,7 +20,8 @@ func apiCommand() *cobra.Command {
 		Long: "Call a route below /api/v1 with your login, and print the reply. " +
 			`The server's /openapi.json lists the routes.
 
-With "-" the body is read from standard input, which keeps a secret out of the command line.`,
+With "-" the body is read from standard input, which keeps a secret out of the command line.
+On a terminal it asks before a save that sends a secret somewhere new, or after which launches will be refused.`,
 		Example: `  loadout api GET '/tasks?status=active'
   loadout api POST /projects '{"name": "shop"}'
   jq -n '{value: env.GITHUB_TOKEN}' | loadout api PUT /projects/shop/environments/default/secrets/github_token -`,
@@ -32,7 +33,12 @@ With "-" the body is read from standard input, which keeps a secret out of the c
 			}
 			var reply json.RawMessage
 			method, path := strings.ToUpper(args[0]), "/"+strings.TrimPrefix(args[1], "/")
-			if err := api.Send(cmd.Context(), method, path, body, &reply); err != nil || reply == nil {
+			if prompt := newPrompter(cmd); prompt.terminal != nil && isSave(method, path) {
+				err = saveReviewed(cmd.Context(), api, prompt, method, path, body, &reply)
+			} else {
+				err = api.Send(cmd.Context(), method, path, body, &reply)
+			}
+			if err != nil || reply == nil {
 				return err
 			}
 			return writeJSON(cmd.OutOrStdout(), reply)

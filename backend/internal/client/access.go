@@ -14,12 +14,12 @@ func (c *Client) Me(ctx context.Context) (*model.Me, error) {
 
 // TokenByPassword signs in for just as long as it takes to create an API token.
 func (c *Client) TokenByPassword(ctx context.Context, login model.Login, spec model.TokenSpec) (*model.Token, error) {
-	cookies, err := c.do(ctx, http.MethodPost, "/auth/login", login, nil)
+	reply, err := c.do(ctx, http.MethodPost, "/auth/login", login, nil)
 	if err != nil {
 		return nil, err
 	}
 	carrier := http.Request{Header: http.Header{}}
-	for _, cookie := range cookies {
+	for _, cookie := range reply.Cookies() {
 		carrier.AddCookie(cookie)
 	}
 	session := c.with("Cookie", carrier.Header.Get("Cookie"))

@@ -59,3 +59,7 @@ type Holdover struct {
 
 // NoticeHeader is the header that has each sentence of a change's summary.
 const NoticeHeader = "Loadout-Notice"
+
+// BasisHeader has, in the reply to a dry run, the revision that the run went by. A save that sends it back is made
+// only if it still does what the dry run said.
+const BasisHeader = "Loadout-Basis"
