@@ -1,4 +1,6 @@
-import { admin, button, expect, field, test } from "./support/fixtures";
+import { once } from "node:events";
+import { request } from "node:http";
+import { admin, button, expect, field, inspect, type Schema, test } from "./support/fixtures";
 
 test("the first load is at most 250 kB of compressed, cacheable script", async ({ page, api }) => {
   await api.post("/projects", { name: "shop" });
@@ -71,3 +73,49 @@ test("a revocation of many tasks is summed up and searched, and takes those laun
   await expect(dialog).toContainText("Revoked 120 tasks");
   expect(await api.get("/tasks?status=active")).toHaveProperty("items", []);
 });
+
+test("a revocation of more tasks than its reply lists counts them all, and ends them all", async ({ page, api }) => {
+  await api.post("/projects", { name: "shop" });
+  const launch = () => api.post("/projects/shop/launch", { agent: "claude" });
+  for (let batch = 0; batch < 21; batch++) await Promise.all(Array.from({ length: 50 }, launch));
+  const dialog = page.getByRole("dialog");
+
+  await page.goto(`/tasks?user=${admin.email}`);
+  await button(page, "Revoke tasks").click();
+  await expect(dialog).toContainText("There are 1,050 tasks. Listed and searched here are the newest 1,000 tasks");
+  await inspect(page, "revocation-past-one-page");
+  await button(dialog, "Revoke 1,050 tasks").click();
+  await expect(dialog).toContainText("Revoked 1,050 tasks");
+  expect(await api.get("/tasks?status=active")).toHaveProperty("items", []);
+});
+
+test("a search goes on past the 50,000 tasks that one request looks at", async ({ page, api, loadout }) => {
+  test.setTimeout(300_000);
+  await api.post("/projects", { name: "shop" });
+  await api.post("/projects/shop/launch", { agent: "claude", label: "the oldest" });
+  await launchMany(loadout.url, await api.post<Schema<"Token">>("/tokens", { name: "many" }), 50_100);
+  expect(await api.get("/tasks?q=oldest")).toEqual({ items: [], nextCursor: expect.any(String) });
+
+  await page.goto("/tasks?q=oldest");
+  await expect(page.locator("tbody tr")).toHaveText([/^the oldest/]);
+  await expect(button(page, "Show more")).toBeHidden();
+  await inspect(page, "search-past-one-window");
+  await field(page, "Search tasks").fill("no such task");
+  await expect(page.getByText("No tasks match")).toBeVisible();
+  await expect(button(page, "Show more")).toBeHidden();
+});
+
+/** Goes around Playwright's own client and fetch, which take many times as long for each request. */
+async function launchMany(url: string, { token }: Schema<"Token">, count: number) {
+  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
+  let left = count;
+  const keepLaunching = async () => {
+    while (left-- > 0) {
+      const launch = request(`${url}/api/v1/projects/shop/launch`, { method: "POST", headers });
+      const [reply] = await once(launch.end('{"agent": "claude"}'), "response");
+      if (reply.statusCode >= 300) throw new Error(`A launch answered ${reply.statusCode}.`);
+      await once(reply.resume(), "end");
+    }
+  };
+  await Promise.all(Array.from({ length: 32 }, keepLaunching));
+}

@@ -69,7 +69,7 @@ export function RevokedTasks({ revoked }: { revoked: Schema<"RevokedTasks"> }) {
       {tasks.length > step && (
         <Group justify="space-between" gap="xs">
           <Text size="sm" flex="1 1 14rem">
-            {total > tasks.length && "Listed here are the newest "}
+            {total > tasks.length && `There are ${count(total, "task")}. Listed and searched here are the newest `}
             {count(tasks.length, "task")} of {count(users.size, "user")}, in {firstFew(projects, 4)}.
             {wanted && ` The search finds ${count(matching.length, "task")}, and spares none.`}
           </Text>
