@@ -3,6 +3,7 @@ package access
 import (
 	"errors"
 
+	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/store"
 )
@@ -110,5 +111,5 @@ func RecordPut[Spec any](
 }
 
 func (op *Operation) recordDiff(subject Subject, verb string, before, after any) {
-	op.Record(subject, verb, model.Diff(before, after)...)
+	op.Record(subject, verb, credential.Diff(before, after)...)
 }

@@ -14,12 +14,12 @@ func (c *Client) Me(ctx context.Context) (*model.Me, error) {
 
 // TokenByPassword signs in for just as long as it takes to create an API token.
 func (c *Client) TokenByPassword(ctx context.Context, login model.Login, spec model.TokenSpec) (*model.Token, error) {
-	reply, err := c.do(ctx, http.MethodPost, "/auth/login", login, nil)
+	header, err := c.do(ctx, http.MethodPost, "/auth/login", login, nil)
 	if err != nil {
 		return nil, err
 	}
 	carrier := http.Request{Header: http.Header{}}
-	for _, cookie := range reply.Cookies() {
+	for _, cookie := range (&http.Response{Header: header}).Cookies() {
 		carrier.AddCookie(cookie)
 	}
 	session := c.with("Cookie", carrier.Header.Get("Cookie"))

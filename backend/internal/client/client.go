@@ -85,8 +85,8 @@ func call[T any](ctx context.Context, c *Client, method, path string, body any) 
 	return &result, nil
 }
 
-// do sends a request, decodes any reply into result, and returns the response for its headers.
-func (c *Client) do(ctx context.Context, method, path string, body, result any) (*http.Response, error) {
+// do sends a request, decodes any reply into result, and returns its headers.
+func (c *Client) do(ctx context.Context, method, path string, body, result any) (http.Header, error) {
 	var encoded bytes.Buffer
 	if body != nil {
 		encoder := json.NewEncoder(&encoded)
@@ -119,9 +119,9 @@ func (c *Client) do(ctx context.Context, method, path string, body, result any) 
 	problem := &model.Problem{}
 	switch decoder := json.NewDecoder(reply.Body); {
 	case reply.StatusCode == http.StatusNoContent:
-		return reply, nil
+		return reply.Header, nil
 	case reply.StatusCode < http.StatusMultipleChoices && decoder.Decode(&result) == nil:
-		return reply, nil
+		return reply.Header, nil
 	case reply.StatusCode >= http.StatusBadRequest && decoder.Decode(problem) == nil && problem.Code != "":
 		return nil, problem
 	case reply.Header.Get("Location") != "":

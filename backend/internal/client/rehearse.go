@@ -16,9 +16,9 @@ func (c *Client) Rehearse(ctx context.Context, method, path string, body any) (*
 	quiet := c.with("Prefer", "return=representation")
 	quiet.Notify = nil
 	var report struct{ Effects model.Effects }
-	reply, err := quiet.do(ctx, method, path+separator+"dryRun=true", body, &report)
+	header, err := quiet.do(ctx, method, path+separator+"dryRun=true", body, &report)
 	if err != nil {
 		return nil, nil, err
 	}
-	return &report.Effects, c.with(model.BasisHeader, reply.Header.Get(model.BasisHeader)), nil
+	return &report.Effects, c.with(model.BasisHeader, header.Get(model.BasisHeader)), nil
 }

@@ -33,10 +33,43 @@ func MaskApproval(approval *model.Approval) *model.Approval {
 // MaskChanges returns the changes of an audit event without their literal credentials, and whether they had any.
 // It goes by the names of the fields, so it serves events that were stored long ago as it does new ones.
 func MaskChanges(changes []model.Change) (masked []model.Change, hadAny bool) {
+	var commandBefore, commandAfter string
+	for _, change := range changes {
+		if change.Field == "command" {
+			commandBefore, _ = change.Before.(string)
+			commandAfter, _ = change.After.(string)
+		}
+	}
+	return maskChanges(changes, commandBefore, commandAfter)
+}
+
+// Diff is model.Diff for an audit event. An argument may be a password only to one command, and MaskChanges cannot
+// know a command that has stayed the same.
+func Diff(before, after any) []model.Change {
+	changes := model.Diff(before, after)
+	i := slices.IndexFunc(changes, func(change model.Change) bool { return change.Field == "args" })
+	if i < 0 {
+		return changes
+	}
+	if was, is := commandOf(before), commandOf(after); programOf(was) != "" || programOf(is) != "" {
+		masked, _ := maskChanges(changes[i:i+1], was, is)
+		changes[i] = masked[0]
+	}
+	return changes
+}
+
+func commandOf(spec any) string {
+	var found struct{ Command string }
+	encoded, _ := json.Marshal(spec) // A spec always encodes.
+	_ = json.Unmarshal(encoded, &found)
+	return found.Command
+}
+
+func maskChanges(changes []model.Change, commandBefore, commandAfter string) (masked []model.Change, hadAny bool) {
 	masked = changes
 	for i, change := range changes {
-		before, inBefore := readSide(change.Field, change.Before)
-		after, inAfter := readSide(change.Field, change.After)
+		before, inBefore := readSide(change.Field, change.Before, commandBefore)
+		after, inAfter := readSide(change.Field, change.After, commandAfter)
 		if len(inBefore)+len(inAfter) == 0 {
 			continue
 		}
@@ -50,7 +83,7 @@ func MaskChanges(changes []model.Change) (masked []model.Change, hadAny bool) {
 }
 
 // readSide finds the credentials in one side of a change. If there are any, it returns a copy in which to mask them.
-func readSide(field string, side any) (any, []suspectText) {
+func readSide(field string, side any, command string) (any, []suspectText) {
 	var (
 		d    model.Definition
 		part any
@@ -61,7 +94,8 @@ func readSide(field string, side any) (any, []suspectText) {
 	case "url":
 		part = &d.URL
 	case "args":
-		part = &d.Args
+		// Only the program's name counts here. A credential in the command is masked in a change of its own.
+		part, d.Command = &d.Args, programOf(command)
 	case "env":
 		part = &d.Env
 	case "headers":

@@ -112,3 +112,8 @@ func BenchmarkDetect(b *testing.B) {
 		}
 	}
 }
+
+func TestAStoredEventsArgumentsAreReadAsItsCommandReadsThem(t *testing.T) {
+	created := model.Definition{Command: "mysql", Args: []string{"-pletmein"}}
+	assert.Contains(t, maskedDiff(t, nil, created), `["-p[redacted]"]`)
+}

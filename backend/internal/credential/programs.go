@@ -16,6 +16,15 @@ var passwordFlags = map[string]passwordFlag{
 	"redis-cli": {name: "-a"}, "valkey-cli": {name: "-a"}, "sqlcmd": {name: "-P"}, "ldapsearch": {name: "-w"},
 }
 
+// programOf returns which of those programs a command is, or "".
+func programOf(command string) string {
+	program := strings.TrimSuffix(command[strings.LastIndexAny(command, `/\`)+1:], ".exe")
+	if _, known := passwordFlags[program]; !known {
+		return ""
+	}
+	return program
+}
+
 // commandLine follows the words of a command, to find the password that one of those programs is given.
 type commandLine struct {
 	flag passwordFlag
@@ -31,9 +40,8 @@ func (c *commandLine) next(word string) (start int, isPassword bool) {
 		*c = commandLine{} // The same flag is now another program's, as in sshpass -p … ssh -p 22.
 		return 0, !strings.HasPrefix(word, "-")
 	case c.flag.name == "" || !hasFlag || isLongFlag(word):
-		program := strings.TrimSuffix(word[strings.LastIndexAny(word, `/\`)+1:], ".exe")
-		if flag, known := passwordFlags[program]; known {
-			c.flag = flag
+		if program := programOf(word); program != "" {
+			c.flag = passwordFlags[program]
 		}
 		return 0, false
 	case rest == "":
