@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"net/http"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -152,4 +153,20 @@ func TestExpiryAndASweepTakeTasksInTheSameOrder(t *testing.T) {
 		assert.Equal(t, 1, s.count("(SELECT 1 FROM tasks FOR UPDATE SKIP LOCKED) free"), "%s holds the second while it waits for the first", name)
 		require.NoError(t, errors.Join(holder.Rollback(), <-taken))
 	}
+}
+
+func TestAnUpgradeRevokesTheTasksWhoseUsersHadLostTheirGrant(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, newDatabase func() string) {
+		database, name := newDatabase(), "postgres"
+		if database == "" {
+			name = "sqlite"
+		}
+		s, secrets := restoreFixture(t, filepath.Join(fixtures, "1", name), unpooled(database))
+		_, err := s.DB().Exec("DELETE FROM grants WHERE team = 'devs'")
+		require.NoError(t, err)
+		s.Restart()
+		s.Admin.Must(http.StatusCreated, "POST /grants", jsonObject{"team": "devs", "role": "developer", "project": "shop"})
+		s.With(secrets.TaskToken).Must(http.StatusUnauthorized, "GET /tasks/self/config", nil)
+		assert.Equal(t, model.Revoked, servertest.Get[model.Task](s.Admin, "/tasks/"+secrets.TaskID).Status)
+	})
 }

@@ -83,3 +83,15 @@ func TestARevocationMustNameSomethingWhereItLooks(t *testing.T) {
 	assert.Equal(t, 1, servertest.As[model.RevokedTasks](s.Admin.Must(http.StatusOK, revoke, model.Revocation{Secret: "gone"})).Total)
 	s.Admin.Must(http.StatusOK, revoke, model.Revocation{Project: "shop", Secret: "gone"})
 }
+
+func TestASweepFindsItsTasksAmongManyOthers(t *testing.T) {
+	t.Parallel()
+	s := startShop(t)
+	d := tables{t, s.DB()}
+	s.CopyTask(s.Admin.Launch("shop", asClaude).ID, 20_010)
+	user := s.Member("developer", model.Place{Project: "shop"})
+	// The first reading ends with copy 12.
+	d.exec("UPDATE tasks SET user_email = $1 WHERE label IN ('copy 1', 'copy 11', 'copy 12', 'copy 13')", user.Email)
+	s.Admin.Must(http.StatusOK, "POST /task-revocations", model.Revocation{User: user.Email})
+	assert.Equal(t, 4, d.count("tasks WHERE status = 'revoked'"))
+}

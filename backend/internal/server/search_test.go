@@ -54,6 +54,10 @@ func TestEachPageOfASearchLooksAtABoundedStretchOfHistory(t *testing.T) {
 	// The window ends with copy 12, since the real task is part of it.
 	pages := searchPages[model.Task](s.Admin, "/tasks?q=nothing")
 	assert.Equal(t, [][]model.Task{{}, {}}, pages)
+	for _, filter := range []string{"project=shop&environment=none", "project=shop&status=revoked", "user=" + s.Admin.Email + "&project=none"} {
+		assert.Len(t, searchPages[model.Task](s.Admin, "/tasks?q=copy&"+filter), 2, filter)
+	}
+	assert.Len(t, searchPages[model.Task](s.Admin, "/tasks?q=copy&status=revoked"), 1, "an index has those")
 	pages = searchPages[model.Task](s.Admin, "/tasks?q=8000-10000000001")
 	require.Len(t, pages, 2)
 	assert.Equal(t, []int{8, 2}, []int{len(pages[0]), len(pages[1])})

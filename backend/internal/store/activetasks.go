@@ -68,17 +68,28 @@ func (r Reader) chosenTasks(ctx context.Context, choice TaskChoice) *gorm.DB {
 // EachChosenTask gives the chosen tasks to visit, newest first and many at a time, with only what it takes to finish
 // them. It holds no connection meanwhile.
 func (r Reader) EachChosenTask(ctx context.Context, choice TaskChoice, visit func([]*model.Task) error) error {
+	// Each query goes through a stretch of the active tasks. Going by user or snapshot would go through all their
+	// history, and a sweep that always ran out of time would keep every change from beginning.
 	for before := ""; ; {
-		db := r.chosenTasks(ctx, choice).Select("id, project, environment, user_email, user_id, snapshot_digest")
+		active := r.query(ctx).Table("tasks").Select("id").Where("status = ?", model.Active).Order("id DESC")
 		if before != "" {
-			db = db.Where("id < ?", before)
+			active = active.Where("id < ?", before)
 		}
-		tasks, err := allTasks(db.Order("id DESC").Limit(sweepReading))
-		if err != nil || len(tasks) == 0 {
+		active = active.Session(&gorm.Session{})
+		end, err := scan[string]("bound a sweep's reading", active.Offset(sweepReading-1).Limit(1))
+		if err != nil {
 			return err
 		}
-		before = tasks[len(tasks)-1].ID
-		if err := visit(tasks); err != nil || len(tasks) < sweepReading {
+		if len(end) > 0 {
+			before = end[0]
+			active = active.Where("id >= ?", before)
+		}
+		db := r.chosenTasks(ctx, choice).Select("id, project, environment, user_email, user_id, snapshot_digest")
+		tasks, err := allTasks(db.Where("id IN (?)", active).Order("id DESC"))
+		if err != nil {
+			return err
+		}
+		if err := visit(tasks); err != nil || len(end) == 0 {
 			return err
 		}
 	}
@@ -99,14 +110,15 @@ func (r Reader) TallyChosenTasks(ctx context.Context, choice TaskChoice, query m
 func (r Reader) TallyRevokedTasks(
 	ctx context.Context, in model.PlaceSet, requestID string, began time.Time, query model.PageQuery,
 ) (TaskTally, error) {
-	const revoked = "id IN (SELECT target FROM audit_events WHERE action = 'task.revoke' AND id >= ? AND request_id = ?)"
+	const revoked = `id IN (SELECT target FROM audit_events
+		WHERE action = 'task.revoke' AND id >= ? AND request_id = ?)`
 	earliest := firstIDAt(began.Add(-time.Minute)) // Another replica, with its own clock, may have done the sweep.
 	return r.tally(ctx, whereWithin(r.query(ctx), in).Where(revoked, earliest, requestID), query)
 }
 
 func (r Reader) tally(ctx context.Context, db *gorm.DB, query model.PageQuery) (tally TaskTally, err error) {
 	db = db.Model(&taskRow{}).Session(&gorm.Session{})
-	if tally.Page, err = r.pageOfTasks(db, query); err != nil {
+	if tally.Page, err = r.pageOfTasks(db, tasksByID, query); err != nil {
 		return tally, err
 	}
 	release, err := r.reserveFor(ctx, tasksByID, query)
@@ -144,7 +156,8 @@ func (r Reader) WasLaunched(ctx context.Context, in model.PlaceSet, choice model
 	// With an expression in its place, SQLite goes by the snapshot's index and not by the project's.
 	const places = "(SELECT snapshot_digest, project || '' AS project, environment FROM tasks) AS tasks"
 	tasks := whereWithin(r.query(ctx).Table(places), in).Select("1").Where("snapshot_digest = snapshot_uses.digest")
-	return exists[snapshotUse](r.query(ctx).Where("kind = ? AND name = ? AND EXISTS (?)", kind, model.Fold(name), tasks))
+	uses := r.query(ctx).Where("kind = ? AND name = ?", kind, model.Fold(name))
+	return exists[snapshotUse](uses.Where("EXISTS (?)", tasks))
 }
 
 // IsConfigured reports whether the platform, or the project of one of some places, has the server, ref or secret that a

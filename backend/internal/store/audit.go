@@ -116,7 +116,7 @@ func (s eventSearch) launches(ctx context.Context) ([]model.Page[model.AuditEven
 	}
 	var pages []model.Page[model.AuditEvent]
 	for _, db := range queries {
-		tasks, err := s.from.pageOfTasks(db, s.page)
+		tasks, err := s.from.pageOfTasks(db, tasksByID, s.page)
 		if err != nil {
 			return nil, err
 		}

@@ -19,7 +19,7 @@ var lastID struct {
 	tick int64
 }
 
-// NewID returns a unique ID. IDs sort by the time of their making, on the database's clock, which uuid.NewV7 cannot use.
+// NewID returns a unique ID. IDs sort by when they were made, on the database's clock, which uuid.NewV7 cannot use.
 func NewID() string {
 	now := model.Now()
 	tick := now.UnixMilli()<<tickBits | now.UnixMicro()%1000*4

@@ -8,7 +8,7 @@ import (
 	"loadout/internal/model"
 )
 
-// order is how a list is sorted and searched. Its fields are SQL, so they are always constants.
+// order is how a list is sorted and searched. Its strings are SQL, so they are always constants.
 type order struct {
 	column     string
 	descending bool
@@ -16,6 +16,9 @@ type order struct {
 	searched string
 	// history says that the list grows with traffic, so that going through all of it can take any time.
 	history bool
+	// among, unless nil, is the query less the conditions that no index serves. A search counts its window in those
+	// rows, since the database has to look at each.
+	among *gorm.DB
 }
 
 // byName ignores letter case.
@@ -38,14 +41,22 @@ func page[Row any](
 	if o.descending {
 		after, upTo, direction = " < ?", " >= ?", " DESC"
 	}
-	if query.Cursor != "" {
-		db = db.Where(o.column+after, query.Cursor)
+	fromCursor := func(db *gorm.DB) *gorm.DB {
+		if query.Cursor != "" {
+			db = db.Where(o.column+after, query.Cursor)
+		}
+		return db.Model(new(Row)).Order(o.column + direction).Session(&gorm.Session{})
 	}
-	db = db.Model(new(Row)).Order(o.column + direction).Session(&gorm.Session{})
+	db = fromCursor(db)
 
 	var windowEnd []string
 	if query.Q != "" && o.history {
-		if windowEnd, err = scan[string]("bound a search", db.Select(o.column).Offset(searchWindow-1).Limit(1)); err != nil {
+		window := db
+		if o.among != nil {
+			window = fromCursor(o.among)
+		}
+		windowEnd, err = scan[string]("bound a search", window.Select(o.column).Offset(searchWindow-1).Limit(1))
+		if err != nil {
 			return found, err
 		}
 	}

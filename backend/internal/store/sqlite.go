@@ -103,7 +103,8 @@ func (f *sqliteFile) lookForJournal() {
 	if f == nil || f.journal == nil {
 		return
 	}
-	if now, err := os.Stat(f.journalPath); errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(now, f.journal) {
+	now, err := os.Stat(f.journalPath)
+	if errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(now, f.journal) {
 		f.journalLost.Store(true)
 	}
 }

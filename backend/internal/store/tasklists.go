@@ -58,17 +58,34 @@ func (v TaskVisibility) apply(db *gorm.DB) *gorm.DB {
 func (r Reader) Tasks(
 	ctx context.Context, visible TaskVisibility, filter model.TaskFilter, query model.PageQuery,
 ) (tasks model.Page[*model.Task], err error) {
-	db := r.whereTask(visible.apply(r.query(ctx)), filter, !visible.Any.Everywhere)
+	where := func(filter model.TaskFilter) *gorm.DB {
+		return r.whereTask(visible.apply(r.query(ctx)), filter, !visible.Any.Everywhere)
+	}
+	db, byID := where(filter), tasksByID
 	if filter.Server != "" {
 		if db, err = r.whereHasServer(ctx, db, model.Fold(filter.Server)); err != nil {
 			return tasks, err
 		}
 	}
-	return r.pageOfTasks(db, query)
+	if query.Q != "" {
+		byID.among = where(indexedPart(filter, visible))
+	}
+	return r.pageOfTasks(db, byID, query)
 }
 
-func (r Reader) pageOfTasks(db *gorm.DB, query model.PageQuery) (model.Page[*model.Task], error) {
-	rows, err := page(r, db, tasksByID, query, func(row *taskRow) string { return row.ID })
+// indexedPart returns the condition of a filter by whose index the database finds the tasks.
+func indexedPart(filter model.TaskFilter, visible TaskVisibility) model.TaskFilter {
+	switch {
+	case filter.User != "":
+		return model.TaskFilter{User: filter.User}
+	case filter.Project != "" || filter.Server != "" || !visible.Any.Everywhere:
+		return model.TaskFilter{Project: filter.Project}
+	}
+	return model.TaskFilter{Status: filter.Status}
+}
+
+func (r Reader) pageOfTasks(db *gorm.DB, byID order, query model.PageQuery) (model.Page[*model.Task], error) {
+	rows, err := page(r, db, byID, query, func(row *taskRow) string { return row.ID })
 	return model.MapPage(rows, (*taskRow).task), err
 }
 
