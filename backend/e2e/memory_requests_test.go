@@ -9,11 +9,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
-
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"loadout/internal/gatewaytest"
 	"loadout/internal/model"
 	"loadout/internal/servertest"
 )
@@ -44,10 +45,10 @@ type heavyShop struct {
 	wide []string
 }
 
-func prepareHeavyProject(s opsShop) heavyShop {
+func prepareHeavyProject(s opsShop, servers int) heavyShop {
 	heavy := heavyShop{opsShop: s}
 	s.Admin.Must(http.StatusCreated, "POST /projects", jsonObject{"name": "heavy"})
-	for n := range 40 {
+	for n := range servers {
 		s.Admin.Must(http.StatusCreated, "POST "+heavyProject+"/mcp-servers", wideServer(fmt.Sprint("wide", n), ""))
 	}
 	for n := range 7 {
@@ -57,8 +58,10 @@ func prepareHeavyProject(s opsShop) heavyShop {
 			"availableFor": []string{"tasks", "build"},
 		})
 	}
-	s.Admin.Must(http.StatusCreated, "POST "+heavyEnv+"/mcp-servers", jsonObject{"name": "huge", "url": startHugeServer(s.t)})
-	s.Admin.Trust(heavyEnv + "/mcp-servers/huge")
+	for name, address := range map[string]string{"huge": startHugeServer(s.t), "quiet": startQuietServer(s.t)} {
+		s.Admin.Must(http.StatusCreated, "POST "+heavyEnv+"/mcp-servers", jsonObject{"name": name, "url": address})
+		s.Admin.Trust(heavyEnv + "/mcp-servers/" + name)
+	}
 	return heavy
 }
 
@@ -104,6 +107,15 @@ func startHugeServer(t *testing.T) string {
 	return upstream.URL
 }
 
+// startQuietServer starts an MCP server whose streams stay open, and say nothing.
+func startQuietServer(t *testing.T) string {
+	return gatewaytest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	}))
+}
+
 // requestsOf lists the costliest requests of each kind.
 func (s heavyShop) requestsOf(user *servertest.Client) []heavyRequest {
 	const api = "/api/v1"
@@ -139,10 +151,18 @@ func (s heavyShop) requestsOf(user *servertest.Client) []heavyRequest {
 
 // fillCaches leaves the server with more large snapshots and configurations than it may keep.
 func (s heavyShop) fillCaches() {
-	for n := range 5 {
+	for n := range 8 {
 		refs := model.Refs{Required: s.wide, Additional: []string{fmt.Sprint("cached", n)}}
 		task := s.Admin.Launch("heavy", model.LaunchRequest{Agent: model.Claude, Refs: refs})
 		reply := opsSend(s.t, http.DefaultClient, "GET "+s.URL+"/api/v1/tasks/self/config", "", "Authorization", "Bearer "+task.Token)
 		require.Equal(s.t, http.StatusOK, reply.Status)
+	}
+}
+
+// fillWithStreams opens more quiet streams than a replica has room for. Those that it cuts are opened again.
+func (s heavyShop) fillWithStreams(c *crowd, user *servertest.Client, tasks int) {
+	for range tasks {
+		task := user.Launch("heavy", model.LaunchRequest{Agent: model.Claude, Refs: model.Refs{Required: []string{"quiet"}}})
+		c.send(250, heavyRequest{name: "stream", token: task.Token, route: "GET /mcp/" + task.ID + "/quiet", pause: 3 * time.Second})
 	}
 }

@@ -30,7 +30,10 @@ import (
 
 const maxResidentBytes = 512_000_000
 
-var crowdTime = flag.Duration("crowd", 10*time.Second, "how long the test of memory keeps up its load")
+var (
+	crowdTime  = flag.Duration("crowd", 10*time.Second, "how long the test of memory keeps up its load")
+	crowdUsers = flag.Int("crowd-users", 4, "how many users make that load")
+)
 
 // peakResident returns the most memory that a process has had, or 0 if it is gone.
 func peakResident(pid int) int {
@@ -64,6 +67,8 @@ type heavyRequest struct {
 	unread bool
 	// early starts it in the first wave. Later, smaller requests would seldom leave room for it.
 	early bool
+	// pause is how much longer than usual a client waits before it asks again.
+	pause time.Duration
 }
 
 func (c *crowd) send(clients int, request heavyRequest) {
@@ -94,6 +99,7 @@ func (c *crowd) send(clients int, request heavyRequest) {
 			<-c.ctx.Done()
 		}
 		_, _ = io.Copy(io.Discard, conn)
+		time.Sleep(request.pause)
 	})
 }
 
@@ -131,15 +137,16 @@ func (c *crowd) count(name, status string) {
 	c.statuses[name][code]++
 }
 
-// TestNoMixOfRequestsTakesTheServerPast512MB has three users and strangers send the costliest requests that the limits
-// allow, all at once, while a fourth user runs ordinary tasks.
+// TestNoMixOfRequestsTakesTheServerPast512MB has several users and strangers send the costliest requests that the limits
+// allow, all at once, while another user runs ordinary tasks.
 func TestNoMixOfRequestsTakesTheServerPast512MB(t *testing.T) {
-	s := startOpsShop(t, "", "LOADOUT_LOG_LEVEL=info")
+	s := opsShop{servertest.StartProcess(t, "LOADOUT_LOG_LEVEL=info"), t}
+	s.Admin.Must(http.StatusCreated, "POST /projects", jsonObject{"name": "shop"})
 	s.addWiki(startOpsWiki(t, func() {}), "wiki-key")
 	bystander := s.Member("developer", model.Place{Project: "shop"})
-	heavy := prepareHeavyProject(s)
+	heavy := prepareHeavyProject(s, 40)
 	var requests []heavyRequest
-	for range 3 {
+	for range *crowdUsers {
 		requests = append(requests, heavy.requestsOf(s.Member("admin", model.Installation))...)
 	}
 
@@ -160,6 +167,8 @@ func TestNoMixOfRequestsTakesTheServerPast512MB(t *testing.T) {
 	})
 
 	bystander.Must(http.StatusOK, "GET /me", nil, "Connection", "close")
+	heavy.fillWithStreams(c, s.Admin, 20)
+	time.Sleep(2 * time.Second)
 	c.linger(1500, "")
 	c.linger(200, "GET / HTTP/1.1\r\n"+numberedText("h%d:\r\n", 8000))
 	c.send(40, heavyRequest{name: "login", route: "POST /api/v1/auth/login", body: "{" + numberedText(`"f%d":1,`, 90_000) + `"a":1}`})

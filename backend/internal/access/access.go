@@ -25,11 +25,11 @@ type Service struct {
 
 // New returns the service.
 func New(data *store.Store) *Service {
-	const cached, holderBytes = 16384, 48 << 20
+	const cached = 16384
 	return &Service{
 		store:       data,
 		policies:    store.NewCache[struct{}, *policy](1),
-		holders:     store.NewWeightedCache[string](store.NewCachePool(holderBytes), (*holder).weight),
+		holders:     store.NewWeightedCache[string](data.CachePool(), (*holder).weight),
 		credentials: store.NewCache[string, ownedCredential](cached),
 		passwords:   newPasswordHasher(),
 		throttle:    newThrottle(),

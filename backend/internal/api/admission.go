@@ -29,25 +29,16 @@ const (
 	stall = 2 * time.Second
 )
 
-func newBudgets() budgets {
+func newBudgets(pool *budget.Pool) budgets {
 	return budgets{
 		bodies: budget.New(budget.Config{
-			Size: bodyBytes, Shares: []int{bodyShare}, Wait: 15 * time.Second, Stall: stall,
+			Size: bodyBytes, Shares: []int{bodyShare}, Wait: 15 * time.Second, Stall: stall, Pool: pool,
 		}),
 		work: budget.New(budget.Config{
-			Size: workBytes, Shares: []int{workShare}, Wait: 20 * time.Second, Stall: stall,
+			Size: workBytes, Shares: []int{workShare}, Wait: 20 * time.Second, Stall: stall, Pool: pool,
 		}),
 		changes:  budget.New(budget.Config{Size: 8, Shares: []int{2}, Wait: 30 * time.Second}),
 		handlers: budget.New(budget.Config{Size: 256, Shares: []int{64}, Wait: 20 * time.Second}),
-	}
-}
-
-// setPressure takes a third off the work while memory is short. What is in flight keeps what it has.
-func (b budgets) setPressure(high bool) {
-	if high {
-		b.work.Resize(workBytes - workShare)
-	} else {
-		b.work.Resize(workBytes)
 	}
 }
 

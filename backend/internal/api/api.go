@@ -20,6 +20,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"loadout/internal/access"
+	"loadout/internal/budget"
 	"loadout/internal/catalog"
 	"loadout/internal/model"
 	"loadout/internal/projects"
@@ -52,8 +53,8 @@ type Options struct {
 	GatewayURL string
 	// TrustedProxies are the networks whose X-Forwarded-For is believed.
 	TrustedProxies []string
-	// OnPressure, unless nil, registers a function to be told when memory runs short, and when it no longer does.
-	OnPressure func(func(high bool))
+	// Memory, unless nil, is the pool that large requests draw on.
+	Memory *budget.Pool
 }
 
 type api struct {
@@ -64,12 +65,9 @@ type api struct {
 
 // New returns the handler of everything but the gateway.
 func New(options Options) (*gin.Engine, error) {
-	a := &api{Options: options, budgets: newBudgets(), sameOrigin: http.NewCrossOriginProtection()}
+	a := &api{Options: options, budgets: newBudgets(options.Memory), sameOrigin: http.NewCrossOriginProtection()}
 	if err := a.sameOrigin.AddTrustedOrigin(model.Origin(options.PublicURL.String())); err != nil {
 		return nil, err
-	}
-	if options.OnPressure != nil {
-		options.OnPressure(a.budgets.setPressure)
 	}
 	engine := gin.New()
 	engine.RedirectTrailingSlash, engine.HandleMethodNotAllowed = false, true

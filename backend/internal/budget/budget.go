@@ -30,14 +30,16 @@ type Config struct {
 	// Stall is how long a lease that can be evicted may stand still while another waits for its room.
 	// Zero evicts none.
 	Stall time.Duration
+	// Pool, unless nil, must have room too. The first kind of holder is then a user.
+	Pool *Pool
 }
 
 // Budget is safe for concurrent use. It does no work in the background.
 type Budget struct {
 	config Config
 
-	mu         sync.Mutex
-	size, used int
+	mu   sync.Mutex
+	used int
 	// held has the bytes of each holder that has any, by kind.
 	held []map[string]int
 	// waiting is in order of arrival.
@@ -47,9 +49,12 @@ type Budget struct {
 
 // New returns a budget of which nothing is used.
 func New(config Config) *Budget {
-	b := &Budget{config: config, size: config.Size, evictable: map[*Lease]struct{}{}}
+	b := &Budget{config: config, evictable: map[*Lease]struct{}{}}
 	for range config.Shares {
 		b.held = append(b.held, map[string]int{})
+	}
+	if config.Pool != nil {
+		config.Pool.budgets = append(config.Pool.budgets, b)
 	}
 	return b
 }
@@ -59,14 +64,6 @@ func (b *Budget) Used() int {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.used
-}
-
-// Resize changes the budget's size, and its shares in proportion. It takes nothing from any lease.
-func (b *Budget) Resize(size int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.size = size
-	b.wake(false)
 }
 
 // whole stands for the budget itself where a kind of holder is expected.
@@ -83,14 +80,16 @@ func (b *Budget) others(l *Lease, kind int) int {
 // shortfall returns how much those others must give back before the lease could reach its limit.
 // A lease that is larger than a share goes when it has that share to itself.
 func (b *Budget) shortfall(l *Lease, kind int) int {
-	share := b.size
+	share := b.config.Size
 	if kind != whole {
-		share = int(int64(b.config.Shares[kind]) * int64(b.size) / int64(b.config.Size))
+		share = b.config.Shares[kind]
 	}
 	return b.others(l, kind) - max(0, share-l.limit)
 }
 
-func (b *Budget) fits(l *Lease) bool {
+func (b *Budget) fits(l *Lease, size int) bool { return b.hasRoom(l) && b.lacks(l, size) <= 0 }
+
+func (b *Budget) hasRoom(l *Lease) bool {
 	for kind := whole; kind < len(b.held); kind++ {
 		if b.shortfall(l, kind) > 0 {
 			return false
@@ -103,6 +102,9 @@ func (b *Budget) resize(l *Lease, size int) {
 	change := size - l.size
 	l.size = size
 	b.used += change
+	if b.config.Pool != nil {
+		b.config.Pool.leased.Add(int64(change))
+	}
 	for kind, held := range b.held {
 		if total := held[l.holders[kind]] + change; total > 0 {
 			held[l.holders[kind]] = total
@@ -138,7 +140,7 @@ func (b *Budget) wake(newestFirst bool) {
 	for {
 		var next *waiter
 		for _, w := range b.waiting {
-			if !b.fits(w.lease) {
+			if !b.fits(w.lease, w.size) {
 				continue
 			}
 			if next == nil {

@@ -122,11 +122,3 @@ func TestLeasesThatGrowInStepsAllFinishWithinTheShares(t *testing.T) {
 		assert.Empty(r, b.held[0])
 	})
 }
-
-func TestResizingScalesTheShares(t *testing.T) {
-	b := New(Config{Size: 100, Shares: []int{50}})
-	take(t, b, 20, "ann")
-	b.Resize(50)
-	assert.False(t, b.Lease(10, "ann").TryGrow(10))
-	take(t, b, 5, "ann")
-}

@@ -2,6 +2,7 @@ package budget
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 )
@@ -43,14 +44,26 @@ func (l *Lease) SetPatience(patience time.Duration) {
 
 // evictFor evicts as many stalled leases as are in a waiting one's way.
 func (b *Budget) evictFor(l *Lease) {
+	// The narrowest share goes first, since what is freed there is freed in the whole too.
+	for kind := len(b.held) - 1; kind >= whole; kind-- {
+		b.evict(func() []*Lease { return b.inTheWay(l, kind) })
+	}
+}
+
+// evictStalled evicts every lease that has stalled.
+func (b *Budget) evictStalled() {
+	b.evict(func() []*Lease {
+		return slices.DeleteFunc(slices.Collect(maps.Keys(b.evictable)), func(l *Lease) bool { return !l.hasStalled() })
+	})
+}
+
+// evict picks its victims under the lock, and tells them outside it.
+func (b *Budget) evict(pick func() []*Lease) {
 	var evictions []func()
 	b.mu.Lock()
-	// The narrowest share goes first, since what is freed there is freed in the whole too.
-	for kind := len(b.held) - 1; kind >= whole && l.waits; kind-- {
-		for _, victim := range b.inTheWay(l, kind) {
-			victim.evicted = true
-			evictions = append(evictions, victim.evict)
-		}
+	for _, victim := range pick() {
+		victim.evicted = true
+		evictions = append(evictions, victim.evict)
 	}
 	b.mu.Unlock()
 	for _, evict := range evictions {
@@ -58,19 +71,23 @@ func (b *Budget) evictFor(l *Lease) {
 	}
 }
 
+func (l *Lease) hasStalled() bool {
+	return !l.waits && !l.evicted && l.size > 0 && time.Since(l.moved) >= l.patience
+}
+
 // inTheWay picks the stalled leases that would make up a shortfall, from the holders who have most.
 func (b *Budget) inTheWay(l *Lease, kind int) []*Lease {
 	shortfall := b.shortfall(l, kind)
-	if shortfall <= 0 {
+	if shortfall <= 0 || !l.waits {
 		return nil
 	}
 	var stalled []*Lease
 	for other := range b.evictable {
 		switch {
-		case other.waits || other.size == 0 || kind != whole && other.holders[kind] != l.holders[kind]:
+		case other.waits || kind != whole && other.holders[kind] != l.holders[kind]:
 		case other.evicted:
 			shortfall -= other.size
-		case time.Since(other.moved) >= other.patience:
+		case other.hasStalled():
 			stalled = append(stalled, other)
 		}
 	}

@@ -38,7 +38,7 @@ func (l *Lease) grow(size int) bool {
 		return true
 	}
 	l.limit = max(l.limit, size)
-	if !l.budget.fits(l) {
+	if !l.budget.fits(l, size) {
 		return false
 	}
 	l.budget.resize(l, size)

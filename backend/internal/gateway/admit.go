@@ -28,7 +28,7 @@ func (g *Gateway) admit(w http.ResponseWriter, r *http.Request) (*exchange, erro
 	if taskID != live.Task.ID {
 		return nil, errOtherTask
 	}
-	route, err := g.routeTo(live, strings.TrimSuffix(ref, "/"))
+	route, err := g.routeTo(r.Context(), live, strings.TrimSuffix(ref, "/"))
 	if err != nil {
 		return nil, err
 	}

@@ -28,16 +28,19 @@ type authorization struct {
 }
 
 // fixedCredentials are those that the snapshot pins: the same for each of its tasks, for as long as they run.
-type fixedCredentials authorization
+// They are worked out at the first request, which has paid for the memory that they take.
+type fixedCredentials func() authorization
 
 func newFixedCredentials(conn *model.Connection) fixedCredentials {
-	return fixedCredentials{
-		headers:  conn.Headers,
-		redactor: sync.OnceValue(func() *strings.Replacer { return credential.Redactor(conn) }),
-		long:     credential.LongOf(conn.Credentials),
-	}
+	return sync.OnceValue(func() authorization {
+		return authorization{
+			headers:  conn.Headers,
+			redactor: sync.OnceValue(func() *strings.Replacer { return credential.Redactor(conn) }),
+			long:     credential.LongOf(conn.Credentials),
+		}
+	})
 }
 
 func (c fixedCredentials) authorize(context.Context, *tasks.Live) (authorization, error) {
-	return authorization(c), nil
+	return c(), nil
 }

@@ -54,6 +54,24 @@ func (x *exchange) reserve(r *http.Request) error {
 	return nil
 }
 
+// holdRoute makes the first request on a heavy route pay for it, since the cache may drop a route that is in use.
+func (x *exchange) holdRoute() bool {
+	r := x.route
+	if size := min(r.weight, maxRouteBytes); r.users == 0 && size > usualRouteBytes {
+		if r.lease = x.open.memory.open.Lease(size+callReserve, x.holders[:]...); !r.lease.TryGrow(size) {
+			return false
+		}
+	}
+	r.users++
+	return true
+}
+
+func (x *exchange) releaseRoute() {
+	if x.route.users--; x.route.users == 0 {
+		x.route.lease.Release()
+	}
+}
+
 func (x *exchange) charge(bytes int) bool {
 	if bytes > 0 && !x.lease.TryGrow(x.size+bytes) {
 		return false

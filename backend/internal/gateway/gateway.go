@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"sync/atomic"
 
+	"loadout/internal/budget"
 	"loadout/internal/tasks"
 	"loadout/internal/upstream"
 )
@@ -25,16 +26,18 @@ type Gateway struct {
 }
 
 // New returns a Gateway. It works in the background only while requests or sessions are open.
-func New(service *tasks.Service, transports *upstream.Transports, log *slog.Logger) *Gateway {
+func New(service *tasks.Service, transports *upstream.Transports, pool *budget.Pool, log *slog.Logger) *Gateway {
 	ctx, stop := context.WithCancel(context.Background())
 	return &Gateway{
 		tasks:      service,
 		transports: transports,
 		log:        log,
 		routes:     newRouteCache(routeBudget),
-		open:       openRequests{service: service, log: log, memory: newMemory(), byTask: map[string]*taskRequests{}},
-		sessions:   newKnownSessions(ctx, service, log),
-		stop:       stop,
+		open: openRequests{
+			service: service, log: log, memory: newMemory(pool), byTask: map[string]*taskRequests{},
+		},
+		sessions: newKnownSessions(ctx, service, log),
+		stop:     stop,
 	}
 }
 

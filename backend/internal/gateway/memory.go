@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"net/http"
-	"runtime/metrics"
 	"time"
 
 	"loadout/internal/budget"
@@ -16,16 +15,19 @@ const (
 	// backlogBytes is what more can pile up behind a request that is blocked.
 	backlogBytes = upstream.StreamWindow + len(copyBuffer{})
 
+	// A route of up to usualRouteBytes goes unpaid. One of over maxRouteBytes counts as that, so that it can be used.
+	usualRouteBytes = 32 << 10
+	maxRouteBytes   = 60 << 20
+
 	// A new request must leave callReserve to the messages of those that are open, and a stream must leave
 	// streamReserve, so that streams never keep out calls.
 	callReserve   = 2 << 20
 	streamReserve = 4 << 20
 
-	// Open requests get what the rest of the process leaves of liveCeiling, within these bounds. So a replica holds
-	// thousands of streams while its caches have room, and gives some up rather than pass 512 MB.
-	minOpenBytes = 32 << 20
-	maxOpenBytes = 256 << 20
-	liveCeiling  = 300 << 20
+	// openBytes is for some 6,000 requests. The replica's pool gives fewer while its other parts are busy.
+	openBytes = 256 << 20
+	// scratchCopies is how many copies of a message parsing or editing it makes, for a moment.
+	scratchCopies = 3
 
 	// Of the room for large messages, each share leaves one of the largest size to the others in the next share up.
 	largest     = model.MaxMessageBytes
@@ -52,62 +54,25 @@ type memory struct {
 	open *budget.Budget
 	// large has the messages over smallBytes. It has one more holder: a server of a task.
 	large *budget.Budget
-	// scratch has the large messages that are being parsed or edited, which takes up to three copies for a moment.
-	// Its holder is a user.
+	// scratch has the copies of large messages that are being parsed or edited. Its holder is a user.
 	scratch *budget.Budget
-
-	// These belong to adjust.
-	openBytes, lastUsed int
-	lastCycle           uint64
+	pool    *budget.Pool
 }
 
-func newMemory() *memory {
+func newMemory(pool *budget.Pool) *memory {
+	newBudget := func(size int, shares ...int) *budget.Budget {
+		return budget.New(budget.Config{Size: size, Shares: shares, Wait: replyWait, Stall: stallLimit, Pool: pool})
+	}
 	return &memory{
-		open: budget.New(budget.Config{
-			Size:   maxOpenBytes,
-			Shares: []int{maxOpenBytes / 8 * 7, maxOpenBytes / 2, maxOpenBytes / 16 * 15},
-			Wait:   replyWait, Stall: stallLimit,
-		}),
-		large: budget.New(budget.Config{
-			Size:   largeBytes,
-			Shares: []int{userShare, taskShare, hostShare, serverShare},
-			Wait:   replyWait, Stall: stallLimit,
-		}),
-		scratch: budget.New(budget.Config{
-			Size: largest, Shares: []int{largest / 2}, Wait: replyWait, Stall: stallLimit,
-		}),
-		openBytes: maxOpenBytes,
+		open:    newBudget(openBytes, openBytes/8*7, openBytes/2, openBytes/16*15),
+		large:   newBudget(largeBytes, userShare, taskShare, hostShare, serverShare),
+		scratch: newBudget(scratchCopies*largest, scratchCopies*largest/2),
+		pool:    pool,
 	}
 }
 
-// adjust sizes the budgets by the last garbage collection, and returns how much open requests must give up.
-func (m *memory) adjust() (excess int) {
-	samples := []metrics.Sample{
-		{Name: "/gc/cycles/total:gc-cycles"},
-		{Name: "/gc/heap/live:bytes"},
-		{Name: "/memory/classes/heap/stacks:bytes"},
-	}
-	metrics.Read(samples)
-	used, before := m.open.Used(), m.openBytes
-	if cycle := samples[0].Value.Uint64(); cycle != m.lastCycle {
-		// The collection ran at some time since the last look.
-		rest := int(samples[1].Value.Uint64()+samples[2].Value.Uint64()) - max(used, m.lastUsed)
-		m.lastCycle, m.openBytes = cycle, min(max(liveCeiling-rest, minOpenBytes), maxOpenBytes)
-		m.open.Resize(m.openBytes)
-	}
-	m.lastUsed = used
-	// Large messages come faster than a collection can notice, so a crowded replica lets in fewer.
-	if used > m.openBytes/2 {
-		m.large.Resize(largeBytes / 2)
-	} else {
-		m.large.Resize(largeBytes)
-	}
-	// A user or a host may now hold more than its share, and so all that is meant for the others.
-	if used > m.openBytes || m.openBytes < before && used > m.openBytes/8*7 {
-		return used - m.openBytes/16*13
-	}
-	return 0
-}
+// excess returns how much open requests must give up for the rest of the replica.
+func (m *memory) excess() int { return min(m.pool.Shortage(), m.open.Used()-budget.OpenFloor) }
 
 // headerBytes estimates what parsed headers hold beyond the usual, which requestBytes covers.
 func headerBytes(header http.Header) int {

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -138,32 +137,4 @@ func TestMessagesOfEverySizeArriveWhole(t *testing.T) {
 			assert.Len(t, post(t, task, body).event(), size)
 		}
 	}
-}
-
-// It fills the heap of the whole process, so it does not run in parallel.
-func TestAReplicaThatIsShortOfMemoryShedsTheStreamsOfTheUserWithMost(t *testing.T) {
-	const tasks, perTask = 5, 240
-	var returned atomic.Int32
-	upstream := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		holdStream("")(w, r)
-		assert.True(t, r.Header.Get("Mcp-Spared") == "" || t.Context().Err() != nil, "a spared request was ended")
-		returned.Add(1)
-	})
-	first := through(t, upstream, model.ServerSpec{})
-	other := first.Loadout.LaunchAs(first.Loadout.Developer())
-	send(t, other, http.MethodGet, "", "Mcp-Spared", "yes")
-	post(t, first, call("a"), "Mcp-Spared", "yes")
-	for range tasks {
-		task := first.Sibling()
-		for range perTask {
-			require.Equal(t, http.StatusOK, send(t, task, http.MethodGet, "").status)
-		}
-	}
-
-	caches := make([]byte, 300<<20) // Untouched, it takes none of the machine's memory.
-	runtime.GC()
-	assert.Eventually(t, func() bool { return returned.Load() > perTask }, gatewaytest.Patience, gatewaytest.Tick)
-	send(t, first, http.MethodGet, "").assertError(http.StatusTooManyRequests, "too_many_requests")
-	assert.Eventually(t, func() bool { return post(t, other, call("a")).status == http.StatusOK }, gatewaytest.Patience, gatewaytest.Tick)
-	runtime.KeepAlive(caches)
 }

@@ -48,10 +48,14 @@ func (o *openRequests) add(ctx context.Context, x *exchange) error {
 		task = &taskRequests{token: x.live.Token, exchanges: map[*exchange]struct{}{}}
 		o.byTask[x.live.Task.ID] = task
 	}
-	if x.isSpare = len(task.exchanges)-task.spares >= model.MaxOpenRequests; x.isSpare {
-		if task.spares == spareRequests {
-			return errTooManyRequests
-		}
+	x.isSpare = len(task.exchanges)-task.spares >= model.MaxOpenRequests
+	if x.isSpare && task.spares == spareRequests {
+		return errTooManyRequests
+	}
+	if !x.holdRoute() {
+		return errBusy
+	}
+	if x.isSpare {
 		task.spares++
 	}
 	x.ctx, x.cancel = context.WithCancelCause(ctx)
@@ -69,6 +73,7 @@ func (o *openRequests) remove(x *exchange) {
 	defer o.mu.Unlock()
 	delete(x.siblings.exchanges, x)
 	x.backlog.Release()
+	x.releaseRoute()
 	if x.isSpare {
 		x.siblings.spares--
 	}

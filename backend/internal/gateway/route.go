@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"loadout/internal/budget"
 	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/tasks"
@@ -34,6 +35,10 @@ type route struct {
 	log      *slog.Logger
 	// weight is about how many bytes the route keeps in memory.
 	weight int
+
+	// users counts its open requests, and lease pays for it while there are any. openRequests.mu guards both.
+	users int
+	lease *budget.Lease
 }
 
 // callLog is the part of tasks.Service that logs tool calls.
@@ -45,8 +50,8 @@ type callLog interface {
 
 // newRoute chooses the parts of the route to one of a task's servers.
 // It reads host references once, since a process's environment does not change while it runs.
-func (g *Gateway) newRoute(live *tasks.Live, server *model.ResolvedServer) (*route, error) {
-	conn, err := credential.ConnectServer(server, live.Values(server, os.Getenv))
+func (g *Gateway) newRoute(opened *tasks.OpenSnapshot, server *model.ResolvedServer) (*route, error) {
+	conn, err := credential.ConnectServer(server, opened.Values(server, os.Getenv))
 	if err != nil {
 		return nil, model.Errorf(model.KindConflict, "not_ready", "Loadout cannot connect to %s: %v.", server.Ref, err)
 	}
@@ -54,7 +59,7 @@ func (g *Gateway) newRoute(live *tasks.Live, server *model.ResolvedServer) (*rou
 	if err != nil {
 		return nil, errors.New("building a route: the snapshot holds an invalid URL") // The cause would quote it.
 	}
-	id := live.ServerID(server)
+	id := opened.ServerID(server)
 	return &route{
 		ref:            server.Ref,
 		url:            address,

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"math"
 	"slices"
 	"sync"
@@ -15,17 +16,21 @@ import (
 const routeBudget = 32 << 20
 
 // routeTo returns the task's route for a ref. The first task of a snapshot to call the server builds it.
-func (g *Gateway) routeTo(live *tasks.Live, ref string) (*route, error) {
+func (g *Gateway) routeTo(ctx context.Context, live *tasks.Live, ref string) (*route, error) {
 	key := routeKey{snapshot: live.Task.SnapshotDigest, ref: model.Fold(ref)}
 	if known, ok := g.routes.get(key); ok {
 		return known, nil
 	}
-	server := live.Snapshot.Server(ref)
+	opened, err := g.tasks.Open(ctx, live)
+	if err != nil {
+		return nil, err
+	}
+	server := opened.Snapshot.Server(ref)
 	// Server also matches look-alikes from outside ASCII, each of which would get a route of its own.
 	if server == nil || server.Delivery != model.ViaGateway || model.Fold(server.Ref) != key.ref {
 		return nil, model.Errorf(model.KindNotFound, "not_found", "This task has no gateway server %q.", ref)
 	}
-	built, err := g.newRoute(live, server)
+	built, err := g.newRoute(opened, server)
 	if err != nil {
 		return nil, err
 	}

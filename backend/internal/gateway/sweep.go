@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// sweep keeps the memory of open requests within its budget, which can shrink under them.
+// sweep keeps the memory of open requests within what the replica can spare.
 func (o *openRequests) sweep() {
-	excess := o.memory.adjust()
+	excess := o.memory.excess()
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, task := range o.byTask {

@@ -18,9 +18,7 @@ import (
 // Listener accepts connections, and keeps the weight of those that are not protected within a limit.
 type Listener struct {
 	*net.TCPListener
-	limit int64
-	// pressed halves the limit.
-	pressed atomic.Bool
+	limit atomic.Int64
 	// weight is that of the connections which are not protected.
 	weight atomic.Int64
 	// clock orders the requests of all connections.
@@ -36,7 +34,9 @@ func Limit(server *http.Server, on *net.TCPListener, limit int) *Listener {
 		return context.WithValue(ctx, connKey{}, unwrap(c))
 	}
 	server.ConnState = func(c net.Conn, state http.ConnState) { unwrap(c).enter(state) }
-	return &Listener{TCPListener: on, limit: int64(limit), open: map[*Conn]struct{}{}}
+	l := &Listener{TCPListener: on, open: map[*Conn]struct{}{}}
+	l.SetLimit(limit)
+	return l
 }
 
 type connKey struct{}
@@ -69,18 +69,21 @@ func (l *Listener) Accept() (net.Conn, error) {
 	return conn, nil
 }
 
-// SetPressure halves the limit, or restores it.
-func (l *Listener) SetPressure(high bool) {
-	l.pressed.Store(high)
+// Used returns the weight of the connections that are not protected.
+func (l *Listener) Used() int { return int(l.weight.Load()) }
+
+// Limit returns the most that they may weigh.
+func (l *Listener) Limit() int { return int(l.limit.Load()) }
+
+// SetLimit closes connections until they are within a new limit.
+func (l *Listener) SetLimit(bytes int) {
+	l.limit.Store(int64(bytes))
 	l.shed()
 }
 
 // shed closes connections if they weigh too much. It goes well below the limit, so that it seldom has to sort them.
 func (l *Listener) shed() {
-	limit := l.limit
-	if l.pressed.Load() {
-		limit /= 2
-	}
+	limit := l.limit.Load()
 	if l.weight.Load() <= limit {
 		return
 	}

@@ -18,6 +18,7 @@ import (
 
 	"loadout/internal/access"
 	"loadout/internal/api"
+	"loadout/internal/budget"
 	"loadout/internal/catalog"
 	"loadout/internal/cork"
 	"loadout/internal/inbound"
@@ -44,7 +45,7 @@ type Server struct {
 	catalog    *catalog.Service
 	projects   *projects.Service
 	tasks      *tasks.Service
-	pressure   pressure
+	memory     budget.Pool
 	// provider is nil without single sign-on.
 	provider *sso.Provider
 }
@@ -148,9 +149,9 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 
 	failed := make(chan error, 1)
 	listener := inbound.Limit(httpServer, s.listener.(*net.TCPListener), waitingBytes)
-	s.pressure.subscribe(listener.SetPressure)
-	s.pressure.subscribe(s.store.CachePool().SetPressure)
-	background.Go(func() { s.pressure.watch(jobs) })
+	s.memory.AddCache(s.store.CachePool(), budget.CacheFloor)
+	s.memory.AddCache(listener, budget.WaitingFloor)
+	background.Go(func() { s.memory.Run(jobs) })
 	background.Go(func() { failed <- cork.Serve(httpServer, listener) })
 	s.log.Info("listening", "url", s.URL(), "publicUrl", s.publicURL.String())
 	select {
@@ -186,7 +187,7 @@ func (s *Server) ready(ctx context.Context) error {
 
 func (s *Server) apiOptions(dashboard http.Handler) api.Options {
 	return api.Options{
-		SSO: s.provider, Metrics: s.metrics.Handler(), OnPressure: s.pressure.subscribe, Ready: s.ready,
+		SSO: s.provider, Metrics: s.metrics.Handler(), Memory: &s.memory, Ready: s.ready,
 		Access: s.access, Catalog: s.catalog, Projects: s.projects, Tasks: s.tasks, Log: s.log, Dashboard: dashboard,
 		PublicURL: s.publicURL, GatewayURL: s.settings.GatewayURL, TrustedProxies: splitList(s.settings.TrustedProxies),
 	}

@@ -11,7 +11,7 @@ import (
 func TestACacheKeepsValuesWithinItsBudgetUntilTheirTopicRises(t *testing.T) {
 	s := &Store{}
 	s.Reader = Reader{store: s}
-	cache := NewWeightedCache[string](&CachePool{limit: 10}, func(value string) int { return len(value) })
+	cache := NewWeightedCache[string](NewCachePool(10), func(value string) int { return len(value) })
 	loads := func(key string, err error) (loaded bool) {
 		_, got := cache.Get(t.Context(), s.Reader, key, func(context.Context, Reader) (string, error) {
 			loaded = true
@@ -38,7 +38,7 @@ func TestACacheKeepsValuesWithinItsBudgetUntilTheirTopicRises(t *testing.T) {
 }
 
 func TestTheHeaviestCacheOfAPoolGivesWay(t *testing.T) {
-	pool, weigh := &CachePool{limit: 10}, func(value int) int { return value }
+	pool, weigh := NewCachePool(10), func(value int) int { return value }
 	light, heavy := NewWeightedCache[int](pool, weigh), NewWeightedCache[int](pool, weigh)
 	light.Put(0, 3, 0)
 	for key := range 20 {
@@ -49,15 +49,15 @@ func TestTheHeaviestCacheOfAPoolGivesWay(t *testing.T) {
 	assert.Equal(t, []int{5, 4}, []int{light.used, heavy.used})
 }
 
-func TestAPoolUnderPressureKeepsAThird(t *testing.T) {
-	pool := &CachePool{limit: 9}
+func TestAPoolFollowsItsLimit(t *testing.T) {
+	pool := NewCachePool(9)
 	cache := NewWeightedCache[int](pool, func(value int) int { return value })
 	for key := range 9 {
 		cache.Put(key, 1, 0)
 	}
-	pool.SetPressure(true)
+	pool.SetLimit(3)
 	assert.Equal(t, 3, cache.used)
-	pool.SetPressure(false)
+	pool.SetLimit(9)
 	cache.Put(9, 6, 0)
 	assert.Equal(t, 9, cache.used)
 }

@@ -5,16 +5,13 @@ import (
 	"sync/atomic"
 )
 
-// cachedBytes is what all the caches whose values can be large may hold together.
-const cachedBytes = 96 << 20
+// cachedBytes is the most that all the caches whose values can be large may hold together.
+const cachedBytes = 128 << 20
 
 // CachePool is the memory that some caches share. When it is full the heaviest gives way, so a cache can use what the
 // others leave, and cannot crowd them out.
 type CachePool struct {
-	limit int
-	used  atomic.Int64
-	// pressed says that the pool holds only a third of its limit.
-	pressed atomic.Bool
+	limit, used atomic.Int64
 
 	mu     sync.Mutex
 	caches []pooledCache
@@ -27,14 +24,24 @@ type pooledCache interface {
 }
 
 // NewCachePool returns a pool whose weights add up to at most limit.
-func NewCachePool(limit int) *CachePool { return &CachePool{limit: limit} }
+func NewCachePool(limit int) *CachePool {
+	p := &CachePool{}
+	p.SetLimit(limit)
+	return p
+}
 
 // CachePool returns the pool for caches of values whose size is up to users.
 func (s *Store) CachePool() *CachePool { return s.cachePool }
 
-// SetPressure makes the pool give up most of its memory, or lets it grow again.
-func (p *CachePool) SetPressure(high bool) {
-	p.pressed.Store(high)
+// Used returns the weight of all that the pool holds.
+func (p *CachePool) Used() int { return int(p.used.Load()) }
+
+// Limit returns the most that the pool may hold.
+func (p *CachePool) Limit() int { return int(p.limit.Load()) }
+
+// SetLimit removes values until the rest are within a new limit.
+func (p *CachePool) SetLimit(limit int) {
+	p.limit.Store(int64(limit))
 	p.trim()
 }
 
@@ -46,11 +53,7 @@ func (p *CachePool) add(cache pooledCache) {
 
 // trim removes values until the rest fit. The caller must not hold the lock of any cache.
 func (p *CachePool) trim() {
-	limit := int64(p.limit)
-	if p.pressed.Load() {
-		limit /= 3
-	}
-	isOver := func() bool { return p.used.Load() > limit }
+	isOver := func() bool { return p.Used() > p.Limit() }
 	if !isOver() {
 		return
 	}

@@ -103,8 +103,26 @@ func (r Reader) reserveLoad(ctx context.Context, project string) (release func()
 	if err != nil || size < largeBytes {
 		return func() {}, err
 	}
-	if err := r.store.largeLoads.Acquire(ctx, 1); err != nil {
-		return nil, ErrUnavailable
+	return reserve(ctx, r.store.largeLoads)
+}
+
+// reserveSnapshot reads a snapshot's row. For a large one it first waits as reserveLoad does.
+func (r Reader) reserveSnapshot(ctx context.Context, digest string) (row *snapshotRow, release func(), err error) {
+	const ifSmall = "CASE WHEN octet_length(document) < 262144 THEN document ELSE '' END AS document"
+	read := func(document string) (*snapshotRow, error) {
+		return one[snapshotRow](r.query(ctx).Select(document).Where("digest = ?", digest), "snapshot", digest)
 	}
-	return func() { r.store.largeLoads.Release(1) }, nil
+	release = func() {}
+	if row, err = read(ifSmall); err != nil || row.Document != "" {
+		return row, release, err
+	}
+	if r.tx == nil {
+		if release, err = reserve(ctx, r.store.largeLoads); err != nil {
+			return nil, nil, err
+		}
+	}
+	if row, err = read("document"); err != nil {
+		release()
+	}
+	return row, release, err
 }

@@ -50,10 +50,11 @@ func (snapshotRow) TableName() string { return "snapshots" }
 // Snapshot returns a task's snapshot.
 func (r Reader) Snapshot(ctx context.Context, digest string) (*model.Snapshot, error) {
 	return r.store.snapshots.Get(ctx, r, digest, func(ctx context.Context, r Reader) (*model.Snapshot, error) {
-		row, err := one[snapshotRow](r.query(ctx).Where("digest = ?", digest), "snapshot", digest)
+		row, release, err := r.reserveSnapshot(ctx, digest)
 		if err != nil {
 			return nil, err
 		}
+		defer release()
 		snapshot := &model.Snapshot{Document: []byte(row.Document)}
 		if err := json.Unmarshal(snapshot.Document, snapshot); err != nil {
 			return nil, fmt.Errorf("decode the snapshot %s: %w", digest, err)

@@ -34,9 +34,13 @@ func (s *Service) Config(
 	}
 	budget.ChargeTo(ctx, live.Task.UserID) // More tasks must not buy a larger share.
 	// All that the template depends on is hashed, since a request can make the key as long as it likes.
-	key := model.DigestOf(live.Snapshot.Digest, gatewayURL, query.Dir, query.Node)
+	key := model.DigestOf(live.Task.SnapshotDigest, gatewayURL, query.Dir, query.Node)
+	opened, err := s.Open(ctx, live)
+	if err != nil {
+		return config, err
+	}
 	render := func(ctx context.Context, _ store.Reader) (configTemplate, error) {
-		return live.renderConfig(ctx, gatewayURL, query)
+		return opened.renderConfig(ctx, gatewayURL, query)
 	}
 	template, err := s.configs.Get(ctx, s.store.Reader, key, render)
 	if err != nil {
@@ -48,8 +52,10 @@ func (s *Service) Config(
 	return config, nil
 }
 
-func (l *Live) renderConfig(ctx context.Context, gatewayURL string, query model.ConfigQuery) (configTemplate, error) {
-	snapshot, node, dir := l.Snapshot, query.Node, cmp.Or(query.Dir, defaultDir)
+func (o *OpenSnapshot) renderConfig(
+	ctx context.Context, gatewayURL string, query model.ConfigQuery,
+) (configTemplate, error) {
+	snapshot, node, dir := o.Snapshot, query.Node, cmp.Or(query.Dir, defaultDir)
 	var faults model.Faults
 	if !path.IsAbs(dir) {
 		faults.Addf("dir", "must be an absolute path")
@@ -69,14 +75,14 @@ func (l *Live) renderConfig(ctx context.Context, gatewayURL string, query model.
 	}
 	for i := range snapshot.Servers {
 		if server := &snapshot.Servers[i]; node == "" || slices.Contains(nodeRefs, server.Ref) {
-			delivered, err := l.deliver(server, gatewayURL)
+			delivered, err := o.deliver(server, gatewayURL)
 			if err != nil {
 				return nil, err
 			}
 			config.Servers = append(config.Servers, delivered)
 		}
 	}
-	secrets, err := model.Deliver(snapshot.Secrets, l.opened.versions)
+	secrets, err := model.Deliver(snapshot.Secrets, o.versions)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +113,9 @@ func (c *byteCounter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (l *Live) deliver(server *model.ResolvedServer, gatewayURL string) (delivered model.TaskServer, err error) {
+func (o *OpenSnapshot) deliver(
+	server *model.ResolvedServer, gatewayURL string,
+) (delivered model.TaskServer, err error) {
 	delivered = model.TaskServer{
 		Ref: server.Ref, Required: server.Required, Transport: server.Transport, Delivery: server.Delivery,
 		StartupTimeoutSeconds: server.StartupTimeoutSeconds,
@@ -118,7 +126,7 @@ func (l *Live) deliver(server *model.ResolvedServer, gatewayURL string) (deliver
 		return delivered, nil
 	}
 	delivered.URL, delivered.Command, delivered.Args = server.URL, server.Command, server.Args
-	values := l.Values(server, nil)
+	values := o.Values(server, nil)
 	if delivered.Headers, err = taskRows(values, model.HeaderRows, server.SentHeaders()); err != nil {
 		return delivered, err
 	}

@@ -53,8 +53,7 @@ func (s *Service) EndSelf(ctx context.Context, request access.Request, token, id
 			return nil, err
 		}
 		if ended != nil {
-			ended.Snapshot = live.Snapshot
-			return ended, nil
+			return withSnapshot(ctx, s.store.Reader, ended)
 		}
 	}
 	live, err := s.admitNow(ctx, token, id)

@@ -31,14 +31,13 @@ var errBadToken = model.Errorf(model.KindUnauthenticated, "unauthenticated",
 	"This is not the token of an active task. The task may have ended, expired or been revoked, "+
 		"or its user may no longer launch there.")
 
-// Live is an active task, opened by its token. What it points to is shared between requests and read-only.
+// Live is an active task, admitted by its token. What it points to is shared between requests and read-only.
+// It does not have the snapshot, which is far larger than a request that stays open may keep alive.
 type Live struct {
-	Task     *model.Task
-	Snapshot *model.Snapshot
+	Task *model.Task
 	// SessionKey is a secret of this task that every replica knows and the task does not.
 	SessionKey []byte
 	Token      string
-	opened     *openSnapshot
 }
 
 // is reports whether a path's ID names the task.
@@ -54,8 +53,8 @@ func (l *Live) topics() []store.Topic {
 }
 
 // Values returns what the references of one of the task's servers stand for. getenv reads host references.
-func (l *Live) Values(server *model.ResolvedServer, getenv func(string) string) credential.Values {
-	return credential.ValuesFor(server, getenv, l.opened.versions)
+func (o *OpenSnapshot) Values(server *model.ResolvedServer, getenv func(string) string) credential.Values {
+	return credential.ValuesFor(server, getenv, o.versions)
 }
 
 // ServerID names a server of a snapshot in the call log and in the record of tool changes.
@@ -68,23 +67,23 @@ type ServerID struct {
 }
 
 // ServerID identifies one of the task's servers. It hashes the definition, so callers keep the result.
-func (l *Live) ServerID(server *model.ResolvedServer) ServerID {
-	home := l.Snapshot.HomeOf(server)
+func (o *OpenSnapshot) ServerID(server *model.ResolvedServer) ServerID {
+	home := o.Snapshot.HomeOf(server)
 	return ServerID{
 		name: server.Name, key: home.Key(server.Name), fingerprint: server.Fingerprint(), place: home.Place(),
 	}
 }
 
-// openSnapshot is a snapshot with its pinned secrets decrypted.
-type openSnapshot struct {
-	snapshot *model.Snapshot
+// OpenSnapshot is a snapshot with its pinned secrets decrypted.
+type OpenSnapshot struct {
+	Snapshot *model.Snapshot
 	versions map[string]string
 	// incomplete says that some version was gone or corrupt.
 	incomplete bool
 }
 
-func (o *openSnapshot) weight() int {
-	weight := o.snapshot.Weight()
+func (o *OpenSnapshot) weight() int {
+	weight := o.Snapshot.Weight()
 	for _, value := range o.versions {
 		weight += len(value)
 	}
@@ -134,17 +133,7 @@ func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 			return nil, err
 		}
 	}
-	opened, err := s.open(ctx, task.SnapshotDigest)
-	if err == nil && opened.incomplete {
-		// The task may have finished a moment ago, and taken a version with it.
-		_, err = s.admittedBy(ctx, id, hash)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return &Live{
-		Task: task, Snapshot: opened.snapshot, SessionKey: admitted.sessionKey(), Token: token, opened: opened,
-	}, nil
+	return &Live{Task: task, SessionKey: admitted.sessionKey(), Token: token}, nil
 }
 
 // HasEnded reports whether a token that was once admitted is known to open nothing now.
@@ -199,9 +188,10 @@ func (s *Service) admitNow(ctx context.Context, token, id string) (*Live, error)
 	return live, err
 }
 
-// open decrypts the versions that the snapshot of an active task pins, which exist as long as such a task does.
-func (s *Service) open(ctx context.Context, digest string) (*openSnapshot, error) {
-	load := func(ctx context.Context, data store.Reader) (*openSnapshot, error) {
+// Open decrypts the versions that the snapshot of an active task pins, which exist as long as such a task does.
+func (s *Service) Open(ctx context.Context, live *Live) (*OpenSnapshot, error) {
+	digest := live.Task.SnapshotDigest
+	load := func(ctx context.Context, data store.Reader) (*OpenSnapshot, error) {
 		snapshot, err := data.Snapshot(ctx, digest)
 		if err != nil {
 			return nil, err
@@ -212,11 +202,16 @@ func (s *Service) open(ctx context.Context, digest string) (*openSnapshot, error
 		}
 		versions, err := data.SecretValues(ctx, pins)
 		isMissing := func(pin model.SecretPin) bool { return versions[pin.VersionID] == "" }
-		opened := &openSnapshot{snapshot, versions, slices.ContainsFunc(pins, isMissing)}
+		opened := &OpenSnapshot{snapshot, versions, slices.ContainsFunc(pins, isMissing)}
 		if err == nil && opened.incomplete {
 			err = s.store.Sync(ctx)
 		}
 		return opened, err
 	}
-	return s.opened.Get(ctx, s.store.Reader, digest, load)
+	opened, err := s.opened.Get(ctx, s.store.Reader, digest, load)
+	if err == nil && opened.incomplete {
+		// The task may have finished a moment ago, and taken a version with it.
+		_, err = s.admittedBy(ctx, live.Task.ID, access.HashToken(live.Token))
+	}
+	return opened, err
 }

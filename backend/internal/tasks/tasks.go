@@ -25,7 +25,7 @@ type Service struct {
 
 	plans    *store.Cache[planKey, model.Preview]
 	admitted *store.Cache[string, *admittedTask]
-	opened   *store.Cache[string, *openSnapshot]
+	opened   *store.Cache[string, *OpenSnapshot]
 	configs  *store.Cache[string, configTemplate]
 	drifts   *store.Cache[string, map[store.DriftKey]string]
 	calls    callLog
@@ -39,7 +39,7 @@ func New(
 		store: data, access: gate, catalog: servers, metrics: counts, log: log,
 		plans:    store.NewWeightedCache[planKey](data.CachePool(), weighPlan),
 		admitted: store.NewCache[string, *admittedTask](16384),
-		opened:   store.NewWeightedCache[string](data.CachePool(), (*openSnapshot).weight),
+		opened:   store.NewWeightedCache[string](data.CachePool(), (*OpenSnapshot).weight),
 		configs:  store.NewWeightedCache[string](data.CachePool(), configTemplate.weight),
 		drifts:   store.NewWeightedCache[string](data.CachePool(), store.BySize[map[store.DriftKey]string]),
 	}
