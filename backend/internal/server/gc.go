@@ -3,6 +3,8 @@ package server
 import (
 	"os"
 	"runtime/debug"
+
+	"loadout/internal/budget"
 )
 
 // gcPercent lets the heap grow to three times what is live. At Go's default of twice, a busy server with a few
@@ -10,9 +12,9 @@ import (
 // would pass 500 MB. An idle server pays 4 MB at most, since the smallest heap goal scales with this.
 const gcPercent = 200
 
-// memoryLimit makes the collector work harder as the heap nears it, so that garbage does not triple a full one. The
-// budgets keep what is live below it. The rest of 512 MB is for the program itself, and for SQLite's own memory.
-const memoryLimit = 320 << 20
+// memoryLimit makes the collector work harder as the heap nears it, so that garbage does not triple a full one.
+// Of the rest of 512 MB, the program's code takes 35 MiB and SQLite's page caches 64.
+const memoryLimit = budget.Ceiling + 32<<20
 
 // ConfigureGC sets this process's garbage collector as a server runs it, but for what GOGC or GOMEMLIMIT has set.
 func ConfigureGC() {

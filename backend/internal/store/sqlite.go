@@ -26,9 +26,9 @@ func (db *database) openSQLite(path string) (err error) {
 	durable := address + "&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
 		"&_pragma=fullfsync(1)" + // On macOS, a plain fsync leaves the data in the drive's cache.
 		"&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)" +
-		// Launches in many projects touch many index pages. With 32 MB of cache and of journal, those are read and
-		// written back less often.
-		"&_pragma=cache_size(-32768)&_pragma=wal_autocheckpoint(8192)"
+		// Launches in many projects touch many index pages. With 16 MB of cache and 32 of journal, those are read
+		// and written back less often. The driver's allocator takes twice a cache's size, outside Go's heap.
+		"&_pragma=cache_size(-16384)&_pragma=wal_autocheckpoint(8192)"
 	var failed [4]error
 	db.writerPool, failed[0] = sql.Open("sqlite", durable)
 	db.readerPool, failed[1] = sql.Open("sqlite", readOnly)
