@@ -10,7 +10,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -159,10 +158,10 @@ func (s heavyShop) fillCaches() {
 	}
 }
 
-// fillWithStreams opens more quiet streams than a replica has room for. Those that it cuts are opened again.
+// fillWithStreams opens 250 quiet streams for each of some tasks.
 func (s heavyShop) fillWithStreams(c *crowd, user *servertest.Client, tasks int) {
 	for range tasks {
 		task := user.Launch("heavy", model.LaunchRequest{Agent: model.Claude, Refs: model.Refs{Required: []string{"quiet"}}})
-		c.send(250, heavyRequest{name: "stream", token: task.Token, route: "GET /mcp/" + task.ID + "/quiet", pause: 3 * time.Second})
+		c.send(250, heavyRequest{name: "stream", token: task.Token, route: "GET /mcp/" + task.ID + "/quiet", unread: true})
 	}
 }

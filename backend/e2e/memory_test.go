@@ -67,8 +67,6 @@ type heavyRequest struct {
 	unread bool
 	// early starts it in the first wave. Later, smaller requests would seldom leave room for it.
 	early bool
-	// pause is how much longer than usual a client waits before it asks again.
-	pause time.Duration
 }
 
 func (c *crowd) send(clients int, request heavyRequest) {
@@ -99,7 +97,6 @@ func (c *crowd) send(clients int, request heavyRequest) {
 			<-c.ctx.Done()
 		}
 		_, _ = io.Copy(io.Discard, conn)
-		time.Sleep(request.pause)
 	})
 }
 

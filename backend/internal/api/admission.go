@@ -35,7 +35,7 @@ func newBudgets(pool *budget.Pool) budgets {
 			Size: bodyBytes, Shares: []int{bodyShare}, Wait: 15 * time.Second, Stall: stall, Pool: pool,
 		}),
 		work: budget.New(budget.Config{
-			Size: workBytes, Shares: []int{workShare}, Wait: 20 * time.Second, Stall: stall, Pool: pool,
+			Size: workBytes, Shares: []int{workShare}, Wait: 20 * time.Second, Stall: stall, Overdue: stall, Pool: pool,
 		}),
 		changes:  budget.New(budget.Config{Size: 8, Shares: []int{2}, Wait: 30 * time.Second}),
 		handlers: budget.New(budget.Config{Size: 256, Shares: []int{64}, Wait: 20 * time.Second}),

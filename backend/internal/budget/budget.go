@@ -19,6 +19,9 @@ import (
 // ErrFull says that no room came free in time.
 var ErrFull = errors.New("the memory budget is used up")
 
+// modestBytes is what any user may hold of a budget that has room, whoever waits and however full its pool is.
+const modestBytes = 1 << 20
+
 // Config sizes a Budget, in bytes.
 type Config struct {
 	Size int
@@ -30,6 +33,9 @@ type Config struct {
 	// Stall is how long a lease that can be evicted may stand still while another waits for its room.
 	// Zero evicts none.
 	Stall time.Duration
+	// Overdue is how long a lease waits before those who hold something already may no longer overtake it.
+	// Zero lets them for ever.
+	Overdue time.Duration
 	// Pool, unless nil, must have room too. The first kind of holder is then a user.
 	Pool *Pool
 }
@@ -87,7 +93,29 @@ func (b *Budget) shortfall(l *Lease, kind int) int {
 	return b.others(l, kind) - max(0, share-l.limit)
 }
 
-func (b *Budget) fits(l *Lease, size int) bool { return b.hasRoom(l) && b.lacks(l, size) <= 0 }
+func (b *Budget) fits(l *Lease, size int) bool {
+	return b.hasRoom(l) && b.lacks(l, size) <= 0 && !b.overtakes(l, size)
+}
+
+// overtakes reports whether a new lease would take room that an overdue one waits for. Without this, small leases that
+// overlap would keep out a large one for ever.
+func (b *Budget) overtakes(l *Lease, size int) bool {
+	if b.config.Overdue == 0 || l.size > 0 || b.others(l, 0) == 0 || b.isModest(l, size) {
+		return false
+	}
+	for _, w := range b.waiting {
+		if w.lease == l || time.Since(w.since) < b.config.Overdue {
+			break
+		}
+		// One that waits for its own holder's share is nothing to the others.
+		if w.lease.holders[0] == l.holders[0] || b.shortfall(w.lease, 0) <= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *Budget) isModest(l *Lease, size int) bool { return b.others(l, 0)+size <= modestBytes }
 
 func (b *Budget) hasRoom(l *Lease) bool {
 	for kind := whole; kind < len(b.held); kind++ {
@@ -131,6 +159,7 @@ func (b *Budget) compare(x, y *Lease) int {
 type waiter struct {
 	lease   *Lease
 	size    int
+	since   time.Time
 	granted chan struct{}
 }
 

@@ -122,3 +122,20 @@ func TestLeasesThatGrowInStepsAllFinishWithinTheShares(t *testing.T) {
 		assert.Empty(r, b.held[0])
 	})
 }
+
+func TestSmallLeasesThatOverlapDoNotKeepOutALargeOne(t *testing.T) {
+	for _, busy := range []string{"ann", "bob"} {
+		synctest.Test(t, func(t *testing.T) {
+			b := New(Config{Size: 80 * mib, Shares: []int{32 * mib}, Wait: time.Minute, Overdue: time.Second})
+			first, second := take(t, b, 10*mib, busy), take(t, b, 10*mib, busy)
+			granted := make(chan error)
+			go func() { granted <- b.Lease(0, "ann").Grow(t.Context(), 64*mib) }()
+			time.Sleep(2 * time.Second)
+			assert.False(t, b.Lease(0, busy).TryGrow(10*mib))
+			take(t, b, 10*mib, "cy").Release()
+			first.Release()
+			second.Release()
+			assert.NoError(t, <-granted)
+		})
+	}
+}

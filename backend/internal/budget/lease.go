@@ -54,7 +54,7 @@ func (l *Lease) Grow(ctx context.Context, size int) error {
 		b.mu.Unlock()
 		return nil
 	}
-	w := &waiter{lease: l, size: size, granted: make(chan struct{})}
+	w := &waiter{lease: l, size: size, since: time.Now(), granted: make(chan struct{})}
 	b.waiting, l.waits = append(b.waiting, w), true
 	b.mu.Unlock()
 
@@ -65,6 +65,7 @@ func (l *Lease) Grow(ctx context.Context, size int) error {
 		return nil // It was granted, if only as the wait ended.
 	}
 	b.dequeue(w)
+	b.wake(false) // It may have held others back.
 	return err
 }
 

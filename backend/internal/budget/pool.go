@@ -26,8 +26,6 @@ const (
 )
 
 const (
-	// modestBytes is what any user may hold of a budget, however full its pool is.
-	modestBytes = 1 << 20
 	// freePerHeld says that a user must leave one byte of the pool free for every so many that they hold of a budget.
 	// So as it fills, those who hold most are refused first.
 	freePerHeld = 8
@@ -79,14 +77,10 @@ func (p *Pool) free() int { return Ceiling - p.counted() - int(p.rest.Load()) }
 
 // lacks returns how much more must be free in the budget's pool for a lease to grow to size.
 func (b *Budget) lacks(l *Lease, size int) int {
-	if b.config.Pool == nil {
+	if b.config.Pool == nil || b.isModest(l, size) {
 		return 0
 	}
-	others := b.others(l, 0)
-	if others+size <= modestBytes {
-		return 0
-	}
-	return l.limit - l.size + (others+l.limit)/freePerHeld - b.config.Pool.free()
+	return l.limit - l.size + (b.others(l, 0)+l.limit)/freePerHeld - b.config.Pool.free()
 }
 
 // Run balances the pool until the context ends.
