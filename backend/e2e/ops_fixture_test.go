@@ -67,6 +67,7 @@ func restoreFixture(t *testing.T, stem, database string) (opsShop, fixtureSecret
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(text, &secrets))
 	s := opsShop{servertest.Prepare(t, true, "LOADOUT_DATABASE_URL="+database, "LOADOUT_ENCRYPTION_KEYS="+secrets.Key), t}
+	database = unpooled(database)
 	s.DatabaseURL = database
 	if database == "" {
 		packed, err := os.ReadFile(stem + ".db.gz")

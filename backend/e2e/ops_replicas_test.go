@@ -166,6 +166,18 @@ func TestReplicasThatStartTogetherMigrateOnceAndMakeOneAdmin(t *testing.T) {
 	assert.ErrorContains(t, keyless.Run(), "set LOADOUT_ENCRYPTION_KEYS")
 }
 
+func TestAStartWithNothingToMigrateWaitsForNoOther(t *testing.T) {
+	t.Parallel()
+	s := startOpsShop(t, startOpsCluster(t, "postgres").newDatabase())
+	stalled, err := s.DB().Begin()
+	require.NoError(t, err)
+	const migrationLock = 0x10ad0072
+	_, err = stalled.Exec("SELECT pg_advisory_xact_lock($1)", migrationLock)
+	require.NoError(t, err)
+	s.Replica().Admin.Launch("shop", opsRequest)
+	require.NoError(t, stalled.Rollback())
+}
+
 func TestAnOldBinaryRefusesANewerSchema(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, newDatabase func() string) {
 		s := startOpsShop(t, newDatabase())

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"regexp"
 	"slices"
 	"sync"
 	"testing"
@@ -205,7 +206,7 @@ func (s *soak) checkPromises() {
 	t, first := s.t, s.replicas[0]
 	for _, replica := range s.replicas {
 		replica.awaitReady()
-		assert.NotRegexp(t, `status=500|panic|value-\d`, replica.Logs())
+		assert.Empty(t, regexp.MustCompile(`.*(status=500|panic|value-\d).*`).FindAllString(replica.Logs(), 10))
 	}
 	first.Admin.Must(http.StatusCreated, "POST /projects", jsonObject{"name": "last"}) // Whatever was in flight comes before this.
 

@@ -18,11 +18,6 @@ func (db *database) migrate(ctx context.Context) error {
 	dialect := goose.DialectSQLite3
 	if db.postgres {
 		dialect = goose.DialectPostgres
-		unlock, err := db.lockSchema(ctx)
-		if err != nil {
-			return fmt.Errorf("wait for another replica to migrate: %w", err)
-		}
-		defer unlock()
 	}
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
@@ -36,6 +31,13 @@ func (db *database) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if db.postgres && !db.hasMigrations(ctx, len(provider.ListSources())) {
+		unlock, err := db.lockSchema(ctx)
+		if err != nil {
+			return fmt.Errorf("wait for another replica to migrate: %w", err)
+		}
+		defer unlock()
+	}
 	current, known, err := provider.GetVersions(ctx)
 	if err != nil {
 		return fmt.Errorf("read the schema version: %w", err)
@@ -48,6 +50,13 @@ func (db *database) migrate(ctx context.Context) error {
 		return fmt.Errorf("migrate the schema: %w", err)
 	}
 	return nil
+}
+
+// hasMigrations spares an ordinary start the lock, which a replica that stalled just then would keep from the others.
+func (db *database) hasMigrations(ctx context.Context, count int) bool {
+	const applied = "SELECT count(*) FROM " + goose.DefaultTablename + " WHERE version_id > 0"
+	counts, err := scan[int]("count migrations", db.reader.WithContext(ctx).Raw(applied))
+	return err == nil && counts[0] == count // A new database has no such table.
 }
 
 // lockSchema holds no connection while it waits, since the replica that migrates may need a small pool's last one.
