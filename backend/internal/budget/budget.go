@@ -7,6 +7,8 @@
 // A lease states the most that it may come to, and may then grow step by step as data arrives. Each step is granted
 // only while there is room for all the rest. So the lease that grew last can always finish, and leases never
 // deadlock, though none of them takes more than it has use for.
+//
+// The budgets of a process draw on one Pool, which bounds their sum.
 package budget
 
 import (

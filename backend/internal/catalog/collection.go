@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"loadout/internal/access"
-	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )
@@ -85,7 +84,7 @@ func (c *collection) effective(server *model.Server) *resolve.Effective {
 // describe returns a copy of a server with what depends on its surroundings and on the caller.
 func (c *collection) describe(server *model.Server) *model.Server {
 	described := *server
-	described.Warnings = credential.Warnings(&server.Definition)
+	described.Warnings = definitionWarnings(server)
 	if c.home.Project != "" {
 		aboutSecrets := c.Project.SecretWarnings(c.home.Environment, "", &server.Definition, server.Destinations())
 		described.Warnings = append(described.Warnings, aboutSecrets...)

@@ -16,6 +16,7 @@ import (
 var statuses = map[model.Kind]int{
 	model.KindUnauthenticated: http.StatusUnauthorized,
 	model.KindForbidden:       http.StatusForbidden,
+	model.KindRateLimited:     http.StatusTooManyRequests,
 	model.KindNotFound:        http.StatusNotFound,
 }
 

@@ -138,3 +138,19 @@ func TestMessagesOfEverySizeArriveWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestAToolThatHasGrownHugeIsListedAsChangedButNotLoaded(t *testing.T) {
+	t.Parallel()
+	showcase, loadout := gatewaytest.NewShowcase(), gatewaytest.Start(t)
+	offerRead(showcase, "Reads.", nil)
+	spec := plainJSON.spec(t, showcase)
+	spec.Tools = loadout.Pins(spec, "read")
+	session := loadout.Launch(spec).Connect(nil)
+	offerRead(showcase, strings.Repeat("x", 2<<20), nil)
+	assert.Empty(t, session.ToolNames())
+
+	drifts := loadout.Drifts()
+	require.Len(t, drifts, 1)
+	require.Len(t, drifts[0].Changes, 1)
+	assert.Regexp(t, `^2097\d{3} bytes`, drifts[0].Changes[0].After)
+}

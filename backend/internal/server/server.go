@@ -60,6 +60,7 @@ func Listen(ctx context.Context, settings Settings, logs io.Writer) (*Server, er
 	if s.store, err = openStore(ctx, &settings); err != nil {
 		return nil, errors.Join(err, s.listener.Close())
 	}
+	s.store.DrawOn(&s.memory)
 	s.publicURL, _ = url.Parse(cmp.Or(settings.PublicURL, s.URL())) // Both are valid.
 
 	guard := upstream.Guard{Allowed: settings.allowedNetworks(s.address().AddrPort().Addr().Unmap(), s.publicURL)}
@@ -140,6 +141,8 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	if err := s.mount(httpServer); err != nil {
 		return errors.Join(err, s.listener.Close())
 	}
+	listener := inbound.Limit(httpServer, s.listener.(*net.TCPListener), waitingBytes)
+	s.memory.AddCache(listener, budget.WaitingFloor)
 
 	var background sync.WaitGroup
 	defer background.Wait()
@@ -148,9 +151,6 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	background.Go(func() { s.runBackgroundJobs(jobs) })
 
 	failed := make(chan error, 1)
-	listener := inbound.Limit(httpServer, s.listener.(*net.TCPListener), waitingBytes)
-	s.memory.AddCache(s.store.CachePool(), budget.CacheFloor)
-	s.memory.AddCache(listener, budget.WaitingFloor)
 	background.Go(func() { s.memory.Run(jobs) })
 	background.Go(func() { failed <- cork.Serve(httpServer, listener) })
 	s.log.Info("listening", "url", s.URL(), "publicUrl", s.publicURL.String())

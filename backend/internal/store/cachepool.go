@@ -3,6 +3,8 @@ package store
 import (
 	"sync"
 	"sync/atomic"
+
+	"loadout/internal/budget"
 )
 
 // cachedBytes is the most that all the caches whose values can be large may hold together.
@@ -12,6 +14,8 @@ const cachedBytes = 128 << 20
 // others leave, and cannot crowd them out.
 type CachePool struct {
 	limit, used atomic.Int64
+	// loads, unless nil, pays for large values until they are in a cache.
+	loads *budget.Budget
 
 	mu     sync.Mutex
 	caches []pooledCache

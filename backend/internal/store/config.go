@@ -17,11 +17,16 @@ func (r Reader) Platform(ctx context.Context) (*resolve.Platform, error) {
 }
 
 func loadPlatform(ctx context.Context, r Reader) (*resolve.Platform, error) {
+	release, err := r.reserveConfig(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	var (
 		servers  []*model.Server
 		profiles []*profileRow
 	)
-	err := r.atOneMoment(ctx, platformTopic, func(db *gorm.DB) (err error) {
+	err = r.atOneMoment(ctx, platformTopic, func(db *gorm.DB) (err error) {
 		if servers, err = r.readServers(db, ""); err != nil {
 			return err
 		}
@@ -48,7 +53,7 @@ func (r Reader) Project(ctx context.Context, name string) (*resolve.Project, err
 }
 
 func loadProject(ctx context.Context, r Reader, name string) (*resolve.Project, error) {
-	release, err := r.reserveLoad(ctx, name)
+	release, err := r.reserveConfig(ctx, name)
 	if err != nil {
 		return nil, err
 	}

@@ -91,38 +91,3 @@ func (tx *Tx) measureBefore(topics []Topic) (err error) {
 	}
 	return err
 }
-
-// reserveLoad waits, if a project is large, until no other such is being loaded: that takes several times its size.
-// A transaction does not wait, since the load before it may need a connection.
-func (r Reader) reserveLoad(ctx context.Context, project string) (release func(), err error) {
-	const largeBytes = 2 << 20
-	if r.tx != nil {
-		return func() {}, nil
-	}
-	size, err := configBytes(r.query(ctx), project)
-	if err != nil || size < largeBytes {
-		return func() {}, err
-	}
-	return reserve(ctx, r.store.largeLoads)
-}
-
-// reserveSnapshot reads a snapshot's row. For a large one it first waits as reserveLoad does.
-func (r Reader) reserveSnapshot(ctx context.Context, digest string) (row *snapshotRow, release func(), err error) {
-	const ifSmall = "CASE WHEN octet_length(document) < 262144 THEN document ELSE '' END AS document"
-	read := func(document string) (*snapshotRow, error) {
-		return one[snapshotRow](r.query(ctx).Select(document).Where("digest = ?", digest), "snapshot", digest)
-	}
-	release = func() {}
-	if row, err = read(ifSmall); err != nil || row.Document != "" {
-		return row, release, err
-	}
-	if r.tx == nil {
-		if release, err = reserve(ctx, r.store.largeLoads); err != nil {
-			return nil, nil, err
-		}
-	}
-	if row, err = read("document"); err != nil {
-		release()
-	}
-	return row, release, err
-}

@@ -3,10 +3,12 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"gorm.io/gorm/clause"
 
+	"loadout/internal/budget"
 	"loadout/internal/model"
 )
 
@@ -67,32 +69,70 @@ func (tx *Tx) SeeTool(key DriftKey, seen model.Tool) (news bool, err error) {
 func (r Reader) ToolDrifts(
 	ctx context.Context, serverKey string, rules []model.ToolRule, owner string,
 ) ([]model.ToolDrift, error) {
-	type driftWithDefinitions struct {
-		Tool, PinnedDigest, SeenDigest string
-		SeenAt                         time.Time
-		Pinned, Seen                   *string
-	}
-	rows, err := scan[driftWithDefinitions]("read changed tools", r.query(ctx).Raw(`
-		SELECT tool, pinned_digest, seen_digest, seen_at, pinned.definition AS pinned, seen.definition AS seen
+	rows, err := scan[sizedDrift]("read changed tools", r.query(ctx).Raw(`
+		SELECT tool, pinned_digest, seen_digest, seen_at,
+			coalesce(octet_length(pinned.definition), 0) AS pinned_bytes,
+			coalesce(octet_length(seen.definition), 0) AS seen_bytes
 		FROM tool_drifts
 		LEFT JOIN tool_definitions pinned ON pinned.digest = pinned_digest
 		LEFT JOIN tool_definitions seen ON seen.digest = seen_digest
 		WHERE server_key = ? ORDER BY seen_at DESC`, serverKey))
+	if err != nil {
+		return nil, err
+	}
 	pending := make(map[model.ToolRule]bool, len(rules))
 	for _, rule := range rules {
 		pending[rule] = true
 	}
 	var drifts []model.ToolDrift
+	kept := 0
 	for _, row := range rows {
-		if rule := (model.ToolRule{Name: row.Tool, Digest: row.PinnedDigest}); pending[rule] {
-			delete(pending, rule)
-			drifts = append(drifts, model.ToolDrift{
-				Tool: row.Tool, PinnedDigest: row.PinnedDigest, SeenDigest: row.SeenDigest, SeenAt: row.SeenAt,
-				Changes: model.Diff(document(row.Pinned), document(row.Seen)), PinnedBy: []string{owner},
-			})
+		rule := model.ToolRule{Name: row.Tool, Digest: row.PinnedDigest}
+		if !pending[rule] {
+			continue
 		}
+		delete(pending, rule)
+		changes, err := r.changesOf(ctx, row, kept)
+		if err != nil {
+			return nil, err
+		}
+		kept += model.SizeOf(changes)
+		drifts = append(drifts, model.ToolDrift{
+			Tool: row.Tool, PinnedDigest: row.PinnedDigest, SeenDigest: row.SeenDigest, SeenAt: row.SeenAt,
+			Changes: changes, PinnedBy: []string{owner},
+		})
 	}
-	return drifts, err
+	return drifts, nil
+}
+
+type sizedDrift struct {
+	Tool, PinnedDigest, SeenDigest string
+	SeenAt                         time.Time
+	PinnedBytes, SeenBytes         int
+}
+
+// changesOf compares a tool's two definitions, for a list that holds kept bytes so far. A server chooses their size,
+// so where they are huge, or the list is full, it compares only that.
+func (r Reader) changesOf(ctx context.Context, drift sizedDrift, kept int) ([]model.Change, error) {
+	const maxBytes, bytesPerByte = 1 << 20, 40
+	size := drift.PinnedBytes + drift.SeenBytes
+	if size > maxBytes || kept > model.MaxPageBytes {
+		const summary = "%d bytes, which there is no room to show"
+		return []model.Change{{
+			Field:  "definition",
+			Before: fmt.Sprintf(summary, drift.PinnedBytes), After: fmt.Sprintf(summary, drift.SeenBytes),
+		}}, nil
+	}
+	if err := budget.Claim(ctx, kept+bytesPerByte*size); err != nil {
+		return nil, err
+	}
+	rows, err := scan[struct{ Pinned, Seen *string }]("read a changed tool", r.query(ctx).Raw(`SELECT
+		(SELECT definition FROM tool_definitions WHERE digest = ?) AS pinned,
+		(SELECT definition FROM tool_definitions WHERE digest = ?) AS seen`, drift.PinnedDigest, drift.SeenDigest))
+	if err != nil {
+		return nil, err
+	}
+	return model.Diff(document(rows[0].Pinned), document(rows[0].Seen)), nil
 }
 
 func document(stored *string) any {

@@ -44,8 +44,8 @@ type Store struct {
 	finishes   *batcher[*pendingFinish]
 
 	cachePool *CachePool
-	// largeLoads lets one large project be loaded at a time, and toolWrites one test write its tools.
-	largeLoads, toolWrites *semaphore.Weighted
+	// toolWrites lets one test write its tools at a time.
+	toolWrites *semaphore.Weighted
 
 	platform  *Cache[struct{}, *resolve.Platform]
 	projects  *Cache[string, *resolve.Project]
@@ -75,7 +75,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 func newStore() *Store {
 	s := &Store{replicaID: NewID()}
 	s.Reader = Reader{store: s}
-	s.largeLoads, s.toolWrites = semaphore.NewWeighted(1), semaphore.NewWeighted(1)
+	s.toolWrites = semaphore.NewWeighted(1)
 	s.cachePool = NewCachePool(cachedBytes)
 	s.platform = NewWeightedCache[struct{}](s.cachePool, BySize[*resolve.Platform]).favoured()
 	s.projects = NewWeightedCache[string](s.cachePool, BySize[*resolve.Project]).favoured()
