@@ -163,9 +163,10 @@ func TestNoMixOfRequestsTakesTheServerPast512MB(t *testing.T) {
 		}
 	})
 
-	bystander.Must(http.StatusOK, "GET /me", nil, "Connection", "close")
 	heavy.fillWithStreams(c, s.Admin, 20)
 	time.Sleep(2 * time.Second)
+	// This uses up the idle connection, which the server is about to close.
+	bystander.Must(http.StatusOK, "GET /me", nil, "Connection", "close")
 	c.linger(1500, "")
 	c.linger(200, "GET / HTTP/1.1\r\n"+numberedText("h%d:\r\n", 8000))
 	c.send(40, heavyRequest{name: "login", route: "POST /api/v1/auth/login", body: "{" + numberedText(`"f%d":1,`, 90_000) + `"a":1}`})

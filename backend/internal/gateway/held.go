@@ -33,9 +33,9 @@ type held struct {
 	data []byte
 	// length is that of the whole message, if it is known and above zero.
 	length int64
-	// reuse allows pooled buffers, which nothing may refer to after release. pooled is the one in use.
-	reuse  bool
-	pooled *[]byte
+	// isReply allows pooled buffers, which nothing may refer to after release. pooled is the one in use.
+	isReply bool
+	pooled  *[]byte
 
 	lease   *budget.Lease
 	isLarge bool
@@ -77,14 +77,14 @@ func (m *held) extend(ctx context.Context, from supervisor) error {
 	default:
 		size = 4 * (filled - 1)
 	}
-	if !m.reuse || size > smallBytes {
+	if !m.isReply || size > smallBytes {
 		size = min(size, most)
 	}
 	if err := m.lend(ctx, from, size, most); err != nil {
 		return err
 	}
 	var pooled *[]byte
-	if m.reuse && size <= smallBytes {
+	if m.isReply && size <= smallBytes {
 		if pooled, _ = buffers[size+1].Get().(*[]byte); pooled == nil {
 			pooled = new(make([]byte, 0, size+1))
 		}
@@ -107,6 +107,9 @@ func (m *held) lend(ctx context.Context, from supervisor, size, most int) error 
 		m.lease = from.newLease(smallRoom, size)
 	case m.lease == nil:
 		return nil
+	}
+	if !m.isReply {
+		return m.lease.Grow(ctx, size) // Nothing piles up behind a request that has not been sent.
 	}
 	return from.grow(ctx, m.lease, size)
 }

@@ -15,7 +15,7 @@ const maxGrowth = 1 << 20
 // hold reads a server's message whole or, past the limit, only its start. What was asked does not matter: only the end
 // of a message tells whether it is an error or has a list of tools. The result is valid until it is released.
 func (c *call) hold(source io.Reader, length int64, limit int) (message []byte, whole bool, err error) {
-	c.held.length, c.held.reuse = length, true
+	c.held.length, c.held.isReply = length, true
 	if whole, err = c.held.fill(c.ctx, c.supervisor, source, limit); err != nil {
 		return nil, false, c.broken(err)
 	}
