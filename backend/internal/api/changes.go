@@ -38,6 +38,11 @@ func change[Body, Reply any](method, path string, handle func(changeRequest, *Bo
 		}
 		return withEffects(reply, r.effects), err
 	})
+	return rt.configuring()
+}
+
+// configuring marks a route whose handler opens a change of configuration, and offers a dry run.
+func (rt route) configuring() route {
 	rt.configures = true
 	return rt.withDryRun(dryRunOffered)
 }

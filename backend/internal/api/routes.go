@@ -184,6 +184,6 @@ func (a *api) taskRoutes() []route {
 		withBody(http.MethodPost, "/tasks/:id/extend", a.extendTask).withDryRun(dryRunOffered),
 		list("/tasks/:id/calls", a.listTaskCalls),
 		get("/tasks/:id/changes", a.getTaskChanges),
-		withQueryAndBody(http.MethodPost, "/task-revocations", a.revokeTasks).withDryRun(dryRunOffered),
+		withQueryAndBody(http.MethodPost, "/task-revocations", a.revokeTasks).configuring(),
 	}
 }

@@ -32,7 +32,10 @@ func (m *largeMessage) Read(p []byte) (n int, err error) {
 		return 0, nil
 	}
 	if m.head == nil {
-		n, err = m.rest.Read(p)
+		// An event's data comes a kilobyte at a time, and each return from here costs a scan and a write.
+		for more := 0; n < len(p) && err == nil; n += more {
+			more, err = m.rest.Read(p[n:])
+		}
 	} else if n = copy(p, m.head); n < len(m.head) {
 		m.head = m.head[n:]
 	} else {

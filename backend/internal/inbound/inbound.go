@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Listener accepts connections, and keeps the weight of those that are not protected within a limit.
@@ -55,8 +56,15 @@ func unwrap(c net.Conn) *Conn {
 	return c.(*Conn)
 }
 
+// crowdedPause slows a burst of connections near the limit. Otherwise its last could close its first before anyone
+// had read them.
+const crowdedPause = time.Millisecond
+
 // Accept implements net.Listener.
 func (l *Listener) Accept() (net.Conn, error) {
+	if limit := l.limit.Load(); l.weight.Load() > limit-limit/8 {
+		time.Sleep(crowdedPause)
+	}
 	accepted, err := l.AcceptTCP()
 	if err != nil {
 		return nil, err
