@@ -25,7 +25,7 @@ func (replicaRow) TableName() string { return "replicas" }
 const (
 	// ballastBytes is more than a database on a full disk can still fit into its half-empty pages.
 	ballastBytes = 256 << 10
-	// heartbeatGap keeps those who ask whether this replica is ready from keeping a writer busy.
+	// heartbeatGap is how long one stands for the next, so that asking for readiness cannot keep a writer busy.
 	heartbeatGap = 100 * time.Millisecond
 )
 
@@ -34,12 +34,12 @@ const (
 func (s *Store) Heartbeat(ctx context.Context) error { return s.heartbeats.do(ctx, struct{}{}) }
 
 func (s *Store) heartbeatBatch(ctx context.Context, _ []struct{}) error {
-	time.Sleep(heartbeatGap - time.Since(s.lastHeartbeat))
-	s.lastHeartbeat = time.Now()
-
+	outOfSpace := s.db.outOfSpace.Load()
+	if !outOfSpace && time.Since(s.lastHeartbeat) < heartbeatGap {
+		return nil
+	}
 	host, _ := os.Hostname() // It only helps an operator to find this replica.
 	row := replicaRow{Replica: Replica{ID: s.replicaID, Host: host, KeyID: s.KeyID()}}
-	outOfSpace := s.db.outOfSpace.Load()
 	if outOfSpace {
 		row.Ballast = make([]byte, ballastBytes)
 		_, _ = rand.Read(row.Ballast) // It never fails. PostgreSQL would compress zeros.
@@ -51,10 +51,13 @@ func (s *Store) heartbeatBatch(ctx context.Context, _ []struct{}) error {
 		}
 		return tx.raiseCounter()
 	})
-	if err == nil && outOfSpace {
+	if err != nil {
+		return err
+	}
+	if s.lastHeartbeat = time.Now(); outOfSpace {
 		s.db.outOfSpace.Store(false)
 	}
-	return err
+	return nil
 }
 
 // Withdraw notes that this process has stopped serving. It also forgets the replicas that died long ago.
