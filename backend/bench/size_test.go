@@ -153,7 +153,7 @@ func (p *population) lists() []path {
 		{"tasks-by-project-and-status", "/tasks?status=ended&project=" + some.name, "", full, `"status":"ended"`},
 		{"tasks-by-common-server", "/tasks?server=server-0", "", full, `"status":`},
 		{"tasks-by-rare-server", "/tasks?server=only-in-" + some.name, "", full, inProject},
-		{"tasks-search", "/tasks?q=no-such-job", "", 0, `"label":`},
+		{"tasks-search", "/tasks?q=no-such-job", "", 1, `"items":[]`},
 		{"audit", "/audit-events?", "", full, `"action":`},
 		{"audit-by-project", "/audit-events?project=" + some.name, "", full, inProject},
 		{"audit-by-actor", "/audit-events?actor=" + some.email, "", full, `"actor":"` + some.email},

@@ -86,7 +86,7 @@ func wideProjectRequests(i installation, scale int) []namedExchange {
 		{"secrets-200", get(environment+"/secrets?limit=1000").holdsTimes(refs, `"name":"token-`)},
 		{"impact-1-of-200-servers", get(server+"/impact").holdsTimes(1, `"ref":"server-1"`)},
 		{"catalog-1000-servers", get("/mcp-servers?limit=1000").holdsTimes(shared, eachServer)},
-		{"preview-revoking-1000-tasks", i.asAdmin("POST /task-revocations?dryRun=true", revocation).holdsTimes(tasks, `"heldSecrets":`)},
+		{"preview-revoking-1000-tasks", i.asAdmin("POST /task-revocations?dryRun=true", revocation).holdsTimes(tasks, `"status":"active"`)},
 		{"rotate-1-of-200-secrets", i.asAdmin("PUT "+environment+"/secrets/token-1", rotation).holds(`"name":"token-1"`)},
 		{"edit-1-of-200-servers", i.asAdmin("PUT "+server, serverSpec(1, exampleURL+"/"+serial)).holds(serial)},
 		// This comes last, since it adds to the tasks that others count.
