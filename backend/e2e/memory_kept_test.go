@@ -24,7 +24,7 @@ func TestOpenStreamsDoNotKeepTheirTasksSnapshots(t *testing.T) {
 	for n := range 50 {
 		refs := model.Refs{Required: append([]string{"quiet"}, heavy.wide...), Additional: []string{fmt.Sprint("other", n)}}
 		task := s.Admin.Launch("heavy", model.LaunchRequest{Agent: model.Claude, Refs: refs})
-		require.Equal(t, http.StatusOK, openStream(s.Server, t, task, "quiet").StatusCode)
+		require.Equal(t, http.StatusOK, openStream(s.Server, t, task).StatusCode)
 	}
 }
 
@@ -43,7 +43,7 @@ func TestOpenStreamsPayForTheCredentialsThatTheyKeep(t *testing.T) {
 	watchPeak(t, s.Server)
 	for n := range 20 {
 		refs := model.Refs{Required: []string{"quiet"}, Additional: []string{fmt.Sprint("other", n)}}
-		status := openStream(s.Server, t, s.Admin.Launch("shop", model.LaunchRequest{Agent: model.Claude, Refs: refs}), "quiet").StatusCode
+		status := openStream(s.Server, t, s.Admin.Launch("shop", model.LaunchRequest{Agent: model.Claude, Refs: refs})).StatusCode
 		require.True(t, status == http.StatusOK || n > 0 && status == http.StatusTooManyRequests, status)
 	}
 }
@@ -54,7 +54,7 @@ func TestAFullReplicaShedsTheStreamsOfTheUserWithMost(t *testing.T) {
 	watchPeak(t, s.Server)
 	launch := model.LaunchRequest{Agent: model.Claude, Refs: model.Refs{Required: []string{"quiet"}}}
 	other := s.Member("admin", model.Installation)
-	spared := openStream(s.Server, t, other.Launch("heavy", launch), "quiet")
+	spared := openStream(s.Server, t, other.Launch("heavy", launch))
 	var (
 		task model.Task
 		cut  atomic.Int32
@@ -63,7 +63,7 @@ func TestAFullReplicaShedsTheStreamsOfTheUserWithMost(t *testing.T) {
 		if n%250 == 0 {
 			task = heavy.Admin.Launch("heavy", launch)
 		}
-		stream := openStream(s.Server, t, task, "quiet")
+		stream := openStream(s.Server, t, task)
 		if stream.StatusCode == http.StatusTooManyRequests {
 			break
 		}
@@ -83,13 +83,18 @@ func TestAFullReplicaShedsTheStreamsOfTheUserWithMost(t *testing.T) {
 	assert.Contains(t, string(events), "unauthenticated", "only the end of its task ended it")
 }
 
-// openStream leaves a stream open until the test ends.
-func openStream(s *servertest.Server, t *testing.T, task model.Task, ref string) *http.Response {
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+"/mcp/"+task.ID+"/"+ref, nil)
+type quietStream struct {
+	StatusCode int
+	Body       io.Reader
+}
+
+// openStream leaves a stream of the server "quiet" open until the test ends.
+func openStream(s *servertest.Server, t *testing.T, task model.Task) quietStream {
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+"/mcp/"+task.ID+"/quiet", nil)
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Bearer "+task.Token)
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = response.Body.Close() })
-	return response
+	return quietStream{response.StatusCode, response.Body}
 }
