@@ -41,12 +41,25 @@ type TaskChoice struct {
 	Newest string    `json:",omitempty"`
 }
 
+// usesName is the condition that a task's snapshot has a use of some kind and name.
+const (
+	usesNameStart = "snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ?"
+	usesName      = usesNameStart + ")"
+)
+
+// useOf returns the kind and name of the use that a revocation by server or secret looks for.
+func useOf(choice model.Revocation) (kind, name string) {
+	if choice.Server != "" {
+		return serverUse, model.Fold(choice.Server)
+	}
+	return secretUse, model.Fold(choice.Secret)
+}
+
 func (r Reader) chosenTasks(ctx context.Context, choice TaskChoice) *gorm.DB {
 	db := r.activeTasksAt(ctx, choice.Place(), cmp.Or(choice.At, model.Now()), true)
 	if choice.Newest != "" {
 		db = db.Where(r.store.db.unindexed("id")+" <= ?", choice.Newest)
 	}
-	const using = "snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ?"
 	switch {
 	case len(choice.Users) > 0:
 		db = db.Where("user_email IN ?", choice.Users)
@@ -55,12 +68,12 @@ func (r Reader) chosenTasks(ctx context.Context, choice TaskChoice) *gorm.DB {
 		email := model.NormalEmail(choice.User)
 		db = db.Where("user_email = ? OR "+launchedForOthers, email, email)
 	case choice.Server != "":
-		db = db.Where(using+")", serverUse, model.Fold(choice.Server))
+		db = db.Where(usesName, serverUse, model.Fold(choice.Server))
 	case choice.StaleOnly:
 		const retired = " AND version_id IN (SELECT id FROM ciphertexts WHERE retired))"
-		db = db.Where(using+retired, secretUse, model.Fold(choice.Secret))
+		db = db.Where(usesNameStart+retired, secretUse, model.Fold(choice.Secret))
 	case choice.Secret != "":
-		db = db.Where(using+")", secretUse, model.Fold(choice.Secret))
+		db = db.Where(usesName, secretUse, model.Fold(choice.Secret))
 	}
 	return whereWithin(db, choice.In)
 }
@@ -149,14 +162,11 @@ func (r Reader) CountActiveTasks(ctx context.Context, place model.Place) (int, e
 
 // WasLaunched reports whether a task on record in some places had the server or the secret that a revocation names.
 func (r Reader) WasLaunched(ctx context.Context, in model.PlaceSet, choice model.Revocation) (bool, error) {
-	kind, name := serverUse, choice.Server
-	if name == "" {
-		kind, name = secretUse, choice.Secret
-	}
+	kind, name := useOf(choice)
 	// With an expression in its place, SQLite goes by the snapshot's index and not by the project's.
 	const places = "(SELECT snapshot_digest, project || '' AS project, environment FROM tasks) AS tasks"
 	tasks := whereWithin(r.query(ctx).Table(places), in).Select("1").Where("snapshot_digest = snapshot_uses.digest")
-	uses := r.query(ctx).Where("kind = ? AND name = ?", kind, model.Fold(name))
+	uses := r.query(ctx).Where("kind = ? AND name = ?", kind, name)
 	return exists[snapshotUse](uses.Where("EXISTS (?)", tasks))
 }
 

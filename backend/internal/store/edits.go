@@ -98,11 +98,8 @@ func (r Reader) CountHolders(ctx context.Context, choice model.Revocation) (map[
 		Project, Environment string
 		Tasks                int
 	}
-	kind, name := serverUse, choice.Server
-	if name == "" {
-		kind, name = secretUse, choice.Secret
-	}
-	query := r.activeTasks(ctx, model.Installation, false).Where(usesName, kind, model.Fold(name)).
+	kind, name := useOf(choice)
+	query := r.activeTasks(ctx, model.Installation, false).Where(usesName, kind, name).
 		Select("project, environment, count(*) AS tasks").Group("project, environment")
 	rows, err := scan[count]("count active tasks", query)
 	counts := make(map[model.Place]int, len(rows))
@@ -111,8 +108,6 @@ func (r Reader) CountHolders(ctx context.Context, choice model.Revocation) (map[
 	}
 	return counts, err
 }
-
-const usesName = "snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ?)"
 
 // IsHeld reports whether an active task in an environment has this very server, and not another of its name.
 func (r Reader) IsHeld(ctx context.Context, place model.Place, server *model.Server) (bool, error) {
