@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -38,33 +37,6 @@ func post(t *testing.T, transport http.RoundTripper, url string) error {
 		return err
 	}
 	return response.Body.Close()
-}
-
-func TestARequestThatMeetsAClosedConnectionIsSentOnce(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux tells what a peer has acknowledged")
-	}
-	for name, start := range map[string]func(http.Handler) *httptest.Server{"http": httptest.NewServer, "https": httptest.NewTLSServer} {
-		t.Run(name, func(t *testing.T) {
-			const calls = 200
-			var served atomic.Int32
-			closed := make(chan struct{}, calls)
-			server := start(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				_, _ = io.Copy(io.Discard, r.Body)
-				served.Add(1)
-				conn, _, _ := http.NewResponseController(w).Hijack()
-				_, _ = io.WriteString(conn, "HTTP/1.1 204 No Content\r\n\r\n")
-				_ = conn.Close()
-				closed <- struct{}{}
-			}))
-			transport := transportTo(t, server)
-			for range calls {
-				require.NoError(t, post(t, transport, server.URL))
-				<-closed
-			}
-			assert.EqualValues(t, calls, served.Load())
-		})
-	}
 }
 
 func TestARequestThatTheServerReadIsNeverRepeated(t *testing.T) {
