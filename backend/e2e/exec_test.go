@@ -154,6 +154,9 @@ func TestExecPutsNoSecretInACommandLine(t *testing.T) {
 	project.server("gateway", model.Definition{URL: unusedURL, Headers: rows})
 
 	for _, agent := range model.Agents {
+		if agent == model.Editor {
+			continue // It has no command.
+		}
 		task, container := project.container(model.LaunchRequest{Agent: agent, Refs: model.Refs{Required: project.refs}})
 		// The stand-in shows its own command line, that of exec, and that of the stdio server.
 		standIn := filepath.Join(t.TempDir(), string(agent))

@@ -41,6 +41,13 @@ var renderers = map[model.Agent]func(*rendering) error{
 	model.Bob:      bob,
 	model.OpenCode: openCode,
 	model.Copilot:  copilot,
+	model.Editor:   editor,
+}
+
+// editor writes nothing, since "loadout mcp" reads the servers from the task's configuration itself.
+func editor(r *rendering) error {
+	r.notef(`an editor gets its servers from "loadout mcp", so this command has none`)
+	return nil
 }
 
 // Configure fills in the config's Files, Env and Args for a fresh container that will write them to dir.

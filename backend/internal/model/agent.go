@@ -11,10 +11,12 @@ const (
 	Bob      Agent = "bob"
 	OpenCode Agent = "opencode"
 	Copilot  Agent = "copilot"
+	// Editor is any client that gets its servers through "loadout mcp".
+	Editor Agent = "editor"
 )
 
 // Agents lists every family.
-var Agents = []Agent{Claude, Codex, Gemini, Bob, OpenCode, Copilot}
+var Agents = []Agent{Claude, Codex, Gemini, Bob, OpenCode, Copilot, Editor}
 
 // Speaks reports whether the agent can use a transport.
 func (a Agent) Speaks(transport Transport) bool {

@@ -45,7 +45,7 @@ func (c Context) Plan(request *model.LaunchRequest) (model.Preview, error) {
 		switch {
 		case entry.Ready():
 			snapshot.Servers = append(snapshot.Servers, *entry.Server)
-		case want.Required:
+		case want.Required && !joinsLater(l.agent, entry.Reasons):
 			preview.Unresolved = append(preview.Unresolved, model.Omission{Ref: want.Ref, Reasons: entry.Reasons})
 		default:
 			snapshot.Withheld = append(snapshot.Withheld, model.Omission{Ref: want.Ref, Reasons: entry.Reasons})
@@ -67,6 +67,12 @@ func (c Context) Plan(request *model.LaunchRequest) (model.Preview, error) {
 	}
 	preview.OK = len(preview.Unresolved) == 0
 	return preview, nil
+}
+
+// joinsLater reports whether a launch goes ahead without a required ref. An editor runs whatever the answer is, and
+// nobody is there to be asked before it starts, so a refusal would only keep the other servers from it.
+func joinsLater(agent model.Agent, reasons []model.Reason) bool {
+	return agent == model.Editor && len(reasons) == 1 && reasons[0].Code == model.SignInRequired
 }
 
 // dispensable lists the variables that the task's host has, and that a snapshot's servers could do without.

@@ -145,7 +145,9 @@ func TestTheLedgerAgreesWithThePlan(t *testing.T) {
 		}
 		for _, omission := range slices.Concat(preview.Snapshot.Withheld, preview.Unresolved) {
 			assert.Equal(t, omission.Reasons, w.Resolve(resolve.Want{Ref: omission.Ref}).Reasons)
-			assert.Equal(t, slices.ContainsFunc(preview.Unresolved, func(o model.Omission) bool { return o.Ref == omission.Ref }), ledger.Get(omission.Ref).Required)
+			joinsLater := preview.Snapshot.Agent == model.Editor && len(omission.Reasons) == 1 && omission.Reasons[0].Code == model.SignInRequired
+			refuses := slices.ContainsFunc(preview.Unresolved, func(o model.Omission) bool { return o.Ref == omission.Ref })
+			assert.Equal(t, ledger.Get(omission.Ref).Required && !joinsLater, refuses)
 		}
 	})
 }

@@ -169,7 +169,7 @@ func (r *Runner) configure(ctx context.Context, job *job, task *client.Client) e
 
 // agent returns the agent family that the command is named after, if any.
 func (r *Runner) agent() model.Agent {
-	if name := model.Agent(filepath.Base(r.Command[0])); slices.Contains(model.Agents, name) {
+	if name := model.Agent(filepath.Base(r.Command[0])); name != model.Editor && slices.Contains(model.Agents, name) {
 		return name
 	}
 	return ""

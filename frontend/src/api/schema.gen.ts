@@ -2817,7 +2817,7 @@ export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
         /** @enum {string} */
-        Agent: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot";
+        Agent: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot" | "editor";
         ApplyRequest: {
             /**
              * @description CompareOnly changes nothing, and only takes the permission to view. It finds neither effects nor the faults
@@ -11271,7 +11271,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description Agent defaults to the environment's. With none, agent support is not checked. */
-                agent?: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot";
+                agent?: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot" | "editor";
                 /** @description Environment defaults to "default". */
                 environment?: string;
                 /** @description HostEnv lists, separated by commas, the variables that are set on another execution host. */
@@ -12138,7 +12138,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description Agent defaults to the environment's. With none, agent support is not checked. */
-                agent?: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot";
+                agent?: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot" | "editor";
                 /** @description Environment defaults to "default". */
                 environment?: string;
                 /** @description HostEnv lists, separated by commas, the variables that are set on another execution host. */

@@ -8,6 +8,7 @@ export const agentLabels: Record<Schema<"Agent">, string> = {
   bob: "Bob",
   opencode: "OpenCode",
   copilot: "Copilot",
+  editor: "Editor",
 };
 
 export const agentOptions = Object.entries(agentLabels).map(([value, label]) => ({
