@@ -85,6 +85,11 @@ func lists(w world, request *model.LaunchRequest) []*model.Refs {
 	return all
 }
 
+// joinsLater reports whether an editor's launch goes ahead without a ref, even if that is required.
+func joinsLater(preview model.Preview, omission model.Omission) bool {
+	return preview.Snapshot.Agent == model.Editor && len(omission.Reasons) == 1 && omission.Reasons[0].Code == model.SignInRequired
+}
+
 func TestEveryWantedRefHasExactlyOneFate(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w, request := drawWorld(t)
@@ -113,7 +118,7 @@ func TestEveryWantedRefHasExactlyOneFate(t *testing.T) {
 			assert.Len(t, server.Secrets, len(server.SecretNames()))
 		}
 		for _, omission := range preview.Snapshot.Withheld {
-			meet(omission.Ref, false)
+			meet(omission.Ref, joinsLater(preview, omission) && required[model.Fold(omission.Ref)])
 		}
 		for _, omission := range preview.Unresolved {
 			meet(omission.Ref, true)
@@ -145,9 +150,8 @@ func TestTheLedgerAgreesWithThePlan(t *testing.T) {
 		}
 		for _, omission := range slices.Concat(preview.Snapshot.Withheld, preview.Unresolved) {
 			assert.Equal(t, omission.Reasons, w.Resolve(resolve.Want{Ref: omission.Ref}).Reasons)
-			joinsLater := preview.Snapshot.Agent == model.Editor && len(omission.Reasons) == 1 && omission.Reasons[0].Code == model.SignInRequired
 			refuses := slices.ContainsFunc(preview.Unresolved, func(o model.Omission) bool { return o.Ref == omission.Ref })
-			assert.Equal(t, ledger.Get(omission.Ref).Required && !joinsLater, refuses)
+			assert.Equal(t, ledger.Get(omission.Ref).Required && !joinsLater(preview, omission), refuses)
 		}
 	})
 }
