@@ -3,6 +3,7 @@ package runner
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/sys/unix"
 
@@ -12,21 +13,37 @@ import (
 
 const folderPrefix = "loadout-task-"
 
-// makeFolder gives the job a folder that only this user can open, and that is deleted after it.
-func (j *job) makeFolder(agent model.Agent) error {
-	parent := folderParent(agent)
-	folder, err := privatefile.NewFolder(parent, folderPrefix)
+// folder is a task's folder, which only this user can open.
+type folder struct {
+	Path    string
+	private *privatefile.Folder
+}
+
+func newFolder(agent model.Agent) (*folder, error) {
+	private, err := privatefile.NewFolder(folderParent(agent), folderPrefix)
 	if err != nil {
-		return fmt.Errorf("cannot make the task's folder, so set TMPDIR to a writable one: %w", err)
+		return nil, fmt.Errorf("cannot make the task's folder, so set TMPDIR to a writable one: %w", err)
+	}
+	return &folder{Path: private.Path, private: private}, nil
+}
+
+// Remove deletes the folder, and any beside it that were abandoned.
+func (f *folder) Remove() error {
+	privatefile.RemoveAbandoned(filepath.Dir(f.Path), folderPrefix)
+	if err := f.private.Remove(); err != nil {
+		return fmt.Errorf("delete the task's folder, which holds its credentials: %w", err)
+	}
+	return nil
+}
+
+// makeFolder gives the job a folder that is deleted after it.
+func (j *job) makeFolder(agent model.Agent) error {
+	folder, err := newFolder(agent)
+	if err != nil {
+		return err
 	}
 	j.dir, j.env["LOADOUT_TASK_DIR"] = folder.Path, folder.Path
-	j.atExit(func() error {
-		privatefile.RemoveAbandoned(parent, folderPrefix)
-		if err := folder.Remove(); err != nil {
-			return fmt.Errorf("delete the task's folder, which holds its credentials: %w", err)
-		}
-		return nil
-	})
+	j.atExit(folder.Remove)
 	return nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"loadout/internal/client"
 	"loadout/internal/credential"
 	"loadout/internal/model"
-	"loadout/internal/privatefile"
 	"loadout/internal/probe"
 	"loadout/internal/upstream"
 )
@@ -23,16 +21,16 @@ import (
 func TestLocally(
 	ctx context.Context, api *client.Client, place model.Place, agent model.Agent, ref string,
 ) (result *model.TestResult, err error) {
-	task, end, err := LaunchHere(ctx, api, place.Project, model.LaunchRequest{
+	task, err := LaunchHere(ctx, api, place.Project, model.LaunchRequest{
 		Environment: place.Environment, Agent: agent, Refs: model.Refs{Required: []string{ref}},
 		Label: "loadout test --local " + ref, TTLSeconds: 3 * model.MaxStartupSeconds,
-	})
+	}, func(string, ...any) {})
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, end()) }()
+	defer func() { err = errors.Join(err, task.End()) }()
 
-	config, err := task.Config(ctx, model.ConfigQuery{})
+	config, err := task.Client.Config(ctx, model.ConfigQuery{})
 	if err != nil {
 		return nil, err
 	}
@@ -42,9 +40,9 @@ func TestLocally(
 	if i < 0 {
 		return nil, fmt.Errorf("the task has no server for %s", ref)
 	}
-	folder, err := privatefile.NewFolder(os.TempDir(), folderPrefix)
+	folder, err := newFolder("")
 	if err != nil {
-		return nil, fmt.Errorf("make a folder for the test's files: %w", err)
+		return nil, err
 	}
 	defer func() { err = errors.Join(err, folder.Remove()) }()
 	host, err := newTaskHost(folder.Path)

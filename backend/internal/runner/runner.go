@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"loadout/internal/agents"
 	"loadout/internal/client"
@@ -41,12 +39,12 @@ type Runner struct {
 func (r *Runner) Launch(ctx context.Context, project string, request model.LaunchRequest) (int, error) {
 	request.Agent = cmp.Or(request.Agent, r.agent())
 	return r.supervise(ctx, func(ctx context.Context, job *job) error {
-		task, end, err := LaunchHere(ctx, r.Client, project, request)
+		task, err := LaunchHere(ctx, r.Client, project, request, r.Logf)
 		if err != nil {
 			return err
 		}
-		job.atExit(end)
-		return r.configure(ctx, job, task)
+		job.atExit(task.End)
+		return r.configure(ctx, job, task.Client)
 	})
 }
 
@@ -83,28 +81,6 @@ func (r *Runner) Build(ctx context.Context, place model.Place) (int, error) {
 		r.logWithheld(build.Withheld)
 		return job.apply(agents.Expose(build.Secrets, job.dir))
 	})
-}
-
-// LaunchHere launches a task whose direct servers are judged by this host's variables.
-// It returns a client with the task's token, and a function that ends the task even after ctx is cancelled.
-func LaunchHere(
-	ctx context.Context, api *client.Client, project string, request model.LaunchRequest,
-) (*client.Client, func() error, error) {
-	request.HostEnv = HostVariables()
-	task, err := api.Launch(ctx, project, request, "")
-	if err != nil {
-		return nil, nil, err
-	}
-	own := api.WithToken(task.Token)
-	return own, func() error {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-		defer cancel()
-		// The token of a task that has already finished is refused.
-		if _, err := own.EndTask(ctx, client.Self); err != nil && !client.HasStatus(err, http.StatusUnauthorized) {
-			return fmt.Errorf("the task is still active, so run \"loadout tasks end %s\": %w", task.ID, err)
-		}
-		return nil
-	}, nil
 }
 
 func (r *Runner) beforeStart(ctx context.Context, job *job) error {
