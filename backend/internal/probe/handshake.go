@@ -20,9 +20,7 @@ const (
 )
 
 // knownRevisions are those with which a server may answer initialize.
-var knownRevisions = []string{
-	wire.StatelessRevision, legacyRevision, "2025-06-18", "2025-03-26", "2024-11-05", "2024-10-07",
-}
+var knownRevisions = append([]string{wire.StatelessRevision}, wire.SessionRevisions...)
 
 var clientInfo = object{"name": "loadout-connection-test", "version": "1"}
 

@@ -1,0 +1,57 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"loadout/internal/credential"
+	"loadout/internal/sandbox"
+)
+
+// command is the connection to a stdio server that runs on this host.
+type command struct {
+	*lines
+	process *sandbox.Process
+	// output has the end of its stderr, and of whatever else it wrote that is no message.
+	output *credential.Tail
+}
+
+func startCommand(server *Server, stderr io.Writer) (*command, error) {
+	output := credential.NewTail(&server.Connection)
+	logged := io.MultiWriter(output, unfailing{stderr})
+	process, err := server.Start(logged)
+	if err != nil {
+		return nil, fmt.Errorf("its command could not be started: %w", err)
+	}
+	return &command{lines: newLines(process.Stdout, unfailing{process.Stdin}, logged), process: process, output: output}, nil
+}
+
+// unfailing is for pipes whose closing is no news: a command's end is reported by Read, with its cause, and a closed
+// log must not stop a command's stderr from being read.
+type unfailing struct{ io.Writer }
+
+func (u unfailing) Write(p []byte) (int, error) {
+	_, _ = u.Writer.Write(p)
+	return len(p), nil
+}
+
+func (c *command) Read(ctx context.Context) (jsonrpc.Message, error) {
+	message, err := c.lines.Read(ctx)
+	if err == nil || errors.Is(err, errTooLarge) {
+		return message, err
+	}
+	c.process.Stop() // It may have closed its stdout, and no more.
+	if output := c.output.String(); output != "" {
+		return nil, fmt.Errorf("its command ended (%s) after writing:\n%s", c.process.Status(), output)
+	}
+	return nil, fmt.Errorf("its command ended (%s)", c.process.Status())
+}
+
+func (c *command) Close() error {
+	c.process.Stop()
+	return nil
+}

@@ -1,0 +1,130 @@
+package bridge
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+)
+
+// listing is what is known of one list of one server. It outlasts a failure, so that an outage does not make an editor
+// forget which tools its user has turned off or approved.
+type listing struct {
+	items []item
+	// err is why the last answer did not come.
+	err error
+	// asked counts the times that the list was wanted, and answered those that an answer has come for.
+	asked, answered int
+	isFetching      bool
+	// isLate says that someone has stopped waiting for the fetch in progress.
+	isLate bool
+	retry  *backoff
+}
+
+type item struct {
+	id   string
+	data value
+}
+
+func (i item) equal(other item) bool { return bytes.Equal(i.data, other.data) }
+
+// relist needs the lock. It returns the count of answers at which the list will be newer than this call.
+func (s *server) relist(kind *list) int {
+	l := s.listings[kind]
+	l.asked++
+	if l.err != nil {
+		l.retry.hurry()
+	}
+	if !l.isFetching {
+		l.isFetching = true
+		go s.fetchWhileWanted(kind, l)
+	}
+	return l.asked
+}
+
+// fetchWhileWanted is the only fetcher of a list, so answers are stored in order. Tools are wanted until they come.
+func (s *server) fetchWhileWanted(kind *list, l *listing) {
+	l.retry.reset()
+	for {
+		var ticket int
+		s.bridge.read(func() { ticket = l.asked })
+		items, err := s.fetch(kind)
+		var isNews, isWanted, isFailing bool
+		s.bridge.update(func() {
+			isNews = (err == nil) != (l.err == nil) || err == nil && l.isLate && !slices.EqualFunc(items, l.items, item.equal)
+			if err == nil {
+				l.items = items
+			}
+			l.err, l.answered, l.isLate = err, ticket, false
+			isWanted, isFailing = l.asked > ticket, err != nil && kind == tools && s.ctx.Err() == nil
+			l.isFetching = isWanted || isFailing
+		})
+		if isNews {
+			s.bridge.announce(kind)
+		}
+		if !isWanted && (!isFailing || !l.retry.pause(s.ctx)) {
+			return
+		}
+	}
+}
+
+// fetch gets all the pages of a list.
+func (s *server) fetch(kind *list) (items []item, _ error) {
+	timeout := s.Connection.Timeout
+	ctx, cancel := context.WithTimeoutCause(s.ctx, timeout, errTimeout(timeout))
+	defer cancel()
+	params, seen, size := emptyObject, map[string]bool{}, 0
+	for {
+		result, err := s.request(ctx, kind.method, params)
+		if hasCode(err, jsonrpc.CodeMethodNotFound) {
+			return items, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if size += len(result); size > maxMessageBytes {
+			return nil, errTooLarge
+		}
+		page := membersOf(result)
+		for _, data := range decode[[]value](page[kind.key]) {
+			if listed, err := s.readItem(kind, data); err == nil {
+				items = append(items, listed)
+			} else {
+				s.bridge.Logf("a %s of %s is left out: %v", kind.noun, s.Ref, err)
+			}
+		}
+		cursor := page["nextCursor"]
+		if cursor.Kind() != '"' || seen[string(cursor)] {
+			return items, nil
+		}
+		seen[string(cursor)], params = true, encode(object{"cursor": cursor})
+	}
+}
+
+// definition returns a tool as the server lists it, or nil.
+func (s *server) definition(ctx context.Context, name string) (tool value) {
+	look := func() {
+		items := s.listings[tools].items
+		if i := slices.IndexFunc(items, func(i item) bool { return i.id == name }); i >= 0 {
+			tool = items[i].data
+		}
+	}
+	if s.bridge.read(look); tool == nil {
+		s.bridge.refresh(ctx, tools, []*server{s})
+		s.bridge.read(look)
+	}
+	return tool
+}
+
+func (s *server) readItem(kind *list, data value) (item, error) {
+	id := path{kind.id}.text(data)
+	if id == "" {
+		return item{}, fmt.Errorf("it has no %s", kind.id)
+	}
+	data, err := mend(kind, data)
+	if err != nil {
+		return item{}, fmt.Errorf("%q: %w", id, err)
+	}
+	return item{id, data}, nil
+}

@@ -1,0 +1,89 @@
+package bridge
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/go-json-experiment/json"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// optionalPaths lead to the objects in which a server may write null for a member that it does not have.
+var optionalPaths = []path{{}, {"annotations"}, {"arguments", each}, {"inputSchema"}, {"outputSchema"}}
+
+// schema is as much of a tool's as clients check.
+type schema struct {
+	Type       string                      `json:"type"`
+	Properties map[string]map[string]value `json:"properties"`
+	Required   []string                    `json:"required"`
+}
+
+// mend returns an item as the official clients accept it, or says why they would not. They refuse a whole list for
+// one such item, which here would cost the editor the tools of every server.
+func mend(kind *list, data value) (value, error) {
+	if kind == jobs {
+		return data, nil
+	}
+	if bytes.Contains(data, []byte("null")) {
+		for _, at := range optionalPaths {
+			data = at.edit(data, withoutNulls)
+		}
+	}
+	var typed any
+	switch kind {
+	case tools:
+		return mendTool(data)
+	case prompts:
+		typed = &mcp.Prompt{}
+	case resources:
+		typed = &mcp.Resource{}
+	default:
+		typed = &mcp.ResourceTemplate{}
+	}
+	if (path{"name"}).get(data) == nil {
+		return nil, errors.New("it has no name")
+	}
+	return data, check(data, typed)
+}
+
+func mendTool(data value) (value, error) {
+	var tool struct {
+		mcp.Tool
+		Input  schema `json:"inputSchema"`
+		Output value  `json:"outputSchema"`
+	}
+	if err := check(data, &tool); err != nil {
+		return nil, err
+	}
+	switch tool.Input.Type {
+	case "object":
+	case "": // Arguments are an object in any case.
+		data = with(data, object{"inputSchema": with(path{"inputSchema"}.get(data), object{"type": "object"})})
+	default:
+		return nil, errors.New("its inputSchema is not that of an object")
+	}
+	var output schema
+	if tool.Output != nil && (check(tool.Output, &output) != nil || output.Type != "object") {
+		data = with(data, object{"outputSchema": nil}) // Only the stateless revision allows another.
+	}
+	return data, nil
+}
+
+func check(data value, typed any) error {
+	err := json.Unmarshal(data, typed, jsonOptions)
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+		return fmt.Errorf("%s has the wrong type", wrong.JSONPointer)
+	}
+	return err
+}
+
+func withoutNulls(data value) value {
+	members := membersOf(data)
+	count := len(members)
+	if maps.DeleteFunc(members, func(_ string, member value) bool { return member.Kind() == 'n' }); len(members) == count {
+		return data
+	}
+	return encode(members)
+}

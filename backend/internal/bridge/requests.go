@@ -1,0 +1,187 @@
+package bridge
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	callMethod        = "tools/call"
+	setLevelMethod    = "logging/setLevel"
+	subscribeMethod   = "resources/subscribe"
+	unsubscribeMethod = "resources/unsubscribe"
+	progressMethod    = "notifications/progress"
+)
+
+var (
+	namePath = path{"name"}
+	uriPath  = path{"uri"}
+)
+
+// answer takes the editor's requests.
+func (b *Bridge) answer(ctx context.Context, method string, params value) (value, error) {
+	var hasBegun bool
+	b.read(func() { hasBegun = b.hello != nil })
+	switch {
+	case method == "initialize":
+		return b.initialize(ctx, params)
+	case method == "ping":
+		return emptyObject, nil
+	case method == "server/discover":
+		return nil, errNoMethod // That makes a newer editor send initialize.
+	case !hasBegun && !b.awaitFor(ctx, shortestPause, func() bool { return b.hello != nil }):
+		return nil, rpcErrorf(jsonrpc.CodeInvalidRequest, "Send initialize first.")
+	}
+	// A script sends its requests without waiting for the answer to initialize.
+	b.await(ctx, func() bool { return b.hasAnswered })
+	if i := slices.IndexFunc(lists, func(kind *list) bool { return kind.method == method }); i >= 0 {
+		return b.list(ctx, lists[i]), nil
+	}
+	if method == setLevelMethod {
+		return b.setLogLevel(ctx, params)
+	}
+	if method == callMethod && b.isStatusCall(params) {
+		return b.status(ctx), nil
+	}
+	s, params, err := b.route(ctx, method, params)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.request(ctx, method, params)
+	if err != nil {
+		return nil, err
+	}
+	switch method {
+	case subscribeMethod:
+		b.update(func() { s.subscribed[uriPath.text(params)] = true })
+	case unsubscribeMethod:
+		b.update(func() { delete(s.subscribed, uriPath.text(params)) })
+	}
+	return b.forEditor(s, result), nil
+}
+
+// route returns the server that a request is for, and the params as that server knows them.
+func (b *Bridge) route(ctx context.Context, method string, params value) (*server, value, error) {
+	if b.IsSingle {
+		if servers := b.offered(); len(servers) > 0 {
+			return servers[0], params, nil
+		}
+		return nil, nil, b.missing("The server is unavailable.")
+	}
+	switch method {
+	case callMethod:
+		return b.routeName(ctx, tools, namePath, params)
+	case "prompts/get":
+		return b.routeName(ctx, prompts, namePath, params)
+	case "resources/read", subscribeMethod, unsubscribeMethod:
+		return b.routeURI(ctx, uriPath, params)
+	case "completion/complete":
+		if (path{"ref", "type"}).text(params) == "ref/prompt" {
+			return b.routeName(ctx, prompts, path{"ref", "name"}, params)
+		}
+		return b.routeURI(ctx, path{"ref", "uri"}, params)
+	case "tasks/get", "tasks/result", "tasks/cancel":
+		id := jobPath.text(params)
+		if s, own := b.unqualify(id); s != nil {
+			return s, jobPath.setText(params, own), nil
+		}
+		return nil, nil, rpcErrorf(jsonrpc.CodeInvalidParams, "Unknown task %q.", id)
+	}
+	return nil, nil, errNoMethod
+}
+
+func (b *Bridge) routeName(ctx context.Context, kind *list, at path, params value) (*server, value, error) {
+	name := at.text(params)
+	var found target
+	look := func() { found = b.named[kind][name] }
+	if b.read(look); found.ref == "" && isShortened(name) {
+		b.join(ctx, kind) // An editor may remember a name from an earlier run.
+		b.read(look)
+	}
+	if found.ref == "" {
+		// The server decides on one that it does not list, and the gateway logs that.
+		b.read(func() { found = b.namer().split(name) })
+	}
+	s := b.serverOf(found.ref)
+	if s == nil {
+		return nil, nil, b.missing("Unknown " + kind.noun + " " + string(encode(name)) + ".")
+	}
+	return s, at.setText(params, found.name), nil
+}
+
+func (b *Bridge) routeURI(ctx context.Context, at path, params value) (*server, value, error) {
+	uri := at.text(params)
+	var found target
+	look := func() { found = b.uris.resolve(uri) }
+	if b.read(look); found.ref == "" {
+		b.join(ctx, resources)
+		b.join(ctx, templates)
+		b.read(look)
+	}
+	if found.ref == "" { // A server may have resources that it does not list.
+		b.read(func() {
+			sessions := slices.DeleteFunc(b.openSessions(), func(s *session) bool { return !s.offers("resources") })
+			if len(sessions) == 1 {
+				found = target{sessions[0].server.Ref, uri}
+			}
+		})
+	}
+	s := b.serverOf(found.ref)
+	if s == nil {
+		return nil, nil, mcp.ResourceNotFoundError(uri)
+	}
+	return s, at.setText(params, found.name), nil
+}
+
+// missing refuses a request for something that the bridge lacks, and says what is known of the reason.
+func (b *Bridge) missing(text string) error {
+	b.read(func() { text = strings.TrimSpace(text + " " + b.offer.Notice) })
+	return rpcErrorf(jsonrpc.CodeInvalidParams, "%s", text)
+}
+
+func (b *Bridge) setLogLevel(ctx context.Context, params value) (value, error) {
+	var sessions []*session
+	b.update(func() { b.logLevel, sessions = params, b.openSessions() })
+	ctx, cancel := context.WithTimeout(ctx, refreshPatience)
+	defer cancel()
+	var setting sync.WaitGroup
+	for _, opened := range sessions {
+		if opened.offers("logging") {
+			setting.Go(func() { _, _ = opened.request(ctx, setLevelMethod, params) }) // No server fails the others.
+		}
+	}
+	setting.Wait()
+	return emptyObject, nil
+}
+
+// hear takes the editor's notifications.
+func (b *Bridge) hear(method string, params value) {
+	var sessions []*session
+	switch {
+	case method == "notifications/initialized":
+		b.update(func() { b.isInitialized = true })
+	case b.IsSingle || method == "notifications/roots/list_changed":
+		b.read(func() { sessions = b.openSessions() })
+	case method == progressMethod:
+		if s, token := b.unqualify(progressPath.text(params)); s != nil && value(token).IsValid() {
+			params = with(params, object{progressPath[0]: value(token)})
+			b.read(func() { sessions = append(sessions, s.session) })
+		}
+	case method == jobStatusMethod:
+		b.read(func() {
+			if s := b.jobOwners[jobPath.text(params)]; s != nil {
+				sessions = append(sessions, s.session)
+			}
+		})
+	}
+	for _, opened := range sessions {
+		if opened.isOpen() {
+			opened.tell(method, params)
+		}
+	}
+}
