@@ -50,7 +50,9 @@ type Bridge struct {
 	Source Source
 	// IsSingle says that the source has one server at most, of which nothing is then renamed.
 	IsSingle bool
-	Version  string
+	// StrictNames is for an editor that drops a tool whose name is no identifier, or that has no description.
+	StrictNames bool
+	Version     string
 	// Logf tells the user something. The text may come from a server.
 	Logf func(format string, args ...any)
 	// Stderr gets that of the commands.

@@ -89,6 +89,9 @@ func (b *Bridge) publishItem(kind *list, own target, item value, names namer, na
 		return nil
 	}
 	named[name] = own
+	if b.StrictNames && (path{"description"}).text(item) == "" {
+		item = with(item, object{"description": own.name})
+	}
 	for _, at := range appPaths {
 		item = at.editText(item, publishURI)
 	}

@@ -13,7 +13,7 @@ import (
 
 func TestNames(t *testing.T) {
 	long := strings.Repeat("x", 64)
-	names := namer{"git": true, "git_hub": true, "loadout": true, long: true}
+	names := namer{refs: map[string]bool{"git": true, "git_hub": true, "loadout": true, long: true}}
 	for own, want := range map[target]string{
 		{"git", "get-issue"}:  `git_get-issue`,
 		{"git_hub", "search"}: `git_hub_search`,
@@ -29,16 +29,19 @@ func TestNames(t *testing.T) {
 
 func TestNamesAreUniqueAndFitEveryEditor(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		refs := rapid.SliceOfNDistinct(rapid.StringMatching(`[ab][ab_-]{0,3}|a{60}[ab]`), 1, 6, rapid.ID).Draw(t, "refs")
-		names, seen := namer{}, map[string]target{}
+		refs := rapid.SliceOfNDistinct(rapid.StringMatching(`[ab1][ab_-]{0,3}|a{60}[ab]`), 1, 6, rapid.ID).Draw(t, "refs")
+		names, seen := namer{map[string]bool{}, rapid.Bool().Draw(t, "strict")}, map[string]target{}
 		for _, ref := range refs {
-			names[ref] = true
+			names.refs[ref] = true
 		}
 		for _, ref := range refs {
 			for _, name := range rapid.SliceOf(rapid.StringMatching(`[ab_./é ]{1,4}|b{45}[ab]{1,20}`)).Draw(t, "tools") {
 				own := target{ref, name}
 				joined := names.name(own)
 				require.Regexp(t, `^[A-Za-z0-9_-]{1,50}$`, joined)
+				if names.isStrict {
+					require.Regexp(t, `^[A-Za-z]\w*$`, joined)
+				}
 				if earlier, ok := seen[joined]; ok {
 					require.Equal(t, earlier, own)
 				}
