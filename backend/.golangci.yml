@@ -65,7 +65,7 @@ linters:
             - { pkg: loadout/internal/runner, desc: a use case knows no door }
             - { pkg: loadout/internal/server, desc: a use case knows no entry }
         doors:
-          files: ["**/internal/{api,gateway,runner}/**", "!$test"]
+          files: ["**/internal/{api,gateway,runner,bridge}/**", "!$test"]
           deny:
             - { pkg: loadout/internal/store, desc: a door reaches the store through a use case }
             - { pkg: loadout/internal/server, desc: a door knows no entry }

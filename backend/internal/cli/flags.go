@@ -108,8 +108,12 @@ type launchFlags struct {
 var launchOnly = []string{"agent", "flow", "profile", "require", "additional", "label", "user", "ttl"}
 
 func (l *launchFlags) register(cmd *cobra.Command) {
-	placeFlags(cmd, &l.place)
+	l.registerButAgent(cmd)
 	choiceFlag(cmd, &l.request.Agent, "agent", "the agent", model.Agents...)
+}
+
+func (l *launchFlags) registerButAgent(cmd *cobra.Command) {
+	placeFlags(cmd, &l.place)
 	flags := cmd.Flags()
 	flags.StringVar(&l.request.Flow, "flow", "", "want the refs of this `package/flow`")
 	flags.StringVar(&l.request.Profile, "profile", "", "want the refs, and use the agent, of this agent profile")

@@ -35,7 +35,7 @@ func Execute() int {
 }
 
 func startsProcesses(cmd *cobra.Command) bool {
-	return slices.Contains([]string{"exec", "test", "connect", "serve", "worker"}, cmd.Name())
+	return slices.Contains([]string{"exec", "mcp", "test", "connect", "serve", "worker"}, cmd.Name())
 }
 
 func execute(root *cobra.Command, args []string) int {
@@ -83,7 +83,7 @@ Commands find the server through LOADOUT_URL and LOADOUT_TOKEN, or what "loadout
 		}
 	}
 	group("Get started", initCommand(), addCommand())
-	group("Run tasks", execCommand(), launchCommand(), tasksCommand())
+	group("Run tasks", execCommand(), mcpCommand(), launchCommand(), tasksCommand())
 	group("Sign in to MCP servers", connectCommand(), connectionsCommand(), disconnectCommand())
 	group("Configure",
 		loginCommand(), logoutCommand(), checkCommand(), testCommand(), importCommand(), packageCommand(), apiCommand())

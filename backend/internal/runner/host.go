@@ -87,19 +87,22 @@ func (h *taskHost) fillServers(config *model.TaskConfig) (files []model.TaskFile
 		case server.Required:
 			return nil, fmt.Errorf("%s is required, but on this host %w", server.Ref, err)
 		default:
-			reason := model.Reason{
-				Code:    model.EnvMissing,
-				Message: fmt.Sprintf("On this host %v.", err),
-				Remedy:  "Set it and start again.",
-			}
-			if unusable, ok := errors.AsType[*credential.ValueError](err); ok && unusable.Misplaced {
-				reason = unusable.Reason()
-			}
-			config.Withheld = append(config.Withheld, model.Omission{Ref: server.Ref, Reasons: []model.Reason{reason}})
+			config.Withheld = append(config.Withheld, unusableHere(server.Ref, err))
 		}
 	}
 	config.Servers = ready
 	return files, nil
+}
+
+// unusableHere explains a server that could not be filled in.
+func unusableHere(ref string, err error) model.Omission {
+	reason := model.Reason{
+		Code: model.EnvMissing, Message: fmt.Sprintf("On this host %v.", err), Remedy: "Set it and start again.",
+	}
+	if unusable, ok := errors.AsType[*credential.ValueError](err); ok && unusable.Misplaced {
+		reason = unusable.Reason()
+	}
+	return model.Omission{Ref: ref, Reasons: []model.Reason{reason}}
 }
 
 func (h *taskHost) fill(server model.TaskServer) (model.TaskServer, []model.TaskFile, error) {

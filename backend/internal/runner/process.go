@@ -20,14 +20,12 @@ var forwardedSignals = []os.Signal{
 
 // job is a command being prepared, and what must be undone after it.
 type job struct {
-	program  string
-	args     []string
-	env      map[string]string
-	dir      string
-	cleanups []func() error
+	program string
+	args    []string
+	env     map[string]string
+	dir     string
+	cleanups
 }
-
-func (j *job) atExit(cleanup func() error) { j.cleanups = append(j.cleanups, cleanup) }
 
 // supervise prepares a job, runs it, and cleans up after it on every path.
 func (r *Runner) supervise(ctx context.Context, prepare func(context.Context, *job) error) (int, error) {
@@ -45,13 +43,7 @@ func (r *Runner) supervise(ctx context.Context, prepare func(context.Context, *j
 	defer signal.Stop(brokenPipes)
 
 	job := &job{program: program, args: slices.Clone(r.Command), env: environment()}
-	defer func() {
-		for _, cleanup := range slices.Backward(job.cleanups) {
-			if err := cleanup(); err != nil {
-				r.Logf("%v", err)
-			}
-		}
-	}()
+	defer job.cleanUp(r.Logf)
 
 	preparing, cancel := context.WithCancel(ctx)
 	defer cancel()

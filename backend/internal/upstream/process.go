@@ -31,7 +31,7 @@ func Start(_ context.Context, conn model.Connection, stderr io.Writer) (*sandbox
 // conn.Dir or, if that is empty, in its home, where it finds no .env file of ours. The home is deleted after it.
 func Prepare(conn model.Connection, home string) (sandbox.Command, error) {
 	dir := cmp.Or(conn.Dir, home)
-	if err := errors.Join(CheckFolder(dir), writeFiles(conn.Files)); err != nil {
+	if err := errors.Join(CheckFolder(dir), WriteFiles(conn.Files)); err != nil {
 		return sandbox.Command{}, err
 	}
 	env := environment(home, conn.Env)
@@ -60,8 +60,8 @@ func CheckFolder(dir string) error {
 	return nil
 }
 
-// writeFiles writes files, and the folders that they are in, so that only this user can read them.
-func writeFiles(files []model.TaskFile) error {
+// WriteFiles writes files, and the folders that they are in, so that only this user can read them.
+func WriteFiles(files []model.TaskFile) error {
 	for _, file := range files {
 		err := os.MkdirAll(filepath.Dir(file.Path), 0o700)
 		if err == nil {

@@ -1,0 +1,34 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// loginPath is the PATH that the user has in a terminal, or "". An editor that was started from a desktop has a
+// shorter one, without whatever installed npx or uvx.
+var loginPath = sync.OnceValue(func() string {
+	const timeout = 5 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	// Version managers are set up for interactive shells. env spares us the syntax of each.
+	shell := exec.CommandContext(ctx, cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-i", "-l", "-c", "echo; /usr/bin/env")
+	shell.Env, shell.Dir, shell.WaitDelay = Environ(), "/", time.Second
+	// Without a terminal, it cannot take over the editor's.
+	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	output, _ := shell.Output() // A profile that fails halfway has still set some.
+	var path string
+	for line := range bytes.Lines(output) {
+		if value, ok := strings.CutPrefix(string(line), "PATH="); ok {
+			path = strings.TrimSuffix(value, "\n")
+		}
+	}
+	return path
+})
