@@ -48,10 +48,7 @@ func (s *session) discover(hello value) error {
 		return errors.New("it speaks no revision of MCP that Loadout knows")
 	}
 	s.stateless = client
-	s.introduction = with(result, object{
-		"protocolVersion": editor["protocolVersion"],
-		"serverInfo":      with(encode(object{"name": s.server.Ref, "version": ""}), serverInfoOf(result)),
-	})
+	s.introduction = asIntroduction(result, editor["protocolVersion"], s.server.Ref)
 	changes := object{}
 	for _, list := range []string{"tools", "prompts", "resources"} {
 		if decode[bool](path{"capabilities", list, "listChanged"}.get(result)) {
@@ -64,8 +61,21 @@ func (s *session) discover(hello value) error {
 	return nil
 }
 
-func serverInfoOf(result value) object {
-	return decode[object](path{"_meta", mcp.MetaKeyServerInfo}.get(result))
+// asIntroduction turns the result of server/discover into one of initialize.
+func asIntroduction(result, revision value, ref string) value {
+	members := membersOf(result)
+	introduction := object{
+		"protocolVersion": revision,
+		"capabilities":    with(members["capabilities"], nil),
+		"serverInfo":      object{"name": ref, "version": ""},
+	}
+	if info := (path{mcp.MetaKeyServerInfo}).get(members["_meta"]); wire.IsObject(info) {
+		introduction["serverInfo"] = info
+	}
+	if instructions := members["instructions"]; instructions.Kind() == '"' {
+		introduction["instructions"] = instructions
+	}
+	return encode(introduction)
 }
 
 func (s *stateless) stamp(params value) value {
