@@ -27,7 +27,7 @@ func startCommand(server *Server, stderr io.Writer) (*command, error) {
 	if err != nil {
 		return nil, fmt.Errorf("its command could not be started: %w", err)
 	}
-	return &command{lines: newLines(process.Stdout, unfailing{process.Stdin}, logged), process: process, output: output}, nil
+	return &command{newLines(process.Stdout, unfailing{process.Stdin}, logged), process, output}, nil
 }
 
 // unfailing is for pipes whose closing is no news: a command's end is reported by Read, with its cause, and a closed

@@ -106,7 +106,7 @@ func connectRaw(t *testing.T, b *Bridge) *rawEditor {
 	e := &rawEditor{t: t}
 	e.peer = newPeer(t.Context(), e)
 	e.conn = newLines(fromBridge, toBridge, io.Discard)
-	go e.read()
+	go func() { e.end(e.read()) }()
 	e.must("initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"raw","version":"1"}}`)
 	require.NoError(t, e.notify("notifications/initialized", nil))
 	return e

@@ -53,8 +53,8 @@ func (s *server) fetchWhileWanted(kind *list, l *listing) {
 		items, err := s.fetch(kind)
 		var isNews, isWanted, isFailing bool
 		s.bridge.update(func() {
-			isNews = (err == nil) != (l.err == nil) || err == nil && l.isLate && !slices.EqualFunc(items, l.items, item.equal)
-			if err == nil {
+			if isNews = (err == nil) != (l.err == nil); err == nil {
+				isNews = isNews || l.isLate && !slices.EqualFunc(items, l.items, item.equal)
 				l.items = items
 			}
 			l.err, l.answered, l.isLate = err, ticket, false

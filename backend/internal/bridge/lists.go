@@ -64,10 +64,11 @@ func (b *Bridge) join(ctx context.Context, kind *list) []value {
 	names, named := b.namer(), map[string]target{}
 	for _, s := range servers {
 		for _, item := range s.listings[kind].items {
-			if b.IsSingle {
+			if !b.IsSingle {
+				item.data = b.publishItem(kind, target{s.Ref, item.id}, item.data, names, named)
+			}
+			if item.data != nil {
 				joined = append(joined, item.data)
-			} else if published := b.publishItem(kind, target{s.Ref, item.id}, item.data, names, named); published != nil {
-				joined = append(joined, published)
 			}
 		}
 	}

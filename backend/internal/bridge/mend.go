@@ -82,7 +82,8 @@ func check(data value, typed any) error {
 func withoutNulls(data value) value {
 	members := membersOf(data)
 	count := len(members)
-	if maps.DeleteFunc(members, func(_ string, member value) bool { return member.Kind() == 'n' }); len(members) == count {
+	maps.DeleteFunc(members, func(_ string, member value) bool { return member.Kind() == 'n' })
+	if len(members) == count {
 		return data
 	}
 	return encode(members)

@@ -27,7 +27,7 @@ func statelessOnly(next http.Handler) http.Handler {
 			return
 		}
 		w.WriteHeader(http.StatusBadRequest)
-		io.WriteString(w, `{"jsonrpc":"2.0","id":1,"error":{"code":-32022,"message":"Unsupported protocol version"}}`)
+		fmt.Fprint(w, `{"jsonrpc":"2.0","id":1,"error":{"code":-32022,"message":"Unsupported protocol version"}}`)
 	})
 }
 
@@ -70,7 +70,9 @@ func TestEverythingPassesOnEveryTransport(t *testing.T) {
 				}
 
 				ctx, cancel := context.WithCancel(t.Context())
-				go e.CallTool(ctx, &mcp.CallToolParams{Name: prefix + "wait", Meta: mcp.Meta{"progressToken": "p"}})
+				go func() {
+					_, _ = e.CallTool(ctx, &mcp.CallToolParams{Name: prefix + "wait", Meta: mcp.Meta{"progressToken": "p"}})
+				}()
 				receive(t, progress)
 				cancel()
 				assert.Equal(t, "cancelled", e.call(prefix+"was_cancelled"))
@@ -100,6 +102,7 @@ func TestAStatelessServerGetsTheHeadersThatItsSchemaAsksFor(t *testing.T) {
 	assert.Contains(t, result, `=?base64?WsO8cmljaA==?= 1000`)
 }
 
+//nolint:testifylint // The order of members and the digits of numbers count.
 func TestWhatTheBridgeDoesNotKnowPassesAsItIs(t *testing.T) {
 	t.Parallel()
 	const schema = `{"type":"object","properties":{"z":{"default":null},"a":{"maximum":18446744073709551615}}}`
@@ -137,7 +140,7 @@ func TestRepliesThatOnlyALenientClientAccepts(t *testing.T) {
 					return
 				}
 				w.Header().Set("Content-Type", reply[0])
-				io.WriteString(w, strings.Replace(reply[1], "ID", string(path{"id"}.get(body)), 1))
+				fmt.Fprint(w, strings.Replace(reply[1], "ID", string(path{"id"}.get(body)), 1))
 			}))
 			e := connectRaw(t, &Bridge{Source: shelfOf(docs)})
 			for range 2 {

@@ -150,8 +150,9 @@ func refusalOf(request *http.Request, response *http.Response) *refusal {
 		}
 	}
 	// The specification says 404, but many servers copy an example that says 400.
-	namesSession := refused.status == http.StatusBadRequest && strings.Contains(strings.ToLower(string(body)), "session")
-	if request.Header.Get(sessionHeader) != "" && (refused.status == http.StatusNotFound || namesSession) {
+	isGone := refused.status == http.StatusNotFound ||
+		refused.status == http.StatusBadRequest && strings.Contains(strings.ToLower(string(body)), "session")
+	if isGone && request.Header.Get(sessionHeader) != "" {
 		refused.cause = errSessionGone
 	}
 	return refused

@@ -13,7 +13,7 @@ import (
 	"loadout/internal/credential"
 )
 
-// server keeps a Server connected, and remembers across its sessions what it offers and what the editor has asked of it.
+// server keeps a Server connected, and remembers across sessions what it offers and what the editor has asked of it.
 type server struct {
 	*Server
 	bridge *Bridge

@@ -82,7 +82,7 @@ func (s *stateless) stamp(params value) value {
 	meta := maps.Clone(s.identity)
 	s.mu.Lock()
 	if s.logLevel != "" {
-		meta[mcp.MetaKeyLogLevel] = s.logLevel
+		meta[mcp.MetaKeyLogLevel] = s.logLevel //nolint:staticcheck // Editors still ask for logs.
 	}
 	s.mu.Unlock()
 	return with(params, object{"_meta": with(path{"_meta"}.get(params), meta)})

@@ -45,7 +45,7 @@ func mcpCommand() *cobra.Command {
 		RunE: options.run,
 	}
 	options.registerButAgent(cmd)
-	noProjectIf(cmd, func() bool { return true }) // It is looked for at each attempt, and its lack is no reason to exit.
+	noProjectIf(cmd, func() bool { return true }) // It is looked for at each attempt.
 	cmd.Flags().StringVar(&options.dir, "dir", "",
 		"the workspace, where "+projectFileName+" is looked for and commands start (default: the working folder)")
 	cmd.Flags().BoolVar(&options.strictNames, "strict-names", false,

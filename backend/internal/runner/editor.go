@@ -95,10 +95,7 @@ func (e *Editor) lacks(ref string) bool {
 	if e.Only != "" && !strings.EqualFold(ref, e.Only) {
 		return false
 	}
-	return !slices.ContainsFunc(e.tasks, func(task *editorTask) bool {
-		return slices.ContainsFunc(task.servers, func(s *bridge.Server) bool { return strings.EqualFold(s.Ref, ref) }) ||
-			slices.ContainsFunc(task.unusable, func(o model.Omission) bool { return strings.EqualFold(o.Ref, ref) })
-	})
+	return !slices.ContainsFunc(e.tasks, func(task *editorTask) bool { return task.refs[model.Fold(ref)] })
 }
 
 // launchIfUseful launches the first task, or one that brings a server which the others lack.
@@ -125,7 +122,7 @@ func (e *Editor) launchIfUseful(ctx context.Context, outdated func()) error {
 			return nil
 		}
 	}
-	task := &editorTask{}
+	task := &editorTask{refs: map[string]bool{}}
 	err = task.launch(ctx, api, project, request, outdated, e.Logf)
 	var withheld []model.Omission
 	if err == nil {

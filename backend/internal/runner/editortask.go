@@ -19,6 +19,8 @@ import (
 type editorTask struct {
 	*Task
 	cleanups
+	// refs has the folded refs of servers and unusable.
+	refs    map[string]bool
 	servers []*bridge.Server
 	// unusable are the servers that this host cannot fill in, which a further task would not change.
 	unusable []model.Omission
@@ -68,6 +70,7 @@ func (e *Editor) configure(ctx context.Context, task *editorTask) (withheld []mo
 		if !e.lacks(server.Ref) {
 			continue
 		}
+		task.refs[model.Fold(server.Ref)] = true
 		conn, err := host.connection(server)
 		if err != nil {
 			task.unusable = append(task.unusable, unusableHere(server.Ref, err))

@@ -63,7 +63,8 @@ func (s paramSchema) addHeaders(headers http.Header, argument jsontext.Value) {
 // encodeHeader wraps a value that a header cannot carry. It is the reverse of decodeHeader.
 func encodeHeader(value string) string {
 	isUnsafe := func(r rune) bool { return r < ' ' || r > '~' }
-	if value == strings.TrimSpace(value) && !strings.ContainsFunc(value, isUnsafe) && !strings.HasPrefix(value, "=?base64?") {
+	looksWrapped := strings.HasPrefix(value, "=?base64?")
+	if value == strings.TrimSpace(value) && !strings.ContainsFunc(value, isUnsafe) && !looksWrapped {
 		return value
 	}
 	return "=?base64?" + base64.StdEncoding.EncodeToString([]byte(value)) + "?="
