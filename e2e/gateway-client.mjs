@@ -1,14 +1,20 @@
 // Drives the showcase server through the gateway with an official TypeScript client, and prints what it saw.
 // The tests in backend/e2e run it as: node gateway-client.mjs v1|v2 http|sse URL [legacy]
+// With stdio, the URL is the bridge's command as a JSON list, and TOOL_PREFIX is what that puts before each tool.
 import * as v2 from "@modelcontextprotocol/client";
+import * as v2Stdio from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import * as schemas from "@modelcontextprotocol/sdk/types.js";
 
 const [version, kind, url, mode = kind === "sse" ? "legacy" : "auto"] = process.argv.slice(2);
 const isV2 = version === "v2";
-const sdk = isV2 ? v2 : { Client, SSEClientTransport, StreamableHTTPClientTransport };
+const sdk = isV2
+  ? { ...v2, ...v2Stdio }
+  : { Client, SSEClientTransport, StdioClientTransport, StreamableHTTPClientTransport };
+const prefix = process.env.TOOL_PREFIX ?? "";
 
 const client = new sdk.Client(
   { name: "gateway-test", version: "1" },
@@ -32,16 +38,24 @@ client.setNotificationHandler(
   },
 );
 
-const Transport = kind === "sse" ? sdk.SSEClientTransport : sdk.StreamableHTTPClientTransport;
-const transport = new Transport(new URL(url), {
-  requestInit: { headers: { Authorization: `Bearer ${process.env.TASK_TOKEN}` } },
-});
+function newTransport() {
+  if (kind === "stdio") {
+    const [command, ...args] = JSON.parse(url);
+    return new sdk.StdioClientTransport({ command, args, env: process.env });
+  }
+  const Transport = kind === "sse" ? sdk.SSEClientTransport : sdk.StreamableHTTPClientTransport;
+  return new Transport(new URL(url), {
+    requestInit: { headers: { Authorization: `Bearer ${process.env.TASK_TOKEN}` } },
+  });
+}
+
+const transport = newTransport();
 await client.connect(transport);
 const isModern = client.getNegotiatedProtocolVersion?.() === "2026-07-28";
 seen.generation = isModern ? "2026" : transport.sessionId ? "2025" : "legacy";
 
 function call(name, options) {
-  const params = { name, arguments: {} };
+  const params = { name: prefix + name, arguments: {} };
   const result = isV2 ? client.callTool(params, options) : client.callTool(params, undefined, options);
   return result.then(
     ({ content }) => content[0].text,

@@ -1,5 +1,5 @@
 // Serves what gateway-client.mjs asks for over stdio, in any revision, with the TypeScript server SDK 2.
-// backend/e2e/hosted_protocol_test.go hosts it.
+// backend/e2e/hosted_protocol_test.go hosts it. With the argument reject, it refuses the revisions before 2026.
 import { once } from "node:events";
 import { acceptedContent, inputRequired, inputResponse, McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
@@ -7,7 +7,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 const say = (text) => ({ content: [{ type: "text", text }] });
 const ask = (question) => inputRequired({ inputRequests: { question } });
 
-serveStdio(() => {
+function newServer() {
   const server = new McpServer(
     { name: "showcase", version: "1" },
     { capabilities: { resources: { subscribe: true } } },
@@ -41,4 +41,6 @@ serveStdio(() => {
   };
   for (const [name, tool] of Object.entries(tools)) server.registerTool(name, {}, ({ mcpReq }) => tool(mcpReq));
   return server;
-});
+}
+
+serveStdio(newServer, { legacy: process.argv[2] });

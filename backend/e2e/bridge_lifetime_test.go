@@ -1,0 +1,133 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"loadout/internal/gatewaytest"
+	"loadout/internal/model"
+	"loadout/internal/servertest"
+)
+
+// busyEditor has a gateway server, and a direct one with a file secret that outlives its input and has a child.
+type busyEditor struct {
+	*editor
+	project *execProject
+	user    *desk
+	// pids are those of the direct server and its child, and file is its secret's.
+	pids []string
+	file string
+}
+
+func openBusyEditor(t *testing.T, server *servertest.Server) *busyEditor {
+	t.Helper()
+	project := newExecProject(t, server)
+	project.secret("account", model.SecretInput{Value: new(accountFile), Type: model.FileSecret})
+	stubborn := directCommand("node", "-e", nodeShell+"setTimeout(() => {}, 120_000);")
+	stubborn.Env = []model.Row{{Name: "CREDENTIALS", Secret: "account"}}
+	project.server("steady", stubborn)
+	project.server("wiki", model.Definition{URL: startRemoteReporter(t, false).url})
+	project.offer(model.Refs{Required: project.refs})
+
+	e := &busyEditor{project: project, user: project.desk()}
+	e.editor = openEditor(t, e.user, project.bridge())
+	e.pids = []string{e.steadyPID(), e.shell("steady", "sleep 120 >/dev/null 2>&1 & echo $!")}
+	e.file = e.shell("steady", "echo $CREDENTIALS")
+	require.FileExists(t, e.file)
+	e.awaitTools("wiki_report")
+	return e
+}
+
+// awaitNothingLeft returns once the direct server's processes and its secret have gone.
+func (e *busyEditor) awaitNothingLeft() {
+	e.t.Helper()
+	require.EventuallyWithT(e.t, func(t *assert.CollectT) {
+		for _, text := range e.pids {
+			pid, err := strconv.Atoi(text)
+			require.NoError(t, err)
+			assert.Empty(t, programOf(pid), "process %d", pid)
+		}
+		assert.NoFileExists(t, e.file)
+	}, gatewaytest.Patience, gatewaytest.Tick)
+}
+
+func TestTheBridgeCleansUpWhenItsEditorEndsIt(t *testing.T) {
+	t.Parallel()
+	server := servertest.StartProcess(t)
+	for name, end := range map[string]func(*editor) error{
+		"end of input": func(e *editor) error { return e.input.Close() },
+		"SIGTERM":      func(e *editor) error { return e.process.Process.Signal(syscall.SIGTERM) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := openBusyEditor(t, server)
+			require.NoError(t, end(e.editor))
+			assert.Contains(t, []int{0, 128 + int(syscall.SIGTERM)}, exitStatusOf(e.process))
+			assert.Equal(t, []model.TaskStatus{model.Ended}, e.project.statuses())
+			e.user.requireNoTaskFolder()
+			e.awaitNothingLeft()
+		})
+	}
+}
+
+func TestARevokedTaskStopsItsServersAndIsNotLaunchedAgain(t *testing.T) {
+	t.Parallel()
+	e := openBusyEditor(t, servertest.StartProcess(t))
+	e.project.admin.Must(http.StatusOK, "POST /tasks/"+e.project.tasks()[0].ID+"/revoke", nil)
+	e.awaitAnswer("wiki_report", "revoked")
+	e.awaitTools(statusTool)
+	assert.Contains(t, e.call(statusTool), "revoked")
+	e.awaitNothingLeft()
+	assert.NotEqual(t, "ran", e.shell("steady", "echo ran"))
+	e.quit()
+	assert.Equal(t, []model.TaskStatus{model.Revoked}, e.project.statuses())
+}
+
+func TestFromADesktopTheBridgeFindsCommandsAndItsFolder(t *testing.T) {
+	t.Parallel()
+	project := newExecProject(t, servertest.StartProcess(t))
+	project.server("steady", directCommand("shell-server"))
+	project.server("absent", directCommand("no-such-server"))
+	project.offer(model.Refs{Required: project.refs})
+	user, tools, repository := project.desk("PATH=/usr/bin:/bin", "SHELL=/bin/sh"), t.TempDir(), t.TempDir()
+	node, err := exec.LookPath("node")
+	require.NoError(t, err)
+	require.NoError(t, os.Symlink(node, filepath.Join(tools, "node")))
+	require.NoError(t, os.WriteFile(filepath.Join(tools, "shell-server"), []byte(nodeShell), 0o700))
+	writeUserFile(t, filepath.Join(user.home, ".profile"), "echo Welcome back\nexport PATH="+tools+":$PATH\n")
+
+	e := openEditor(t, user, project.bridge("--dir", repository))
+	e.awaitTools("steady_sh", statusTool)
+	assert.Equal(t, repository, e.shell("steady", "pwd"))
+	assert.Equal(t, filepath.Join(tools, "node"), e.shell("steady", "command -v node"))
+	assert.Contains(t, e.call(statusTool), "no-such-server")
+}
+
+func TestTheBridgeEndsASavedConfirmationAndLetsNoneBeSaved(t *testing.T) {
+	t.Parallel()
+	d := newLoginDesk(t)
+	d.logIn()
+	before := d.savedTokens()
+	require.Len(t, before, 2)
+
+	e := openEditor(t, d.desk, []string{servertest.Binary(t), "mcp", "--project", "shop", "--environment", "absent"})
+	e.awaitTools(statusTool)
+	for _, token := range before {
+		assert.GreaterOrEqual(t, d.server.With(token).Do("GET /users", nil).Status, http.StatusUnauthorized)
+	}
+	assert.Contains(t, d.logIn().stderr, "An agent is running here")
+	assert.Len(t, d.savedTokens(), 1)
+
+	e.quit()
+	d.logIn()
+	d.loadout(0, "api", "GET", "/users")
+}
