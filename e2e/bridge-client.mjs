@@ -1,6 +1,6 @@
 // Starts a stdio server as an editor does, calls some tools with an official TypeScript client, and prints what it saw.
-// backend/e2e/bridge_clients_test.go runs it as: node bridge-client.mjs v1|v2 legacy|auto CALLS COMMAND ARGS...
-// CALLS is a JSON object of {awaited: names, calls: {name: arguments}}.
+// backend/e2e/bridge_clients_test.go runs it as: node bridge-client.mjs v1|v2 legacy|auto PLAN COMMAND ARGS...
+// PLAN is a JSON object with two lists of tools: those that are awaited, and the calls to make then.
 import { EventEmitter, once } from "node:events";
 import * as v2 from "@modelcontextprotocol/client";
 import * as v2Stdio from "@modelcontextprotocol/client/stdio";
@@ -25,8 +25,8 @@ for (;;) {
 }
 
 const results = {};
-for (const [name, input] of Object.entries(calls)) {
-  results[name] = await client.callTool({ name, arguments: input }).then(
+for (const name of calls) {
+  results[name] = await client.callTool({ name, arguments: {} }).then(
     ({ content, isError }) => (isError ? "error: " : "") + content[0].text,
     ({ message }) => `error: ${message}`,
   );

@@ -24,6 +24,7 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/stretchr/testify/require"
 
+	"loadout/bench/echo"
 	"loadout/internal/server"
 	"loadout/internal/servertest"
 )
@@ -40,7 +41,7 @@ func TestMain(m *testing.M) {
 		m.Run()
 		return
 	case "stdio":
-		serveStdio(os.Stdin, os.Stdout)
+		echo.ServeStdio(os.Stdin, os.Stdout)
 		return
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -48,7 +49,10 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	fmt.Println("http://" + listener.Addr().String())
-	log.Fatal(http.Serve(listener, map[string]func() http.Handler{"gin": bareGin, "upstream": instantUpstream, "proxy": plainProxy}[role]()))
+	roles := map[string]func() http.Handler{
+		"gin": bareGin, "upstream": instantUpstream, "proxy": plainProxy, "echo": echoOverHTTP,
+	}
+	log.Fatal(http.Serve(listener, roles[role]()))
 }
 
 func startRole(b *testing.B, role string, env ...string) (origin string) {
@@ -80,7 +84,7 @@ func instantUpstream() http.Handler {
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
-		_, _ = io.WriteString(w, `{"jsonrpc":"2.0","id":1,"result":`+echoResult+`}`)
+		_, _ = io.WriteString(w, `{"jsonrpc":"2.0","id":1,"result":`+echo.Result+`}`)
 	})
 }
 

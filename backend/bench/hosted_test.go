@@ -1,15 +1,10 @@
 package bench
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"os/exec"
-	"strings"
 	"testing"
 	"time"
 
@@ -126,38 +121,10 @@ func openSession(b *testing.B, url, token string) []string {
 func timeCommand(b *testing.B, definition model.Definition, home string) time.Duration {
 	command := exec.Command(definition.Command, definition.Args...)
 	command.Dir, command.Env = home, append(os.Environ(), "HOME="+home)
-	input, err := command.StdinPipe()
-	require.NoError(b, err)
-	output, err := command.StdoutPipe()
-	require.NoError(b, err)
-	lines := bufio.NewScanner(output)
-	ask := func(messages, want string) {
-		fmt.Fprintln(input, messages)
-		for !strings.Contains(lines.Text(), want) {
-			require.True(b, lines.Scan(), "the command ended before it said %s", want)
-		}
-	}
 	began := time.Now()
-	require.NoError(b, command.Start())
-	ask(initialize, `"serverInfo"`)
-	ask(initialized+"\n"+listTools, `"echo"`)
+	server, err := listOverStdio(command)
 	elapsed := time.Since(began)
-	require.NoError(b, input.Close())
-	require.NoError(b, command.Wait())
+	require.NoError(b, err)
+	require.NoError(b, server.Close())
 	return elapsed
-}
-
-// serveStdio is instantUpstream over stdio: it parses each request, and writes each answer by itself.
-func serveStdio(input io.Reader, output io.Writer) {
-	for lines := bufio.NewScanner(input); lines.Scan(); {
-		var request struct{ ID json.RawMessage }
-		if json.Unmarshal(lines.Bytes(), &request) != nil || request.ID == nil {
-			continue
-		}
-		result := echoResult
-		if bytes.Contains(lines.Bytes(), []byte(`"initialize"`)) {
-			result = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"echo","version":"1"}}`
-		}
-		fmt.Fprintf(output, `{"jsonrpc":"2.0","id":%s,"result":%s}`+"\n", request.ID, result)
-	}
 }

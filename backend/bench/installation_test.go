@@ -103,7 +103,6 @@ func (i installation) storedBytes() (size float64) {
 const (
 	launchBody = `{"agent":"claude","label":"nightly build"}`
 	toolCall   = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo","arguments":{"message":"hello"}}}`
-	echoResult = `{"content":[{"type":"text","text":"Echo: hello"}]}`
 	mcpTypes   = "application/json, text/event-stream"
 )
 

@@ -34,17 +34,16 @@ type everyKind struct {
 
 const everyKindsSecret = "planted-5b8c03-for-servers"
 
-var (
-	everyKindsArguments = jsonObject{"message": "from an editor"}
-	// everyKindsAnswers has each tool that the project offers, and its answer to those arguments.
-	everyKindsAnswers = map[string]string{
-		"wiki_echo":      jsonText(everyKindsArguments),
-		"tracker_whoami": "grace-at-the-provider",
-		"hosted_echo":    "Echo: from an editor",
-		"local_report":   "reported", "legacy_report": "reported",
-		"direct_report": "reported", "direct-legacy_report": "reported",
-	}
-)
+// everyKindsAnswers has each tool that the project offers, and its answer.
+var everyKindsAnswers = map[string]string{
+	"wiki_echo":                 "{}",
+	"tracker_whoami":            "grace-at-the-provider",
+	"hosted_get-resource-links": "Here are 3 resource links to resources available in this server:",
+	"local_report":              "reported",
+	"legacy_report":             "reported",
+	"direct_report":             "reported",
+	"direct-legacy_report":      "reported",
+}
 
 func newEveryKind(t *testing.T) *everyKind {
 	t.Helper()
@@ -60,7 +59,7 @@ func newEveryKind(t *testing.T) *everyKind {
 	}
 	allowing("echo", "wiki", model.Definition{URL: gatewaytest.Serve(t, gatewaytest.NewShowcase().Stateful())})
 	allowing("whoami", "tracker", model.Definition{URL: k.provider.URL, OAuth: &model.OAuth{}})
-	allowing("echo", "hosted", h.reference("everything"))
+	allowing("get-resource-links", "hosted", h.reference("everything"))
 	local := directCommand("node", k.local.args()...)
 	local.Env = []model.Row{{Name: "CREDENTIALS", Secret: "account"}}
 	k.server("local", local)
@@ -98,15 +97,15 @@ func (k *everyKind) check(t *testing.T, user *desk) {
 	}
 
 	task := k.tasks()[0]
-	assert.EqualValues(t, "editor", task.Agent)
+	assert.Equal(t, model.Editor, task.Agent)
 	assert.EventuallyWithT(t, func(t *assert.CollectT) {
 		logged := map[string]bool{}
 		for _, call := range opsList[model.Call](k.admin, "/tasks/"+task.ID+"/calls", "") {
-			if call.Outcome == model.CallOK {
+			if call.Outcome == model.CallOK || call.Outcome == model.CallSent {
 				logged[call.Server+"_"+call.Tool] = true
 			}
 		}
-		assert.ElementsMatch(t, []string{"wiki_echo", "tracker_whoami", "hosted_echo", "legacy_report"},
+		assert.ElementsMatch(t, []string{"wiki_echo", "tracker_whoami", "hosted_get-resource-links", "legacy_report"},
 			slices.Collect(maps.Keys(logged)))
 	}, gatewaytest.Patience, 10*gatewaytest.Tick)
 }
@@ -115,11 +114,7 @@ func TestTheTypeScriptClientsUseEveryKindOfServerThroughTheBridge(t *testing.T) 
 	t.Parallel()
 	project := newEveryKind(t)
 	offered, forbidden := slices.Collect(maps.Keys(everyKindsAnswers)), []string{"wiki_touch", "tracker_echo_token", "hosted_get-env"}
-	calls := jsonObject{}
-	for _, tool := range slices.Concat(offered, forbidden) {
-		calls[tool] = everyKindsArguments
-	}
-	plan := jsonText(jsonObject{"awaited": offered, "calls": calls})
+	plan := jsonText(jsonObject{"awaited": offered, "calls": slices.Concat(offered, forbidden)})
 
 	for _, client := range [][]string{{"v1", "legacy"}, {"v2", "legacy"}, {"v2", "auto"}} {
 		t.Run(strings.Join(client, " "), func(t *testing.T) {
@@ -147,8 +142,8 @@ func TestClaudeCodeUsesEveryKindOfServerThroughTheBridge(t *testing.T) {
 		return
 	}
 	project := newEveryKind(t)
-	mock := startMockModel(t, "_echo", everyKindsArguments)
-	mock.tools = append(mock.tools, "_whoami", "_report")
+	mock := startMockModel(t, "_echo", jsonObject{})
+	mock.tools = append(mock.tools, "_whoami", "_get-resource-links", "_report")
 	// On a busy machine, a server may arrive after the first turn.
 	mock.again = func(request string) bool {
 		return slices.ContainsFunc(slices.Collect(maps.Keys(everyKindsAnswers)), func(tool string) bool {
@@ -165,7 +160,7 @@ func TestClaudeCodeUsesEveryKindOfServerThroughTheBridge(t *testing.T) {
 	result := user.run(user.command(user.path(t), "-p", "Report.", "--allowedTools=mcp__loadout"))
 	require.Zero(t, result.status, result.stderr)
 	heard := mock.heard()
-	for _, tool := range []string{"tracker_whoami", "hosted_echo"} {
+	for _, tool := range []string{"tracker_whoami", "hosted_get-resource-links"} {
 		assert.Contains(t, heard, everyKindsAnswers[tool])
 	}
 	assert.NotRegexp(t, "wiki_touch|tracker_echo_token|hosted_get-env", heard)

@@ -108,7 +108,7 @@ func TestFromADesktopTheBridgeFindsCommandsAndItsFolder(t *testing.T) {
 	e := openEditor(t, user, project.bridge("--dir", repository))
 	e.awaitTools("steady_sh", statusTool)
 	assert.Equal(t, repository, e.shell("steady", "pwd"))
-	assert.Equal(t, filepath.Join(tools, "node"), e.shell("steady", "command -v node"))
+	assert.Equal(t, filepath.Join(tools, "shell-server"), e.shell("steady", "command -v shell-server"), "its children look there too")
 	assert.Contains(t, e.call(statusTool), "no-such-server")
 }
 
