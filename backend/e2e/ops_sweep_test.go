@@ -136,7 +136,7 @@ func TestExpiryAndASweepTakeTasksInTheSameOrder(t *testing.T) {
 	for name, take := range map[string]func(op *access.Operation) error{
 		"expiry": func(op *access.Operation) error {
 			op.Unchanged()
-			_, err := op.LockOverdueTasks()
+			_, err := op.LockOverdueTasks(store.Expiry)
 			return err
 		},
 		"sweep": func(op *access.Operation) error {

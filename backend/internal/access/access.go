@@ -39,7 +39,8 @@ func New(data *store.Store) *Service {
 	}
 }
 
-var errBadCredential = model.Errorf(model.KindUnauthenticated, "unauthenticated",
+// ErrBadCredential refuses a credential that stands for nobody.
+var ErrBadCredential = model.Errorf(model.KindUnauthenticated, "unauthenticated",
 	`Sign in, or send a valid API token as "Authorization: Bearer TOKEN". `+
 		`This credential is missing, expired or revoked.`)
 
@@ -49,7 +50,7 @@ func (s *Service) Sync(ctx context.Context) error { return s.store.Sync(ctx) }
 // Authenticate returns the caller that an API token or a sign-in cookie stands for.
 func (s *Service) Authenticate(ctx context.Context, secret string, request Request) (*Caller, error) {
 	if secret == "" {
-		return nil, errBadCredential
+		return nil, ErrBadCredential
 	}
 	if err := s.Sync(ctx); err != nil {
 		return nil, err
@@ -82,15 +83,15 @@ func (s *Service) caller(ctx context.Context, data store.Reader, hash string, re
 	}
 	switch {
 	case model.IsKind(err, model.KindNotFound):
-		return nil, errBadCredential
+		return nil, ErrBadCredential
 	case err != nil:
 		return nil, err
 	case member.User.ID != credential.UserID || member.User.IsDisabled() || !model.Now().Before(credential.ExpiresAt):
-		return nil, errBadCredential
+		return nil, ErrBadCredential
 	case member.User.IsSuspended() && !credential.Session:
 		return nil, errSuspended(member.User)
 	case member.User.IsSuspended() && !member.holder.isGlobalAdmin():
-		return nil, errBadCredential // The sign-in is by the password of someone who was one.
+		return nil, ErrBadCredential // The sign-in is by the password of someone who was one.
 	}
 	if member = member.narrowed(credential.Permissions); credential.Kind == model.LoginToken {
 		member = member.unconfirmed()
@@ -110,7 +111,7 @@ func loadCredential(ctx context.Context, data store.Reader, hash string) (ownedC
 		return ownedCredential{}, err
 	}
 	if credential == nil {
-		return ownedCredential{}, errBadCredential
+		return ownedCredential{}, ErrBadCredential
 	}
 	owner, err := data.Account(ctx, credential.UserID)
 	if err != nil {

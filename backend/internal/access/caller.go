@@ -48,3 +48,11 @@ var (
 func (c *Caller) SeesTasks(place model.Place, own bool) bool {
 	return own && c.CanAny(place, ShowOwnTasks...) || c.CanAny(place, ShowAnyTask...)
 }
+
+// ExchangedHash returns the hash of the caller's token if it was given for an OIDC token, and otherwise "".
+func (c *Caller) ExchangedHash() string {
+	if c.credential.Kind != model.ExchangedToken {
+		return ""
+	}
+	return c.credential.Hash
+}

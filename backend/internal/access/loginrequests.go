@@ -144,7 +144,7 @@ func (s *Service) ClaimLogin(
 	}
 	err = s.withAccount(ctx, request, &account.User, func(op *Operation, current *store.Account) (err error) {
 		if current == nil || current.IsDisabled() || current.IsSuspended() {
-			return errBadCredential
+			return ErrBadCredential
 		}
 		tokens, err = op.redeem(ctx, t, &current.User)
 		return err

@@ -48,7 +48,7 @@ func (m *Member) MayRun(task *model.Task) bool {
 func (s *Service) FinishInBatch(
 	ctx context.Context, actor Actor, task *model.Task, status model.TaskStatus, basis store.Basis,
 ) (*model.Task, error) {
-	if actor.Request.DryRun || task.Status != model.Active {
+	if actor.Request.DryRun || task.Status.IsFinal() {
 		return nil, nil
 	}
 	event := finishEvent(actor.Name, task, status)

@@ -55,6 +55,7 @@ func TestALoginOnlyViewsLaunchesAndLooksAfterItsOwn(t *testing.T) {
 	const p, e = "/projects/{project}", "/projects/{project}/environments/{environment}"
 	changes := []string{
 		"POST " + p + "/launch", "POST /tasks/{id}/end", "POST /tasks/{id}/revoke", "POST /tasks/{id}/extend",
+		"POST /tasks/{id}/lease",
 		"PUT " + e + "/secrets/{name}/personal", "DELETE " + e + "/secrets/{name}/personal",
 		"PUT /me/secrets/{name}", "DELETE /me/secrets/{name}", "PUT /me/delegations/{project}", "DELETE /me/delegations/{project}",
 		// These change no configuration.

@@ -22,9 +22,9 @@ type request struct {
 	api     *api
 	// query is nil if the URL has none.
 	query url.Values
-	// caller is nil on a public route, and when a task's token was sent.
-	caller    *access.Caller
-	taskToken string
+	// caller is nil on a public route, and when a task's token or an ended exchanged one was sent.
+	caller                   *access.Caller
+	taskToken, endedExchange string
 	// effects are those of the change that the request made, if it has any.
 	effects *model.Effects
 	// body points to what the route's body was decoded into.

@@ -197,6 +197,7 @@ func accessTable(f *fixture) map[string]rule {
 		"POST /tasks/{id}/end":          {allowed: append([]string{taskToken}, taskWatchers...)},
 		"POST /tasks/{id}/revoke":       {allowed: taskWatchers},
 		"POST /tasks/{id}/extend":       {allowed: taskWatchers},
+		"POST /tasks/{id}/lease":        {allowed: []string{"developer"}, knowing: envAdmins, status: http.StatusConflict},
 		"POST /task-revocations":        inProject(envAdmins, object{"project": "shop", "server": "it"}),
 	}
 

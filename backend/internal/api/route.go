@@ -50,6 +50,8 @@ const (
 	taskTokens
 	// launchers are users whom the launch itself checks against the latest changes, as it stores the task.
 	launchers
+	// endedExchanges are the bearers of what may be an exchanged token that no longer stands for its user.
+	endedExchanges
 )
 
 // dryRunRule says what a route makes of the parameter dryRun.

@@ -243,6 +243,7 @@ func (a *api) taskRoutes() []route {
 		plain(http.MethodPost, "/tasks/:id/end", a.endTask).openTo(users | taskTokens).withDryRun(dryRunOffered),
 		plain(http.MethodPost, "/tasks/:id/revoke", a.revokeTask).withDryRun(dryRunOffered),
 		withBody(http.MethodPost, "/tasks/:id/extend", a.extendTask).withDryRun(dryRunOffered),
+		plain(http.MethodPost, "/tasks/:id/lease", a.renewLease).openTo(users | endedExchanges),
 		list("/tasks/:id/calls", a.listTaskCalls),
 		get("/tasks/:id/changes", a.getTaskChanges),
 		withQueryAndBody(http.MethodPost, "/task-revocations", a.revokeTasks).configuring(),

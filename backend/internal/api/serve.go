@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -94,6 +95,11 @@ func (a *api) authenticate(r *request) (err error) {
 		return err
 	}
 	r.caller, err = a.Access.Authenticate(r.ctx, secret, r.options)
+	if who&endedExchanges != 0 && errors.Is(err, access.ErrBadCredential) &&
+		strings.HasPrefix(secret, model.ExchangedToken.Prefix()) {
+		r.endedExchange = secret
+		return nil
+	}
 	if err == nil && who&users == 0 {
 		return errTaskTokenRequired
 	}

@@ -11,7 +11,7 @@ import (
 // @Description Freezes the MCP servers that the task gets, and returns its token. Takes tasks:create, or tasks:create_for_others to name a user.
 // @Tags Tasks
 // @Param body body model.LaunchRequest true "-"
-// @Param Idempotency-Key header string false "A repeat with the same key and body returns the same task, with a further token while it is active"
+// @Param Idempotency-Key header string false "A repeat with the same key and body returns the same task, with a further token until it has finished"
 // @Success 201 {object} model.Task
 // @Failure 409 {object} model.Problem "launch_refused, with the unresolved required refs; or idempotency_conflict"
 // @x-dry-run false
@@ -99,7 +99,7 @@ func (a *api) revokeTask(r *request) (*model.Task, error) {
 
 // @ID extendTask
 // @Summary Extend a task
-// @Description Moves the expiry of an active task later.
+// @Description Moves the expiry of an active or lapsed task later.
 // @Tags Tasks
 // @Param body body model.Extension true "-"
 // @Success 200 {object} model.Task
@@ -111,6 +111,21 @@ func (a *api) extendTask(r *request, body *model.Extension) (task *model.Task, e
 		return err
 	})
 	return task, err
+}
+
+// @ID renewLease
+// @Summary Renew a task's lease
+// @Description Starts the lease afresh, for the leaseSeconds of the launch, which makes a lapsed task active again. For the task's user or its launcher. A finished task stays as it is, so check the status. The reply has no snapshot.
+// @Tags Tasks
+// @Success 200 {object} model.Task
+// @Failure 409 {object} model.Problem "no_lease"
+// @x-dry-run false
+// @Router /tasks/{id}/lease [post]
+func (a *api) renewLease(r *request) (*model.Task, error) {
+	if r.endedExchange != "" {
+		return a.Tasks.RenewLeaseAfterExchange(r.ctx, r.options, r.endedExchange, r.Param("id"))
+	}
+	return a.Tasks.RenewLease(r.ctx, r.caller, r.Param("id"))
 }
 
 // @ID listTaskCalls
@@ -136,7 +151,7 @@ func (a *api) getTaskChanges(r *request) (model.TaskChanges, error) {
 
 // @ID revokeTasks
 // @Summary Revoke many tasks
-// @Description Revokes every active task of a user, or that uses a server or a secret (with a user, only that user's), wherever you hold tasks:revoke_any. With dryRun it only lists them.
+// @Description Revokes every active or lapsed task of a user, or that uses a server or a secret (with a user, only that user's), wherever you hold tasks:revoke_any. With dryRun it only lists them.
 // @Tags Tasks
 // @Param body body model.Revocation true "-"
 // @Param page query model.RevocationQuery false "-"

@@ -44,11 +44,11 @@ func (l savedLogin) keep(confirmation *model.Token, out printer) error {
 
 // confirmableLogin is the saved login as a client's credential. It gets a confirmation when a request needs one.
 type confirmableLogin struct {
-	login  savedLogin
-	api    *client.Client
 	prompt prompter
 
 	mu           sync.Mutex
+	login        savedLogin
+	api          *client.Client
 	confirmation string
 	// hasAsked keeps one command from asking twice.
 	hasAsked bool
@@ -71,7 +71,9 @@ func (c *confirmableLogin) Renew(ctx context.Context, refused string, problem *m
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
-	case problem.Status == http.StatusUnauthorized && refused != c.login.Token:
+	case problem.Status == http.StatusUnauthorized && refused == c.login.Token:
+		return c.reload(problem)
+	case problem.Status == http.StatusUnauthorized:
 		if c.confirmation == refused {
 			c.confirmation = ""
 		}
@@ -91,6 +93,16 @@ func (c *confirmableLogin) Renew(ctx context.Context, refused string, problem *m
 	}
 	c.hasAsked = true
 	return c.confirm(ctx)
+}
+
+// reload takes the login that has replaced the refused one, as when someone logs in again while their agent runs.
+func (c *confirmableLogin) reload(refusal error) error {
+	saved, err := loadLogin()
+	if err != nil || saved.URL != c.login.URL || saved.Token == c.login.Token {
+		return refusal
+	}
+	c.login, c.api = saved, c.api.WithToken(saved.Token)
+	return nil
 }
 
 func (c *confirmableLogin) confirm(ctx context.Context) error {

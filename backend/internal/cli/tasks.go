@@ -103,6 +103,9 @@ func (p printer) task(task *model.Task) {
 	} else {
 		rows = append(rows, []string{"Expires", localTime(task.ExpiresAt)})
 	}
+	if task.LeaseExpiresAt != nil && task.FinishedAt == nil {
+		rows = append(rows, []string{"Lease until", localTime(*task.LeaseExpiresAt)})
+	}
 	if task.Token != "" {
 		rows = append(rows, []string{"Token", task.Token})
 	}

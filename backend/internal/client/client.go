@@ -60,6 +60,9 @@ const basePath = "/api/v1"
 // URL returns the server's address.
 func (c *Client) URL() string { return c.url }
 
+// CloseIdleConnections makes the next request connect afresh.
+func (c *Client) CloseIdleConnections() { c.http.CloseIdleConnections() }
+
 // WithToken returns a client with another credential, which shares this one's connections.
 func (c *Client) WithToken(token string) *Client {
 	other := c.with("Authorization", "Bearer "+strings.TrimSpace(token))

@@ -52,6 +52,11 @@ func (c *Client) EndTask(ctx context.Context, id string) (*model.Task, error) {
 	return call[model.Task](ctx, c, http.MethodPost, route("tasks", id, "end"), nil)
 }
 
+// RenewLease starts a task's lease afresh, unless the task that it returns has finished.
+func (c *Client) RenewLease(ctx context.Context, id string) (*model.Task, error) {
+	return call[model.Task](ctx, c, http.MethodPost, route("tasks", id, "lease"), nil)
+}
+
 // RevokeTask cuts a task off.
 func (c *Client) RevokeTask(ctx context.Context, id string) (*model.Task, error) {
 	return call[model.Task](ctx, c, http.MethodPost, route("tasks", id, "revoke"), nil)

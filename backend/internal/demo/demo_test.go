@@ -104,9 +104,10 @@ func TestDemoHasSomethingRealOnEveryScreen(t *testing.T) {
 	assert.Equal(t, []string{"search_docs"}, distinct(drifts, func(drift model.ToolDrift) string { return drift.Tool }))
 
 	tasks := list[model.Task](t, admin, "/tasks")
-	assert.ElementsMatch(t, []model.TaskStatus{model.Active, model.Ended, model.Revoked}, distinct(tasks, func(task model.Task) model.TaskStatus { return task.Status }))
 	assert.NotEmpty(t, list[model.RefChange](t, admin, "/tasks/"+tasks[0].ID+"/changes"))
 	assert.EventuallyWithT(t, func(t *assert.CollectT) {
+		statuses := distinct(list[model.Task](t, admin, "/tasks"), func(task model.Task) model.TaskStatus { return task.Status })
+		assert.ElementsMatch(t, []model.TaskStatus{model.Active, model.Lapsed, model.Ended, model.Revoked}, statuses)
 		outcomes := distinct(list[model.Call](t, admin, "/tasks/"+tasks[0].ID+"/calls"), func(call model.Call) model.Outcome { return call.Outcome })
 		assert.ElementsMatch(t, []model.Outcome{model.CallOK, model.CallError, model.CallRefused}, outcomes)
 	}, 10*time.Second, 50*time.Millisecond)

@@ -21,6 +21,9 @@ func (s *seeder) tasks() {
 	s.playAgent(upgrade, "github/get_pull_request", "github/delete_repository")
 	s.send("POST /tasks/"+upgrade.ID+"/revoke", nil)
 
+	// Nothing renews this lease, as when a laptop is closed.
+	s.launch("website", model.LaunchRequest{Label: "Draft the release notes", LeaseSeconds: 1})
+
 	links := s.launch("website", model.LaunchRequest{Label: "Fix broken links"})
 	s.playAgent(links, "docs/search_docs", "docs/read_page")
 

@@ -20,7 +20,7 @@ func (g *Gateway) admit(w http.ResponseWriter, r *http.Request) (*exchange, erro
 	if !ok {
 		return nil, errNoToken
 	}
-	live, err := g.tasks.Admit(r.Context(), token)
+	live, err := g.tasks.AwaitAdmission(r.Context(), token)
 	if err != nil {
 		return nil, err
 	}

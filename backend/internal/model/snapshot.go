@@ -133,6 +133,9 @@ type LaunchRequest struct {
 	User string `json:"user,omitempty"`
 	// TTLSeconds defaults to 30 days, and is at most a year.
 	TTLSeconds int64 `json:"ttlSeconds,omitempty"`
+	// LeaseSeconds, from 1 to 300, gives the task a lease: its token works only for that long after the launch or
+	// the last renewal.
+	LeaseSeconds int `json:"leaseSeconds,omitempty"`
 	// HostEnv names the variables that are set on the task's host. When it is present, even empty, direct
 	// servers are judged by it, and not by the server's own environment or test results.
 	// It has at most 5,000 names of 256 bytes.
@@ -147,6 +150,9 @@ func (r *LaunchRequest) Validate() Faults {
 	faults.Text("label", r.Label, MaxLabelBytes)
 	faults.Text("user", r.User, MaxLabelBytes)
 	faults.TTL(r.TTLSeconds)
+	if r.LeaseSeconds < 0 || r.LeaseSeconds > MaxLeaseSeconds {
+		faults.Addf("leaseSeconds", "must be from 1 to %d", MaxLeaseSeconds)
+	}
 	faults.Text("flow", r.Flow, MaxLabelBytes)
 	faults.Text("profile", r.Profile, MaxLabelBytes)
 	faults.HostEnv(r.HostEnv)

@@ -9,16 +9,37 @@ import (
 // TaskStatus is the stage of a task's life.
 type TaskStatus string
 
-// A task is active until it is one of the others.
+// A task is active, or lapsed while its lease is not renewed, until it has one of the final statuses.
 const (
 	Active  TaskStatus = "active"
+	Lapsed  TaskStatus = "lapsed"
 	Ended   TaskStatus = "ended"
 	Revoked TaskStatus = "revoked"
 	Expired TaskStatus = "expired"
 )
 
 // TaskStatuses lists every status.
-var TaskStatuses = []TaskStatus{Active, Ended, Revoked, Expired}
+var TaskStatuses = []TaskStatus{Active, Lapsed, Ended, Revoked, Expired}
+
+// IsFinal reports whether a task with the status has finished.
+func (s TaskStatus) IsFinal() bool { return s != Active && s != Lapsed }
+
+// Stored returns the status as it is stored. Lapsed is not: it follows from the time.
+func (s TaskStatus) Stored() TaskStatus {
+	if s == Lapsed {
+		return Active
+	}
+	return s
+}
+
+const (
+	// MaxLeaseSeconds is the length of the longest lease.
+	MaxLeaseSeconds = 300
+	// MaxLapse is how long a lapsed lease can be taken up. Then its task is ended.
+	MaxLapse = 24 * time.Hour
+	// LeaseLapsed is the code with which the token of a lapsed task is refused.
+	LeaseLapsed = "lease_lapsed"
+)
 
 // Task is one launch. Its row is also the audit record of that launch.
 type Task struct {
@@ -38,6 +59,9 @@ type Task struct {
 	CreatedAt      time.Time  `json:"createdAt" format:"date-time"`
 	ExpiresAt      time.Time  `json:"expiresAt" format:"date-time"`
 	FinishedAt     *time.Time `json:"finishedAt,omitempty" format:"date-time"`
+	// LeaseExpiresAt is when the token stops working unless the lease is renewed. A task may have no lease.
+	LeaseExpiresAt *time.Time `json:"leaseExpiresAt,omitempty" format:"date-time"`
+	LeaseSeconds   int        `json:"-"`
 	// Token opens the task's configuration and gateway. Only a launch returns it.
 	Token string `json:"token,omitempty"`
 	// Waiting lists the servers of an active task that wait for someone to connect again. It is left out of lists.
@@ -52,11 +76,28 @@ func (t *Task) Place() Place { return Place{Project: t.Project, Environment: t.E
 // IsOnBehalf reports whether someone else than its user launched it.
 func (t *Task) IsOnBehalf() bool { return t.LaunchedByID != t.UserID }
 
-// Settle marks the task expired if its time is up, which the stored status may not show yet.
+// Settle marks the task expired if its time is up, which the stored status may not show yet, or else lapsed.
 func (t *Task) Settle(now time.Time) {
-	if t.Status == Active && !now.Before(t.ExpiresAt) {
+	switch {
+	case t.Status != Active:
+	case !now.Before(t.ExpiresAt):
 		t.Status, t.FinishedAt = Expired, &t.ExpiresAt
+	case t.HasLapsed(now):
+		t.Status = Lapsed
 	}
+}
+
+// HasLapsed reports whether the task has a lease that is over at a time.
+func (t *Task) HasLapsed(now time.Time) bool {
+	return t.LeaseExpiresAt != nil && !now.Before(*t.LeaseExpiresAt)
+}
+
+// LeaseFrom returns when a lease that starts at a time expires, or nil if the task has none.
+func (t *Task) LeaseFrom(start time.Time) *time.Time {
+	if t.LeaseSeconds == 0 {
+		return nil
+	}
+	return new(start.Add(time.Duration(t.LeaseSeconds) * time.Second))
 }
 
 // LaunchAction is the audit action of a launch.

@@ -9,14 +9,16 @@ import (
 
 	"loadout/internal/model"
 	"loadout/internal/privatefile"
+	"loadout/internal/sandbox"
 )
 
 const folderPrefix = "loadout-task-"
 
-// folder is a task's folder, which only this user can open.
+// folder is a task's folder, which only this user can open. It is deleted even if this process is killed.
 type folder struct {
-	Path    string
-	private *privatefile.Folder
+	Path            string
+	private         *privatefile.Folder
+	dismissWatchdog func()
 }
 
 func newFolder(agent model.Agent) (*folder, error) {
@@ -24,11 +26,12 @@ func newFolder(agent model.Agent) (*folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the task's folder, so set TMPDIR to a writable one: %w", err)
 	}
-	return &folder{Path: private.Path, private: private}, nil
+	return &folder{Path: private.Path, private: private, dismissWatchdog: sandbox.RemoveIfKilled(private.Path)}, nil
 }
 
 // Remove deletes the folder, and any beside it that were abandoned.
 func (f *folder) Remove() error {
+	defer f.dismissWatchdog()
 	privatefile.RemoveAbandoned(filepath.Dir(f.Path), folderPrefix)
 	if err := f.private.Remove(); err != nil {
 		return fmt.Errorf("delete the task's folder, which holds its credentials: %w", err)

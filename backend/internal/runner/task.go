@@ -1,60 +1,100 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/singleflight"
 
 	"loadout/internal/client"
 	"loadout/internal/model"
 )
 
-// Task is a task that this process has launched, and must end.
+// requestTimeout bounds a renewal and the task's end.
+const requestTimeout = 10 * time.Second
+
+// Task is a task that this process has launched. It keeps the task's lease, and must end it.
 type Task struct {
 	ID string
 	// Client has the task's token.
 	Client *client.Client
 
 	launcher *client.Client
+	renewals singleflight.Group
 	finished chan *model.Task
+	finish   sync.Once
+	// stopRenewing returns once nothing more will be logged.
+	stopRenewing func()
 }
 
-// LaunchHere launches a task whose direct servers are judged by this host's variables.
+// LaunchHere launches a task whose direct servers are judged by this host's variables. The task has a lease, which is
+// renewed until End, whatever becomes of ctx.
 func LaunchHere(
-	ctx context.Context, api *client.Client, project string, request model.LaunchRequest, _ func(string, ...any),
+	ctx context.Context, api *client.Client, project string, request model.LaunchRequest, logf func(string, ...any),
 ) (*Task, error) {
-	request.HostEnv = HostVariables()
-	task, err := api.Launch(ctx, project, request, "")
+	request.HostEnv, request.LeaseSeconds = HostVariables(), cmp.Or(request.LeaseSeconds, model.MaxLeaseSeconds)
+	launched, err := api.Launch(ctx, project, request, "")
 	if err != nil {
 		return nil, err
 	}
-	return &Task{ID: task.ID, Client: api.WithToken(task.Token), launcher: api, finished: make(chan *model.Task, 1)}, nil
+	t := &Task{
+		ID: launched.ID, Client: api.WithToken(launched.Token), launcher: api, finished: make(chan *model.Task, 1),
+	}
+	renewing, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var keeper sync.WaitGroup
+	keeper.Go(func() { t.keepLease(renewing, time.Duration(request.LeaseSeconds)*time.Second, logf) })
+	t.stopRenewing = func() {
+		cancel()
+		keeper.Wait()
+	}
+	return t, nil
 }
 
-// Renew returns nil if the task's token opens it.
+// finishedError is the outcome of renewing the lease of a task with this final status.
+type finishedError model.TaskStatus
+
+func (e finishedError) Error() string { return "the task is " + string(e) }
+
+// Renew renews the lease at once, and fails if the task has finished. Concurrent calls share one request.
 func (t *Task) Renew(ctx context.Context) error {
-	task, err := t.launcher.Task(ctx, t.ID)
-	if err != nil || task.Status == model.Active {
-		return err
-	}
+	outcome := t.renewals.DoChan("", func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
+		defer cancel()
+		task, err := t.launcher.RenewLease(ctx, t.ID)
+		if err != nil || !task.Status.IsFinal() {
+			return nil, err
+		}
+		t.finish.Do(func() { t.finished <- task })
+		return nil, finishedError(task.Status)
+	})
 	select {
-	case t.finished <- task:
-	default:
+	case result := <-outcome:
+		return result.Err
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	return fmt.Errorf("the task is %s", task.Status)
 }
 
-// Finished yields the task once a renewal has found that it is ended, revoked or expired.
+// Finished yields the task, once, when a renewal has found that it is ended, revoked or expired.
 func (t *Task) Finished() <-chan *model.Task { return t.finished }
 
-// End ends the task.
+// End ends the task. It does so with the task's own token, which may have outlived the launcher's.
 func (t *Task) End() error {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	t.stopRenewing()
+	ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
 	defer cancel()
-	// The token of a task that has already finished is refused.
-	if _, err := t.Client.EndTask(ctx, client.Self); err != nil && !client.HasStatus(err, http.StatusUnauthorized) {
-		return fmt.Errorf("the task is still active, so run \"loadout tasks end %s\": %w", t.ID, err)
+	_, err := t.Client.EndTask(ctx, client.Self)
+	if client.HasCode(err, model.LeaseLapsed) && t.Renew(ctx) == nil {
+		_, err = t.Client.EndTask(ctx, client.Self)
+	}
+	// A token that is refused opens nothing already.
+	if err != nil && !client.HasStatus(err, http.StatusUnauthorized) {
+		return fmt.Errorf("the task is still active until its lease lapses, or you run \"loadout tasks end %s\": %w",
+			t.ID, err)
 	}
 	return nil
 }

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"loadout/internal/model"
 
 	_ "github.com/jackc/pgx/v5/stdlib" // For the tests' own look at PostgreSQL.
 	"github.com/stretchr/testify/require"
@@ -65,11 +68,22 @@ func (s *Server) CopyTask(id string, copies int) {
 		WITH RECURSIVE counter(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < %d)
 		INSERT INTO tasks SELECT '00000000-0000-7000-8000-' || (100000000000 + n), status, project, environment, agent,
 			'copy ' || n, user_email, user_id, launched_by, launched_by_id, snapshot_digest,
-			created_at, expires_at, finished_at, token_hash, '', ''
+			created_at, expires_at, finished_at, token_hash, '', '', lease_seconds, lease_expires_at, ''
 		FROM counter CROSS JOIN tasks WHERE id = $1`, copies), id)
 	require.NoError(s.t, err)
 	if s.DatabaseURL != "" {
 		_, err = db.Exec("VACUUM ANALYZE tasks") // PostgreSQL would have done this by itself as the rows arrived.
 		require.NoError(s.t, err)
 	}
+}
+
+// AgeLease moves a task's lease back, as if it had gone unrenewed for that much longer. It also extends the task to
+// 31 days, which makes every replica read it again.
+func (s *Server) AgeLease(id string, by time.Duration) {
+	s.t.Helper()
+	until := Get[model.Task](s.Admin, "/tasks/"+id).LeaseExpiresAt
+	require.NotNil(s.t, until, "the task has no lease")
+	_, err := s.DB().Exec("UPDATE tasks SET lease_expires_at = $1 WHERE id = $2", until.Add(-by), id)
+	require.NoError(s.t, err)
+	s.Admin.Do("POST /tasks/"+id+"/extend", model.Extension{TTLSeconds: 31 * 24 * 3600}) // It may have ended already.
 }

@@ -12,8 +12,8 @@ import (
 	"loadout/internal/model"
 )
 
-// activeTasks starts a query for the active tasks at a place. A transaction is going to act on the answer, so it holds
-// launches first: none that is in flight can then be missed.
+// activeTasks starts a query for the active tasks at a place, which in this file include the lapsed. A transaction is
+// going to act on the answer, so it holds launches first: none that is in flight can then be missed.
 func (r Reader) activeTasks(ctx context.Context, place model.Place, narrowed bool) *gorm.DB {
 	return r.activeTasksAt(ctx, place, model.Now(), narrowed)
 }

@@ -23,6 +23,8 @@ func (s *Store) holds(basis Basis) bool { return s.Unchanged(basis.AsOf, basis.T
 type Launch struct {
 	Task      *model.Task
 	TokenHash string
+	// RenewerHash is that of the exchanged token that launches a task with a lease, or empty.
+	RenewerHash string
 	// IdempotencyKey is a digest of the caller and their key, or empty. RequestDigest goes with it.
 	IdempotencyKey, RequestDigest string
 	Basis
@@ -35,6 +37,7 @@ func (l *Launch) row() taskRow {
 		UserEmail: t.User, UserID: t.UserID, LaunchedBy: t.LaunchedBy, LaunchedByID: t.LaunchedByID,
 		SnapshotDigest: t.SnapshotDigest, CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt,
 		TokenHash: l.TokenHash, IdempotencyKey: l.IdempotencyKey, RequestDigest: l.RequestDigest,
+		LeaseSeconds: t.LeaseSeconds, LeaseExpiresAt: t.LeaseExpiresAt, RenewerHash: l.RenewerHash,
 	}
 }
 

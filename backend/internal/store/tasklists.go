@@ -54,14 +54,14 @@ func (v TaskVisibility) apply(db *gorm.DB) *gorm.DB {
 	return db.Where(cmp.Or(strings.Join(alternatives, " OR "), "1 = 0"), args...)
 }
 
-// Tasks lists the visible tasks, newest first. The status filter goes by what is stored.
+// Tasks lists the visible tasks, newest first. For a final status, the filter goes by what is stored.
 func (r Reader) Tasks(
 	ctx context.Context, visible TaskVisibility, filter model.TaskFilter, query model.PageQuery,
 ) (tasks model.Page[*model.Task], err error) {
 	where := func(filter model.TaskFilter) *gorm.DB {
 		return r.whereTask(visible.apply(r.query(ctx)), filter, !visible.Any.Everywhere)
 	}
-	db, byID := where(filter), tasksByID
+	db, byID := whereLease(where(filter), filter.Status), tasksByID
 	if filter.Server != "" {
 		if db, err = r.whereHasServer(ctx, db, model.Fold(filter.Server)); err != nil {
 			return tasks, err
@@ -89,14 +89,15 @@ func (r Reader) pageOfTasks(db *gorm.DB, byID order, query model.PageQuery) (mod
 	return model.MapPage(rows, (*taskRow).task), err
 }
 
-// whereTask applies all of a filter but its server. narrowed says that the query already selects few tasks.
+// whereTask applies a filter but for its server, and takes lapsed tasks for active.
+// narrowed says that the query already selects few tasks.
 func (r Reader) whereTask(db *gorm.DB, filter model.TaskFilter, narrowed bool) *gorm.DB {
 	db = whereSet(whereSet(db, "project", filter.Project), "environment", filter.Environment)
 	db = whereSet(db, "user_email", model.NormalEmail(filter.User))
 	if narrowed || filter.Project != "" || filter.User != "" || filter.Server != "" {
-		return whereSet(db, r.store.db.unindexed("status"), string(filter.Status))
+		return whereSet(db, r.store.db.unindexed("status"), string(filter.Status.Stored()))
 	}
-	return whereSet(db, "status", string(filter.Status))
+	return whereSet(db, "status", string(filter.Status.Stored()))
 }
 
 // whereHasServer keeps the tasks that have a server, in the way that fills a page soonest:

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"loadout/internal/model"
 )
@@ -24,11 +25,14 @@ type taskRow struct {
 	TokenHash                string
 	IdempotencyKey           string
 	RequestDigest            string
+	LeaseSeconds             int
+	LeaseExpiresAt           *time.Time
+	RenewerHash              string
 }
 
 func (taskRow) TableName() string { return "tasks" }
 
-// task returns the task as it stands now: expired if its time is up, which the stored status may not show yet.
+// task returns the task as it stands now, which the stored status may not show.
 func (r *taskRow) task() *model.Task {
 	if r == nil {
 		return nil
@@ -37,6 +41,7 @@ func (r *taskRow) task() *model.Task {
 		ID: r.ID, Status: r.Status, Project: r.Project, Environment: r.Environment, Agent: r.Agent, Label: r.Label,
 		User: r.UserEmail, UserID: r.UserID, LaunchedBy: r.LaunchedBy, LaunchedByID: r.LaunchedByID,
 		SnapshotDigest: r.SnapshotDigest, CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, FinishedAt: r.FinishedAt,
+		LeaseSeconds: r.LeaseSeconds, LeaseExpiresAt: r.LeaseExpiresAt,
 	}
 	task.Settle(model.Now())
 	return task
@@ -95,22 +100,36 @@ func (tx *Tx) ExtendTask(task *model.Task, expiresAt time.Time) error {
 	return tx.wrote("extend a task", tx.db.Exec("UPDATE tasks SET expires_at = ? WHERE id = ?", expiresAt, task.ID))
 }
 
-func (r Reader) whereOverdue(db *gorm.DB) *gorm.DB {
-	return db.Where("finished_at IS NULL AND expires_at <= ?", model.Now())
+// Deadline is a time at which an unfinished task is due a final status.
+type Deadline struct {
+	Status model.TaskStatus
+	// It comes some grace after the time in a column.
+	column string
+	grace  time.Duration
 }
 
-// HasOverdueTasks reports whether some task's time is up while its stored status is still active.
-func (r Reader) HasOverdueTasks(ctx context.Context) (bool, error) {
-	return exists[taskRow](r.whereOverdue(r.query(ctx)))
+// The end of a task's life, and that of the time in which its lapsed lease can be taken up.
+var (
+	Expiry      = Deadline{model.Expired, "expires_at", 0}
+	Abandonment = Deadline{model.Ended, "lease_expires_at", model.MaxLapse}
+)
+
+func (d Deadline) hasPassed() clause.Expr {
+	return gorm.Expr("finished_at IS NULL AND "+d.column+" <= ?", model.Now().Add(-d.grace))
+}
+
+// HasOverdueTasks reports whether some task is past a deadline while its stored status is still active.
+func (r Reader) HasOverdueTasks(ctx context.Context, deadline Deadline) (bool, error) {
+	return exists[taskRow](r.query(ctx).Where(deadline.hasPassed()))
 }
 
 // LockOverdueTasks returns some of those tasks. It waits for any that another transaction is about to finish.
-func (tx *Tx) LockOverdueTasks() ([]*model.Task, error) {
+func (tx *Tx) LockOverdueTasks(deadline Deadline) ([]*model.Task, error) {
 	if err := tx.requireTasks(); err != nil {
 		return nil, err
 	}
-	soonest := tx.whereOverdue(tx.db.Table("tasks")).Select("id").Order("expires_at, id").Limit(SweepStep)
+	overdue := deadline.hasPassed()
+	soonest := tx.db.Table("tasks").Where(overdue).Select("id").Order(deadline.column + ", id").Limit(SweepStep)
 	// The condition is repeated for a row that changes during the wait. coalesce keeps the planner to the primary key.
-	const stillOverdue = "id IN (?) AND coalesce(finished_at IS NULL AND expires_at <= ?, false)"
-	return allTasks(tx.locking(forUpdate).Where(stillOverdue, soonest, model.Now()).Order("id"))
+	return allTasks(tx.locking(forUpdate).Where("id IN (?) AND coalesce(?, false)", soonest, overdue).Order("id"))
 }

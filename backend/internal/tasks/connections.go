@@ -64,7 +64,7 @@ func signInReason(
 
 // addWaiting lists the servers of an active task, which has its snapshot, for which someone has to connect again.
 func addWaiting(ctx context.Context, data store.Reader, task *model.Task) error {
-	if task.Status != model.Active {
+	if task.Status.IsFinal() {
 		return nil
 	}
 	for i := range task.Snapshot.Servers {

@@ -144,9 +144,12 @@ func (l *launch) prepare(ctx context.Context, caller *access.Caller) (store.Laun
 		Project: l.place.Project, Environment: l.place.Environment, Agent: plan.Snapshot.Agent,
 		User: user.Email, UserID: user.ID, LaunchedBy: caller.User.Email, LaunchedByID: caller.User.ID,
 		SnapshotDigest: plan.Snapshot.Digest, Snapshot: plan.Snapshot,
-		CreatedAt: now, ExpiresAt: now.Add(lifetime(l.request.TTLSeconds)),
+		CreatedAt: now, ExpiresAt: now.Add(lifetime(l.request.TTLSeconds)), LeaseSeconds: l.request.LeaseSeconds,
 	}
 	prepared := store.Launch{Task: task}
+	if task.LeaseExpiresAt = task.LeaseFrom(now); task.LeaseExpiresAt != nil {
+		prepared.RenewerHash = caller.ExchangedHash()
+	}
 	prepared.Topics = slices.Concat(caller.Topics(), store.PlanTopics(l.place, user.ID))
 	if user.ID != caller.User.ID {
 		prepared.Topics = append(prepared.Topics, store.UserTopic(user.Email))
@@ -187,9 +190,9 @@ func (l *launch) earlierTask(ctx context.Context, caller *access.Caller) (*model
 	return withSnapshot(ctx, caller.Data, task)
 }
 
-// addToken gives a task that is still active a further token, since the first cannot be shown again.
+// addToken gives an unfinished task a further token, since the first cannot be shown again.
 func addToken(op *access.Operation, task *model.Task) error {
-	if task.Status != model.Active {
+	if task.Status.IsFinal() {
 		op.Unchanged()
 		return nil
 	}

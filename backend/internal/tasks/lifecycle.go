@@ -13,7 +13,7 @@ func requireControl(caller *access.Caller, task *model.Task) error {
 	if !isVisible(caller, task) {
 		return model.NotFound("task", task.ID)
 	}
-	if caller.MayRun(task) || launchedFor(caller, task) {
+	if caller.MayRun(task) || launchedFor(&caller.Member, task) {
 		return nil
 	}
 	return caller.Require(task.Place(), model.RevokeAnyTask)
@@ -84,7 +84,7 @@ func (s *Service) finish(
 
 func finishLocked(op *access.Operation, task *model.Task, status model.TaskStatus) error {
 	switch task.Status {
-	case model.Active:
+	case model.Active, model.Lapsed:
 	case model.Expired:
 		status = model.Expired // Only this replica's clock may say so yet, and the others must not go on serving it.
 	default:
@@ -104,7 +104,7 @@ func (s *Service) FinishIn(
 	})
 }
 
-// Extend moves an active task's expiry later. It never shortens a task's life. It needs only a TaskChange.
+// Extend moves an unfinished task's expiry later, and never earlier. It needs only a TaskChange.
 func (s *Service) Extend(
 	ctx context.Context, change access.Change, id string, extension model.Extension,
 ) (*model.Task, error) {
@@ -113,7 +113,7 @@ func (s *Service) Extend(
 		if faults.TTL(extension.TTLSeconds); len(faults) > 0 {
 			return faults.Err()
 		}
-		if task.Status != model.Active {
+		if task.Status.IsFinal() {
 			return model.Errorf(model.KindConflict, "task_finished",
 				"The task is %s, so it cannot be extended. Launch a new one.", task.Status)
 		}
@@ -151,19 +151,26 @@ func (s *Service) changeTask(
 	})
 }
 
-// Expire stores the status of tasks whose time is up, which releases the secret versions that they pinned.
-// Their tokens stopped working on time, whenever this runs.
+// Expire finishes the tasks whose time is up, or whose lease has been lapsed for too long, which releases the secret
+// versions that they pinned. Their tokens stopped working on time, whenever this runs.
 func (s *Service) Expire(ctx context.Context) error {
+	if err := s.finishOverdue(ctx, store.Expiry); err != nil {
+		return err
+	}
+	return s.finishOverdue(ctx, store.Abandonment)
+}
+
+func (s *Service) finishOverdue(ctx context.Context, deadline store.Deadline) error {
 	for {
-		if overdue, err := s.store.HasOverdueTasks(ctx); err != nil || !overdue {
+		if overdue, err := s.store.HasOverdueTasks(ctx, deadline); err != nil || !overdue {
 			return err
 		}
 		err := s.access.ChangeAs(ctx, access.System, store.Tasks, func(op *access.Operation) error {
-			overdue, err := op.LockOverdueTasks()
+			overdue, err := op.LockOverdueTasks(deadline)
 			if err != nil {
 				return err
 			}
-			_, err = op.FinishTasks(model.Expired, overdue...)
+			_, err = op.FinishTasks(deadline.Status, overdue...)
 			return err
 		})
 		if err != nil {

@@ -97,11 +97,15 @@ func (o *OpenSnapshot) weight() int {
 type admittedTask struct {
 	task       model.Task
 	sessionKey func() []byte
+	readAt     time.Time
+	// forget lets the requests that find its lease past share one new reading.
+	forget sync.Once
 }
 
 func (s *Service) admit(task model.Task) *admittedTask {
 	task.Token, task.Snapshot = "", nil
-	return &admittedTask{task, sync.OnceValue(func() []byte { return s.store.Derive("session/" + task.ID) })}
+	sessionKey := sync.OnceValue(func() []byte { return s.store.Derive("session/" + task.ID) })
+	return &admittedTask{task: task, sessionKey: sessionKey, readAt: model.Now()}
 }
 
 // remember spares the first request of a task that was just launched here from reading its row.
@@ -120,12 +124,18 @@ func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 	}
 	hash := access.HashToken(token)
 	admitted, err := s.admittedBy(ctx, id, hash)
+	if err == nil {
+		admitted, err = s.withCurrentLease(ctx, admitted, hash)
+	}
 	if err != nil {
 		return nil, err
 	}
 	task := &admitted.task
 	if !model.Now().Before(task.ExpiresAt) {
 		return nil, errBadToken
+	}
+	if task.Status == model.Lapsed {
+		return nil, errLapsed
 	}
 	// The task may come from another replica, under a grant that this one has not heard of yet.
 	if s.requireMayLaunch(ctx, task) != nil {
@@ -139,7 +149,7 @@ func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 	return &Live{Task: task, SessionKey: admitted.sessionKey(), Token: token}, nil
 }
 
-// HasEnded reports whether a token that was once admitted is known to open nothing now.
+// HasEnded reports whether a token that was once admitted is known to open nothing ever again.
 func (s *Service) HasEnded(ctx context.Context, token string) bool {
 	if s.store.Staleness() > maxStaleness {
 		return false
@@ -159,7 +169,7 @@ func (s *Service) admittedBy(ctx context.Context, id, tokenHash string) (*admitt
 		if err != nil {
 			return nil, err
 		}
-		if task == nil || task.Status != model.Active {
+		if task == nil || task.Status.IsFinal() {
 			return nil, errBadToken
 		}
 		return s.admit(*task), nil

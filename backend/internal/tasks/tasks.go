@@ -5,6 +5,7 @@ package tasks
 import (
 	"context"
 	"log/slog"
+	"sync/atomic"
 
 	"loadout/internal/access"
 	"loadout/internal/budget"
@@ -29,6 +30,8 @@ type Service struct {
 	configs  *store.Cache[string, configTemplate]
 	drifts   *store.Cache[string, map[store.DriftKey]string]
 	calls    callLog
+	// awaiting counts the requests that wait for a lease to be taken up.
+	awaiting atomic.Int32
 }
 
 // New returns the service.
@@ -53,7 +56,7 @@ func (s *Service) Tasks(
 		return model.Page[*model.Task]{}, err
 	}
 	// The filter goes by the stored status. Within a change, storing it could wait for that very change.
-	if (filter.Status == model.Active || filter.Status == model.Expired) && !caller.Data.InTx() {
+	if (filter.Status.Stored() == model.Active || filter.Status == model.Expired) && !caller.Data.InTx() {
 		if err := s.Expire(ctx); err != nil {
 			return model.Page[*model.Task]{}, err
 		}
@@ -67,13 +70,13 @@ func (s *Service) Tasks(
 	return caller.Data.Tasks(ctx, visible, filter, query)
 }
 
-// launchedFor reports whether the caller launched the task for someone else, and still may.
-func launchedFor(caller *access.Caller, task *model.Task) bool {
-	return task.LaunchedByID == caller.User.ID && caller.Can(model.LaunchForOthers, task.Place())
+// launchedFor reports whether the member launched the task for someone else, and still may.
+func launchedFor(member *access.Member, task *model.Task) bool {
+	return task.LaunchedByID == member.User.ID && member.Can(model.LaunchForOthers, task.Place())
 }
 
 func isVisible(caller *access.Caller, task *model.Task) bool {
-	return caller.SeesTasks(task.Place(), task.UserID == caller.User.ID) || launchedFor(caller, task)
+	return caller.SeesTasks(task.Place(), task.UserID == caller.User.ID) || launchedFor(&caller.Member, task)
 }
 
 // visibleTask returns a task that the caller may see, without its snapshot.

@@ -2419,7 +2419,7 @@ export interface paths {
         put?: never;
         /**
          * Revoke many tasks
-         * @description Revokes every active task of a user, or that uses a server or a secret (with a user, only that user's), wherever you hold tasks:revoke_any. With dryRun it only lists them.
+         * @description Revokes every active or lapsed task of a user, or that uses a server or a secret (with a user, only that user's), wherever you hold tasks:revoke_any. With dryRun it only lists them.
          */
         post: operations["revokeTasks"];
         delete?: never;
@@ -2559,9 +2559,29 @@ export interface paths {
         put?: never;
         /**
          * Extend a task
-         * @description Moves the expiry of an active task later.
+         * @description Moves the expiry of an active or lapsed task later.
          */
         post: operations["extendTask"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{id}/lease": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Renew a task's lease
+         * @description Starts the lease afresh, for the leaseSeconds of the launch, which makes a lapsed task active again. For the task's user or its launcher. A finished task stays as it is, so check the status. The reply has no snapshot.
+         */
+        post: operations["renewLease"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3776,6 +3796,11 @@ export interface components {
              * @example job-1842
              */
             label?: string;
+            /**
+             * @description LeaseSeconds, from 1 to 300, gives the task a lease: its token works only for that long after the launch or
+             *     the last renewal.
+             */
+            leaseSeconds?: number;
             /** @description Profile is an attached agent profile. */
             profile?: string;
             /**
@@ -4615,6 +4640,11 @@ export interface components {
             label: string;
             /** @description LaunchedBy is the email of the caller that launched it. */
             launchedBy: string;
+            /**
+             * Format: date-time
+             * @description LeaseExpiresAt is when the token stops working unless the lease is renewed. A task may have no lease.
+             */
+            leaseExpiresAt?: string;
             /** @example shop */
             project: string;
             /** @description Snapshot is left out of lists. */
@@ -5151,6 +5181,11 @@ export interface components {
             label: string;
             /** @description LaunchedBy is the email of the caller that launched it. */
             launchedBy: string;
+            /**
+             * Format: date-time
+             * @description LeaseExpiresAt is when the token stops working unless the lease is renewed. A task may have no lease.
+             */
+            leaseExpiresAt?: string;
             /** @example shop */
             project: string;
             /** @description Snapshot is left out of lists. */
@@ -5241,7 +5276,7 @@ export interface components {
             variables?: components["schemas"]["TaskRow"][];
         };
         /** @enum {string} */
-        TaskStatus: "active" | "ended" | "revoked" | "expired";
+        TaskStatus: "active" | "lapsed" | "ended" | "revoked" | "expired";
         Team: {
             description?: string;
             /** @description GroupMembers are the emails of those who are members through a group. */
@@ -11187,7 +11222,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description A repeat with the same key and body returns the same task, with a further token while it is active */
+                /** @description A repeat with the same key and body returns the same task, with a further token until it has finished */
                 "Idempotency-Key"?: string;
             };
             path: {
@@ -12561,7 +12596,7 @@ export interface operations {
                 project?: string;
                 /** @description Server is a ref or a server's name in the snapshot. */
                 server?: string;
-                status?: "active" | "ended" | "revoked" | "expired";
+                status?: "active" | "lapsed" | "ended" | "revoked" | "expired";
                 /** @description User is the email of the person whose task it is. */
                 user?: string;
                 /** @description Cursor is the nextCursor of the page before. */
@@ -12811,6 +12846,45 @@ export interface operations {
                 };
             };
             413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            429: components["responses"]["TooManyRequests"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    renewLease: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description no_lease */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             422: components["responses"]["UnprocessableEntity"];
             429: components["responses"]["TooManyRequests"];
             503: components["responses"]["ServiceUnavailable"];

@@ -11,6 +11,7 @@ import { Mono } from "@/components/Mono";
 import { PagedTable } from "@/components/PagedTable";
 import { duration, revealHidden } from "@/lib/format";
 import classes from "./CallsPage.module.css";
+import { isFinished } from "../status";
 import { useTask } from "./TaskFrame";
 
 const outcomes: Record<Schema<"Outcome">, { label: string; tone: Tone; meaning?: string }> = {
@@ -81,7 +82,7 @@ export function CallsPage() {
   const { id, status } = useTask();
   const queryClient = useQueryClient();
   useEffect(() => {
-    if (status !== "active") return;
+    if (isFinished(status)) return;
     const refresh = () => queryClient.invalidateQueries({ queryKey: ["paged", "calls"] }, { cancelRefetch: false });
     const timer = setInterval(() => document.hidden || refresh(), 2000);
     return () => clearInterval(timer);
@@ -99,7 +100,7 @@ export function CallsPage() {
         </Text>
       }
       empty={
-        <EmptyState icon={IconTimeline} title={status === "active" ? "No tool calls yet" : "No tool calls"}>
+        <EmptyState icon={IconTimeline} title={isFinished(status) ? "No tool calls" : "No tool calls yet"}>
           Calls through the gateway appear here, refused ones included. A direct server's calls do not pass it.
         </EmptyState>
       }

@@ -13,7 +13,7 @@ import { useTask } from "./TaskFrame";
 
 export function SnapshotPage() {
   const task = useTask();
-  const { snapshot, project, environment, finishedAt } = task;
+  const { snapshot, project, environment, finishedAt, leaseExpiresAt } = task;
   const { required = [], additional = [] } = snapshot.requested;
   return (
     <Grid gap="xl">
@@ -39,6 +39,9 @@ export function SnapshotPage() {
                 "Launched by": task.launchedBy !== task.user && task.launchedBy,
                 Launched: <Time value={task.createdAt} />,
                 [finishedAt ? statusLabel(task.status) : "Expires"]: <Time value={finishedAt ?? task.expiresAt} />,
+                [task.status === "lapsed" ? "Lease lapsed" : "Lease lapses"]: !finishedAt && leaseExpiresAt && (
+                  <Time value={leaseExpiresAt} />
+                ),
                 Snapshot: <Mono>{shortDigest(snapshot.digest)}</Mono>,
                 ID: <Mono>{task.id}</Mono>,
               }}

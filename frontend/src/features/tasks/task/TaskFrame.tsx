@@ -1,14 +1,15 @@
-import { Box } from "@mantine/core";
+import { Alert, Box } from "@mantine/core";
 import { Outlet, useOutletContext } from "react-router";
 import { api } from "@/api/client";
 import type { Schema } from "@/api/types";
 import { Loaded } from "@/components/Loaded";
 import { PageHeader } from "@/components/PageHeader";
 import { Section } from "@/components/Section";
+import { Time } from "@/components/Time";
 import { usePathParams } from "@/hooks/usePathParams";
 import { paths } from "@/lib/paths";
 import { Omissions } from "../Omissions";
-import { StatusBadge, taskName } from "../status";
+import { isFinished, StatusBadge, taskName } from "../status";
 import { TaskActions } from "./TaskActions";
 
 /** A task as it is read on its own, which is with its snapshot. */
@@ -22,7 +23,7 @@ export function TaskFrame() {
     "get",
     "/tasks/{id}",
     { params: { path: { id } } },
-    { refetchInterval: ({ state }) => state.data?.status === "active" && 5000 },
+    { refetchInterval: ({ state }) => !!state.data && !isFinished(state.data.status) && 5000 },
   );
   const base = paths.task(id);
   return (
@@ -36,13 +37,20 @@ export function TaskFrame() {
               { label: task.project, to: paths.tasks({ project: task.project }) },
             ]}
             badges={<StatusBadge status={task.status} />}
-            actions={task.status === "active" && <TaskActions task={task} />}
+            actions={!isFinished(task.status) && <TaskActions task={task} />}
             tabs={[
               { label: "Snapshot", to: base },
               { label: "Tool calls", to: `${base}/calls` },
               { label: "Changes since launch", to: `${base}/changes` },
             ]}
           />
+          {task.status === "lapsed" && task.leaseExpiresAt && (
+            <Alert color="yellow" mb="xl" title="Its token opens nothing">
+              The lease lapsed <Time value={task.leaseExpiresAt} />: the process that launched this task was killed, is
+              suspended, or cannot reach Loadout. The task carries on if that process comes back within a day, and
+              otherwise ends.
+            </Alert>
+          )}
           {task.snapshot && !!task.waiting?.length && (
             <Box mb="xl">
               <Section
