@@ -1,8 +1,9 @@
-import { Alert, Box } from "@mantine/core";
+import { Box } from "@mantine/core";
 import { Outlet, useOutletContext } from "react-router";
 import { api } from "@/api/client";
 import type { Schema } from "@/api/types";
 import { Loaded } from "@/components/Loaded";
+import { Notice } from "@/components/Notice";
 import { PageHeader } from "@/components/PageHeader";
 import { Section } from "@/components/Section";
 import { Time } from "@/components/Time";
@@ -45,11 +46,11 @@ export function TaskFrame() {
             ]}
           />
           {task.status === "lapsed" && task.leaseExpiresAt && (
-            <Alert color="yellow" mb="xl" title="Its token opens nothing">
+            <Box mb="xl"><Notice tone="warn" title="Its token opens nothing">
               The lease lapsed <Time value={task.leaseExpiresAt} />: the process that launched this task was killed, is
               suspended, or cannot reach Loadout. The task carries on if that process comes back within a day, and
               otherwise ends.
-            </Alert>
+            </Notice></Box>
           )}
           {task.snapshot && !!task.waiting?.length && (
             <Box mb="xl">
