@@ -40,7 +40,7 @@ func startOpsSignedIn(t *testing.T, database string, options oauthtest.Options, 
 	return s
 }
 
-// holdRefresh returns once the first replica has the lease and waits for the provider.
+// holdRefresh returns once the first replica has the claim and waits for the provider.
 func (s opsSignedIn) holdRefresh(at oauthtest.Moment) *oauthtest.Hold {
 	s.Provider.ExpireTokens()
 	hold, answer := s.Provider.HoldRefresh(at), s.task.WhoAmILater()
@@ -136,7 +136,7 @@ func TestTokensThatAreRenewedAheadFailNoCall(t *testing.T) {
 	assert.Zero(t, s.Provider.Counts().Reuses)
 }
 
-func TestAReplicaThatIsKilledWithTheLeaseIsTakenOver(t *testing.T) {
+func TestAReplicaThatIsKilledWithTheClaimIsTakenOver(t *testing.T) {
 	t.Parallel()
 	s := startOpsSignedIn(t, startOpsCluster(t, "postgres").newDatabase(), oauthtest.Options{})
 	s.holdRefresh(oauthtest.BeforeEffect)
@@ -191,7 +191,7 @@ func TestNewTokensOutlastAnOutageOfTheDatabase(t *testing.T) {
 	hold := s.holdRefresh(oauthtest.AfterEffect)
 	cluster.crash()
 	hold.Release()
-	// By the time that a replica gives up on its tasks, the lease has lapsed too.
+	// By the time that a replica gives up on its tasks, the claim has lapsed too.
 	opsAwait(t, "a long outage", func() bool {
 		return opsSend(t, http.DefaultClient, "DELETE "+s.task.On(s.b.Server).URL, "", "Authorization", "Bearer "+s.task.Token).Status == http.StatusServiceUnavailable
 	})

@@ -25,9 +25,9 @@ const (
 	// patience is how many checks in a row must tell nothing before a person who has a refresh token can lapse.
 	patience = 12
 
-	// checkTimeout is well within checkLease, so a replica that wakes from a pause sends no token that is spent.
+	// checkTimeout is well within checkClaim, so a replica that wakes from a pause sends no token that is spent.
 	checkTimeout   = 30 * time.Second
-	checkLease     = 2 * time.Minute
+	checkClaim     = 2 * time.Minute
 	parallelChecks = 4
 )
 
@@ -51,7 +51,7 @@ func (c *Checker) CheckDue(ctx context.Context) error {
 	for slots.Acquire(ctx, 1) == nil {
 		timeout := time.Now().Add(checkTimeout)
 		ctx := context.WithoutCancel(ctx)
-		claimed, err := c.store.ClaimStanding(ctx, checkLease)
+		claimed, err := c.store.ClaimStanding(ctx, checkClaim)
 		if claimed == nil {
 			return errors.Join(err, checks.Wait())
 		}

@@ -59,7 +59,7 @@ func (r *request) holder() string {
 
 // release gives back what the request holds of the budgets.
 func (r *request) release() {
-	r.bodyLease.Release()
+	r.bodyLoan.Release()
 	if r.account != nil {
 		r.account.Close()
 	}
@@ -99,13 +99,13 @@ func (r *request) handle() (any, error) {
 		return r.route.handle(r)
 	}
 	if r.route.configures {
-		place := r.api.budgets.changes.Lease(1, r.holder())
+		place := r.api.budgets.changes.Loan(1, r.holder())
 		if err := place.Grow(r.ctx, 1); err != nil {
 			return nil, err
 		}
 		defer place.Release()
 	}
-	turn := r.api.budgets.handlers.Lease(1, r.holder())
+	turn := r.api.budgets.handlers.Loan(1, r.holder())
 	if err := turn.Grow(r.ctx, 1); err != nil {
 		return nil, err
 	}

@@ -29,8 +29,8 @@ func (r *request) bindBody() error {
 		return err
 	}
 	faults, err := decode(data, body)
-	if r.bodyLease != nil {
-		r.bodyLease.Shrink(model.SizeOf(body))
+	if r.bodyLoan != nil {
+		r.bodyLoan.Shrink(model.SizeOf(body))
 	}
 	if err != nil || len(faults) == 0 {
 		return err
@@ -86,12 +86,12 @@ func (r *request) readBody(buffer *bytes.Buffer, limit int) ([]byte, error) {
 // readLargeBody reads on after data, to at most size bytes. It pays as they arrive, so that declaring a body and
 // not sending it holds nothing, and then for decoding them.
 func (r *request) readLargeBody(data []byte, source io.Reader, size int) ([]byte, error) {
-	r.bodyLease = r.api.budgets.bodies.Lease(costOfBody(size, size/2), r.holder())
-	r.bodyLease.OnStall(r.conn.Abort)
+	r.bodyLoan = r.api.budgets.bodies.Loan(costOfBody(size, size/2), r.holder())
+	r.bodyLoan.OnStall(r.conn.Abort)
 	for err := error(nil); !errors.Is(err, io.EOF); {
 		if len(data) == cap(data) {
 			room := min(4*len(data), size+1)
-			if err := r.bodyLease.Grow(r.ctx, room); err != nil {
+			if err := r.bodyLoan.Grow(r.ctx, room); err != nil {
 				return nil, err
 			}
 			data = append(make([]byte, 0, room), data...)
@@ -101,12 +101,12 @@ func (r *request) readLargeBody(data []byte, source io.Reader, size int) ([]byte
 			return nil, err
 		}
 		if (len(data)+n)/model.MaxSmallBodyBytes > len(data)/model.MaxSmallBodyBytes {
-			r.bodyLease.Progress() // A byte now and then is none.
+			r.bodyLoan.Progress() // A byte now and then is none.
 		}
 		data = data[:len(data)+n]
 	}
-	r.bodyLease.Pin()
-	return data, r.bodyLease.Grow(r.ctx, costOfBody(len(data), bytes.Count(data, []byte(","))))
+	r.bodyLoan.Pin()
+	return data, r.bodyLoan.Grow(r.ctx, costOfBody(len(data), bytes.Count(data, []byte(","))))
 }
 
 // costOfBody is for a body's bytes, the strings made of them, and the entries of its lists as they grow.

@@ -64,9 +64,9 @@ func (r *request) stream(status int, contentType string, body any) error {
 	}
 	r.startReply(status, contentType)
 	var out io.Writer = r.Writer
-	for _, lease := range r.leases() {
-		lease.OnStall(r.conn.Abort)
-		out = progressWriter{out, lease}
+	for _, loan := range r.loans() {
+		loan.OnStall(r.conn.Abort)
+		out = progressWriter{out, loan}
 	}
 	buffered := bufio.NewWriterSize(out, maxBufferedBytes)
 	if err := errors.Join(encode(buffered, body), buffered.Flush()); err != nil {
@@ -92,25 +92,25 @@ func (r *request) payFor(body any) error {
 	if r.account == nil {
 		return budget.ShortageError{Bytes: size}
 	}
-	r.account.Lease().Shrink(size)
+	r.account.Loan().Shrink(size)
 	return budget.Claim(r.ctx, size)
 }
 
-// leases returns those that the request holds while it sends its reply.
-func (r *request) leases() (leases []*budget.Lease) {
-	if r.bodyLease != nil {
-		leases = append(leases, r.bodyLease)
+// loans returns those that the request holds while it sends its reply.
+func (r *request) loans() (loans []*budget.Loan) {
+	if r.bodyLoan != nil {
+		loans = append(loans, r.bodyLoan)
 	}
 	if r.account != nil {
-		leases = append(leases, r.account.Lease())
+		loans = append(loans, r.account.Loan())
 	}
-	return leases
+	return loans
 }
 
-// progressWriter tells a lease each time that the client has taken more.
+// progressWriter tells a loan each time that the client has taken more.
 type progressWriter struct {
-	to    io.Writer
-	lease *budget.Lease
+	to   io.Writer
+	loan *budget.Loan
 }
 
 func (w progressWriter) Write(p []byte) (written int, err error) {
@@ -118,7 +118,7 @@ func (w progressWriter) Write(p []byte) (written int, err error) {
 		var n int
 		n, err = w.to.Write(p[written:min(written+maxBufferedBytes, len(p))])
 		written += n
-		w.lease.Progress()
+		w.loan.Progress()
 	}
 	return written, err
 }

@@ -31,9 +31,9 @@ type request struct {
 	body any
 
 	conn *inbound.Conn
-	// bodyLease is nil unless the body is large, and account on a public route.
-	bodyLease *budget.Lease
-	account   *budget.Account
+	// bodyLoan is nil unless the body is large, and account on a public route.
+	bodyLoan *budget.Loan
+	account  *budget.Account
 	// pageSize, unless 0, is how many items of a list turned out to fit in a page.
 	pageSize int
 }

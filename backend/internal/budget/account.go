@@ -18,8 +18,8 @@ type Account struct {
 
 	mu     sync.Mutex
 	holder string
-	// lease is nil until the first claim.
-	lease  *Lease
+	// loan is nil until the first claim.
+	loan   *Loan
 	closed bool
 }
 
@@ -47,7 +47,7 @@ func Claim(ctx context.Context, size int) error {
 	}
 	account.mu.Lock()
 	defer account.mu.Unlock()
-	if account.closed || !account.ownLease().TryGrow(account.capped(size)) {
+	if account.closed || !account.ownLoan().TryGrow(account.capped(size)) {
 		return ShortageError{size}
 	}
 	return nil
@@ -65,25 +65,25 @@ func ChargeTo(ctx context.Context, holder string) {
 // capped counts a claim as two shares at most, so that it need not wait for the budget to be empty.
 func (a *Account) capped(size int) int { return min(size, 2*a.budget.config.Shares[0]) }
 
-func (a *Account) ownLease() *Lease {
-	if a.lease == nil {
-		a.lease = a.budget.Lease(0, a.holder)
+func (a *Account) ownLoan() *Loan {
+	if a.loan == nil {
+		a.loan = a.budget.Loan(0, a.holder)
 	}
-	return a.lease
+	return a.loan
 }
 
-// Lease returns what holds the account's claims.
-func (a *Account) Lease() *Lease {
+// Loan returns what holds the account's claims.
+func (a *Account) Loan() *Loan {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.ownLease()
+	return a.ownLoan()
 }
 
 // Await gives back what the account has, so that two which both need more cannot deadlock, and waits for size bytes.
 func (a *Account) Await(ctx context.Context, size int) error {
-	lease := a.Lease()
-	lease.Shrink(0)
-	return lease.Grow(ctx, a.capped(size))
+	loan := a.Loan()
+	loan.Shrink(0)
+	return loan.Grow(ctx, a.capped(size))
 }
 
 // Close gives back everything. A goroutine that outlives the work can claim no more.
@@ -91,5 +91,5 @@ func (a *Account) Close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.closed = true
-	a.lease.Release()
+	a.loan.Release()
 }

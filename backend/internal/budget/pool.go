@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-// What a replica may keep alive. The rest can always be brought down to its floor, so the largest lease always fits.
+// What a replica may keep alive. The rest can always be brought down to its floor, so the largest loan always fits.
 const (
-	// headroom is for the largest lease, which is 64 MiB, with the eighth that it must leave free.
+	// headroom is for the largest loan, which is 64 MiB, with the eighth that it must leave free.
 	headroom = 72 << 20
 	// CacheFloor fits the largest project.
 	CacheFloor = 64 << 20
@@ -29,20 +29,20 @@ const (
 	// freePerHeld says that a user must leave one byte of the pool free for every so many that they hold of a budget.
 	// So as it fills, those who hold most are refused first.
 	freePerHeld = 8
-	// slack is kept free for the leases that cannot wait for room.
+	// slack is kept free for the loans that cannot wait for room.
 	slack = 12 << 20
 )
 
 // Pool is the memory of a whole process. Each part has a size that suits it when it is the only busy one, and the pool
-// keeps them within Ceiling together: a lease grows only into what is free, and caches give way to leave headroom.
+// keeps them within Ceiling together: a loan grows only into what is free, and caches give way to leave headroom.
 //
 // Its parts must all be added before any is used.
 type Pool struct {
 	budgets []*Budget
 	caches  []pooledCache
-	// leased is what the budgets hold, and rest what the last collection found alive beyond all that is counted.
-	leased, rest atomic.Int64
-	shortage     atomic.Int64
+	// lent is what the budgets hold, and rest what the last collection found alive beyond all that is counted.
+	lent, rest atomic.Int64
+	shortage   atomic.Int64
 }
 
 // Cache is memory that can be given up at any time.
@@ -66,7 +66,7 @@ func (p *Pool) AddCache(cache Cache, least int) {
 func (p *Pool) Shortage() int { return int(p.shortage.Load()) }
 
 func (p *Pool) counted() int {
-	counted := int(p.leased.Load())
+	counted := int(p.lent.Load())
 	for _, cache := range p.caches {
 		counted += cache.Used()
 	}
@@ -75,8 +75,8 @@ func (p *Pool) counted() int {
 
 func (p *Pool) free() int { return Ceiling - p.counted() - int(p.rest.Load()) }
 
-// lacks returns how much more must be free in the budget's pool for a lease to grow to size.
-func (b *Budget) lacks(l *Lease, size int) int {
+// lacks returns how much more must be free in the budget's pool for a loan to grow to size.
+func (b *Budget) lacks(l *Loan, size int) int {
 	if b.config.Pool == nil || b.isModest(l, size) {
 		return 0
 	}
@@ -113,7 +113,7 @@ func (p *Pool) Run(ctx context.Context) {
 	}
 }
 
-// balance takes memory back: from the caches, and if that is not enough from leases that have stalled.
+// balance takes memory back: from the caches, and if that is not enough from loans that have stalled.
 func (p *Pool) balance() {
 	for _, cache := range p.caches {
 		cache.SetLimit(min(max(cache.Used()+p.free()-headroom, cache.least), cache.most))
@@ -130,15 +130,15 @@ func (p *Pool) balance() {
 	}
 }
 
-// wakeAndMeasure grants what other parts have made room for, and returns the most that the pool lacks for a lease
+// wakeAndMeasure grants what other parts have made room for, and returns the most that the pool lacks for a loan
 // that waits only for it.
 func (b *Budget) wakeAndMeasure() (shortage int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.wake(false)
 	for _, w := range b.waiting {
-		if b.hasRoom(w.lease) {
-			shortage = max(shortage, b.lacks(w.lease, w.size))
+		if b.hasRoom(w.loan) {
+			shortage = max(shortage, b.lacks(w.loan, w.size))
 		}
 	}
 	return shortage

@@ -24,7 +24,7 @@ func inPool(pool *Pool) *Budget {
 
 // fill takes all that a user can get, a mebibyte at a time, and returns how many that is.
 func fill(b *Budget, user string) (taken int) {
-	for b.Lease(mib, user).TryGrow(mib) {
+	for b.Loan(mib, user).TryGrow(mib) {
 		taken++
 	}
 	return taken
@@ -44,13 +44,13 @@ func TestAPoolRefusesThoseWhoHoldMostFirst(t *testing.T) {
 func TestCachesGiveWayDownToTheirFloorAndGrowAgain(t *testing.T) {
 	pool, cache := new(Pool), &eagerCache{128 * mib}
 	pool.AddCache(cache, CacheFloor)
-	lease := inPool(pool).Lease(0, "ann")
-	for _, step := range []struct{ leased, cached int }{{0, 128}, {100, 116}, {150, 66}, {190, 64}} {
-		require.True(t, lease.TryGrow(step.leased*mib), step)
+	loan := inPool(pool).Loan(0, "ann")
+	for _, step := range []struct{ lent, cached int }{{0, 128}, {100, 116}, {150, 66}, {190, 64}} {
+		require.True(t, loan.TryGrow(step.lent*mib), step)
 		pool.balance()
 		assert.Equal(t, step.cached*mib, cache.Used())
 	}
-	lease.Release()
+	loan.Release()
 	pool.balance()
 	assert.Equal(t, 128*mib, cache.Used())
 }
@@ -66,7 +66,7 @@ func TestWhatStallsInOneBudgetMakesRoomInAnother(t *testing.T) {
 		require.Positive(t, replies.Used(), "nobody needs its room")
 
 		granted := make(chan error)
-		go func() { granted <- drafts.Lease(0, "bob").Grow(t.Context(), 64*mib) }()
+		go func() { granted <- drafts.Loan(0, "bob").Grow(t.Context(), 64*mib) }()
 		synctest.Wait()
 		pool.balance()
 		assert.Equal(t, 34*mib, pool.Shortage())

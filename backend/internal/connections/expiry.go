@@ -38,12 +38,12 @@ func whyUnrenewable(token *Token) string {
 	return ranOut(connection)
 }
 
-// expire ends a generation. Given a lease, it does not if someone else has taken that over, and so may yet renew it.
+// expire ends a generation. Given a claim, it does not if someone else has taken that over, and so may yet renew it.
 // The tokens stay, for a disconnect to revoke.
-func (s *Service) expire(ctx context.Context, of *store.Generation, lease, why string) error {
+func (s *Service) expire(ctx context.Context, of *store.Generation, claim, why string) error {
 	return s.changeStatus(ctx, of, func(op *access.Operation, current *store.Generation) error {
 		connection := current.Connection
-		if connection.Status == model.ConnectionExpired || lease != "" && current.Lease != lease {
+		if connection.Status == model.ConnectionExpired || claim != "" && current.Claim != claim {
 			return store.ErrOvertaken
 		}
 		connection.Status, connection.Message = model.ConnectionExpired, why

@@ -11,28 +11,28 @@ import (
 	"loadout/internal/store"
 )
 
-// savePause is well within leaseGrace, so that after an outage the new tokens come before anyone takes over.
+// savePause is well within claimGrace, so that after an outage the new tokens come before anyone takes over.
 const savePause = 100 * time.Millisecond
 
-// refresh trades a refresh token under a lease, and stores what comes of it: new tokens, or the connection's end.
-// lapsed is the lease of a replica that has died in the middle of the same.
+// refresh trades a refresh token under a claim, and stores what comes of it: new tokens, or the connection's end.
+// lapsed is the claim of a replica that has died in the middle of the same.
 func (a *signedIn) refresh(ctx context.Context, old *Token, lapsed string) error {
 	if !a.renewals.turns.TryAcquire(1) {
 		return errStopping
 	}
 	defer a.renewals.turns.Release(1)
-	lease, err := a.takeLease(ctx, old.generation, lapsed)
+	claim, err := a.takeClaim(ctx, old.generation, lapsed)
 	if err != nil {
 		return err
 	}
 	tokens, err := a.ask(ctx, old.tokens.Tokens)
-	defer lease.release(err == nil)
+	defer claim.release(err == nil)
 	if err == nil {
 		return a.keep(ctx, old.generation, old.tokens.followedBy(tokens))
 	}
 	a.log.Warn("could not renew an access token", "connection", a.id, "error", err)
 	if why := whyEnded(old, err, lapsed != ""); why != "" {
-		return a.expire(ctx, old.generation, lease.id, why)
+		return a.expire(ctx, old.generation, claim.id, why)
 	}
 	return err
 }

@@ -75,7 +75,7 @@ func (a *signedIn) flight(old *Token) string { return old.generation.ID + a.secr
 
 func (a *signedIn) renew(ctx context.Context, old *Token, mayAsk bool) (renewal, error) {
 	for {
-		lapsed, err := a.awaitLease(ctx, old.generation)
+		lapsed, err := a.awaitClaim(ctx, old.generation)
 		switch {
 		case errors.Is(err, store.ErrOvertaken):
 			next, err := a.latest(ctx)
@@ -90,7 +90,7 @@ func (a *signedIn) renew(ctx context.Context, old *Token, mayAsk bool) (renewal,
 			err = a.refresh(ctx, old, lapsed)
 		}
 		if errors.Is(err, store.ErrOvertaken) {
-			continue // Another replica has the lease, or has already used it.
+			continue // Another replica has the claim, or has already used it.
 		} else if err != nil {
 			return renewal{}, err
 		}

@@ -37,7 +37,7 @@ func (g *Gateway) admit(w http.ResponseWriter, r *http.Request) (*exchange, erro
 		return nil, err
 	}
 	if err := g.open.add(r.Context(), x); err != nil {
-		x.lease.Release()
+		x.loan.Release()
 		return nil, err
 	}
 	return x, nil

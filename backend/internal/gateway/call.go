@@ -29,9 +29,9 @@ type supervisor interface {
 
 	// charge takes room that is held to the end of the call, and reports whether there was any.
 	charge(bytes int) bool
-	// newLease returns an empty lease, which ends the call if it stalls. grow waits for room in it.
-	newLease(of room, limit int) *budget.Lease
-	grow(ctx context.Context, lease *budget.Lease, size int) error
+	// newLoan returns an empty loan, which ends the call if it stalls. grow waits for room in it.
+	newLoan(of room, limit int) *budget.Loan
+	grow(ctx context.Context, loan *budget.Loan, size int) error
 	// evict ends the call because its room is needed.
 	evict()
 

@@ -22,7 +22,7 @@
 //
 // # Memory
 //
-// All that requests hold is leased from budgets (memory.go), in the names of their user, task and upstream. A message
+// All that requests hold is borrowed from budgets (memory.go), in the names of their user, task and upstream. A message
 // takes room as it arrives (held.go), and loses it if it stalls while another waits. Five times a second, a sweep
 // charges blocked requests for their backlog, and sheds some if the pool is short of memory (sweep.go).
 //

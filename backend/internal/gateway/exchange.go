@@ -26,9 +26,9 @@ type exchange struct {
 	// isSpare says that it is past the task's limit, and so may carry only what helps other requests to end.
 	isSpare bool
 
-	// holders are the user, the task and the upstream host. lease has the size bytes that it holds to its end.
+	// holders are the user, the task and the upstream host. loan has the size bytes that it holds to its end.
 	holders [3]string
-	lease   *budget.Lease
+	loan    *budget.Loan
 	size    int
 
 	// waits counts the starts and ends of its waits for room or for the client, and so is odd during one.
@@ -40,14 +40,14 @@ type exchange struct {
 	isCut, isEndless bool
 	// sweptWaits is waits at the last sweep. backlog is held while it has not changed since.
 	sweptWaits uint32
-	backlog    *budget.Lease
+	backlog    *budget.Loan
 }
 
 // reserve takes the room that any request needs.
 func (x *exchange) reserve(r *http.Request) error {
 	size := requestBytes + len(r.RequestURI) + headerBytes(r.Header)
 	x.holders = [...]string{x.live.Task.User, x.live.Task.ID, x.route.url.Host}
-	x.lease = x.open.memory.open.Lease(size+callReserve, x.holders[:]...)
+	x.loan = x.open.memory.open.Loan(size+callReserve, x.holders[:]...)
 	if !x.charge(size) {
 		return errBusy
 	}
@@ -58,7 +58,7 @@ func (x *exchange) reserve(r *http.Request) error {
 func (x *exchange) holdRoute() bool {
 	r := x.route
 	if size := min(r.totalWeight(), maxRouteBytes); r.users == 0 && size > usualRouteBytes {
-		if r.lease = x.open.memory.open.Lease(size+callReserve, x.holders[:]...); !r.lease.TryGrow(size) {
+		if r.loan = x.open.memory.open.Loan(size+callReserve, x.holders[:]...); !r.loan.TryGrow(size) {
 			return false
 		}
 	}
@@ -68,41 +68,41 @@ func (x *exchange) holdRoute() bool {
 
 func (x *exchange) releaseRoute() {
 	if x.route.users--; x.route.users == 0 {
-		x.route.lease.Release()
+		x.route.loan.Release()
 	}
 }
 
 func (x *exchange) charge(bytes int) bool {
-	if bytes > 0 && !x.lease.TryGrow(x.size+bytes) {
+	if bytes > 0 && !x.loan.TryGrow(x.size+bytes) {
 		return false
 	}
 	x.size += bytes
 	return true
 }
 
-func (x *exchange) newLease(of room, limit int) (lease *budget.Lease) {
+func (x *exchange) newLoan(of room, limit int) (loan *budget.Loan) {
 	switch memory := x.open.memory; of {
 	case smallRoom:
-		lease = memory.open.Lease(limit, x.holders[:]...)
+		loan = memory.open.Loan(limit, x.holders[:]...)
 	case largeRoom:
-		lease = memory.large.Lease(limit, append(x.holders[:], x.live.Task.ID+"/"+x.route.ref)...)
+		loan = memory.large.Loan(limit, append(x.holders[:], x.live.Task.ID+"/"+x.route.ref)...)
 	case scratchRoom:
-		lease = memory.scratch.Lease(limit, x.live.Task.User)
+		loan = memory.scratch.Loan(limit, x.live.Task.User)
 	}
-	lease.OnStall(x.evict)
-	return lease
+	loan.OnStall(x.evict)
+	return loan
 }
 
-func (x *exchange) grow(ctx context.Context, lease *budget.Lease, size int) error {
+func (x *exchange) grow(ctx context.Context, loan *budget.Loan, size int) error {
 	x.waits.Add(1)
 	defer x.waits.Add(1)
-	return lease.Grow(ctx, size)
+	return loan.Grow(ctx, size)
 }
 
 func (x *exchange) evict() { x.open.cutOne(x, errEvicted) }
 
 func (x *exchange) markEndless() error {
-	trial := x.open.memory.open.Lease(streamReserve, x.holders[:]...)
+	trial := x.open.memory.open.Loan(streamReserve, x.holders[:]...)
 	defer trial.Release()
 	if !trial.TryGrow(1) {
 		return errBusy
@@ -128,6 +128,6 @@ func (x *exchange) cut(cause *failure) {
 
 func (x *exchange) close() {
 	x.open.remove(x)
-	x.lease.Release()
+	x.loan.Release()
 	x.cancel(nil)
 }

@@ -37,7 +37,7 @@ type held struct {
 	isReply bool
 	pooled  *[]byte
 
-	lease   *budget.Lease
+	loan    *budget.Loan
 	isLarge bool
 }
 
@@ -100,24 +100,24 @@ func (m *held) extend(ctx context.Context, from supervisor) error {
 func (m *held) lend(ctx context.Context, from supervisor, size, most int) error {
 	switch {
 	case size > smallBytes && !m.isLarge:
-		small := m.lease
+		small := m.loan
 		defer small.Release()
-		m.lease, m.isLarge = from.newLease(largeRoom, most), true
-	case size > tinyBytes && m.lease == nil:
-		m.lease = from.newLease(smallRoom, size)
-	case m.lease == nil:
+		m.loan, m.isLarge = from.newLoan(largeRoom, most), true
+	case size > tinyBytes && m.loan == nil:
+		m.loan = from.newLoan(smallRoom, size)
+	case m.loan == nil:
 		return nil
 	}
 	if !m.isReply {
-		return m.lease.Grow(ctx, size) // Nothing piles up behind a request that has not been sent.
+		return m.loan.Grow(ctx, size) // Nothing piles up behind a request that has not been sent.
 	}
-	return from.grow(ctx, m.lease, size)
+	return from.grow(ctx, m.loan, size)
 }
 
 // advance notes that n more bytes have been read or written, which makes total.
 func (m *held) advance(total, n int) {
-	if m.lease != nil && total/progressBytes != (total-n)/progressBytes {
-		m.lease.Progress()
+	if m.loan != nil && total/progressBytes != (total-n)/progressBytes {
+		m.loan.Progress()
 	}
 }
 
@@ -144,6 +144,6 @@ func (m *held) replace(data []byte) {
 
 func (m *held) release() {
 	m.replace(nil)
-	m.lease.Release()
+	m.loan.Release()
 	*m = held{}
 }

@@ -41,7 +41,7 @@ func (m *largeMessage) Read(p []byte) (n int, err error) {
 	} else {
 		m.head = nil
 		m.call.held.replace(nil)
-		m.call.held.lease.Shrink(passingBytes)
+		m.call.held.loan.Shrink(passingBytes)
 	}
 	m.scanner.Scan(p[:n])
 	// Without its end, what the client has so far is no message.

@@ -25,7 +25,7 @@ func (c *call) hold(source io.Reader, length int64, limit int) (message []byte, 
 // inScratch runs work that makes copies of a message. For a large one it first waits for room.
 func (c *call) inScratch(message []byte, work func() error) error {
 	if len(message) > smallBytes {
-		scratch := c.newLease(scratchRoom, scratchCopies*len(message))
+		scratch := c.newLoan(scratchRoom, scratchCopies*len(message))
 		defer scratch.Release()
 		if err := c.grow(c.ctx, scratch, scratchCopies*len(message)); err != nil {
 			return err

@@ -124,15 +124,15 @@ func TestNoCallFailsWhereARefreshEndsTheOldToken(t *testing.T) {
 	assert.Equal(t, 1, p.Provider.Counts().Refreshes)
 }
 
-func TestASlowRefreshKeepsItsLeaseAndOutlastsItsCaller(t *testing.T) {
+func TestASlowRefreshKeepsItsClaimAndOutlastsItsCaller(t *testing.T) {
 	t.Parallel()
 	p := protect(t, oauthtest.Options{Rotates: true})
 	task, id := p.LaunchSignedIn()
 	elsewhere, data := task.On(p.Replica()), p.Core().Store
-	leasedUntil := func() time.Time {
+	claimedUntil := func() time.Time {
 		generation, err := data.Generation(t.Context(), id)
 		require.NoError(t, err)
-		return generation.LeaseUntil
+		return generation.ClaimUntil
 	}
 	p.Provider.ExpireTokens()
 	hold := p.Provider.HoldRefresh(oauthtest.AfterEffect)
@@ -142,8 +142,8 @@ func TestASlowRefreshKeepsItsLeaseAndOutlastsItsCaller(t *testing.T) {
 	hangUp()
 	task.AssertCalls("whoami cancelled")
 
-	waiting, first := elsewhere.WhoAmILater(), leasedUntil()
-	eventually(t, "a longer lease", func() bool { return leasedUntil().After(first) })
+	waiting, first := elsewhere.WhoAmILater(), claimedUntil()
+	eventually(t, "a longer claim", func() bool { return claimedUntil().After(first) })
 	hold.Release()
 	assert.Equal(t, ada, receive(t, waiting))
 	assert.Equal(t, 1, p.Provider.Counts().Refreshes)

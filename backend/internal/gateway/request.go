@@ -59,9 +59,9 @@ func (c *call) readBody() error {
 	}
 	c.isBatch = wire.IsBatch(c.body.data)
 	kept := pendingBytes(c.pending)
-	if c.body.lease != nil && !c.body.isLarge {
+	if c.body.loan != nil && !c.body.isLarge {
 		// The transport holds a small body to the end of the call, however long that takes.
-		c.body.lease.Release()
+		c.body.loan.Release()
 		kept += cap(c.body.data)
 	}
 	if !c.charge(kept) {

@@ -41,9 +41,9 @@ type route struct {
 	weight      int
 	tokenWeight atomic.Int64
 
-	// users counts its open requests, and lease pays for it while there are any. openRequests.mu guards both.
+	// users counts its open requests, and loan pays for it while there are any. openRequests.mu guards both.
 	users int
-	lease *budget.Lease
+	loan  *budget.Loan
 }
 
 // callLog is the part of tasks.Service that logs tool calls.

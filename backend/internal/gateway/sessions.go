@@ -46,7 +46,7 @@ type knownSession struct {
 	request  *http.Request
 	upstream http.RoundTripper
 	bearer   *bearer
-	lease    *budget.Lease
+	loan     *budget.Loan
 	// signed is the name by which the task knows it.
 	signed string
 	// version is the revision of the protocol. It is guarded by knownSessions.mu.
@@ -98,12 +98,12 @@ func (k *knownSessions) add(name sessionName, c *call) *knownSession {
 	if bearer != nil {
 		size += min(c.route.weight, usualRouteBytes) / 4 // It keeps the route's values, but not their redactor.
 	}
-	lease := k.memory.Lease(size, c.live.Task.User, c.live.Task.ID)
-	if !lease.TryGrow(size) {
+	loan := k.memory.Loan(size, c.live.Task.User, c.live.Task.ID)
+	if !loan.TryGrow(size) {
 		return nil
 	}
 	k.sessions[name] = &knownSession{
-		task: c.live.Task, upstream: c.route.upstream, bearer: bearer, lease: lease,
+		task: c.live.Task, upstream: c.route.upstream, bearer: bearer, loan: loan,
 		signed:  c.sign(sessionHeader, name.id),
 		request: &http.Request{Method: http.MethodDelete, URL: c.route.url, Header: header},
 	}
@@ -116,7 +116,7 @@ func (k *knownSessions) add(name sessionName, c *call) *knownSession {
 
 func (k *knownSessions) forget(name sessionName) {
 	if session := k.sessions[name]; session != nil {
-		session.lease.Release()
+		session.loan.Release()
 		delete(k.sessions, name)
 	}
 }
@@ -161,7 +161,7 @@ func (k *knownSessions) startClosing(names []sessionName) {
 		if session == nil {
 			continue
 		}
-		if turn := k.closing.Lease(1, session.task.User, session.request.URL.Host); turn.TryGrow(1) {
+		if turn := k.closing.Loan(1, session.task.User, session.request.URL.Host); turn.TryGrow(1) {
 			k.forget(name)
 			go func() {
 				defer turn.Release()

@@ -30,7 +30,7 @@ func (x *exchange) chargeBacklog() {
 		x.backlog.Release()
 		x.backlog = nil
 	case x.backlog == nil:
-		x.backlog = x.open.memory.open.Lease(backlogBytes+streamReserve, x.holders[:]...)
+		x.backlog = x.open.memory.open.Loan(backlogBytes+streamReserve, x.holders[:]...)
 		if !x.backlog.TryGrow(backlogBytes) {
 			x.cut(errEvicted)
 		}

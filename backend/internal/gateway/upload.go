@@ -25,7 +25,7 @@ type upload struct {
 // newUpload takes over a body. evict ends the call, if the body stalls before it is sent.
 func newUpload(body held, evict func()) *upload {
 	u := &upload{body: body}
-	body.lease.OnStall(func() {
+	body.loan.OnStall(func() {
 		u.mu.Lock()
 		defer u.mu.Unlock()
 		if u.sent {
@@ -45,7 +45,7 @@ func (u *upload) open() (io.ReadCloser, error) {
 		return nil, errBodyGone
 	}
 	u.sent, u.reader = false, &uploadReader{upload: u}
-	u.body.lease.SetPatience(stallLimit)
+	u.body.loan.SetPatience(stallLimit)
 	return io.NopCloser(u.reader), nil
 }
 
@@ -57,7 +57,7 @@ func (u *upload) keep() {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.body.data != nil {
-		u.body.lease.SetPatience(stallLimit)
+		u.body.loan.SetPatience(stallLimit)
 	}
 }
 
@@ -98,7 +98,7 @@ func (r *uploadReader) Read(p []byte) (int, error) {
 	r.body.advance(r.offset, n)
 	if r.ended = r.offset == len(r.body.data); r.ended && r == r.reader {
 		r.sent = true
-		r.body.lease.SetPatience(redirectWait)
+		r.body.loan.SetPatience(redirectWait)
 		if r.answered {
 			r.body.release()
 		}

@@ -16,8 +16,8 @@ type connectionRow struct {
 	Document                     model.OAuthConnection `gorm:"serializer:json"`
 	ExpiresAt                    *time.Time
 	Generation                   string
-	Lease                        string
-	LeaseUntil                   *time.Time
+	Claim                        string     `gorm:"column:lease"`
+	ClaimUntil                   *time.Time `gorm:"column:lease_until"`
 }
 
 func (connectionRow) TableName() string { return "connections" }

@@ -27,11 +27,11 @@ func (r Reader) reserveLoad(ctx context.Context, kind string, size int) (release
 	if r.tx != nil {
 		kind = "transaction"
 	}
-	lease := r.store.cachePool.loads.Lease(0, kind)
-	if lease.Grow(ctx, min(size, model.MaxConfigBytes)) != nil {
+	loan := r.store.cachePool.loads.Loan(0, kind)
+	if loan.Grow(ctx, min(size, model.MaxConfigBytes)) != nil {
 		return nil, errNoRoomToLoad
 	}
-	return lease.Release, nil
+	return loan.Release, nil
 }
 
 var errNoRoomToLoad = model.Errorf(model.KindRateLimited, "busy",

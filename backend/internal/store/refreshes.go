@@ -9,23 +9,23 @@ import (
 	"loadout/internal/model"
 )
 
-// Generation is one set of a connection's tokens, and the lease on their refresh.
+// Generation is one set of a connection's tokens, and the claim on their refresh.
 type Generation struct {
 	// ID changes with each sign-in and each refresh.
 	ID         string
 	Connection *model.OAuthConnection
-	// Lease is empty unless a replica has begun a refresh and not ended it. One that is past LeaseUntil has lapsed.
-	Lease      string
-	LeaseUntil time.Time
+	// Claim is empty unless a replica has begun a refresh and not ended it. One that is past ClaimUntil has lapsed.
+	Claim      string
+	ClaimUntil time.Time
 }
 
 func (r *connectionRow) generation() *Generation {
 	if r == nil {
 		return nil
 	}
-	generation := &Generation{ID: r.Generation, Connection: r.connection(), Lease: r.Lease}
-	if r.LeaseUntil != nil {
-		generation.LeaseUntil = *r.LeaseUntil
+	generation := &Generation{ID: r.Generation, Connection: r.connection(), Claim: r.Claim}
+	if r.ClaimUntil != nil {
+		generation.ClaimUntil = *r.ClaimUntil
 	}
 	return generation
 }
@@ -62,14 +62,14 @@ func (r Reader) ConnectionTokens(ctx context.Context, connectionID string) (*Gen
 	return rows[0].Row.generation(), tokens, nil
 }
 
-// SwapLease gives a generation the lease to, or none, provided that it is still the connection's and has the lease
-// from. It takes, prolongs and ends a lease alike, and holds no lock afterwards.
-func (s *Store) SwapLease(ctx context.Context, of *Generation, from, to string, length time.Duration) error {
+// SwapClaim gives a generation the claim to, or none, provided that it is still the connection's and has the claim
+// from. It takes, prolongs and ends a claim alike, and holds no lock afterwards.
+func (s *Store) SwapClaim(ctx context.Context, of *Generation, from, to string, length time.Duration) error {
 	return s.inTx(ctx, Runtime, func(tx *Tx) error {
 		swapped := tx.db.Model(&connectionRow{}).
 			Where("id = ? AND generation = ? AND lease = ?", of.Connection.ID, of.ID, from).
 			Updates(map[string]any{"lease": to, "lease_until": tx.Now().Add(length)})
-		if err := tx.wrote("change a refresh's lease", swapped); err != nil || swapped.RowsAffected > 0 {
+		if err := tx.wrote("change a refresh's claim", swapped); err != nil || swapped.RowsAffected > 0 {
 			return err
 		}
 		return ErrOvertaken
@@ -79,7 +79,7 @@ func (s *Store) SwapLease(ctx context.Context, of *Generation, from, to string, 
 // ErrStatusChanges says that a refresh is not routine, since it would bring an expired connection back.
 var ErrStatusChanges = errors.New("the connection has expired meanwhile")
 
-// SaveRefresh stores the tokens that follow a generation, unless others have. It does so whoever has the lease by now,
+// SaveRefresh stores the tokens that follow a generation, unless others have. It does so whoever has the claim by now,
 // since the provider may honour no others. describe may change what is shown of the connection.
 func (s *Store) SaveRefresh(
 	ctx context.Context, of *Generation, tokens string, describe func(*model.OAuthConnection),

@@ -78,8 +78,8 @@ func (tx *Tx) setRefreshToken(userID, token string) error {
 }
 
 // ClaimStanding returns the standing whose check is most overdue, or nil. Nobody else is given it until the
-// lease is over, and no lock is held meanwhile.
-func (s *Store) ClaimStanding(ctx context.Context, lease time.Duration) (claimed *Standing, err error) {
+// claim is over, and no lock is held meanwhile.
+func (s *Store) ClaimStanding(ctx context.Context, length time.Duration) (claimed *Standing, err error) {
 	const due = "check_at <= ?"
 	if found, err := exists[standingRow](s.query(ctx).Where(due, model.Now())); !found {
 		return nil, err
@@ -91,7 +91,7 @@ func (s *Store) ClaimStanding(ctx context.Context, lease time.Duration) (claimed
 		}
 		// A claim that is still there is that of a replica that died in the middle.
 		claimed.InDoubt = claimed.InDoubt || claimed.Claim != ""
-		claimed.Claim, claimed.CheckAt = NewID(), new(tx.Now().Add(lease))
+		claimed.Claim, claimed.CheckAt = NewID(), new(tx.Now().Add(length))
 		return upsert(tx, standingRow{*claimed, claimed.RefreshToken != ""})
 	})
 	if err != nil {

@@ -54,17 +54,17 @@ func (p *process) exchange(r *http.Request, sent *post) (*http.Response, error) 
 func acceptsEvents(accept string) bool { return strings.Contains(accept, wire.StreamType) }
 
 func (p *process) send(ctx context.Context, sent *post) error {
-	if sent.lease != nil {
-		sent.lease.OnStall(p.evict)
+	if sent.loan != nil {
+		sent.loan.OnStall(p.evict)
 	}
 	select {
 	case p.input <- sent:
 		return nil
 	case <-p.ctx.Done():
-		sent.lease.Release()
+		sent.loan.Release()
 		return p.failure()
 	case <-ctx.Done():
-		sent.lease.Release()
+		sent.loan.Release()
 		return context.Cause(ctx)
 	}
 }

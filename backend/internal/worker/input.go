@@ -16,7 +16,7 @@ type post struct {
 	messages []wire.Message
 	// reply is nil if none of them awaits an answer.
 	reply *reply
-	lease *budget.Lease
+	loan  *budget.Loan
 	// isOwn says that the messages are the worker's, and use the command's IDs already.
 	isOwn bool
 }
@@ -57,7 +57,7 @@ func (p *process) write(stdin io.Writer) {
 			_, _ = pipe.Write(part)
 		}
 		clear(lines)
-		next.lease.Release()
+		next.loan.Release()
 	}
 }
 

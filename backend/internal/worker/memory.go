@@ -7,7 +7,7 @@ import (
 	"loadout/internal/model"
 )
 
-// freeBytes is the size up to which a message needs no lease.
+// freeBytes is the size up to which a message needs no loan.
 const freeBytes = 4 << 10
 
 // newMessageBudget is for the messages on their way to or from a process. Its holders are a user and a task, and each
@@ -20,13 +20,13 @@ func newMessageBudget(pool *budget.Pool) *budget.Budget {
 	})
 }
 
-// newLease returns an empty lease for a line of the command's.
-func (p *process) newLease() *budget.Lease {
+// newLoan returns an empty loan for a line of the command's.
+func (p *process) newLoan() *budget.Loan {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	lease := p.worker.messages.Lease(model.MaxMessageBytes, p.owner.User, p.owner.TaskID)
-	lease.OnStall(p.evict)
-	return lease
+	loan := p.worker.messages.Loan(model.MaxMessageBytes, p.owner.User, p.owner.TaskID)
+	loan.OnStall(p.evict)
+	return loan
 }
 
 func (p *process) evict() { p.end(errStalled) }

@@ -22,7 +22,7 @@ type output struct {
 	// answers is the client's ID of the request that it answers, if any. refuses says that it is an error.
 	answers wire.ID
 	refuses bool
-	lease   *budget.Lease
+	loan    *budget.Loan
 }
 
 // read sorts the command's output until that ends. It returns why the command must be stopped, or nil.
@@ -30,10 +30,10 @@ type output struct {
 func (p *process) read(stdout io.Reader) *Error {
 	lines := bufio.NewReaderSize(stdout, freeBytes)
 	for hasEnded := false; !hasEnded; {
-		line, lease, err := p.readLine(lines)
+		line, loan, err := p.readLine(lines)
 		hasEnded = err != nil
 		if failure, ok := errors.AsType[*Error](err); ok {
-			lease.Release()
+			loan.Release()
 			return failure
 		}
 		wire.BlankMark(line)
@@ -42,15 +42,15 @@ func (p *process) read(stdout io.Reader) *Error {
 			// Agents pass over such lines too. Errors do not quote them: a part of a secret cannot be redacted.
 			messages = nil
 		}
-		if !p.deliverAll(messages, lease) {
+		if !p.deliverAll(messages, loan) {
 			p.pace(len(line))
 		}
 	}
 	return nil
 }
 
-// readLine returns a line of its own, with the lease for it.
-func (p *process) readLine(lines *bufio.Reader) (line []byte, lease *budget.Lease, err error) {
+// readLine returns a line of its own, with the loan for it.
+func (p *process) readLine(lines *bufio.Reader) (line []byte, loan *budget.Loan, err error) {
 	for {
 		part, err := lines.ReadSlice('\n')
 		isWhole := !errors.Is(err, bufio.ErrBufferFull)
@@ -59,36 +59,36 @@ func (p *process) readLine(lines *bufio.Reader) (line []byte, lease *budget.Leas
 		}
 		size := len(line) + len(part)
 		if size > model.MaxMessageBytes {
-			return nil, lease, errLongLine
+			return nil, loan, errLongLine
 		} else if size > cap(line) {
 			room := min(2*size, model.MaxMessageBytes)
-			if lease == nil {
-				lease = p.newLease()
+			if loan == nil {
+				loan = p.newLoan()
 			}
-			if lease.Grow(p.ctx, room) != nil {
-				return nil, lease, errNoRoom
+			if loan.Grow(p.ctx, room) != nil {
+				return nil, loan, errNoRoom
 			}
 			line = append(make([]byte, 0, room), line...)
 		}
 		if line = append(line, part...); isWhole {
-			return line, lease, err
+			return line, loan, err
 		}
 	}
 }
 
-// deliverAll reports whether a client has got any of a line's messages. The last of them takes the lease with it.
-func (p *process) deliverAll(messages []wire.Message, lease *budget.Lease) (delivered bool) {
+// deliverAll reports whether a client has got any of a line's messages. The last of them takes the loan with it.
+func (p *process) deliverAll(messages []wire.Message, loan *budget.Loan) (delivered bool) {
 	for i := range messages {
 		to, out := p.route(&messages[i])
 		if to == nil {
 			continue
 		}
 		if i == len(messages)-1 {
-			out.lease = lease
+			out.loan = loan
 		}
 		select {
 		case to.outputs <- out:
-			if delivered = true; out.lease != nil {
+			if delivered = true; out.loan != nil {
 				return true
 			}
 		case <-to.ended:
@@ -96,7 +96,7 @@ func (p *process) deliverAll(messages []wire.Message, lease *budget.Lease) (deli
 		case <-p.ctx.Done():
 		}
 	}
-	lease.Release()
+	loan.Release()
 	return delivered
 }
 

@@ -37,7 +37,7 @@ type reply struct {
 	awaited    []wire.ID
 	wasRefused bool
 	ready      net.Buffers
-	lease      *budget.Lease
+	loan       *budget.Loan
 }
 
 // newReply returns a reply that must be closed. If it takes events, it starts with those that had nowhere to go.
@@ -105,7 +105,7 @@ func (r *reply) first(patience time.Duration) (out output, ok bool, err error) {
 
 // asDocument returns the response that is just one answer.
 func (r *reply) asDocument(status int, answer output) *http.Response {
-	r.ready, r.lease, r.awaited = answer.parts, answer.lease, nil
+	r.ready, r.loan, r.awaited = answer.parts, answer.loan, nil
 	response := &http.Response{StatusCode: status, Header: ofDocument, Body: r}
 	for _, part := range answer.parts {
 		response.ContentLength += int64(len(part))
@@ -121,7 +121,7 @@ func (r *reply) asStream() *http.Response {
 var eventStart, eventEnd = []byte("event: message\ndata: "), []byte("\n\n")
 
 func (r *reply) addEvent(out output) {
-	r.ready, r.lease = append(append(append(r.ready, eventStart), out.parts...), eventEnd), out.lease
+	r.ready, r.loan = append(append(append(r.ready, eventStart), out.parts...), eventEnd), out.loan
 	if at := slices.Index(r.awaited, out.answers); at >= 0 {
 		r.awaited = slices.Delete(r.awaited, at, at+1)
 	}
@@ -129,16 +129,16 @@ func (r *reply) addEvent(out output) {
 
 func (r *reply) Read(buffer []byte) (int, error) {
 	for len(r.ready) == 0 {
-		r.lease.Release()
-		if r.lease = nil; len(r.awaited) == 0 && !r.isListener {
+		r.loan.Release()
+		if r.loan = nil; len(r.awaited) == 0 && !r.isListener {
 			return 0, io.EOF
 		}
 		if err := r.next(); err != nil {
 			return 0, err
 		}
 	}
-	if r.lease != nil {
-		r.lease.Progress()
+	if r.loan != nil {
+		r.loan.Progress()
 	}
 	n, _ := r.ready.Read(buffer) // Its end is only that of one message.
 	return n, nil
@@ -165,7 +165,7 @@ func (r *reply) next() error {
 // Close cancels the requests that have no answer.
 func (r *reply) Close() error {
 	r.closeOnce.Do(func() {
-		r.lease.Release()
+		r.loan.Release()
 		p := r.process
 		p.mu.Lock()
 		defer p.mu.Unlock()

@@ -60,15 +60,15 @@ func textResponse(status int, text string) *http.Response {
 
 // post sends a request's messages to its session's process or, given nil, to one that it opens.
 func (w *Worker) post(r *http.Request, command *Command, owner model.ProcessOwner, p *process) (*http.Response, error) {
-	messages, lease, err := w.readBody(r, owner)
+	messages, loan, err := w.readBody(r, owner)
 	if err != nil {
 		return nil, err
 	}
-	sent := &post{messages: messages, lease: lease}
+	sent := &post{messages: messages, loan: loan}
 	opensSession := p == nil && messages[0].Method == initializeMethod && messages[0].IsRequest()
 	if p == nil {
 		if p, err = w.open(command, owner, opensSession); err != nil {
-			lease.Release()
+			loan.Release()
 			return nil, err
 		}
 	}
@@ -86,25 +86,25 @@ func (w *Worker) post(r *http.Request, command *Command, owner model.ProcessOwne
 	return response, err
 }
 
-func (w *Worker) readBody(r *http.Request, owner model.ProcessOwner) (_ []wire.Message, lease *budget.Lease, _ error) {
+func (w *Worker) readBody(r *http.Request, owner model.ProcessOwner) (_ []wire.Message, loan *budget.Loan, _ error) {
 	size := int(r.ContentLength)
 	if size <= 0 || size > model.MaxMessageBytes {
 		return nil, nil, failf("malformed", "A request needs a body of a known length.")
 	}
 	if size > freeBytes {
-		if lease = w.messages.Lease(size, owner.User, owner.TaskID); lease.Grow(r.Context(), size) != nil {
+		if loan = w.messages.Loan(size, owner.User, owner.TaskID); loan.Grow(r.Context(), size) != nil {
 			return nil, nil, errNoRoom
 		}
 	}
 	body := make([]byte, size)
 	if _, err := io.ReadFull(r.Body, body); err != nil {
-		lease.Release()
+		loan.Release()
 		return nil, nil, fmt.Errorf("reading the request: %w", err)
 	}
 	messages, err := wire.ReadMessages(body)
 	if err != nil || len(messages) == 0 {
-		lease.Release()
+		loan.Release()
 		return nil, nil, failf("malformed", "The body is not a JSON-RPC message.")
 	}
-	return messages, lease, nil
+	return messages, loan, nil
 }

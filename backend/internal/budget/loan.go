@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Lease is one request's part of a budget. Only one Grow may run at a time, and it must return before Release.
-type Lease struct {
+// Loan is one request's part of a budget. Only one Grow may run at a time, and it must return before Release.
+type Loan struct {
 	budget  *Budget
 	holders []string
 
@@ -18,22 +18,22 @@ type Lease struct {
 	waits, evicted bool
 }
 
-// Lease returns an empty lease that may grow to limit. It takes one holder for each of the budget's shares.
-func (b *Budget) Lease(limit int, holders ...string) *Lease {
+// Loan returns an empty loan that may grow to limit. It takes one holder for each of the budget's shares.
+func (b *Budget) Loan(limit int, holders ...string) *Loan {
 	if len(holders) != len(b.held) {
-		panic("budget: a lease needs one holder for each share")
+		panic("budget: a loan needs one holder for each share")
 	}
-	return &Lease{budget: b, holders: holders, limit: limit, patience: b.config.Stall}
+	return &Loan{budget: b, holders: holders, limit: limit, patience: b.config.Stall}
 }
 
-// TryGrow makes the lease hold size bytes in all, if it can without waiting.
-func (l *Lease) TryGrow(size int) bool {
+// TryGrow makes the loan hold size bytes in all, if it can without waiting.
+func (l *Loan) TryGrow(size int) bool {
 	l.budget.mu.Lock()
 	defer l.budget.mu.Unlock()
 	return l.grow(size)
 }
 
-func (l *Lease) grow(size int) bool {
+func (l *Loan) grow(size int) bool {
 	if size <= l.size {
 		return true
 	}
@@ -45,16 +45,16 @@ func (l *Lease) grow(size int) bool {
 	return true
 }
 
-// Grow makes the lease hold size bytes in all. It fails with ErrFull or the context's cause, and then the lease
-// holds what it did before. Growing past the limit raises it, but may wait in vain for a lease that does the same.
-func (l *Lease) Grow(ctx context.Context, size int) error {
+// Grow makes the loan hold size bytes in all. It fails with ErrFull or the context's cause, and then the loan
+// holds what it did before. Growing past the limit raises it, but may wait in vain for a loan that does the same.
+func (l *Loan) Grow(ctx context.Context, size int) error {
 	b := l.budget
 	b.mu.Lock()
 	if l.grow(size) {
 		b.mu.Unlock()
 		return nil
 	}
-	w := &waiter{lease: l, size: size, since: time.Now(), granted: make(chan struct{})}
+	w := &waiter{loan: l, size: size, since: time.Now(), granted: make(chan struct{})}
 	b.waiting, l.waits = append(b.waiting, w), true
 	b.mu.Unlock()
 
@@ -75,7 +75,7 @@ func (b *Budget) await(ctx context.Context, w *waiter) error {
 	for {
 		var again <-chan time.Time
 		if b.config.Stall > 0 {
-			b.evictFor(w.lease)
+			b.evictFor(w.loan)
 			again = time.After(b.config.Stall / looksPerStall)
 		}
 		select {
@@ -89,7 +89,7 @@ func (b *Budget) await(ctx context.Context, w *waiter) error {
 }
 
 // Shrink gives back all but size bytes.
-func (l *Lease) Shrink(size int) {
+func (l *Loan) Shrink(size int) {
 	b := l.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -99,8 +99,8 @@ func (l *Lease) Shrink(size int) {
 	}
 }
 
-// Release gives back everything, and forgets OnStall. It may be called again, and on a nil lease.
-func (l *Lease) Release() {
+// Release gives back everything, and forgets OnStall. It may be called again, and on a nil loan.
+func (l *Loan) Release() {
 	if l == nil {
 		return
 	}
