@@ -127,3 +127,17 @@ test("a revocation previews what it will end, and who held the secret", async ({
   await button(page, "Revoke").focus();
   await expect(page.getByRole("tooltip")).toContainText("tasks:revoke_any");
 });
+
+test("a lapsed task says why, and can still be revoked", async ({ page, api }) => {
+  await api.post("/projects", { name: "shop" });
+  await api.post("/projects/shop/launch", { agent: "claude", label: "Closed laptop", leaseSeconds: 1 });
+  await expect(async () => {
+    await page.goto("/tasks?status=lapsed");
+    await expect(page.getByRole("row", { name: /Closed laptop.*Lapsed/ })).toBeVisible({ timeout: 1000 });
+  }).toPass();
+  await page.getByRole("link", { name: "Closed laptop" }).click();
+  await expect(page.getByText("Its token opens nothing")).toBeVisible();
+  await expect(page.getByText("Lease lapsed", { exact: true })).toBeVisible();
+  await expect(button(page, "Revoke")).toBeVisible();
+  await inspect(page, "task-lapsed");
+});

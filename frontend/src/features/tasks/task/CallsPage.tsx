@@ -10,8 +10,8 @@ import { EmptyState } from "@/components/EmptyState";
 import { Mono } from "@/components/Mono";
 import { PagedTable } from "@/components/PagedTable";
 import { duration, revealHidden } from "@/lib/format";
-import classes from "./CallsPage.module.css";
 import { isFinished } from "../status";
+import classes from "./CallsPage.module.css";
 import { useTask } from "./TaskFrame";
 
 const outcomes: Record<Schema<"Outcome">, { label: string; tone: Tone; meaning?: string }> = {

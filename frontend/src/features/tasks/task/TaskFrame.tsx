@@ -46,11 +46,13 @@ export function TaskFrame() {
             ]}
           />
           {task.status === "lapsed" && task.leaseExpiresAt && (
-            <Box mb="xl"><Notice tone="warn" title="Its token opens nothing">
-              The lease lapsed <Time value={task.leaseExpiresAt} />: the process that launched this task was killed, is
-              suspended, or cannot reach Loadout. The task carries on if that process comes back within a day, and
-              otherwise ends.
-            </Notice></Box>
+            <Box mb="xl">
+              <Notice tone="warn" title="Its token opens nothing">
+                The lease lapsed <Time value={task.leaseExpiresAt} />: the process that launched this task was killed,
+                is suspended, or cannot reach Loadout. The task carries on if that process comes back within a day, and
+                otherwise ends.
+              </Notice>
+            </Box>
           )}
           {task.snapshot && !!task.waiting?.length && (
             <Box mb="xl">
