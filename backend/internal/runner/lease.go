@@ -70,7 +70,7 @@ func (t *Task) keepLease(ctx context.Context, length time.Duration, logf func(st
 
 func explain(err error) string {
 	if client.HasStatus(err, http.StatusUnauthorized) {
-		return `the credential that launched it has expired or been revoked. If that was your login, run "loadout login"`
+		return `the credential that launched it is expired or revoked. If that was your login, run "loadout login"`
 	}
 	return err.Error()
 }

@@ -31,7 +31,7 @@ func RemoveIfKilled(dir string) (dismiss func()) {
 	if err != nil || os.Getpid() == 1 { // Nothing outlives a container's first process.
 		return func() {}
 	}
-	// In a session of its own it outlives a signal to this process's group. It has none of this one's variables or output.
+	// In a session of its own it outlives a signal to this process's group. It gets no variable or output of ours.
 	watchdog := &exec.Cmd{
 		Path: program, Args: []string{watchdogName, dir}, Env: []string{"GOMAXPROCS=1"}, Dir: "/",
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
