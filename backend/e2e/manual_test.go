@@ -139,7 +139,7 @@ func TestTheGuidesWorkAsWritten(t *testing.T) {
 
 	run(five[0]) // The other guides manage, and exec has ended the confirmation for that.
 	run("loadout launch --project shop --agent claude --label left-running")
-	for _, page := range []string{"values.md", "sharing.md", "packages.md", "leaks.md"} {
+	for _, page := range []string{"editors.md", "values.md", "sharing.md", "packages.md", "leaks.md"} {
 		for _, block := range shellBlocks(t, page) {
 			output += run(block)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"loadout/internal/client"
+	"loadout/internal/editors"
 	"loadout/internal/importer"
 	"loadout/internal/model"
 )
@@ -26,11 +27,10 @@ It then offers to import the servers in the files that agents and editors keep i
 Without a terminal it imports them only with --yes. It overwrites nothing, and is safe to run again.`
 
 // clientFiles are where agents and editors keep a repository's servers.
-var clientFiles = []string{
-	".mcp.json", "mcp.json", ".cursor/mcp.json", ".vscode/mcp.json", ".vscode/settings.json", ".github/mcp.json",
-	".codex/config.toml", ".gemini/settings.json", "opencode.json", "opencode.jsonc", ".bob/mcp.json",
-	".zed/settings.json", ".kiro/settings/mcp.json", ".roo/mcp.json", ".amazonq/mcp.json", ".junie/mcp/mcp.json",
-}
+var clientFiles = slices.Concat([]string{".mcp.json", "mcp.json"}, editors.RepositoryFiles(), []string{
+	".vscode/settings.json", ".github/mcp.json", ".codex/config.toml", ".gemini/settings.json", "opencode.json",
+	"opencode.jsonc", ".bob/mcp.json", ".roo/mcp.json", ".amazonq/mcp.json", ".junie/mcp/mcp.json",
+})
 
 // separators are usual in the name of a folder, and not allowed in that of a project.
 var separators = strings.NewReplacer(".", "-", " ", "-")

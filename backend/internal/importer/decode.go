@@ -6,11 +6,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"loadout/internal/jsonc"
 	"loadout/internal/model"
 )
-
-// maxBrackets bounds how deep the parsers can recurse.
-const maxBrackets = 50_000
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
@@ -46,8 +44,8 @@ func (f *file) decode() ([]document, error) {
 	if len(f.content) > model.MaxBodyBytes {
 		return nil, tooLarge("is %d bytes long; the limit is %d", len(f.content), model.MaxBodyBytes)
 	}
-	if strings.Count(f.content, "{")+strings.Count(f.content, "[") > maxBrackets {
-		return nil, tooLarge("opens more than the limit of %d brackets", maxBrackets)
+	if jsonc.HasTooManyBrackets(f.content) {
+		return nil, tooLarge("opens more than the limit of %d brackets", jsonc.MaxBrackets)
 	}
 	f.content = lineBreaks.Replace(strings.TrimPrefix(f.content, "\uFEFF"))
 	if !model.IsText(f.content) {

@@ -8,7 +8,9 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
+	"loadout/internal/editors"
 	"loadout/internal/model"
 )
 
@@ -29,6 +31,7 @@ func Parse(filename, content string) (model.ImportPreview, error) {
 	if len(file.drafts) > maxServers {
 		return model.ImportPreview{}, tooLarge("lists more than the limit of %d servers", maxServers)
 	}
+	file.drafts = slices.DeleteFunc(file.drafts, (*draft).isOwnEntry)
 	nameServers(file.drafts)
 	secrets := newNamer("_")
 	servers := make([]model.ImportedServer, len(file.drafts))
@@ -37,6 +40,11 @@ func Parse(filename, content string) (model.ImportPreview, error) {
 		servers[i] = d.ImportedServer
 	}
 	return model.ImportPreview{Servers: servers}, nil
+}
+
+// isOwnEntry reports whether the server is "loadout mcp", which in a project would start itself without end.
+func (d *draft) isOwnEntry() bool {
+	return append(editors.Command{d.Server.Command}, d.Server.Args...).IsBridge()
 }
 
 func tooLarge(format string, args ...any) error {

@@ -1,10 +1,9 @@
 package importer
 
 import (
-	"errors"
-	"fmt"
-	"io"
 	"strings"
+
+	"loadout/internal/jsonc"
 
 	"github.com/tailscale/hujson"
 )
@@ -13,30 +12,16 @@ func (b block) decodeJSON() (value, error) {
 	before, after := "", ""
 	if strings.HasPrefix(strings.TrimSpace(b.text), `"`) {
 		// Instructions often show only the member to paste into a file.
-		before, after = "{", "}"
+		before, after = "{", "\n}"
 	}
-	// The line break ends a comment on the last line.
-	parsed, err := hujson.Parse([]byte(before + b.text + "\n" + after))
-	if err == nil {
+	parsed, fault := jsonc.Parse(before + b.text + after)
+	if fault == nil {
 		return fromJSON(parsed, len(before)-b.start), nil
 	}
-	line, column := 1, 1
-	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column) // The position is only in the text.
-	if line == 1 {
-		column -= len(before)
+	if fault.Line == 1 {
+		fault.Column -= len(before)
 	}
-	cause := err.Error()
-	if inner := errors.Unwrap(err); inner != nil {
-		cause = inner.Error()
-	}
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		cause = "the file ends too early; look for an unclosed bracket, quote or comment"
-	case strings.HasPrefix(cause, "invalid literal"):
-		// The parser quotes the value, which may be a credential.
-		cause = `this is not a value; text needs straight double quotes, one line, and \\ for each backslash`
-	}
-	return value{}, b.faultAt(b.offsetOf(line, column), "cannot read the JSON: "+cause)
+	return value{}, b.faultAt(b.offsetOf(fault.Line, fault.Column), "cannot read the JSON: "+fault.Cause)
 }
 
 func fromJSON(parsed hujson.Value, shift int) value {

@@ -7,7 +7,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// maxKeyParts bounds how deep dotted keys can nest, as maxBrackets does for brackets.
+// maxKeyParts bounds how deep dotted keys can nest, as jsonc.MaxBrackets does for brackets.
 const maxKeyParts = 16
 
 // decodeTOML builds on the library's parser, not its decoder, which would lose the order of keys and

@@ -2,8 +2,8 @@ import { Stack } from "@mantine/core";
 import type { Schema } from "@/api/types";
 import { Facts } from "@/components/Facts";
 import { Mono } from "@/components/Mono";
+import { Omissions } from "@/components/Omissions";
 import { Panel, Section } from "@/components/Section";
-import { Omissions } from "./Omissions";
 import { pinLabel, SnapshotServers } from "./SnapshotServers";
 
 /** What a task gets, or would get, and what it does not. */

@@ -82,7 +82,7 @@ export function TasksPage() {
         }
         empty={
           <EmptyState icon={IconPlayerPlay} title="No tasks yet">
-            Launch one here, run an agent with loadout exec, or have your orchestrator call the API.
+            Launch one here, run an agent with loadout exec, link an editor, or have your orchestrator call the API.
           </EmptyState>
         }
       />

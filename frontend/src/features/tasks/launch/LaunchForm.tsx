@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { useLocation, useNavigate, useSearchParams } from "react-router";
 import { bodyOf, client } from "@/api/client";
 import { usualEnvironment } from "@/api/environments";
+import { usePreview } from "@/api/launchPreview";
 import { problemOf } from "@/api/problem";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
@@ -16,7 +17,7 @@ import { denial } from "@/lib/permissions";
 import { defaultLifetime } from "../LifetimeInput";
 import { LaunchedDialog } from "./LaunchedDialog";
 import { LaunchFields } from "./LaunchFields";
-import { LaunchPreview, usePreview } from "./LaunchPreview";
+import { LaunchPreview } from "./LaunchPreview";
 import { type LaunchValues, requestOf } from "./request";
 
 interface Props {

@@ -7,15 +7,21 @@ import { ShownOnceDialog } from "@/components/ShownOnceDialog";
 import { shellWord } from "@/lib/format";
 
 export function LaunchedDialog({ task, onClose }: { task: Schema<"Task">; onClose: () => void }) {
-  const { token = "", agent } = task;
+  const { token = "", agent, project, environment } = task;
   const { origin } = window.location;
   const exec = `LOADOUT_URL=${shellWord(origin)} \\\nLOADOUT_TASK_TOKEN=${shellWord(token)} \\\nloadout exec -- ${agent}`;
   const curl = `curl -H ${shellWord(`Authorization: Bearer ${token}`)} \\\n  ${shellWord(`${origin}${apiBase}/tasks/self/config`)}`;
   return (
     <ShownOnceDialog title="Task launched" token={token} closeLabel="Open the task" onClose={onClose}>
-      <Section plain title="Run the agent" description="A restart with the same token gets the same servers.">
-        <CopyBlock label="the command">{exec}</CopyBlock>
-      </Section>
+      {agent === "editor" ? (
+        <Section plain title="Link the editor" description="An editor launches its own tasks, and takes no token.">
+          <CopyBlock label="the command">{`loadout link cursor --project ${project} --environment ${environment}`}</CopyBlock>
+        </Section>
+      ) : (
+        <Section plain title="Run the agent" description="A restart with the same token gets the same servers.">
+          <CopyBlock label="the command">{exec}</CopyBlock>
+        </Section>
+      )}
       <Text size="sm" c="dimmed" mb={-8}>
         Without the loadout binary, fetch the configuration:
       </Text>

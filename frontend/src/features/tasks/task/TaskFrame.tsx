@@ -4,12 +4,12 @@ import { api } from "@/api/client";
 import type { Schema } from "@/api/types";
 import { Loaded } from "@/components/Loaded";
 import { Notice } from "@/components/Notice";
+import { Omissions } from "@/components/Omissions";
 import { PageHeader } from "@/components/PageHeader";
 import { Section } from "@/components/Section";
 import { Time } from "@/components/Time";
 import { usePathParams } from "@/hooks/usePathParams";
 import { paths } from "@/lib/paths";
-import { Omissions } from "../Omissions";
 import { isFinished, StatusBadge, taskName } from "../status";
 import { TaskActions } from "./TaskActions";
 

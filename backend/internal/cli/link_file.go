@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/google/renameio/v2"
+
+	"loadout/internal/editors"
+	"loadout/internal/model"
+)
+
+// editorFile is where an editor keeps its MCP servers. It may not exist yet.
+type editorFile struct {
+	path string
+	// workspace is the top of the repository that the command was run in.
+	workspace string
+	// isShared says that the file is that repository's, and not the user's own.
+	isShared bool
+}
+
+func findEditorFile(editor editors.Editor, global bool) (*editorFile, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, err
+	}
+	workspace, err := findWorkspace(home)
+	if err != nil {
+		return nil, err
+	}
+	if !global && editor.RepositoryFile != "" {
+		if isSameFile(workspace, home) {
+			return nil, usagef("this is your home folder: run this in a repository, or pass --global")
+		}
+		return &editorFile{filepath.Join(workspace, editor.RepositoryFile), workspace, true}, nil
+	}
+	config, err := os.UserConfigDir()
+	if err != nil {
+		return nil, err
+	}
+	paths := editor.UserFiles(editors.Folders{Home: home, Config: config, IsMacOS: runtime.GOOS == "darwin"})
+	return &editorFile{path: filepath.Clean(inUse(paths)), workspace: workspace}, nil
+}
+
+// findWorkspace returns the nearest folder below home that has a loadout.yaml or a .git, else the working folder.
+func findWorkspace(home string) (string, error) {
+	start, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	for dir := start; dir != filepath.Dir(dir) && !isSameFile(dir, home); dir = filepath.Dir(dir) {
+		for _, name := range []string{projectFileName, ".git"} {
+			if mark, err := os.Lstat(filepath.Join(dir, name)); err == nil && (dir == start || !isForeign(mark)) {
+				return dir, nil
+			}
+		}
+	}
+	return start, nil
+}
+
+// inUse returns the first path that exists, else the first whose folder does, else the last.
+func inUse(paths []string) string {
+	for _, sign := range []func(string) string{filepath.Clean, filepath.Dir} {
+		for _, path := range paths {
+			if _, err := os.Lstat(sign(path)); err == nil {
+				return path
+			}
+		}
+	}
+	return paths[len(paths)-1]
+}
+
+// edit replaces the file with what change makes of its text, all at once.
+func (f *editorFile) edit(change func(string) (string, error)) (changed bool, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%s was not changed: %w", f.path, err)
+		}
+	}()
+	target, err := f.target()
+	if err != nil {
+		return false, err
+	}
+	old, err := readExactly(target)
+	if err != nil {
+		return false, err
+	}
+	text, err := change(old)
+	if err != nil || text == old {
+		return false, err
+	}
+	return true, f.write(target, text)
+}
+
+// target follows links, as to a user's dotfiles. A repository's may have come with a clone, and must stay inside it.
+func (f *editorFile) target() (string, error) {
+	target, err := followLinks(f.path)
+	if err != nil || !f.isShared {
+		return target, err
+	}
+	top, err := filepath.EvalSymlinks(f.workspace)
+	if err != nil {
+		return "", err
+	}
+	if within, err := filepath.Rel(top, target); err != nil || !filepath.IsLocal(within) {
+		return "", fmt.Errorf("a link leads it out of the repository, to %s", target)
+	}
+	return target, nil
+}
+
+// followLinks is filepath.EvalSymlinks for a path whose end may not exist yet.
+func followLinks(path string) (string, error) {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		dir, err := followLinks(filepath.Dir(path))
+		return filepath.Join(dir, filepath.Base(path)), err
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("%s is a link to nothing", path)
+	}
+	return target, err
+}
+
+// readExactly decodes nothing, since what it reads is written back.
+func readExactly(path string) (string, error) {
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return editors.NoFile, nil
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", errors.New("it is not a regular file")
+	case info.Size() > model.MaxBodyBytes:
+		return "", fmt.Errorf("it is larger than the limit of %d MiB", model.MaxBodyBytes>>20)
+	}
+	content, err := os.ReadFile(path)
+	return string(content), err
+}
+
+func (f *editorFile) write(target, text string) error {
+	if info, err := os.Stat(target); err == nil && info.Mode()&0o200 == 0 {
+		return errors.New("it is read-only") // Its folder would let it be replaced all the same.
+	}
+	if info, err := os.Lstat(f.path); text == editors.NoFile && err == nil && info.Mode().IsRegular() {
+		return os.Remove(target) // A link's target stays, or the link would dangle.
+	}
+	fileMode, folderMode := fs.FileMode(0o600), fs.FileMode(0o700) // A user's own file comes to hold credentials.
+	if f.isShared {
+		fileMode, folderMode = 0o666, 0o777
+	}
+	dir := filepath.Dir(target)
+	if err := os.MkdirAll(dir, folderMode); err != nil {
+		return err
+	}
+	return renameio.WriteFile(target, []byte(text), fileMode, renameio.WithTempDir(dir)) // It keeps an old file's mode.
+}
