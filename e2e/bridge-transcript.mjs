@@ -101,7 +101,7 @@ const base = links.content[1].uri.split("dynamic/")[0];
 const own = (items) => items.filter((item) => (item.uri ?? item.uriTemplate).startsWith(base));
 const resources = async () => own((await request("resources/list")).resources);
 
-async function useTools() {
+async function exerciseTools() {
   for (const [name, input] of [
     ["echo", { message: 'two\nlines, <b>&"quotes"</b> \u2028 é 😀' }],
     ["echo", { message: 7 }],
@@ -121,7 +121,7 @@ async function useTools() {
   await record("large", (await call("echo", { message })).content?.[0].text === `Echo: ${message}`);
 }
 
-async function usePrompts() {
+async function exercisePrompts() {
   await record("prompts", named("prompts"));
   for (const [name, input] of [
     ["simple-prompt"],
@@ -139,7 +139,7 @@ async function usePrompts() {
   await record("prompt's completion", completion);
 }
 
-async function useResources() {
+async function exerciseResources() {
   const [{ uri }] = await record("resources", resources());
   await record("static resource", request("resources/read", { uri }));
   await record("linked resource", request("resources/read", { uri: links.content[2].uri }));
@@ -161,7 +161,7 @@ async function useResources() {
   );
 }
 
-async function useRoots() {
+async function exerciseRoots() {
   await record("roots", call("get-roots-list"));
   roots.push({ uri: "file:///second" });
   await client.sendRootsListChanged();
@@ -173,7 +173,7 @@ async function useRoots() {
 }
 
 // The server logs each subscription, at the level info.
-async function useSubscriptionsAndLogging() {
+async function exerciseSubscriptionsAndLogging() {
   const [quiet, logged] = await resources();
   const logsOf = ({ name }) => heard("message", ({ data }) => data.includes(name));
   await record("level", request("logging/setLevel", { level: "error" }));
@@ -192,7 +192,7 @@ async function useSubscriptionsAndLogging() {
   await call("toggle-subscriber-updates");
 }
 
-async function useProgressAndCancellation() {
+async function exerciseProgressAndCancellation() {
   const progress = (token) => heard("progress", ({ progressToken }) => progressToken === token);
   const operate = (progressToken, input, options) =>
     call("trigger-long-running-operation", input, { _meta: { progressToken } }, options);
@@ -208,7 +208,7 @@ async function useProgressAndCancellation() {
   await record("after cancelling", call("echo", { message: "still here" }));
 }
 
-async function useTasks() {
+async function exerciseTasks() {
   const research = (input) => call("simulate-research-query", input, { task: { ttl: 300_000 } });
   const { task } = await research({ topic: "tides", ambiguous: true });
   const { task: unwanted } = await research({ topic: "nothing" });
@@ -225,14 +225,14 @@ async function useTasks() {
   await record("task's statuses", [...new Set(heard("tasks/status", isOurs).map(({ status }) => status))]);
 }
 
-await useTools();
-await usePrompts();
-await useResources();
-await useRoots();
-await useSubscriptionsAndLogging();
+await exerciseTools();
+await exercisePrompts();
+await exerciseResources();
+await exerciseRoots();
+await exerciseSubscriptionsAndLogging();
 await Promise.all([
-  useProgressAndCancellation(),
-  useTasks(),
+  exerciseProgressAndCancellation(),
+  exerciseTasks(),
   record("sampling as a task", call("trigger-sampling-request-async", { prompt: "Later?" })),
   record("elicitation as a task", call("trigger-elicitation-request-async")),
 ]);
