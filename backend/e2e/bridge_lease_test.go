@@ -61,5 +61,5 @@ func TestABridgeThatWasSuspendedForDaysLaunchesAnotherTask(t *testing.T) {
 	e.awaitAnswer("wiki_report", "reported")
 	assert.NotEqual(t, e.pids[0], e.steadyPID())
 	assert.Equal(t, accountFile, e.shell("steady", `cat "$CREDENTIALS"`)+"\n")
-	assert.Equal(t, []model.TaskStatus{model.Active, model.Expired}, e.project.statuses())
+	assert.Equal(t, []model.TaskStatus{model.Active, model.Ended}, e.project.statuses())
 }

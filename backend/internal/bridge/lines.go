@@ -10,8 +10,6 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
-	"loadout/internal/wire"
 )
 
 const maxMessageBytes = 64 << 20
@@ -54,7 +52,7 @@ func (l *lines) Read(context.Context) (jsonrpc.Message, error) {
 }
 
 func (l *lines) Write(_ context.Context, message jsonrpc.Message) error {
-	data, err := jsonrpc.EncodeMessage(message)
+	data, err := encodeMessage(message)
 	if err != nil {
 		return err
 	}
@@ -66,17 +64,3 @@ func (l *lines) Write(_ context.Context, message jsonrpc.Message) error {
 
 func (*lines) Close() error      { return nil }
 func (*lines) SessionID() string { return "" }
-
-// eachMessage visits a message, or those of a batch, and passes over anything else.
-func eachMessage(data []byte, visit func(message jsonrpc.Message, text []byte)) {
-	wire.BlankMark(data)
-	texts := []value{data}
-	if wire.IsBatch(data) {
-		texts = decode[[]value](data)
-	}
-	for _, text := range texts {
-		if message, err := jsonrpc.DecodeMessage(text); err == nil {
-			visit(message, text)
-		}
-	}
-}

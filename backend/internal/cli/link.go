@@ -133,7 +133,7 @@ func (o *linkOptions) entryFlags(cmd *cobra.Command, editor editors.Editor, file
 	if err := checkPlaceNames(o.place); err != nil {
 		return nil, err
 	}
-	var flags []string
+	flags := slices.Clone(editor.Flags)
 	hasWorkspace := file.isShared && editor.Workspace != ""
 	if !hasWorkspace || projectFlagOf(cmd).source != filepath.Join(file.workspace, projectFileName) {
 		flags = append(flags, "--project", o.place.Project)

@@ -14,6 +14,8 @@ type Editor struct {
 	RepositoryFile string
 	// Workspace is the variable that stands for the repository's folder in that file, if there is one.
 	Workspace string
+	// Flags are those that "loadout mcp" needs for this editor.
+	Flags []string
 	// Next is what to do in the editor once its file has the entry.
 	Next string
 
@@ -71,6 +73,7 @@ var All = []Editor{
 	},
 	{
 		Name: "kiro", Title: "Kiro", list: "mcpServers", RepositoryFile: ".kiro/settings/mcp.json",
+		Flags:     []string{"--strict-names"},
 		userFiles: func(f Folders) []string { return []string{f.Home + "/.kiro/settings/mcp.json"} },
 		Next:      "In Kiro, look for loadout among the MCP servers of the Kiro panel.",
 	},

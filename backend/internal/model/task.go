@@ -92,6 +92,11 @@ func (t *Task) HasLapsed(now time.Time) bool {
 	return t.LeaseExpiresAt != nil && !now.Before(*t.LeaseExpiresAt)
 }
 
+// RanOut reports whether a finished task was left to expire or lapse, and not ended or revoked by someone.
+func (t *Task) RanOut() bool {
+	return t.Status == Expired || t.Status == Ended && t.HasLapsed(t.FinishedAt.Add(-MaxLapse))
+}
+
 // LeaseFrom returns when a lease that starts at a time expires, or nil if the task has none.
 func (t *Task) LeaseFrom(start time.Time) *time.Time {
 	if t.LeaseSeconds == 0 {

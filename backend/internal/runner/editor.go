@@ -67,7 +67,7 @@ func (e *Editor) endIfFinished() {
 		if last == nil {
 			continue
 		}
-		if last.Status != model.Expired {
+		if !last.RanOut() {
 			e.stopped = fmt.Sprintf("This editor's task, %s, was %s. To launch another, restart this MCP server.",
 				last.ID, last.Status)
 		}
@@ -124,15 +124,14 @@ func (e *Editor) launchIfUseful(ctx context.Context, outdated func()) error {
 	}
 	task := &editorTask{refs: map[string]bool{}}
 	err = task.launch(ctx, api, project, request, outdated, e.Logf)
-	var withheld []model.Omission
 	if err == nil {
-		withheld, err = e.configure(ctx, task)
+		err = e.configure(ctx, task)
 	}
 	if e.wasRefused = err != nil; err != nil {
 		task.cleanUp(e.Logf)
 		return err
 	}
 	e.tasks = append(e.tasks, task)
-	e.withhold(withheld)
+	e.withhold(task.Withheld)
 	return nil
 }

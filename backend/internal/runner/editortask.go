@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -52,19 +52,19 @@ func (t *editorTask) launch(
 }
 
 // configure fetches a task's configuration, and makes the servers that the editor lacks ready to start.
-func (e *Editor) configure(ctx context.Context, task *editorTask) (withheld []model.Omission, _ error) {
+func (e *Editor) configure(ctx context.Context, task *editorTask) error {
 	config, err := task.Client.Config(ctx, model.ConfigQuery{})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	folder, err := newFolder(model.Editor)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	task.atExit(folder.Remove)
 	host, err := newTaskHost(folder.Path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, server := range config.Servers {
 		if !e.lacks(server.Ref) {
@@ -81,25 +81,27 @@ func (e *Editor) configure(ctx context.Context, task *editorTask) (withheld []mo
 			offered.Renew = task.Renew // On a laptop that has just woken, a call may come before the renewal.
 		} else {
 			offered.Connection.ToolTimeout = time.Duration(server.ToolTimeoutSeconds) * time.Second
-			offered.Start = func(stderr io.Writer) (*sandbox.Process, error) { return startCommand(conn, stderr) }
+			setsPath := slices.ContainsFunc(server.Env, func(row model.TaskRow) bool { return row.Name == "PATH" })
+			offered.Start = func(stderr io.Writer) (*sandbox.Process, error) {
+				return startCommand(conn, setsPath, stderr)
+			}
 		}
 		task.servers = append(task.servers, offered)
 	}
 	e.Logf("%s", describeTask(config))
-	return config.Withheld, nil
+	return nil
 }
 
 // startCommand starts a direct stdio server as "loadout stdio" would, but as a child that ends with this process.
-func startCommand(conn model.Connection, stderr io.Writer) (*sandbox.Process, error) {
+func startCommand(conn model.Connection, setsPath bool, stderr io.Writer) (*sandbox.Process, error) {
 	variables := map[string]string{}
 	for _, row := range conn.Env {
 		variables[row.Name] = row.Value
 	}
-	program, err := upstream.FindCommand(conn.Command, variables["PATH"])
-	if err != nil {
-		variables["PATH"] += string(os.PathListSeparator) + loginPath()
-		program, err = upstream.FindCommand(conn.Command, variables["PATH"])
+	if !setsPath {
+		variables["PATH"] = terminalPath()
 	}
+	program, err := upstream.FindCommand(conn.Command, variables["PATH"])
 	if err == nil {
 		err = errors.Join(upstream.CheckFolder(conn.Dir), upstream.WriteFiles(conn.Files))
 	}

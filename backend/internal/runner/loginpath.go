@@ -6,15 +6,30 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
 )
 
-// loginPath is the PATH that the user has in a terminal, or "". An editor that was started from a desktop has a
-// shorter one, without whatever installed npx or uvx.
-var loginPath = sync.OnceValue(func() string {
+// terminalPath is the PATH that the user has in a terminal. An editor that was started from a desktop has a shorter
+// one, without whatever installed npx or uvx, or with the system's older node in its place.
+var terminalPath = sync.OnceValue(func() string {
+	if os.Getenv("TERM") != "" {
+		return os.Getenv("PATH")
+	}
+	login := filepath.SplitList(loginPath())
+	// A folder that only the editor has, as of a virtual environment, was put there for a reason.
+	added := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
+		return slices.Contains(login, folder)
+	})
+	return strings.Join(append(added, login...), string(os.PathListSeparator))
+})
+
+// loginPath asks the user's shell, and returns "" if that does not say.
+func loginPath() string {
 	const timeout = 5 * time.Second
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
@@ -31,4 +46,4 @@ var loginPath = sync.OnceValue(func() string {
 		}
 	}
 	return path
-})
+}

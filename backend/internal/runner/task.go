@@ -22,6 +22,8 @@ type Task struct {
 	ID string
 	// Client has the task's token.
 	Client *client.Client
+	// Withheld lists the refs that it does not get.
+	Withheld []model.Omission
 
 	launcher *client.Client
 	renewals singleflight.Group
@@ -42,7 +44,8 @@ func LaunchHere(
 		return nil, err
 	}
 	t := &Task{
-		ID: launched.ID, Client: api.WithToken(launched.Token), launcher: api, finished: make(chan *model.Task, 1),
+		ID: launched.ID, Client: api.WithToken(launched.Token), Withheld: launched.Snapshot.Withheld,
+		launcher: api, finished: make(chan *model.Task, 1),
 	}
 	renewing, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var keeper sync.WaitGroup
