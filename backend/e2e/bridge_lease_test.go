@@ -60,6 +60,6 @@ func TestABridgeThatWasSuspendedForDaysLaunchesAnotherTask(t *testing.T) {
 	e.awaitNothingLeft()
 	e.awaitAnswer("wiki_report", "reported")
 	assert.NotEqual(t, e.pids[0], e.steadyPID())
-	assert.Equal(t, accountFile, e.shell("steady", `cat "$CREDENTIALS"`)+"\n")
+	assert.JSONEq(t, accountFile, e.shell("steady", `cat "$CREDENTIALS"`))
 	assert.Equal(t, []model.TaskStatus{model.Active, model.Ended}, e.project.statuses())
 }

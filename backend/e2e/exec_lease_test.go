@@ -135,7 +135,12 @@ func TestASuspendedExecCarriesOnInTheSameSession(t *testing.T) {
 	project.server("docs", model.Definition{URL: upstream.URL})
 	agent := startWaitingAgent(project.desk(), project, "--require", "docs")
 
-	send := func(method, session, body string) *http.Response {
+	type reply struct {
+		status  int
+		session string
+		body    io.Reader
+	}
+	send := func(method, session, body string) reply {
 		request, err := http.NewRequestWithContext(t.Context(), method, agent.find(`http://[^"]+`), strings.NewReader(body))
 		require.NoError(t, err)
 		request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
@@ -145,21 +150,21 @@ func TestASuspendedExecCarriesOnInTheSameSession(t *testing.T) {
 		response, err := agent.RoundTrip(request)
 		require.NoError(t, err)
 		t.Cleanup(func() { _ = response.Body.Close() })
-		return response
+		return reply{response.StatusCode, response.Header.Get("Mcp-Session-Id"), response.Body}
 	}
 	const initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"agent","version":"1"}}}`
-	session := send(http.MethodPost, "", initialize).Header.Get("Mcp-Session-Id")
+	session := send(http.MethodPost, "", initialize).session
 	require.NotEmpty(t, session)
 	send(http.MethodPost, session, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	call := func() (int, string) {
 		response := send(http.MethodPost, session, `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"session"}}`)
-		body, err := io.ReadAll(response.Body)
+		body, err := io.ReadAll(response.body)
 		require.NoError(t, err)
-		return response.StatusCode, regexp.MustCompile(`"text":"\w+"`).FindString(string(body))
+		return response.status, regexp.MustCompile(`"text":"\w+"`).FindString(string(body))
 	}
 	_, before := call()
 	require.NotEmpty(t, before)
-	require.Equal(t, http.StatusOK, send(http.MethodGet, session, "").StatusCode)
+	require.Equal(t, http.StatusOK, send(http.MethodGet, session, "").status)
 
 	wake := suspendForAnHour(t, server, agent.Process)
 	select {

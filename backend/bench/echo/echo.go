@@ -15,7 +15,8 @@ import (
 const Result = `{"content":[{"type":"text","text":"Echo: hello"}]}`
 
 const (
-	handshake = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"echo","version":"1"}}`
+	handshake = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},` +
+		`"serverInfo":{"name":"echo","version":"1"}}`
 	// line is part of a JSON string, with escapes as source code has them.
 	line = `\tif err := run(ctx, \"echo\"); err != nil { return fail(err) }\n`
 )
