@@ -95,10 +95,12 @@ if (!ref) {
   await record("handshake", handshake);
 }
 
+await request("resources/templates/list");
 const links = await record("links", call("get-resource-links", { count: 2 }));
-// Another copy of the server may have the plain URIs.
+// Beside another copy of the server, URIs are marked.
 const base = links.content[1].uri.split("dynamic/")[0];
-const own = (items) => items.filter((item) => (item.uri ?? item.uriTemplate).startsWith(base));
+const isOthers = (uri) => uri.includes("://loadout.") && !uri.startsWith(base);
+const own = (items) => items.filter((item) => !isOthers(item.uri ?? item.uriTemplate));
 const resources = async () => own((await request("resources/list")).resources);
 
 async function exerciseTools() {

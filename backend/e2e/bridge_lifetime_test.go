@@ -3,11 +3,15 @@
 package e2e
 
 import (
+	"bufio"
+	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -136,4 +140,44 @@ func TestTheBridgeEndsASavedConfirmationAndLetsNoneBeSaved(t *testing.T) {
 	e.quit()
 	d.logIn()
 	d.loadout(0, "api", "GET", "/users")
+}
+
+func TestADirectServerGetsItsCallsInOrderAndLogsNoSecret(t *testing.T) {
+	t.Parallel()
+	project := newExecProject(t, servertest.StartProcess(t))
+	const secret, calls = "correct-horse-battery-staple", 200
+	project.secret("token", model.SecretInput{Value: new(secret)})
+	logger := directCommand("node", "-e", `console.error("bad token", process.env.TOKEN);
+		require("readline").createInterface({input: process.stdin}).on("line", (line) => {
+			const {id, method, params} = JSON.parse(line);
+			if (method === "tools/call") console.error("call", params.arguments.n);
+			if (id) console.log(JSON.stringify({jsonrpc: "2.0", id, result: {protocolVersion: "2025-06-18", capabilities: {}}}));
+		});`)
+	logger.Env = []model.Row{{Name: "TOKEN", Secret: "token"}}
+	project.server("logger", logger)
+	project.offer(model.Refs{Required: project.refs})
+
+	var input, want, log strings.Builder
+	input.WriteString(`{"jsonrpc":"2.0","id":"a","method":"initialize","params":{"capabilities":{}}}` + "\n")
+	want.WriteString("bad token [redacted]\n")
+	for n := range calls {
+		fmt.Fprintf(&input, `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"logger_log","arguments":{"n":%[1]d}}}`+"\n", n)
+		fmt.Fprintln(&want, "call", n)
+	}
+	words := project.bridge()
+	command := project.desk().command(words[0], words[1:]...)
+	command.Stderr = &log
+	stdin, err := command.StdinPipe()
+	require.NoError(t, err)
+	stdout, err := command.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, command.Start())
+	_, err = io.WriteString(stdin, input.String())
+	require.NoError(t, err)
+	for answers, n := bufio.NewScanner(stdout), 0; n <= calls; n++ {
+		require.True(t, answers.Scan())
+	}
+	require.NoError(t, stdin.Close())
+	require.NoError(t, command.Wait())
+	assert.Contains(t, log.String(), want.String())
 }

@@ -28,6 +28,7 @@ func TestTasksOfOneSnapshotEachGetTheConfigurationThatIsRenderedForThem(t *testi
 			require.Equal(t, []model.TaskRow{{Name: "Authorization", Value: "Bearer " + task.Token}}, config.Servers[0].Headers)
 
 			require.NoError(t, agents.Configure(&config, dir))
+			config.Files = append([]model.TaskFile{}, config.Files...) // The API writes no null.
 			rendered, err := json.Marshal(config)
 			require.NoError(t, err)
 			assert.JSONEq(t, string(rendered), reply.Body, agent)

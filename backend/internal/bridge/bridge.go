@@ -79,7 +79,7 @@ type Bridge struct {
 	isCurrent map[*list]bool
 	// named has what each tool's and prompt's name stood for when it was last listed.
 	named map[*list]map[string]target
-	uris  uris
+	uris  *uris
 	// jobOwners has the server for which the editor runs each of its jobs.
 	jobOwners map[string]*server
 }
@@ -88,7 +88,7 @@ type Bridge struct {
 func (b *Bridge) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	b.changed, b.retry = make(chan struct{}), newBackoff(longestSourcePause)
 	b.isCurrent, b.named, b.jobOwners = map[*list]bool{}, map[*list]map[string]target{}, map[string]*server{}
-	b.uris = uris{}
+	b.uris = newURIs()
 	b.transports = upstream.NewTransports(upstream.Guard{})
 	defer b.transports.Close()
 

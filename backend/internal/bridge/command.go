@@ -18,20 +18,21 @@ type command struct {
 	process *sandbox.Process
 	// output has the end of its stderr, and of whatever else it wrote that is no message.
 	output *credential.Tail
+	// log takes the same to the editor, which keeps it in a file.
+	log *credential.Lines
 }
 
 func startCommand(server *Server, stderr io.Writer) (*command, error) {
-	output := credential.NewTail(&server.Connection)
-	logged := io.MultiWriter(output, unfailing{stderr})
+	output, log := credential.NewTail(&server.Connection), credential.NewLines(&server.Connection, stderr)
+	logged := io.MultiWriter(output, log)
 	process, err := server.Start(logged)
 	if err != nil {
 		return nil, fmt.Errorf("its command could not be started: %w", err)
 	}
-	return &command{newLines(process.Stdout, unfailing{process.Stdin}, logged), process, output}, nil
+	return &command{newLines(process.Stdout, unfailing{process.Stdin}, logged), process, output, log}, nil
 }
 
-// unfailing is for pipes whose closing is no news: a command's end is reported by Read, with its cause, and a closed
-// log must not stop a command's stderr from being read.
+// unfailing is for a pipe whose closing is no news: a command's end is reported by Read, with its cause.
 type unfailing struct{ io.Writer }
 
 func (u unfailing) Write(p []byte) (int, error) {
@@ -53,5 +54,6 @@ func (c *command) Read(ctx context.Context) (jsonrpc.Message, error) {
 
 func (c *command) Close() error {
 	c.process.Stop()
+	c.log.Flush()
 	return nil
 }

@@ -9,6 +9,7 @@
 //
 //   - bridge.go keeps to the servers that a Source offers, and server.go keeps each of them connected.
 //   - requests.go takes what the editor sends, and callbacks.go what a server sends.
+//   - queue.go keeps the order of both.
 //   - lists.go joins the lists, with the names of names.go and the URIs of uris.go.
 //
 // One mutex, the bridge's, guards the state of the bridge and of its servers. It is never held during I/O.

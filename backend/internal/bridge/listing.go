@@ -30,6 +30,11 @@ type item struct {
 
 func (i item) equal(other item) bool { return bytes.Equal(i.data, other.data) }
 
+// isLate needs the lock. It reports whether the server still owes a list that someone has stopped waiting for.
+func (s *server) isLate() bool {
+	return slices.ContainsFunc(lists, func(kind *list) bool { return s.listings[kind].isLate })
+}
+
 // relist needs the lock. It returns the count of answers at which the list will be newer than this call.
 func (s *server) relist(kind *list) int {
 	l := s.listings[kind]
@@ -119,7 +124,9 @@ func (s *server) definition(ctx context.Context, name string) (tool value) {
 
 func (s *server) readItem(kind *list, data value) (item, error) {
 	id := path{kind.id}.text(data)
-	if id == "" {
+	if s.bridge.IsSingle {
+		return item{id, data}, nil // It can spoil no other's list.
+	} else if id == "" {
 		return item{}, fmt.Errorf("it has no %s", kind.id)
 	}
 	data, err := mend(kind, data)

@@ -60,6 +60,13 @@ func (b *Bridge) join(ctx context.Context, kind *list) []value {
 	b.refresh(ctx, kind, servers)
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if kind == resources || kind == templates {
+		for _, s := range servers {
+			for _, item := range s.listings[kind].items {
+				b.uris.note(s.Ref, item.id)
+			}
+		}
+	}
 	var joined []value
 	names, named := b.namer(), map[string]target{}
 	for _, s := range servers {
@@ -101,6 +108,7 @@ func (b *Bridge) publishItem(kind *list, own target, item value, names namer, na
 
 // refresh has the servers that are up list again, and waits for those that do not keep the others waiting.
 func (b *Bridge) refresh(ctx context.Context, kind *list, servers []*server) {
+	turnOf(ctx).leave()
 	tickets := map[*listing]int{}
 	timeout := refreshPatience
 	b.read(func() {
@@ -109,6 +117,7 @@ func (b *Bridge) refresh(ctx context.Context, kind *list, servers []*server) {
 				if tickets[l] = s.relist(kind); l.answered == 0 {
 					timeout = patience
 				}
+				l.isLate = l.isLate || s.isLate()
 			}
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -54,6 +55,9 @@ func mendTool(data value) (value, error) {
 		Input  schema `json:"inputSchema"`
 		Output value  `json:"outputSchema"`
 	}
+	for _, key := range []string{"inputSchema", "outputSchema"} {
+		data = path{key}.edit(data, mendSchema)
+	}
 	if err := check(data, &tool); err != nil {
 		return nil, err
 	}
@@ -69,6 +73,27 @@ func mendTool(data value) (value, error) {
 		data = with(data, object{"outputSchema": nil}) // Only the stateless revision allows another.
 	}
 	return data, nil
+}
+
+// mendSchema says in the clients' narrow terms what JSON Schema has other ways to say.
+func mendSchema(data value) value {
+	members := membersOf(data)
+	if slices.Contains(decode[[]string](members["type"]), "object") {
+		data = with(data, object{"type": "object"})
+	}
+	changes := object{}
+	for name, property := range membersOf(members["properties"]) {
+		switch property.Kind() {
+		case 't':
+			changes[name] = emptyObject
+		case 'f':
+			changes[name] = object{"not": emptyObject}
+		}
+	}
+	if len(changes) == 0 {
+		return data
+	}
+	return with(data, object{"properties": with(members["properties"], changes)})
 }
 
 func check(data value, typed any) error {

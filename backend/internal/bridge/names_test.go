@@ -54,14 +54,16 @@ func TestNamesAreUniqueAndFitEveryEditor(t *testing.T) {
 }
 
 func TestEveryURILeadsBackToItsServer(t *testing.T) {
-	uri := rapid.StringMatching(`(file://|FILE://|urn:|ui:/|)(loadout\.[ab]/|/)?[a-c/:{}.\n]{0,6}`)
+	uri := rapid.StringMatching(`(file://|FILE://|https://|loadout\+https://|urn:|ui:/|)(loadout\.[ab]/|/)?[a-c/:{}.\n]{0,6}`)
 	rapid.Check(t, func(t *rapid.T) {
-		owners, published := uris{}, map[string]target{}
+		owners, published := newURIs(), map[string]target{}
 		for range rapid.IntRange(1, 10).Draw(t, "count") {
 			own := target{rapid.SampledFrom([]string{"a", "b", "c_d"}).Draw(t, "ref"), uri.Draw(t, "uri")}
 			published[owners.publish(own.ref, own.name)] = own
 			for shown, own := range published {
-				require.Equal(t, own, owners.resolve(shown))
+				refs, uri := owners.resolve(shown)
+				require.Equal(t, []string{own.ref}, refs)
+				require.Equal(t, own.name, uri)
 			}
 		}
 	})

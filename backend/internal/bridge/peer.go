@@ -31,8 +31,9 @@ type peer struct {
 	conn    mcp.Connection
 	handler handler
 	// ctx ends with the connection, and its cause says why.
-	ctx context.Context
-	end context.CancelCauseFunc
+	ctx      context.Context
+	end      context.CancelCauseFunc
+	incoming queue
 
 	mu        sync.Mutex
 	lastID    int64
@@ -93,13 +94,15 @@ type cancellation string
 func (c cancellation) Error() string { return string(c) }
 
 func (p *peer) serve(id jsonrpc.ID, method string, params value) {
-	ctx, cancel := context.WithCancelCause(p.ctx)
+	arrival := p.incoming.join()
+	ctx, cancel := context.WithCancelCause(withTurn(p.ctx, arrival))
 	p.mu.Lock()
 	p.answering[id] = cancel
 	p.mu.Unlock()
 	p.answers.Go(func() {
 		defer cancel(nil)
 		result, err := p.handler.answer(ctx, method, params)
+		arrival.leave()
 		p.mu.Lock()
 		delete(p.answering, id)
 		p.mu.Unlock()
@@ -130,6 +133,8 @@ func (p *peer) call(ctx context.Context, method string, params value) (value, er
 	sent := make(chan struct{})
 	go func() { // A command that has stopped reading must not hold up the caller.
 		defer close(sent)
+		defer turnOf(ctx).leave()
+		turnOf(ctx).wait(p.ctx)
 		request := &jsonrpc.Request{ID: id, Method: method, Params: json.RawMessage(params)}
 		if err := p.conn.Write(sending, request); err != nil {
 			p.deliver(&jsonrpc.Response{ID: id, Error: err})

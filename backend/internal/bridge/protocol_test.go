@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -157,6 +158,7 @@ func TestOneServersBadToolSpoilsNoList(t *testing.T) {
 		{"name":"untyped","inputSchema":{}},
 		{"name":"bare"},
 		{"name":"list","inputSchema":{"type":"object"},"outputSchema":{"type":"array"}},
+		{"name":"loose","inputSchema":{"type":["object","null"],"properties":{"v":true}}},
 		{"name":"text","inputSchema":{"type":"string"}},
 		{"name":"number","description":7,"inputSchema":{"type":"object"}},
 		{"inputSchema":{"type":"object"}}, 7, null]}`}))
@@ -164,8 +166,11 @@ func TestOneServersBadToolSpoilsNoList(t *testing.T) {
 		{"name":"odd_nulls","annotations":{},"inputSchema":{"type":"object"}},
 		{"name":"odd_untyped","inputSchema":{"type":"object"}},
 		{"name":"odd_bare","inputSchema":{"type":"object"}},
-		{"name":"odd_list","inputSchema":{"type":"object"}}]}`,
+		{"name":"odd_list","inputSchema":{"type":"object"}},
+		{"name":"odd_loose","inputSchema":{"type":"object","properties":{"v":{}}}}]}`,
 		connectRaw(t, &Bridge{Source: shelfOf(odd)}).must(tools.method, `{}`))
+	assert.Contains(t, connectRaw(t, &Bridge{Source: shelfOf(odd), IsSingle: true}).must(tools.method, `{}`),
+		`{"name":"text","inputSchema":{"type":"string"}}`, "alone, it is offered unchanged")
 }
 
 func TestTwinsKeepTheirResourcesAndJobsApart(t *testing.T) {
@@ -180,8 +185,9 @@ func TestTwinsKeepTheirResourcesAndJobsApart(t *testing.T) {
 		}))
 	}
 	e := connectRaw(t, &Bridge{Source: shelfOf(twin("Two"), twin("one"))})
-	assert.JSONEq(t, `{"contents":[{"uri":"notes://b","text":"one"}],"got":{"uri":"notes://b"}}`, e.must("resources/read", `{"uri":"notes://b"}`))
-	assert.JSONEq(t, `{"resources":[{"uri":"notes://a","name":"a"},{"uri":"notes://loadout.two/a","name":"a"}]}`, e.must(resources.method, `{}`))
+	_, err := e.call(t.Context(), "resources/read", value(`{"uri":"notes://b"}`))
+	require.ErrorContains(t, err, "notes://loadout.one/b")
+	assert.JSONEq(t, `{"resources":[{"uri":"notes://loadout.one/a","name":"a"},{"uri":"notes://loadout.two/a","name":"a"}]}`, e.must(resources.method, `{}`))
 	assert.Contains(t, e.must(templates.method, `{}`), `"notes://loadout.two/{id}"`)
 	assert.JSONEq(t, `{"contents":[{"uri":"notes://loadout.two/b","text":"Two"}],"got":{"uri":"notes://b"}}`,
 		e.must("resources/read", `{"uri":"notes://loadout.two/b"}`))
@@ -225,4 +231,39 @@ func TestAScriptThatSendsAllAtOnceGetsEveryAnswer(t *testing.T) {
 			`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"docs_echo","arguments":{"b":2}}}`), &out))
 	assert.Contains(t, out.String(), `"protocolVersion":"2025-11-25"`)
 	assert.Contains(t, out.String(), `{\"b\":2}`)
+}
+
+func TestOnlyAURIThatCollidesIsMarked(t *testing.T) {
+	t.Parallel()
+	server := func(ref string) *Server {
+		return remoteServer(t, ref, scripted(map[string]string{
+			resources.method: `{"resources":[{"uri":"file:///` + ref + `","name":"own"},{"uri":"https://example.com/","name":"same"}]}`,
+			"resources/read": `{"contents":[],"from":"` + ref + `"}`,
+			callMethod:       `{"content":[{"uri":"https://example.com/` + ref + `?sig=1"}],"got":$params}`,
+		}))
+	}
+	e := connectRaw(t, &Bridge{Source: shelfOf(server("aa"), server("bb"))})
+	const marked = "loadout+https://loadout.bb/example.com/"
+	assert.Contains(t, e.must(resources.method, `{}`), `{"name":"own","uri":"file:///bb"},{"name":"same","uri":"`+marked+`"}`)
+	assert.Contains(t, e.must(callMethod, `{"name":"bb_get","arguments":{"one":"`+marked+`","all":["`+marked+`"]}}`),
+		`{"all":["https://example.com/"],"one":"https://example.com/"}`)
+	for _, uri := range []string{"file:///bb", "https://example.com/bb?sig=1", marked} {
+		assert.Contains(t, e.must("resources/read", `{"uri":"`+uri+`"}`), `"from":"bb"`, uri)
+	}
+}
+
+func TestOnlyALostSessionHasARequestSentAgain(t *testing.T) {
+	t.Parallel()
+	for body, isGone := range map[string]bool{
+		`{"error":{"code":-32000,"message":"Bad Request: No valid session ID provided"}}`: true,
+		`{"error":{"code":-32000,"message":"Bad Request: Server not initialized"}}`:       true,
+		"Invalid or missing session ID":                                  true,
+		"Invalid session\n":                                              true,
+		`{"error":{"code":-32602,"message":"Invalid session id"}}`:       false,
+		`{"error":{"code":-32000,"message":"session_name is required"}}`: false,
+	} {
+		request := &http.Request{Header: http.Header{sessionHeader: {"one"}}}
+		refused := refusalOf(request, &http.Response{StatusCode: http.StatusBadRequest, Body: io.NopCloser(strings.NewReader(body))})
+		assert.Equal(t, isGone, errors.Is(refused, errSessionGone), body)
+	}
 }

@@ -94,6 +94,16 @@ func TestAnOutageKeepsTheToolsAndANewSessionHasTheOldSubscriptions(t *testing.T)
 	require.Eventually(t, func() bool { return e.call("docs_touch") == "touched" && len(updated) > 0 }, gatewaytest.Patience, 50*time.Millisecond)
 }
 
+func TestAServerThatBeginsToHangIsNotSaidToBeAvailable(t *testing.T) {
+	t.Parallel()
+	handler, mended := new(switchable).become(scripted(map[string]string{tools.method: `{"tools":[]}`})), make(chan struct{})
+	e := connectEditor(t, &Bridge{Source: shelfOf(remoteServer(t, "late", handler), remoteServer(t, "docs", scripted(nil)))}, nil)
+	defer close(mended)
+	assert.Empty(t, e.tools())
+	handler.become(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-mended }))
+	assert.Equal(t, "late is slow to answer, or hangs.", e.call(statusName))
+}
+
 func TestTheEditorFollowsTheSource(t *testing.T) {
 	t.Parallel()
 	source, changed := &shelf{offer: Offer{Notice: "Sign in."}}, make(chan struct{}, 1)

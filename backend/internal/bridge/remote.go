@@ -7,7 +7,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"strings"
+	"regexp"
 	"sync"
 	"time"
 
@@ -140,18 +140,20 @@ func (r *refusal) isFinal() bool {
 	return r.status < http.StatusInternalServerError || r.status == http.StatusNotImplemented
 }
 
+// noSession has the words in which many servers say with 400 what the specification says with 404.
+var noSession = regexp.MustCompile(`(?i)\b(no valid|invalid( or missing)?|unknown|expired) session( id|\W*$|[."])|` +
+	`\bsession( id)? (not found|expired)|server not initialized`)
+
 func refusalOf(request *http.Request, response *http.Response) *refusal {
 	const maxErrorBytes = 64 << 10
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // The status says enough.
 	refused := &refusal{status: response.StatusCode}
-	if answer := (path{"error"}).get(body); wire.IsObject(answer) {
-		if cause := decode[jsonrpc.Error](answer); cause.Message != "" {
-			refused.cause = &cause
-		}
+	answer := decode[jsonrpc.Error](path{"error"}.get(body))
+	if answer.Message != "" {
+		refused.cause = &answer
 	}
-	// The specification says 404, but many servers copy an example that says 400.
 	isGone := refused.status == http.StatusNotFound ||
-		refused.status == http.StatusBadRequest && strings.Contains(strings.ToLower(string(body)), "session")
+		refused.status == http.StatusBadRequest && answer.Code != jsonrpc.CodeInvalidParams && noSession.Match(body)
 	if isGone && request.Header.Get(sessionHeader) != "" {
 		refused.cause = errSessionGone
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"loadout/internal/model"
+
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -29,6 +31,7 @@ func (b *Bridge) answer(ctx context.Context, method string, params value) (value
 	b.read(func() { hasBegun = b.hello != nil })
 	switch {
 	case method == "initialize":
+		turnOf(ctx).leave()
 		return b.initialize(ctx, params)
 	case method == "ping":
 		return emptyObject, nil
@@ -39,6 +42,7 @@ func (b *Bridge) answer(ctx context.Context, method string, params value) (value
 	}
 	// A script sends its requests without waiting for the answer to initialize.
 	b.await(ctx, func() bool { return b.hasAnswered })
+	turnOf(ctx).wait(ctx)
 	if i := slices.IndexFunc(lists, func(kind *list) bool { return kind.method == method }); i >= 0 {
 		return b.list(ctx, lists[i]), nil
 	}
@@ -52,6 +56,8 @@ func (b *Bridge) answer(ctx context.Context, method string, params value) (value
 	if err != nil {
 		return nil, err
 	}
+	ctx, leave := s.queueUp(ctx)
+	defer leave()
 	result, err := s.request(ctx, method, params)
 	if err != nil {
 		return nil, err
@@ -111,31 +117,47 @@ func (b *Bridge) routeName(ctx context.Context, kind *list, at path, params valu
 	if s == nil {
 		return nil, nil, b.missing("Unknown " + kind.noun + " " + string(encode(name)) + ".")
 	}
-	return s, at.setText(params, found.name), nil
+	return s, s.unmarkArguments(at.setText(params, found.name)), nil
 }
 
 func (b *Bridge) routeURI(ctx context.Context, at path, params value) (*server, value, error) {
 	uri := at.text(params)
-	var found target
-	look := func() { found = b.uris.resolve(uri) }
-	if b.read(look); found.ref == "" {
+	var refs []string
+	var own string
+	look := func() { refs, own = b.uris.resolve(uri) }
+	if b.read(look); len(refs) == 0 {
 		b.join(ctx, resources)
 		b.join(ctx, templates)
 		b.read(look)
 	}
-	if found.ref == "" { // A server may have resources that it does not list.
-		b.read(func() {
-			sessions := slices.DeleteFunc(b.openSessions(), func(s *session) bool { return !s.offers("resources") })
-			if len(sessions) == 1 {
-				found = target{sessions[0].server.Ref, uri}
-			}
-		})
+	if len(refs) == 0 {
+		b.read(func() { refs = b.guessOwners(uri) })
 	}
-	s := b.serverOf(found.ref)
-	if s == nil {
-		return nil, nil, mcp.ResourceNotFoundError(uri)
+	if len(refs) > 1 {
+		for i, ref := range refs {
+			refs[i] = mark(ref, uri)
+		}
+		return nil, nil, rpcErrorf(jsonrpc.CodeInvalidParams,
+			"Several servers may have this resource. Ask for one of %s.", model.Join(refs))
 	}
-	return s, at.setText(params, found.name), nil
+	if len(refs) == 1 {
+		if s := b.serverOf(refs[0]); s != nil {
+			return s, at.setText(params, own), nil
+		}
+	}
+	return nil, nil, mcp.ResourceNotFoundError(uri)
+}
+
+// guessOwners needs the lock. It is for a resource that no server lists.
+func (b *Bridge) guessOwners(uri string) []string {
+	if refs := b.uris.ofScheme(uri); len(refs) > 0 {
+		return refs
+	}
+	sessions := slices.DeleteFunc(b.openSessions(), func(s *session) bool { return !s.offers("resources") })
+	if len(sessions) != 1 {
+		return nil
+	}
+	return []string{sessions[0].server.Ref}
 }
 
 // missing refuses a request for something that the bridge lacks, and says what is known of the reason.
@@ -147,6 +169,10 @@ func (b *Bridge) missing(text string) error {
 func (b *Bridge) setLogLevel(ctx context.Context, params value) (value, error) {
 	var sessions []*session
 	b.update(func() { b.logLevel, sessions = params, b.openSessions() })
+	turnOf(ctx).leave()
+	if b.IsSingle && len(sessions) > 0 {
+		return sessions[0].server.request(ctx, setLevelMethod, params)
+	}
 	ctx, cancel := context.WithTimeout(ctx, refreshPatience)
 	defer cancel()
 	var setting sync.WaitGroup

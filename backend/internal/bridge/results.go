@@ -3,6 +3,8 @@ package bridge
 import (
 	"bytes"
 	"strings"
+
+	"loadout/internal/model"
 )
 
 // A job is what MCP calls a task: a request whose result is fetched later.
@@ -32,10 +34,11 @@ func (b *Bridge) forEditor(s *server, result value) value {
 		result = contentsPath.editText(result, func(uri string) string { return b.publish(s, uri) })
 		for _, at := range linkPaths {
 			result = at.editText(result, func(uri string) string {
-				if published := b.publish(s, uri); !isWebAddress(uri) {
-					return published
+				if !isWebAddress(uri) {
+					return b.publish(s, uri)
 				}
-				return uri // The editor opens it by itself.
+				b.read(func() { b.uris.keep(s.Ref, uri) })
+				return uri // The editor may open it by itself.
 			})
 		}
 	}
@@ -45,6 +48,25 @@ func (b *Bridge) forEditor(s *server, result value) value {
 		}
 	}
 	return result
+}
+
+// unmarkArguments gives a server its own URIs as it knows them, where a model has copied them into arguments.
+func (s *server) unmarkArguments(params value) value {
+	ref := model.Fold(s.Ref)
+	if !bytes.Contains(params, []byte(markStart+ref)) {
+		return params
+	}
+	unmarked := func(text string) string {
+		if owner, uri := unmark(text); owner == ref && strings.Contains(uri, ":") {
+			return uri
+		}
+		return text
+	}
+	for name := range membersOf(path{"arguments"}.get(params)) {
+		params = path{"arguments", name}.editText(params, unmarked)
+		params = path{"arguments", name, each}.editText(params, unmarked)
+	}
+	return params
 }
 
 func (b *Bridge) publish(s *server, uri string) string {

@@ -18,9 +18,10 @@ type server struct {
 	*Server
 	bridge *Bridge
 	// ctx ends when the server is no longer offered.
-	ctx   context.Context
-	stop  context.CancelFunc
-	retry *backoff
+	ctx      context.Context
+	stop     context.CancelFunc
+	retry    *backoff
+	outgoing queue
 
 	// session is the latest, which may have ended, or nil before the first.
 	session *session

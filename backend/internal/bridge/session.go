@@ -114,9 +114,15 @@ func (s *session) request(ctx context.Context, method string, params value) (val
 
 // tell sends a notification, of which a stateless server takes none, and does not wait for it to arrive.
 func (s *session) tell(method string, params value) {
-	if s.stateless == nil {
-		go s.notify(method, params) //nolint:errcheck // The next request finds out what is wrong.
+	if s.stateless != nil {
+		return
 	}
+	own := s.server.outgoing.join()
+	go func() {
+		defer own.leave()
+		own.wait(s.ctx)
+		_ = s.notify(method, params) // The next request finds out what is wrong.
+	}()
 }
 
 func (s *session) offers(capability string) bool { return s.capabilities[capability].Kind() == '{' }

@@ -42,6 +42,8 @@ func (b *Bridge) troubles() (troubles []string) {
 			troubles = append(troubles, s.trouble.Error())
 		case s.attempts == 0 || l.isLate && l.answered == 0:
 			troubles = append(troubles, s.Ref+" has not answered yet. Its tools appear when it does.")
+		case l.isLate:
+			troubles = append(troubles, s.Ref+" is slow to answer, or hangs.")
 		case l.err != nil:
 			troubles = append(troubles, fmt.Sprintf("%s does not list its tools: %v", s.Ref, l.err))
 		}
@@ -64,6 +66,7 @@ func (b *Bridge) isStatusCall(params value) (isStatus bool) {
 
 // status tries everything that is missing once more, and says what still is.
 func (b *Bridge) status(ctx context.Context) value {
+	turnOf(ctx).leave()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var offers int

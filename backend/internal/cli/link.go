@@ -133,6 +133,13 @@ func (o *linkOptions) entryFlags(cmd *cobra.Command, editor editors.Editor, file
 	if err := checkPlaceNames(o.place); err != nil {
 		return nil, err
 	}
+	request := o.launchRequest()
+	if faults := request.Validate(); len(faults) > 0 {
+		return nil, usagef("no task could be launched with these flags: %s: %s", faults[0].Field, faults[0].Message)
+	}
+	if request.User != "" {
+		return nil, usagef("an editor's task is that of whoever is logged in, so --user cannot be kept in the entry")
+	}
 	flags := slices.Clone(editor.Flags)
 	hasWorkspace := file.isShared && editor.Workspace != ""
 	if !hasWorkspace || projectFlagOf(cmd).source != filepath.Join(file.workspace, projectFileName) {

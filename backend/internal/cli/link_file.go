@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"github.com/google/renameio/v2"
 
@@ -156,5 +157,20 @@ func (f *editorFile) write(target, text string) error {
 	if err := os.MkdirAll(dir, folderMode); err != nil {
 		return err
 	}
-	return renameio.WriteFile(target, []byte(text), fileMode, renameio.WithTempDir(dir)) // It keeps an old file's mode.
+	next, err := renameio.NewPendingFile(target,
+		renameio.WithTempDir(dir), renameio.WithPermissions(fileMode), renameio.WithExistingPermissions())
+	if err != nil {
+		return err
+	}
+	defer next.Cleanup() //nolint:errcheck // It has something to do only after another error.
+	if _, err := next.WriteString(text); err != nil {
+		return err
+	}
+	if old, err := os.Stat(target); err == nil && os.Geteuid() == 0 { // Under sudo, its user must not lose it.
+		owner := old.Sys().(*syscall.Stat_t)
+		if err := next.Chown(int(owner.Uid), int(owner.Gid)); err != nil {
+			return err
+		}
+	}
+	return next.CloseAtomicallyReplace()
 }

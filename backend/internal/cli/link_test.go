@@ -75,7 +75,9 @@ func TestLinkRefuses(t *testing.T) {
 	assert.Contains(t, run(t, exitUsage, "link", "emacs").stderr, "claude-desktop")
 	assert.Contains(t, run(t, exitUsage, "link", "cursor").stderr, "name the project")
 	t.Setenv(projectVariable, "shop")
-	run(t, exitUsage, "link", "kiro", "-e", "a b")
+	for _, flag := range []string{"--environment=a b", "--require=a b", "--ttl=-5s", "--user=dev@example.com"} {
+		run(t, exitUsage, "link", "kiro", flag)
+	}
 	run(t, exitUsage, "link", "kiro", "--label", "${env:TOKEN}")
 	require.NoError(t, os.Chmod(top+"/.zed/settings.json", 0o444))
 	assert.Contains(t, run(t, 1, "link", "zed").stderr, "read-only")

@@ -49,7 +49,7 @@ func mcpCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.dir, "dir", "",
 		"the workspace, where "+projectFileName+" is looked for and commands start (default: the working folder)")
 	cmd.Flags().BoolVar(&options.strictNames, "strict-names", false,
-		"use only letters, digits and '_' in names, and give every tool a description, as Kiro requires")
+		"without a REF, use only letters, digits and '_' in names, and describe every tool, as Kiro requires")
 	return cmd
 }
 

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"sync/atomic"
@@ -51,6 +52,14 @@ func (t *editorTask) launch(
 	return nil
 }
 
+// renewForCall is for a call that has found the lease lapsed, as on a laptop that has just woken.
+func (t *editorTask) renewForCall(ctx context.Context) error {
+	if err := t.Renew(ctx); err != nil {
+		return fmt.Errorf("the task's lease cannot be renewed: %s", explain(err))
+	}
+	return nil
+}
+
 // configure fetches a task's configuration, and makes the servers that the editor lacks ready to start.
 func (e *Editor) configure(ctx context.Context, task *editorTask) error {
 	config, err := task.Client.Config(ctx, model.ConfigQuery{})
@@ -78,7 +87,7 @@ func (e *Editor) configure(ctx context.Context, task *editorTask) error {
 		}
 		offered := &bridge.Server{Ref: server.Ref, Connection: conn}
 		if server.Delivery == model.ViaGateway {
-			offered.Renew = task.Renew // On a laptop that has just woken, a call may come before the renewal.
+			offered.Renew = task.renewForCall
 		} else {
 			offered.Connection.ToolTimeout = time.Duration(server.ToolTimeoutSeconds) * time.Second
 			setsPath := slices.ContainsFunc(server.Env, func(row model.TaskRow) bool { return row.Name == "PATH" })
