@@ -10,6 +10,9 @@ import (
 func (s *Service) AuditEvents(
 	ctx context.Context, caller *Caller, filter model.AuditFilter, query model.PageQuery,
 ) (model.Page[model.AuditEvent], error) {
+	if err := filter.Validate().Err(); err != nil {
+		return model.Page[model.AuditEvent]{}, err
+	}
 	var places model.PlaceSet
 	err := caller.Check(func(caller *Caller) (err error) {
 		places, err = auditedPlaces(caller, filter.Project)

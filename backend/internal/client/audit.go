@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"time"
 
 	"loadout/internal/model"
 )
@@ -13,9 +12,7 @@ func (c *Client) AuditEvents(
 ) ([]model.AuditEvent, error) {
 	query := parameters(map[string]string{
 		"project": filter.Project, "actor": filter.Actor, "action": filter.Action, "q": search,
+		"since": timeParameter(filter.Since), "until": timeParameter(filter.Until),
 	})
-	if !filter.Since.IsZero() {
-		query.Set("since", filter.Since.Format(time.RFC3339))
-	}
 	return list[model.AuditEvent](ctx, c, "/audit-events", query, limit)
 }

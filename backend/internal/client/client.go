@@ -209,6 +209,14 @@ func parameters(values map[string]string) url.Values {
 	return query
 }
 
+// timeParameter spells a time for parameters, which leaves the zero time out.
+func timeParameter(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Format(time.RFC3339Nano)
+}
+
 // HasStatus reports whether err is a refusal with the given HTTP status.
 func HasStatus(err error, status int) bool {
 	problem, ok := errors.AsType[*model.Problem](err)

@@ -39,6 +39,8 @@ func (c *Client) Tasks(ctx context.Context, filter model.TaskFilter, limit int) 
 		"status":      string(filter.Status),
 		"server":      filter.Server,
 		"user":        filter.User,
+		"since":       timeParameter(filter.Since),
+		"until":       timeParameter(filter.Until),
 	}), limit)
 }
 

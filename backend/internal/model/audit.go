@@ -28,8 +28,7 @@ type AuditFilter struct {
 	Actor   string `form:"actor" json:"actor" validate:"optional"`
 	// Action is a whole action, such as server.update, or its first part, such as server.
 	Action string `form:"action" json:"action" validate:"optional"`
-	// Since is an RFC 3339 time.
-	Since time.Time `form:"since" json:"since" validate:"optional" format:"date-time"`
+	Period
 }
 
 // Change is one field's difference. A missing side means that the field was empty.

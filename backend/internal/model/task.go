@@ -128,11 +128,12 @@ type TaskFilter struct {
 	Server string `form:"server" json:"server" validate:"optional"`
 	// User is the email of the person whose task it is.
 	User string `form:"user" json:"user" validate:"optional"`
+	Period
 }
 
 // Validate lists what is wrong with the filter.
 func (t *TaskFilter) Validate() Faults {
-	var faults Faults
+	faults := t.Period.Validate()
 	if t.Status != "" {
 		oneOf(&faults, "status", t.Status, TaskStatuses...)
 	}

@@ -84,16 +84,12 @@ type eventSearch struct {
 }
 
 // query applies the filters that both tables have columns for.
-func (s eventSearch) query(ctx context.Context, timeColumn string) *gorm.DB {
-	db := whereSet(whereWithin(s.from.query(ctx), s.in), "project", s.filter.Project)
-	if since := s.filter.Since; !since.IsZero() {
-		db = db.Where("id >= ? AND "+timeColumn+" >= ?", firstIDAt(since), since.UTC())
-	}
-	return db
+func (s eventSearch) query(ctx context.Context) *gorm.DB {
+	return whereSet(whereWithin(s.from.query(ctx), s.in), "project", s.filter.Project)
 }
 
 func (s eventSearch) storedEvents(ctx context.Context) (model.Page[model.AuditEvent], error) {
-	db := whereSet(s.query(ctx, "time"), "actor", s.filter.Actor)
+	db := whereSet(s.query(ctx), "actor", s.filter.Actor)
 	if action := s.filter.Action; strings.Contains(action, ".") {
 		db = db.Where("action = ?", action)
 	} else if action != "" {
@@ -107,16 +103,16 @@ func (s eventSearch) launches(ctx context.Context) ([]model.Page[model.AuditEven
 	if !slices.Contains([]string{"", noun, model.LaunchAction}, s.filter.Action) {
 		return nil, nil
 	}
-	queries := []*gorm.DB{s.query(ctx, "created_at")}
+	queries := []*gorm.DB{s.query(ctx)}
 	if actor := s.filter.Actor; actor != "" {
 		queries = []*gorm.DB{
-			s.query(ctx, "created_at").Where(launchedForSelf, actor),
-			s.query(ctx, "created_at").Where(launchedForOthers, actor),
+			s.query(ctx).Where(launchedForSelf, actor),
+			s.query(ctx).Where(launchedForOthers, actor),
 		}
 	}
 	var pages []model.Page[model.AuditEvent]
 	for _, db := range queries {
-		tasks, err := s.from.pageOfTasks(db, tasksByID, s.page)
+		tasks, err := s.from.pageOfTasks(db, tasksByID.during(s.filter.Period), s.page)
 		if err != nil {
 			return nil, err
 		}

@@ -32,9 +32,9 @@ func (briefEventRow) TableName() string { return eventRow{}.TableName() }
 
 // briefEvents reads a page of a query for events, and notes the lengths of the changes that it leaves out.
 func (s eventSearch) briefEvents(db *gorm.DB) (model.Page[model.AuditEvent], error) {
-	byID := order{column: "id", descending: true, searched: "target", history: true}
+	byID := order{column: "id", descending: true, searched: "target", history: true, timeColumn: "time"}
 	idOf := func(row *briefEventRow) string { return row.Event.ID }
-	rows, err := page(s.from, db.Select(eventColumns), byID, s.page, idOf)
+	rows, err := page(s.from, db.Select(eventColumns), byID.during(s.filter.Period), s.page, idOf)
 	return model.MapPage(rows, func(row *briefEventRow) model.AuditEvent {
 		if row.Omitted > 0 {
 			s.omitted[row.Event.ID] = row.Omitted

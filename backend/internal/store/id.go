@@ -46,3 +46,17 @@ func firstIDAt(t time.Time) string {
 	ms := max(t.UnixMilli(), 0)
 	return fmt.Sprintf("%08x-%04x", ms>>16, ms&0xffff)
 }
+
+// idLag is how long after its time a row may get its ID: an event has the time at which its transaction began.
+const idLag = time.Minute
+
+// idsAround returns strings that sort after and before the IDs of all the rows of a period, or "" for an open side.
+func idsAround(period model.Period) (newer, older string) {
+	if !period.Until.IsZero() {
+		newer = firstIDAt(period.Until.Add(idLag))
+	}
+	if !period.Since.IsZero() {
+		older = firstIDAt(period.Since)
+	}
+	return newer, older
+}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 
 	"gorm.io/gorm"
@@ -19,6 +20,15 @@ type order struct {
 	// among, unless nil, is the query less the conditions that no index serves. A search counts its window in those
 	// rows, since the database has to look at each.
 	among *gorm.DB
+	// timeColumn says when a row was made, in a list that is newest first by ID. period narrows such a list.
+	timeColumn string
+	period     model.Period
+}
+
+// during returns the order with a period.
+func (o order) during(period model.Period) order {
+	o.period = period
+	return o
 }
 
 // byName ignores letter case.
@@ -41,28 +51,34 @@ func page[Row any](
 	if o.descending {
 		after, upTo, direction = " < ?", " >= ?", " DESC"
 	}
-	fromCursor := func(db *gorm.DB) *gorm.DB {
-		if query.Cursor != "" {
-			db = db.Where(o.column+after, query.Cursor)
-		}
-		return db.Model(new(Row)).Order(o.column + direction).Session(&gorm.Session{})
+	// SQLite gives an index only one bound on each side, so the period's and the page's become one.
+	start, end := idsAround(o.period)
+	if query.Cursor != "" && (start == "" || query.Cursor < start) {
+		start = query.Cursor
 	}
-	db = fromCursor(db)
+	between := func(db *gorm.DB, end string) *gorm.DB {
+		db = db.Session(&gorm.Session{})
+		if start != "" {
+			db = db.Where(o.column+after, start)
+		}
+		if end != "" {
+			db = db.Where(o.column+upTo, end)
+		}
+		return db.Model(new(Row)).Order(o.column + direction)
+	}
 
 	var windowEnd []string
 	if query.Q != "" && o.history {
-		window := db
-		if o.among != nil {
-			window = fromCursor(o.among)
-		}
+		window := between(cmp.Or(o.among, db), end)
 		windowEnd, err = scan[string]("bound a search", window.Select(o.column).Offset(searchWindow-1).Limit(1))
 		if err != nil {
 			return found, err
 		}
 	}
 	if len(windowEnd) > 0 {
-		db = db.Where(o.column+upTo, windowEnd[0])
+		end = windowEnd[0]
 	}
+	db = whereDuring(between(db, end), o.timeColumn, o.period)
 	if query.Q != "" {
 		db = db.Where(r.store.db.contains(o.searched, query.Q))
 	}
@@ -90,6 +106,17 @@ func whereSet(db *gorm.DB, column, value string) *gorm.DB {
 		return db
 	}
 	return db.Where(column+" = ?", value)
+}
+
+// whereDuring keeps the rows whose time is in a period.
+func whereDuring(db *gorm.DB, column string, period model.Period) *gorm.DB {
+	if !period.Since.IsZero() {
+		db = db.Where(column+" >= ?", period.Since.UTC())
+	}
+	if !period.Until.IsZero() {
+		db = db.Where(column+" < ?", period.Until.UTC())
+	}
+	return db
 }
 
 // within returns the condition that a row's project and environment are among some places.

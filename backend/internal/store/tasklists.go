@@ -11,7 +11,9 @@ import (
 	"loadout/internal/model"
 )
 
-var tasksByID = order{column: "id", descending: true, searched: "label || ' ' || id", history: true}
+var tasksByID = order{
+	column: "id", descending: true, searched: "label || ' ' || id", history: true, timeColumn: "created_at",
+}
 
 // TaskVisibility is which tasks a user may see.
 type TaskVisibility struct {
@@ -61,7 +63,7 @@ func (r Reader) Tasks(
 	where := func(filter model.TaskFilter) *gorm.DB {
 		return r.whereTask(visible.apply(r.query(ctx)), filter, !visible.Any.Everywhere)
 	}
-	db, byID := whereLease(where(filter), filter.Status), tasksByID
+	db, byID := whereLease(where(filter), filter.Status), tasksByID.during(filter.Period)
 	if filter.Server != "" {
 		if db, err = r.whereHasServer(ctx, db, model.Fold(filter.Server)); err != nil {
 			return tasks, err

@@ -5919,8 +5919,10 @@ export interface operations {
                 action?: string;
                 actor?: string;
                 project?: string;
-                /** @description Since is an RFC 3339 time. */
+                /** @description Since is an RFC 3339 time. What happened at that very time is included. */
                 since?: string;
+                /** @description Until is an RFC 3339 time. What happened at that very time is left out. */
+                until?: string;
                 /** @description Cursor is the nextCursor of the page before. */
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
@@ -12596,7 +12598,11 @@ export interface operations {
                 project?: string;
                 /** @description Server is a ref or a server's name in the snapshot. */
                 server?: string;
+                /** @description Since is an RFC 3339 time. What happened at that very time is included. */
+                since?: string;
                 status?: "active" | "lapsed" | "ended" | "revoked" | "expired";
+                /** @description Until is an RFC 3339 time. What happened at that very time is left out. */
+                until?: string;
                 /** @description User is the email of the person whose task it is. */
                 user?: string;
                 /** @description Cursor is the nextCursor of the page before. */

@@ -1,4 +1,3 @@
-import { Text, TextInput } from "@mantine/core";
 import { IconHistory } from "@tabler/icons-react";
 import { client } from "@/api/client";
 import type { Schema } from "@/api/types";
@@ -7,6 +6,7 @@ import { EmptyState } from "@/components/EmptyState";
 import { ProjectFilter, SelectFilter, TextFilter } from "@/components/Filters";
 import { PagedTable } from "@/components/PagedTable";
 import { PageHeader } from "@/components/PageHeader";
+import { PeriodFilter, usePeriod } from "@/components/PeriodFilter";
 import { Time } from "@/components/Time";
 import { useSearchParam } from "@/hooks/useSearchParam";
 import { placeLabel } from "@/lib/labels";
@@ -23,17 +23,11 @@ const columns: Column<Schema<"AuditEvent">>[] = [
   },
 ];
 
-/** The start of a day in the user's own time zone, or nothing while the date is half typed. */
-function startOf(day: string | undefined): string | undefined {
-  return /^[12]\d{3}-\d\d-\d\d$/.test(day ?? "") ? (new Date(`${day}T00:00`).toJSON() ?? undefined) : undefined;
-}
-
 export function AuditPage() {
   const [project] = useSearchParam("project");
   const [actor] = useSearchParam("actor");
   const [action] = useSearchParam("action");
-  const [day, setDay] = useSearchParam("since");
-  const filter = { project, actor, action, since: startOf(day) };
+  const filter = { project, actor, action, ...usePeriod() };
   return (
     <>
       <PageHeader
@@ -52,19 +46,7 @@ export function AuditPage() {
             <ProjectFilter />
             <SelectFilter param="action" label="Kind" width={170} options={kindOptions} />
             <TextFilter param="actor" label="Actor's email" width={190} />
-            <TextInput
-              type="date"
-              aria-label="Since"
-              leftSection={
-                <Text size="sm" c="dimmed">
-                  Since
-                </Text>
-              }
-              leftSectionWidth={56}
-              w={200}
-              defaultValue={day}
-              onChange={(event) => setDay(event.currentTarget.value)}
-            />
+            <PeriodFilter />
           </>
         }
         empty={

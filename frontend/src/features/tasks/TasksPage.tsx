@@ -10,6 +10,7 @@ import { EmptyState } from "@/components/EmptyState";
 import { ProjectFilter, SelectFilter, TextFilter } from "@/components/Filters";
 import { PagedTable } from "@/components/PagedTable";
 import { PageHeader } from "@/components/PageHeader";
+import { PeriodFilter, usePeriod } from "@/components/PeriodFilter";
 import { Time } from "@/components/Time";
 import { useSearchParam } from "@/hooks/useSearchParam";
 import { agentLabels } from "@/lib/labels";
@@ -36,7 +37,7 @@ export function TasksPage() {
   const [status] = useSearchParam<Schema<"TaskStatus">>("status");
   const [server] = useSearchParam("server");
   const [user] = useSearchParam("user");
-  const filter = { project, environment, status, server, user };
+  const filter = { project, environment, status, server, user, ...usePeriod() };
   const environments = useEnvironments(project).data?.map(({ name }) => name);
   return (
     <>
@@ -78,6 +79,7 @@ export function TasksPage() {
             )}
             <TextFilter param="server" label="Server" width={130} />
             <TextFilter param="user" label="User's email" width={180} />
+            <PeriodFilter />
           </>
         }
         empty={
