@@ -68,8 +68,10 @@ func contractOfRoute(rt route) contract {
 		c.Credentials = append(c.Credentials, "taskToken")
 	}
 	for _, query := range rt.query {
-		for field := range query.Fields() {
-			c.Query[field.Tag.Get("form")] = parameterType(field.Type)
+		for _, field := range reflect.VisibleFields(query) {
+			if !field.Anonymous {
+				c.Query[field.Tag.Get("form")] = parameterType(field.Type)
+			}
 		}
 	}
 	return c
