@@ -44,9 +44,9 @@ linters:
           list-mode: strict
           allow: [$gostd]
         pure:
-          files: ["**/internal/{apijson,budget,configfile,credential,resolve,agents,editors,flows,importer,jsonc,keyring,wire,yamltree}/**", "!$test"]
+          files: ["**/internal/{apijson,budget,configfile,credential,resolve,agents,editors,flows,importer,jsonc,keyring,rules,wire,yamltree}/**", "!$test"]
           list-mode: lax
-          allow: [loadout/internal/model, loadout/internal/credential, loadout/internal/resolve, loadout/internal/yamltree, loadout/internal/jsonc, loadout/internal/editors]
+          allow: [loadout/internal/model, loadout/internal/credential, loadout/internal/resolve, loadout/internal/rules, loadout/internal/yamltree, loadout/internal/jsonc, loadout/internal/editors]
           deny:
             - { pkg: loadout/, desc: a pure package imports only the model and the rules for credentials }
             - { pkg: os$, desc: a pure package does no I/O }

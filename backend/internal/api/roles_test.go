@@ -189,6 +189,7 @@ func accessTable(f *fixture) map[string]rule {
 		// The task is the developer's.
 		"POST " + p + "/launch":         inProject(developers, asClaude),
 		"POST " + p + "/launch-preview": inProject(developers, asClaude),
+		"POST /tool-rules/preview":      {allowed: signedIn, body: object{"layers": []any{}, "tools": []any{}}},
 		"GET /tasks":                    {allowed: signedIn},
 		"GET /tasks/{id}":               {allowed: taskWatchers},
 		"GET /tasks/{id}/calls":         {allowed: taskWatchers},

@@ -237,6 +237,7 @@ func (a *api) taskRoutes() []route {
 	return []route{
 		launch.openTo(launchers).withDryRun(dryRunTolerated),
 		withBody(http.MethodPost, project+"/launch-preview", a.previewLaunch).withDryRun(dryRunTolerated),
+		withBody(http.MethodPost, "/tool-rules/preview", a.previewToolRules).withDryRun(dryRunTolerated),
 		filteredList("/tasks", a.listTasks),
 		get("/tasks/:id", a.getTask),
 		withQuery(http.MethodGet, "/tasks/:id/config", a.getTaskConfig).openTo(taskTokens),

@@ -16,7 +16,7 @@ type bindingFlags struct {
 	target                  model.Target
 	optOut, optIn           bool
 	headers, env, variables []string
-	unset, tools            []string
+	unset, tools, denied    []string
 	noOverlay               bool
 }
 
@@ -33,6 +33,7 @@ func (b *bindingFlags) register(cmd *cobra.Command) {
 	flags.StringSliceVar(&b.unset, "unset", nil, "stop overlaying these `slots`")
 	flags.BoolVar(&b.noOverlay, "no-overlay", false, "drop the overlay that it has")
 	flags.StringSliceVar(&b.tools, "tools", nil, "allow only these `tools`, or with \"\" all of the server's")
+	flags.StringSliceVar(&b.denied, "deny", nil, "never offer these `tools`, or with \"\" deny none; a name may end in *")
 	cmd.MarkFlagsMutuallyExclusive("scope", "package")
 	cmd.MarkFlagsMutuallyExclusive("opt-out", "opt-in")
 }
@@ -63,6 +64,9 @@ func (b *bindingFlags) apply(cmd *cobra.Command, binding *model.Binding) error {
 			}
 			binding.Tools = append(binding.Tools, rule)
 		}
+	}
+	if cmd.Flags().Changed("deny") {
+		binding.DeniedTools = append([]string{}, b.denied...)
 	}
 	addsRows := len(b.headers)+len(b.env)+len(b.variables) > 0
 	if b.noOverlay && binding.Overlay != nil || addsRows && binding.Overlay == nil {

@@ -101,11 +101,12 @@ func (c choice[T]) Set(word string) error {
 type launchFlags struct {
 	place   model.Place
 	request model.LaunchRequest
+	limits  limitFlags
 	ttl     time.Duration
 }
 
 // launchOnly names the flags that mean nothing without a launch.
-var launchOnly = []string{"agent", "flow", "profile", "require", "additional", "label", "user", "ttl"}
+var launchOnly = []string{"agent", "flow", "profile", "require", "additional", "limit", "deny", "label", "user", "ttl"}
 
 func (l *launchFlags) register(cmd *cobra.Command) {
 	l.registerButAgent(cmd)
@@ -119,6 +120,7 @@ func (l *launchFlags) registerButAgent(cmd *cobra.Command) {
 	flags.StringVar(&l.request.Profile, "profile", "", "want the refs, and use the agent, of this agent profile")
 	flags.StringSliceVar(&l.request.Required, "require", nil, "refuse the launch without these `refs`")
 	flags.StringSliceVar(&l.request.Additional, "additional", nil, "add these `refs` if they are ready")
+	l.limits.register(flags)
 	flags.StringVar(&l.request.Label, "label", "", "text to find the task by, such as a job's ID")
 	flags.StringVar(&l.request.User, "user", "", "launch for the user with this `email`")
 	flags.DurationVar(&l.ttl, "ttl", 0, "how long the task may stay active, such as 2h (default 30 days)")
@@ -127,6 +129,7 @@ func (l *launchFlags) registerButAgent(cmd *cobra.Command) {
 func (l *launchFlags) launchRequest() model.LaunchRequest {
 	request := l.request
 	request.Environment, request.TTLSeconds = l.place.Environment, int64(math.Ceil(l.ttl.Seconds()))
+	request.Limits = l.limits.rules()
 	return request
 }
 

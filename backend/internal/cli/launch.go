@@ -63,6 +63,9 @@ func (p printer) snapshot(snapshot *model.Snapshot) {
 		rows = [][]string{{"No MCP servers."}}
 	}
 	p.table(rows...)
+	for i := range snapshot.Servers {
+		p.limits(&snapshot.Servers[i])
+	}
 	for _, secret := range snapshot.Secrets {
 		p.linef("The secret %s is exposed as %s.", secret.Name, secret.ExposeAs)
 	}

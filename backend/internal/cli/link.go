@@ -150,7 +150,7 @@ func (o *linkOptions) entryFlags(cmd *cobra.Command, editor editors.Editor, file
 			return
 		}
 		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
+		if list, ok := flag.Value.(interface{ GetSlice() []string }); ok {
 			values = list.GetSlice()
 		}
 		for _, value := range values {

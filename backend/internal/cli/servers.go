@@ -162,7 +162,7 @@ func (p printer) server(server *model.Server) {
 	}
 	p.details("Server", titleOf(server), "Description", server.Description, "State", stateOf(server),
 		"Transport", string(server.Transport), "Agents", commas(server.Agents), "Projects", commas(server.Projects),
-		"Tools", toolNames(server.Tools), "Denied tools", commas(server.DeniedTools),
+		"Tools", describeTools(server.Tools), "Denied tools", commas(server.DeniedTools),
 		"Trust", trust, "Digest", server.Digest)
 	p.linef("Definition:")
 	p.definition(&server.Definition)
@@ -171,14 +171,6 @@ func (p printer) server(server *model.Server) {
 		p.fieldChanges(server.Unreviewed)
 	}
 	p.warnings(server.Warnings)
-}
-
-func toolNames(tools []model.ToolRule) string {
-	names := make([]string, len(tools))
-	for i, tool := range tools {
-		names[i] = tool.Name
-	}
-	return commas(names)
 }
 
 func (s *serverVerbs) trust() *cobra.Command {

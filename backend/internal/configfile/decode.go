@@ -62,7 +62,7 @@ func (d *decoder) decode(node *yaml.Node, path string, to reflect.Value) {
 		d.failf(node, path, "has a YAML tag; put text that starts with ! in quotes")
 	case isMissing && kind == reflect.Pointer && to.Type().Elem().Kind() == reflect.Struct:
 		d.failf(node, path, "is empty; write {} for the defaults, or leave it out")
-	case isMissing && kind == reflect.String && value.Value != "":
+	case isMissing && (kind == reflect.String && value.Value != "" || kind == reflect.Interface):
 		d.failf(node, path, "is null; put it in quotes if it is text, or leave it out")
 	case isMissing && kind != reflect.Struct:
 	case kind == reflect.Pointer:
@@ -90,6 +90,10 @@ func (d *decoder) scalar(node *yaml.Node, path string, to reflect.Value) {
 		if to.SetInt(int64(number)); strconv.Itoa(number) != text { // Some parsers take 010 for eight.
 			d.failf(node, path, "must be a whole number, with no leading zero or unit")
 		}
+	case reflect.Interface:
+		if to.Set(reflect.ValueOf(text)); yamltree.IsPlain(node) {
+			to.Set(reflect.ValueOf(model.ArgumentValue(text)))
+		}
 	default:
 		to.SetString(text)
 	}
@@ -113,13 +117,12 @@ func (d *decoder) mapping(node *yaml.Node, path string, to reflect.Value) {
 		return
 	}
 	if to.Kind() == reflect.Map {
-		texts := map[string]string{}
+		to.Set(reflect.MakeMap(to.Type()))
 		for key, child := range yamltree.Entries(node) {
-			var text string
-			d.decode(child, join(path, yamltree.Text(key)), reflect.ValueOf(&text).Elem())
-			texts[yamltree.Text(key)] = text
+			value := reflect.New(to.Type().Elem()).Elem()
+			d.decode(child, join(path, yamltree.Text(key)), value)
+			to.SetMapIndex(reflect.ValueOf(yamltree.Text(key)), value)
 		}
-		to.Set(reflect.ValueOf(texts))
 		return
 	}
 	fields := fieldsOf(to.Type())

@@ -2,7 +2,6 @@ package configfile
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -36,16 +35,19 @@ func Write(configuration *model.Configuration, schemaURL string) (string, error)
 
 func encode(v reflect.Value) *yaml.Node {
 	switch v.Kind() {
-	case reflect.Pointer:
+	case reflect.Pointer, reflect.Interface:
 		return encode(v.Elem())
+	case reflect.Float64:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: model.ArgumentText(v.Float())}
 	case reflect.String:
 		return encodeText(v.String())
 	case reflect.Slice:
 		return encodeList(v)
 	case reflect.Map:
-		mapping, texts := &yaml.Node{Kind: yaml.MappingNode}, v.Interface().(map[string]string)
-		for _, key := range slices.Sorted(maps.Keys(texts)) {
-			mapping.Content = append(mapping.Content, encodeText(key), encodeText(texts[key]))
+		mapping, keys := &yaml.Node{Kind: yaml.MappingNode}, v.MapKeys()
+		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+		for _, key := range keys {
+			mapping.Content = append(mapping.Content, encode(key), encode(v.MapIndex(key)))
 		}
 		return mapping
 	case reflect.Struct:
@@ -81,7 +83,7 @@ func encodeList(v reflect.Value) *yaml.Node {
 			width += maxInlineBytes // In brackets it would need quotes.
 		}
 	}
-	if v.Type().Elem().Kind() == reflect.String && width <= maxInlineBytes {
+	if v.Type().Elem().Kind() != reflect.Struct && width <= maxInlineBytes {
 		list.Style = yaml.FlowStyle
 	}
 	return list

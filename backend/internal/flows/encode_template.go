@@ -1,6 +1,7 @@
 package flows
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 
@@ -149,10 +150,35 @@ func encodeTools(tools []model.ToolRule) *yaml.Node {
 	list := newList()
 	for _, tool := range tools {
 		item := scalar(tool.Name)
-		if tool.Digest != "" {
-			item = newMapping(scalar("name"), item, scalar("digest"), scalar(tool.Digest))
+		if tool.Digest != "" || len(tool.Arguments) > 0 {
+			item = newMapping(scalar("name"), item)
+			addUnlessEmpty(item, "digest", scalar(tool.Digest))
+			addUnlessEmpty(item, "arguments", encodeArguments(tool.Arguments))
 		}
 		list.Content = append(list.Content, item)
 	}
 	return list
+}
+
+func encodeArguments(arguments map[string][]any) *yaml.Node {
+	mapping := newMapping()
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		list := inline(newList())
+		for _, value := range arguments[name] {
+			item := scalar(model.ArgumentText(value))
+			switch value.(type) {
+			case bool:
+				item.Tag, item.Style = "!!bool", 0
+			case float64:
+				item.Tag, item.Style = "!!int", 0
+			default:
+				if model.ArgumentValue(item.Value) != value {
+					item.Style = yaml.SingleQuotedStyle
+				}
+			}
+			list.Content = append(list.Content, item)
+		}
+		mapping.Content = append(mapping.Content, scalar(name), list)
+	}
+	return mapping
 }

@@ -55,6 +55,11 @@ func punctuationAddedBy(edit model.PackageEdit) int {
 	if spec := edit.Template; spec != nil {
 		rows := len(spec.Env) + len(spec.Headers) + len(spec.Variables)
 		count += len(spec.Args) + len(spec.DeniedTools) + 4*(len(spec.Tools)+rows)
+		for _, tool := range spec.Tools {
+			for _, values := range tool.Arguments {
+				count += 2 + len(values)
+			}
+		}
 		if spec.TLS != nil {
 			count += yamltree.Punctuation(spec.TLS.CA) + yamltree.Punctuation(spec.TLS.Cert)
 		}

@@ -154,7 +154,9 @@ func assignList(old, wanted *yaml.Node) *yaml.Node {
 	for i, item := range items {
 		if matches := unused[identity(item)]; len(matches) > 0 {
 			items[i], unused[identity(item)] = matches[0], matches[1:]
-			if item.Kind != yaml.ScalarNode || !yamltree.IsKind(items[i], yaml.ScalarNode) {
+			if isTyped(item) && yamltree.IsPlain(item) != yamltree.IsPlain(items[i]) {
+				items[i] = replacing(items[i], item)
+			} else if item.Kind != yaml.ScalarNode || !yamltree.IsKind(items[i], yaml.ScalarNode) {
 				items[i] = assign(items[i], item)
 			}
 		}
@@ -164,6 +166,11 @@ func assignList(old, wanted *yaml.Node) *yaml.Node {
 		next.Style = wanted.Style
 	}
 	return next
+}
+
+// isTyped reports whether it matters that a wanted scalar has quotes or has none, as for the value of an argument.
+func isTyped(wanted *yaml.Node) bool {
+	return wanted.Kind == yaml.ScalarNode && (wanted.Tag != stringTag || wanted.Style == yaml.SingleQuotedStyle)
 }
 
 // relink makes the anchors and aliases of an edited tree agree again. An anchored node is written

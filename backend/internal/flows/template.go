@@ -124,13 +124,35 @@ func words[T ~string](t templateReader, key string, limit int) (words []T) {
 func (t templateReader) tools() (tools []model.ToolRule) {
 	for _, item := range t.items("tools", model.MaxTools) {
 		if item.is(yaml.MappingNode) {
-			t.onlyKeys(item, "name", "digest")
-			tools = append(tools, model.ToolRule{Name: t.literal(item.get("name")), Digest: t.text(item.get("digest"))})
+			t.onlyKeys(item, "name", "digest", "arguments")
+			tools = append(tools, model.ToolRule{
+				Name: t.literal(item.get("name")), Digest: t.text(item.get("digest")),
+				Arguments: t.arguments(item.get("arguments")),
+			})
 		} else {
 			tools = append(tools, model.ToolRule{Name: t.literal(item)})
 		}
 	}
 	return tools
+}
+
+func (t templateReader) arguments(field value) map[string][]any {
+	if field.node == nil || !t.mapping(field) {
+		return nil
+	}
+	arguments := map[string][]any{}
+	for key, list := range yamltree.Entries(field.node) {
+		name, values := yamltree.Text(key), []any{}
+		for _, item := range t.list(field.child(name, list), model.MaxArgumentValues) {
+			if text := t.literal(item); yamltree.IsPlain(item.node) {
+				values = append(values, model.ArgumentValue(text))
+			} else {
+				values = append(values, text)
+			}
+		}
+		arguments[name] = values
+	}
+	return arguments
 }
 
 func (t templateReader) tls(field value) *model.TLS {

@@ -108,7 +108,7 @@ func (c *call) run() (*http.Response, error) {
 	if err := c.openSession(); err != nil {
 		return nil, err
 	}
-	if err := c.checkCalls(); err != nil {
+	if err := c.checkMessages(); err != nil {
 		return nil, err
 	}
 	c.allowCancelling()

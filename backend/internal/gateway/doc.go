@@ -14,7 +14,7 @@
 //   - Its credentials say, for each request and task, which headers to add and which values to redact.
 //     They are fixed (credentials.go), or add an access token and renew it when the server refuses it (oauth.go).
 //   - Its upstream is the http.RoundTripper that reaches the server or, for a hosted one, its worker (hosted.go).
-//   - Its policy says which tools a task may see and call.
+//   - Its policy says which tools a task may see and call (policy.go), by its rules, pins and schemas.
 //
 // A call is one use of a route. It takes an *http.Request and returns an *http.Response, so it needs no connection
 // to a client. It parses and checks the request (request.go), sends it (send.go), and inspects the reply (reply.go,

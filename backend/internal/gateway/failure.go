@@ -9,6 +9,7 @@ import (
 
 	"loadout/internal/budget"
 	"loadout/internal/model"
+	"loadout/internal/rules"
 	"loadout/internal/upstream"
 	"loadout/internal/wire"
 	"loadout/internal/worker"
@@ -102,6 +103,14 @@ func toolRefused(ref, tool, reason, why string) *failure {
 	f := refusal(http.StatusForbidden, reason,
 		"Loadout refused the call: the tool %q of the MCP server %q %s.", excerpt(tool), ref, why)
 	f.code, f.concernsServer = wire.CodeInvalidParams, true
+	return f
+}
+
+// methodRefused is worded so that clients take it for a server that lacks the feature.
+func methodRefused(ref string) *failure {
+	f := refusal(http.StatusForbidden, rules.OnlyTools,
+		"Method not found: this task may use only the tools of the MCP server %q, since their arguments are limited.", ref)
+	f.code, f.concernsServer = wire.CodeMethodNotFound, true
 	return f
 }
 

@@ -15,8 +15,8 @@ import (
 
 // Gateway is the http.Handler for /mcp/{taskId}/{ref}. It is safe for concurrent use.
 //
-// All that it holds belongs to one replica and can be lost: the routes that were used lately, the open requests
-// and the known sessions.
+// All that it holds belongs to one replica and can be lost: the routes that were used lately, the open requests,
+// and the known sessions and schemas.
 type Gateway struct {
 	tasks       *tasks.Service
 	connections *connections.Service
@@ -24,6 +24,7 @@ type Gateway struct {
 	workers     *worker.Pool
 	log         *slog.Logger
 	routes      *routeCache
+	schemas     *knownSchemas
 	open        openRequests
 	sessions    *knownSessions
 	stop        context.CancelFunc
@@ -42,6 +43,7 @@ func New(
 		workers:     workers,
 		log:         log,
 		routes:      newRouteCache(routeBudget),
+		schemas:     newKnownSchemas(),
 		open: openRequests{
 			service: service, log: log, memory: newMemory(pool), byTask: map[string]*taskRequests{},
 		},

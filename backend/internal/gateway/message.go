@@ -71,8 +71,7 @@ func (c *call) inspect(message []byte, settle func(wire.Reply)) ([]byte, error) 
 	case refusal != nil:
 		return hidden.long.Hide(refusal), nil // The server could have written it.
 	case c.route.policy.filtersTools() || leaks:
-		shows := func(name string, tool []byte) (bool, error) { return c.showsTool(listedTool{name, tool, hidden}) }
-		if message, err = reply.FilterTools(shows); err != nil {
+		if message, err = reply.FilterTools(c.showTool); err != nil {
 			return nil, err
 		}
 	}
@@ -98,14 +97,6 @@ func (c *call) redact(message []byte, failed bool) ([]byte, error) {
 	}
 	// That spares a message's ID and access tokens, and sees through no escape in what is not JSON.
 	return hidden.long.Hide(redacted), nil
-}
-
-// showsTool hides a tool whose name holds a credential, since under another name it could not be called.
-func (c *call) showsTool(tool listedTool) (bool, error) {
-	if tool.hidden.long.In([]byte(tool.name)) {
-		return false, nil
-	}
-	return c.route.policy.showsTool(c.ctx, tool)
 }
 
 // holdMessage is hold for a message that is to be relayed. It refuses one that is too large for the inspection

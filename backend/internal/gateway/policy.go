@@ -1,130 +1,119 @@
 package gateway
 
 import (
-	"context"
-	"fmt"
-	"slices"
-	"sync"
-
-	"golang.org/x/time/rate"
+	"net/http"
+	"strings"
 
 	"loadout/internal/model"
+	"loadout/internal/rules"
 	"loadout/internal/tasks"
 	"loadout/internal/wire"
 )
 
-// policy is the part of a route that says which tools a task may see and call.
-type policy interface {
-	// checkCall is asked about each tool call before it is sent. It refuses one with a *failure.
-	checkCall(ctx context.Context, request wire.Request) error
-	// filtersTools reports whether showsTool may hide anything. If so, no list of tools passes unread.
-	filtersTools() bool
-	// showsTool is asked about each tool that the server lists. An error fails the whole reply.
-	showsTool(ctx context.Context, tool listedTool) (bool, error)
+// policy is the part of a route that says which tools a task may see and call. It adds to the snapshot's rules what
+// only the server can say: whether a pinned tool has changed, and whether a tool takes the arguments that are limited.
+type policy struct {
+	*rules.Policy
+	pins    *pins
+	schemas *knownSchemas
 }
 
-// listedTool is one tool of a tools/list reply.
-type listedTool struct {
-	name string
-	// definition is the tool as the server sent it. Whatever is kept of it must be redacted.
-	definition []byte
-	hidden     *redaction
+func newPolicy(server *model.ResolvedServer, id tasks.ServerID, service *tasks.Service, schemas *knownSchemas) policy {
+	compiled := rules.Compile(server.RuleLayers()...)
+	return policy{compiled, newPins(server.Ref, id, service, compiled.PinnedTools()), schemas}
 }
 
-// changesPerSecond bounds how fast a server's tool changes are written and audited.
-const changesPerSecond = 10
+// filtersTools reports whether a list of tools may need changes. If so, none passes unread.
+func (p policy) filtersTools() bool { return !p.AllowsAll() }
 
-// allowList is the policy of a snapshot's tool rules: only the listed tools, and pinned ones only while unchanged.
-type allowList struct {
-	ref string
-	// pins maps each allowed tool to the digests that must all hold: its server's and its binding's, if they pin it.
-	// Nil allows every tool.
-	pins map[string][]string
-
-	// tasks keeps the tool changes of server, which every replica shares.
-	tasks  *tasks.Service
-	server tasks.ServerID
-	// listed maps each pinned tool to its digest when it was last listed here, and changes paces the differences.
-	listed  sync.Map
-	changes *rate.Limiter
-}
-
-func newAllowList(server *model.ResolvedServer, id tasks.ServerID, service *tasks.Service) *allowList {
-	list := &allowList{ref: server.Ref, tasks: service, server: id}
-	if len(server.Tools) == 0 {
-		return list
-	}
-	list.changes = rate.NewLimiter(changesPerSecond, 2*len(server.Tools)+changesPerSecond)
-	list.pins = make(map[string][]string, len(server.Tools))
-	for _, rule := range slices.Concat(server.Tools, server.BindingPins) {
-		pins := list.pins[rule.Name]
-		if rule.Digest != "" {
-			pins = append(pins, rule.Digest)
+// checkMessages refuses a request that asks for what the task may not have. A batch stands or falls whole.
+func (c *call) checkMessages() error {
+	for i := range c.pending {
+		err := c.checkMessage(c.pending[i])
+		if c.pending[i].Arguments = nil; err != nil {
+			return c.refuseOnStream(err)
 		}
-		list.pins[rule.Name] = pins
-	}
-	return list
-}
-
-func (l *allowList) filtersTools() bool { return l.pins != nil }
-
-func (l *allowList) checkCall(ctx context.Context, request wire.Request) error {
-	pins, allowed := l.pins[request.Name]
-	if l.pins != nil && !allowed {
-		return toolRefused(l.ref, request.Name, "tool_not_allowed", "is not on this task's allow-list")
-	}
-	// No tool matches two current pins, so that is known before any list is seen.
-	changed := len(pins) == 2 && model.IsCurrentPin(pins[0]) && model.IsCurrentPin(pins[1])
-	for _, pin := range pins {
-		seen, err := l.tasks.SeenDigest(ctx, l.server, model.ToolRule{Name: request.Name, Digest: pin})
-		if err != nil {
-			return fmt.Errorf("checking a pinned tool: %w", err)
-		}
-		changed = changed || seen != pin
-	}
-	if changed {
-		return toolRefused(l.ref, request.Name, "tool_changed",
-			"has changed since it was reviewed. Its managers can accept the change for new tasks")
 	}
 	return nil
 }
 
-func (l *allowList) showsTool(ctx context.Context, tool listedTool) (bool, error) {
-	pins, allowed := l.pins[tool.name]
-	if len(pins) == 0 {
-		return allowed || l.pins == nil, nil
+func (c *call) checkMessage(message wire.Request) error {
+	policy, ref := c.route.policy, c.route.ref
+	if !policy.AllowsMethod(message.Method) {
+		return methodRefused(ref)
+	} else if !message.IsCall() {
+		return nil
 	}
-	pinnable, err := wire.ReadPinnable(tool.definition)
-	if err != nil {
-		return false, badReply(l.ref, "describes the tool %q in a way that can be read in more than one way", tool.name)
+	tool, refused := policy.Tool(message.Name)
+	var values []any
+	if refused == nil {
+		values, refused = tool.Check(message.Arguments)
 	}
-	// Each change is written and audited, so a server that changes a tool without end is made to wait.
-	if last, known := l.listed.Swap(tool.name, pinnable.Digest); known && last != pinnable.Digest {
-		if err := l.changes.Wait(ctx); err != nil {
-			return false, err
+	if refused != nil {
+		return toolRefused(ref, message.Name, refused.Code, refused.Why)
+	}
+	if len(tool.Arguments) > 0 {
+		if err := c.checkDeclared(message.Name, tool, values); err != nil {
+			return err
 		}
 	}
-	shown := true
-	for _, pin := range pins {
-		holds, err := l.checkPin(ctx, pin, tool, pinnable)
-		if err != nil {
-			return false, fmt.Errorf("noting a pinned tool's digest: %w", err)
-		}
-		shown = shown && holds
-	}
-	return shown, nil
+	return policy.pins.checkCall(c.ctx, message.Name, tool.Pins)
 }
 
-// checkPin reports whether one pin holds for a listed tool, and tells the other replicas if that is news.
-func (l *allowList) checkPin(ctx context.Context, pin string, tool listedTool, now *wire.Pinnable) (bool, error) {
-	rule, digest := model.ToolRule{Name: tool.name, Digest: pin}, now.Digest
-	if now.Matches(pin) {
-		digest = pin
+// checkDeclared makes sure that the server will go by the values that were checked.
+func (c *call) checkDeclared(name string, tool rules.Tool, values []any) error {
+	declared, err := c.route.policy.schemas.lookUp(c, name, tool)
+	if err != nil {
+		return err
 	}
-	seen, err := l.tasks.SeenDigest(ctx, l.server, rule)
-	if err == nil && seen != digest {
-		listed := model.Tool{Name: tool.name, Digest: digest, Definition: tool.hidden.definition(now.Definition)}
-		err = l.tasks.SeeTool(ctx, l.server, rule, listed)
+	for i, argument := range tool.Arguments {
+		if !declared[i].isTaken {
+			refused := argument.Undeclared()
+			return toolRefused(c.route.ref, name, refused.Code, refused.Why)
+		}
+		if !repeats(c.header, values[i], argument.Name, declared[i].header) {
+			return toolRefused(c.route.ref, name, rules.ArgumentNotAllowed,
+				"was sent an Mcp-Param header that differs from its argument "+argument.Name)
+		}
 	}
-	return digest == pin, err
+	return nil
+}
+
+// repeats reports whether every Mcp-Param header of some names has a value, since whatever stands in front of a server
+// may route by them.
+func repeats(header http.Header, value any, argument, declared string) bool {
+	for name, texts := range header {
+		name, isParam := strings.CutPrefix(name, wire.ParamPrefix)
+		if !isParam {
+			continue
+		}
+		if name = rules.FoldArgument(name); name != rules.FoldArgument(argument) && name != rules.FoldArgument(declared) {
+			continue
+		}
+		if len(texts) != 1 || wire.DecodeHeader(texts[0]) != model.ArgumentText(value) {
+			return false
+		}
+	}
+	return true
+}
+
+// showTool returns a tool of a list as the task may see it, or nil. An error fails the whole reply.
+func (c *call) showTool(name string, definition []byte) ([]byte, error) {
+	policy, hidden := c.route.policy, c.hidden()
+	tool, refused := policy.Tool(name)
+	// A name that holds a credential is hidden whole, since under another the tool could not be called.
+	if refused != nil || hidden.long.In([]byte(name)) {
+		return nil, nil
+	}
+	if holds, err := policy.pins.checkListed(c.ctx, listedTool{name, definition, hidden}, tool.Pins); !holds {
+		return nil, err
+	}
+	if len(tool.Arguments) == 0 {
+		return definition, nil
+	}
+	schema := rules.SchemaOf(definition)
+	if policy.schemas.note(c.route.id, name, tool, schema); tool.CheckDeclared(schema) != nil {
+		return nil, nil
+	}
+	return tool.Describe(definition), nil
 }

@@ -3,8 +3,10 @@ package gateway
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"loadout/internal/budget"
 	"loadout/internal/model"
@@ -99,19 +101,6 @@ func (c *call) readMessages() error {
 	return nil
 }
 
-// checkCalls refuses a request that calls a tool that the task may not use. A batch stands or falls whole.
-func (c *call) checkCalls() error {
-	for _, message := range c.pending {
-		if !message.IsCall() {
-			continue
-		}
-		if err := c.route.policy.checkCall(c.ctx, message); err != nil {
-			return c.refuseOnStream(err)
-		}
-	}
-	return nil
-}
-
 // refuseOnStream replaces a refused call to a legacy server with a ping that brings the refusal to the client's
 // stream. Legacy clients ignore the reply to a POST, or take an error there as the end of the session.
 // It returns any refusal that cannot go that way.
@@ -121,8 +110,9 @@ func (c *call) refuseOnStream(err error) error {
 		return err
 	}
 	c.body.replace(refusal.rpc().WrapInPing(c.pending[0].ID))
-	c.header.Del(methodHeader)
-	c.header.Del(nameHeader)
+	maps.DeleteFunc(c.header, func(name string, _ []string) bool {
+		return name == methodHeader || name == nameHeader || strings.HasPrefix(name, wire.ParamPrefix)
+	})
 	c.settleAll(model.CallRefused)
 	return nil
 }

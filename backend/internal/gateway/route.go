@@ -77,7 +77,7 @@ func (g *Gateway) newRoute(key routeKey, opened *tasks.OpenSnapshot, server *mod
 		toolTimeout:    conn.ToolTimeout,
 		personal:       conn.Personal,
 		credentials:    fixed,
-		policy:         withDenied(newAllowList(server, id, g.tasks), server.Ref, server.DeniedTools),
+		policy:         newPolicy(server, id, g.tasks, g.schemas),
 		calls:          g.tasks,
 		id:             id,
 		sessions:       g.sessions,

@@ -57,7 +57,7 @@ func newTestRoute(t *testing.T, upstream http.RoundTripper, tools ...model.ToolR
 		startupTimeout: time.Minute,
 		credentials:    newFixedCredentials(&model.Connection{}),
 		upstream:       upstream,
-		policy:         newAllowList(&model.ResolvedServer{Ref: "docs", Tools: tools}, tasks.ServerID{}, nil),
+		policy:         newPolicy(&model.ResolvedServer{Ref: "docs", Tools: tools}, tasks.ServerID{}, nil, nil),
 		calls:          r,
 		sessions:       newKnownSessions(stopped, nil, nil),
 		log:            slog.New(slog.DiscardHandler),
@@ -164,43 +164,6 @@ func TestCredentialsMayDifferByRequestAndUserAndAreRedacted(t *testing.T) {
 	assert.Contains(t, r.post("ada", toolCall("drop")), "tool_not_allowed")
 	assert.Equal(t, []string{"token-1-of-ada", "token-2-of-ada", "token-3-of-bob"}, sent)
 	assert.Equal(t, 3, tokens.issued, "a refused call asks for no token")
-}
-
-// readOnly narrows another policy to the tools whose names start with get_.
-type readOnly struct{ policy }
-
-func (readOnly) filtersTools() bool { return true }
-
-func (p readOnly) checkCall(ctx context.Context, request wire.Request) error {
-	if !strings.HasPrefix(request.Name, "get_") {
-		return toolRefused("docs", request.Name, "tool_not_allowed", "can write")
-	}
-	return p.policy.checkCall(ctx, request)
-}
-
-func (p readOnly) showsTool(ctx context.Context, tool listedTool) (bool, error) {
-	if !strings.HasPrefix(tool.name, "get_") {
-		return false, nil
-	}
-	return p.policy.showsTool(ctx, tool)
-}
-
-func TestAPolicyCanBeNarrowed(t *testing.T) {
-	t.Parallel()
-	const list = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
-	upstream := replying(`{"id":1,"result":{"tools":[{"name":"get_a"},{"name":"get_b"},{"name":"set_a"}]}}`)
-
-	r := newTestRoute(t, upstream, model.ToolRule{Name: "get_a"}, model.ToolRule{Name: "set_a"})
-	r.policy = readOnly{r.policy}
-	assert.JSONEq(t, `{"id":1,"result":{"tools":[{"name":"get_a"}]}}`, r.post("ada", list))
-	assert.Contains(t, r.post("ada", toolCall("get_a")), `"result"`)
-	assert.Contains(t, r.post("ada", toolCall("get_b")), "is not on this task's allow-list")
-	assert.Contains(t, r.post("ada", toolCall("set_a")), "can write")
-	assert.Equal(t, []string{"get_a ok", "get_b refused", "set_a refused"}, r.logged)
-
-	unlisted := newTestRoute(t, upstream)
-	unlisted.policy = readOnly{unlisted.policy}
-	assert.JSONEq(t, `{"id":1,"result":{"tools":[{"name":"get_a"},{"name":"get_b"}]}}`, unlisted.post("ada", list))
 }
 
 func TestTheRouteCacheKeepsTheLatestRoutesWithinItsBudget(t *testing.T) {

@@ -103,11 +103,8 @@ func routeWeight(conn *model.Connection, server *model.ResolvedServer) int {
 	for _, value := range slices.Concat(conn.Sensitive, conn.Credentials) {
 		weight += perValue + forms*len(value)
 	}
-	for _, tool := range server.Tools {
-		weight += perTool + len(tool.Name)
-	}
-	for _, pattern := range server.DeniedTools {
-		weight += perTool + len(pattern)
+	for _, layer := range server.RuleLayers() {
+		weight += perTool*(len(layer.Tools)+len(layer.DeniedTools)) + model.SizeOf(layer)
 	}
 	return weight
 }

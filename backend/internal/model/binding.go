@@ -28,7 +28,12 @@ type BindingSpec struct {
 	Overlay *Overlay `json:"overlay,omitempty"`
 	// Tools, unless empty, narrows the target's allow-list.
 	Tools []ToolRule `json:"tools" validate:"optional"`
+	// DeniedTools are never offered, beside those that the target denies. A name may end in *.
+	DeniedTools []string `json:"deniedTools,omitzero" validate:"optional" example:"delete_*"`
 }
+
+// Rules returns the binding's layer.
+func (b *BindingSpec) Rules() ToolRules { return ToolRules{b.Tools, b.DeniedTools} }
 
 // IsEnabled reports whether the binding chooses a target, and is not an opt-out.
 func (b *BindingSpec) IsEnabled() bool { return b.Enabled == nil || *b.Enabled }
@@ -41,6 +46,9 @@ func (b *BindingSpec) Inherit(current *BindingSpec) {
 	b.Target, b.Overlay = cmp.Or(b.Target, current.Target), cmp.Or(b.Overlay, current.Overlay)
 	if b.Tools == nil {
 		b.Tools = current.Tools
+	}
+	if b.DeniedTools == nil {
+		b.DeniedTools = current.DeniedTools
 	}
 }
 
@@ -69,59 +77,9 @@ func (b *BindingSpec) Validate() Faults {
 	case b.IsEnabled():
 		faults.Addf("target", "an enabled binding needs a target")
 	}
-	faults.tools(b.Tools)
+	faults.toolRules("", b.Rules())
 	if b.Overlay != nil {
 		faults.overlay(b.Overlay)
 	}
 	return faults
-}
-
-// NarrowTools returns the allow-list that a server's and a binding's lists make together, and what keeps
-// them from making one. Where both pin a tool it has the server's pin, and SecondPins the binding's.
-func NarrowTools(server *ServerSpec, narrowing []ToolRule) ([]ToolRule, Faults) {
-	var faults Faults
-	switch {
-	case len(narrowing) == 0:
-		return server.Tools, nil
-	case server.Delivery == Direct:
-		faults.Addf("tools", "only the gateway can enforce an allow-list, and the target is delivered directly")
-		return nil, faults
-	case len(server.Tools) == 0:
-		return narrowing, nil
-	}
-	kept := make(map[string]ToolRule, len(narrowing))
-	for _, rule := range narrowing {
-		kept[rule.Name] = rule
-	}
-	var tools []ToolRule
-	for _, rule := range server.Tools {
-		if narrowed, ok := kept[rule.Name]; ok {
-			if rule.Digest == "" {
-				rule = narrowed
-			}
-			tools = append(tools, rule)
-		}
-	}
-	if len(tools) == 0 {
-		faults.Addf("tools", "none of these tools is in the target's allow-list")
-	}
-	return tools, faults
-}
-
-// SecondPins returns a binding's pins of the tools that an allow-list pins to another digest.
-func SecondPins(allowed, narrowing []ToolRule) []ToolRule {
-	if len(narrowing) == 0 {
-		return nil
-	}
-	pins := make(map[string]string, len(allowed))
-	for _, rule := range allowed {
-		pins[rule.Name] = rule.Digest
-	}
-	var second []ToolRule
-	for _, rule := range narrowing {
-		if first := pins[rule.Name]; first != "" && rule.Digest != "" && rule.Digest != first {
-			second = append(second, rule)
-		}
-	}
-	return second
 }

@@ -23,6 +23,8 @@ const (
 	MaxRefs             = 500
 	MaxNodes            = 500
 	MaxTools            = 5000
+	MaxRuleArguments    = 16
+	MaxArgumentValues   = 256
 	MaxDestinations     = 256
 	MaxPersonalValues   = 200
 	MaxPersonalOrigins  = 32

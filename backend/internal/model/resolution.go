@@ -106,14 +106,27 @@ type ResolvedServer struct {
 	ToolTimeoutSeconds    int        `json:"toolTimeoutSeconds,omitempty"`
 	Tools                 []ToolRule `json:"tools,omitempty"`
 	DeniedTools           []string   `json:"deniedTools,omitempty"`
-	// BindingPins are the binding's pins of tools that the server pins to another digest. Both must hold.
-	BindingPins []ToolRule `json:"bindingPins,omitempty"`
+	// BindingRules are the binding's, where tools and deniedTools cannot say what it and the server allow together.
+	BindingRules *ToolRules `json:"bindingRules,omitempty"`
+	// Limits are the launch's own rules. A call must pass these too.
+	Limits *ToolRules `json:"limits,omitempty"`
 	// Trust is the approval of the server's definition, before any overlay.
 	Trust *Trust `json:"trust,omitempty"`
 	// Secrets are the versions of the stored secrets that the rows name.
 	Secrets []SecretPin `json:"secrets,omitempty"`
 	// ConnectionID says whose sign-in gives the server its tokens. It stays the same when they connect again.
 	ConnectionID string `json:"connectionId,omitempty"`
+}
+
+// RuleLayers returns the layers that a call must pass.
+func (s *ResolvedServer) RuleLayers() []ToolRules {
+	layers := []ToolRules{{s.Tools, s.DeniedTools}}
+	for _, layer := range []*ToolRules{s.BindingRules, s.Limits} {
+		if layer != nil {
+			layers = append(layers, *layer)
+		}
+	}
+	return layers
 }
 
 // HomeAt returns the collection of a server that was resolved at a place.

@@ -39,13 +39,6 @@ func (h Home) Key(name string) string {
 	return strings.Join([]string{string(h.Scope), h.Project, h.Environment, h.Package, Fold(name)}, "/")
 }
 
-// ToolRule allows one tool.
-type ToolRule struct {
-	Name string `json:"name" example:"search_issues"`
-	// Digest, from a connection test, pins the tool's description, schemas, annotations and _meta.
-	Digest string `json:"digest,omitempty"`
-}
-
 // ServerSpec is the editable part of a server.
 type ServerSpec struct {
 	// Name is the logical ID: 1 to 64 letters, digits, '-' and '_', unique in its scope whatever the letter case.
@@ -70,6 +63,9 @@ type ServerSpec struct {
 
 // IsEnabled reports whether new tasks may get the server.
 func (s *ServerSpec) IsEnabled() bool { return s.Enabled == nil || *s.Enabled }
+
+// Rules returns the server's own layer.
+func (s *ServerSpec) Rules() ToolRules { return ToolRules{s.Tools, s.DeniedTools} }
 
 // IsOfferedTo reports whether a project may use the server.
 func (s *ServerSpec) IsOfferedTo(project string) bool {
@@ -171,15 +167,12 @@ func (s *ServerSpec) Validate(scope Scope) Faults {
 		faults.Addf("toolTimeoutSeconds", "must be from 1 to %d", MaxToolSeconds)
 	}
 	faults.definition(&s.Definition)
-	faults.tools(s.Tools)
-	faults.deniedTools(s.DeniedTools, s.Delivery)
+	faults.toolRules("", s.Rules())
 	faults.Names("projects", s.Projects)
 	if len(s.Projects) > 0 && scope != PlatformScope {
 		faults.Addf("projects", "only a platform server is offered to projects")
 	}
-	if len(s.Tools) > 0 && s.Delivery == Direct {
-		faults.Addf("tools", "only the gateway can enforce an allow-list, and this server is delivered directly")
-	}
+	faults.Enforceable("", s.Rules(), s.Delivery)
 	if scope == EnvironmentScope && s.Transport == Stdio {
 		faults.Addf("transport", "an environment's servers are http or sse; add a stdio server to the project")
 	}
@@ -192,39 +185,6 @@ func (s *ServerSpec) Validate(scope Scope) Faults {
 		}
 	}
 	return faults
-}
-
-func (f *Faults) tools(tools []ToolRule) {
-	if !f.Count("tools", len(tools), MaxTools) {
-		return
-	}
-	seen := make(map[string]bool, len(tools))
-	for i, tool := range tools {
-		field := Index("tools", i)
-		f.Text(field+".name", tool.Name, MaxLabelBytes)
-		if tool.Name == "" || seen[tool.Name] {
-			f.Addf(field+".name", "must name a tool, once")
-		}
-		seen[tool.Name] = true
-		if tool.Digest != "" && !pinPattern.MatchString(tool.Digest) {
-			f.Addf(field+".digest", "must be a tool's digest from a connection test")
-		}
-	}
-}
-
-func (f *Faults) deniedTools(patterns []string, delivery Delivery) {
-	if len(patterns) > 0 && delivery == Direct {
-		f.Addf("deniedTools", "only the gateway can deny tools, and this server is delivered directly")
-	}
-	if !f.Count("deniedTools", len(patterns), MaxTools) {
-		return
-	}
-	for i, pattern := range patterns {
-		f.Text(Index("deniedTools", i), pattern, MaxLabelBytes)
-		if pattern == "" || strings.Contains(strings.TrimSuffix(pattern, "*"), "*") {
-			f.Addf(Index("deniedTools", i), "must be a tool's name, or the start of one and then *")
-		}
-	}
 }
 
 // TrustRequest approves the definition that was reviewed.

@@ -61,16 +61,6 @@ func TestOnlyTheGatewayTakesAnAllowList(t *testing.T) {
 	assert.Equal(t, []string{"tools"}, fields(spec.Validate(model.ProjectScope)))
 }
 
-func TestNarrowTools(t *testing.T) {
-	server := &model.ServerSpec{Tools: []model.ToolRule{{Name: "a", Digest: "server's"}, {Name: "b"}, {Name: "c"}}}
-	tools, faults := model.NarrowTools(server, []model.ToolRule{{Name: "a"}, {Name: "b", Digest: "binding's"}, {Name: "wider"}})
-	assert.Empty(t, faults)
-	assert.Equal(t, []model.ToolRule{{Name: "a", Digest: "server's"}, {Name: "b", Digest: "binding's"}}, tools)
-
-	_, faults = model.NarrowTools(server, []model.ToolRule{{Name: "wider"}})
-	assert.Equal(t, []string{"tools"}, fields(faults), "an empty list would allow everything")
-}
-
 func TestStoredTrustDependsOnThisDigest(t *testing.T) {
 	definition := model.Definition{Transport: model.Stdio, Delivery: model.Direct, Command: "npx", Args: []string{"-y", "a<b"}, Env: []model.Row{{Name: "A", Value: "env:B"}}}
 	assert.Equal(t, "sha256:c0c82d21e8df8ce04b6243a8cdf3cf51b805eab52be0147786d36e0b21557cb0", definition.Digest())

@@ -33,6 +33,8 @@ type Snapshot struct {
 	WithheldSecrets []Omission `json:"withheldSecrets"`
 	// Requested holds the launch request's own refs.
 	Requested Refs `json:"requested"`
+	// Limits holds the launch request's own rules, also for the refs that were withheld.
+	Limits map[string]ToolRules `json:"limits,omitempty"`
 	// OnOtherHost says that the launch sent hostEnv, by which its direct servers were judged.
 	OnOtherHost bool `json:"onOtherHost,omitempty"`
 	// HostEnv names the variables that the launch said are set, of those that its direct servers could do without.
@@ -59,6 +61,7 @@ func (s *Snapshot) Server(ref string) *ResolvedServer {
 func (s *Snapshot) Request() *LaunchRequest {
 	request := &LaunchRequest{
 		Environment: s.Environment, Agent: s.Agent, Flow: s.Flow, Profile: s.Profile, Refs: s.Requested,
+		Limits: s.Limits,
 	}
 	if s.OnOtherHost {
 		request.HostEnv = append([]string{}, s.HostEnv...)
@@ -127,6 +130,9 @@ type LaunchRequest struct {
 	// Profile is an attached agent profile.
 	Profile string `json:"profile,omitempty"`
 	Refs
+	// Limits has rules of the launch's own for some of its refs, which must be gateway servers.
+	// They only ever narrow what the server and the binding allow.
+	Limits map[string]ToolRules `json:"limits,omitempty"`
 	// Label is free text, such as the orchestrator's job ID.
 	Label string `json:"label,omitempty" example:"job-1842"`
 	// User is the email of the person to launch for. It takes tasks:create_for_others.
@@ -147,6 +153,7 @@ func (r *LaunchRequest) Validate() Faults {
 	var faults Faults
 	faults.Agent("agent", r.Agent)
 	faults.refs(r.Refs)
+	faults.limits(r.Limits)
 	faults.Text("label", r.Label, MaxLabelBytes)
 	faults.Text("user", r.User, MaxLabelBytes)
 	faults.TTL(r.TTLSeconds)

@@ -39,6 +39,8 @@ type Tool struct {
 	Description string `json:"description,omitempty"`
 	// Digest pins the tool when it is copied into a server's tools.
 	Digest string `json:"digest"`
+	// ReadOnly is the server's own word that the tool changes nothing.
+	ReadOnly bool `json:"readOnly,omitempty"`
 	// OlderDigests are the pins from earlier versions of Loadout that also hold for the tool. They leave out _meta.
 	OlderDigests []string `json:"olderDigests,omitempty"`
 	// Definition is all that Digest covers, with any credential redacted.

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -9,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"loadout/internal/model"
-	"loadout/internal/upstream"
 	"loadout/internal/wire"
 )
 
@@ -29,7 +29,7 @@ type target struct {
 	model.Connection
 	onTaskHost    bool
 	startCommand  Starter
-	transports    *upstream.Transports
+	transportTo   func(*model.Connection) http.RoundTripper
 	fallbackDelay time.Duration
 	sanitizer     *sanitizer
 	abandon       context.CancelCauseFunc

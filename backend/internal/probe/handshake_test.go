@@ -62,8 +62,9 @@ func TestASlowStartKeepsItsRevision(t *testing.T) {
 // passesImpatiently starts the second handshake almost at once.
 func passesImpatiently(t *testing.T, conn model.Connection) model.TestResult {
 	t.Helper()
-	prober := New(upstream.NewTransports(upstream.Guard{}))
-	defer prober.transports.Close()
+	transports := upstream.NewTransports(upstream.Guard{})
+	defer transports.Close()
+	prober := New(transports)
 	prober.fallbackDelay = 50 * time.Millisecond
 	result := prober.Test(t.Context(), conn)
 	require.True(t, result.OK, "%s: %s", result.Code, result.Message)

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/http"
 	"strings"
 	"time"
 
@@ -26,7 +27,7 @@ type Prober struct {
 	// Start starts commands. By default they are not confined.
 	Start Starter
 
-	transports    *upstream.Transports
+	transportTo   func(*model.Connection) http.RoundTripper
 	fallbackDelay time.Duration
 }
 
@@ -35,7 +36,13 @@ type Starter func(ctx context.Context, conn model.Connection, stderr io.Writer) 
 
 // New returns a Prober that reaches remote servers through transports.
 func New(transports *upstream.Transports) *Prober {
-	return &Prober{Start: upstream.Start, transports: transports, fallbackDelay: defaultFallbackDelay}
+	return &Prober{Start: upstream.Start, transportTo: transports.To, fallbackDelay: defaultFallbackDelay}
+}
+
+// Through returns a Prober for the one remote server that a transport reaches.
+func Through(transport http.RoundTripper) *Prober {
+	to := func(*model.Connection) http.RoundTripper { return transport }
+	return &Prober{transportTo: to, fallbackDelay: defaultFallbackDelay}
 }
 
 // Test connects, lists the tools and disconnects. The server has conn.Timeout to introduce itself, and as long again
@@ -66,7 +73,7 @@ func (p *Prober) test(ctx context.Context, conn model.Connection, abandon contex
 		Connection:    conn,
 		onTaskHost:    p.OnTaskHost,
 		startCommand:  p.Start,
-		transports:    p.transports,
+		transportTo:   p.transportTo,
 		fallbackDelay: p.fallbackDelay,
 		sanitizer:     newSanitizer(conn),
 		abandon:       abandon,

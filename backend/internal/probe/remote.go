@@ -45,7 +45,7 @@ func (r *remote) do(
 	}
 	r.state.Unlock()
 
-	response, err := r.transports.To(&r.Connection).RoundTrip(request)
+	response, err := r.transportTo(&r.Connection).RoundTrip(request)
 	if err != nil {
 		return nil, r.unreachable(err)
 	}

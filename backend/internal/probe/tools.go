@@ -155,6 +155,7 @@ func (s *session) readTool(raw jsontext.Value) listedTool {
 		Name        *string        `json:"name"`
 		Description string         `json:"description"`
 		InputSchema jsontext.Value `json:"inputSchema"`
+		Annotations jsontext.Value `json:"annotations"`
 	}
 	if json.Unmarshal(raw, &fields, lenientJSON) != nil || fields.Name == nil {
 		return listedTool{}
@@ -166,6 +167,10 @@ func (s *session) readTool(raw jsontext.Value) listedTool {
 		tool.Digest, tool.OlderDigests = pinnable.Digest, pinnable.OlderDigests()
 		tool.Definition = wire.Redact(pinnable.Definition, s.sanitizer.redactor)
 	}
+	var hints struct {
+		ReadOnly bool `json:"readOnlyHint"`
+	}
+	tool.ReadOnly = json.Unmarshal(fields.Annotations, &hints, lenientJSON) == nil && hints.ReadOnly
 	var schema struct {
 		Type string `json:"type"`
 	}

@@ -10,6 +10,7 @@ import (
 	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
+	"loadout/internal/rules"
 )
 
 func bindingSubject(binding *model.Binding) access.Subject {
@@ -145,7 +146,7 @@ func checkBinding(c *resolve.Context, binding, current *model.Binding) model.Fau
 	if target := c.Project.Target(c.Platform, binding.Target); target != nil {
 		secretFaults := c.Project.SecretFaults("", "overlay.", binding.Overlay.Definition(), target.Transport)
 		_, overlayFaults := binding.Overlay.Apply(target.Definition)
-		_, toolFaults := model.NarrowTools(&target.ServerSpec, binding.Tools)
+		_, _, toolFaults := rules.Bind(&target.ServerSpec, binding.Rules())
 		return slices.Concat(faults, secretFaults, overlayFaults, toolFaults)
 	}
 	if binding.Target != nil {

@@ -6,6 +6,7 @@ import (
 
 	"loadout/internal/access"
 	"loadout/internal/model"
+	"loadout/internal/rules"
 )
 
 // BindingDrifts lists the tools that a binding's tasks do not get because the gateway has seen them changed,
@@ -42,10 +43,9 @@ func (s *Service) BindingDrifts(
 
 // inheritedRules returns the target's own rules for the tools that a binding keeps.
 func inheritedRules(target *model.Server, binding *model.Binding) []model.ToolRule {
-	unpinned := slices.Clone(binding.Tools)
-	for i := range unpinned {
-		unpinned[i].Digest = ""
-	}
-	rules, _ := model.NarrowTools(&target.ServerSpec, unpinned) // The ledger reports lists that no longer fit.
-	return rules
+	kept := rules.Compile(binding.Rules())
+	return slices.DeleteFunc(slices.Clone(target.Tools), func(rule model.ToolRule) bool {
+		_, refusal := kept.Tool(rule.Name)
+		return refusal != nil
+	})
 }

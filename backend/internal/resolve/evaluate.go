@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"loadout/internal/model"
+	"loadout/internal/rules"
 )
 
 // Effective is a server as one context would use it.
@@ -59,10 +60,10 @@ func (c *Context) evaluateAs(ref string, server *model.Server, binding *model.Bi
 
 func (c *Context) applyBinding(e *Effective, server *model.Server, binding *model.Binding) {
 	e.Server.Via = model.ViaBinding
-	var overlayFaults, toolFaults model.Faults
+	var overlayFaults model.Faults
 	e.Server.Definition, overlayFaults = binding.Overlay.Apply(server.Definition)
-	e.Server.Tools, toolFaults = model.NarrowTools(&server.ServerSpec, binding.Tools)
-	e.Server.BindingPins = model.SecondPins(e.Server.Tools, binding.Tools)
+	both, rest, toolFaults := rules.Bind(&server.ServerSpec, binding.Rules())
+	e.Server.Tools, e.Server.DeniedTools, e.Server.BindingRules = both.Tools, both.DeniedTools, rest
 	unfit := func(faults model.Faults, advice string, flags ...string) {
 		for _, fault := range faults {
 			e.addReason(model.Reason{
@@ -73,7 +74,11 @@ func (c *Context) applyBinding(e *Effective, server *model.Server, binding *mode
 		}
 	}
 	unfit(overlayFaults, "Take that slot out of the overlay, with --unset, or drop the whole overlay.", "--no-overlay")
-	unfit(toolFaults, "Give the binding other tools, or let it allow all of the server's.", "--tools", "")
+	lifted := []string{"--tools", ""}
+	if server.Delivery == model.Direct && len(binding.DeniedTools) > 0 {
+		lifted = append(lifted, "--deny", "")
+	}
+	unfit(toolFaults, "Give the binding other tools, or let it allow all of the server's.", lifted...)
 	if binding.Overlay.IsEmpty() {
 		return
 	}

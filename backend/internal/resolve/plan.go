@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,7 +34,7 @@ func (c Context) Plan(request *model.LaunchRequest) (model.Preview, error) {
 
 	snapshot := &model.Snapshot{
 		Project: c.Project.Name, Environment: c.Environment.Name, Agent: l.agent, Requested: l.own,
-		OnOtherHost: request.HostEnv != nil,
+		Limits: request.Limits, OnOtherHost: request.HostEnv != nil,
 	}
 	preview := model.Preview{Snapshot: snapshot}
 	size := 0
@@ -51,6 +52,9 @@ func (c Context) Plan(request *model.LaunchRequest) (model.Preview, error) {
 			snapshot.Withheld = append(snapshot.Withheld, model.Omission{Ref: want.Ref, Reasons: entry.Reasons})
 		}
 	}
+	if err := applyLimits(snapshot, wanted); err != nil {
+		return model.Preview{}, err
+	}
 	if snapshot.OnOtherHost {
 		snapshot.HostEnv = c.Host.dispensable(snapshot)
 	}
@@ -67,6 +71,20 @@ func (c Context) Plan(request *model.LaunchRequest) (model.Preview, error) {
 	}
 	preview.OK = len(preview.Unresolved) == 0
 	return preview, nil
+}
+
+// applyLimits gives each server its own. A limit that would not be enforced, as for a misspelt ref, is a fault.
+func applyLimits(snapshot *model.Snapshot, wanted wants) error {
+	var faults model.Faults
+	for _, ref := range slices.Sorted(maps.Keys(snapshot.Limits)) {
+		if wanted.Get(ref) == nil {
+			faults.Addf("limits."+ref, "the launch asks for no such ref, so this would limit nothing")
+		} else if server := snapshot.Server(ref); server != nil {
+			server.Limits = new(snapshot.Limits[ref])
+			faults.Enforceable("limits."+ref+".", *server.Limits, server.Delivery)
+		}
+	}
+	return faults.Err()
 }
 
 // joinsLater reports whether a launch goes ahead without a required ref. An editor runs whatever the answer is, and

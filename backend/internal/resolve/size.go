@@ -14,11 +14,8 @@ func textBytesOf(entry *model.LedgerEntry) (size int) {
 	for _, row := range server.Rows() {
 		size += len(row.Name) + len(row.Value) + len(row.Prefix) + len(row.Suffix) + len(row.Default)
 	}
-	for _, tool := range server.Tools {
-		size += len(`{"name":""}`) + len(tool.Name) + len(tool.Digest)
-	}
-	for _, pattern := range server.DeniedTools {
-		size += len(pattern)
+	for _, layer := range server.RuleLayers() {
+		size += layer.Bytes()
 	}
 	if server.OAuth != nil {
 		size += model.SizeOf(server.OAuth)

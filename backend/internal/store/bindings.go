@@ -7,19 +7,22 @@ import (
 )
 
 type bindingRow struct {
-	Project string `gorm:"primaryKey"`
-	Ref     string `gorm:"primaryKey"`
-	Enabled bool
-	Target  *model.Target    `gorm:"serializer:json"`
-	Overlay *model.Overlay   `gorm:"serializer:json"`
-	Tools   []model.ToolRule `gorm:"serializer:json"`
-	Stamp   stampColumns     `gorm:"embedded"`
+	Project     string `gorm:"primaryKey"`
+	Ref         string `gorm:"primaryKey"`
+	Enabled     bool
+	Target      *model.Target    `gorm:"serializer:json"`
+	Overlay     *model.Overlay   `gorm:"serializer:json"`
+	Tools       []model.ToolRule `gorm:"serializer:json"`
+	DeniedTools []string         `gorm:"serializer:json"`
+	Stamp       stampColumns     `gorm:"embedded"`
 }
 
 func (bindingRow) TableName() string { return "bindings" }
 
 func (r *bindingRow) binding() *model.Binding {
-	spec := model.BindingSpec{Enabled: &r.Enabled, Target: r.Target, Overlay: r.Overlay, Tools: r.Tools}
+	spec := model.BindingSpec{
+		Enabled: &r.Enabled, Target: r.Target, Overlay: r.Overlay, Tools: r.Tools, DeniedTools: r.DeniedTools,
+	}
 	return &model.Binding{Project: r.Project, Ref: r.Ref, BindingSpec: spec, Stamp: model.Stamp(r.Stamp)}
 }
 
@@ -35,8 +38,9 @@ func (tx *Tx) SaveBindings(project string, bindings []*model.Binding) error {
 			mentions []mentionRow
 		)
 		for _, b := range some {
-			rows = append(rows,
-				bindingRow{project, b.Ref, b.IsEnabled(), b.Target, b.Overlay, b.Tools, tx.restamp(&b.Stamp)})
+			rows = append(rows, bindingRow{
+				project, b.Ref, b.IsEnabled(), b.Target, b.Overlay, b.Tools, b.DeniedTools, tx.restamp(&b.Stamp),
+			})
 			if b.Target != nil {
 				mentions = append(mentions, mentionRow{
 					Project: project, Kind: model.FromBinding, Name: b.Ref, Mentioned: model.Fold(b.Target.Name),

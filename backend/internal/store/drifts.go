@@ -80,18 +80,18 @@ func (r Reader) ToolDrifts(
 	if err != nil {
 		return nil, err
 	}
-	pending := make(map[model.ToolRule]bool, len(rules))
+	pending := make(map[model.ToolPin]bool, len(rules))
 	for _, rule := range rules {
-		pending[rule] = true
+		pending[model.ToolPin{Name: rule.Name, Digest: rule.Digest}] = true
 	}
 	var drifts []model.ToolDrift
 	kept := 0
 	for _, row := range rows {
-		rule := model.ToolRule{Name: row.Tool, Digest: row.PinnedDigest}
-		if !pending[rule] {
+		pin := model.ToolPin{Name: row.Tool, Digest: row.PinnedDigest}
+		if !pending[pin] {
 			continue
 		}
-		delete(pending, rule)
+		delete(pending, pin)
 		changes, err := r.changesOf(ctx, row, kept)
 		if err != nil {
 			return nil, err

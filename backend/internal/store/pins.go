@@ -12,18 +12,28 @@ import (
 
 // pinning is the part of a server's spec, a binding, a manifest or a snapshot that pins tools.
 type pinning struct {
-	Tools, BindingPins []model.ToolRule
-	Templates, Servers []pinning
+	Tools     []model.ToolPin
+	Templates []pinning
+	// Servers are a snapshot's.
+	Servers []struct {
+		pinning
+		BindingRules, Limits pinning
+	}
 }
 
 func (p *pinning) addTo(pins map[string]bool) {
-	for _, rule := range append(p.Tools, p.BindingPins...) {
+	for _, rule := range p.Tools {
 		if rule.Digest != "" {
 			pins[rule.Digest] = true
 		}
 	}
-	for _, part := range append(p.Templates, p.Servers...) {
-		part.addTo(pins)
+	for _, template := range p.Templates {
+		template.addTo(pins)
+	}
+	for _, server := range p.Servers {
+		server.addTo(pins)
+		server.BindingRules.addTo(pins)
+		server.Limits.addTo(pins)
 	}
 }
 

@@ -9,12 +9,12 @@ import (
 	"loadout/internal/store"
 )
 
-func (id ServerID) driftKey(pin model.ToolRule) store.DriftKey {
+func (id ServerID) driftKey(pin model.ToolPin) store.DriftKey {
 	return store.DriftKey{Fingerprint: id.fingerprint, Tool: pin.Name, PinnedDigest: pin.Digest, ServerKey: id.key}
 }
 
 // SeenDigest returns the digest that some replica last saw for a pinned tool, which is its pin unless it changed.
-func (s *Service) SeenDigest(ctx context.Context, server ServerID, pin model.ToolRule) (string, error) {
+func (s *Service) SeenDigest(ctx context.Context, server ServerID, pin model.ToolPin) (string, error) {
 	key := server.driftKey(pin)
 	load := func(ctx context.Context, data store.Reader) (map[store.DriftKey]string, error) {
 		return data.SeenDigests(ctx, key.Fingerprint)
@@ -25,7 +25,7 @@ func (s *Service) SeenDigest(ctx context.Context, server ServerID, pin model.Too
 
 // SeeTool notes how a server now describes a pinned tool, whose definition the caller has redacted.
 // It writes only when that is news.
-func (s *Service) SeeTool(ctx context.Context, server ServerID, pin model.ToolRule, tool model.Tool) error {
+func (s *Service) SeeTool(ctx context.Context, server ServerID, pin model.ToolPin, tool model.Tool) error {
 	seen, err := s.SeenDigest(ctx, server, pin)
 	if err != nil || seen == tool.Digest {
 		return err

@@ -12,6 +12,7 @@ import (
 // The JSON-RPC error codes that the gateway uses.
 const (
 	CodeInvalidRequest = -32600
+	CodeMethodNotFound = -32601
 	CodeInvalidParams  = -32602
 	CodeInternal       = -32603
 	CodeHeaderMismatch = -32020

@@ -60,7 +60,7 @@ func (s paramSchema) addHeaders(headers http.Header, argument jsontext.Value) {
 	}
 }
 
-// encodeHeader wraps a value that a header cannot carry. It is the reverse of decodeHeader.
+// encodeHeader wraps a value that a header cannot carry. It is the reverse of DecodeHeader.
 func encodeHeader(value string) string {
 	isUnsafe := func(r rune) bool { return r < ' ' || r > '~' }
 	looksWrapped := strings.HasPrefix(value, "=?base64?")

@@ -125,12 +125,12 @@ func EditReplies(data []byte, edit func(message []byte) ([]byte, error)) ([]byte
 	return edit(data)
 }
 
-// FilterTools returns the message with only the tools that keep approves, marked as a list that no cache may share.
-// Every other byte is as it was.
+// FilterTools returns the message with each tool as show returns it, or without it for nil, marked as a list that no
+// cache may share. Every other byte is as it was.
 //
 // It goes by the shape of the result, not by what was asked: on a resumed or legacy stream the gateway never saw
 // the request, and a server can slip an answer into the stream of another. Tools without a name are dropped.
-func (r *Reply) FilterTools(keep func(name string, tool []byte) (bool, error)) ([]byte, error) {
+func (r *Reply) FilterTools(show func(name string, tool []byte) ([]byte, error)) ([]byte, error) {
 	tools := r.tools.in(r.Data)
 	if tools.Kind() != '[' {
 		return r.Data, nil
@@ -140,10 +140,7 @@ func (r *Reply) FilterTools(keep func(name string, tool []byte) (bool, error)) (
 		if name == "" {
 			return nil, nil
 		}
-		if ok, err := keep(name, tool); !ok {
-			return nil, err
-		}
-		return tool, nil
+		return show(name, tool)
 	})
 	if err != nil {
 		return nil, err

@@ -21,7 +21,12 @@ func filter(data []byte) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		return reply.FilterTools(func(name string, _ []byte) (bool, error) { return strings.HasPrefix(name, "ok"), nil })
+		return reply.FilterTools(func(name string, tool []byte) ([]byte, error) {
+			if !strings.HasPrefix(name, "ok") {
+				return nil, nil
+			}
+			return tool, nil
+		})
 	})
 }
 
@@ -63,7 +68,7 @@ func TestFilterTools(t *testing.T) {
 func TestFilterToolsStopsAtAnError(t *testing.T) {
 	reply, err := wire.ReadReply([]byte(`{"result":{"tools":[{"name":"a"}]}}`))
 	require.NoError(t, err)
-	_, err = reply.FilterTools(func(string, []byte) (bool, error) { return false, errors.ErrUnsupported })
+	_, err = reply.FilterTools(func(string, []byte) ([]byte, error) { return nil, errors.ErrUnsupported })
 	assert.ErrorIs(t, err, errors.ErrUnsupported)
 }
 

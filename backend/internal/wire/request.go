@@ -26,6 +26,8 @@ type Request struct {
 	Cancels ID
 	// JobID is the job that the message asks about, if any.
 	JobID string
+	// Arguments are a call's. They lie in the body, so they must be dropped before that is.
+	Arguments []byte
 }
 
 // IsCall reports whether the message calls a tool. A notification does too: some servers would run it.
@@ -93,6 +95,7 @@ func readRequest(data []byte) (Request, error) {
 			Name      span `json:"name"`
 			RequestID span `json:"requestId"`
 			TaskID    span `json:"taskId"`
+			Arguments span `json:"arguments"`
 		} `json:"params"`
 	}
 	if err := json.Unmarshal(data, &message, jsonOptions); err != nil {
@@ -105,7 +108,9 @@ func readRequest(data []byte) (Request, error) {
 	if request.Method != "" {
 		request.ID = idOf(message.ID.in(data))
 	}
-	if request.Method == "notifications/cancelled" {
+	if request.IsCall() {
+		request.Arguments = message.Params.Arguments.in(data)
+	} else if request.Method == "notifications/cancelled" {
 		request.Cancels = idOf(message.Params.RequestID.in(data))
 	} else if strings.HasPrefix(request.Method, "tasks/") {
 		request.JobID = text(message.Params.TaskID.in(data))
@@ -134,15 +139,15 @@ func (r Request) CheckHeaders(methods, names []string) error {
 		}
 	}
 	for _, name := range names {
-		if r.IsCall() && name != r.Name && decodeHeader(name) != r.Name {
+		if r.IsCall() && name != r.Name && DecodeHeader(name) != r.Name {
 			return errors.New("the Mcp-Name header differs from the tool in the body")
 		}
 	}
 	return nil
 }
 
-// decodeHeader undoes the wrapping that MCP gives a value that a header cannot carry.
-func decodeHeader(value string) string {
+// DecodeHeader undoes the wrapping that MCP gives a value that a header cannot carry.
+func DecodeHeader(value string) string {
 	encoded, opened := strings.CutPrefix(value, "=?base64?")
 	encoded, closed := strings.CutSuffix(encoded, "?=")
 	if !opened || !closed {

@@ -41,6 +41,9 @@ func Text(node *yaml.Node) string {
 	return Resolve(node).Value
 }
 
+// IsPlain reports whether a node is a scalar without quotes or a tag, which YAML may read as something else than text.
+func IsPlain(node *yaml.Node) bool { return IsKind(node, yaml.ScalarNode) && Resolve(node).Style == 0 }
+
 // Items returns the items of a list, and none for anything else.
 func Items(node *yaml.Node) []*yaml.Node {
 	if !IsKind(node, yaml.SequenceNode) {

@@ -2732,6 +2732,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/tool-rules/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try tool rules
+         * @description What some layers of rules make of some tools, as the gateway would decide. It stores nothing.
+         */
+        post: operations["previewToolRules"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/users": {
         parameters: {
             query?: never;
@@ -2972,6 +2992,13 @@ export interface components {
             nextCursor?: string;
         };
         Binding: {
+            /**
+             * @description DeniedTools are never offered, beside those that the target denies. A name may end in *.
+             * @example [
+             *       "delete_*"
+             *     ]
+             */
+            deniedTools?: string[];
             /** @description Effects is only in the reply to a save or its dry run, and only if there are any. */
             effects?: components["schemas"]["Effects"];
             /** @description Enabled defaults to true. False opts the whole project out of the ref, and keeps what the request leaves out. */
@@ -3014,6 +3041,13 @@ export interface components {
          *     }
          */
         BindingSpec: {
+            /**
+             * @description DeniedTools are never offered, beside those that the target denies. A name may end in *.
+             * @example [
+             *       "delete_*"
+             *     ]
+             */
+            deniedTools?: string[];
             /** @description Enabled defaults to true. False opts the whole project out of the ref, and keeps what the request leaves out. */
             enabled?: boolean;
             overlay?: components["schemas"]["Overlay"];
@@ -3801,6 +3835,13 @@ export interface components {
              *     the last renewal.
              */
             leaseSeconds?: number;
+            /**
+             * @description Limits has rules of the launch's own for some of its refs, which must be gateway servers.
+             *     They only ever narrow what the server and the binding allow.
+             */
+            limits?: {
+                [key: string]: components["schemas"]["ToolRules"];
+            };
             /** @description Profile is an attached agent profile. */
             profile?: string;
             /**
@@ -4540,8 +4581,8 @@ export interface components {
             args?: string[];
             /** @description BearerTokenEnv is "env:NAME", and is sent as "Authorization: Bearer <value>". */
             bearerTokenEnv?: string;
-            /** @description BindingPins are the binding's pins of tools that the server pins to another digest. Both must hold. */
-            bindingPins?: components["schemas"]["ToolRule"][];
+            /** @description BindingRules are the binding's, where tools and deniedTools cannot say what it and the server allow together. */
+            bindingRules?: components["schemas"]["ToolRules"];
             /** @description Command starts a stdio server. */
             command?: string;
             /** @description ConnectionID says whose sign-in gives the server its tokens. It stays the same when they connect again. */
@@ -4558,6 +4599,8 @@ export interface components {
             env?: components["schemas"]["Row"][];
             /** @description Headers are sent with every request to a remote server. */
             headers?: components["schemas"]["Row"][];
+            /** @description Limits are the launch's own rules. A call must pass these too. */
+            limits?: components["schemas"]["ToolRules"];
             /**
              * @description Name is the server's own name, which a binding may make differ from the ref.
              * @example github-enterprise
@@ -4743,6 +4786,11 @@ export interface components {
         };
         /** @enum {string} */
         RowList: "headers" | "env" | "variables" | "tls.key" | "oauth.clientSecret";
+        RulesTrial: {
+            /** @description Layers are at most three: a server's, a binding's and a launch's. */
+            layers: components["schemas"]["ToolRules"][];
+            tools: components["schemas"]["TriedTool"][];
+        };
         /** @enum {string} */
         Scope: "environment" | "project" | "platform" | "package";
         Secret: {
@@ -5116,6 +5164,10 @@ export interface components {
             flow?: string;
             /** @description HostEnv names the variables that the launch said are set, of those that its direct servers could do without. */
             hostEnv?: string[];
+            /** @description Limits holds the launch request's own rules, also for the refs that were withheld. */
+            limits?: {
+                [key: string]: components["schemas"]["ToolRules"];
+            };
             /** @description Nodes lists, for each enabled node of the flow, the refs that it gets. */
             nodes: {
                 [key: string]: string[];
@@ -5431,6 +5483,8 @@ export interface components {
             name: string;
             /** @description OlderDigests are the pins from earlier versions of Loadout that also hold for the tool. They leave out _meta. */
             olderDigests?: string[];
+            /** @description ReadOnly is the server's own word that the tool changes nothing. */
+            readOnly?: boolean;
         };
         ToolDrift: {
             /** @description Changes lists how the tool differs from what was reviewed. */
@@ -5452,13 +5506,59 @@ export interface components {
             nextCursor?: string;
         };
         ToolRule: {
+            /**
+             * @description Arguments lists, for some top-level arguments, the values that a call must choose from: texts, which may end
+             *     in *, whole numbers, true and false.
+             */
+            arguments?: {
+                [key: string]: unknown[];
+            };
             /** @description Digest, from a connection test, pins the tool's description, schemas, annotations and _meta. */
             digest?: string;
-            /** @example search_issues */
+            /**
+             * @description Name may end in *, unless there is a digest.
+             * @example search_issues
+             */
             name: string;
+        };
+        ToolRules: {
+            /**
+             * @description DeniedTools are never offered. A name may end in *.
+             * @example [
+             *       "delete_*"
+             *     ]
+             */
+            deniedTools?: string[];
+            /** @description Tools, unless empty, is an allow-list. A call must satisfy every rule that matches its tool. */
+            tools?: components["schemas"]["ToolRule"][];
+        };
+        ToolVerdict: {
+            allowed: boolean;
+            /** @description Arguments has the values that all the layers together allow. */
+            arguments?: {
+                [key: string]: unknown[];
+            };
+            /** @example create_pull_request */
+            name: string;
+            /**
+             * @description Reason says why it is not, as the rest of a sentence that starts with the tool.
+             * @example is among its denied tools
+             */
+            reason?: string;
+        };
+        ToolVerdictPage: {
+            items: components["schemas"]["ToolVerdict"][];
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
+            nextCursor?: string;
         };
         /** @enum {string} */
         Transport: "http" | "sse" | "stdio";
+        TriedTool: {
+            /** @description InputSchema says which arguments the tool takes. Without it, the tool is assumed to take those of the rules. */
+            inputSchema?: Record<string, unknown>;
+            /** @example create_pull_request */
+            name: string;
+        };
         Trust: {
             /** Format: date-time */
             at: string;
@@ -13424,6 +13524,38 @@ export interface operations {
                 };
             };
             412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            429: components["responses"]["TooManyRequests"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    previewToolRules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RulesTrial"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolVerdictPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
             429: components["responses"]["TooManyRequests"];
             503: components["responses"]["ServiceUnavailable"];

@@ -1,0 +1,146 @@
+// Package rules decides which tools a task may see and call, and with which arguments. It is pure.
+//
+// A server, a binding and a launch each have a layer of rules, and a call must pass every layer. Within a layer it must
+// match some rule of the allow-list, satisfy all the rules that it matches, and match no denial. So no layer can widen
+// another.
+//
+// Servers differ in how they read a name. What allows therefore matches exactly, and what restricts matches any
+// spelling that a server might take for the same.
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"loadout/internal/model"
+)
+
+// Policy is some layers, made ready for calls. It is safe for concurrent use.
+type Policy struct {
+	allowLists []allowList
+	// denied and limited are by folded name.
+	denied  index[bool]
+	limited index[limit]
+	pins    map[string][]string
+	// isConfined says that some layer limits the arguments of every tool.
+	isConfined bool
+}
+
+// Compile takes valid layers.
+func Compile(layers ...model.ToolRules) *Policy {
+	p := &Policy{pins: map[string][]string{}}
+	for _, layer := range layers {
+		for _, pattern := range layer.DeniedTools {
+			name, isPrefix := strings.CutSuffix(foldName(pattern), "*")
+			p.denied.add(name, isPrefix, true)
+		}
+		if len(layer.Tools) > 0 {
+			p.allowLists = append(p.allowLists, newAllowList(layer.Tools))
+			p.isConfined = p.isConfined || limitsEveryTool(layer.Tools)
+		}
+		for _, rule := range layer.Tools {
+			if rule.Digest != "" && !slices.Contains(p.pins[rule.Name], rule.Digest) {
+				p.pins[rule.Name] = append(p.pins[rule.Name], rule.Digest)
+			}
+			for _, argument := range slices.Sorted(maps.Keys(rule.Arguments)) {
+				p.limited.add(foldName(stemOf(rule)), rule.IsPattern(), newLimit(argument, rule.Arguments[argument]))
+			}
+		}
+	}
+	return p
+}
+
+func limitsEveryTool(rules []model.ToolRule) bool {
+	isForAll := func(rule model.ToolRule) bool { return rule.Name == "*" && len(rule.Arguments) > 0 }
+	isFree := func(rule model.ToolRule) bool { return len(rule.Arguments) == 0 }
+	return slices.ContainsFunc(rules, isForAll) || !slices.ContainsFunc(rules, isFree)
+}
+
+// AllowsAll reports whether there are no rules.
+func (p *Policy) AllowsAll() bool { return len(p.allowLists) == 0 && p.denied.isEmpty() }
+
+// PinnedTools counts the tools that have a pin.
+func (p *Policy) PinnedTools() int { return len(p.pins) }
+
+// The codes of a Refusal.
+const (
+	ToolNotAllowed     = "tool_not_allowed"
+	ArgumentNotAllowed = "argument_not_allowed"
+	OnlyTools          = "only_tools_allowed"
+)
+
+// Refusal says why a tool may not be called, or not in some way. It quotes nothing of the call.
+type Refusal struct {
+	Code string
+	// Why is the rest of a sentence that starts with the tool.
+	Why string
+}
+
+func refuse(code, format string, args ...any) *Refusal {
+	return &Refusal{code, fmt.Sprintf(format, args...)}
+}
+
+// Tool is what a policy asks of the calls of a tool that it allows.
+type Tool struct {
+	// Pins are the digests that must all hold.
+	Pins []string
+	// Arguments are those whose values are limited.
+	Arguments []Argument
+}
+
+// Tool judges a tool by its name.
+func (p *Policy) Tool(name string) (Tool, *Refusal) {
+	if p.AllowsAll() {
+		return Tool{}, nil
+	}
+	folded := foldName(name)
+	for i := range p.allowLists {
+		if !p.allowLists[i].allows(name, folded) {
+			return Tool{}, refuse(ToolNotAllowed, "is not on this task's allow-list")
+		}
+	}
+	if !p.denied.isEmpty() && (folded == "" || p.denied.has(folded)) {
+		return Tool{}, refuse(ToolNotAllowed, "is among its denied tools")
+	}
+	tool := Tool{Pins: p.pins[name]}
+	for limit := range p.limited.matches(folded) {
+		tool.Arguments = withLimit(tool.Arguments, limit)
+	}
+	for _, argument := range tool.Arguments {
+		if argument.shared().isEmpty() {
+			return Tool{}, refuse(ArgumentNotAllowed, "has rules that leave its argument %q no value", argument.Name)
+		}
+	}
+	return tool, nil
+}
+
+// AllowsMethod reports whether a task may send a message with a method, which is empty for an answer.
+//
+// Resources, prompts and completions can reach whatever tools can, and have no arguments that a rule could limit. So
+// where every tool is limited, only tools are offered.
+func (p *Policy) AllowsMethod(method string) bool {
+	switch method {
+	case "", "initialize", "server/discover", "ping", "logging/setLevel", "subscriptions/listen",
+		"tools/list", "tools/call", "tasks/get", "tasks/result", "tasks/update", "tasks/cancel":
+		return true
+	}
+	return !p.isConfined || strings.HasPrefix(method, "notifications/")
+}
+
+// Try says what the policy makes of a tool.
+func (p *Policy) Try(tried model.TriedTool) model.ToolVerdict {
+	tool, refusal := p.Tool(tried.Name)
+	if refusal == nil && len(tool.Arguments) > 0 && len(tried.InputSchema) > 0 {
+		refusal = tool.CheckDeclared(ReadSchema(tried.InputSchema))
+	}
+	if refusal != nil {
+		return model.ToolVerdict{Name: tried.Name, Reason: refusal.Why}
+	}
+	verdict := model.ToolVerdict{Name: tried.Name, Allowed: true, Arguments: map[string][]any{}}
+	for _, argument := range tool.Arguments {
+		verdict.Arguments[argument.Name] = argument.shared().allowed()
+	}
+	return verdict
+}

@@ -1,0 +1,3 @@
+-- +goose Up
+
+ALTER TABLE bindings ADD COLUMN denied_tools TEXT;
