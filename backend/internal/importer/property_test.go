@@ -120,7 +120,7 @@ func TestImportNeverOffersAToolThatOpenCodeHides(t *testing.T) {
 				}
 			}
 			spec := server.Server
-			offered := spec.IsEnabled() && (spec.Tools == nil || slices.Contains(spec.Tools, model.ToolRule{Name: tool})) &&
+			offered := spec.IsEnabled() && (spec.Tools == nil || slices.ContainsFunc(spec.Tools, func(rule model.ToolRule) bool { return matches(rule.Name, tool) })) &&
 				!slices.ContainsFunc(spec.DeniedTools, func(denied string) bool { return matches(denied, tool) })
 			if offered != allowed {
 				require.False(t, offered, tool)

@@ -169,6 +169,20 @@ func isToolFilter(key string) bool {
 	return strings.Contains(key, "tool") && filterWords().MatchString(key) && !approvalWords().MatchString(key)
 }
 
+// localThing finds a path, an address of the user's own machine, or a variable that names a folder there.
+var localThing = lazyRegexp(`(?i)(^|[=:])(~|\.\.?(/|$)|/[^/]|/$|[a-z]:\\)|file:|localhost|127\.0\.0\.1|\[::1\]|` +
+	`[{:](HOME|PWD|TMPDIR|XDG_\w+)\b`)
+
+// runsAnywhere reports whether a command downloads its own package, and names nothing of the user's machine.
+func runsAnywhere(spec *model.ServerSpec) bool {
+	texts := slices.Clone(spec.Args)
+	for _, row := range spec.Rows() {
+		texts = append(texts, row.Value, row.Prefix, row.Default)
+	}
+	return (spec.Command == "npx" || spec.Command == "uvx") && spec.Cwd == "" &&
+		!slices.ContainsFunc(texts, localThing().MatchString)
+}
+
 // applyToolFilter carries the filter over. Where Loadout cannot enforce it, the server is
 // disabled rather than given tools that its owner had switched off.
 func (d *draft) applyToolFilter() {
@@ -181,10 +195,16 @@ func (d *draft) applyToolFilter() {
 	case filter.allowed != nil && len(filter.allowed) == 0 && !filter.narrowed:
 		d.disable("The file allows none of this server's tools, or only to some of its agents, so it is disabled.")
 		return
+	case d.Server.Transport == model.Stdio && runsAnywhere(&d.Server):
+		d.Server.Delivery = model.ViaGateway
+		d.notef("delivery", noteConverted, "Only the gateway can filter tools, so Loadout hosts this server, "+
+			"and it sees none of the task's files. If it needs them, set delivery to direct and remove the filter.")
 	case d.Server.Transport == model.Stdio || d.Server.Delivery == model.Direct:
-		d.disable(unfiltered + ": only the gateway can filter tools, and this server does not pass through it. " +
+		d.disable(unfiltered + ": only the gateway can filter tools, and this server must run beside the task. " +
 			"Enable it if that is acceptable.")
 		return
+	}
+	switch {
 	case filter.unenforceable || filter.allowed != nil && len(filter.allowed) == 0:
 		d.disable(unfiltered + ", by a rule that Loadout cannot follow. " +
 			"Choose its tools after a connection test, then enable it.")
