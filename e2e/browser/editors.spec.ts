@@ -35,7 +35,7 @@ test("nothing offers to exec an editor", async ({ page }) => {
   await page.goto(`${environment}/settings`);
   await choose(field(page, "Default agent"), "Editor");
   await button(page, "Save").first().click();
-  await expect(page.getByText(/saved/i).first()).toBeVisible();
+  await expect(page.getByText("Saved", { exact: true })).toBeVisible();
   await page.getByRole("link", { name: "Overview" }).click();
   await expect(page.getByRole("region", { name: "Run an agent" })).toContainText("loadout link cursor");
 

@@ -97,9 +97,12 @@ func (d *decoder) value(target reflect.Value) error {
 		return json.UnmarshalDecode(&d.tokens, target.Addr().Interface())
 	}
 	got := d.tokens.PeekKind()
-	// A field of no fixed type is a read-only part of a reply that was sent back, so it is not worth building.
-	if got == 'n' || target.Kind() == reflect.Interface {
+	// A list or object of no fixed type is a read-only part of a reply that was sent back, so it is not worth building.
+	isUntyped := target.Kind() == reflect.Interface
+	if got == 'n' || isUntyped && (got == '{' || got == '[') {
 		return d.tokens.SkipValue()
+	} else if isUntyped {
+		return d.scalar(target, "a smaller number")
 	}
 	want := shapeOf(target.Type())
 	if !want.startsWith(got) {
@@ -123,12 +126,16 @@ func (d *decoder) value(target reflect.Value) error {
 		}
 		return err
 	default:
-		err := json.UnmarshalDecode(&d.tokens, target.Addr().Interface())
-		if _, unfit := errors.AsType[*json.SemanticError](err); unfit {
-			return d.fault("must be " + want.name)
-		}
-		return err
+		return d.scalar(target, want.name)
 	}
+}
+
+func (d *decoder) scalar(target reflect.Value, want string) error {
+	err := json.UnmarshalDecode(&d.tokens, target.Addr().Interface())
+	if _, unfit := errors.AsType[*json.SemanticError](err); unfit {
+		return d.fault("must be " + want)
+	}
+	return err
 }
 
 func (d *decoder) object(target reflect.Value) error {

@@ -29,7 +29,9 @@ func remoteWithEveryField(t *testing.T) model.ServerSpec {
 	return model.ServerSpec{
 		Name: "docs", Description: "The handbook", Enabled: new(false), Agents: []model.Agent{model.Codex},
 		StartupTimeoutSeconds: 5, ToolTimeoutSeconds: 600,
-		Tools:       []model.ToolRule{{Name: "search", Digest: model.DigestOf("search")}},
+		Tools: []model.ToolRule{{Name: "search", Digest: model.DigestOf("search")}, {Name: "get_*", Arguments: map[string][]any{
+			"repo": {"shop", "7", "null", "*", "1.5", ""}, "issue": {7.0, 1e15}, "true": {true, "false"},
+		}}},
 		DeniedTools: []string{"delete_*", "*"},
 		Definition: model.Definition{
 			Transport: model.SSE, Delivery: model.ViaGateway, URL: "https://docs.example.com/{REGION}/mcp?v=1", BearerTokenEnv: "env:TOKEN",
@@ -98,7 +100,8 @@ func TestEveryFieldOfAServerSurvivesWritingAndReading(t *testing.T) {
 	}
 	for _, old := range []string{
 		"", "mcps: []\n", "mcps: [docs, files]\n",
-		"mcps:\n- {id: docs, transport: http, url: 'https://a.example.com', headers: [], tls: {key: {value: 'env:A'}}}\n" +
+		"mcps:\n- {id: docs, transport: http, url: 'https://a.example.com', headers: [], tls: {key: {value: 'env:A'}},\n" +
+			"  tools: [{name: get_*, arguments: {repo: [7], issue: ['7'], 'true': ['true', false]}}]}\n" +
 			"- id: files\n  transport: stdio\n  command: a\n  env: [{name: DEBUG, value: 'env:A', optional: no}]\n  variables: ['env:A']\n",
 	} {
 		files := edit(t, withManifest(old), setTemplate(specs[0]), setTemplate(specs[1]), setTemplate(specs[2]), setTemplate(specs[3]))

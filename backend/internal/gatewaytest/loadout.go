@@ -125,8 +125,19 @@ func (l *Loadout) LaunchAs(user *servertest.Client) *Task { return l.LaunchFor(u
 // LaunchFor is LaunchAs for a launch that someone else may make.
 func (l *Loadout) LaunchFor(launcher, user *servertest.Client) *Task {
 	l.t.Helper()
-	refs := model.Refs{Required: append([]string{ref}, l.others...)}
-	task := launcher.Launch(project, model.LaunchRequest{Agent: model.Claude, Refs: refs, User: user.Email})
+	return l.launchWith(launcher, model.LaunchRequest{User: user.Email})
+}
+
+// LaunchLimited launches a task with the server as it is now, and rules of the launch's own.
+func (l *Loadout) LaunchLimited(limits model.ToolRules) *Task {
+	l.t.Helper()
+	return l.launchWith(l.Admin, model.LaunchRequest{Limits: map[string]model.ToolRules{ref: limits}})
+}
+
+func (l *Loadout) launchWith(launcher *servertest.Client, request model.LaunchRequest) *Task {
+	l.t.Helper()
+	request.Agent, request.Required = model.Claude, append([]string{ref}, l.others...)
+	task := launcher.Launch(project, request)
 	servers := servertest.Get[model.TaskConfig](l.With(task.Token), "/tasks/self/config").Servers
 	isOwn := func(server model.TaskServer) bool { return strings.HasSuffix(server.URL, "/"+ref) }
 	server := servers[slices.IndexFunc(servers, isOwn)]

@@ -108,8 +108,8 @@ func readRequest(data []byte) (Request, error) {
 	if request.Method != "" {
 		request.ID = idOf(message.ID.in(data))
 	}
-	if request.IsCall() {
-		request.Arguments = message.Params.Arguments.in(data)
+	if arguments := message.Params.Arguments.in(data); request.IsCall() && len(arguments) > 0 {
+		request.Arguments = arguments
 	} else if request.Method == "notifications/cancelled" {
 		request.Cancels = idOf(message.Params.RequestID.in(data))
 	} else if strings.HasPrefix(request.Method, "tasks/") {

@@ -16,7 +16,7 @@ var readableRequests = map[string][]wire.Request{
 	` {"id":"\u0078","m\u0065thod":"tools\/call","params":{"n\u0061me":"\u0061"}} `:                 {{ID: `"x"`, Method: "tools/call", Name: "a"}},
 	`{"ID":1.0,"METHOD":"tools/call","paramſ":{"Name":"a"}}`:                                        {{ID: "1", Method: "tools/call", Name: "a"}},
 	`{"id":9007199254740993,"method":"tools/call","params":{"name":["a"]}}`:                         {{ID: "9007199254740993", Method: "tools/call"}},
-	`{"id":1,"method":"tools/call","params":{"name":"a","arguments":{"text":"cut \ud83d"}}}`:        {{ID: "1", Method: "tools/call", Name: "a"}},
+	`{"id":1,"method":"tools/call","params":{"name":"a","arguments":{"text":"cut \ud83d"}}}`:        {{ID: "1", Method: "tools/call", Name: "a", Arguments: []byte(`{"text":"cut \ud83d"}`)}},
 	`{"method":"notifications/initialized","params":null}`:                                          {{Method: "notifications/initialized"}},
 	`{"id":4,"result":{"action":"accept"}}`:                                                         {{}},
 	`[{"id":1,"method":"ping"}, {"method":"tools/call","params":{"name":"a"}}]`:                     {{ID: "1", Method: "ping"}, {Method: "tools/call", Name: "a"}},
