@@ -123,6 +123,22 @@ func TestExecForOneNode(t *testing.T) {
 	result := project.desk().loadout(0, project.exec(`cat "$LOADOUT_TASK_DIR/mcp.json"`, "--flow", "review/pr", "--node", "report")...)
 	assert.Contains(t, result.stdout, `"docs"`)
 	assert.NotContains(t, result.stdout, "github")
+
+	task := project.admin.Launch(project.name, model.LaunchRequest{Agent: model.Claude, Flow: "review/pr"})
+	with := func(token string) *desk {
+		return newDesk(t, "LOADOUT_URL="+project.url, "LOADOUT_TASK_TOKEN="+token)
+	}
+	nodeToken := strings.TrimSpace(with(task.Token).loadout(0, "tasks", "node-token", "report").stdout)
+	everything := []string{"--", "sh", "-c", `env; find "$LOADOUT_TASK_DIR" -type f -exec cat {} +`}
+	for _, seen := range []string{
+		with(task.Token).loadout(0, append([]string{"exec", "--node", "report"}, everything...)...).stdout,
+		with(nodeToken).loadout(0, append([]string{"exec"}, everything...)...).stdout,
+	} {
+		assert.Contains(t, seen, "Bearer "+nodeToken)
+		assert.NotContains(t, seen, task.Token)
+		assert.NotContains(t, seen, "/"+task.ID+"/github")
+	}
+	assert.Contains(t, with(nodeToken).loadout(125, "exec", "--node", "analyse", "--", "true").stderr, `opens only the node "report"`)
 }
 
 func TestExecBuild(t *testing.T) {

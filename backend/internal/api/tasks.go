@@ -56,7 +56,7 @@ func (a *api) getTask(r *request) (*model.Task, error) {
 
 // @ID getTaskConfig
 // @Summary Get a task's configuration
-// @Description What the container needs: the servers, and the agent's native files, variables and arguments. It takes the task token, and "self" serves as the ID.
+// @Description What the container needs: the servers, and the agent's native files, variables and arguments. It takes the task token, and "self" serves as the ID. A node's configuration has a token that opens only that node, and that token gets no other configuration.
 // @Tags Tasks
 // @Param query query model.ConfigQuery false "-"
 // @Success 200 {object} model.TaskConfig
@@ -73,7 +73,7 @@ func (a *api) getTaskConfig(r *request, query model.ConfigQuery) (apijson.Encode
 
 // @ID endTask
 // @Summary End a task
-// @Description Its token stops working and its open streams are cut. The task can do this itself, with its token and "self" as the ID. A finished task stays as it is.
+// @Description Its token stops working and its open streams are cut. The task can do this itself, with its token and "self" as the ID, but a node's token cannot. A finished task stays as it is.
 // @Tags Tasks
 // @Success 200 {object} model.Task
 // @Security taskToken

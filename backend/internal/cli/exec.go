@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"loadout/internal/envfile"
 	"loadout/internal/runner"
 )
 
@@ -66,7 +65,7 @@ func execCommand() *cobra.Command {
 	noProjectIf(cmd, func() bool { return os.Getenv("LOADOUT_TASK_TOKEN")+os.Getenv("LOADOUT_TASK_TOKEN_FILE") != "" })
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // Flags after the command's name are the command's.
-	flags.StringVar(&options.runner.Node, "node", "", "give the command only the servers of this node of the flow")
+	flags.StringVar(&options.runner.Node, "node", "", "give the command only the servers and the token of this node of the flow")
 	flags.BoolVar(&options.runner.ApproveTools, "approve-tools", false,
 		"let the agent call the task's MCP tools without asking")
 	flags.BoolVar(&options.build, "build", false,
@@ -98,19 +97,13 @@ func (o *execOptions) attach(cmd *cobra.Command) (int, error) {
 			return 0, usagef("--%s needs --project", flag)
 		}
 	}
-	token, err := envfile.Get(os.Getenv, "LOADOUT_TASK_TOKEN")
-	if err != nil {
-		return 0, err
-	}
-	if token == "" {
-		return 0, usagef(`pass --project or run "loadout init" to launch a task, or set LOADOUT_TASK_TOKEN to use one`)
-	}
-	if o.runner.Client, err = apiClientWith(cmd, token); err != nil {
+	const usage = `pass --project or run "loadout init" to launch a task, or set LOADOUT_TASK_TOKEN to use one`
+	var err error
+	if o.runner.Client, err = taskClient(cmd, usage); err != nil {
 		return 0, err
 	}
 	status, err := o.runner.Attach(cmd.Context())
-	return status, rewordRefusal(err, http.StatusUnauthorized,
-		"LOADOUT_TASK_TOKEN opens no task: it is wrong, the task has finished, or its user may no longer launch")
+	return status, rewordRefusal(err, http.StatusUnauthorized, taskTokenRefused)
 }
 
 // startFailure gives the error of a command that never started a status that commands do not use.

@@ -13,7 +13,7 @@ func tasksCommand() *cobra.Command {
 	return noun("tasks", "List, show, end and revoke tasks", tasksListCommand,
 		taskCommand("show", "Show a task and its snapshot", (*client.Client).Task, printer.task),
 		taskCommand("end", "End a task whose work is done", (*client.Client).EndTask, printer.taskStatus),
-		tasksRevokeCommand(),
+		tasksRevokeCommand(), nodeTokenCommand(),
 	)
 }
 

@@ -20,6 +20,7 @@ func TestDetect(t *testing.T) {
 		{"GITHUB_TOKEN", "x", credential.Likely},
 		{"X-Team", "Bearer 12345678", credential.Likely},
 		{"", "ghp_0123456789abcdef", credential.Likely},
+		{"", "ldt_01a2e007-3bd9-7db4-9014-773b7cf9ed52_0_V5MH2NUGNPKJIC7G7WUCSZG2YI32OI6Q", credential.Likely},
 		{"DATABASE", "postgres://me:pw@db/app", credential.Likely},
 		{"SORT_KEY", "sk-0123456789abcdef", credential.Likely},
 		{"SORT_KEY", "name", credential.Possible},

@@ -18,8 +18,12 @@ const noticeWait = time.Second
 
 // requestName tells one of a task's requests from the others.
 type requestName struct {
-	ref, session string
+	node, ref, session string
 	id           wire.ID
+}
+
+func (c *call) nameOf(id wire.ID) requestName {
+	return requestName{c.live.Node, c.route.ref, c.session, id}
 }
 
 func (n requestName) key(live *tasks.Live) tasks.CallKey {
@@ -43,7 +47,7 @@ func (r *cancellable) end() { r.cancel(errCancelled) }
 // allowCancelling lets a notification find the request. A batch stays open for its other answers.
 func (c *call) allowCancelling() {
 	if len(c.pending) == 1 && c.pending[0].ID != "" {
-		c.cancellable.requestName = requestName{c.route.ref, c.session, c.pending[0].ID}
+		c.cancellable.requestName = c.nameOf(c.pending[0].ID)
 		c.cancellable.cancel = c.cancel
 		c.await(&c.cancellable)
 	}
@@ -56,7 +60,7 @@ func (c *call) cancelOthers() {
 		if message.Cancels == "" || c.legacy {
 			continue
 		}
-		if other := c.cancelRequest(requestName{c.route.ref, c.session, message.Cancels}); other != nil {
+		if other := c.cancelRequest(c.nameOf(message.Cancels)); other != nil {
 			c.cancels = append(c.cancels, time.AfterFunc(noticeWait, other.end))
 		}
 	}

@@ -25,6 +25,8 @@ type route struct {
 	toolTimeout time.Duration
 	// personal names the secrets whose values are the user's own.
 	personal []string
+	// nodes has the nodes of the flow whose tokens open it.
+	nodes map[string]bool
 
 	credentials credentials
 	// upstream gets requests with the credentials added, and must take them nowhere but to the server.

@@ -18,7 +18,7 @@ const routeBudget = 32 << 20
 // routeTo returns the task's route for a ref. The first task of a snapshot to call the server builds it.
 func (g *Gateway) routeTo(ctx context.Context, live *tasks.Live, ref string) (*route, error) {
 	key := routeKey{snapshot: live.Task.SnapshotDigest, ref: model.Fold(ref)}
-	if known, ok := g.routes.get(key); ok {
+	if known, ok := g.routes.get(key); ok && (live.Node == "" || known.nodes[live.Node]) {
 		return known, nil
 	}
 	opened, err := g.tasks.Open(ctx, live)
@@ -27,7 +27,8 @@ func (g *Gateway) routeTo(ctx context.Context, live *tasks.Live, ref string) (*r
 	}
 	server := opened.Snapshot.Server(ref)
 	// Server also matches look-alikes from outside ASCII, each of which would get a route of its own.
-	if server == nil || server.Delivery != model.ViaGateway || model.Fold(server.Ref) != key.ref {
+	if server == nil || server.Delivery != model.ViaGateway || model.Fold(server.Ref) != key.ref ||
+		!opened.Snapshot.Gives(live.Node, server) {
 		return nil, model.Errorf(model.KindNotFound, "not_found", "This task has no gateway server %q.", ref)
 	}
 	key.ref = model.Fold(server.Ref) // The request's own string would keep its whole URL in memory.
@@ -35,7 +36,20 @@ func (g *Gateway) routeTo(ctx context.Context, live *tasks.Live, ref string) (*r
 	if err != nil {
 		return nil, err
 	}
+	built.openToNodes(opened.Snapshot, server)
 	return g.routes.add(key, built), nil
+}
+
+// openToNodes notes which nodes get the route's server, so that their requests need no snapshot.
+func (r *route) openToNodes(snapshot *model.Snapshot, server *model.ResolvedServer) {
+	const perNode = 48
+	r.nodes = map[string]bool{}
+	for node := range snapshot.Nodes {
+		if snapshot.Gives(node, server) {
+			r.nodes[node] = true
+			r.weight += perNode + len(node)
+		}
+	}
 }
 
 type routeKey struct{ snapshot, ref string }

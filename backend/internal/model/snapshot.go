@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/json"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -54,6 +55,11 @@ func (s *Snapshot) Server(ref string) *ResolvedServer {
 		}
 	}
 	return nil
+}
+
+// Gives reports whether a node gets one of the snapshot's servers. No node stands for the whole task.
+func (s *Snapshot) Gives(node string, server *ResolvedServer) bool {
+	return node == "" || slices.Contains(s.Nodes[node], server.Ref)
 }
 
 // Request returns a launch request that asks for the same again,

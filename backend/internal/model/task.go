@@ -279,12 +279,16 @@ type TaskFile struct {
 
 // TaskConfig is everything that a task's container needs. It holds credentials.
 type TaskConfig struct {
-	TaskID  string       `json:"taskId"`
+	TaskID string `json:"taskId"`
+	// Node is set in the configuration of one node of the flow.
+	Node string `json:"node,omitempty" example:"analyse"`
+	// Token is that node's, and opens only its servers and this configuration. It is the same on each fetch.
+	Token   string       `json:"token,omitempty"`
 	Agent   Agent        `json:"agent"`
 	Servers []TaskServer `json:"servers"`
 	// Secrets are those with exposeAs. They are in env and files too.
 	Secrets []DeliveredSecret `json:"secrets"`
-	// Withheld lists the refs and exposed secrets that the task does not get.
+	// Withheld lists the refs and exposed secrets that the task does not get. A node's token is told only the secrets.
 	Withheld []Omission `json:"withheld"`
 	// Files are the agent's native configuration. Write them so that only their owner can read them.
 	Files []TaskFile `json:"files"`
@@ -300,6 +304,6 @@ type TaskConfig struct {
 type ConfigQuery struct {
 	// Dir is the absolute folder that the files will be written to. It defaults to /run/loadout.
 	Dir string `form:"dir" json:"dir" validate:"optional"`
-	// Node limits the servers to those of one node of the flow.
+	// Node limits the servers, and the token, to those of one node of the flow. A node's token implies its own.
 	Node string `form:"node" json:"node" validate:"optional"`
 }

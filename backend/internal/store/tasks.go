@@ -75,6 +75,15 @@ func (r Reader) TaskByToken(ctx context.Context, id, hash string) (*model.Task, 
 	return row.task(), err
 }
 
+// TaskTokenHash returns the hash of the token that a task was launched with.
+func (r Reader) TaskTokenHash(ctx context.Context, id string) (string, error) {
+	row, err := one[taskRow](r.query(ctx).Select("token_hash").Where("id = ?", id), "task", id)
+	if err != nil {
+		return "", err
+	}
+	return row.TokenHash, nil
+}
+
 type taskTokenRow struct{ TaskID, Hash string }
 
 func (taskTokenRow) TableName() string { return "task_tokens" }

@@ -23,7 +23,7 @@ const GatewayPath = "/mcp/"
 
 const defaultDir = "/run/loadout"
 
-// Config returns, as JSON, what a task's container needs.
+// Config returns, as JSON, what a task's container needs. That of a node has the node's token in place of the task's.
 // gatewayURL is the origin at which the container reaches the gateway.
 func (s *Service) Config(
 	ctx context.Context, token, id, gatewayURL string, query model.ConfigQuery,
@@ -32,28 +32,38 @@ func (s *Service) Config(
 	if err != nil {
 		return config, err
 	}
+	byNodeToken := live.Node != ""
+	if query.Node = cmp.Or(query.Node, live.Node); byNodeToken && query.Node != live.Node {
+		return config, model.Errorf(model.KindForbidden, "other_node", "This token opens only the node %q.", live.Node)
+	}
 	budget.ChargeTo(ctx, live.Task.UserID) // More tasks must not buy a larger share.
 	// All that the template depends on is hashed, since a request can make the key as long as it likes.
-	key := model.DigestOf(live.Task.SnapshotDigest, gatewayURL, query.Dir, query.Node)
+	key := model.DigestOf(live.Task.SnapshotDigest, gatewayURL, query.Dir, query.Node, live.Node)
 	opened, err := s.Open(ctx, live)
 	if err != nil {
 		return config, err
 	}
 	render := func(ctx context.Context, _ store.Reader) (configTemplate, error) {
-		return opened.renderConfig(ctx, gatewayURL, query)
+		return opened.renderConfig(ctx, gatewayURL, query, byNodeToken)
 	}
 	template, err := s.configs.Get(ctx, s.store.Reader, key, render)
 	if err != nil {
 		return config, err
 	}
 	taskID := live.Task.ID
+	if query.Node != live.Node {
+		number := slices.Index(numberedNodes(opened.Snapshot), query.Node)
+		if token, err = s.nodeToken(ctx, s.store.Reader, taskID, number); err != nil {
+			return config, err
+		}
+	}
 	config.Write = func(to io.Writer) error { return template.fill(to, taskID, token) }
 	config.Bytes = template.weight()
 	return config, nil
 }
 
 func (o *OpenSnapshot) renderConfig(
-	ctx context.Context, gatewayURL string, query model.ConfigQuery,
+	ctx context.Context, gatewayURL string, query model.ConfigQuery, byNodeToken bool,
 ) (configTemplate, error) {
 	snapshot, node, dir := o.Snapshot, query.Node, cmp.Or(query.Dir, defaultDir)
 	var faults model.Faults
@@ -61,8 +71,7 @@ func (o *OpenSnapshot) renderConfig(
 		faults.Addf("dir", "must be an absolute path")
 	}
 	faults.Text("dir", dir, model.MaxPathBytes)
-	nodeRefs, knownNode := snapshot.Nodes[node]
-	if node != "" && !knownNode {
+	if _, known := snapshot.Nodes[node]; node != "" && !known {
 		faults.Addf("node", "the task's flow has no enabled node %q", node)
 	}
 	if err := faults.Err(); err != nil {
@@ -70,11 +79,16 @@ func (o *OpenSnapshot) renderConfig(
 	}
 
 	config := model.TaskConfig{
-		TaskID: idPlaceholder, Agent: snapshot.Agent, HostEnv: snapshot.HostEnv,
-		Withheld: slices.Concat(snapshot.Withheld, snapshot.WithheldSecrets),
+		TaskID: idPlaceholder, Agent: snapshot.Agent, HostEnv: snapshot.HostEnv, Withheld: snapshot.WithheldSecrets,
+	}
+	if node != "" {
+		config.Node, config.Token = node, tokenPlaceholder
+	}
+	if !byNodeToken { // A snapshot does not say which node wanted a withheld ref.
+		config.Withheld = slices.Concat(snapshot.Withheld, config.Withheld)
 	}
 	for i := range snapshot.Servers {
-		if server := &snapshot.Servers[i]; node == "" || slices.Contains(nodeRefs, server.Ref) {
+		if server := &snapshot.Servers[i]; snapshot.Gives(node, server) {
 			delivered, err := o.deliver(server, gatewayURL)
 			if err != nil {
 				return nil, err

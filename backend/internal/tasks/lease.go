@@ -104,13 +104,13 @@ func resume(op *access.Operation, task *model.Task) error {
 }
 
 // withCurrentLease reads a task again if the lease that is remembered of it is past, since a renewal tells no cache.
-func (s *Service) withCurrentLease(ctx context.Context, known *admittedTask, tokenHash string) (*admittedTask, error) {
+func (s *Service) withCurrentLease(ctx context.Context, known *admittedTask, token string) (*admittedTask, error) {
 	now := model.Now()
 	if !known.task.HasLapsed(now) || known.task.Status == model.Lapsed && now.Sub(known.readAt) < lapseRecheck {
 		return known, nil
 	}
-	known.forget.Do(func() { s.admitted.Remove(tokenHash) })
-	return s.admittedBy(ctx, known.task.ID, tokenHash)
+	known.forget.Do(func() { s.admitted.Remove(access.HashToken(token)) })
+	return s.admittedBy(ctx, token)
 }
 
 // AwaitAdmission is Admit, but gives a lapsed lease a moment to be taken up. An agent wakes together with the process

@@ -46,7 +46,7 @@ func (s *Service) finishFor(
 func (s *Service) EndSelf(ctx context.Context, request access.Request, token, id string) (*model.Task, error) {
 	// Nearly every task ends this way, so the first attempt goes by memory, and the batch checks that.
 	asOf := s.store.Revision()
-	if live, err := s.Admit(ctx, token); err == nil && live.is(id) {
+	if live, err := s.Admit(ctx, token); err == nil && live.is(id) && live.Node == "" {
 		basis := store.Basis{AsOf: asOf, Topics: live.topics()}
 		ended, err := s.access.FinishInBatch(ctx, live.actor(request), live.Task, model.Ended, basis)
 		if err != nil {
@@ -59,6 +59,9 @@ func (s *Service) EndSelf(ctx context.Context, request access.Request, token, id
 	live, err := s.admitNow(ctx, token, id)
 	if err != nil {
 		return nil, err
+	}
+	if live.Node != "" {
+		return nil, errNodeCannotEnd
 	}
 	return s.finish(ctx, live.actor(request), live.Task, model.Ended)
 }

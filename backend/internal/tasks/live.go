@@ -35,7 +35,9 @@ var errBadToken = model.Errorf(model.KindUnauthenticated, "unauthenticated",
 // It does not have the snapshot, which is far larger than a request that stays open may keep alive.
 type Live struct {
 	Task *model.Task
-	// SessionKey is a secret of this task that every replica knows and the task does not.
+	// Node is the one node of the task's flow that the token opens. It is empty for the task's own token.
+	Node string
+	// SessionKey is a secret of this task, or of its node, that every replica knows and the task does not.
 	SessionKey []byte
 	Token      string
 }
@@ -96,36 +98,40 @@ func (o *OpenSnapshot) weight() int {
 // admittedTask is what a token opened when it was last checked against the database.
 type admittedTask struct {
 	task       model.Task
+	node       string
 	sessionKey func() []byte
 	readAt     time.Time
 	// forget lets the requests that find its lease past share one new reading.
 	forget sync.Once
 }
 
-func (s *Service) admit(task model.Task) *admittedTask {
+func (s *Service) admit(task model.Task, node string) *admittedTask {
 	task.Token, task.Snapshot = "", nil
-	sessionKey := sync.OnceValue(func() []byte { return s.store.Derive("session/" + task.ID) })
-	return &admittedTask{task: task, sessionKey: sessionKey, readAt: model.Now()}
+	sessionKey := sync.OnceValue(func() []byte {
+		if node != "" {
+			return s.store.Derive("session/" + task.ID + "/" + node)
+		}
+		return s.store.Derive("session/" + task.ID)
+	})
+	return &admittedTask{task: task, node: node, sessionKey: sessionKey, readAt: model.Now()}
 }
 
 // remember spares the first request of a task that was just launched here from reading its row.
 func (s *Service) remember(task *model.Task, tokenHash string, asOf int64) {
-	s.admitted.Put(tokenHash, s.admit(*task), asOf)
+	s.admitted.Put(tokenHash, s.admit(*task, ""), asOf)
 }
 
 // Admit returns the task that a token opens. It answers from memory, which is as new as the last Sync.
 func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
-	id := taskIDOf(token)
-	if !IsToken(token) || !store.IsID(id) {
+	if !IsToken(token) || !store.IsID(taskIDOf(token)) {
 		return nil, errBadToken
 	}
 	if s.store.Staleness() > maxStaleness {
 		return nil, store.ErrUnavailable
 	}
-	hash := access.HashToken(token)
-	admitted, err := s.admittedBy(ctx, id, hash)
+	admitted, err := s.admittedBy(ctx, token)
 	if err == nil {
-		admitted, err = s.withCurrentLease(ctx, admitted, hash)
+		admitted, err = s.withCurrentLease(ctx, admitted, token)
 	}
 	if err != nil {
 		return nil, err
@@ -146,7 +152,7 @@ func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 			return nil, err
 		}
 	}
-	return &Live{Task: task, SessionKey: admitted.sessionKey(), Token: token}, nil
+	return &Live{Task: task, Node: admitted.node, SessionKey: admitted.sessionKey(), Token: token}, nil
 }
 
 // HasEnded reports whether a token that was once admitted is known to open nothing ever again.
@@ -154,7 +160,7 @@ func (s *Service) HasEnded(ctx context.Context, token string) bool {
 	if s.store.Staleness() > maxStaleness {
 		return false
 	}
-	admitted, err := s.admittedBy(ctx, taskIDOf(token), access.HashToken(token))
+	admitted, err := s.admittedBy(ctx, token)
 	return errors.Is(err, errBadToken) || err == nil && !model.Now().Before(admitted.task.ExpiresAt)
 }
 
@@ -163,8 +169,12 @@ func taskIDOf(token string) string {
 	return id
 }
 
-func (s *Service) admittedBy(ctx context.Context, id, tokenHash string) (*admittedTask, error) {
+func (s *Service) admittedBy(ctx context.Context, token string) (*admittedTask, error) {
+	id, tokenHash := taskIDOf(token), access.HashToken(token)
 	load := func(ctx context.Context, data store.Reader) (*admittedTask, error) {
+		if number, ok := nodeNumberOf(token); ok {
+			return s.admitNode(ctx, data, token, number)
+		}
 		task, err := data.TaskByToken(ctx, id, tokenHash)
 		if err != nil {
 			return nil, err
@@ -172,7 +182,7 @@ func (s *Service) admittedBy(ctx context.Context, id, tokenHash string) (*admitt
 		if task == nil || task.Status.IsFinal() {
 			return nil, errBadToken
 		}
-		return s.admit(*task), nil
+		return s.admit(*task, ""), nil
 	}
 	return s.admitted.Get(ctx, s.store.Reader, tokenHash, load, store.TaskTopic(id))
 }
@@ -224,7 +234,7 @@ func (s *Service) Open(ctx context.Context, live *Live) (*OpenSnapshot, error) {
 	opened, err := s.opened.Get(ctx, s.store.Reader, digest, load)
 	if err == nil && opened.incomplete {
 		// The task may have finished a moment ago, and taken a version with it.
-		_, err = s.admittedBy(ctx, live.Task.ID, access.HashToken(live.Token))
+		_, err = s.admittedBy(ctx, live.Token)
 	}
 	return opened, err
 }

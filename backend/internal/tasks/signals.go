@@ -22,10 +22,10 @@ const (
 // CallKey names one of a task's calls alike on every replica.
 type CallKey string
 
-// CallKey returns the key of the call that some names identify within the task.
+// CallKey returns the key of the call that some names identify within the task, or within its node.
 func (l *Live) CallKey(names ...string) CallKey {
 	digest := sha256.New()
-	fmt.Fprint(digest, l.Task.ID)
+	fmt.Fprintf(digest, "%s %q", l.Task.ID, l.Node)
 	for _, name := range names {
 		fmt.Fprintf(digest, " %d %s", len(name), name)
 	}

@@ -2517,7 +2517,7 @@ export interface paths {
         };
         /**
          * Get a task's configuration
-         * @description What the container needs: the servers, and the agent's native files, variables and arguments. It takes the task token, and "self" serves as the ID.
+         * @description What the container needs: the servers, and the agent's native files, variables and arguments. It takes the task token, and "self" serves as the ID. A node's configuration has a token that opens only that node, and that token gets no other configuration.
          */
         get: operations["getTaskConfig"];
         put?: never;
@@ -2539,7 +2539,7 @@ export interface paths {
         put?: never;
         /**
          * End a task
-         * @description Its token stops working and its open streams are cut. The task can do this itself, with its token and "self" as the ID. A finished task stays as it is.
+         * @description Its token stops working and its open streams are cut. The task can do this itself, with its token and "self" as the ID, but a node's token cannot. A finished task stays as it is.
          */
         post: operations["endTask"];
         delete?: never;
@@ -5271,11 +5271,18 @@ export interface components {
             };
             /** @description Files are the agent's native configuration. Write them so that only their owner can read them. */
             files: components["schemas"]["TaskFile"][];
+            /**
+             * @description Node is set in the configuration of one node of the flow.
+             * @example analyse
+             */
+            node?: string;
             /** @description Secrets are those with exposeAs. They are in env and files too. */
             secrets: components["schemas"]["DeliveredSecret"][];
             servers: components["schemas"]["TaskServer"][];
             taskId: string;
-            /** @description Withheld lists the refs and exposed secrets that the task does not get. */
+            /** @description Token is that node's, and opens only its servers and this configuration. It is the same on each fetch. */
+            token?: string;
+            /** @description Withheld lists the refs and exposed secrets that the task does not get. A node's token is told only the secrets. */
             withheld: components["schemas"]["Omission"][];
         };
         TaskFile: {
@@ -12838,7 +12845,7 @@ export interface operations {
             query?: {
                 /** @description Dir is the absolute folder that the files will be written to. It defaults to /run/loadout. */
                 dir?: string;
-                /** @description Node limits the servers to those of one node of the flow. */
+                /** @description Node limits the servers, and the token, to those of one node of the flow. A node's token implies its own. */
                 node?: string;
             };
             header?: never;
