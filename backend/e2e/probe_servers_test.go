@@ -4,6 +4,8 @@ package e2e
 
 import (
 	"net/http"
+	"path"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -105,8 +107,11 @@ func TestConnectionTestsOfTheReferenceServers(t *testing.T) {
 			result := probeResult(admin, probeTrusted(admin, name, row.definition))
 			assert.Equal(t, row.code, result.Code)
 			assert.Contains(t, result.Message+result.Remedy, row.says)
-			refusal := admin.Must(http.StatusConflict, "POST "+probeProject+"/launch", servertest.Object{"agent": "claude", "required": []string{name}})
-			assert.Contains(t, refusal.Body, model.TestFailed)
+			task := admin.Launch(path.Base(probeProject), servertest.Object{"agent": "claude", "required": []string{name}})
+			isItsOwn := func(warning model.HealthWarning) bool {
+				return warning.Ref == name && warning.Reason == string(row.code)
+			}
+			assert.True(t, slices.ContainsFunc(task.Warnings, isItsOwn), task.Warnings)
 		})
 	}
 }
@@ -140,7 +145,7 @@ func TestToolsPinnedFromAConnectionTestPassTheGateway(t *testing.T) {
 	assert.Equal(t, spec.Tools, passed)
 }
 
-func TestATestThatLacksTheRepositoryRefusesNoLaunch(t *testing.T) {
+func TestATestThatLacksTheRepositoryLeavesHealthAlone(t *testing.T) {
 	t.Parallel()
 	admin := probeInstallation(t).Admin
 	script := model.Definition{Transport: model.Stdio, Command: "node", Args: []string{"tools/server.js"}}
@@ -149,5 +154,5 @@ func TestATestThatLacksTheRepositoryRefusesNoLaunch(t *testing.T) {
 	assert.Equal(t, model.TestExited, result.Code)
 	assert.Contains(t, result.Remedy, "--local")
 	assert.True(t, servertest.Get[model.Server](admin, path).LastTest.Inconclusive)
-	admin.Must(http.StatusCreated, "POST "+probeProject+"/launch", servertest.Object{"agent": "claude", "required": []string{"script"}})
+	assert.Nil(t, servertest.Get[model.Server](admin, path).Health)
 }

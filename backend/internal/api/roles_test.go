@@ -202,6 +202,7 @@ func accessTable(f *fixture) map[string]rule {
 		"POST /task-revocations":        inProject(envAdmins, object{"project": "shop", "server": "it"}),
 	}
 
+	table["POST /tasks/{id}/server-status"] = rule{allowed: []string{taskToken}, knowing: signedIn}
 	table["GET /configuration-schema.json"] = rule{allowed: everyone}
 	table["PUT /configuration"] = installation(object{"content": "{platform: true, profiles: [{name: new, agent: claude}]}"})
 	table["PUT "+p+"/configuration"] = inProject(projectAdmins, object{"content": "{project: shop, description: New}"})

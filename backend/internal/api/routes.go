@@ -241,6 +241,7 @@ func (a *api) taskRoutes() []route {
 		filteredList("/tasks", a.listTasks),
 		get("/tasks/:id", a.getTask),
 		withQuery(http.MethodGet, "/tasks/:id/config", a.getTaskConfig).openTo(taskTokens),
+		withBody(http.MethodPost, "/tasks/:id/server-status", a.reportServerStatus).openTo(taskTokens),
 		plain(http.MethodPost, "/tasks/:id/end", a.endTask).openTo(users | taskTokens).withDryRun(dryRunOffered),
 		plain(http.MethodPost, "/tasks/:id/revoke", a.revokeTask).withDryRun(dryRunOffered),
 		withBody(http.MethodPost, "/tasks/:id/extend", a.extendTask).withDryRun(dryRunOffered),

@@ -125,10 +125,10 @@ func TestAFailedTestBelongsToOneEffectiveDefinition(t *testing.T) {
 	developer.Must(http.StatusOK, "PUT "+token+"/personal", object{"value": "expired"})
 
 	assert.Equal(t, model.TestUnauthorized, servertest.As[model.TestResult](developer.Must(http.StatusOK, "POST "+shop+"/refs/a/test", nil)).Code)
-	assert.Equal(t, []model.ReasonCode{model.TestFailed}, codes(entry(t, developer, "a").Reasons))
-	assert.Empty(t, entry(t, admin, "a").Reasons, "one user's bad token blocks nobody else")
+	assert.EqualValues(t, model.TestUnauthorized, entry(t, developer, "a").Health.Reason)
+	assert.Nil(t, entry(t, admin, "a").Health, "one user's bad token warns nobody else")
 	developer.Must(http.StatusOK, "PUT "+token+"/personal", object{"value": "renewed"})
-	assert.Empty(t, entry(t, developer, "a").Reasons, "a change discards the result")
+	assert.Nil(t, entry(t, developer, "a").Health, "a change discards the result")
 
 	admin.Must(http.StatusOK, "PUT "+shopEnv+"/mcp-servers/a", withSecret("a", u.URL, "token"))
 	result := servertest.As[model.TestResult](admin.Must(http.StatusOK, "POST "+shopEnv+"/mcp-servers/a/test", nil))

@@ -46,7 +46,7 @@ func (a *api) listTasks(r *request, filter model.TaskFilter, page model.PageQuer
 
 // @ID getTask
 // @Summary Get a task
-// @Description With the snapshot that it was launched with.
+// @Description With the snapshot that it was launched with, and the status of each of its servers.
 // @Tags Tasks
 // @Success 200 {object} model.Task
 // @Router /tasks/{id} [get]
@@ -69,6 +69,19 @@ func (a *api) getTaskConfig(r *request, query model.ConfigQuery) (apijson.Encode
 		gatewayURL = a.scheme(r) + "://" + r.Request.Host
 	}
 	return a.Tasks.Config(r.ctx, r.taskToken, r.Param("id"), gatewayURL, query)
+}
+
+// @ID reportServerStatus
+// @Summary Report the status of a task's direct servers
+// @Description Loadout does not see their traffic, so the task's host tells it. It takes the task token, and "self" serves as the ID. The task shows the report within a second.
+// @Tags Tasks
+// @Param body body model.ServerStatusReport true "-"
+// @Success 204
+// @Security taskToken
+// @x-dry-run false
+// @Router /tasks/{id}/server-status [post]
+func (a *api) reportServerStatus(r *request, body *model.ServerStatusReport) (none, error) {
+	return none{}, a.Tasks.ReportServers(r.ctx, r.taskToken, r.Param("id"), *body)
 }
 
 // @ID endTask

@@ -53,7 +53,7 @@ func (s *Service) StopTests() {
 }
 
 func (s *Service) host() resolve.Host {
-	return resolve.Host{Getenv: os.Getenv, Blocks: s.options.Guard.Blocks, Hosting: s.HostingObstacle, Now: model.Now()}
+	return resolve.Host{Getenv: os.Getenv, Blocks: s.options.Guard.Blocks, Hosting: s.HostingObstacle}
 }
 
 // HostingObstacle says why no server can be hosted at the moment, or is nil.
@@ -70,6 +70,9 @@ func (s *Service) Context(
 	}
 	c := resolve.Outside(platform, s.host())
 	if c.PlatformTests, err = data.Tests(ctx, ""); err != nil {
+		return nil, err
+	}
+	if c.Health, err = data.Health(ctx, place.Project); err != nil {
 		return nil, err
 	}
 	if c.UserID = userID; userID != "" {

@@ -104,9 +104,10 @@ func (c *collection) describe(server *model.Server) *model.Server {
 		aboutSecrets := c.SecretWarnings(c.home.Environment, "", &server.Definition, server)
 		described.Warnings = append(described.Warnings, aboutSecrets...)
 	}
-	if c.HasTests() || server.OAuth != nil {
+	if c.HasTests() || c.Health.Knows(server.Name) || server.OAuth != nil {
 		effective := c.effective(server)
 		described.LastTest, described.Connection = effective.LastTest, effective.Connection
+		described.Health = effective.Health
 	}
 	return &described
 }

@@ -11,6 +11,7 @@ import (
 	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
+	"loadout/internal/store"
 	"loadout/internal/worker"
 )
 
@@ -51,7 +52,7 @@ func (s *Service) TestRef(
 
 // testable are the reasons that do not keep a server from being tested.
 var testable = []model.ReasonCode{
-	model.TargetDisabled, model.AgentUnsupported, model.TransportUnsupported, model.TestFailed, model.WorkerNotShared,
+	model.TargetDisabled, model.AgentUnsupported, model.TransportUnsupported, model.WorkerNotShared,
 }
 
 func (s *Service) test(
@@ -100,7 +101,7 @@ func (s *Service) test(
 		return result, err
 	}
 	// The fix is not kept, since the result also serves other environments.
-	err = s.keepResult(ctx, caller, rule, subject, server.Fingerprint(), result)
+	err = s.keepResult(ctx, caller, rule, subject, server, result)
 	result.Fix = testFix(subject.Place, server, result)
 	return result, err
 }
@@ -126,14 +127,22 @@ func isSetHere(variable string) bool {
 
 func (s *Service) keepResult(
 	ctx context.Context, caller *access.Caller, rule access.Rule, subject access.Subject,
-	fingerprint string, result model.TestResult,
+	server *model.ResolvedServer, result model.TestResult,
 ) error {
 	if err := s.store.KeepTools(ctx, result.Tools); err != nil {
 		return err
 	}
 	return s.recordTest(ctx, caller, rule, subject.Place, func(op *access.Operation) error {
 		op.Record(subject, "test", model.Diff(nil, map[string]any{"ok": result.OK, "code": result.Code})...)
-		return op.SaveTest(subject.Place.Project, fingerprint, result)
+		key := store.HealthKey{Server: server.Name, Fingerprint: server.Fingerprint(), Project: subject.Place.Project}
+		if err := op.SaveTest(key.Project, key.Fingerprint, result); err != nil || result.Inconclusive {
+			return err
+		}
+		if health := result.Health(); health != nil {
+			return op.SaveFailure(key, *health)
+		}
+		key.UserID = caller.User.ID // Whoever asks for a test can be rid of their own host's failure too.
+		return op.ClearFailures(key, op.Now())
 	})
 }
 

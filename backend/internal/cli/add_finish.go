@@ -22,10 +22,6 @@ func (a *adder) finish(ctx context.Context, outcome *importOutcome) (added *adde
 		}
 		outcome.Reasons, a.isTested = slices.DeleteFunc(outcome.Reasons, isSignIn), true
 	}
-	// This test is kept, so it also clears an earlier failure.
-	outcome.Reasons = slices.DeleteFunc(outcome.Reasons, func(reason model.Reason) bool {
-		return a.isTested && reason.Code == model.TestFailed
-	})
 	if a.isTested && len(outcome.Reasons) == 0 && server.Delivery == model.ViaGateway {
 		if added.Test, err = a.api.TestServer(ctx, outcome.Home, a.name, a.place.Environment); err != nil {
 			return nil, err

@@ -21,7 +21,7 @@ func checkCommand() *cobra.Command {
 		Use:   "check",
 		Short: "Show how a project's refs resolve, and what to fix",
 		Long: "Show a project's ledger. The exit status is 1 if a required ref is unavailable. " +
-			"Nothing is connected to or run.",
+			"A server that has been failing is only a warning. Nothing is connected to or run.",
 		Example: `  loadout check -p shop
   loadout check -p shop -e staging --agent codex --local`,
 		Args: cobra.NoArgs,
@@ -37,7 +37,7 @@ func checkCommand() *cobra.Command {
 			blocked := slices.ContainsFunc(ledger, func(entry model.LedgerEntry) bool {
 				return entry.Required && !entry.Ready()
 			})
-			err = show(cmd, model.Page[model.LedgerEntry]{Items: ledger}, func(out printer) { out.ledger(ledger) })
+			err = show(cmd, model.Page[model.LedgerEntry]{Items: ledger}, func(out printer) { out.ledger(place, ledger) })
 			return failUnless(!blocked, err)
 		}),
 	}
@@ -48,13 +48,14 @@ func checkCommand() *cobra.Command {
 	return withJSON(cmd)
 }
 
-func (p printer) ledger(ledger []model.LedgerEntry) {
+func (p printer) ledger(place model.Place, ledger []model.LedgerEntry) {
 	if len(ledger) == 0 {
 		p.linef("Nothing asks for an MCP server here yet.")
 		return
 	}
 	rows := [][]string{{"REF", "NEED", "CLASS", "SERVER", "STATE"}}
 	unavailable := map[bool][]model.Omission{}
+	var failing []model.HealthWarning
 	for _, entry := range ledger {
 		server, state := "", "ready"
 		if entry.Server != nil {
@@ -64,10 +65,15 @@ func (p printer) ledger(ledger []model.LedgerEntry) {
 			state = string(entry.Reasons[0].Code)
 			omission := model.Omission{Ref: entry.Ref, Reasons: entry.Reasons}
 			unavailable[entry.Required] = append(unavailable[entry.Required], omission)
+		} else if entry.Health != nil {
+			state = "ready, but failing"
+			warning := model.HealthWarning{Ref: entry.Ref, Required: entry.Required, Health: *entry.Health}
+			failing = append(failing, warning)
 		}
 		rows = append(rows, []string{entry.Ref, needOf(entry.Required), string(entry.Class), server, state})
 	}
 	p.table(rows...)
 	p.omissions("Required, and unavailable:", unavailable[true])
 	p.omissions("Would be withheld:", unavailable[false])
+	p.failing(place, failing)
 }

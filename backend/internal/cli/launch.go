@@ -48,16 +48,24 @@ task with "loadout tasks end" when its work is done. The token is shown only now
 }
 
 func (p printer) preview(preview *model.Preview) {
-	p.snapshot(preview.Snapshot)
+	p.snapshot(preview.Snapshot, nil)
+	p.failing(preview.Snapshot.Place(), preview.Warnings)
 	p.omissions("The launch would be refused, because these are required:", preview.Unresolved)
 }
 
-func (p printer) snapshot(snapshot *model.Snapshot) {
+// snapshot takes a status for each server, in their order, or none.
+func (p printer) snapshot(snapshot *model.Snapshot, statuses []model.ServerStatus) {
 	rows := [][]string{{"REF", "NEED", "SERVER", "TRANSPORT", "DELIVERY"}}
 	for _, server := range snapshot.Servers {
 		rows = append(rows, []string{
 			server.Ref, needOf(server.Required), originOf(&server), string(server.Transport), string(server.Delivery),
 		})
+	}
+	if statuses != nil {
+		rows[0] = append(rows[0], "STATE")
+	}
+	for i, status := range statuses {
+		rows[i+1] = append(rows[i+1], string(status.State))
 	}
 	if len(snapshot.Servers) == 0 {
 		rows = [][]string{{"No MCP servers."}}

@@ -152,7 +152,8 @@ func TestEveryReasonHasACommandOrCannotHaveOne(t *testing.T) {
 	source, err := os.ReadFile("../model/resolution.go")
 	require.NoError(t, err)
 	elsewhere := []model.ReasonCode{
-		model.TestFailed, model.SignInRequired, // In the tests below.
+		model.SignInRequired,                                                     // In the tests below.
+		model.TestFailed,                                                         // Only old snapshots have it.
 		model.EnvMissing, model.NoWorker, model.NoSandbox, model.WorkerNotShared, // These are mended on a host.
 	}
 	codes := regexp.MustCompile(`ReasonCode += "(\w+)"`).FindAllStringSubmatch(string(source), -1)
@@ -179,9 +180,9 @@ func TestRemediesOfTestsAndSignIns(t *testing.T) {
 	check(0)
 
 	runLine(t, exitFailed, "test docs -p shop")
-	assert.Contains(t, check(exitFailed), model.TestFailed)
-	paste(t, run(t, exitFailed, pasted(t, check(exitFailed))...).stdout)
-	check(0)
+	assert.Contains(t, check(0), model.TestUnauthorized)
+	paste(t, run(t, exitFailed, pasted(t, check(0))...).stdout)
+	assert.NotContains(t, check(0), model.TestUnauthorized)
 
 	server.Admin.Must(http.StatusOK, "PUT /projects/shop/mcp-servers/docs", model.ServerSpec{Name: "docs", Definition: model.Definition{URL: docsURL}})
 	runLine(t, 0, "servers edit docs --oauth -p shop")

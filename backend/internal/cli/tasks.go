@@ -11,7 +11,7 @@ import (
 
 func tasksCommand() *cobra.Command {
 	return noun("tasks", "List, show, end and revoke tasks", tasksListCommand,
-		taskCommand("show", "Show a task and its snapshot", (*client.Client).Task, printer.task),
+		taskCommand("show", "Show a task, and how it fared with its servers", (*client.Client).Task, printer.task),
 		taskCommand("end", "End a task whose work is done", (*client.Client).EndTask, printer.taskStatus),
 		tasksRevokeCommand(), nodeTokenCommand(),
 	)
@@ -82,7 +82,7 @@ func (p printer) tasks(tasks []model.Task) {
 	rows := [][]string{{"ID", "STATUS", "ENVIRONMENT", "AGENT", "USER", "LAUNCHED", "LABEL"}}
 	for _, task := range tasks {
 		rows = append(rows, []string{
-			task.ID, string(task.Status), task.Project + "/" + task.Environment,
+			task.ID, describeStatus(&task), task.Project + "/" + task.Environment,
 			string(task.Agent), task.User, localTime(task.CreatedAt), shorten(task.Label),
 		})
 	}
@@ -92,7 +92,7 @@ func (p printer) tasks(tasks []model.Task) {
 func (p printer) task(task *model.Task) {
 	rows := [][]string{
 		{"Task", task.ID},
-		{"Status", string(task.Status)},
+		{"Status", describeStatus(task)},
 		{"Environment", task.Project + "/" + task.Environment},
 		{"Agent", string(task.Agent)},
 		{"User", task.User},
@@ -113,8 +113,10 @@ func (p printer) task(task *model.Task) {
 	p.table(rows...)
 	if task.Snapshot != nil {
 		p.linef("")
-		p.snapshot(task.Snapshot)
+		p.snapshot(task.Snapshot, task.ServerStatus)
 	}
+	p.failed(task.ServerStatus)
+	p.failing(task.Place(), task.Warnings)
 	p.omissions("Waiting for someone to connect again:", task.Waiting)
 }
 

@@ -31,6 +31,12 @@ func (c *Client) Config(ctx context.Context, query model.ConfigQuery) (*model.Ta
 	return call[model.TaskConfig](ctx, c, http.MethodGet, route("tasks", Self, "config")+"?"+values.Encode(), nil)
 }
 
+// ReportServerStatus says how direct servers fare, for the task whose token the client has.
+func (c *Client) ReportServerStatus(ctx context.Context, items ...model.ServerStatus) error {
+	report := model.ServerStatusReport{Items: items}
+	return c.Send(ctx, http.MethodPost, route("tasks", Self, "server-status"), report, nil)
+}
+
 // Tasks lists tasks, newest first: at most limit, or all if that is 0.
 func (c *Client) Tasks(ctx context.Context, filter model.TaskFilter, limit int) ([]model.Task, error) {
 	return list[model.Task](ctx, c, "/tasks", parameters(map[string]string{

@@ -12,7 +12,7 @@ var (
 		model.TargetMissing, model.OverlayInvalid, model.SecretMissing,
 		model.SecretDestination, model.SecretUnusable, model.EnvNotAllowed,
 		model.TargetDisabled, model.Untrusted, model.EnvMissing, model.AddressBlocked,
-		model.AgentUnsupported, model.TransportUnsupported, model.TestFailed, model.SignInRequired,
+		model.AgentUnsupported, model.TransportUnsupported, model.SignInRequired,
 	}
 	outcomes = []model.Outcome{
 		model.CallOK, model.CallError, model.CallRefused, model.CallFailed, model.CallCancelled, model.CallSent,

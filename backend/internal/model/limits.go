@@ -45,8 +45,6 @@ const (
 	DefaultTaskTTL        = 30 * 24 * time.Hour
 	MaxTaskTTL            = 365 * 24 * time.Hour
 	DefaultStartupTimeout = 30 * time.Second
-	// TestFailureTTL is how long a failed connection test keeps a server from being ready.
-	TestFailureTTL = 10 * time.Minute
 )
 
 // ErrSnapshotTooLarge refuses a launch, or its preview.

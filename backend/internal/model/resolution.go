@@ -41,11 +41,13 @@ const (
 	AddressBlocked       ReasonCode = "address_blocked"
 	AgentUnsupported     ReasonCode = "agent_unsupported"
 	TransportUnsupported ReasonCode = "transport_unsupported"
-	TestFailed           ReasonCode = "test_failed"
 	SignInRequired       ReasonCode = "sign_in_required"
 	NoWorker             ReasonCode = "no_worker"
 	NoSandbox            ReasonCode = "no_sandbox"
 	WorkerNotShared      ReasonCode = "worker_not_shared"
+
+	// TestFailed is found only in the snapshots of earlier versions.
+	TestFailed ReasonCode = "test_failed"
 )
 
 // Class returns the class that the reason puts a ref in.
@@ -141,7 +143,8 @@ func (s *ResolvedServer) HomeAt(place Place) Home {
 	return home
 }
 
-// Fingerprint identifies what a connection would send and where. Test results and seen tool changes belong to it.
+// Fingerprint identifies what a connection would send and where.
+// Test results, health and seen tool changes belong to it.
 func (s *ResolvedServer) Fingerprint() string {
 	parts := []string{s.Digest(), strconv.Itoa(s.StartupTimeoutSeconds)}
 	if s.Trust != nil {
@@ -215,6 +218,8 @@ type LedgerEntry struct {
 	Connection *OAuthConnection `json:"connection,omitempty"`
 	// LastTest is the latest connection test of the effective definition, without its tools.
 	LastTest *TestResult `json:"lastTest,omitempty"`
+	// Health is set while the server is failing, with the credentials that the caller would use.
+	Health *Health `json:"health,omitempty"`
 }
 
 // Ready reports whether a task would get the ref.

@@ -109,6 +109,8 @@ type Server struct {
 	Connection *OAuthConnection `json:"connection,omitempty"`
 	// LastTest is the latest connection test of this definition as the caller would use it, without its tools.
 	LastTest *TestResult `json:"lastTest,omitempty"`
+	// Health is set while this definition is failing, with the credentials that the caller would use.
+	Health *Health `json:"health,omitempty"`
 	ChangeReport
 	Stamp
 }

@@ -47,6 +47,9 @@ type Snapshot struct {
 // Weight estimates the bytes that a frozen snapshot takes in memory.
 func (s *Snapshot) Weight() int { return 1024 + 3*len(s.Document) }
 
+// Place returns where the snapshot was resolved.
+func (s *Snapshot) Place() Place { return Place{Project: s.Project, Environment: s.Environment} }
+
 // Server returns the snapshot's server for a ref, or nil.
 func (s *Snapshot) Server(ref string) *ResolvedServer {
 	for i := range s.Servers {
@@ -149,7 +152,7 @@ type LaunchRequest struct {
 	// the last renewal.
 	LeaseSeconds int `json:"leaseSeconds,omitempty"`
 	// HostEnv names the variables that are set on the task's host. When it is present, even empty, direct
-	// servers are judged by it, and not by the server's own environment or test results.
+	// servers are judged by it, and not by the server's own environment.
 	// It has at most 5,000 names of 256 bytes.
 	HostEnv []string `json:"hostEnv,omitzero" validate:"optional"`
 }
@@ -192,6 +195,8 @@ type Preview struct {
 	Snapshot *Snapshot `json:"snapshot"`
 	// Unresolved lists the required refs that are unavailable.
 	Unresolved []Omission `json:"unresolved"`
+	// Warnings lists the snapshot's servers that are failing. The task would get them all the same.
+	Warnings []HealthWarning `json:"warnings,omitempty"`
 }
 
 // RefChange is how a launch today would treat one ref or exposed secret differently.

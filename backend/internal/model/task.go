@@ -66,6 +66,12 @@ type Task struct {
 	Token string `json:"token,omitempty"`
 	// Waiting lists the servers of an active task that wait for someone to connect again. It is left out of lists.
 	Waiting []Omission `json:"waiting,omitempty"`
+	// ServerStatus says how the task last fared with each of its servers. Only reading the one task returns it.
+	ServerStatus []ServerStatus `json:"serverStatus,omitzero" validate:"optional"`
+	// FailedServers are the refs of the required servers whose state is failed. The list of tasks has them too.
+	FailedServers []string `json:"failedServers,omitempty"`
+	// Warnings lists the servers that were failing before the launch. Only a launch returns it.
+	Warnings []HealthWarning `json:"warnings,omitempty"`
 	// Snapshot is left out of lists.
 	Snapshot *Snapshot `json:"snapshot,omitempty"`
 }

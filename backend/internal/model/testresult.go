@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 )
 
@@ -67,8 +68,8 @@ type TestResult struct {
 	Fix Fix `json:"fix,omitzero" validate:"optional"`
 	// Partial says that the server lacks trust, so it was tested without its references and the result was not kept.
 	Partial bool `json:"partial,omitempty"`
-	// Inconclusive says that the failure blocks no launch: a command missed files that a task's folder may have,
-	// or an access token was lacking, which connecting again mends.
+	// Inconclusive says that the failure leaves the server's health alone: a command missed files that a task's folder
+	// may have, or an access token was lacking, which connecting again mends.
 	Inconclusive bool `json:"inconclusive,omitempty"`
 	// Rejection is set if the server answered 401 or 403.
 	Rejection *Rejection `json:"-"`
@@ -87,9 +88,13 @@ type Rejection struct {
 const OAuthRemedy = `The server wants an OAuth sign-in. Turn OAuth on, with "oauth": {} and gateway delivery, ` +
 	`and connect. If its provider also gives out fixed tokens, an Authorization header can send one instead.`
 
-// Blocks reports whether the result still keeps its server from being ready.
-func (r *TestResult) Blocks(now time.Time) bool {
-	return !r.OK && !r.Inconclusive && now.Sub(r.TestedAt) < TestFailureTTL
+// Health returns the result as the health of its server, or nil if it shows no failure of the server.
+func (r *TestResult) Health() *Health {
+	if r.OK || r.Inconclusive {
+		return nil
+	}
+	message := ShortenStatus(strings.TrimSpace(r.Message + " " + r.Remedy))
+	return &Health{Reason: string(r.Code), Message: message, Source: SeenInTest, FailedAt: r.TestedAt}
 }
 
 // ToolDrift is a pinned tool that its server now describes differently.

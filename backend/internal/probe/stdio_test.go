@@ -208,7 +208,7 @@ func TestACommandThatMissesTheTasksFilesIsNotHeldAgainstIt(t *testing.T) {
 	saying := func(text string) []string { return []string{"sh", "-c", `echo "$0" >&2; exit 1`, text} }
 	for name, row := range map[string]struct {
 		command []string
-		blocks  bool
+		counts  bool
 	}{
 		"script":           {[]string{"sh", "tools/server.sh"}, false},
 		"script under PWD": {[]string{"sh", folder + "/server.sh"}, false},
@@ -222,7 +222,7 @@ func TestACommandThatMissesTheTasksFilesIsNotHeldAgainstIt(t *testing.T) {
 		prober := New(upstream.NewTransports(upstream.Guard{}))
 		result := prober.Test(t.Context(), conn)
 		assert.False(t, result.OK, name)
-		assert.Equal(t, row.blocks, result.Blocks(result.TestedAt), "%s: %s", name, result.Message)
+		assert.Equal(t, row.counts, result.Health() != nil, "%s: %s", name, result.Message)
 		prober.OnTaskHost = true
 		assert.False(t, prober.Test(t.Context(), conn).Inconclusive, name)
 	}

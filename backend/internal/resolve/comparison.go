@@ -141,8 +141,8 @@ func (p *Project) withTrustOf(template *model.Server) *Project {
 	return &project
 }
 
-// obstacles lists what keeps a ref from a user's launch of an agent, on any host. No test is consulted, since a failed
-// one soon stops counting, and no connection, since those are not configuration.
+// obstacles lists what keeps a ref from a user's launch of an agent, on any host. No connection is consulted, since
+// those are not configuration.
 func (c Context) obstacles(ref, userID string, agent model.Agent) []model.Reason {
 	c.UserID, c.Agent = userID, agent
 	entry := c.Resolve(Want{Ref: ref})

@@ -3,7 +3,6 @@ package resolve
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"loadout/internal/model"
 	"loadout/internal/rules"
@@ -14,6 +13,7 @@ type Effective struct {
 	Server     model.ResolvedServer
 	Reasons    []model.Reason
 	LastTest   *model.TestResult
+	Health     *model.Health
 	Connection *model.OAuthConnection
 }
 
@@ -50,6 +50,7 @@ func (c *Context) evaluateAs(ref string, server *model.Server, binding *model.Bi
 	c.checkServer(e, server)
 	c.pinConnection(e)
 	c.checkHost(e)
+	e.LastTest, e.Health = c.lastTest(&e.Server), c.Health.Of(&e.Server, c.UserID, c.Host.TaskEnv != nil)
 	for i, reason := range e.Reasons {
 		if reason.Fix == (model.Fix{}) {
 			e.Reasons[i].Fix = c.fixServer(reason, ref, server)
@@ -136,7 +137,6 @@ func unsuited(server *model.Server, agent model.Agent) []model.Reason {
 
 func (c *Context) checkHost(e *Effective) {
 	server := &e.Server
-	e.LastTest = c.lastTest(server)
 	c.checkValues(e)
 	if c.judgedByTask(server) {
 		return
@@ -150,10 +150,6 @@ func (c *Context) checkHost(e *Effective) {
 			"Ask a global admin to trust the server or to add its network to LOADOUT_ALLOWED_NETWORKS. "+
 				"Link-local addresses are never allowed.",
 			"Loadout does not connect to %s for this definition.", model.Origin(server.URL))
-	}
-	if e.LastTest != nil && e.LastTest.Blocks(c.Host.Now) {
-		e.add(model.TestFailed, "", strings.TrimSpace(e.LastTest.Remedy+" Then test again."),
-			"The last connection test failed: %s", e.LastTest.Message)
 	}
 }
 

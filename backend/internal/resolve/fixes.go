@@ -66,8 +66,6 @@ func (c *Context) fixServer(reason model.Reason, ref string, server *model.Serve
 		fix.Command = server.CommandOn("edit", server.Name, "--transport", string(model.HTTP))
 	case code == model.EnvNotAllowed:
 		fix.Command = AllowVariable(c.Project.Name, reason.Subject)
-	case code == model.TestFailed:
-		fix.Command = c.place().CommandOn("test", ref)
 	}
 	return fix
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"loadout/internal/model"
 )
@@ -19,7 +18,6 @@ type Host struct {
 	Hosting func() *model.Reason
 	// TaskEnv, unless nil, holds the variables that are set on the task's own host, which then judges direct servers.
 	TaskEnv map[string]bool
-	Now     time.Time
 }
 
 // WithTaskEnv returns the host for a launch from elsewhere. A nil list changes nothing.
@@ -40,6 +38,7 @@ type Context struct {
 	Environment *Environment
 	// ProjectTests and PlatformTests hold the connection tests that were run in each.
 	ProjectTests, PlatformTests Tests
+	Health                      Health
 	// Agent may be empty, and then every server suits it.
 	Agent  model.Agent
 	UserID string
@@ -74,7 +73,7 @@ func (c *Context) Resolve(want Want) model.LedgerEntry {
 		effective := c.evaluateAs(want.Ref, winner, binding)
 		effective.Server.Required = want.Required
 		entry.Server, entry.Reasons, entry.LastTest = &effective.Server, effective.Reasons, effective.LastTest
-		entry.Connection = effective.Connection
+		entry.Connection, entry.Health = effective.Connection, effective.Health
 		if !slices.Contains(candidates, winner) {
 			candidates = slices.Insert(candidates, 0, winner)
 		}

@@ -2,7 +2,6 @@ package resolve_test
 
 import (
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -109,13 +108,6 @@ func TestEveryReason(t *testing.T) {
 		{"another agent's server", model.AgentUnsupported, model.NotReady, func(w world) { w.add(model.ProjectScope, remote("a")).Agents = []model.Agent{model.Bob} }},
 		{"sse on Bob", model.TransportUnsupported, model.NotReady, func(w world) {
 			w.add(model.ProjectScope, remote("a")).Transport, w.Agent = model.SSE, model.Bob
-		}},
-		{"a recent failure", model.TestFailed, model.NotReady, func(w world) { w.add(model.ProjectScope, remote("a")); w.fail("a", 9*time.Minute) }},
-		{"an old failure", "", model.Auto, func(w world) { w.add(model.ProjectScope, remote("a")); w.fail("a", 10*time.Minute) }},
-		{"a failure on the server says nothing of another host", "", model.Auto, func(w world) {
-			w.add(model.ProjectScope, command("a"))
-			w.fail("a", 0)
-			w.Host = w.Host.WithTaskEnv([]string{})
 		}},
 	} {
 		w := newWorld()

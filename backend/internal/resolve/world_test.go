@@ -2,14 +2,11 @@ package resolve_test
 
 import (
 	"strings"
-	"time"
 
 	"loadout/internal/credential"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )
-
-var now = time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
 
 // world builds a context step by step. The variable SET is the only one that the server has.
 type world struct{ *resolve.Context }
@@ -18,7 +15,7 @@ func newWorld() world {
 	environment := &resolve.Environment{Servers: resolve.Named[model.Server]{}, Secrets: resolve.Named[resolve.Secret]{}}
 	environment.Name = model.DefaultEnvironment
 	return world{&resolve.Context{
-		Platform: &resolve.Platform{Servers: resolve.Named[model.Server]{}, Profiles: resolve.Named[model.Profile]{}}, ProjectTests: resolve.Tests{},
+		Platform: &resolve.Platform{Servers: resolve.Named[model.Server]{}, Profiles: resolve.Named[model.Profile]{}},
 		Project: &resolve.Project{
 			Environments: map[string]*resolve.Environment{environment.Name: environment},
 			Servers:      resolve.Named[model.Server]{}, Bindings: resolve.Named[model.Binding]{},
@@ -26,7 +23,6 @@ func newWorld() world {
 		},
 		Environment: environment, Agent: model.Claude, UserID: "me",
 		Host: resolve.Host{
-			Now:    now,
 			Getenv: func(name string) string { return map[string]string{"SET": "value"}[name] },
 			Blocks: func(url string, trusted bool) bool { return strings.Contains(url, "private") && !trusted },
 		},
@@ -81,8 +77,4 @@ func (w world) secret(name string, destinations ...string) *resolve.Secret {
 	}}
 	w.Environment.Secrets.Add(name, secret)
 	return secret
-}
-
-func (w world) fail(ref string, age time.Duration) {
-	w.ProjectTests[w.Resolve(resolve.Want{Ref: ref}).Server.Fingerprint()] = &model.TestResult{TestedAt: now.Add(-age), Message: "refused"}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -42,6 +43,11 @@ func LaunchHere(
 	launched, err := api.Launch(ctx, project, request, "")
 	if err != nil {
 		return nil, err
+	}
+	for _, w := range launched.Warnings {
+		summary, _, _ := strings.Cut(w.Message, "\n")
+		logf("warning: %s failed in a %s at %s (%s): %s",
+			w.Ref, w.Source, w.FailedAt.Local().Format("2006-01-02 15:04"), w.Reason, summary)
 	}
 	t := &Task{
 		ID: launched.ID, Client: api.WithToken(launched.Token), Withheld: launched.Snapshot.Withheld,

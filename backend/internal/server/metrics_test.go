@@ -81,6 +81,8 @@ func TestMetricsCountWhatHappensAndNameNothing(t *testing.T) {
 	s.Admin.Must(http.StatusOK, "POST "+shopEnv+"/mcp-servers/wiki/test", nil)
 	s.Admin.Must(http.StatusOK, "POST "+shopEnv+"/mcp-servers/intranet/test", nil)
 
+	s.Admin.Must(http.StatusCreated, "POST "+shopEnv+"/mcp-servers", object{"name": "crm", "url": page.URL, "bearerTokenEnv": "env:CRM_TOKEN"})
+
 	task := s.Admin.Launch("shop", asClaude)
 	for range 2 {
 		s.Admin.Must(http.StatusCreated, "POST /projects/shop/launch", object{"agent": "codex"}, "Idempotency-Key", "once")
@@ -101,7 +103,7 @@ func TestMetricsCountWhatHappensAndNameNothing(t *testing.T) {
 		`loadout_launches_total{agent="gemini"} 0`,
 		`loadout_launch_refusals_total 1`,
 		`loadout_unresolved_refs_total{reason="no_candidate"} 2`,
-		`loadout_withheld_refs_total{reason="test_failed"} 2`,
+		`loadout_withheld_refs_total{reason="untrusted"} 2`,
 		`loadout_connection_tests_total{result="ok"} 1`,
 		`loadout_connection_tests_total{result="unauthorized"} 1`,
 		`loadout_gateway_calls_total{outcome="ok"} 1`,

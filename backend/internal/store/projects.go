@@ -73,7 +73,7 @@ func (tx *Tx) DeleteProject(name string) error {
 	if err := tx.deleteDelegationsTo(name); err != nil {
 		return err
 	}
-	if err := tx.delete(&projectRow{Name: name}, projectTopic(name), testsTopic(name)); err != nil {
+	if err := tx.delete(&projectRow{Name: name}, projectTopic(name), testsTopic(name), healthTopic(name)); err != nil {
 		return err
 	}
 	if err := tx.deleteGrants("project = ?", name); err != nil {
@@ -85,5 +85,6 @@ func (tx *Tx) DeleteProject(name string) error {
 	return tx.exec("delete what a project holds", map[string]any{"project": name},
 		"DELETE FROM servers WHERE project = @project",
 		"DELETE FROM mentions WHERE project = @project",
+		"DELETE FROM server_failures WHERE project = @project",
 		"DELETE FROM test_results WHERE project = @project")
 }

@@ -12,7 +12,7 @@ const pruneBatch = 500
 
 // Retention says how old a record must be to be removed.
 type Retention struct {
-	// Tasks also governs calls, test results, tool definitions and expired API tokens.
+	// Tasks also governs calls, test results, health, tool definitions and expired API tokens.
 	Tasks time.Time
 	Audit time.Time
 	// Pins holds the tool digests that are still pinned, from Reader.Pins.
@@ -32,7 +32,7 @@ func (tx *Tx) Prune(before Retention) (Pruned, error) {
 	// Tasks go last, since launches wait from then on.
 	steps := []func() error{
 		p.callTotals, p.testResults, p.drifts, p.toolDefinitions, p.credentials, p.attempts, p.registrations,
-		p.loginAnswers, p.auditEvents, p.tasks,
+		p.loginAnswers, p.failures, p.auditEvents, p.tasks,
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
@@ -71,6 +71,10 @@ func (p *pruning) tasks() error {
 	if err != nil || p.counts["callBatches"] == pruneBatch {
 		return err
 	}
+	err = p.remove("serverStatuses", "server_statuses", "task_id, ref", "task_id IN ?", ids)
+	if err != nil || p.counts["serverStatuses"] == pruneBatch {
+		return err
+	}
 	// The task's row was the record of its launch, which is kept as long as any other event.
 	launches := mapped(tasks, func(task *model.Task) eventRow { return eventRow(task.LaunchEvent()) })
 	if err := insertNew(p.tx, launches...); err != nil {
@@ -99,6 +103,16 @@ func (p *pruning) testResults() error {
 	p.tx.touch(mapped(projects, testsTopic)...)
 	const old = "project IN ? AND tested_at < ?"
 	return p.remove("testResults", "test_results", "project, fingerprint", old, projects, p.before.Tasks)
+}
+
+func (p *pruning) failures() error {
+	projects, err := p.distinct("server_failures", "project", pruneBatch, "failed_at < ?", p.before.Tasks)
+	if err != nil || len(projects) == 0 {
+		return err
+	}
+	p.tx.touch(mapped(projects, healthTopic)...)
+	const key, old = "server, fingerprint, user_id, project", "project IN ? AND failed_at < ?"
+	return p.remove("serverFailures", "server_failures", key, old, projects, p.before.Tasks)
 }
 
 // drifts stay while anything has their pin, since they are what makes the gateway refuse the changed tool.

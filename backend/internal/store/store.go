@@ -53,6 +53,7 @@ type Store struct {
 	projects    *Cache[string, *resolve.Project]
 	packages    *Cache[packageKey, *resolve.Package]
 	tests       *Cache[string, resolve.Tests]
+	health      *Cache[string, resolve.Failures]
 	connections *Cache[model.Owner, resolve.Connections]
 	people      *Cache[string, resolve.Person]
 	snapshots   *Cache[string, *model.Snapshot]
@@ -85,6 +86,7 @@ func newStore() *Store {
 	s.projects = NewWeightedCache[string](s.cachePool, BySize[*resolve.Project]).favoured()
 	s.packages = NewWeightedCache[packageKey](s.cachePool, BySize[*resolve.Package])
 	s.tests = NewWeightedCache[string](s.cachePool, BySize[resolve.Tests])
+	s.health = NewWeightedCache[string](s.cachePool, BySize[resolve.Failures])
 	s.connections = NewWeightedCache[model.Owner](s.cachePool, BySize[resolve.Connections])
 	s.people = NewWeightedCache[string](s.cachePool, BySize[resolve.Person])
 	s.snapshots = NewWeightedCache[string](s.cachePool, (*model.Snapshot).Weight)

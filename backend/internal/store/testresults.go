@@ -37,9 +37,6 @@ func (r Reader) Tests(ctx context.Context, project string) (resolve.Tests, error
 // It leaves out the tools, which are for KeepTools.
 func (tx *Tx) SaveTest(project, fingerprint string, result model.TestResult) error {
 	tx.touch(testsTopic(project))
-	if !result.OK {
-		tx.touch(failedTestsTopic(project))
-	}
 	result.Tools = nil
 	return upsert(tx, testRow{project, fingerprint, result, result.TestedAt})
 }

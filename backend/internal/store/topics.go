@@ -55,17 +55,14 @@ func configTopic(project string) Topic {
 // testsTopic covers the test results of a project or, with none, of the platform.
 func testsTopic(project string) Topic { return Topic("tests/" + project) }
 
-// failedTestsTopic covers only the arrival of a failure there, since no other result can spoil a plan.
-func failedTestsTopic(project string) Topic { return Topic("failed-tests/" + project) }
+// healthTopic covers the failures of servers in a project or, with none, in the catalog.
+func healthTopic(project string) Topic { return Topic("health/" + project) }
 
-// TestTopics covers every test result that counts in a project.
-func TestTopics(project string) []Topic { return []Topic{testsTopic(""), testsTopic(project)} }
-
-// PlanTopics covers everything that can change what a launch gives, unless it rests on a failed test.
+// PlanTopics covers everything that can change what a launch gives.
 // The user's ID is empty for a plan that rests on nothing of theirs.
 func PlanTopics(place model.Place, userID string) []Topic {
 	return []Topic{
-		platformTopic, projectTopic(place.Project), failedTestsTopic(""), failedTestsTopic(place.Project),
+		platformTopic, projectTopic(place.Project),
 		OwnerTopic(model.Owner{Place: place}), OwnerTopic(model.Owner{UserID: userID}),
 	}
 }

@@ -54,11 +54,11 @@ func (s *Service) RecordCall(server ServerID, call model.Call) {
 	s.calls.add(store.LoggedCall{Call: call, ServerKey: server.key})
 }
 
-// FlushCalls writes the calls that were recorded, and sends the signals. If that fails the calls are kept for the
-// next time. It must not run twice at once.
+// FlushCalls writes the calls and contacts that were recorded, and sends the signals. What it cannot write is kept for
+// the next time. It must not run twice at once.
 func (s *Service) FlushCalls(ctx context.Context) error {
 	s.recordDueCalls(ctx)
-	return errors.Join(s.flushLog(ctx), s.sendSignals(ctx))
+	return errors.Join(s.flushLog(ctx), s.flushContacts(ctx), s.sendSignals(ctx))
 }
 
 func (s *Service) flushLog(ctx context.Context) error {

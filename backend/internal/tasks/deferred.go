@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"sync"
 	"time"
@@ -133,5 +134,5 @@ func (s *Service) recordDueCalls(ctx context.Context) {
 // CloseCalls is the last FlushCalls, which waits for no outcome.
 func (s *Service) CloseCalls(ctx context.Context) error {
 	s.recordDeferred(func(CallKey, *deferredCall) bool { return true })
-	return s.FlushCalls(ctx)
+	return errors.Join(s.FlushCalls(ctx), s.flushContacts(ctx)) // Successes take two rounds.
 }

@@ -26,10 +26,14 @@ func (s *Service) Launch(
 	if refused, ok := errors.AsType[*model.Error](err); ok && refused.Unresolved != nil {
 		s.metrics.CountRefusal(refused.Unresolved)
 	}
-	if err == nil && l.isNew {
+	if err != nil {
+		return nil, err
+	}
+	if l.isNew {
 		s.metrics.CountLaunch(task.Snapshot)
 	}
-	return task, err
+	task.Warnings = s.warnings(ctx, caller, task.Snapshot)
+	return task, nil
 }
 
 // LaunchIn is Launch as an operation of a longer change, whose configuration the task then gets.
@@ -153,9 +157,6 @@ func (l *launch) prepare(ctx context.Context, caller *access.Caller) (store.Laun
 	prepared.Topics = slices.Concat(caller.Topics(), store.PlanTopics(l.place, user.ID))
 	if user.ID != caller.User.ID {
 		prepared.Topics = append(prepared.Topics, store.UserTopic(user.Email))
-	}
-	if restsOnFailedTest(plan) {
-		prepared.Topics = append(prepared.Topics, store.TestTopics(task.Project)...)
 	}
 	task.Token, prepared.TokenHash = newToken(task.ID)
 	prepared.IdempotencyKey, prepared.RequestDigest = l.digests(caller)

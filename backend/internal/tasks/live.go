@@ -59,13 +59,15 @@ func (o *OpenSnapshot) Values(server *model.ResolvedServer, getenv func(string) 
 	return credential.ValuesFor(server, getenv, o.versions)
 }
 
-// ServerID names a server of a snapshot in the call log and in the record of tool changes.
+// ServerID names a server of a snapshot in the call log, in its status and in the record of tool changes.
 // It is the same for every task of the snapshot.
 type ServerID struct {
-	name        string
-	key         string
-	fingerprint string
-	place       model.Place
+	name             string
+	key              string
+	fingerprint      string
+	place            model.Place
+	ref              string
+	required, direct bool
 }
 
 // Key names the saved server among those of every scope.
@@ -76,6 +78,7 @@ func (o *OpenSnapshot) ServerID(server *model.ResolvedServer) ServerID {
 	home := o.Snapshot.HomeOf(server)
 	return ServerID{
 		name: server.Name, key: home.Key(server.Name), fingerprint: server.Fingerprint(), place: home.Place(),
+		ref: server.Ref, required: server.Required, direct: server.Delivery == model.Direct,
 	}
 }
 

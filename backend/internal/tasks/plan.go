@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"context"
-	"slices"
 
 	"loadout/internal/access"
 	"loadout/internal/budget"
@@ -19,7 +18,11 @@ func (s *Service) Preview(
 	if err != nil {
 		return model.Preview{}, err
 	}
-	return s.plan(ctx, caller, user, place, &request)
+	preview, err := s.plan(ctx, caller, user, place, &request)
+	if err == nil {
+		preview.Warnings = s.warnings(ctx, caller, preview.Snapshot)
+	}
+	return preview, err
 }
 
 // authorize validates a request and returns the user whose task it would be.
@@ -108,10 +111,6 @@ func (s *Service) plan(
 		return plan, store.Freeze(plan.Snapshot)
 	}
 	plan, err := s.plans.Get(ctx, data, key, freeze, store.PlanTopics(place, key.id)...)
-	if err == nil && restsOnFailedTest(plan) {
-		s.plans.Remove(key)
-		return freeze(ctx, data)
-	}
 	if err != nil {
 		return model.Preview{}, err
 	}
@@ -132,12 +131,4 @@ func (s *Service) resolve(
 		return c.OnBehalf().Plan(request)
 	}
 	return c.Plan(request)
-}
-
-// restsOnFailedTest reports whether a plan cannot be kept, since a failure stops counting with time or a later test.
-func restsOnFailedTest(plan model.Preview) bool {
-	isFailedTest := func(reason model.Reason) bool { return reason.Code == model.TestFailed }
-	hasFailedTest := func(omission model.Omission) bool { return slices.ContainsFunc(omission.Reasons, isFailedTest) }
-	return slices.ContainsFunc(plan.Unresolved, hasFailedTest) ||
-		slices.ContainsFunc(plan.Snapshot.Withheld, hasFailedTest)
 }

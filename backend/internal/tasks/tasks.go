@@ -30,6 +30,7 @@ type Service struct {
 	configs  *store.Cache[string, configTemplate]
 	drifts   *store.Cache[string, map[store.DriftKey]string]
 	calls    callLog
+	contacts contactLog
 	// awaiting counts the requests that wait for a lease to be taken up.
 	awaiting atomic.Int32
 }
@@ -67,7 +68,11 @@ func (s *Service) Tasks(
 		Own:      caller.PlacesWith(access.ShowOwnTasks...),
 		Launched: caller.PlacesWith(model.LaunchForOthers),
 	}
-	return caller.Data.Tasks(ctx, visible, filter, query)
+	page, err := caller.Data.Tasks(ctx, visible, filter, query)
+	if err != nil {
+		return page, err
+	}
+	return page, caller.Data.AddFailedServers(ctx, page.Items...)
 }
 
 // launchedFor reports whether the member launched the task for someone else, and still may.
@@ -98,13 +103,16 @@ func withSnapshot(ctx context.Context, data store.Reader, task *model.Task) (_ *
 	return task, err
 }
 
-// Task returns a task with its snapshot, and the servers that wait for a sign-in.
+// Task returns a task with its snapshot, the status of its servers, and those that wait for a sign-in.
 func (s *Service) Task(ctx context.Context, caller *access.Caller, id string) (*model.Task, error) {
 	task, err := visibleTask(ctx, caller, id)
 	if err != nil {
 		return nil, err
 	}
 	if task, err = withSnapshot(ctx, caller.Data, task); err != nil {
+		return nil, err
+	}
+	if err := addServerStatus(ctx, caller.Data, task); err != nil {
 		return nil, err
 	}
 	return task, addWaiting(ctx, caller.Data, task)

@@ -2457,7 +2457,7 @@ export interface paths {
         };
         /**
          * Get a task
-         * @description With the snapshot that it was launched with.
+         * @description With the snapshot that it was launched with, and the status of each of its servers.
          */
         get: operations["getTask"];
         put?: never;
@@ -2602,6 +2602,26 @@ export interface paths {
          * @description Like ending it, but recorded as an emergency. For its user, its launcher, or a holder of tasks:revoke_any.
          */
         post: operations["revokeTask"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tasks/{id}/server-status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Report the status of a task's direct servers
+         * @description Loadout does not see their traffic, so the task's host tells it. It takes the task token, and "self" serves as the ID. The task shows the report within a second.
+         */
+        post: operations["reportServerStatus"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3518,6 +3538,33 @@ export interface components {
              */
             user?: string;
         };
+        Health: {
+            /** Format: date-time */
+            failedAt: string;
+            message: string;
+            /**
+             * @description Reason is the code of the failure.
+             * @example upstream_unauthorized
+             */
+            reason: string;
+            source: components["schemas"]["HealthSource"];
+        };
+        /** @enum {string} */
+        HealthSource: "task" | "test";
+        HealthWarning: {
+            /** Format: date-time */
+            failedAt: string;
+            message: string;
+            /**
+             * @description Reason is the code of the failure.
+             * @example upstream_unauthorized
+             */
+            reason: string;
+            /** @example github */
+            ref: string;
+            required: boolean;
+            source: components["schemas"]["HealthSource"];
+        };
         Holdover: {
             /** @description MayRevoke says that the caller holds tasks:revoke_any there. */
             mayRevoke: boolean;
@@ -3821,7 +3868,7 @@ export interface components {
             flow?: string;
             /**
              * @description HostEnv names the variables that are set on the task's host. When it is present, even empty, direct
-             *     servers are judged by it, and not by the server's own environment or test results.
+             *     servers are judged by it, and not by the server's own environment.
              *     It has at most 5,000 names of 256 bytes.
              */
             hostEnv?: string[];
@@ -3862,6 +3909,8 @@ export interface components {
             class: components["schemas"]["Class"];
             /** @description Connection is the caller's own or the environment's, if the server needs one and there is one. */
             connection?: components["schemas"]["OAuthConnection"];
+            /** @description Health is set while the server is failing, with the credentials that the caller would use. */
+            health?: components["schemas"]["Health"];
             /** @description LastTest is the latest connection test of the effective definition, without its tools. */
             lastTest?: components["schemas"]["TestResult"];
             /** @description Reasons is empty when the ref is ready. */
@@ -4295,6 +4344,8 @@ export interface components {
             snapshot: components["schemas"]["Snapshot"];
             /** @description Unresolved lists the required refs that are unavailable. */
             unresolved: components["schemas"]["Omission"][];
+            /** @description Warnings lists the snapshot's servers that are failing. The task would get them all the same. */
+            warnings?: components["schemas"]["HealthWarning"][];
         };
         Problem: {
             /**
@@ -4512,7 +4563,7 @@ export interface components {
             subject?: string;
         };
         /** @enum {string} */
-        ReasonCode: "no_candidate" | "opted_out" | "ambiguous" | "target_missing" | "not_offered" | "value_unusable" | "overlay_invalid" | "secret_missing" | "secret_destination" | "secret_unusable" | "env_not_allowed" | "target_disabled" | "untrusted" | "env_missing" | "address_blocked" | "agent_unsupported" | "transport_unsupported" | "test_failed" | "sign_in_required" | "no_worker" | "no_sandbox" | "worker_not_shared";
+        ReasonCode: "no_candidate" | "opted_out" | "ambiguous" | "target_missing" | "not_offered" | "value_unusable" | "overlay_invalid" | "secret_missing" | "secret_destination" | "secret_unusable" | "env_not_allowed" | "target_disabled" | "untrusted" | "env_missing" | "address_blocked" | "agent_unsupported" | "transport_unsupported" | "sign_in_required" | "no_worker" | "no_sandbox" | "worker_not_shared" | "test_failed";
         Recommendation: {
             /** @example tracker */
             ref: string;
@@ -4671,6 +4722,8 @@ export interface components {
             environment: string;
             /** Format: date-time */
             expiresAt: string;
+            /** @description FailedServers are the refs of the required servers whose state is failed. The list of tasks has them too. */
+            failedServers?: string[];
             /** Format: date-time */
             finishedAt?: string;
             /**
@@ -4690,6 +4743,8 @@ export interface components {
             leaseExpiresAt?: string;
             /** @example shop */
             project: string;
+            /** @description ServerStatus says how the task last fared with each of its servers. Only reading the one task returns it. */
+            serverStatus?: components["schemas"]["ServerStatus"][];
             /** @description Snapshot is left out of lists. */
             snapshot?: components["schemas"]["Snapshot"];
             snapshotDigest: string;
@@ -4703,6 +4758,8 @@ export interface components {
             user: string;
             /** @description Waiting lists the servers of an active task that wait for someone to connect again. It is left out of lists. */
             waiting?: components["schemas"]["Omission"][];
+            /** @description Warnings lists the servers that were failing before the launch. Only a launch returns it. */
+            warnings?: components["schemas"]["HealthWarning"][];
         };
         RevokedTasks: {
             heldSecrets: string[];
@@ -4948,6 +5005,8 @@ export interface components {
             environment?: string;
             /** @description Headers are sent with every request to a remote server. */
             headers?: components["schemas"]["Row"][];
+            /** @description Health is set while this definition is failing, with the credentials that the caller would use. */
+            health?: components["schemas"]["Health"];
             /** @description LastTest is the latest connection test of this definition as the caller would use it, without its tools. */
             lastTest?: components["schemas"]["TestResult"];
             /**
@@ -5116,6 +5175,27 @@ export interface components {
              */
             variables?: components["schemas"]["Row"][];
         };
+        /** @enum {string} */
+        ServerState: "unused" | "connected" | "failed";
+        ServerStatus: {
+            /** @description Message explains a failure, with any credential redacted. */
+            message?: string;
+            /**
+             * @description Reason is the code of a failure.
+             * @example upstream_unauthorized
+             */
+            reason?: string;
+            /** @example github */
+            ref: string;
+            state: components["schemas"]["ServerState"];
+        };
+        ServerStatusReport: {
+            /**
+             * @description Items name each ref once, as connected or as failed. A failure has a reason, which is spelled like a name,
+             *     and may have a message of 4 KiB.
+             */
+            items: components["schemas"]["ServerStatus"][];
+        };
         ServerUse: {
             /** @example default */
             environment: string;
@@ -5226,6 +5306,8 @@ export interface components {
             environment: string;
             /** Format: date-time */
             expiresAt: string;
+            /** @description FailedServers are the refs of the required servers whose state is failed. The list of tasks has them too. */
+            failedServers?: string[];
             /** Format: date-time */
             finishedAt?: string;
             /** @example 019b7d3a-6f10-7c52-8d1e-3f5a9c0b2e47 */
@@ -5240,6 +5322,8 @@ export interface components {
             leaseExpiresAt?: string;
             /** @example shop */
             project: string;
+            /** @description ServerStatus says how the task last fared with each of its servers. Only reading the one task returns it. */
+            serverStatus?: components["schemas"]["ServerStatus"][];
             /** @description Snapshot is left out of lists. */
             snapshot?: components["schemas"]["Snapshot"];
             snapshotDigest: string;
@@ -5253,6 +5337,8 @@ export interface components {
             user: string;
             /** @description Waiting lists the servers of an active task that wait for someone to connect again. It is left out of lists. */
             waiting?: components["schemas"]["Omission"][];
+            /** @description Warnings lists the servers that were failing before the launch. Only a launch returns it. */
+            warnings?: components["schemas"]["HealthWarning"][];
         };
         TaskChanges: {
             items: components["schemas"]["RefChange"][];
@@ -5418,8 +5504,8 @@ export interface components {
             /** @description Fix is absent if no command can mend it. */
             fix?: components["schemas"]["Fix"];
             /**
-             * @description Inconclusive says that the failure blocks no launch: a command missed files that a task's folder may have,
-             *     or an access token was lacking, which connecting again mends.
+             * @description Inconclusive says that the failure leaves the server's health alone: a command missed files that a task's folder
+             *     may have, or an access token was lacking, which connecting again mends.
              */
             inconclusive?: boolean;
             /**
@@ -13031,6 +13117,39 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            429: components["responses"]["TooManyRequests"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    reportServerStatus: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerStatusReport"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
             429: components["responses"]["TooManyRequests"];
             503: components["responses"]["ServiceUnavailable"];
