@@ -65,7 +65,7 @@ func execCommand() *cobra.Command {
 	noProjectIf(cmd, func() bool { return os.Getenv("LOADOUT_TASK_TOKEN")+os.Getenv("LOADOUT_TASK_TOKEN_FILE") != "" })
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // Flags after the command's name are the command's.
-	flags.StringVar(&options.runner.Node, "node", "", "give the command only the servers and the token of this node of the flow")
+	flags.StringVar(&options.runner.Node, "node", "", "give the command only this node's servers and token")
 	flags.BoolVar(&options.runner.ApproveTools, "approve-tools", false,
 		"let the agent call the task's MCP tools without asking")
 	flags.BoolVar(&options.build, "build", false,

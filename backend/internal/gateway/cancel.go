@@ -19,7 +19,7 @@ const noticeWait = time.Second
 // requestName tells one of a task's requests from the others.
 type requestName struct {
 	node, ref, session string
-	id           wire.ID
+	id                 wire.ID
 }
 
 func (c *call) nameOf(id wire.ID) requestName {
