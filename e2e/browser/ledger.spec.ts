@@ -67,7 +67,7 @@ test("a requirement is bound, overlaid and tested until it is ready", async ({ p
     expect(upstream.lastHeaders["x-team"]).toBe("shop");
     await field(drawer, "Allow search_issues").check();
     await button(drawer, "Save binding").click();
-    await expect(drawer).toContainText("Only 1 tool");
+    await expect(drawer).toContainText("Toolssearch_issues");
     await expect(row).toContainText("Ready · bound");
     await inspect(page, "ref-ready");
   });

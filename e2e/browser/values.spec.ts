@@ -216,7 +216,7 @@ test("tools are denied in the picker, by name or by a pattern", async ({ page, a
   await api.addTrustedServer("/mcp-servers", { name: "tracker", url: upstream.url, deniedTools: ["delete_*"] });
   await page.goto("/mcps/tracker");
   await testConnection(page);
-  await expect(page.getByRole("row", { name: /delete_repository/ })).toContainText("Denied by delete_*");
+  await expect(page.getByRole("row", { name: /delete_repository/ })).toContainText("Denied");
   await expect(field(page, "Allow delete_repository")).toBeDisabled();
   await field(page, "Deny create_issue").check();
   await button(page, "Allow and pin 1 tool").click();

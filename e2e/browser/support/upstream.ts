@@ -4,7 +4,7 @@ import { createServer as createTlsServer, type ServerOptions } from "node:https"
 import type { AddressInfo } from "node:net";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { CallToolRequestSchema, ListToolsRequestSchema, type Tool } from "@modelcontextprotocol/sdk/types.js";
 
 /** Starts a real MCP server on a loopback port. A test changes its fields to change how it behaves. */
 export async function startUpstream(tls?: ServerOptions) {
@@ -18,6 +18,8 @@ export async function startUpstream(tls?: ServerOptions) {
       delete_repository: "Deletes a repository for good.",
     } as Record<string, string>,
     inputSchema: { type: "object" },
+    /** What some tools have in place of that schema, or beside it. */
+    details: {} as Record<string, Partial<Tool>>,
     /** When set, any other Authorization header gets a 401. */
     authorization: undefined as string | undefined,
     lastHeaders: {} as IncomingHttpHeaders,
@@ -41,6 +43,7 @@ export async function startUpstream(tls?: ServerOptions) {
         name,
         description,
         inputSchema: upstream.inputSchema as { type: "object" },
+        ...upstream.details[name],
       })),
     }));
     server.setRequestHandler(CallToolRequestSchema, () => ({ content: [{ type: "text", text: "done" }] }));

@@ -3,6 +3,7 @@ import type { Schema } from "@/api/types";
 import { TransportBadge } from "@/components/Badge";
 import { Facts } from "@/components/Facts";
 import { Mono } from "@/components/Mono";
+import { deniedFact } from "@/components/tools/ruleFacts";
 import { count, revealHidden, shellWord } from "@/lib/format";
 import { accountLabels, paramLines } from "@/lib/oauth";
 import { describeValue } from "@/lib/rows";
@@ -79,7 +80,7 @@ export function DefinitionFacts({
   definition: Schema<"Definition"> & Settings;
   more?: Parameters<typeof Facts>[0]["facts"];
 }) {
-  const { transport, cwd, bearerTokenEnv, tls, oauth, deniedTools = [] } = definition;
+  const { transport, cwd, bearerTokenEnv, tls, oauth } = definition;
   const stdio = transport === "stdio";
   return (
     <Facts
@@ -97,7 +98,7 @@ export function DefinitionFacts({
         "Client key": tls?.key && <Mono>{describeValue(tls.key)}</Mono>,
         Delivery: deliveryOf(definition),
         "Offered to": definition.projects?.join(", "),
-        "Denied tools": deniedTools.length > 0 && <Mono>{revealHidden(deniedTools.join(", "))}</Mono>,
+        "Denied tools": deniedFact(definition.deniedTools),
         "Startup timeout": seconds(definition.startupTimeoutSeconds),
         "Tool timeout": seconds(definition.toolTimeoutSeconds),
         ...more,

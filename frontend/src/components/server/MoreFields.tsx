@@ -1,8 +1,10 @@
-import { SimpleGrid, TagsInput, TextInput, type TextInputProps } from "@mantine/core";
+import { Input, SimpleGrid, TagsInput, TextInput, type TextInputProps } from "@mantine/core";
 import { useProjects } from "@/api/queries";
 import type { Schema } from "@/api/types";
 import { Disclosure } from "@/components/Disclosure";
+import { ToolPicker } from "@/components/tools/ToolPicker";
 import { isFilled } from "@/lib/serverSpec";
+import { hasRules } from "@/lib/toolRules";
 import { FieldWarning } from "./FieldWarning";
 import { TlsFields } from "./TlsFields";
 import type { FieldsProps } from "./TransportFields";
@@ -15,15 +17,23 @@ interface Props extends FieldsProps {
 /** What few servers need. A field that does not apply is shown while it is filled, so that it can be emptied. */
 export function MoreFields({ form, secrets, warning, scope, direct }: Props) {
   const { values, set, error } = form;
+  // Any other server has a page, on which its tools are chosen after a test.
+  const choosesTools = scope === "package" && (!direct || hasRules(values));
   const shown = {
     startupTimeoutSeconds: true,
     toolTimeoutSeconds: true,
+    tools: choosesTools,
     deniedTools: !direct || isFilled(values.deniedTools),
     projects: scope === "platform" || isFilled(values.projects),
     tls: values.transport !== "stdio" && (!direct || isFilled(values.tls) || !!values.tls?.key),
   };
   const fields = (Object.keys(shown) as (keyof typeof shown)[]).filter((field) => shown[field]);
-  const topics = ["timeouts", shown.deniedTools && "denied tools", shown.projects && "projects", shown.tls && "TLS"];
+  const topics = [
+    "timeouts",
+    choosesTools ? "tool rules" : shown.deniedTools && "denied tools",
+    shown.projects && "projects",
+    shown.tls && "TLS",
+  ];
   return (
     <Disclosure
       summary={`More: ${topics.filter(Boolean).join(", ")}`}
@@ -40,7 +50,12 @@ export function MoreFields({ form, secrets, warning, scope, direct }: Props) {
         />
       </SimpleGrid>
       <FieldWarning>{warning("toolTimeoutSeconds")}</FieldWarning>
-      {shown.deniedTools && (
+      {choosesTools && (
+        <Input.Wrapper label="Tool rules" labelElement="div" error={error("tools") ?? error("deniedTools")}>
+          <ToolPicker value={values} onChange={set} />
+        </Input.Wrapper>
+      )}
+      {shown.deniedTools && !choosesTools && (
         <TagsInput
           label="Denied tools"
           description="Agents never get these, whatever the allow-list says. A name may end in *."

@@ -4,13 +4,12 @@ import type { Home, Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { Badge } from "@/components/Badge";
 import { FormDialog } from "@/components/FormDialog";
-import { Mono } from "@/components/Mono";
 import { Notice } from "@/components/Notice";
 import { Panel } from "@/components/Section";
 import { DefinitionFacts } from "@/components/server/DefinitionFacts";
 import { ServerFields } from "@/components/server/ServerFields";
+import { allowedFact } from "@/components/tools/ruleFacts";
 import { useForm } from "@/hooks/useForm";
-import { firstFew, revealHidden } from "@/lib/format";
 import { draftOf, specOf } from "@/lib/serverSpec";
 import { edited, type Item } from "./item";
 import { ValueChoice } from "./ValueChoice";
@@ -58,17 +57,13 @@ export function ItemCard({ item, outcome, home, onChange }: Props) {
 
 function Planned({ item, outcome, home, onChange }: Required<Props>) {
   const { server, values, errors } = outcome;
-  const tools = server.tools?.map(({ name }) => name) ?? [];
   // A value's choice says what a note about its example would.
   const isAnswered = ({ code, field }: Schema<"ImportNote">) =>
     code === "placeholder" && values.some((value) => value.source === "example" && value.field === field);
   const notes = [...item.notes.filter((note) => !isAnswered(note)), ...outcome.notes];
   return (
     <>
-      <DefinitionFacts
-        definition={server}
-        more={{ "Allowed tools": tools.length > 0 && <Mono>{revealHidden(firstFew(tools, 50))}</Mono> }}
-      />
+      <DefinitionFacts definition={server} more={{ "Allowed tools": allowedFact(server.tools) }} />
       {values.map((value) => (
         <ValueChoice key={value.id} value={value} item={item} onChange={onChange} />
       ))}

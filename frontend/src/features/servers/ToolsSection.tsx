@@ -5,7 +5,7 @@ import { ActionButton } from "@/components/ActionButton";
 import { FormProblem } from "@/components/FormProblem";
 import { LeaveGuard } from "@/components/LeaveGuard";
 import { Section } from "@/components/Section";
-import { ToolPicker } from "@/components/server/ToolPicker";
+import { ToolPicker } from "@/components/tools/ToolPicker";
 import { useForm } from "@/hooks/useForm";
 import { draftOf, specOf } from "@/lib/serverSpec";
 
@@ -35,14 +35,7 @@ export function ToolsSection({ server, tools, denied }: Props) {
       }
     >
       <Stack gap="sm">
-        <ToolPicker
-          tools={tools}
-          rules={form.values.tools}
-          deniedTools={form.values.deniedTools}
-          denied={direct ? unenforceable : denied}
-          onChange={(rules) => form.set({ tools: rules })}
-          onDeny={(deniedTools) => form.set({ deniedTools })}
-        />
+        <ToolPicker tools={tools} value={form.values} denied={direct ? unenforceable : denied} onChange={form.set} />
         <FormProblem form={form} />
         {form.dirty && <LeaveGuard />}
         {(form.dirty || form.saved) && (

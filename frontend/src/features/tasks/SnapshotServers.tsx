@@ -7,7 +7,7 @@ import { Mono } from "@/components/Mono";
 import { Panel } from "@/components/Section";
 import { DefinitionFacts } from "@/components/server/DefinitionFacts";
 import { Time } from "@/components/Time";
-import { allTools } from "@/lib/deniedTools";
+import { ruleFacts } from "@/components/tools/ruleFacts";
 import { paths } from "@/lib/paths";
 import { isHosted } from "@/lib/serverSpec";
 import classes from "./SnapshotServers.module.css";
@@ -47,6 +47,7 @@ export function SnapshotServers({ snapshot }: { snapshot: Schema<"Snapshot"> }) 
                 </Text>
                 {server.delivery === "direct" && <Badge>Direct</Badge>}
                 {isHosted(server) && <Badge>Hosted</Badge>}
+                {server.limits && <Badge>Limited</Badge>}
                 {server.required && <Badge tone="info">Required</Badge>}
               </Group>
             </Accordion.Control>
@@ -61,7 +62,7 @@ export function SnapshotServers({ snapshot }: { snapshot: Schema<"Snapshot"> }) 
 }
 
 function ServerFacts({ server, snapshot: { project, environment } }: { server: Server; snapshot: Schema<"Snapshot"> }) {
-  const { trust, tools = [], secrets = [], overlaid = [] } = server;
+  const { trust, secrets = [], overlaid = [] } = server;
   return (
     <DefinitionFacts
       definition={server}
@@ -76,7 +77,7 @@ function ServerFacts({ server, snapshot: { project, environment } }: { server: S
         ),
         Overlaid: overlaid.length > 0 && <Mono>{overlaid.join(", ")}</Mono>,
         Secrets: secrets.map(pinLabel).join(", "),
-        Tools: tools.map(({ name, digest }) => (digest ? `${name} (pinned)` : name)).join(", ") || allTools(server),
+        ...ruleFacts(server),
         Trusted: trust && (
           <>
             By {trust.by}, <Time value={trust.at} />

@@ -5,10 +5,11 @@ import { ActionButton } from "@/components/ActionButton";
 import { ConfirmDialog } from "@/components/ConfirmDialog";
 import { InlineForm } from "@/components/InlineForm";
 import { Section } from "@/components/Section";
-import { ToolPicker } from "@/components/server/ToolPicker";
+import { ToolPicker } from "@/components/tools/ToolPicker";
 import { useForm } from "@/hooks/useForm";
 import { useWarnings } from "@/hooks/useWarnings";
 import { finishedRows, unfinishedRows } from "@/lib/rows";
+import { hasRules } from "@/lib/toolRules";
 import { OverlayFields } from "./OverlayFields";
 import {
   bindingRoute,
@@ -31,13 +32,16 @@ interface Props {
   onChanged: () => void;
 }
 
-function connected({ target, overlay, tools }: Schema<"BindingSpec">, readyRows = finishedRows): Schema<"BindingSpec"> {
+function connected(
+  { target, overlay, tools, deniedTools }: Schema<"BindingSpec">,
+  readyRows = finishedRows,
+): Schema<"BindingSpec"> {
   const rows = {
     env: readyRows("overlay.env", overlay?.env),
     headers: readyRows("overlay.headers", overlay?.headers),
     variables: readyRows("overlay.variables", overlay?.variables),
   };
-  return { enabled: true, target, overlay: { ...overlay, ...rows }, tools };
+  return { enabled: true, target, overlay: { ...overlay, ...rows }, tools, deniedTools };
 }
 
 export function BindingForm({ context, denied, entry, binding, tools, onChanged }: Props) {
@@ -50,6 +54,7 @@ export function BindingForm({ context, denied, entry, binding, tools, onChanged 
       target: binding?.target ?? (winner && targetOf(winner)) ?? entry?.recommended,
       overlay: binding?.overlay,
       tools: binding?.tools,
+      deniedTools: binding?.deniedTools,
     },
     revision: binding?.revision ?? absent,
     save: (values, headers) => saveBinding(context, connected(values), headers),
@@ -141,15 +146,9 @@ export function BindingForm({ context, denied, entry, binding, tools, onChanged 
             onChange={(overlay) => set({ overlay })}
           />
         )}
-        {((tools && target?.delivery === "gateway") || !!values.tools?.length) && (
-          <Input.Wrapper label="Narrow its tools" labelElement="div" error={error("tools")}>
-            <ToolPicker
-              tools={tools}
-              rules={values.tools}
-              deniedTools={target?.deniedTools}
-              denied={denied}
-              onChange={(rules) => set({ tools: rules })}
-            />
+        {(target?.delivery === "gateway" || hasRules(values)) && (
+          <Input.Wrapper label="Narrow its tools" labelElement="div" error={error("tools") ?? error("deniedTools")}>
+            <ToolPicker tools={tools} value={values} above={[target ?? {}]} denied={denied} onChange={set} />
           </Input.Wrapper>
         )}
       </InlineForm>

@@ -15,8 +15,7 @@ import { Section } from "@/components/Section";
 import { DefinitionFacts } from "@/components/server/DefinitionFacts";
 import { TestOutcome } from "@/components/server/TestOutcome";
 import { ToolDrifts } from "@/components/server/ToolDrifts";
-import { allTools } from "@/lib/deniedTools";
-import { count } from "@/lib/format";
+import { ruleFacts } from "@/components/tools/ruleFacts";
 import { denial } from "@/lib/permissions";
 import { useProjectContext } from "../ProjectMcpsFrame";
 import { BindingForm } from "./BindingForm";
@@ -126,10 +125,7 @@ function RefDetails({
           </Section>
           <Divider />
           <Section plain title="Effective definition">
-            <DefinitionFacts
-              definition={server}
-              more={{ Tools: server.tools?.length ? `Only ${count(server.tools.length, "tool")}` : allTools(server) }}
-            />
+            <DefinitionFacts definition={server} more={ruleFacts(server)} />
           </Section>
         </>
       )}

@@ -8,6 +8,7 @@ import type { Form } from "@/hooks/useForm";
 import { agentOptions } from "@/lib/labels";
 import { denial } from "@/lib/permissions";
 import { LifetimeInput } from "../LifetimeInput";
+import { LimitsFields } from "./LimitsFields";
 import type { LaunchValues } from "./request";
 
 const none = { value: "", label: "None" };
@@ -16,9 +17,11 @@ interface Props {
   form: Form<LaunchValues>;
   project: string;
   environments: Schema<"Environment">[];
+  /** Those of the preview. */
+  servers?: Schema<"ResolvedServer">[];
 }
 
-export function LaunchFields({ form, project, environments }: Props) {
+export function LaunchFields({ form, project, environments, servers }: Props) {
   const { values, set, error } = form;
   const flows = (useAttachedPackages(project).data ?? []).flatMap(({ name, flows, disabledFlows }) =>
     flows.filter((flow) => !disabledFlows?.includes(flow)).map((flow) => `${name}/${flow}`),
@@ -57,6 +60,7 @@ export function LaunchFields({ form, project, environments }: Props) {
         onChange={set}
       />
       <TextInput label="Label" placeholder="What the task is for" {...form.text("label")} />
+      <LimitsFields form={form} project={project} servers={servers} />
       <Disclosure summary="More options">
         <LifetimeInput
           label="Expires after"

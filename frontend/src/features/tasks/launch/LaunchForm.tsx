@@ -57,7 +57,12 @@ export function LaunchForm({ project, environments, projectField }: Props) {
           <FormElement onSubmit={form.submit}>
             <Stack onBlur={() => form.dirty && remember()}>
               {projectField}
-              <LaunchFields form={form} project={project} environments={environments} />
+              <LaunchFields
+                form={form}
+                project={project}
+                environments={environments}
+                servers={preview.data?.snapshot.servers}
+              />
               {problemOf(form.failure)?.code !== "launch_refused" && <FormProblem form={form} />}
               <ActionButton
                 type="submit"

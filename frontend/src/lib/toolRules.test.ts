@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { formatValue, parseValue, withRules } from "./toolRules";
+
+test.each([
+  ["shop", "shop"],
+  ["42", 42],
+  ["-1", -1],
+  ["false", false],
+  ['"42"', "42"],
+  ['"true"', "true"],
+  ['""', ""],
+  ['" a "', " a "],
+  ['"\\"a\\""', '"a"'],
+  ['"open', '"open'],
+  ["007", "007"],
+  ["1.5", "1.5"],
+  ["1e3", "1e3"],
+  ["9007199254740993", "9007199254740993"],
+])("%s is typed for %j, and shown for it", (typed, value) => {
+  expect(parseValue(typed)).toBe(value);
+  expect(formatValue(value)).toBe(typed);
+});
+
+test("pinning a tool keeps its arguments, and its place among the rules", () => {
+  const limited = { name: "push", arguments: { repo: ["shop"] } };
+  expect(withRules([limited, { name: "get_*" }], [{ name: "list" }, { name: "push", digest: "d" }])).toEqual([
+    { ...limited, digest: "d" },
+    { name: "get_*" },
+    { name: "list" },
+  ]);
+});
