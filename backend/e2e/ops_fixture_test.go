@@ -86,7 +86,9 @@ func restoreFixture(t *testing.T, stem, database string) (opsShop, fixtureSecret
 
 func checkFixture(t *testing.T, stem, database string) {
 	s, secrets := restoreFixture(t, stem, database)
+	batched := addCallBatches(s, secrets.TaskID)
 	s.Restart()
+	checkFixtureCalls(s, secrets.TaskID, batched)
 
 	task := servertest.Get[model.Task](s.Admin, "/tasks/"+secrets.TaskID)
 	task.Token = secrets.TaskToken

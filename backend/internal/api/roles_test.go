@@ -193,6 +193,8 @@ func accessTable(f *fixture) map[string]rule {
 		"GET /tasks":                    {allowed: signedIn},
 		"GET /tasks/{id}":               {allowed: taskWatchers},
 		"GET /tasks/{id}/calls":         {allowed: taskWatchers},
+		"GET /calls":                    {allowed: signedIn},
+		"GET /activity":                 {allowed: signedIn},
 		"GET /tasks/{id}/changes":       {allowed: taskWatchers},
 		"GET /tasks/{id}/config":        {allowed: []string{taskToken}, knowing: signedIn},
 		"POST /tasks/{id}/end":          {allowed: append([]string{taskToken}, taskWatchers...)},

@@ -247,6 +247,8 @@ func (a *api) taskRoutes() []route {
 		withBody(http.MethodPost, "/tasks/:id/extend", a.extendTask).withDryRun(dryRunOffered),
 		plain(http.MethodPost, "/tasks/:id/lease", a.renewLease).openTo(users | endedExchanges),
 		list("/tasks/:id/calls", a.listTaskCalls),
+		withQuery(http.MethodGet, "/calls", a.listCalls),
+		withQuery(http.MethodGet, "/activity", a.getActivity),
 		get("/tasks/:id/changes", a.getTaskChanges),
 		withQueryAndBody(http.MethodPost, "/task-revocations", a.revokeTasks).configuring(),
 	}

@@ -126,7 +126,7 @@ func (c *call) close() {
 		_ = c.upstreamBody.Close() // Nothing more is read from it.
 	}
 	// Whatever else ends a call settles its messages, so these lost their client.
-	c.settleAll(model.CallCancelled)
+	c.settleAll(model.CallCancelled, "")
 	c.held.release()
 	c.body.release()
 	if c.upload != nil {

@@ -34,12 +34,12 @@ func (c *call) receiveError(response *http.Response, body io.Reader) (io.Reader,
 		return nil, serverFailure(c.route.ref, "upstream_unauthorized",
 			"refused its credential (%s). %s", quote(status, redacted), c.route.credentialRemedy())
 	case isError && !wire.MayListTools(redacted):
-		c.settleAll(model.CallError)
+		c.settleAll(model.CallError, "")
 		response.Header.Set("Content-Type", wire.JSONType)
 	case status/100 == 4:
 		// This stays text: clients know a lost session or an older server by the lack of a JSON-RPC error.
-		c.settleAll(model.CallFailed)
 		f := serverFailure(c.route.ref, "upstream_error", "answered %s", quote(status, redacted))
+		c.settleAll(f.outcome, f.reason)
 		redacted = []byte(f.message + "\n")
 		response.Header.Set("Content-Type", "text/plain; charset=utf-8")
 	default:

@@ -51,7 +51,7 @@ func (c *call) giveUp(f *failure) {
 	if f.abandons {
 		c.tellTimedOut()
 	}
-	c.settleAll(f.outcome)
+	c.settleAll(f.outcome, f.reason)
 }
 
 func (r *route) logFailure(task string, f *failure) {

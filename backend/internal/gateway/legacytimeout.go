@@ -31,16 +31,17 @@ func (c *call) startTimers() {
 	for i := range c.pending {
 		request := &c.pending[i]
 		if request.Cancels != "" {
-			c.route.calls.SettleCall(c.live, c.timedKey(request.Cancels), model.CallCancelled)
+			c.route.calls.SettleCall(c.live, c.timedKey(request.Cancels), model.CallCancelled, "")
 		}
 		if !request.IsCall() || request.ID == "" || len(request.ID)+len(c.endpoint)+len(c.cookies) > maxTimedBytes {
 			continue
 		}
 		id, task, server := request.ID, c.live.Task.ID, c.messenger()
 		c.timed = append(c.timed, id)
-		c.route.calls.AwaitCall(c.live, c.timedKey(id), c.route.id, c.logEntry(request, model.CallSent),
+		entry, f := c.logEntry(request, model.CallSent), c.route.toolTimedOut()
+		entry.Reason = f.reason
+		c.route.calls.AwaitCall(c.live, c.timedKey(id), c.route.id, entry,
 			c.route.toolTimeout, func() {
-				f := server.route.toolTimedOut()
 				server.route.logFailure(task, f)
 				// The error goes first, or the task would get the server's own word of a cancellation.
 				server.post(context.Background(), f.rpc().WrapInPing(id))
@@ -50,12 +51,12 @@ func (c *call) startTimers() {
 }
 
 // settleTimed gives a request its outcome if it is waiting in the call log, and reports whether it is.
-func (c *call) settleTimed(id wire.ID, outcome model.Outcome) bool {
+func (c *call) settleTimed(id wire.ID, outcome model.Outcome, reason string) bool {
 	if !slices.Contains(c.timed, id) {
 		return false
 	}
 	if outcome != model.CallSent {
-		c.route.calls.SettleCall(c.live, c.timedKey(id), outcome)
+		c.route.calls.SettleCall(c.live, c.timedKey(id), outcome, reason)
 	}
 	return true
 }
@@ -69,5 +70,5 @@ func (c *call) stopTimer(answer wire.Reply) {
 	if answer.Failed {
 		outcome = model.CallError
 	}
-	c.route.calls.SettleCall(c.live, c.timedKey(answer.ID), outcome)
+	c.route.calls.SettleCall(c.live, c.timedKey(answer.ID), outcome, "")
 }

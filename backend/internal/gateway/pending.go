@@ -29,12 +29,12 @@ func (c *call) settle(answer wire.Reply) {
 	case !request.IsCall():
 		c.settleJob(request.JobAfter(answer))
 	case answer.Failed:
-		c.record(request, model.CallError)
+		c.record(request, model.CallError, "")
 	case answer.Job.ID != "" && c.timed == nil:
 		c.route.calls.DeferCall(c.live, c.jobKey(answer.Job), c.route.id, c.logEntry(request, model.CallSent))
 		c.settleJob(answer.Job)
 	default:
-		c.record(request, model.CallOK)
+		c.record(request, model.CallOK, "")
 	}
 	c.pending = slices.Delete(c.pending, i, i+1)
 	if len(c.pending) == 0 {
@@ -56,16 +56,16 @@ func (c *call) settleAny(answer wire.Reply) {
 // settleJob passes on the outcome of a job to the call that began it.
 func (c *call) settleJob(job wire.Job) {
 	if job.ID != "" && job.Outcome != "" {
-		c.route.calls.SettleCall(c.live, c.jobKey(job), job.Outcome)
+		c.route.calls.SettleCall(c.live, c.jobKey(job), job.Outcome, "")
 	}
 }
 
 func (c *call) jobKey(job wire.Job) tasks.CallKey { return c.live.CallKey("job", c.route.ref, job.ID) }
 
-// settleAll gives every pending message the same outcome.
-func (c *call) settleAll(outcome model.Outcome) {
+// settleAll gives every pending message the same outcome, with the reason of the failure behind it, if any.
+func (c *call) settleAll(outcome model.Outcome, reason string) {
 	for i := range c.pending {
-		c.record(&c.pending[i], outcome)
+		c.record(&c.pending[i], outcome, reason)
 	}
 	c.pending = nil
 	c.liftDeadline()
@@ -82,7 +82,7 @@ func (c *call) awaited() []wire.ID {
 	return ids
 }
 
-func (c *call) record(request *wire.Request, outcome model.Outcome) {
+func (c *call) record(request *wire.Request, outcome model.Outcome, reason string) {
 	if !request.IsCall() {
 		return
 	}
@@ -90,8 +90,10 @@ func (c *call) record(request *wire.Request, outcome model.Outcome) {
 	if outcome != model.CallOK && c.cancellable.cancelled.Load() {
 		outcome = model.CallCancelled
 	}
-	if !c.settleTimed(request.ID, outcome) {
-		c.route.calls.RecordCall(c.route.id, c.logEntry(request, outcome))
+	if !c.settleTimed(request.ID, outcome, reason) {
+		entry := c.logEntry(request, outcome)
+		entry.Reason = reason
+		c.route.calls.RecordCall(c.route.id, entry)
 	}
 }
 

@@ -117,7 +117,7 @@ func (c *call) receiveDocument(response *http.Response, kind wire.Body, body io.
 	if len(c.pending) == asked && len(c.awaited()) > 0 && !answersElsewhere {
 		return nil, badReply(c.route.ref, "did not answer in JSON-RPC. Check that its URL is an MCP endpoint")
 	}
-	c.settleAll(model.CallSent)
+	c.settleAll(model.CallSent, "")
 	response.ContentLength = int64(len(message))
 	return bytes.NewReader(message), nil
 }

@@ -113,6 +113,6 @@ func (c *call) refuseOnStream(err error) error {
 	maps.DeleteFunc(c.header, func(name string, _ []string) bool {
 		return name == methodHeader || name == nameHeader || strings.HasPrefix(name, wire.ParamPrefix)
 	})
-	c.settleAll(model.CallRefused)
+	c.settleAll(model.CallRefused, refusal.reason)
 	return nil
 }

@@ -55,7 +55,7 @@ type callLog interface {
 	AwaitCall(
 		live *tasks.Live, key tasks.CallKey, server tasks.ServerID, call model.Call, limit time.Duration, expire func(),
 	)
-	SettleCall(live *tasks.Live, key tasks.CallKey, outcome model.Outcome)
+	SettleCall(live *tasks.Live, key tasks.CallKey, outcome model.Outcome, reason string)
 }
 
 // newRoute chooses the parts of the route to one of a task's servers.

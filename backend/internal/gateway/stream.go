@@ -150,7 +150,7 @@ func (s *stream) end(output []byte, err error) []byte {
 		cause = s.call.route.toolTimedOut()
 	}
 	if cause.interrupts && (s.lastEvent != "" || len(awaited) == 0) {
-		s.call.settleAll(model.CallSent)
+		s.call.settleAll(model.CallSent, "")
 		return output
 	}
 	s.call.giveUp(cause)

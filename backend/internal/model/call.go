@@ -21,18 +21,31 @@ const (
 	CallSent Outcome = "sent"
 )
 
+// Outcomes lists them all.
+var Outcomes = []Outcome{CallOK, CallError, CallRefused, CallFailed, CallCancelled, CallSent}
+
+// HasReason reports whether the gateway can say why a call had the outcome.
+func (o Outcome) HasReason() bool { return o == CallRefused || o == CallFailed }
+
 // IsError reports whether the outcome counts against the server.
 func (o Outcome) IsError() bool { return o == CallError || o == CallRefused || o == CallFailed }
 
 // Call is one tool call through the gateway. Arguments and results are never kept.
 type Call struct {
-	ID     string    `json:"id"`
-	TaskID string    `json:"-"`
-	Time   time.Time `json:"time" format:"date-time"`
+	ID string `json:"id"`
+	// Time is when the call began.
+	Time time.Time `json:"time" format:"date-time"`
+	// Project, Environment and User are those of the task.
+	Project     string `json:"project" example:"shop"`
+	Environment string `json:"environment" example:"default"`
+	User        string `json:"user" example:"dev@example.com"`
+	TaskID      string `json:"task"`
 	// Server is the ref.
-	Server     string  `json:"server" example:"github"`
-	Tool       string  `json:"tool" example:"search_issues"`
-	Outcome    Outcome `json:"outcome"`
+	Server  string  `json:"server" example:"github"`
+	Tool    string  `json:"tool" example:"search_issues"`
+	Outcome Outcome `json:"outcome"`
+	// Reason is the gateway's code for why the call failed or was refused.
+	Reason     string  `json:"reason,omitempty" example:"unreachable"`
 	DurationMs float64 `json:"durationMs" example:"41.7"`
 }
 

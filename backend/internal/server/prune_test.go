@@ -13,6 +13,7 @@ import (
 
 	"loadout/internal/model"
 	"loadout/internal/servertest"
+	"loadout/internal/store"
 )
 
 // tables reads and ages an installation's rows directly.
@@ -67,16 +68,25 @@ func TestPruningRemovesOldTasksAndKeepsTheirLaunches(t *testing.T) {
 
 	d.exec("UPDATE tasks SET finished_at = $1 WHERE id IN ($2, $3)", daysAgo(91), shared.ID, alone.ID)
 	d.exec("UPDATE tasks SET finished_at = $1 WHERE id = $2", daysAgo(89), recent.ID)
-	d.exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1200)
-		INSERT INTO call_batches SELECT tasks.id, CAST(i AS TEXT), '[]' FROM n, tasks WHERE tasks.id IN ($1, $2)`, alone.ID, active.ID)
+	var calls []store.LoggedCall
+	for i := range 1200 {
+		at := daysAgo(92).Add(time.Duration(i) * time.Minute)
+		calls = append(calls,
+			store.LoggedCall{Call: model.Call{TaskID: alone.ID, Time: at.Add(-5 * time.Hour), Server: "gone", Tool: fmt.Sprint(i), Outcome: model.CallError}},
+			store.LoggedCall{Call: model.Call{TaskID: active.ID, Time: at, Server: "kept", Tool: "echo", Outcome: model.CallOK}})
+	}
+	require.NoError(t, s.Core().Store.LogCalls(t.Context(), store.NewCallRows(calls)))
 	s.Replica() // A server prunes when it starts.
 	d.await(2, "tasks")
 
 	s.Admin.Must(http.StatusNotFound, "GET /tasks/"+alone.ID, nil)
 	s.Admin.Must(http.StatusOK, "GET /tasks/"+recent.ID, nil)
 	assert.Equal(t, launches, events(s, model.LaunchAction))
-	assert.Equal(t, 1200, d.count("call_batches"))
-	assert.Equal(t, 1200, d.count("call_batches WHERE task_id = $1", active.ID))
+	assert.Equal(t, []int{1200, 2}, []int{d.count("call_runs"), d.count("call_names")})
+	assert.Zero(t, d.count("call_sums WHERE width = $1 AND start < $2", time.Hour.Microseconds(), daysAgo(92).Add(-2*time.Hour).UnixMicro()))
+	chart := servertest.Get[model.Activity](s.Admin, "/activity?since="+daysAgo(100).Format(time.RFC3339))
+	assert.Equal(t, []int{1200, 0, 1}, []int{chart.Total.Calls, chart.Total.Errors, len(chart.Series)})
+	assert.Equal(t, 1200, d.count("call_runs WHERE task_id = $1", active.ID))
 	assert.Zero(t, d.count("task_tokens"))
 	assert.Equal(t, 2, d.count("snapshots"))
 	assert.Len(t, events(s, "retention.prune"), 3, "a long call log takes several transactions")

@@ -1,159 +1,171 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
-	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"loadout/internal/model"
 )
 
-// LoggedCall is a call with the key of the server that it went to.
+// LoggedCall is a call with the key of the server that it went to. Its place and user are taken from its task.
 type LoggedCall struct {
 	model.Call
 	ServerKey string
 }
 
-// callBatch holds many calls in one row, which costs a busy gateway far less than a row for each.
-type callBatch struct {
-	TaskID string       `gorm:"primaryKey"`
-	ID     string       `gorm:"primaryKey"`
-	Calls  []model.Call `gorm:"serializer:json"`
-}
-
-func (callBatch) TableName() string { return "call_batches" }
-
-const callsPerBatch = 250
-
-type callTotal struct {
-	ServerKey     string `gorm:"primaryKey"`
-	Minute        int64  `gorm:"primaryKey;autoIncrement:false"`
-	Calls, Errors int
-	DurationMs    float64
-}
-
-func (callTotal) TableName() string { return "call_totals" }
+const (
+	// callsPerBatch keeps a call's place in its batch to three digits.
+	callsPerBatch = 250
+	// runsPerWrite is about the most that one transaction adds, since on SQLite launches wait for it.
+	runsPerWrite = 1000
+)
 
 // CallRows is some calls as they are stored. Making them once lets a write whose outcome is unknown be repeated.
-type CallRows struct {
-	batches []callBatch
-	totals  []callTotal
+type CallRows struct{ writes []*callWrite }
+
+// callWrite is the whole batches of one transaction.
+type callWrite struct {
+	runs   []*namedRun
+	totals callTotals
 }
 
-// NewCallRows prepares calls for LogCalls.
+// namedRun is a run that has yet to get its IDs.
+type namedRun struct {
+	callRun
+	server, tool string
+}
+
+// NewCallRows prepares calls for LogCalls. They may be of any time, but their tasks must be stored by then.
 func NewCallRows(calls []LoggedCall) *CallRows {
-	return &CallRows{batchCalls(calls), totalCalls(calls)}
+	var tasks []string
+	byTask := map[string][]*LoggedCall{}
+	for i := range calls {
+		task := calls[i].TaskID
+		if byTask[task] == nil {
+			tasks = append(tasks, task)
+		}
+		byTask[task] = append(byTask[task], &calls[i])
+	}
+	rows := &CallRows{}
+	var write *callWrite
+	for _, task := range tasks {
+		slices.SortStableFunc(byTask[task], func(a, b *LoggedCall) int { return a.Time.Compare(b.Time) })
+		for batch := range slices.Chunk(byTask[task], callsPerBatch) {
+			if write == nil || len(write.runs) >= runsPerWrite {
+				write = &callWrite{totals: callTotals{}}
+				rows.writes = append(rows.writes, write)
+			}
+			write.runs = append(write.runs, runsOf(task, NewID(), batch)...)
+			write.totals.add(batch)
+		}
+	}
+	return rows
 }
 
-// LogCalls adds calls to their tasks' timelines and their servers' totals, unless it has done so before.
+// runsOf divides a batch, whose calls are oldest first.
+func runsOf(task, batch string, calls []*LoggedCall) (runs []*namedRun) {
+	type kind struct {
+		second               int64
+		server, tool, reason string
+		outcome              model.Outcome
+	}
+	byKind := map[kind]*namedRun{}
+	for place, call := range calls {
+		key := kind{call.Time.Unix(), call.Server, call.Tool, call.Reason, call.Outcome}
+		run := byKind[key]
+		if run == nil {
+			row := callRun{TaskID: task, Batch: batch, Outcome: codeOf(call.Outcome), Reason: call.Reason}
+			run = &namedRun{row, call.Server, call.Tool}
+			byKind[key], runs = run, append(runs, run)
+		}
+		run.add(place, &call.Call)
+	}
+	return runs
+}
+
+// LogCalls adds calls to the log and to their servers' totals, unless it has done so before.
 func (s *Store) LogCalls(ctx context.Context, rows *CallRows) error {
-	sums := map[string]any{}
-	for _, column := range []string{"calls", "errors", "duration_ms"} {
-		sums[column] = gorm.Expr("call_totals." + column + " + excluded." + column)
-	}
-	addUp := clause.OnConflict{
-		Columns: []clause.Column{{Name: "server_key"}, {Name: "minute"}}, DoUpdates: clause.Assignments(sums),
-	}
-	return s.inTx(ctx, Runtime, func(tx *Tx) error {
-		if err := insertNew(tx, rows.batches...); err != nil || tx.writes == 0 {
+	for _, write := range rows.writes {
+		err := s.inTx(ctx, Runtime, func(tx *Tx) error {
+			if added, err := addRuns(tx.db, write.runs); err != nil || !added {
+				return err
+			}
+			return tx.addCallTotals(write.totals)
+		})
+		if err != nil {
 			return err
 		}
-		return insert(tx, rows.totals, addUp)
+	}
+	return nil
+}
+
+// lockCallLog lets one transaction at a time change the log, and returns the last ID that a run has been given.
+func lockCallLog(db *gorm.DB) (lastRun int64, err error) {
+	return readCallLog(db.Clauses(forUpdate))
+}
+
+func readCallLog(db *gorm.DB) (lastRun int64, err error) {
+	err = each("read the call log's position", db.Table("call_log").Select("last_run"), func() {}, &lastRun)
+	return lastRun, err
+}
+
+// addRuns stores the runs whose tasks exist, and reports false if there are none or it has done so before.
+func addRuns(db *gorm.DB, runs []*namedRun) (added bool, err error) {
+	lastRun, err := lockCallLog(db)
+	if err != nil {
+		return false, err
+	}
+	var tasks, names []string
+	for _, run := range runs {
+		tasks, names = append(tasks, run.TaskID), append(names, run.server, run.tool)
+	}
+	scopes, err := ensureScopes(db, slices.Compact(tasks))
+	if err != nil {
+		return false, err
+	}
+	runs = slices.DeleteFunc(slices.Clone(runs), func(run *namedRun) bool { return scopes[run.TaskID] == 0 })
+	if len(runs) == 0 {
+		return false, nil
+	}
+	stored, err := exists[callRun](db.Where("task_id = ? AND batch = ?", runs[0].TaskID, runs[0].Batch))
+	if err != nil || stored {
+		return false, err
+	}
+	ids, err := ensureNames(db, model.SortedSet(names))
+	if err != nil {
+		return false, err
+	}
+	rows := mapped(runs, func(run *namedRun) *callRun {
+		lastRun++
+		run.ID, run.ScopeID, run.ServerID, run.ToolID = lastRun, scopes[run.TaskID], ids[run.server], ids[run.tool]
+		return &run.callRun
 	})
+	if err := db.Create(rows).Error; err != nil {
+		return false, fmt.Errorf("insert calls: %w", err)
+	}
+	if err := db.Exec("UPDATE call_log SET last_run = ?", lastRun).Error; err != nil {
+		return false, fmt.Errorf("move the call log's position: %w", err)
+	}
+	return true, changeSums(db, rows, +1)
 }
 
-func batchCalls(calls []LoggedCall) []callBatch {
-	byTask := map[string][]model.Call{}
-	for _, call := range calls {
-		byTask[call.TaskID] = append(byTask[call.TaskID], call.Call)
+// removeCalls deletes up to limit runs of some tasks, with all that only those needed, and returns how many.
+func (tx *Tx) removeCalls(tasks []string, limit int) (int, error) {
+	if _, err := lockCallLog(tx.db); err != nil {
+		return 0, err
 	}
-	var batches []callBatch
-	for taskID, calls := range byTask {
-		slices.SortStableFunc(calls, func(a, b model.Call) int { return a.Time.Compare(b.Time) })
-		for chunk := range slices.Chunk(calls, callsPerBatch) {
-			batches = append(batches, callBatch{taskID, NewID(), chunk})
-		}
+	runs, err := all[callRun](tx.db.Where("task_id IN ?", tasks).Limit(limit))
+	if err != nil || len(runs) == 0 {
+		return 0, err
 	}
-	return batches
-}
-
-// totalCalls sums calls by server and minute, in order of those so that two replicas cannot deadlock.
-func totalCalls(calls []LoggedCall) []callTotal {
-	totals := map[callTotal]callTotal{}
-	for _, call := range calls {
-		key := callTotal{ServerKey: call.ServerKey, Minute: call.Time.Unix() / 60}
-		total := cmp.Or(totals[key], key)
-		total.Calls++
-		total.DurationMs += call.DurationMs
-		if call.Outcome.IsError() {
-			total.Errors++
-		}
-		totals[key] = total
+	if err := tx.wrote("prune calls", tx.db.Delete(runs)); err != nil {
+		return 0, err
 	}
-	return slices.SortedFunc(maps.Values(totals), func(a, b callTotal) int {
-		return cmp.Or(strings.Compare(a.ServerKey, b.ServerKey), cmp.Compare(a.Minute, b.Minute))
-	})
-}
-
-// Calls lists a task's calls, oldest first. A call's ID is its batch's and its position there.
-func (r Reader) Calls(ctx context.Context, taskID string, query model.PageQuery) (model.Page[model.Call], error) {
-	const batchesPerRead = 32
-	var calls []model.Call
-	matches, searched := query.Matcher(), 0
-	from, _, _ := strings.Cut(query.Cursor, ".")
-	for comparison := ">="; len(calls) <= query.Size(); comparison = ">" {
-		rest := r.query(ctx).Where("task_id = ? AND id "+comparison+" ?", taskID, from)
-		batches, err := all[callBatch](rest.Order("id").Limit(batchesPerRead))
-		if err != nil {
-			return model.Page[model.Call]{}, err
-		}
-		for _, batch := range batches {
-			from = batch.ID
-			for i, call := range batch.Calls {
-				call.ID = fmt.Sprintf("%s.%03d", batch.ID, i)
-				if call.ID <= query.Cursor {
-					continue
-				}
-				if matches(call.Server + " " + call.Tool) {
-					calls = append(calls, call)
-				}
-				if searched++; searched == searchWindow && len(calls) <= query.Size() {
-					return model.Page[model.Call]{Items: calls, NextCursor: call.ID}, nil
-				}
-			}
-		}
-		if len(batches) < batchesPerRead {
-			break
-		}
+	if err := changeSums(tx.db, runs, -1); err != nil {
+		return 0, err
 	}
-	return model.PageOf(calls, query, func(call model.Call) string { return call.ID }), nil
-}
-
-// CallStats sums up a server's calls over the last period, in equal buckets of which the last holds the present.
-func (r Reader) CallStats(ctx context.Context, serverKey string, period time.Duration) (model.CallStats, error) {
-	const buckets = 60
-	width := max(int64(period/time.Minute)/buckets, 1)
-	start := (model.Now().Unix()/60/width - buckets + 1) * width
-	const inPeriod = "server_key = ? AND minute >= ? AND minute < ?"
-	totals, err := all[callTotal](r.query(ctx).Where(inPeriod, serverKey, start, start+buckets*width))
-
-	stats := model.CallStats{BucketSeconds: int(width * 60), Buckets: make([]model.CallBucket, buckets)}
-	for i := range stats.Buckets {
-		stats.Buckets[i].Time = time.Unix((start+int64(i)*width)*60, 0).UTC()
-	}
-	for _, total := range totals {
-		bucket := &stats.Buckets[(total.Minute-start)/width]
-		durationMs := bucket.MeanDurationMs*float64(bucket.Calls) + total.DurationMs
-		bucket.Calls += total.Calls
-		bucket.MeanDurationMs = durationMs / float64(bucket.Calls)
-		bucket.Errors += total.Errors
-	}
-	return stats, err
+	return len(runs), tx.removeUnused(runs)
 }

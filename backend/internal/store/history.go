@@ -52,7 +52,29 @@ func (s *Store) DetachHistory(ctx context.Context, sweep Sweep) error {
 			return err
 		}
 	}
+	if err := s.markDeletedCalls(ctx, sweep); err != nil {
+		return err
+	}
 	return s.dropCallTotals(ctx, sweep)
+}
+
+// markDeletedCalls comes after the tasks. Calls take their scope from their task's row under the call log's lock, so
+// each write of calls has either committed by now, or will find the mark there.
+func (s *Store) markDeletedCalls(ctx context.Context, sweep Sweep) error {
+	column, names := sweep.Deleted.names()
+	update := fmt.Sprintf("UPDATE call_scopes SET %s = %[1]s || ? WHERE project = ? AND %[1]s IN ?", column)
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	return s.inTx(ctx, Tasks, func(tx *Tx) error {
+		if err := tx.LockSweep(sweep); err != nil {
+			return err
+		}
+		if _, err := lockCallLog(tx.db); err != nil {
+			return err
+		}
+		return tx.wrote("detach the calls of a deleted place",
+			tx.db.Exec(update, DeletedMark, sweep.Deleted.Project, names))
+	})
 }
 
 func (s *Store) markDeleted(ctx context.Context, sweep Sweep, table string) error {

@@ -14,6 +14,8 @@ import (
 // A transaction takes its locks in this order, which rules out deadlocks: configurationLock, launchLock, the row
 // of a sweep, the rows of tasks by ID, the row of a connection and then of its tokens, revisionLock, and the rows of
 // retired secret versions.
+//
+// The row of call_log comes after that of a sweep. Pruning takes it before launchLock, but never while there is a sweep.
 type advisoryLock int64
 
 // The numbers are arbitrary.

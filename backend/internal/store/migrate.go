@@ -27,6 +27,7 @@ func (db *database) migrate(ctx context.Context) error {
 		goose.WithGoMigrations(
 			goose.NewGoMigration(3, &goose.GoFunc{RunTx: fillMentions}, nil),
 			goose.NewGoMigration(6, &goose.GoFunc{RunTx: db.maskStoredEvents}, nil),
+			goose.NewGoMigration(13, &goose.GoFunc{RunTx: db.indexCalls}, nil),
 		))
 	if err != nil {
 		return err

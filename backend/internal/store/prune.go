@@ -67,8 +67,11 @@ func (p *pruning) tasks() error {
 	}
 	ids := mapped(tasks, func(task *model.Task) string { return task.ID })
 	// A long call log takes several transactions, and its task waits for the last.
-	err = p.remove("callBatches", "call_batches", "task_id, id", "task_id IN ?", ids)
-	if err != nil || p.counts["callBatches"] == pruneBatch {
+	removed, err := p.tx.removeCalls(ids, pruneBatch)
+	if removed > 0 {
+		p.counts["callRuns"] = removed
+	}
+	if err != nil || removed == pruneBatch {
 		return err
 	}
 	err = p.remove("serverStatuses", "server_statuses", "task_id, ref", "task_id IN ?", ids)

@@ -116,6 +116,28 @@ func scan[T any](doing string, query *gorm.DB) ([]T, error) {
 	return results, nil
 }
 
+// each runs a query whose rows are too many to keep, or to fill by reflection. It calls visit for each, having
+// scanned it into the targets.
+func each(doing string, query *gorm.DB, visit func(), targets ...any) error {
+	ctx, cancel := bounded(query.Statement.Context)
+	defer cancel()
+	rows, err := query.WithContext(ctx).Rows()
+	if err == nil {
+		defer rows.Close()
+		err = statement{scan: func(row cursor) error {
+			err := row.Scan(targets...)
+			if err == nil {
+				visit()
+			}
+			return err
+		}}.read(rows)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", doing, query.Dialector.(outageAware).Translate(err))
+	}
+	return nil
+}
+
 // mapped converts each element of a list.
 func mapped[From, To any](list []From, convert func(From) To) []To {
 	converted := make([]To, len(list))

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"loadout/internal/access"
 	"loadout/internal/model"
 	"loadout/internal/store"
 )
@@ -49,6 +48,9 @@ func (s *Service) RecordCall(server ServerID, call model.Call) {
 	if len(call.Tool) > model.MaxLabelBytes {
 		call.Tool = strings.ToValidUTF8(call.Tool[:model.MaxLabelBytes], "") + "…"
 	}
+	if !call.Outcome.HasReason() {
+		call.Reason = ""
+	}
 	call.Time = model.At(call.Time)
 	s.metrics.CountCall(call.Outcome)
 	s.calls.add(store.LoggedCall{Call: call, ServerKey: server.key})
@@ -85,14 +87,4 @@ func (s *Service) writeCalls(ctx context.Context) error {
 		s.calls.unconfirmed = nil
 	}
 	return err
-}
-
-// Calls lists a task's tool calls, oldest first.
-func (s *Service) Calls(
-	ctx context.Context, caller *access.Caller, id string, query model.PageQuery,
-) (model.Page[model.Call], error) {
-	if _, err := visibleTask(ctx, caller, id); err != nil {
-		return model.Page[model.Call]{}, err
-	}
-	return caller.Data.Calls(ctx, id, query)
 }

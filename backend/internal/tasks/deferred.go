@@ -39,11 +39,12 @@ type deferredCall struct {
 	since       int64
 }
 
-func (c *deferredCall) settle(outcome model.Outcome) {
+func (c *deferredCall) settle(outcome model.Outcome, reason string) {
 	if c.Outcome != model.CallSent && (c.Outcome != model.CallOK || outcome != model.CallError) {
 		return
 	}
 	c.Outcome, c.DurationMs, c.due = outcome, float64(time.Since(c.Time).Milliseconds()), time.Now()
+	c.Reason = reason
 	if outcome == model.CallOK {
 		c.due = c.due.Add(resultDelay)
 	}
@@ -54,7 +55,8 @@ func (s *Service) DeferCall(live *Live, key CallKey, server ServerID, call model
 	s.AwaitCall(live, key, server, call, maxDeferral, nil)
 }
 
-// AwaitCall is DeferCall with a limit of its own. Past that the call has failed, and expire runs in a new goroutine.
+// AwaitCall is DeferCall with a limit of its own. Past that the call has failed, for the reason that it came with,
+// and expire runs in a new goroutine.
 func (s *Service) AwaitCall(
 	live *Live, key CallKey, server ServerID, call model.Call, limit time.Duration, expire func(),
 ) {
@@ -76,13 +78,13 @@ func (s *Service) AwaitCall(
 	}
 }
 
-// SettleCall gives a deferred call its outcome.
-func (s *Service) SettleCall(live *Live, key CallKey, outcome model.Outcome) {
+// SettleCall gives a deferred call its outcome. The reason does not reach other replicas.
+func (s *Service) SettleCall(live *Live, key CallKey, outcome model.Outcome, reason string) {
 	d := &s.calls.deferred
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if call := d.calls[key]; call != nil {
-		call.settle(outcome)
+		call.settle(outcome, reason)
 	} else {
 		s.SignalOutcome(live, key, outcome)
 	}
@@ -116,11 +118,11 @@ func (s *Service) recordDueCalls(ctx context.Context) {
 		defer s.calls.deferred.mu.Unlock()
 		for _, outcome := range []model.Outcome{model.CallError, model.CallOK, model.CallCancelled} {
 			if s.Signalled(call.since, key, outcome) {
-				call.settle(outcome)
+				call.settle(outcome, "")
 			}
 		}
 		if call.expire != nil && call.Outcome == model.CallSent && !ended && !time.Now().Before(call.due) {
-			call.settle(model.CallFailed)
+			call.settle(model.CallFailed, call.Reason)
 			go call.expire()
 		}
 		// Word of the outcome may be on its way from another replica.

@@ -62,17 +62,21 @@ func (s *Service) Tasks(
 			return model.Page[*model.Task]{}, err
 		}
 	}
-	visible := store.TaskVisibility{
+	page, err := caller.Data.Tasks(ctx, visibility(caller), filter, query)
+	if err != nil {
+		return page, err
+	}
+	return page, caller.Data.AddFailedServers(ctx, page.Items...)
+}
+
+// visibility is isVisible for a list.
+func visibility(caller *access.Caller) store.TaskVisibility {
+	return store.TaskVisibility{
 		User:     caller.User,
 		Any:      caller.PlacesWith(access.ShowAnyTask...),
 		Own:      caller.PlacesWith(access.ShowOwnTasks...),
 		Launched: caller.PlacesWith(model.LaunchForOthers),
 	}
-	page, err := caller.Data.Tasks(ctx, visible, filter, query)
-	if err != nil {
-		return page, err
-	}
-	return page, caller.Data.AddFailedServers(ctx, page.Items...)
 }
 
 // launchedFor reports whether the member launched the task for someone else, and still may.

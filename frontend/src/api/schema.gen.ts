@@ -4,6 +4,26 @@
  */
 
 export interface paths {
+    "/activity": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Chart tool calls
+         * @description Calls, errors and latency over time, for the tasks that you may see. The period is the last 24 hours unless it is given, at most 400 days, and is widened to whole buckets. A bucket counts what GET /calls lists for the same filters and its bounds.
+         */
+        get: operations["getActivity"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/agent-profiles": {
         parameters: {
             query?: never;
@@ -390,6 +410,26 @@ export interface paths {
          * @description Takes the token from the one-time link that the server prints, and signs the new admin in.
          */
         post: operations["setUp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search tool calls
+         * @description The calls of the tasks that you may see, newest first. Arguments and results are never kept. A call appears within a second of its end. To follow the log, send each answer's position as after.
+         */
+        get: operations["listCalls"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2876,6 +2916,39 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Activity: {
+            /**
+             * @description BucketSeconds is the width of a bucket, which holds the calls from its time up to the next one's.
+             * @example 3600
+             */
+            bucketSeconds: number;
+            by: components["schemas"]["Dimension"];
+            /** @description Rest sums up all others. It is absent if there are none. */
+            rest?: components["schemas"]["ActivitySeries"];
+            /** @description Series has the eight with the most calls, in that order. */
+            series: components["schemas"]["ActivitySeries"][];
+            /**
+             * Format: date-time
+             * @description Since and Until are those of the request, widened to whole buckets.
+             */
+            since: string;
+            total: components["schemas"]["ActivitySeries"];
+            /** Format: date-time */
+            until: string;
+        };
+        ActivitySeries: {
+            /** @description Buckets has every bucket of the period, oldest first. */
+            buckets: components["schemas"]["CallBucket"][];
+            calls: number;
+            /** @description Errors counts the outcomes error, refused and failed. */
+            errors: number;
+            meanDurationMs: number;
+            /**
+             * @description Name is the server, tool or user, as the filter of that name takes it. The total and the rest have none.
+             * @example github
+             */
+            name?: string;
+        };
         /** @enum {string} */
         Agent: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot" | "editor";
         ApplyRequest: {
@@ -3084,17 +3157,35 @@ export interface components {
         Call: {
             /** @example 41.7 */
             durationMs: number;
+            /** @example default */
+            environment: string;
             id: string;
             outcome: components["schemas"]["Outcome"];
+            /**
+             * @description Project, Environment and User are those of the task.
+             * @example shop
+             */
+            project: string;
+            /**
+             * @description Reason is the gateway's code for why the call failed or was refused.
+             * @example unreachable
+             */
+            reason?: string;
             /**
              * @description Server is the ref.
              * @example github
              */
             server: string;
-            /** Format: date-time */
+            task: string;
+            /**
+             * Format: date-time
+             * @description Time is when the call began.
+             */
             time: string;
             /** @example search_issues */
             tool: string;
+            /** @example dev@example.com */
+            user: string;
         };
         CallBucket: {
             calls: number;
@@ -3108,6 +3199,13 @@ export interface components {
             items: components["schemas"]["Call"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+        };
+        CallResults: {
+            items: components["schemas"]["Call"][];
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
+            nextCursor?: string;
+            /** @description Position is how far the log had been read for this answer. Send it as after to get what comes next. */
+            position: string;
         };
         CallStats: {
             /** @example 3600 */
@@ -3250,6 +3348,8 @@ export interface components {
         };
         /** @enum {string} */
         Delivery: "gateway" | "direct";
+        /** @enum {string} */
+        Dimension: "server" | "tool" | "user";
         Draft: {
             errors: components["schemas"]["FieldError"][];
             files: {
@@ -5871,6 +5971,51 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    getActivity: {
+        parameters: {
+            query?: {
+                /** @description By is server unless it is given. */
+                by?: "server" | "tool" | "user";
+                environment?: string;
+                /** @description Outcome is one of ok, error, refused, failed, cancelled and sent, or several with commas between them. */
+                outcome?: string;
+                project?: string;
+                /** @description Server is a ref, as the calls spell it. */
+                server?: string;
+                /** @description Since is an RFC 3339 time. What happened at that very time is included. */
+                since?: string;
+                /** @description Task is a task's ID. */
+                task?: string;
+                tool?: string;
+                /** @description Until is an RFC 3339 time. What happened at that very time is left out. */
+                until?: string;
+                /** @description User is the email of the person whose task it is. */
+                user?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Activity"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            429: components["responses"]["TooManyRequests"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
     listProfiles: {
         parameters: {
             query?: {
@@ -6775,6 +6920,55 @@ export interface operations {
                 };
             };
             413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            429: components["responses"]["TooManyRequests"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    listCalls: {
+        parameters: {
+            query?: {
+                /** @description After is the position of an earlier answer. It asks for the calls that have been logged since, in that order. */
+                after?: string;
+                /** @description Cursor is the nextCursor of the page before. */
+                cursor?: string;
+                environment?: string;
+                /** @description Limit is the most calls to return: 100 by default, 1,000 at most. */
+                limit?: number;
+                /** @description Outcome is one of ok, error, refused, failed, cancelled and sent, or several with commas between them. */
+                outcome?: string;
+                project?: string;
+                /** @description Server is a ref, as the calls spell it. */
+                server?: string;
+                /** @description Since is an RFC 3339 time. What happened at that very time is included. */
+                since?: string;
+                /** @description Task is a task's ID. */
+                task?: string;
+                tool?: string;
+                /** @description Until is an RFC 3339 time. What happened at that very time is left out. */
+                until?: string;
+                /** @description User is the email of the person whose task it is. */
+                user?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CallResults"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
             422: components["responses"]["UnprocessableEntity"];
             429: components["responses"]["TooManyRequests"];
             503: components["responses"]["ServiceUnavailable"];

@@ -1,0 +1,148 @@
+package store
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
+
+// callSum sums up one scope's calls in one hour or day. A row for each server, tool and outcome would make a month's
+// chart read hundreds of thousands, so they are packed into one.
+type callSum struct {
+	Key sumKey `gorm:"embedded"`
+	// Part is 0 for the row that writes change. Once that is large it is set aside under another number, so that a
+	// task which makes up tool names cannot slow every write. A reader adds up all the parts.
+	Part int64
+	// Tallies has five varints for each kind of call: its server, tool, outcome, count and total duration.
+	Tallies []byte
+}
+
+func (callSum) TableName() string { return "call_sums" }
+
+// sumKey has its width and start in microseconds.
+type sumKey struct{ Width, ScopeID, Start int64 }
+
+// sumWidths are the widths of the sums, widest first.
+var sumWidths = []time.Duration{24 * time.Hour, time.Hour}
+
+const maxOpenSumBytes = 8 << 10
+
+type callKind struct {
+	server, tool int64
+	outcome      outcomeCode
+}
+
+type tally struct{ calls, duration int64 }
+
+func (t tally) plus(more tally) tally { return tally{t.calls + more.calls, t.duration + more.duration} }
+
+func (r *callRun) tally() (kind callKind, sum tally) {
+	for call := range r.calls() {
+		sum.calls++
+		sum.duration += call.duration
+	}
+	return callKind{r.ServerID, r.ToolID, r.Outcome}, sum
+}
+
+type tallies map[callKind]tally
+
+// pack returns the tallies added to some that are packed. It uses up t.
+func (t tallies) pack(onto []byte) []byte {
+	packed := make([]byte, 0, len(onto))
+	put := func(kind callKind, sum tally) {
+		if sum != (tally{}) {
+			packed = appendVarints(packed, kind.server, kind.tool, int64(kind.outcome), sum.calls, sum.duration)
+		}
+	}
+	for kind, sum := range unpackTallies(onto) {
+		put(kind, sum.plus(t[kind]))
+		delete(t, kind)
+	}
+	for kind, sum := range t {
+		put(kind, sum)
+	}
+	return packed
+}
+
+func unpackTallies(packed varints) iter.Seq2[callKind, tally] {
+	return func(yield func(callKind, tally) bool) {
+		for len(packed) > 0 {
+			kind := callKind{packed.next(), packed.next(), outcomeCode(packed.next())}
+			if !yield(kind, tally{packed.next(), packed.next()}) {
+				return
+			}
+		}
+	}
+}
+
+// changeSums adds runs that have just been inserted to their sums or, with a sign of -1, takes deleted ones out.
+func changeSums(db *gorm.DB, runs []*callRun, sign int64) error {
+	changes := map[sumKey]tallies{}
+	for _, run := range runs {
+		kind, sum := run.tally()
+		for _, width := range sumWidths {
+			key := sumKey{width.Microseconds(), run.ScopeID, time.UnixMicro(run.Newest).Truncate(width).UnixMicro()}
+			if changes[key] == nil {
+				changes[key] = tallies{}
+			}
+			changes[key][kind] = changes[key][kind].plus(tally{sign * sum.calls, sign * sum.duration})
+		}
+	}
+	for keys := range slices.Chunk(slices.Collect(maps.Keys(changes)), rowsPerInsert) {
+		// No run's ID comes twice with the same sign, so it can number a part.
+		if err := changeSomeSums(db, keys, changes, sign*runs[0].ID); err != nil {
+			return fmt.Errorf("sum up calls: %w", err)
+		}
+		if sign < 0 {
+			const empty = `DELETE FROM call_sums WHERE (width, scope_id, start) IN (?) AND NOT EXISTS (
+				SELECT 1 FROM call_runs WHERE scope_id = call_sums.scope_id AND newest >= start AND newest < start + width)`
+			if err := db.Exec(empty, listSumKeys(keys)).Error; err != nil {
+				return fmt.Errorf("prune the sums of calls: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+func changeSomeSums(db *gorm.DB, keys []sumKey, changes map[sumKey]tallies, freePart int64) error {
+	var (
+		key    sumKey
+		packed []byte
+	)
+	open := map[sumKey][]byte{}
+	stored := db.Table("call_sums").Select("width, scope_id, start, tallies").
+		Where("(width, scope_id, start) IN (?) AND part = 0", listSumKeys(keys))
+	keep := func() { open[key] = packed }
+	if err := each("read call_sums", stored, keep, &key.Width, &key.ScopeID, &key.Start, &packed); err != nil {
+		return err
+	}
+	var rows []callSum
+	for _, key := range keys {
+		packed := changes[key].pack(open[key])
+		if len(packed) > maxOpenSumBytes {
+			rows, packed = append(rows, callSum{key, freePart, packed}), []byte{}
+		}
+		rows = append(rows, callSum{key, 0, packed})
+	}
+	return db.Clauses(clause.OnConflict{
+		Columns:   []clause.Column{{Name: "width"}, {Name: "scope_id"}, {Name: "start"}, {Name: "part"}},
+		DoUpdates: clause.AssignmentColumns([]string{"tallies"}),
+	}).Create(rows).Error
+}
+
+// listSumKeys returns a query of the keys. SQLite would not look a plain list of rows up in an index.
+func listSumKeys(keys []sumKey) clause.Expr {
+	const row = "(CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS BIGINT))"
+	var args []any
+	for _, key := range keys {
+		args = append(args, key.Width, key.ScopeID, key.Start)
+	}
+	rows := strings.Join(slices.Repeat([]string{row}, len(keys)), ", ")
+	return gorm.Expr("SELECT column1, column2, column3 FROM (VALUES "+rows+") AS wanted", args...)
+}

@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"loadout/internal/model"
+)
+
+// callTables is not in a file since one type differs: in SQLite, only an INTEGER key is the row's own number, and in
+// PostgreSQL that type is too short.
+const callTables = `
+CREATE TABLE call_log (last_run BIGINT PRIMARY KEY);
+INSERT INTO call_log VALUES (0);
+
+CREATE TABLE call_scopes (
+    id             ROW_NUMBER PRIMARY KEY,
+    project        TEXT NOT NULL,
+    environment    TEXT NOT NULL,
+    user_email     TEXT NOT NULL,
+    user_id        TEXT NOT NULL,
+    launched_by    TEXT NOT NULL,
+    launched_by_id TEXT NOT NULL
+);
+CREATE INDEX call_scopes_by_user ON call_scopes (user_email);
+CREATE INDEX call_scopes_by_project ON call_scopes (project);
+
+CREATE TABLE call_names (
+    id   ROW_NUMBER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE call_runs (
+    id        ROW_NUMBER PRIMARY KEY,
+    scope_id  BIGINT NOT NULL,
+    server_id BIGINT NOT NULL,
+    tool_id   BIGINT NOT NULL,
+    oldest    BIGINT NOT NULL,
+    newest    BIGINT NOT NULL,
+    outcome   SMALLINT NOT NULL,
+    task_id   TEXT NOT NULL,
+    batch     TEXT NOT NULL,
+    reason    TEXT NOT NULL,
+    calls     BYTEA NOT NULL
+);
+CREATE INDEX call_runs_by_task ON call_runs (task_id, batch);
+CREATE INDEX call_runs_by_scope ON call_runs (scope_id, newest, id);
+CREATE INDEX call_runs_by_server ON call_runs (server_id, scope_id, newest, id);
+CREATE INDEX call_runs_by_tool ON call_runs (tool_id, scope_id, newest, id);
+CREATE INDEX call_runs_by_outcome ON call_runs (outcome, scope_id, newest, id) WHERE outcome <> 0;
+
+CREATE TABLE call_sums (
+    width    BIGINT NOT NULL,
+    scope_id BIGINT NOT NULL,
+    start    BIGINT NOT NULL,
+    part     BIGINT NOT NULL,
+    tallies  BYTEA NOT NULL,
+    PRIMARY KEY (width, scope_id, start, part)
+);`
+
+// oldCallBatch is how calls were stored before runs.
+type oldCallBatch struct {
+	TaskID, ID string
+	Calls      []model.Call `gorm:"serializer:json"`
+}
+
+func (oldCallBatch) TableName() string { return "call_batches" }
+
+// indexCalls is the migration that turns batches of calls into runs. Each call keeps its ID.
+func (db *database) indexCalls(ctx context.Context, tx *sql.Tx) error {
+	rowNumber := "INTEGER"
+	if db.postgres {
+		rowNumber = "BIGINT"
+	}
+	if _, err := tx.ExecContext(ctx, strings.ReplaceAll(callTables, "ROW_NUMBER", rowNumber)); err != nil {
+		return err
+	}
+	inTx := db.writer.WithContext(ctx)
+	inTx.Statement.ConnPool = tx
+	for after := (&oldCallBatch{}); after != nil; {
+		var err error
+		if after, err = indexCallsAfter(inTx, after); err != nil {
+			return fmt.Errorf("carry over the call log: %w", err)
+		}
+	}
+	_, err := tx.ExecContext(ctx, "DROP TABLE call_batches")
+	return err
+}
+
+// indexCallsAfter carries over a page of batches, and returns the last of them, or nil if there was none.
+func indexCallsAfter(db *gorm.DB, after *oldCallBatch) (*oldCallBatch, error) {
+	rest := db.Where("(task_id, id) > (?, ?)", after.TaskID, after.ID)
+	batches, err := all[oldCallBatch](rest.Order("task_id, id").Limit(idsPerStatement))
+	if err != nil || len(batches) == 0 {
+		return nil, err
+	}
+	var runs []*namedRun
+	for i, batch := range batches {
+		calls := mapped(batch.Calls, func(call model.Call) *LoggedCall {
+			call.Tool = strings.ReplaceAll(call.Tool, "\x00", "\uFFFD") // JSON could hold it, and PostgreSQL's text cannot.
+			return &LoggedCall{Call: call}
+		})
+		if runs = append(runs, runsOf(batch.TaskID, batch.ID, calls)...); len(runs) >= runsPerWrite || i == len(batches)-1 {
+			if _, err := addRuns(db, runs); err != nil {
+				return nil, err
+			}
+			runs = nil
+		}
+	}
+	return batches[len(batches)-1], nil
+}
