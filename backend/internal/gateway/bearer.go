@@ -74,7 +74,9 @@ func (b *bearer) awaitsSignIn(ctx context.Context, task *model.Task, code, why s
 	if why == "" {
 		why = reason.Message
 	}
-	return b.failure(code, waits, why, reason.Remedy, "This task can then go on")
+	f := b.failure(code, waits, why, reason.Remedy, "This task can then go on")
+	f.bearing = onTask // The connection says so itself, and for only as long as it is true.
+	return f
 }
 
 // failure is never 401 or 403, which would send the agent after a token of its own.

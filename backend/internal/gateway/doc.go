@@ -19,6 +19,7 @@
 // A call is one use of a route. It takes an *http.Request and returns an *http.Response, so it needs no connection
 // to a client. It parses and checks the request (request.go), sends it (send.go), and inspects the reply (reply.go,
 // stream.go) one message at a time (message.go). Whatever goes wrong becomes a JSON-RPC error (failure.go).
+// Each answer and failure may also change the status of the task's server (status.go).
 //
 // # Memory
 //

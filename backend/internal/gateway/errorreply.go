@@ -28,22 +28,23 @@ func (c *call) receiveError(response *http.Response, body io.Reader) (io.Reader,
 	challenged := status == http.StatusUnauthorized || status == http.StatusProxyAuthRequired
 	switch {
 	case upstream.RefusesHost(status, redacted):
-		return nil, serverFailure(c.route.ref, "host_refused", "does not answer to the host name in its URL (%s). %s",
-			quote(status, redacted), upstream.HostRemedy(c.route.url))
+		return nil, c.route.errorStatus("host_refused", status, redacted,
+			"does not answer to the host name in its URL (%s). %s", upstream.HostRemedy(c.route.url))
 	case challenged || status == http.StatusForbidden && !isError:
-		return nil, serverFailure(c.route.ref, "upstream_unauthorized",
-			"refused its credential (%s). %s", quote(status, redacted), c.route.credentialRemedy())
+		return nil, c.route.unauthorized(status, redacted)
 	case isError && !wire.MayListTools(redacted):
+		c.noteErrorStatus(status, redacted)
 		c.settleAll(model.CallError, "")
 		response.Header.Set("Content-Type", wire.JSONType)
 	case status/100 == 4:
+		c.noteErrorStatus(status, redacted)
 		// This stays text: clients know a lost session or an older server by the lack of a JSON-RPC error.
-		f := serverFailure(c.route.ref, "upstream_error", "answered %s", quote(status, redacted))
+		f := c.route.upstreamError(status, redacted)
 		c.settleAll(f.outcome, f.reason)
 		redacted = []byte(f.message + "\n")
 		response.Header.Set("Content-Type", "text/plain; charset=utf-8")
 	default:
-		return nil, serverFailure(c.route.ref, "upstream_error", "answered %s", quote(status, redacted))
+		return nil, c.route.upstreamError(status, redacted)
 	}
 	if err := c.held.keep(c.ctx, c.supervisor, redacted); err != nil {
 		return nil, c.broken(err)
@@ -62,11 +63,22 @@ func (r *route) credentialRemedy() string {
 	return "The task's user can replace their personal value of " + strings.Join(r.personal, " or ") + " for new tasks"
 }
 
-// quote sums up an error reply that has been redacted.
-func quote(status int, redacted []byte) string {
-	summary := "HTTP " + strconv.Itoa(status)
+func (r *route) unauthorized(status int, redacted []byte) *failure {
+	return r.errorStatus(reasonUnauthorized, status, redacted, "refused its credential (%s). %s", r.credentialRemedy())
+}
+
+func (r *route) upstreamError(status int, redacted []byte) *failure {
+	return r.errorStatus("upstream_error", status, redacted, "answered %s")
+}
+
+// errorStatus is the failure of an error reply that has been redacted. The format's first verb sums that reply up.
+func (r *route) errorStatus(reason string, status int, redacted []byte, format string, args ...any) *failure {
+	quoted := ""
 	if words := bytes.Fields(redacted); len(words) > 0 {
-		summary += ": " + excerpt(string(bytes.Join(words, []byte(" "))))
+		quoted = ": " + excerpt(string(bytes.Join(words, []byte(" "))))
 	}
-	return summary
+	summary := "HTTP " + strconv.Itoa(status) + quoted
+	f := serverFailure(r.ref, reason, format, append([]any{summary}, args...)...)
+	f.quoted = quoted
+	return f
 }

@@ -48,6 +48,7 @@ func (c *call) diagnose(err error) *failure { return diagnose(c.ctx, c.route.log
 // giveUp logs a failure, and settles the messages that it ends.
 func (c *call) giveUp(f *failure) {
 	c.route.logFailure(c.live.Task.ID, f)
+	c.noteFailure(f)
 	if f.abandons {
 		c.tellTimedOut()
 	}

@@ -29,7 +29,16 @@ type failure struct {
 	interrupts bool
 	// abandons marks the end of calls that the server is still working on, and must be told of.
 	abandons bool
+	bearing  bearing
+	// quoted is the part of the message that is the server's own words.
+	quoted string
 }
+
+// The reasons that the gateway itself tells apart.
+const (
+	reasonUnreachable  = "unreachable"
+	reasonUnauthorized = "upstream_unauthorized"
+)
 
 func (f *failure) Error() string   { return f.message }
 func (f *failure) rpc() wire.Error { return wire.NewError(f.code, f.reason, f.message) }
@@ -119,8 +128,15 @@ func serverFailure(ref, reason, format string, args ...any) *failure {
 	return &failure{
 		status: http.StatusBadGateway, code: wire.CodeInternal, reason: reason,
 		message: fmt.Sprintf("The MCP server %q %s.", ref, fmt.Sprintf(format, args...)),
-		outcome: model.CallFailed, concernsServer: true,
+		outcome: model.CallFailed, concernsServer: true, bearing: onServer,
 	}
+}
+
+// tooLarge ends one reply, and says nothing of the next.
+func tooLarge(ref, format string, args ...any) *failure {
+	f := serverFailure(ref, "too_large", format, args...)
+	f.bearing = onRequest
+	return f
 }
 
 func badReply(ref, format string, args ...any) *failure {
@@ -128,8 +144,7 @@ func badReply(ref, format string, args ...any) *failure {
 }
 
 func (c *call) replyTooLarge() *failure {
-	return serverFailure(c.route.ref, "too_large",
-		"sent a message that must be inspected and is over %d MiB", model.MaxMessageBytes>>20)
+	return tooLarge(c.route.ref, "sent a message that must be inspected and is over %d MiB", model.MaxMessageBytes>>20)
 }
 
 // noReply explains a request that brought no reply to relay.
@@ -146,7 +161,7 @@ func (c *call) noReply(err error) *failure {
 		return serverFailure(c.route.ref, "address_blocked",
 			"is at an address that Loadout may not reach: %s", c.describe(err))
 	default:
-		return serverFailure(c.route.ref, "unreachable", "could not be reached: %s", c.describe(err))
+		return serverFailure(c.route.ref, reasonUnreachable, "could not be reached: %s", c.describe(err))
 	}
 }
 

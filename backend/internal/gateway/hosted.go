@@ -23,6 +23,7 @@ func connect(server *model.ResolvedServer, values credential.Values) (model.Conn
 func (r *route) host(workers *worker.Pool, conn *model.Connection) {
 	// Each has an upstream's share of memory.
 	r.url, r.transport = &url.URL{Scheme: "hosted", Host: r.id.Key()}, model.HTTP
+	r.hosted = true
 	r.upstream = workers.To(worker.NewCommand(r.ref, r.id.Key(), conn))
 	r.credentials = taskIdentity{newFixedCredentials(conn)}
 }
@@ -36,8 +37,14 @@ func (taskIdentity) authorize(_ context.Context, task *model.Task) (*authorizati
 
 // workerFailure is a worker's reason why a hosted server gave no answer.
 func workerFailure(cause *worker.Error) *failure {
-	return &failure{
+	f := &failure{
 		status: http.StatusBadGateway, code: wire.CodeInternal, reason: cause.Reason, message: cause.Message,
-		outcome: model.CallFailed, concernsServer: true,
+		outcome: model.CallFailed, concernsServer: true, bearing: onTask, quoted: cause.Output(),
 	}
+	if cause.IsBreakdown() {
+		f.bearing = onServer
+	} else if cause.IsInterruption() {
+		f.bearing = onRequest
+	}
+	return f
 }

@@ -36,13 +36,14 @@ func (c *call) startTimers() {
 		if !request.IsCall() || request.ID == "" || len(request.ID)+len(c.endpoint)+len(c.cookies) > maxTimedBytes {
 			continue
 		}
-		id, task, server := request.ID, c.live.Task.ID, c.messenger()
+		id, live, server := request.ID, c.live, c.messenger()
 		c.timed = append(c.timed, id)
 		entry, f := c.logEntry(request, model.CallSent), c.route.toolTimedOut()
 		entry.Reason = f.reason
 		c.route.calls.AwaitCall(c.live, c.timedKey(id), c.route.id, entry,
 			c.route.toolTimeout, func() {
-				server.route.logFailure(task, f)
+				server.route.logFailure(live.Task.ID, f)
+				server.route.status.RecordFailure(live, server.route.id, f.asStatus())
 				// The error goes first, or the task would get the server's own word of a cancellation.
 				server.post(context.Background(), f.rpc().WrapInPing(id))
 				server.post(context.Background(), wire.Cancellation(id, timedOutReason))

@@ -93,7 +93,7 @@ func (c *call) redact(message []byte, failed bool) ([]byte, error) {
 	}
 	redacted, err := wire.RedactUpTo(message, redactor(), len(message)+maxGrowth)
 	if c.growth += len(redacted) - len(message); err != nil || c.growth > maxGrowth {
-		return nil, serverFailure(c.route.ref, "too_large", "sent an error that is too large to redact")
+		return nil, tooLarge(c.route.ref, "sent an error that is too large to redact")
 	}
 	// That spares a message's ID and access tokens, and sees through no escape in what is not JSON.
 	return hidden.long.Hide(redacted), nil

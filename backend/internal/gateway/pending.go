@@ -15,6 +15,7 @@ func (c *call) settle(answer wire.Reply) {
 		c.settleJob(answer.Job)
 		return
 	}
+	c.noteAnswer(answer)
 	i := slices.IndexFunc(c.pending, func(request wire.Request) bool {
 		return answer.ID != "" && request.ID == answer.ID
 	})

@@ -20,6 +20,7 @@ type route struct {
 	ref            string
 	url            *url.URL
 	transport      model.Transport
+	hosted         bool
 	startupTimeout time.Duration
 	// toolTimeout is zero if the client alone decides how long a tool may take.
 	toolTimeout time.Duration
@@ -34,8 +35,9 @@ type route struct {
 	upstream http.RoundTripper
 	policy   policy
 
-	// calls keeps the call log, in which the server is known by id.
+	// calls keeps the call log, and status how tasks fare. In both, the server is known by id.
 	calls    callLog
+	status   statusLog
 	id       tasks.ServerID
 	sessions *knownSessions
 	log      *slog.Logger
@@ -81,6 +83,7 @@ func (g *Gateway) newRoute(key routeKey, opened *tasks.OpenSnapshot, server *mod
 		credentials:    fixed,
 		policy:         newPolicy(server, id, g.tasks, g.schemas),
 		calls:          g.tasks,
+		status:         g.tasks,
 		id:             id,
 		sessions:       g.sessions,
 		log:            g.log,

@@ -59,6 +59,7 @@ func newTestRoute(t *testing.T, upstream http.RoundTripper, tools ...model.ToolR
 		upstream:       upstream,
 		policy:         newPolicy(&model.ResolvedServer{Ref: "docs", Tools: tools}, tasks.ServerID{}, nil, nil),
 		calls:          r,
+		status:         r,
 		sessions:       newKnownSessions(stopped, nil, nil),
 		log:            slog.New(slog.DiscardHandler),
 	}
@@ -68,6 +69,9 @@ func newTestRoute(t *testing.T, upstream http.RoundTripper, tools ...model.ToolR
 func (r *testRoute) RecordCall(_ tasks.ServerID, call model.Call) {
 	r.logged = append(r.logged, call.Tool+" "+string(call.Outcome))
 }
+
+func (*testRoute) RecordSuccess(*tasks.Live, tasks.ServerID)                {}
+func (*testRoute) RecordFailure(*tasks.Live, tasks.ServerID, tasks.Failure) {}
 
 // lone supervises a call that has no others beside it, and only tiny messages.
 type lone struct{ supervisor }

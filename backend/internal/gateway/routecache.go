@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync"
@@ -33,6 +34,10 @@ func (g *Gateway) routeTo(ctx context.Context, live *tasks.Live, ref string) (*r
 	}
 	key.ref = model.Fold(server.Ref) // The request's own string would keep its whole URL in memory.
 	built, err := g.newRoute(key, opened, server)
+	if refusal, ok := errors.AsType[*model.Error](err); ok {
+		failure := tasks.Failure{Reason: refusal.Code, Message: refusal.Detail, OnlyTask: true}
+		g.tasks.RecordFailure(live, opened.ServerID(server), failure)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -60,7 +60,9 @@ func (s *Service) ReportServers(ctx context.Context, token, id string, report mo
 	}
 	servers := make([]*model.ResolvedServer, len(report.Items))
 	for i, item := range report.Items {
-		if servers[i] = opened.Snapshot.Server(item.Ref); servers[i] == nil || servers[i].Delivery != model.Direct {
+		server := opened.Snapshot.Server(item.Ref)
+		servers[i] = server
+		if server == nil || server.Delivery != model.Direct || !opened.Snapshot.Gives(live.Node, server) {
 			faults.Addf(model.Index("items", i)+".ref", "this token opens no direct server %s", item.Ref)
 		}
 	}

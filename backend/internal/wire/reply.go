@@ -31,6 +31,21 @@ type Reply struct {
 // Answers reports whether a client would take the message for the answer to a request.
 func (r *Reply) Answers(request ID) bool { return r.IsAnswer && r.ID.standsFor(request) }
 
+// Refusal returns the JSON-RPC error of an answer that is one. A result that is marked as an error is not.
+func (r *Reply) Refusal() (refusal Error, ok bool) {
+	if !r.Failed {
+		return Error{}, false
+	}
+	var message struct {
+		Error *Error `json:"error"`
+	}
+	_ = json.Unmarshal(r.Data, &message, jsonOptions) // An error's data may have any shape. What came before it is kept.
+	if message.Error == nil {
+		return Error{}, false
+	}
+	return *message.Error, true
+}
+
 // ReadReply reads one whole message. The Reply may refer to data.
 //
 // An error says that parsers could read it differently, or that only a forgiving one can, as Python's does NaN.

@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"loadout/internal/credential"
@@ -37,8 +38,33 @@ const (
 	// stopped is the end of a process that did nothing wrong.
 	stopped = "stopped"
 	// hasExited is the end of one that nobody stopped.
-	hasExited = "exited"
+	hasExited     = "exited"
+	couldNotStart = "not_started"
+	timedOut      = "timeout"
+	overloaded    = "overloaded"
+	tooLarge      = "too_large"
 )
+
+// IsBreakdown reports whether the command itself is at fault.
+func (f *Error) IsBreakdown() bool {
+	return f.Reason == hasExited || f.Reason == couldNotStart || f.Reason == timedOut
+}
+
+// IsInterruption reports whether a sound command was stopped or kept waiting, so that trying again may work.
+func (f *Error) IsInterruption() bool {
+	return f.Reason == stopped || f.Reason == overloaded || f.Reason == tooLarge
+}
+
+// outputLead comes between a message and what it quotes of the command's output.
+const outputLead = " Its stderr:\n"
+
+// Output returns the end of the message that quotes the command's output, or "".
+func (f *Error) Output() string {
+	if at := strings.Index(f.Message, outputLead); at >= 0 {
+		return f.Message[at:]
+	}
+	return ""
+}
 
 var (
 	errUnknownCommand = failf(unknownCommand, "The worker has not been told the command.")
@@ -46,11 +72,11 @@ var (
 	errTaskEnded      = failf(stopped, "The task has ended.")
 	errIdle           = failf(stopped, "The hosted server was stopped, as it had been idle for long. Connect again.")
 	errStopping       = failf(stopped, "The worker is stopping. Connect again.")
-	errNoDiscovery    = failf("timeout", "The hosted server does not answer server/discover.")
-	errNoRoom         = failf("overloaded", "The worker had no memory for a large message in time. Try again.")
-	errStalled        = failf("overloaded",
+	errNoDiscovery    = failf(timedOut, "The hosted server does not answer server/discover.")
+	errNoRoom         = failf(overloaded, "The worker had no memory for a large message in time. Try again.")
+	errStalled        = failf(overloaded,
 		"The hosted server was stopped, as a large message to or from it stood still while others needed the memory.")
-	errLongLine = failf("too_large",
+	errLongLine = failf(tooLarge,
 		"The hosted server was stopped, as it wrote a line of over %d MiB. Ask it for less at a time.",
 		model.MaxMessageBytes>>20)
 )
@@ -62,7 +88,7 @@ func fromReason(reason model.Reason) *Error {
 func notStarted(command *Command, err error) *Error {
 	conn := command.connection()
 	cause := credential.Printable(credential.Redactor(&conn).Replace(err.Error()))
-	return failf("not_started", "The hosted server %q could not be started: %s. %s",
+	return failf(couldNotStart, "The hosted server %q could not be started: %s. %s",
 		command.Ref, cause, probe.HostedRemedy(conn, err, cause))
 }
 
@@ -73,7 +99,7 @@ func exited(command *Command, status string, stderr *credential.Tail) *Error {
 }
 
 func unanswered(command *Command, waited time.Duration, stderr *credential.Tail) *Error {
-	return failf("timeout", "The hosted server %q had not answered initialize after %s. Check that the args start it "+
+	return failf(timedOut, "The hosted server %q had not answered initialize after %s. Check that the args start it "+
 		"as a stdio MCP server. If it first downloads or builds something, raise startupTimeoutSeconds.%s",
 		command.Ref, waited.Round(time.Second), quote(stderr))
 }
@@ -81,7 +107,7 @@ func unanswered(command *Command, waited time.Duration, stderr *credential.Tail)
 // quote returns what to append to a sentence on a command's failure, or "".
 func quote(stderr *credential.Tail) string {
 	if ending := stderr.String(); ending != "" {
-		return " Its stderr:\n" + ending
+		return outputLead + ending
 	}
 	return ""
 }

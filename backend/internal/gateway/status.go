@@ -1,0 +1,106 @@
+package gateway
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"loadout/internal/model"
+	"loadout/internal/tasks"
+	"loadout/internal/wire"
+	"loadout/internal/worker"
+)
+
+// statusLog is the part of tasks.Service that keeps how tasks fare with their servers.
+type statusLog interface {
+	RecordSuccess(live *tasks.Live, server tasks.ServerID)
+	RecordFailure(live *tasks.Live, server tasks.ServerID, failure tasks.Failure)
+}
+
+// bearing is what a failure says about a server.
+type bearing int
+
+const (
+	// onRequest says nothing: the next request may well work.
+	onRequest bearing = iota
+	// onTask says that the task cannot use the server, which may be well.
+	onTask
+	// onServer says that it would have failed anyone with the same credentials.
+	onServer
+)
+
+// What a server answers to a request that was made badly, as a status and as a JSON-RPC error.
+var (
+	mistakeStatuses = []int{
+		http.StatusBadRequest, http.StatusNotAcceptable, http.StatusRequestEntityTooLarge,
+		http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity,
+	}
+	mistakeCodes = []int{wire.CodeInvalidRequest, wire.CodeInvalidParams}
+)
+
+// isHandshake reports whether the request opens a session. Older servers refuse server/discover, so that is none.
+func (c *call) isHandshake() bool {
+	if c.route.transport == model.SSE {
+		return c.request.Method == http.MethodGet
+	}
+	return c.session == "" && len(c.pending) == 1 && c.pending[0].Method == "initialize"
+}
+
+// isNeeded reports whether the request is one that a client cannot do without. Servers may refuse to open a stream or
+// to close a session, and clients try both transports on the same URL.
+func (c *call) isNeeded() bool {
+	if c.route.transport == model.SSE {
+		return c.legacy || c.request.Method == http.MethodGet
+	}
+	return c.request.Method == http.MethodPost || c.resumesCall()
+}
+
+// noteAnswer records what an answer shows of its server. An error shows it too to be there, unless it ends a handshake
+// or is a worker's word that the command has ended.
+func (c *call) noteAnswer(answer wire.Reply) {
+	refusal, isError := answer.Refusal()
+	if !isError {
+		c.route.status.RecordSuccess(c.live, c.route.id)
+		return
+	}
+	switch cause := (&worker.Error{Reason: refusal.Data.Reason, Message: refusal.Message}); {
+	case c.route.hosted && (cause.IsBreakdown() || cause.IsInterruption()):
+		cause.Message = c.hidden().text(cause.Message)
+		c.noteFailure(workerFailure(cause))
+	case c.route.transport == model.SSE: // It is not known here what was asked.
+	case !c.isHandshake():
+		c.route.status.RecordSuccess(c.live, c.route.id)
+	case !slices.Contains(mistakeCodes, refusal.Code):
+		c.noteFailure(serverFailure(c.route.ref, "handshake_refused",
+			"refused to start a session: %s", excerpt(c.hidden().text(refusal.Message))))
+	}
+}
+
+// noteErrorStatus records an error status that is relayed. Mostly that is no failure of the server: it may have
+// forgotten a session, or have been asked for what it does not offer.
+func (c *call) noteErrorStatus(status int, redacted []byte) {
+	if status == http.StatusForbidden {
+		c.noteFailure(c.route.unauthorized(status, redacted))
+	} else if c.isHandshake() && !slices.Contains(mistakeStatuses, status) {
+		c.noteFailure(c.route.upstreamError(status, redacted))
+	}
+}
+
+// noteFailure records a failure, if it bears on more than its request.
+func (c *call) noteFailure(f *failure) {
+	isCutOff := f.bearing == onTask || f.reason == reasonUnreachable || f.reason == reasonUnauthorized
+	counts := c.isNeeded() || isCutOff && c.request.Method == http.MethodGet
+	if f.bearing == onRequest || !counts || c.cancellable.cancelled.Load() {
+		return
+	}
+	failure := f.asStatus()
+	if !c.isHandshake() {
+		// Once it has been sent a tool's arguments, a server may repeat them, and those are never stored.
+		failure.Message = strings.Replace(failure.Message, f.quoted, "", 1)
+	}
+	c.route.status.RecordFailure(c.live, c.route.id, failure)
+}
+
+func (f *failure) asStatus() tasks.Failure {
+	return tasks.Failure{Reason: f.reason, Message: f.message, OnlyTask: f.bearing == onTask}
+}
