@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -90,8 +91,8 @@ func TestDemoHasSomethingRealOnEveryScreen(t *testing.T) {
 	}
 
 	servers := list[model.Server](t, admin, shop+"/mcp-servers")
-	assert.Contains(t, servers[0].URL, "/database/{REGION}?key={KEY}")
-	assert.Empty(t, servers[0].Warnings)
+	assert.Contains(t, servers[1].URL, "/database/{REGION}?key={KEY}")
+	assert.Empty(t, servers[1].Warnings)
 	refOf := func(entry model.LedgerEntry) string { return entry.Ref }
 	offered := distinct(list[model.LedgerEntry](t, admin, "/projects/website/ref-choices"), refOf)
 	assert.Contains(t, offered, "github-enterprise")
@@ -108,6 +109,8 @@ func TestDemoHasSomethingRealOnEveryScreen(t *testing.T) {
 	assert.EventuallyWithT(t, func(t *assert.CollectT) {
 		statuses := distinct(list[model.Task](t, admin, "/tasks"), func(task model.Task) model.TaskStatus { return task.Status })
 		assert.ElementsMatch(t, []model.TaskStatus{model.Active, model.Lapsed, model.Ended, model.Revoked}, statuses)
+		assert.Contains(t, distinct(list[model.Task](t, admin, "/tasks"), func(task model.Task) string { return strings.Join(task.FailedServers, ",") }), "analytics")
+		assert.NotNil(t, list[model.LedgerEntry](t, admin, shop+"/ledger")[0].Health)
 		outcomes := distinct(list[model.Call](t, admin, "/tasks/"+tasks[0].ID+"/calls"), func(call model.Call) model.Outcome { return call.Outcome })
 		assert.ElementsMatch(t, []model.Outcome{model.CallOK, model.CallError, model.CallRefused}, outcomes)
 	}, 10*time.Second, 50*time.Millisecond)

@@ -55,6 +55,7 @@ func (s *seeder) shop() {
 	s.send("POST "+shop+"/mcp-servers",
 		remote("monitoring", "Errors and traces", "https://monitoring.example.com/mcp", bearer("monitoring_token")))
 	s.hostedServer()
+	s.failingServer()
 	notes := remote("notes", "Each person's own notes, behind a sign-in", s.upstreams.url("notes"))
 	notes.OAuth = &model.OAuth{Account: model.PersonalAccount}
 	s.send("POST "+shop+"/mcp-servers", notes)
@@ -68,6 +69,17 @@ func (s *seeder) shop() {
 	for _, ref := range []string{"github", "tracker", "database"} {
 		s.send("POST "+shop+"/refs/"+ref+"/test", nil)
 	}
+}
+
+// failingServer adds a server that no longer takes its token.
+func (s *seeder) failingServer() {
+	s.send("PUT "+shopDefault+"/secrets/analytics_token", model.SecretInput{
+		Value: new(rand.Text()), Description: new("Expired last week"),
+	})
+	s.addTrusted(shop, remote("analytics", "Visits and sales", s.upstreams.url("analytics"), bearer("analytics_token")))
+	s.send("PUT "+shop+"/bindings/analytics", model.BindingSpec{
+		Target: &model.Target{Scope: model.ProjectScope, Name: "analytics"},
+	})
 }
 
 // website sets up a project that has yet to bind what its package requires.

@@ -21,6 +21,12 @@ func (s *seeder) tasks() {
 	s.playAgent(upgrade, "github/get_pull_request", "github/delete_repository")
 	s.send("POST /tasks/"+upgrade.ID+"/revoke", nil)
 
+	sales := s.launch("shop", model.LaunchRequest{
+		Label: "Sum up last week's sales", Refs: model.Refs{Required: []string{"analytics"}},
+	})
+	s.playAgent(sales, "docs/search_docs", "analytics/weekly_sales")
+	s.send("POST /tasks/"+sales.ID+"/end", nil)
+
 	// Nothing renews this lease, as when a laptop is closed.
 	s.launch("website", model.LaunchRequest{Label: "Draft the release notes", LeaseSeconds: 1})
 
@@ -67,7 +73,9 @@ func (s *seeder) playAgent(task model.Task, calls ...string) {
 	}
 	for _, call := range calls {
 		ref, tool, _ := strings.Cut(call, "/")
-		if err := s.call(urls[ref], taskToken(task.Token), tool); err != nil {
+		err := s.call(urls[ref], taskToken(task.Token), tool)
+		// Refusals are part of the show.
+		if _, refused := errors.AsType[*jsonrpc.Error](err); err != nil && !refused {
 			s.err = fmt.Errorf("call %s: %w", call, err)
 			return
 		}
@@ -90,9 +98,6 @@ func (s *seeder) call(url string, token taskToken, tool string) error {
 		return err
 	}
 	_, err = session.CallTool(s.ctx, &mcp.CallToolParams{Name: tool})
-	if _, refused := errors.AsType[*jsonrpc.Error](err); refused {
-		return nil // Refusals are part of the show.
-	}
 	return err
 }
 

@@ -59,6 +59,9 @@ var sampleTools = map[string][]tool{
 			answer: "The query took too long and was cancelled.", delay: 60 * time.Millisecond, fails: true,
 		},
 	},
+	"analytics": {{
+		name: "weekly_sales", description: "Sums up a week's orders.", answer: "1,873 orders",
+	}},
 	"tracker": {{
 		name: "create_ticket", description: "Files a ticket.",
 		answer: "Filed SHOP-217.", delay: 18 * time.Millisecond,
@@ -86,7 +89,7 @@ var sampleTools = map[string][]tool{
 // upstreams are the demo's MCP servers, which share one loopback port.
 type upstreams struct {
 	http.Server
-	// token is the bearer token that the github and tracker servers insist on.
+	// token is the bearer token that the github, tracker and analytics servers insist on.
 	token string
 	// key is what the database server wants in its URL. It has marks that must be encoded there.
 	key  string
@@ -103,6 +106,7 @@ func startUpstreams(ctx context.Context) (*upstreams, error) {
 	mux := http.NewServeMux()
 	mux.Handle("/github", u.authenticated(streamable(sampleServer("github"))))
 	mux.Handle("/tracker", u.authenticated(streamable(sampleServer("tracker"))))
+	mux.Handle("/analytics", u.authenticated(streamable(sampleServer("analytics"))))
 	mux.Handle("/database/{region}", u.keyed(streamable(sampleServer("database"))))
 	mux.Handle("/docs", streamable(u.docs))
 	mux.Handle("/wiki", mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return wiki }, nil))

@@ -6,7 +6,6 @@ import (
 	"net/http/httptest"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -17,32 +16,24 @@ import (
 	"loadout/internal/servertest"
 )
 
-const (
-	handshake   = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}`
-	emptyResult = `{"jsonrpc":"2.0","id":1,"result":{}}`
-)
+const handshake = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}`
 
-func statusOf(task *gatewaytest.Task, ref string) (status model.ServerStatus) {
-	for _, each := range servertest.Get[model.Task](task.Loadout.Admin, "/tasks/"+task.ID).ServerStatus {
-		if each.Ref == ref {
-			status = each
-		}
-	}
-	return status
+func statusOf(task *gatewaytest.Task) model.ServerStatus {
+	return servertest.Get[model.Task](task.Loadout.Admin, "/tasks/"+task.ID).ServerStatus[0]
 }
 
 // awaitStatus waits until the task's server has a state and a reason.
 func awaitStatus(t *testing.T, task *gatewaytest.Task, state model.ServerState, reason string) (status model.ServerStatus) {
 	t.Helper()
 	require.EventuallyWithT(t, func(t *assert.CollectT) {
-		status = statusOf(task, gatewaytest.Ref)
+		status = statusOf(task)
 		assert.Equal(t, [2]string{string(state), reason}, [2]string{string(status.State), status.Reason})
-	}, time.Minute, 20*time.Millisecond)
+	}, gatewaytest.Patience, gatewaytest.Tick)
 	return status
 }
 
 func healthOf(user *servertest.Client) *model.Health {
-	return servertest.Get[model.LedgerEntry](user, gatewaytest.Project+"/refs/"+gatewaytest.Ref).Health
+	return servertest.Get[model.Page[model.LedgerEntry]](user, "/projects/shop/ref-choices").Items[0].Health
 }
 
 func TestWhatCountsAsAServersFailure(t *testing.T) {
@@ -56,7 +47,7 @@ func TestWhatCountsAsAServersFailure(t *testing.T) {
 		// want is the state or, of a failure, the reason.
 		want string
 	}{
-		"a handshake":               {body: handshake, server: answerJSON(emptyResult), want: "connected"},
+		"a handshake":               {body: handshake, server: answerJSON(pong), want: "connected"},
 		"a tool's error result":     {body: call("a"), server: answerJSON(`{"jsonrpc":"2.0","id":1,"result":{"isError":true}}`), want: "connected"},
 		"an error for one call":     {body: call("a"), server: answerJSON(rpcError), want: "connected"},
 		"a 401":                     {body: handshake, server: text(401), want: "upstream_unauthorized"},
@@ -85,17 +76,17 @@ func TestWhatCountsAsAServersFailure(t *testing.T) {
 		send(t, tasks[name], cmp.Or(c.method, "POST"), c.body).text()
 	}
 	// Once a later success shows, all that came before it has been written.
-	last := throughShared(t, loadout, answerJSON(emptyResult), model.ServerSpec{})
+	last := throughShared(t, loadout, answerJSON(pong), model.ServerSpec{})
 	post(t, last, handshake).text()
 	awaitStatus(t, last, model.ServerConnected, "")
 	for name, c := range cases {
-		status := statusOf(tasks[name], gatewaytest.Ref)
+		status := statusOf(tasks[name])
 		assert.Equal(t, c.want, cmp.Or(status.Reason, string(status.State)), name)
 		if c.body == call("a") {
 			assert.NotRegexp(t, "says the server|no such key", status.Message, "%s: it could repeat an argument", name)
 		}
 	}
-	assert.Contains(t, statusOf(tasks["a 401"], gatewaytest.Ref).Message, "HTTP 401: says the server")
+	assert.Contains(t, statusOf(tasks["a 401"]).Message, "HTTP 401: says the server")
 }
 
 func TestAServerThatFailsLaterShowsOnItsTaskAndInTheLedgerOfEveryReplica(t *testing.T) {
@@ -105,7 +96,7 @@ func TestAServerThatFailsLaterShowsOnItsTaskAndInTheLedgerOfEveryReplica(t *test
 		if refuses.Load() {
 			answer(http.StatusUnauthorized, "text/plain", "bad "+r.Header.Get("Authorization"))(w, r)
 		} else {
-			answerJSON(emptyResult)(w, r)
+			answerJSON(pong)(w, r)
 		}
 	})
 	task := through(t, server, model.ServerSpec{})
@@ -122,7 +113,7 @@ func TestAServerThatFailsLaterShowsOnItsTaskAndInTheLedgerOfEveryReplica(t *test
 	health := healthOf(loadout.Admin)
 	require.NotNil(t, health)
 	assert.Equal(t, model.Health{Reason: status.Reason, Message: status.Message, Source: model.SeenInTask, FailedAt: health.FailedAt}, *health)
-	assert.Equal(t, model.ServerUnused, statusOf(idle, gatewaytest.Ref).State)
+	assert.Equal(t, model.ServerUnused, statusOf(idle).State)
 
 	refuses.Store(false)
 	post(t, task, call("a")).text()
@@ -133,7 +124,7 @@ func TestAServerThatFailsLaterShowsOnItsTaskAndInTheLedgerOfEveryReplica(t *test
 	post(t, task, call("a")).text()
 	task.Revoke()
 	awaitStatus(t, task, model.ServerFailed, "upstream_unauthorized")
-	loadout.PutSecret(gatewaytest.SecretName, "another-value")
+	loadout.PutSecret("token", "another-value")
 	assert.Nil(t, healthOf(loadout.Admin), "a new secret has not failed yet")
 }
 
@@ -144,7 +135,7 @@ func TestARetryOnAnotherReplicaOutweighsTheFailureBeforeIt(t *testing.T) {
 		if refuses.Swap(false) {
 			w.WriteHeader(http.StatusBadGateway)
 		} else {
-			answerJSON(emptyResult)(w, r)
+			answerJSON(pong)(w, r)
 		}
 	}), model.ServerSpec{})
 	replica := task.Loadout.Replica()
@@ -153,7 +144,7 @@ func TestARetryOnAnotherReplicaOutweighsTheFailureBeforeIt(t *testing.T) {
 	post(t, task, handshake).text()
 	awaitStatus(t, task, model.ServerConnected, "")
 	replica.Stop() // It writes all that it has.
-	assert.Equal(t, model.ServerConnected, statusOf(task, gatewaytest.Ref).State)
+	assert.Equal(t, model.ServerConnected, statusOf(task).State)
 }
 
 func TestEveryTransportShowsAsConnectedAndThenAsUnreachable(t *testing.T) {
@@ -201,4 +192,13 @@ func TestAWaitForASignInFailsTheTaskButNotTheServer(t *testing.T) {
 	assert.Nil(t, healthOf(loadout.Admin))
 	task.WhoAmI()
 	awaitStatus(t, task, model.ServerConnected, "")
+}
+
+func TestANodeReportsOnlyItsOwnServers(t *testing.T) {
+	t.Parallel()
+	shop := startFlowShop(t, answerJSON(pong))
+	_, read, deploy := shop.launch()
+	report := model.ServerStatusReport{Items: []model.ServerStatus{{Ref: "vault", State: model.ServerConnected}}}
+	shop.With(read.Token).Must(http.StatusUnprocessableEntity, "POST /tasks/self/server-status", report)
+	shop.With(deploy.Token).Must(http.StatusNoContent, "POST /tasks/self/server-status", report)
 }

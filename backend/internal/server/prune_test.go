@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -167,4 +168,29 @@ func TestARepeatedLaunchLeavesNoSnapshotThatNoTaskHas(t *testing.T) {
 	}
 	assert.Equal(t, 1, tables{t, s.DB()}.count("snapshots"))
 	assert.Equal(t, "second", secretOf(s, s.Admin.Launch("shop", asClaude)))
+}
+
+func TestPruningTakesOldFailuresAndTheStatusOfOldTasks(t *testing.T) {
+	t.Parallel()
+	s := startShop(t)
+	d := tables{t, s.DB()}
+	const wiki = shopEnv + "/mcp-servers/wiki"
+	locked := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }))
+	t.Cleanup(locked.Close)
+	s.Admin.Must(http.StatusCreated, "POST "+shopEnv+"/mcp-servers", object{"name": "wiki", "url": locked.URL})
+	old, recent := s.Admin.Launch("shop", asClaude), s.Admin.Launch("shop", asClaude)
+	for _, task := range []model.Task{old, recent} {
+		callTool(t, s, task, "wiki", "lookup")
+		s.Admin.Must(http.StatusOK, "POST /tasks/"+task.ID+"/end", nil)
+	}
+	d.await(2, "server_statuses")
+	require.NotNil(t, servertest.Get[model.Server](s.Admin, wiki).Health)
+
+	d.exec("UPDATE server_failures SET failed_at = $1", daysAgo(91))
+	d.exec("UPDATE tasks SET finished_at = $1 WHERE id = $2", daysAgo(91), old.ID)
+	s.Replica()
+	d.await(1, "tasks")
+	assert.Equal(t, 1, d.count("server_statuses"))
+	assert.Equal(t, []string{"wiki"}, servertest.Get[model.Task](s.Admin, "/tasks/"+recent.ID).FailedServers)
+	assert.Nil(t, servertest.Get[model.Server](s.Admin, wiki).Health)
 }

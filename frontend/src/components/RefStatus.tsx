@@ -4,10 +4,11 @@ import type { Schema } from "@/api/types";
 import type { RefContext } from "@/lib/remedies";
 import { ClassBadge } from "./Badge";
 import { RemedyButton } from "./Reasons";
+import { HealthBadge, HealthSummary } from "./server/Health";
 
 /** A ledger entry in a table cell: its class, and each reason with the way to its remedy. */
 export function RefStatus({ entry, ...place }: { entry: Schema<"LedgerEntry"> } & Omit<RefContext, "ref" | "server">) {
-  const { connection } = entry;
+  const { connection, health } = entry;
   const reasons: Schema<"Reason">[] =
     connection?.status === "needs_scope"
       ? [
@@ -16,6 +17,19 @@ export function RefStatus({ entry, ...place }: { entry: Schema<"LedgerEntry"> } 
         ]
       : entry.reasons;
   const badge = <ClassBadge value={entry.class} />;
+  if (reasons.length === 0 && health) {
+    return (
+      <Stack gap={3}>
+        <Group gap={6}>
+          {badge}
+          <HealthBadge health={health} />
+        </Group>
+        <Text size="xs" c="dimmed">
+          <HealthSummary health={health} />
+        </Text>
+      </Stack>
+    );
+  }
   if (reasons.length === 0) return badge;
   return <ReasonLines reasons={reasons} context={{ ...place, ref: entry.ref, server: entry.server }} badge={badge} />;
 }

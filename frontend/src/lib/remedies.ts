@@ -9,7 +9,6 @@ export interface RefContext {
   ref: string;
   /** For whom it was resolved, if that need not be the viewer. */
   user?: string;
-  ledgerDenied?: boolean;
   /** For a view in which another button is named Connect. */
   connectLabel?: string;
   server?: Pick<Schema<"ResolvedServer">, "scope" | "name" | "package" | "version" | "variables">;
@@ -33,7 +32,7 @@ export function remedyLink(reason: Schema<"Reason">, context: RefContext): { lab
     opted_out: ["Review the opt-out", ledger],
     overlay_invalid: ["Edit the overlay", ledger],
     sign_in_required: ["My connections", paths.connections],
-    test_failed: ["Test again", context.ledgerDenied ? serverPage : ledger],
+    test_failed: ["Open the server", serverPage], // Only old snapshots have it.
     secret_missing: ["Add the secret", paths.secrets(project, environment, { add: reason.subject })],
     secret_destination: ["Review the destination", secret],
     secret_unusable: ["Replace the value", secret],

@@ -14,6 +14,7 @@ import { agentList } from "@/lib/labels";
 import { paths } from "@/lib/paths";
 import { addressOf } from "./DefinitionFacts";
 import { DriftBadge } from "./DriftBadge";
+import { HealthBadge } from "./Health";
 import { RemoveServerDialog } from "./RemoveServerDialog";
 import { ServerBadges, TestSummary } from "./ServerBadges";
 import { ServerDialog } from "./ServerDialog";
@@ -34,6 +35,7 @@ const columns: Column<Schema<"Server">>[] = [
     cell: (server) => (
       <Group gap={6} wrap="nowrap">
         <ServerBadges server={server} />
+        <HealthBadge health={server.health} />
         <DriftBadge server={server} />
       </Group>
     ),

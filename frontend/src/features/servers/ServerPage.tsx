@@ -9,6 +9,7 @@ import { ActionButton } from "@/components/ActionButton";
 import { Loaded } from "@/components/Loaded";
 import { Section } from "@/components/Section";
 import { DefinitionFacts } from "@/components/server/DefinitionFacts";
+import { HealthNotice } from "@/components/server/Health";
 import { TestOutcome } from "@/components/server/TestOutcome";
 import { ToolDrifts } from "@/components/server/ToolDrifts";
 import { Time } from "@/components/Time";
@@ -59,6 +60,7 @@ function ServerDetails({ server }: { server: Schema<"Server"> }) {
       <ServerHeader server={server} denied={editDenied} />
       <Stack>
         {lacksTrust(server) && <UntrustedNotice server={server} />}
+        <HealthNotice name={server.name} health={server.health} />
         <WarningNotices warnings={server.warnings} />
         <ToolDrifts
           owner="server"

@@ -11,6 +11,7 @@ import { ruleFacts } from "@/components/tools/ruleFacts";
 import { paths } from "@/lib/paths";
 import { isHosted } from "@/lib/serverSpec";
 import classes from "./SnapshotServers.module.css";
+import { ServerStateBadge } from "./serverStatus";
 
 type Server = Schema<"ResolvedServer">;
 
@@ -22,8 +23,13 @@ function origin({ scope, name, package: inPackage, version }: Server): string {
   return scope === "package" ? `template ${name} of ${inPackage} ${version}` : `${scope} server ${name}`;
 }
 
+interface Props {
+  snapshot: Schema<"Snapshot">;
+  statuses?: Schema<"ServerStatus">[];
+}
+
 /** The servers of a snapshot. Each opens to show its whole definition and where it came from. */
-export function SnapshotServers({ snapshot }: { snapshot: Schema<"Snapshot"> }) {
+export function SnapshotServers({ snapshot, statuses }: Props) {
   const [opened, setOpened] = useState<string[]>([]);
   if (snapshot.servers.length === 0) {
     return (
@@ -49,6 +55,7 @@ export function SnapshotServers({ snapshot }: { snapshot: Schema<"Snapshot"> }) 
                 {isHosted(server) && <Badge>Hosted</Badge>}
                 {server.limits && <Badge>Limited</Badge>}
                 {server.required && <Badge tone="info">Required</Badge>}
+                <ServerStateBadge status={statuses?.find(({ ref }) => ref === server.ref)} />
               </Group>
             </Accordion.Control>
             <Accordion.Panel>

@@ -6,14 +6,21 @@ import { Omissions } from "@/components/Omissions";
 import { Panel, Section } from "@/components/Section";
 import { pinLabel, SnapshotServers } from "./SnapshotServers";
 
+interface Props {
+  snapshot: Schema<"Snapshot">;
+  user?: string;
+  /** How the task has fared with its servers. A preview has none. */
+  statuses?: Schema<"ServerStatus">[];
+}
+
 /** What a task gets, or would get, and what it does not. */
-export function SnapshotView({ snapshot, user }: { snapshot: Schema<"Snapshot">; user?: string }) {
+export function SnapshotView({ snapshot, user, statuses }: Props) {
   const { withheld, secrets, withheldSecrets } = snapshot;
   const nodes = Object.entries(snapshot.nodes);
   return (
     <Stack gap="xl">
       <Section plain title="MCP servers">
-        <SnapshotServers snapshot={snapshot} />
+        <SnapshotServers snapshot={snapshot} statuses={statuses} />
       </Section>
       {withheld.length > 0 && (
         <Section plain title="Withheld" description="Additional MCPs that the task goes without.">

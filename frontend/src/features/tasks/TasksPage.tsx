@@ -1,4 +1,4 @@
-import { Button } from "@mantine/core";
+import { Button, Group } from "@mantine/core";
 import { IconHandStop, IconPlayerPlay } from "@tabler/icons-react";
 import { Link } from "react-router";
 import { client } from "@/api/client";
@@ -16,12 +16,22 @@ import { useSearchParam } from "@/hooks/useSearchParam";
 import { agentLabels } from "@/lib/labels";
 import { paths } from "@/lib/paths";
 import { RevocationDialog } from "./RevocationDialog";
+import { FailedServersBadge } from "./serverStatus";
 import { StatusBadge, statusOptions } from "./status";
 import { TaskCell } from "./TaskCell";
 
 const columns: Column<Schema<"Task">>[] = [
   { header: "Task", cell: (task) => <TaskCell task={task} to={paths.task(task.id)} /> },
-  { header: "Status", width: 120, cell: ({ status }) => <StatusBadge status={status} /> },
+  {
+    header: "Status",
+    width: 120,
+    cell: (task) => (
+      <Group gap={4}>
+        <StatusBadge status={task.status} />
+        <FailedServersBadge task={task} />
+      </Group>
+    ),
+  },
   { header: "Agent", width: 110, optional: true, cell: ({ agent }) => agentLabels[agent] },
   { header: "User", cell: ({ user }) => user },
   {

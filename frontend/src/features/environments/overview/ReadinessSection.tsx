@@ -51,7 +51,7 @@ export function ReadinessSection({ environment, loadout }: { environment: Schema
       cell(wanted) {
         const { tone, flaw } = statusOf(wanted);
         if (wanted.entry && flaw !== "disabled")
-          return <RefStatus entry={wanted.entry} project={project} environment={name} ledgerDenied={ledgerDenied} />;
+          return <RefStatus entry={wanted.entry} project={project} environment={name} />;
         return (
           <Badge dot tone={tone}>
             {flaw === "disabled" ? "Disabled" : "Decided by the project"}

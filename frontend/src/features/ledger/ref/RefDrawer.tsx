@@ -13,6 +13,7 @@ import { Loaded } from "@/components/Loaded";
 import { Reasons } from "@/components/Reasons";
 import { Section } from "@/components/Section";
 import { DefinitionFacts } from "@/components/server/DefinitionFacts";
+import { HealthNotice } from "@/components/server/Health";
 import { TestOutcome } from "@/components/server/TestOutcome";
 import { ToolDrifts } from "@/components/server/ToolDrifts";
 import { ruleFacts } from "@/components/tools/ruleFacts";
@@ -85,6 +86,7 @@ function RefDetails({
           save={(tools) => saveBinding(context, { ...binding, tools }, ifMatch(binding.revision))}
         />
       )}
+      {entry && <HealthNotice name={entry.ref} health={entry.health} />}
       <Section plain title="How it resolves">
         <ResolutionPicture context={context} entry={entry} binding={binding} />
       </Section>

@@ -5,6 +5,7 @@ import { Notice } from "@/components/Notice";
 import { Omissions } from "@/components/Omissions";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { Section } from "@/components/Section";
+import { HealthWarnings } from "@/components/server/Health";
 import { Verdict } from "@/components/Verdict";
 import { agentLabels } from "@/lib/labels";
 import { SnapshotView } from "../SnapshotView";
@@ -29,6 +30,7 @@ export function LaunchPreview({ preview, user, denied }: Props) {
               <Omissions items={judged.unresolved} snapshot={judged.snapshot} user={user} />
             </Section>
           )}
+          <HealthWarnings warnings={judged.warnings} />
           <SnapshotView snapshot={judged.snapshot} user={user} />
         </Stack>
       )}

@@ -4,6 +4,7 @@ import type { Schema } from "@/api/types";
 import { CopyBlock } from "@/components/CopyBlock";
 import { Section } from "@/components/Section";
 import { ShownOnceDialog } from "@/components/ShownOnceDialog";
+import { HealthWarnings } from "@/components/server/Health";
 import { shellWord } from "@/lib/format";
 
 export function LaunchedDialog({ task, onClose }: { task: Schema<"Task">; onClose: () => void }) {
@@ -13,6 +14,7 @@ export function LaunchedDialog({ task, onClose }: { task: Schema<"Task">; onClos
   const curl = `curl -H ${shellWord(`Authorization: Bearer ${token}`)} \\\n  ${shellWord(`${origin}${apiBase}/tasks/self/config`)}`;
   return (
     <ShownOnceDialog title="Task launched" token={token} closeLabel="Open the task" onClose={onClose}>
+      <HealthWarnings warnings={task.warnings} />
       {agent === "editor" ? (
         <Section plain title="Link the editor" description="An editor launches its own tasks, and takes no token.">
           <CopyBlock label="the command">{`loadout link cursor --project ${project} --environment ${environment}`}</CopyBlock>

@@ -18,7 +18,7 @@ export function SnapshotPage() {
   return (
     <Grid gap="xl">
       <Grid.Col span={{ base: 12, md: 8 }}>
-        <SnapshotView snapshot={snapshot} user={task.user} />
+        <SnapshotView snapshot={snapshot} user={task.user} statuses={task.serverStatus} />
       </Grid.Col>
       <Grid.Col span={{ base: 12, md: 4 }}>
         <Section plain title="Details">

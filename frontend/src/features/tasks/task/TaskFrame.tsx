@@ -10,6 +10,7 @@ import { Section } from "@/components/Section";
 import { Time } from "@/components/Time";
 import { usePathParams } from "@/hooks/usePathParams";
 import { paths } from "@/lib/paths";
+import { FailedServersBadge, ServerFailures } from "../serverStatus";
 import { isFinished, StatusBadge, taskName } from "../status";
 import { TaskActions } from "./TaskActions";
 
@@ -37,7 +38,12 @@ export function TaskFrame() {
               { label: "Tasks", to: paths.tasks() },
               { label: task.project, to: paths.tasks({ project: task.project }) },
             ]}
-            badges={<StatusBadge status={task.status} />}
+            badges={
+              <>
+                <StatusBadge status={task.status} />
+                <FailedServersBadge task={task} />
+              </>
+            }
             actions={!isFinished(task.status) && <TaskActions task={task} />}
             tabs={[
               { label: "Snapshot", to: base },
@@ -54,6 +60,7 @@ export function TaskFrame() {
               </Notice>
             </Box>
           )}
+          <ServerFailures task={task} />
           {task.snapshot && !!task.waiting?.length && (
             <Box mb="xl">
               <Section
