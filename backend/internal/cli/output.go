@@ -41,7 +41,13 @@ func writeJSON(w io.Writer, value any) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(w, escape(string(text), func(r rune) string {
+	_, err = fmt.Fprintln(w, safeJSON(text))
+	return err
+}
+
+// safeJSON returns JSON with the same meaning that a terminal only shows.
+func safeJSON(text []byte) string {
+	return escape(string(text), func(r rune) string {
 		if r == '\n' {
 			return "\n"
 		}
@@ -49,8 +55,7 @@ func writeJSON(w io.Writer, value any) error {
 			return fmt.Sprintf(`\u%04x\u%04x`, high, low)
 		}
 		return fmt.Sprintf(`\u%04x`, r)
-	}))
-	return err
+	})
 }
 
 // escape spells out the characters that a terminal would obey, not show.

@@ -83,7 +83,7 @@ Commands find the server through LOADOUT_URL and LOADOUT_TOKEN, or what "loadout
 		}
 	}
 	group("Get started", initCommand(), addCommand())
-	group("Run tasks", execCommand(), mcpCommand(), launchCommand(), tasksCommand())
+	group("Run tasks", execCommand(), mcpCommand(), launchCommand(), tasksCommand(), callsCommand())
 	group("Use in an editor", linkCommand(), unlinkCommand())
 	group("Sign in to MCP servers", connectCommand(), connectionsCommand(), disconnectCommand())
 	group("Configure",
