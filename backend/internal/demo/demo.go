@@ -1,5 +1,6 @@
 // Package demo runs a throwaway installation that has something real on every screen and needs no network.
 // It fills the installation through the HTTP API, as any client would, and brings its own MCP servers.
+// Only its past month goes straight to the store.
 package demo
 
 import (
@@ -50,7 +51,7 @@ func Run(ctx context.Context, environ []string, out, logs io.Writer) (err error)
 	seeded := make(chan error, 1)
 	go func() {
 		admin := model.Login{Email: settings.AdminEmail, Password: settings.AdminPassword}
-		err := seed(serving, listening.URL(), admin, upstreams)
+		err := seed(serving, listening, admin, upstreams)
 		switch {
 		case serving.Err() != nil:
 			err = nil // It was interrupted.

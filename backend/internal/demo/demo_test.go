@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -115,7 +116,38 @@ func TestDemoHasSomethingRealOnEveryScreen(t *testing.T) {
 		assert.ElementsMatch(t, []model.Outcome{model.CallOK, model.CallError, model.CallRefused}, outcomes)
 	}, 10*time.Second, 50*time.Millisecond)
 
-	assert.Len(t, list[model.Task](t, signIn(t, welcome, model.Login{Email: developer, Password: password}), "/tasks"), 2)
+	own := list[model.Task](t, signIn(t, welcome, model.Login{Email: developer, Password: password}), "/tasks")
+	assert.Equal(t, []string{developer}, distinct(own, func(task model.Task) string { return task.User }))
+}
+
+func TestDemoHasAMonthOfCallsWithinTheirTasks(t *testing.T) {
+	login := model.Login{Email: "owner@example.com", Password: "a chosen password"}
+	welcome, stop := start(t, "LOADOUT_ADMIN_EMAIL="+login.Email, "LOADOUT_ADMIN_PASSWORD="+login.Password)
+	defer stop()
+	admin := signIn(t, welcome, login)
+	past := model.Period{Until: time.Now().Add(-10 * time.Minute)}
+
+	tasks, err := admin.Tasks(t.Context(), model.TaskFilter{Period: past}, 0)
+	require.NoError(t, err)
+	assert.True(t, slices.IsSortedFunc(tasks, func(a, b model.Task) int { return b.CreatedAt.Compare(a.CreatedAt) }))
+	assert.Less(t, tasks[len(tasks)-1].CreatedAt, time.Now().Add(-27*day))
+	byID := map[string]model.Task{}
+	for _, task := range tasks {
+		byID[task.ID] = task
+	}
+
+	var calls []model.Call
+	_, err = admin.EachCallPage(t.Context(), model.CallFilter{Period: past}, 0, func(page []model.Call) error {
+		calls = append(calls, page...)
+		return nil
+	})
+	require.NoError(t, err)
+	for _, call := range calls {
+		require.WithinRange(t, call.Time, byID[call.TaskID].CreatedAt, *byID[call.TaskID].FinishedAt)
+	}
+	assert.Len(t, distinct(calls, func(call model.Call) string { return call.User }), 4)
+	assert.Len(t, distinct(calls, func(call model.Call) string { return call.Server }), 4)
+	assert.ElementsMatch(t, []string{"", "tool_not_allowed", "unreachable"}, distinct(calls, func(call model.Call) string { return call.Reason }))
 }
 
 func TestDemoLeavesNoDataAndTouchesNone(t *testing.T) {

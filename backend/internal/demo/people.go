@@ -4,6 +4,7 @@ import "loadout/internal/model"
 
 const (
 	developer    = "developer@example.com"
+	tester       = "tester@example.com"
 	viewer       = "viewer@example.com"
 	orchestrator = "orchestrator@example.com"
 )
@@ -12,6 +13,7 @@ const (
 func (s *seeder) people(admin model.Login) {
 	for _, user := range []model.UserSpec{
 		{Email: developer, Name: "Developer", Password: admin.Password},
+		{Email: tester, Name: "Tester", Password: admin.Password},
 		{Email: viewer, Name: "Viewer", Password: admin.Password},
 	} {
 		if user.Email != model.NormalEmail(admin.Email) {
@@ -23,7 +25,7 @@ func (s *seeder) people(admin model.Login) {
 	})
 	s.send("POST /teams", model.TeamSpec{
 		Name: "checkout", Description: "Builds the checkout",
-		Members: []string{developer}, Groups: []string{"eng-checkout"},
+		Members: []string{developer, tester}, Groups: []string{"eng-checkout"},
 	})
 	s.send("POST /roles", model.RoleSpec{
 		Name: "mcp-manager", Description: "Manages one environment's servers.",

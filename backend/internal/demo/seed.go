@@ -7,18 +7,21 @@ import (
 
 	"loadout/internal/client"
 	"loadout/internal/model"
+	"loadout/internal/server"
+	"loadout/internal/store"
 )
 
 // seeder fills an installation. After its first failure it does nothing, so that the steps read as a plain list.
 type seeder struct {
 	ctx       context.Context
 	api       *client.Client
+	store     *store.Store
 	upstreams *upstreams
 	err       error
 }
 
-func seed(ctx context.Context, url string, admin model.Login, upstreams *upstreams) error {
-	anonymous, err := client.New(url, "")
+func seed(ctx context.Context, target *server.Server, admin model.Login, upstreams *upstreams) error {
+	anonymous, err := client.New(target.URL(), "")
 	if err != nil {
 		return err
 	}
@@ -26,13 +29,15 @@ func seed(ctx context.Context, url string, admin model.Login, upstreams *upstrea
 	if err != nil {
 		return fmt.Errorf("sign in: %w", err)
 	}
-	s := &seeder{ctx: ctx, api: anonymous.WithToken(tokens.Confirmation.Token), upstreams: upstreams}
+	s := &seeder{
+		ctx: ctx, api: anonymous.WithToken(tokens.Confirmation.Token), store: target.Store(), upstreams: upstreams,
+	}
 	s.catalog()
 	s.packages()
 	s.shop()
 	s.website()
 	s.people(admin)
-	s.tasks()
+	s.tasks(model.NormalEmail(admin.Email))
 	s.send("DELETE /tokens/"+tokens.Login.ID, nil)
 	return s.err
 }

@@ -12,7 +12,7 @@ import (
 	"loadout/internal/model"
 )
 
-func (s *seeder) tasks() {
+func (s *seeder) tasks(admin string) {
 	triage := s.launch("shop", model.LaunchRequest{Label: "Triage new issues", Profile: "triage", User: developer})
 	s.playAgent(triage, "github/search_issues", "tracker/create_ticket", "github/search_issues")
 	s.send("POST /tasks/"+triage.ID+"/end", nil)
@@ -48,6 +48,28 @@ func (s *seeder) tasks() {
 		"database/list_tables", "database/run_query", "github/delete_repository")
 	s.upstreams.changeTool()
 	s.playAgent(review, "docs/search_docs", "docs/read_page", "github/create_review", "tracker/create_ticket")
+
+	s.history(
+		habit{
+			like: review, label: "Review pull request %d", perDay: 5, users: []string{developer, developer, tester, admin},
+			calls: []string{
+				"github/get_pull_request", "github/get_pull_request", "github/create_review", "docs/search_docs",
+				"docs/read_page", "database/list_tables", "database/run_query", "tracker/create_ticket",
+			},
+		},
+		habit{
+			like: triage, label: "Triage issue %d", perDay: 3, users: []string{orchestrator},
+			calls: []string{"github/search_issues", "github/search_issues", "tracker/create_ticket"},
+		},
+		habit{
+			like: upgrade, label: "Check build %d", perDay: 1, users: []string{tester, developer},
+			calls: []string{"github/get_pull_request", "github/search_issues"},
+		},
+		habit{
+			like: links, label: "Proofread post %d", perDay: 2, users: []string{admin},
+			calls: []string{"docs/search_docs", "docs/read_page", "docs/read_page"},
+		},
+	)
 
 	// A rotation after the launches gives them something to show under "what has changed".
 	s.send("PUT "+shopDefault+"/secrets/registry_token", model.SecretInput{Value: new("rotated-" + review.ID)})

@@ -21,8 +21,7 @@ var lastID struct {
 
 // NewID returns a unique ID. IDs sort by when they were made, on the database's clock, which uuid.NewV7 cannot use.
 func NewID() string {
-	now := model.Now()
-	tick := now.UnixMilli()<<tickBits | now.UnixMicro()%1000*4
+	tick := tickAt(model.Now())
 
 	lastID.Lock()
 	// Those of one process also rise within a tick, and when its clock is put back a little.
@@ -31,7 +30,12 @@ func NewID() string {
 	}
 	lastID.tick = tick
 	lastID.Unlock()
+	return idAt(tick)
+}
 
+func tickAt(t time.Time) int64 { return t.UnixMilli()<<tickBits | t.UnixMicro()%1000*4 }
+
+func idAt(tick int64) string {
 	id := uuid.New()
 	const version = 7 << tickBits
 	binary.BigEndian.PutUint64(id[:], uint64(tick>>tickBits<<16|version|tick&(1<<tickBits-1)))
