@@ -1,6 +1,7 @@
 import {
   type Icon,
   IconApi,
+  IconChartBar,
   IconFolders,
   IconHistory,
   IconListCheck,
@@ -24,6 +25,7 @@ export interface NavEntry {
 export const homeEntries: NavEntry[] = [
   { label: "Projects", to: "/", icon: IconFolders },
   { label: "Tasks", to: "/tasks", icon: IconPlayerPlay },
+  { label: "Activity", to: paths.activity(), icon: IconChartBar },
 ];
 
 export function projectEntries(project: string): NavEntry[] {

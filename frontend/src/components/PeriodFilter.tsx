@@ -1,7 +1,7 @@
-import { Text, TextInput } from "@mantine/core";
+import { Group } from "@mantine/core";
 import { useSearchParam } from "@/hooks/useSearchParam";
-import { useTypedParam } from "@/hooks/useTypedParam";
 import { startOfDay } from "@/lib/days";
+import { DateInput } from "./DateInput";
 
 /** The days that the URL names, as the API takes them. Both are included, as people expect of dates. */
 export function usePeriod() {
@@ -13,26 +13,14 @@ export function usePeriod() {
 /** Narrows a list to some days. */
 export function PeriodFilter() {
   return (
-    <>
+    <Group gap="xs">
       <DayFilter param="since" label="Since" />
       <DayFilter param="until" label="Until" />
-    </>
+    </Group>
   );
 }
 
 function DayFilter({ param, label }: { param: string; label: string }) {
-  return (
-    <TextInput
-      type="date"
-      aria-label={label}
-      leftSection={
-        <Text size="sm" c="dimmed">
-          {label}
-        </Text>
-      }
-      leftSectionWidth={52}
-      w={175}
-      {...useTypedParam(param)}
-    />
-  );
+  const [day = "", setDay] = useSearchParam(param);
+  return <DateInput label={label} value={day} onChange={setDay} />;
 }

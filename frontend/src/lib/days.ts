@@ -8,3 +8,14 @@ export function startOfDay(day: string | undefined, daysLater = 0): string | und
   start.setDate(start.getDate() + daysLater);
   return start.toJSON() ?? undefined;
 }
+
+/** A time as an input of the type datetime-local shows it. */
+export function localMinute(time: string | undefined): string {
+  const moment = new Date(time ?? Number.NaN);
+  return new Date(moment.getTime() - moment.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16) ?? "";
+}
+
+/** The time that such an input means, or nothing while it is half typed. */
+export function momentOf(minute: string): string | undefined {
+  return isDay(minute.slice(0, 10)) ? (new Date(minute).toJSON() ?? undefined) : undefined;
+}

@@ -1,11 +1,15 @@
+export function whole(amount: number): string {
+  return amount.toLocaleString("en");
+}
+
 export function count(amount: number, one: string, many = `${one}s`): string {
-  return `${amount.toLocaleString("en")} ${amount === 1 ? one : many}`;
+  return `${whole(amount)} ${amount === 1 ? one : many}`;
 }
 
 /** A list of names, cut off when it is long. */
 export function firstFew(names: string[], most: number): string {
   const others = names.length - most;
-  return names.slice(0, most).join(", ") + (others > 0 ? ` and ${others.toLocaleString("en")} more` : "");
+  return names.slice(0, most).join(", ") + (others > 0 ? ` and ${whole(others)} more` : "");
 }
 
 export function duration(milliseconds: number): string {

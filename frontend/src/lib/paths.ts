@@ -20,6 +20,8 @@ export const paths = {
   package: (name: string) => `/packages/${name}`,
   tasks: (search: { project?: string; environment?: string; server?: string } = {}) => withSearch("/tasks", search),
   task: (id: string) => `/tasks/${id}`,
+  activity: (search: Search = {}) => withSearch("/activity", search),
+  calls: (search: Search = {}) => withSearch("/activity/calls", search),
   launch: (search: { project?: string; environment?: string; flow?: string } = {}) => withSearch("/tasks/new", search),
   tokens: "/access/tokens",
   connections: "/connections",

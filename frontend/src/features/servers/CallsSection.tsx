@@ -1,18 +1,20 @@
-import { SegmentedControl, SimpleGrid, Text } from "@mantine/core";
+import { Button, SegmentedControl, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { serversIn } from "@/api/servers";
+import { Link } from "react-router";
+import { serversIn, useImpact } from "@/api/servers";
 import type { Schema } from "@/api/types";
+import { CallCharts } from "@/components/calls/CallCharts";
+import { seriesColors } from "@/components/calls/series";
 import { Loaded } from "@/components/Loaded";
 import { Section } from "@/components/Section";
 import { useSearchParam } from "@/hooks/useSearchParam";
-import { duration } from "@/lib/format";
-import { BarChart } from "./BarChart";
-import { everyBucket, totals } from "./callStats";
+import { paths } from "@/lib/paths";
+import { totals } from "./callStats";
 
 const periods = [
-  { value: "24", label: "24 hours" },
-  { value: "168", label: "7 days" },
-  { value: "720", label: "30 days" },
+  { value: "24", label: "24 hours", period: "24h" },
+  { value: "168", label: "7 days", period: "7d" },
+  { value: "720", label: "30 days", period: "30d" },
 ];
 
 export function CallsSection({ server }: { server: Schema<"Server"> }) {
@@ -22,39 +24,44 @@ export function CallsSection({ server }: { server: Schema<"Server"> }) {
     queryKey: [...servers.key, server.name, "calls", hours],
     queryFn: () => servers.callStats(server.name, Number(hours)),
   });
+  // The log knows a server by its ref. One with several leads to the calls of all servers.
+  const refs = new Set(useImpact(server).data?.uses.map(({ ref }) => ref));
+  const [ref = server.name] = refs;
+  const filter = { project: server.project, environment: server.environment, server: refs.size > 1 ? undefined : ref };
+  const period = periods.find(({ value }) => value === hours)?.period;
   return (
     <Section
       title="Tool calls"
-      actions={<SegmentedControl aria-label="Period" size="xs" data={periods} value={hours} onChange={setHours} />}
+      actions={
+        <>
+          <SegmentedControl aria-label="Period" size="xs" data={periods} value={hours} onChange={setHours} />
+          <Button
+            component={Link}
+            to={paths.activity({ ...filter, period, by: filter.server && "tool" })}
+            size="xs"
+            variant="default"
+          >
+            See its activity
+          </Button>
+        </>
+      }
     >
-      <Loaded query={stats}>{(data) => <Charts buckets={everyBucket(data, Number(hours), Date.now())} />}</Loaded>
+      <Loaded query={stats}>
+        {({ buckets, bucketSeconds }) =>
+          buckets.some(({ calls }) => calls > 0) ? (
+            <CallCharts
+              total={totals(buckets)}
+              series={[{ label: server.name, color: seriesColors[0], buckets }]}
+              bucketSeconds={bucketSeconds}
+              pathOf={(mark) => paths.calls({ ...filter, ...mark })}
+            />
+          ) : (
+            <Text size="sm" c="dimmed">
+              No agent called a tool through the gateway in this period.
+            </Text>
+          )
+        }
+      </Loaded>
     </Section>
-  );
-}
-
-function Charts({ buckets }: { buckets: Schema<"CallBucket">[] }) {
-  const { calls, errors, meanDurationMs } = totals(buckets);
-  if (calls === 0) {
-    return (
-      <Text size="sm" c="dimmed">
-        No agent called a tool through the gateway in this period.
-      </Text>
-    );
-  }
-  const whole = (amount: number) => amount.toLocaleString("en");
-  const bars = (measure: "calls" | "errors" | "meanDurationMs") =>
-    buckets.map((bucket) => ({ time: bucket.time, value: bucket[measure] }));
-  return (
-    <SimpleGrid cols={{ base: 1, sm: 3 }} spacing="xl">
-      <BarChart label="Calls" tone="good" total={calls} bars={bars("calls")} format={whole} />
-      <BarChart label="Errors" tone="bad" total={errors} bars={bars("errors")} format={whole} />
-      <BarChart
-        label="Mean latency"
-        tone="info"
-        total={meanDurationMs}
-        bars={bars("meanDurationMs")}
-        format={duration}
-      />
-    </SimpleGrid>
   );
 }
