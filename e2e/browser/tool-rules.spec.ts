@@ -201,6 +201,7 @@ test("a template, a binding and a launch each narrow the tools, and every layer 
     await limit(page, "*", "repo", "shop");
     await button(page, "List its tools").click();
     await field(page, "Deny create_issue").check();
+    await expect(button(page, "Allow and pin 2 read-only tools")).toBeDisabled();
     await expect(row(page, "search_issues")).toContainText("Agents get it, with repo = shop.");
     await page.getByRole("button", { name: /^tracker bound to.*Limited/ }).click();
     await expect(page.getByRole("region", { name: "Preview" })).toContainText("Launch deniescreate_issue");

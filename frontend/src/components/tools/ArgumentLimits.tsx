@@ -4,6 +4,7 @@ import { useState } from "react";
 import { ActionButton, IconButton } from "@/components/ActionButton";
 import { revealHidden } from "@/lib/format";
 import { type Arguments, formatValue, parseValue, type Rule } from "@/lib/toolRules";
+import classes from "./ToolPicker.module.css";
 
 interface Props {
   rule: Rule;
@@ -28,7 +29,16 @@ export function ArgumentLimits({ rule, known, onChange }: Props) {
   const remove = (name: string) => onChange(Object.fromEntries(Object.entries(limits).filter(([key]) => key !== name)));
 
   return (
-    <Stack role="group" aria-label={`Arguments of ${rule.name}`} gap={6} my={6} p="xs" bdrs={8} bg="var(--sunken)">
+    <Stack
+      className={classes.arguments}
+      role="group"
+      aria-label={`Arguments of ${rule.name}`}
+      gap={6}
+      my={6}
+      p="xs"
+      bdrs={8}
+      bg="var(--sunken)"
+    >
       {Object.entries(limits).map(([name, values]) => (
         <Group key={name} gap={4} align="flex-end" wrap="nowrap">
           <TagsInput
@@ -68,7 +78,7 @@ export function ArgumentLimits({ rule, known, onChange }: Props) {
         </ActionButton>
       </Group>
       <Text size="xs" c="dimmed">
-        A value may end in *. 42 and true are not text, unless in quotes.
+        Such as shop, agent/*, 42 or true. For the text 42, type "42".
       </Text>
     </Stack>
   );

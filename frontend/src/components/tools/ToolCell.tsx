@@ -51,7 +51,7 @@ export function ToolCell({ tool, rule, found, isDenied, verdict, onLimit }: Prop
           </Button>
         )}
       </Group>
-      {verdict && !isDenied && <Outcome verdict={verdict} />}
+      {verdict && !isDenied && !changed && <Outcome verdict={verdict} />}
       {/* Never cut short: this is the text that a pin approves. */}
       <Text size="xs" c="dimmed" style={wrapped}>
         {revealHidden(tool.description ?? "")}

@@ -7,6 +7,7 @@ import { ProblemNotice } from "@/components/ProblemNotice";
 import { count } from "@/lib/format";
 import { everyTool, isPattern, type Layer, type Rule, withRules } from "@/lib/toolRules";
 import { ToolCell } from "./ToolCell";
+import classes from "./ToolPicker.module.css";
 import { type Listed, useVerdicts } from "./useVerdicts";
 
 const pageSize = 25;
@@ -80,28 +81,30 @@ export function ToolPicker({ tools, value, above = [], denied, onChange }: Props
 
   // A pin is left alone, so a tool that changed under it is never accepted in bulk.
   const pinnable = matching.filter(({ name, digest }) => digest && !allowed.get(name)?.digest && !isDenied(name));
-  const action = (label: string, onClick: () => void, disabled = false) => (
-    <ActionButton size="xs" variant="default" denied={denied} disabled={disabled} onClick={onClick}>
+  const action = (label: string, onClick: () => void, disabled = false, reason = denied) => (
+    <ActionButton size="xs" variant="default" denied={reason} disabled={disabled} onClick={onClick}>
       {label}
     </ActionButton>
   );
-  const pinAll = (chosen: Listed[], noun: string) =>
+  const pinAll = (chosen: Listed[], noun: string, obstacle?: string) =>
     chosen.length > 0 &&
     action(
       `Allow and pin ${count(chosen.length, noun)}`,
       () => put(chosen.map(({ name, digest }) => ({ name, digest }))),
       !knowsDenials,
+      denied ?? obstacle,
     );
   const addTyped = (verb: string, add: () => void) =>
     action(wanted.endsWith("*") ? `${verb} the pattern` : `${verb} it by name`, () => {
       add();
       setSearch("");
     });
+  const allowsAll = rules.some((rule) => rule.name === everyTool && isPattern(rule));
   const isNew =
     wanted && !listed.some(({ name }) => name === wanted) && (!tools || wanted.endsWith("*") || matching.length === 0);
 
   return (
-    <Stack gap="sm" aria-busy={pending}>
+    <Stack gap="sm" className={classes.picker} aria-busy={pending}>
       <Group gap="xs">
         <TextInput
           type="search"
@@ -118,6 +121,7 @@ export function ToolPicker({ tools, value, above = [], denied, onChange }: Props
         {pinAll(
           pinnable.filter(({ readOnly }) => readOnly),
           "read-only tool",
+          allowsAll ? "The rule * would still allow every other tool. Untick it first." : undefined,
         )}
         {/* Beside other rules, the one for every tool would widen the list. */}
         {rules.length > 0

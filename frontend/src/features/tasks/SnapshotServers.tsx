@@ -74,6 +74,7 @@ function ServerFacts({ server, snapshot: { project, environment } }: { server: S
     <DefinitionFacts
       definition={server}
       more={{
+        ...ruleFacts(server),
         "Chosen by": (
           <Text inherit>
             {server.via === "binding" ? "The project's binding, to the " : "Precedence: the "}
@@ -84,7 +85,6 @@ function ServerFacts({ server, snapshot: { project, environment } }: { server: S
         ),
         Overlaid: overlaid.length > 0 && <Mono>{overlaid.join(", ")}</Mono>,
         Secrets: secrets.map(pinLabel).join(", "),
-        ...ruleFacts(server),
         Trusted: trust && (
           <>
             By {trust.by}, <Time value={trust.at} />
