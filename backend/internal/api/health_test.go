@@ -44,7 +44,8 @@ func TestAFailedTestWarnsAndRefusesNothing(t *testing.T) {
 	result := servertest.As[model.TestResult](admin.Must(http.StatusOK, "POST /mcp-servers/a/test", nil))
 	require.False(t, result.OK)
 	health := servertest.Get[model.Server](admin, "/mcp-servers/a").Health
-	assert.Equal(t, result.Health(), health)
+	require.NotNil(t, health)
+	assert.Equal(t, result.Health(health.FailedAt), health)
 
 	task := admin.Launch("shop", requiring("a"))
 	assert.Equal(t, []model.HealthWarning{{Ref: "a", Required: true, Health: *health}}, task.Warnings)

@@ -138,7 +138,7 @@ func (s *Service) keepResult(
 		if err := op.SaveTest(key.Project, key.Fingerprint, result); err != nil || result.Inconclusive {
 			return err
 		}
-		if health := result.Health(); health != nil {
+		if health := result.Health(op.Now()); health != nil {
 			return op.SaveFailure(key, *health)
 		}
 		key.UserID = caller.User.ID // Whoever asks for a test can be rid of their own host's failure too.

@@ -88,13 +88,13 @@ type Rejection struct {
 const OAuthRemedy = `The server wants an OAuth sign-in. Turn OAuth on, with "oauth": {} and gateway delivery, ` +
 	`and connect. If its provider also gives out fixed tokens, an Authorization header can send one instead.`
 
-// Health returns the result as the health of its server, or nil if it shows no failure of the server.
-func (r *TestResult) Health() *Health {
+// Health returns the result as the health of its server at a time, or nil if it shows no failure of the server.
+func (r *TestResult) Health(at time.Time) *Health {
 	if r.OK || r.Inconclusive {
 		return nil
 	}
 	message := ShortenStatus(strings.TrimSpace(r.Message + " " + r.Remedy))
-	return &Health{Reason: string(r.Code), Message: message, Source: SeenInTest, FailedAt: r.TestedAt}
+	return &Health{Reason: string(r.Code), Message: message, Source: SeenInTest, FailedAt: at}
 }
 
 // ToolDrift is a pinned tool that its server now describes differently.

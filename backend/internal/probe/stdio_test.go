@@ -222,7 +222,7 @@ func TestACommandThatMissesTheTasksFilesIsNotHeldAgainstIt(t *testing.T) {
 		prober := New(upstream.NewTransports(upstream.Guard{}))
 		result := prober.Test(t.Context(), conn)
 		assert.False(t, result.OK, name)
-		assert.Equal(t, row.counts, result.Health() != nil, "%s: %s", name, result.Message)
+		assert.Equal(t, row.counts, result.Health(result.TestedAt) != nil, "%s: %s", name, result.Message)
 		prober.OnTaskHost = true
 		assert.False(t, prober.Test(t.Context(), conn).Inconclusive, name)
 	}

@@ -191,6 +191,6 @@ func TestPruningTakesOldFailuresAndTheStatusOfOldTasks(t *testing.T) {
 	s.Replica()
 	d.await(1, "tasks")
 	assert.Equal(t, 1, d.count("server_statuses"))
-	assert.Equal(t, []string{"wiki"}, servertest.Get[model.Task](s.Admin, "/tasks/"+recent.ID).FailedServers)
+	assert.Equal(t, model.ServerFailed, servertest.Get[model.Task](s.Admin, "/tasks/"+recent.ID).ServerStatus[0].State)
 	assert.Nil(t, servertest.Get[model.Server](s.Admin, wiki).Health)
 }
