@@ -13,12 +13,15 @@ import (
 // @Success 200 {object} model.Page[model.ToolVerdict]
 // @x-dry-run false
 // @Router /tool-rules/preview [post]
-func (*api) previewToolRules(_ *request, body *model.RulesTrial) (page model.Page[model.ToolVerdict], _ error) {
+func (*api) previewToolRules(r *request, body *model.RulesTrial) (page model.Page[model.ToolVerdict], _ error) {
 	if err := body.Validate().Err(); err != nil {
 		return page, err
 	}
 	policy, size := rules.Compile(body.Layers...), 0
 	for _, tool := range body.Tools {
+		if err := r.ctx.Err(); err != nil {
+			return page, err
+		}
 		verdict := policy.Try(tool)
 		if size += model.SizeOf(verdict); size > model.MaxPageBytes {
 			return page, model.Invalid("tools", "the answer would be too large; try fewer tools at a time")

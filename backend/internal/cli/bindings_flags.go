@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"loadout/internal/model"
+	"loadout/internal/rules"
 )
 
 // bindingFlags describe a change to a binding.
@@ -33,7 +34,7 @@ func (b *bindingFlags) register(cmd *cobra.Command) {
 	flags.StringSliceVar(&b.unset, "unset", nil, "stop overlaying these `slots`")
 	flags.BoolVar(&b.noOverlay, "no-overlay", false, "drop the overlay that it has")
 	flags.StringSliceVar(&b.tools, "tools", nil, "allow only these `tools`, or with \"\" all of the server's")
-	flags.StringSliceVar(&b.denied, "deny", nil, "never offer these `tools`, or with \"\" deny none; a name may end in *")
+	flags.StringSliceVar(&b.denied, "deny", nil, "never offer these `tools`, which may end in *, or with \"\" none")
 	cmd.MarkFlagsMutuallyExclusive("scope", "package")
 	cmd.MarkFlagsMutuallyExclusive("opt-out", "opt-in")
 }
@@ -55,14 +56,8 @@ func (b *bindingFlags) apply(cmd *cobra.Command, binding *model.Binding) error {
 		return usagef("say where the server is, with --scope or --package")
 	}
 	if cmd.Flags().Changed("tools") {
-		pinned := binding.Tools
-		binding.Tools = []model.ToolRule{}
-		for _, name := range b.tools {
-			rule := model.ToolRule{Name: name}
-			if at := slices.IndexFunc(pinned, func(old model.ToolRule) bool { return old.Name == name }); at >= 0 {
-				rule = pinned[at]
-			}
-			binding.Tools = append(binding.Tools, rule)
+		if err := b.chooseTools(binding); err != nil {
+			return err
 		}
 	}
 	if cmd.Flags().Changed("deny") {
@@ -73,6 +68,25 @@ func (b *bindingFlags) apply(cmd *cobra.Command, binding *model.Binding) error {
 		binding.Overlay = &model.Overlay{}
 	}
 	return b.overlay(cmp.Or(binding.Overlay, &model.Overlay{}))
+}
+
+// chooseTools keeps the pins and arguments of the rules that stay, and lets no tool lose those of one that goes.
+func (b *bindingFlags) chooseTools(binding *model.Binding) error {
+	chosen := make([]model.ToolRule, len(b.tools))
+	for i, name := range b.tools {
+		chosen[i].Name = name
+	}
+	for _, old := range binding.Tools {
+		if at := slices.Index(b.tools, old.Name); at >= 0 {
+			chosen[at] = old
+		} else if (old.Digest != "" || len(old.Arguments) > 0) && rules.Overlap(chosen, []model.ToolRule{old}) {
+			return usagef(`these tools would no longer be held by the rule %s. `+
+				`Edit the rules in %s or the dashboard, or first drop them all with --tools ""`,
+				describeTools([]model.ToolRule{old}), projectFileName)
+		}
+	}
+	binding.Tools = chosen
+	return nil
 }
 
 func (b *bindingFlags) overlay(overlay *model.Overlay) error {

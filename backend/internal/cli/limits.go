@@ -21,7 +21,7 @@ type refLimits struct {
 
 func (l *limitFlags) register(flags *pflag.FlagSet) {
 	flags.Var(&repeated{add: l.addLimit}, "limit",
-		"allow only this value, as `REF.ARGUMENT=VALUE`, or only these tools, as REF=TOOL,…; either may end in *")
+		"allow one value, as `REF.ARGUMENT=VALUE` (repeat it for more), or only some tools, as REF=TOOL,…")
 	flags.Var(&repeated{add: l.addDenial}, "deny", "never offer these tools, as `REF=TOOL,…`; a name may end in *")
 }
 

@@ -48,6 +48,7 @@ func TestWhatTheEntryNames(t *testing.T) {
 	assert.Equal(t, "--project blog --dir ${workspaceFolder}", flagsOf("vscode -p blog"))
 	assert.Equal(t, "--project shop", flagsOf("zed"))
 	assert.Equal(t, "--strict-names --project shop --environment qa --require a --require b", flagsOf("kiro -e qa --require a,b"))
+	assert.Equal(t, "--project shop --limit a.x=1,2 --limit a.y=*", flagsOf("zed --limit a.x=1,2 --limit a.y=*"))
 	assert.Equal(t, "--project shop --dir "+top, flagsOf("claude-desktop"))
 	assert.Equal(t, "--project shop --dir "+top, flagsOf("cursor --global"))
 	t.Setenv(projectVariable, "blog")

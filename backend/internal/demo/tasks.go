@@ -13,8 +13,12 @@ import (
 )
 
 func (s *seeder) tasks(admin string) {
-	triage := s.launch("shop", model.LaunchRequest{Label: "Triage new issues", Profile: "triage", User: developer})
-	s.playAgent(triage, "github/search_issues", "tracker/create_ticket", "github/search_issues")
+	onlyShop := model.ToolRules{Tools: []model.ToolRule{{Name: "*", Arguments: map[string][]any{"repo": {"shop"}}}}}
+	triage := s.launch("shop", model.LaunchRequest{
+		Label: "Triage new issues", Profile: "triage", User: developer,
+		Limits: map[string]model.ToolRules{"github": onlyShop},
+	})
+	s.playAgent(triage, "github/search_issues@shop", "tracker/create_ticket", "github/search_issues@payroll")
 	s.send("POST /tasks/"+triage.ID+"/end", nil)
 
 	upgrade := s.launch("shop", model.LaunchRequest{Label: "Upgrade the payment library", Environment: "staging"})
@@ -79,7 +83,7 @@ func (s *seeder) launch(project string, request model.LaunchRequest) model.Task 
 	return fetch[model.Task](s, "POST /projects/"+project+"/launch", request)
 }
 
-// playAgent plays the task's agent: it makes calls, each given as "ref/tool", through the gateway.
+// playAgent plays the task's agent: it makes calls, each given as "ref/tool" or "ref/tool@repo", through the gateway.
 func (s *seeder) playAgent(task model.Task, calls ...string) {
 	if s.err != nil {
 		return
@@ -119,7 +123,8 @@ func (s *seeder) call(url string, token taskToken, tool string) error {
 	if _, err := session.ListTools(s.ctx, nil); err != nil {
 		return err
 	}
-	_, err = session.CallTool(s.ctx, &mcp.CallToolParams{Name: tool})
+	tool, repo, _ := strings.Cut(tool, "@")
+	_, err = session.CallTool(s.ctx, &mcp.CallToolParams{Name: tool, Arguments: toolInput{Repo: repo}})
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -158,10 +159,13 @@ func sampleServer(name string) *mcp.Server {
 
 type toolInput struct {
 	Query string `json:"query,omitempty" jsonschema:"what to look for"`
+	Repo  string `json:"repo,omitempty" jsonschema:"the repository that it concerns"`
 }
 
 func (t tool) addTo(server *mcp.Server) {
-	mcp.AddTool(server, &mcp.Tool{Name: t.name, Description: t.description},
+	verb, _, _ := strings.Cut(t.name, "_")
+	hints := &mcp.ToolAnnotations{ReadOnlyHint: verb != "create" && verb != "delete"}
+	mcp.AddTool(server, &mcp.Tool{Name: t.name, Description: t.description, Annotations: hints},
 		func(context.Context, *mcp.CallToolRequest, toolInput) (*mcp.CallToolResult, any, error) {
 			time.Sleep(t.delay)
 			content := []mcp.Content{&mcp.TextContent{Text: t.answer}}

@@ -76,9 +76,10 @@ type call struct {
 	pending []wire.Request
 	// timed are those of them that already wait in the call log.
 	timed []wire.ID
-	// held is the server's message that is on its way, and growth how much longer redaction has made it.
-	held   held
-	growth int
+	// held is the server's message that is on its way. growth is how much longer redaction has made it, and described
+	// how much the limits of its tools have.
+	held              held
+	growth, described int
 	// cancellable is how a notification finds this call. cancels end the calls that this one names.
 	cancellable cancellable
 	cancels     []*time.Timer

@@ -118,7 +118,7 @@ func toolRefused(ref, tool, reason, why string) *failure {
 // methodRefused is worded so that clients take it for a server that lacks the feature.
 func methodRefused(ref string) *failure {
 	f := refusal(http.StatusForbidden, rules.OnlyTools,
-		"Method not found: this task may use only the tools of the MCP server %q, since their arguments are limited.", ref)
+		"Method not found: under its limits, this task may use only the tools of the MCP server %q.", ref)
 	f.code, f.concernsServer = wire.CodeMethodNotFound, true
 	return f
 }

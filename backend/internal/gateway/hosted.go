@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"loadout/internal/credential"
 	"loadout/internal/model"
@@ -22,7 +23,7 @@ func connect(server *model.ResolvedServer, values credential.Values) (model.Conn
 // host makes a route lead to the workers, which serve a command as an http server would be.
 func (r *route) host(workers *worker.Pool, conn *model.Connection) {
 	// Each has an upstream's share of memory.
-	r.url, r.transport = &url.URL{Scheme: "hosted", Host: r.id.Key()}, model.HTTP
+	r.url, r.transport = &url.URL{Scheme: "hosted", Host: strings.ReplaceAll(r.id.Key(), "/", "~")}, model.HTTP
 	r.hosted = true
 	r.upstream = workers.To(worker.NewCommand(r.ref, r.id.Key(), conn))
 	r.credentials = taskIdentity{newFixedCredentials(conn)}

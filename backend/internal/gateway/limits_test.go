@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -68,9 +69,9 @@ func TestALimitHoldsOneTaskToItsRepositoryOnEveryTransport(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			forge, spec := newForge(), model.ServerSpec{}
+			forge, spec, passed := newForge(), model.ServerSpec{}, "ok"
 			if name == "sse" {
-				spec.Transport = model.SSE
+				spec.Transport, passed = model.SSE, "sent"
 			}
 			sibling := through(t, serve(forge.Showcase), spec)
 			limited := sibling.Loadout.LaunchLimited(onlyShop)
@@ -89,7 +90,8 @@ func TestALimitHoldsOneTaskToItsRepositoryOnEveryTransport(t *testing.T) {
 			require.ErrorContains(t, err, "may use only the tools")
 
 			assert.Equal(t, []string{"read", "route"}, session.ToolNames())
-			for tool := range session.Tools(t.Context(), nil) {
+			for tool, err := range session.Tools(t.Context(), nil) {
+				require.NoError(t, err)
 				schema, err := json.Marshal(tool.InputSchema)
 				require.NoError(t, err)
 				assert.Contains(t, string(schema), `"enum":["shop"]`)
@@ -97,8 +99,8 @@ func TestALimitHoldsOneTaskToItsRepositoryOnEveryTransport(t *testing.T) {
 			assert.Equal(t, "in shop", callWith(t, session, "route", `{"repo":"shop"}`))
 			assert.Equal(t, "in other", callWith(t, sibling.Connect(nil), "read", `{"repo":"other"}`))
 			forge.assertReached(t, "shop", "shop", "other")
-			limited.AssertCalls(append([]string{"search refused", "read ok", "unlisted refused", "route ok"},
-				strings.Split(strings.Repeat(",read refused", 5), ",")[1:]...)...)
+			limited.AssertCalls(append(slices.Repeat([]string{"read refused"}, 5),
+				"search refused", "unlisted refused", "read "+passed, "route "+passed)...)
 		})
 	}
 }
@@ -123,9 +125,10 @@ func TestALimitIsNotEvadedByWhatNoClientWouldSend(t *testing.T) {
 		request(shop + `,"Arguments":{"repo":"other"}`):            "malformed",
 		request(`"arguments":"{\"repo\":\"shop\"}"`):               "argument_not_allowed",
 		request(large): "argument_not_allowed",
-		"[" + request(shop) + "," + request(other) + "]":               "argument_not_allowed",
-		strings.Replace(request(other), `"id":1,`, "", 1):              "argument_not_allowed",
-		strings.Replace(request(other), "tools/call", "Tools/Call", 1): "only_tools_allowed",
+		"[" + request(shop) + "," + request(other) + "]":                                                                 "argument_not_allowed",
+		`{"id":1,"method":"subscriptions/listen","params":{"notifications":{"resourceSubscriptions":["repo://other"]}}}`: "only_tools_allowed",
+		strings.Replace(request(other), `"id":1,`, "", 1):                                                                "argument_not_allowed",
+		strings.Replace(request(other), "tools/call", "Tools/Call", 1):                                                   "only_tools_allowed",
 	} {
 		assert.Contains(t, send(t, task, http.MethodPost, body).text(), `"reason":"`+reason+`"`, "%.200s", body)
 	}
@@ -138,6 +141,12 @@ func TestALimitIsNotEvadedByWhatNoClientWouldSend(t *testing.T) {
 
 	assert.Contains(t, send(t, task, http.MethodPost, request(shop), "Mcp-Param-Target", "=?base64?c2hvcA==?=").text(), "in shop")
 	upstream.takeOne(t)
+
+	unlisted := strings.Replace(request(shop), "route", "nope", 1)
+	for _, asks := range []bool{true, false} {
+		assert.Contains(t, send(t, task, http.MethodPost, unlisted).text(), "tool_not_allowed")
+		assert.Equal(t, asks, len(upstream.take()) > 0)
+	}
 }
 
 func TestALimitedToolIsNotCalledWhileItsSchemaIsUnknown(t *testing.T) {

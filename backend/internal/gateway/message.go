@@ -38,7 +38,7 @@ func (c *call) inScratch(message []byte, work func() error) error {
 // It gives each message to settle.
 func (c *call) inspectAll(messages []byte, settle func(wire.Reply)) ([]byte, error) {
 	err := c.inScratch(messages, func() (err error) {
-		c.growth = 0
+		c.growth, c.described = 0, 0
 		messages, err = wire.EditReplies(messages, func(one []byte) ([]byte, error) { return c.inspect(one, settle) })
 		return err
 	})

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"context"
 	"net/http"
 	"strings"
 
@@ -39,7 +40,7 @@ func (c *call) checkMessages() error {
 
 func (c *call) checkMessage(message wire.Request) error {
 	policy, ref := c.route.policy, c.route.ref
-	if !policy.AllowsMethod(message.Method) {
+	if !policy.AllowsMethod(message.Method) || message.WatchesResources && !policy.AllowsMethod("resources/subscribe") {
 		return methodRefused(ref)
 	} else if !message.IsCall() {
 		return nil
@@ -62,16 +63,15 @@ func (c *call) checkMessage(message wire.Request) error {
 
 // checkDeclared makes sure that the server will go by the values that were checked.
 func (c *call) checkDeclared(name string, tool rules.Tool, values []any) error {
-	declared, err := c.route.policy.schemas.lookUp(c, name, tool)
+	properties, err := c.route.policy.schemas.lookUp(c, name, tool)
 	if err != nil {
 		return err
 	}
 	for i, argument := range tool.Arguments {
-		if !declared[i].isTaken {
-			refused := argument.Undeclared()
+		if refused := argument.Check(properties[i], values[i]); refused != nil {
 			return toolRefused(c.route.ref, name, refused.Code, refused.Why)
 		}
-		if !repeats(c.header, values[i], argument.Name, declared[i].header) {
+		if !repeats(c.header, values[i], argument.Name, properties[i].Header) {
 			return toolRefused(c.route.ref, name, rules.ArgumentNotAllowed,
 				"was sent an Mcp-Param header that differs from its argument "+argument.Name)
 		}
@@ -87,7 +87,8 @@ func repeats(header http.Header, value any, argument, declared string) bool {
 		if !isParam {
 			continue
 		}
-		if name = rules.FoldArgument(name); name != rules.FoldArgument(argument) && name != rules.FoldArgument(declared) {
+		name = rules.FoldArgument(name)
+		if name != rules.FoldArgument(argument) && name != rules.FoldArgument(declared) {
 			continue
 		}
 		if len(texts) != 1 || wire.DecodeHeader(texts[0]) != model.ArgumentText(value) {
@@ -112,8 +113,12 @@ func (c *call) showTool(name string, definition []byte) ([]byte, error) {
 		return definition, nil
 	}
 	schema := rules.SchemaOf(definition)
-	if policy.schemas.note(c.route.id, name, tool, schema); tool.CheckDeclared(schema) != nil {
+	if policy.schemas.note(c.route.id, name, tool, schema); tool.CheckSchema(schema) != nil {
 		return nil, nil
 	}
-	return tool.Describe(definition), nil
+	described := tool.Describe(definition)
+	if c.described += len(described) - len(definition); c.described > model.MaxMessageBytes {
+		return nil, c.replyTooLarge()
+	}
+	return described, context.Cause(c.ctx)
 }

@@ -45,6 +45,9 @@ type route struct {
 	weight      int
 	tokenWeight atomic.Int64
 
+	// listedAt is when the gateway last asked the server for its tools, in Unix microseconds.
+	listedAt atomic.Int64
+
 	// users counts its open requests, and loan pays for it while there are any. openRequests.mu guards both.
 	users int
 	loan  *budget.Loan

@@ -20,10 +20,12 @@ import (
 )
 
 const (
-	// maxDeclarations take about 10 MB.
+	// maxDeclarations take about 10 MB, as a rule.
 	maxDeclarations = 1 << 15
 	// declarationTTL is how long it may take a replica to learn that a tool has lost an argument.
 	declarationTTL = time.Hour
+	// listingPause is how long a list stands for all the tools that a server has.
+	listingPause = 30 * time.Second
 	// maxListings is how many servers a replica asks for their tools at once. One user has half of them.
 	maxListings = 16
 )
@@ -43,10 +45,8 @@ type declarationKey struct {
 
 // declaration is what a tool's schema says of an argument.
 type declaration struct {
-	isTaken bool
-	// header is the name under which Mcp-Param repeats it, if any.
-	header string
-	seen   time.Time
+	rules.Property
+	seen time.Time
 }
 
 func newKnownSchemas() *knownSchemas {
@@ -56,31 +56,34 @@ func newKnownSchemas() *knownSchemas {
 }
 
 // note remembers what a schema says of each of a tool's limited arguments, and returns that.
-func (k *knownSchemas) note(server tasks.ServerID, name string, tool rules.Tool, schema rules.Schema) []declaration {
-	declared := make([]declaration, len(tool.Arguments))
+func (k *knownSchemas) note(id tasks.ServerID, name string, tool rules.Tool, schema rules.Schema) []rules.Property {
+	properties := make([]rules.Property, len(tool.Arguments))
 	for i, argument := range tool.Arguments {
-		declared[i] = declaration{schema.Declares(argument.Name), schema.Header(argument.Name), time.Now()}
-		if len(name)+len(declared[i].header) <= 2*model.MaxLabelBytes {
-			k.declarations.Add(declarationKey{server, name, argument.Name}, declared[i])
+		if properties[i] = schema.Property(argument.Name); len(name) <= model.MaxLabelBytes {
+			k.declarations.Add(declarationKey{id, name, argument.Name}, declaration{properties[i], time.Now()})
 		}
 	}
-	return declared
+	return properties
 }
 
 // lookUp returns what note would for a tool that is being called.
-func (k *knownSchemas) lookUp(c *call, name string, tool rules.Tool) ([]declaration, error) {
-	declared := make([]declaration, len(tool.Arguments))
+func (k *knownSchemas) lookUp(c *call, name string, tool rules.Tool) ([]rules.Property, error) {
+	properties := make([]rules.Property, len(tool.Arguments))
 	for i, argument := range tool.Arguments {
-		declared[i], _ = k.declarations.Get(declarationKey{c.route.id, name, argument.Name})
-		if c.started.Sub(declared[i].seen) > declarationTTL {
+		declared, _ := k.declarations.Get(declarationKey{c.route.id, name, argument.Name})
+		if properties[i] = declared.Property; c.started.Sub(declared.seen) > declarationTTL {
 			return k.ask(c, name, tool)
 		}
 	}
-	return declared, nil
+	return properties, nil
 }
 
-func (k *knownSchemas) ask(c *call, name string, tool rules.Tool) ([]declaration, error) {
+func (k *knownSchemas) ask(c *call, name string, tool rules.Tool) ([]rules.Property, error) {
 	route, task := c.route, c.live.Task
+	errUnlisted := toolRefused(route.ref, name, rules.ToolNotAllowed, "is not among those that the server lists")
+	if since := c.started.Sub(time.UnixMicro(route.listedAt.Load())); 0 < since && since < listingPause {
+		return nil, errUnlisted
+	}
 	// Each task asks for itself, since a hosted process is the task's, and ends with it.
 	outcome := k.listing.DoChan(task.ID+"/"+route.ref, func() (any, error) {
 		return k.list(context.WithoutCancel(c.ctx), route, task)
@@ -95,7 +98,7 @@ func (k *knownSchemas) ask(c *call, name string, tool rules.Tool) ([]declaration
 		listed := result.Val.([]model.Tool)
 		at := slices.IndexFunc(listed, func(other model.Tool) bool { return other.Name == name })
 		if at < 0 {
-			return nil, toolRefused(route.ref, name, rules.ToolNotAllowed, "is not among those that the server lists")
+			return nil, errUnlisted
 		}
 		return k.note(route.id, name, tool, rules.SchemaOf(listed[at].Definition)), nil
 	}
@@ -123,6 +126,7 @@ func (k *knownSchemas) list(ctx context.Context, r *route, task *model.Task) ([]
 			k.note(r.id, listed.Name, tool, rules.SchemaOf(listed.Definition))
 		}
 	}
+	r.listedAt.Store(time.Now().UnixMicro())
 	return result.Tools, nil
 }
 

@@ -25,6 +25,7 @@ const (
 	MaxTools            = 5000
 	MaxRuleArguments    = 16
 	MaxArgumentValues   = 256
+	MaxPatternValues    = 1024
 	MaxDestinations     = 256
 	MaxPersonalValues   = 200
 	MaxPersonalOrigins  = 32

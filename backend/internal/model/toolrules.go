@@ -86,7 +86,7 @@ func ArgumentText(value any) string {
 // toolRules checks a layer whose fields are under a prefix.
 func (f *Faults) toolRules(prefix string, layer ToolRules) {
 	if f.Count(prefix+"tools", len(layer.Tools), MaxTools) {
-		seen := make(map[string]bool, len(layer.Tools))
+		seen, patternValues := make(map[string]bool, len(layer.Tools)), 0
 		for i, tool := range layer.Tools {
 			field := Index(prefix+"tools", i)
 			f.Text(field+".name", tool.Name, MaxLabelBytes)
@@ -98,6 +98,16 @@ func (f *Faults) toolRules(prefix string, layer ToolRules) {
 				f.Addf(field+".digest", "must be a tool's digest from a connection test")
 			}
 			f.arguments(field+".arguments", tool.Arguments)
+			for _, values := range tool.Arguments {
+				if tool.IsPattern() {
+					patternValues += len(values)
+				}
+			}
+		}
+		// These count once more for each tool that they cover.
+		if patternValues > MaxPatternValues {
+			f.Addf(prefix+"tools", "the rules whose names end in * list %d values; the limit is %d",
+				patternValues, MaxPatternValues)
 		}
 	}
 	if f.Count(prefix+"deniedTools", len(layer.DeniedTools), MaxTools) {

@@ -3,10 +3,12 @@ package rules
 import (
 	"bytes"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,64 +20,39 @@ import (
 // jsonOptions leave repeated keys for this package to judge, and allow half a surrogate pair, as JavaScript writes.
 var jsonOptions = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
-// limit is what one rule says of one argument.
-type limit struct {
-	name, folded string
-	values       values
-}
-
-func newLimit(name string, listed []any) limit {
-	return limit{name, FoldArgument(name), valuesOf(listed)}
-}
-
 // Argument is one that a call must have, with a value that every rule allows.
 type Argument struct {
 	Name   string
 	folded string
-	// first and others are the rules' sets.
-	first  values
-	others []values
+	values *values
 }
 
-func withLimit(arguments []Argument, l limit) []Argument {
-	at := slices.IndexFunc(arguments, func(a Argument) bool { return a.folded == l.folded })
+func withLimit(arguments []Argument, name string, allowed *values) []Argument {
+	folded := FoldArgument(name)
+	at := slices.IndexFunc(arguments, func(a Argument) bool { return a.folded == folded })
 	switch {
 	case at < 0:
-		return append(arguments, Argument{Name: l.name, folded: l.folded, first: l.values})
-	case arguments[at].Name == l.name:
-		arguments[at].others = append(arguments[at].others, l.values)
+		return append(arguments, Argument{name, folded, allowed})
+	case arguments[at].Name == name:
+		arguments[at].values = arguments[at].values.intersect(allowed)
 	default: // No call may spell it in both ways.
-		arguments[at].first = values{}
+		arguments[at].values = &values{}
 	}
 	return arguments
-}
-
-func (a Argument) has(value any) bool {
-	return a.first.has(value) && !slices.ContainsFunc(a.others, func(v values) bool { return !v.has(value) })
-}
-
-// shared returns the values that the rules have in common.
-func (a Argument) shared() values {
-	shared := a.first
-	for _, other := range a.others {
-		shared = shared.intersect(other)
-	}
-	return shared
 }
 
 // choices says what is allowed, for a model to read.
 func (a Argument) choices() string {
 	const maxShown = 20
-	shared := a.shared()
 	var words []string
-	for _, value := range shared.exact {
+	for _, value := range a.values.exact[:min(len(a.values.exact), maxShown)] {
 		words = append(words, string(encode(value)))
 	}
-	for _, prefix := range shared.prefixes {
+	for _, prefix := range a.values.prefixes[:min(len(a.values.prefixes), maxShown-len(words))] {
 		words = append(words, "text that starts with "+string(encode(prefix))+` and has no ".."`)
 	}
-	if more := len(words) - maxShown; more > 0 {
-		words = append(words[:maxShown], "one of "+model.Plural(more, "other value"))
+	if more := len(a.values.exact) + len(a.values.prefixes) - len(words); more > 0 {
+		words = append(words, "one of "+model.Plural(more, "other value"))
 	}
 	return strings.Join(words, " or ")
 }
@@ -90,9 +67,14 @@ func (t Tool) Check(arguments []byte) ([]any, *Refusal) {
 		return nil, nil
 	}
 	given := make([]any, len(t.Arguments))
+	longest := 0
+	for _, argument := range t.Arguments {
+		longest = max(longest, len(argument.folded))
+	}
+	var folded []byte
 	for name, value := range members(arguments) {
-		folded := FoldArgument(name)
-		at := slices.IndexFunc(t.Arguments, func(a Argument) bool { return a.folded == folded })
+		folded = appendFolded(folded[:0], name, longest)
+		at := slices.IndexFunc(t.Arguments, func(a Argument) bool { return a.folded == string(folded) })
 		if at < 0 {
 			continue
 		}
@@ -100,7 +82,7 @@ func (t Tool) Check(arguments []byte) ([]any, *Refusal) {
 		if name != argument.Name || given[at] != nil {
 			return nil, argument.refuse("was given an argument twice, or in another spelling")
 		}
-		if given[at] = scalarOf(value); given[at] == nil || !argument.has(given[at]) {
+		if given[at] = scalarOf(value); given[at] == nil || !argument.values.has(given[at]) {
 			return nil, argument.refuse("was given a value that is not allowed")
 		}
 	}
@@ -130,16 +112,28 @@ func scalarOf(value jsontext.Value) any {
 
 // FoldArgument drops what a server might ignore in an argument's name. Many take repoName or Repo-Name for repo_name,
 // and some take repo[] for repo.
-func FoldArgument(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return r > '~' }) {
-		name = norm.NFKC.String(name)
-	}
-	return strings.Map(func(r rune) rune {
+func FoldArgument(name string) string { return string(appendFolded(nil, name, math.MaxInt)) }
+
+// appendFolded stops once it is past some length, since a character can stand for eighteen.
+func appendFolded(folded []byte, name string, length int) []byte {
+	add := func(r rune) {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
+			folded = utf8.AppendRune(folded, unicode.ToLower(unicode.ToUpper(r)))
 		}
-		return -1
-	}, foldName(name))
+	}
+	for i, r := range name {
+		if r == 0 || len(folded) > length {
+			break
+		}
+		parts := norm.NFKD.PropertiesString(name[i:]).Decomposition()
+		if len(parts) == 0 {
+			add(r)
+		}
+		for _, part := range string(parts) {
+			add(part)
+		}
+	}
+	return folded
 }
 
 // members yields those of a JSON object, repeats included. A value is good until the next.

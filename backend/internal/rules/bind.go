@@ -9,10 +9,11 @@ import (
 
 // Bind returns what a server's and a binding's rules allow together, and what keeps them from fitting. That is one
 // layer where one can say it, and otherwise the server's and the rest of the binding's.
-func Bind(server *model.ServerSpec, binding model.ToolRules) (_ model.ToolRules, rest *model.ToolRules, _ model.Faults) {
-	var faults model.Faults
+func Bind(server *model.ServerSpec, binding model.ToolRules) (
+	both model.ToolRules, rest *model.ToolRules, faults model.Faults,
+) {
 	faults.Enforceable("", binding, server.Delivery)
-	both := server.Rules()
+	both = server.Rules()
 	if len(binding.DeniedTools) > 0 {
 		both.DeniedTools = model.SortedSet(slices.Concat(server.DeniedTools, binding.DeniedTools))
 	}
@@ -20,7 +21,7 @@ func Bind(server *model.ServerSpec, binding model.ToolRules) (_ model.ToolRules,
 	case len(binding.Tools) == 0:
 	case len(server.Tools) == 0:
 		both.Tools = binding.Tools
-	case !reaches(server.Tools, binding.Tools) && !reaches(binding.Tools, server.Tools):
+	case !Overlap(server.Tools, binding.Tools):
 		faults.Addf("tools", "none of these tools is in the target's allow-list")
 		fallthrough
 	default:
@@ -33,14 +34,14 @@ func Bind(server *model.ServerSpec, binding model.ToolRules) (_ model.ToolRules,
 	return both, rest, faults
 }
 
+// Overlap reports whether some tool's name matches a rule of each of two allow-lists.
+func Overlap(a, b []model.ToolRule) bool { return reaches(a, b) || reaches(b, a) }
+
 // reaches reports whether one allow-list covers the whole of some rule of another.
 func reaches(rules, others []model.ToolRule) bool {
 	list := newAllowList(rules)
 	return slices.ContainsFunc(others, func(other model.ToolRule) bool {
-		if other.IsPattern() {
-			return list.names.longestPrefix(stemOf(other)) >= 0
-		}
-		return list.names.has(other.Name)
+		return list.names.covers(stemOf(other), other.IsPattern())
 	})
 }
 

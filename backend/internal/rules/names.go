@@ -1,32 +1,38 @@
 package rules
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
 	"loadout/internal/model"
 )
 
-// index finds what is filed under a name, or under some start of it.
-type index[T any] struct {
-	exact, prefixes map[string][]T
+// index finds what is filed under a name, or under some start of it. The zero T stands for nothing.
+type index[T comparable] struct {
+	exact, prefixes map[string]T
 	// lengths are those of the prefixes, in order.
 	lengths []int
 }
 
-func (x *index[T]) add(name string, isPrefix bool, value T) {
+func (x *index[T]) set(name string, isPrefix bool, value T) {
 	if x.exact == nil {
-		x.exact, x.prefixes = map[string][]T{}, map[string][]T{}
+		x.exact, x.prefixes = map[string]T{}, map[string]T{}
 	}
 	if !isPrefix {
-		x.exact[name] = append(x.exact[name], value)
+		x.exact[name] = value
 		return
 	}
-	x.prefixes[name] = append(x.prefixes[name], value)
+	x.prefixes[name] = value
 	if at, isKnown := slices.BinarySearch(x.lengths, len(name)); !isKnown {
 		x.lengths = slices.Insert(x.lengths, at, len(name))
 	}
+}
+
+func (x *index[T]) get(name string, isPrefix bool) T {
+	if isPrefix {
+		return x.prefixes[name]
+	}
+	return x.exact[name]
 }
 
 func (x *index[T]) isEmpty() bool { return x.exact == nil }
@@ -34,25 +40,41 @@ func (x *index[T]) isEmpty() bool { return x.exact == nil }
 // longestPrefix returns the length of the longest prefix that a name has, or -1.
 func (x *index[T]) longestPrefix(name string) int {
 	for _, length := range slices.Backward(x.lengths) {
-		if length <= len(name) && x.prefixes[name[:length]] != nil {
+		if length > len(name) {
+			continue
+		}
+		if _, isFiled := x.prefixes[name[:length]]; isFiled {
 			return length
 		}
 	}
 	return -1
 }
 
-func (x *index[T]) has(name string) bool { return x.exact[name] != nil || x.longestPrefix(name) >= 0 }
-
-func (x *index[T]) matches(name string) iter.Seq[T] {
-	return func(yield func(T) bool) {
-		yieldAll := func(values []T) bool { return !slices.ContainsFunc(values, func(v T) bool { return !yield(v) }) }
-		for _, length := range x.lengths {
-			if length <= len(name) && !yieldAll(x.prefixes[name[:length]]) {
-				return
-			}
-		}
-		yieldAll(x.exact[name])
+// around returns what is under the longest prefix that covers a name or another prefix.
+func (x *index[T]) around(name string, isPrefix bool) (value T) {
+	if isPrefix && name == "" {
+		return value
+	} else if isPrefix {
+		name = name[:len(name)-1]
 	}
+	if length := x.longestPrefix(name); length >= 0 {
+		value = x.prefixes[name[:length]]
+	}
+	return value
+}
+
+// find returns what is under a name, or else under its longest prefix.
+func (x *index[T]) find(name string) T {
+	if value, isFiled := x.exact[name]; isFiled {
+		return value
+	}
+	return x.around(name, false)
+}
+
+// covers reports whether find has something for a name, or for all names with a prefix.
+func (x *index[T]) covers(name string, isPrefix bool) bool {
+	var none T
+	return x.longestPrefix(name) >= 0 || !isPrefix && x.exact[name] != none
 }
 
 // allowList has the names that one layer allows.
@@ -65,7 +87,7 @@ type allowList struct {
 func newAllowList(rules []model.ToolRule) allowList {
 	list := allowList{folded: make(map[string]bool, len(rules))}
 	for _, rule := range rules {
-		if list.names.add(stemOf(rule), rule.IsPattern(), true); !rule.IsPattern() {
+		if list.names.set(stemOf(rule), rule.IsPattern(), true); !rule.IsPattern() {
 			list.folded[foldName(rule.Name)] = true
 		}
 	}
@@ -74,7 +96,7 @@ func newAllowList(rules []model.ToolRule) allowList {
 
 // allows lets no pattern admit another spelling of a tool that has a rule of its own, or that would evade its pin.
 func (l *allowList) allows(name, folded string) bool {
-	if l.names.exact[name] != nil {
+	if l.names.exact[name] {
 		return true
 	}
 	length := l.names.longestPrefix(name)

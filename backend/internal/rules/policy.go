@@ -13,6 +13,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"loadout/internal/model"
 )
@@ -22,10 +23,17 @@ type Policy struct {
 	allowLists []allowList
 	// denied and limited are by folded name.
 	denied  index[bool]
-	limited index[limit]
+	limited index[*limits]
 	pins    map[string][]string
-	// isConfined says that some layer limits the arguments of every tool.
+	// isConfined says that every tool which may be called has limited arguments.
 	isConfined bool
+}
+
+// limits are the rules with arguments that have one name or pattern.
+type limits struct {
+	own []map[string][]any
+	// all adds those of the patterns that cover it.
+	all func() []Argument
 }
 
 // Compile takes valid layers.
@@ -34,28 +42,51 @@ func Compile(layers ...model.ToolRules) *Policy {
 	for _, layer := range layers {
 		for _, pattern := range layer.DeniedTools {
 			name, isPrefix := strings.CutSuffix(foldName(pattern), "*")
-			p.denied.add(name, isPrefix, true)
+			p.denied.set(name, isPrefix, true)
 		}
 		if len(layer.Tools) > 0 {
 			p.allowLists = append(p.allowLists, newAllowList(layer.Tools))
-			p.isConfined = p.isConfined || limitsEveryTool(layer.Tools)
 		}
 		for _, rule := range layer.Tools {
 			if rule.Digest != "" && !slices.Contains(p.pins[rule.Name], rule.Digest) {
 				p.pins[rule.Name] = append(p.pins[rule.Name], rule.Digest)
 			}
-			for _, argument := range slices.Sorted(maps.Keys(rule.Arguments)) {
-				p.limited.add(foldName(stemOf(rule)), rule.IsPattern(), newLimit(argument, rule.Arguments[argument]))
+			if len(rule.Arguments) > 0 {
+				named := p.limitsOf(foldName(stemOf(rule)), rule.IsPattern())
+				named.own = append(named.own, rule.Arguments)
 			}
 		}
 	}
+	p.isConfined = !p.limited.isEmpty() && slices.ContainsFunc(layers, func(layer model.ToolRules) bool {
+		return len(layer.Tools) > 0 && !slices.ContainsFunc(layer.Tools, p.leavesFree)
+	})
 	return p
 }
 
-func limitsEveryTool(rules []model.ToolRule) bool {
-	isForAll := func(rule model.ToolRule) bool { return rule.Name == "*" && len(rule.Arguments) > 0 }
-	isFree := func(rule model.ToolRule) bool { return len(rule.Arguments) == 0 }
-	return slices.ContainsFunc(rules, isForAll) || !slices.ContainsFunc(rules, isFree)
+func (p *Policy) limitsOf(name string, isPrefix bool) *limits {
+	if named := p.limited.get(name, isPrefix); named != nil {
+		return named
+	}
+	named := &limits{}
+	named.all = sync.OnceValue(func() (arguments []Argument) {
+		if covering := p.limited.around(name, isPrefix); covering != nil {
+			arguments = slices.Clone(covering.all())
+		}
+		for _, rule := range named.own {
+			for _, argument := range slices.Sorted(maps.Keys(rule)) {
+				arguments = withLimit(arguments, argument, valuesOf(rule[argument]))
+			}
+		}
+		return arguments
+	})
+	p.limited.set(name, isPrefix, named)
+	return named
+}
+
+// leavesFree reports whether a rule allows some tool with any arguments.
+func (p *Policy) leavesFree(rule model.ToolRule) bool {
+	name := foldName(stemOf(rule))
+	return !p.denied.covers(name, rule.IsPattern()) && !p.limited.covers(name, rule.IsPattern())
 }
 
 // AllowsAll reports whether there are no rules.
@@ -86,7 +117,7 @@ func refuse(code, format string, args ...any) *Refusal {
 type Tool struct {
 	// Pins are the digests that must all hold.
 	Pins []string
-	// Arguments are those whose values are limited.
+	// Arguments are those whose values are limited. They must not be changed.
 	Arguments []Argument
 }
 
@@ -96,20 +127,20 @@ func (p *Policy) Tool(name string) (Tool, *Refusal) {
 		return Tool{}, nil
 	}
 	folded := foldName(name)
+	if !p.denied.isEmpty() && (folded == "" || p.denied.find(folded)) {
+		return Tool{}, refuse(ToolNotAllowed, "is among its denied tools")
+	}
 	for i := range p.allowLists {
 		if !p.allowLists[i].allows(name, folded) {
 			return Tool{}, refuse(ToolNotAllowed, "is not on this task's allow-list")
 		}
 	}
-	if !p.denied.isEmpty() && (folded == "" || p.denied.has(folded)) {
-		return Tool{}, refuse(ToolNotAllowed, "is among its denied tools")
-	}
 	tool := Tool{Pins: p.pins[name]}
-	for limit := range p.limited.matches(folded) {
-		tool.Arguments = withLimit(tool.Arguments, limit)
+	if named := p.limited.find(folded); named != nil {
+		tool.Arguments = named.all()
 	}
 	for _, argument := range tool.Arguments {
-		if argument.shared().isEmpty() {
+		if argument.values.isEmpty() {
 			return Tool{}, refuse(ArgumentNotAllowed, "has rules that leave its argument %q no value", argument.Name)
 		}
 	}
@@ -133,14 +164,14 @@ func (p *Policy) AllowsMethod(method string) bool {
 func (p *Policy) Try(tried model.TriedTool) model.ToolVerdict {
 	tool, refusal := p.Tool(tried.Name)
 	if refusal == nil && len(tool.Arguments) > 0 && len(tried.InputSchema) > 0 {
-		refusal = tool.CheckDeclared(ReadSchema(tried.InputSchema))
+		refusal = tool.CheckSchema(ReadSchema(tried.InputSchema))
 	}
 	if refusal != nil {
 		return model.ToolVerdict{Name: tried.Name, Reason: refusal.Why}
 	}
 	verdict := model.ToolVerdict{Name: tried.Name, Allowed: true, Arguments: map[string][]any{}}
 	for _, argument := range tool.Arguments {
-		verdict.Arguments[argument.Name] = argument.shared().allowed()
+		verdict.Arguments[argument.Name] = argument.values.allowed()
 	}
 	return verdict
 }

@@ -75,26 +75,54 @@ func TestACallPassesTheLayersTogetherOnlyIfItPassesEach(t *testing.T) {
 }
 
 func TestWhatIsListedIsWhatMayBeCalled(t *testing.T) {
-	const listed = `{"inputSchema":{"properties":{"x":{},"X":{},"y":{}}}}`
+	anyProperty := rapid.SampledFrom([]string{
+		`{}`, `{}`, `{"type":"string"}`, `{"type":["integer","null"]}`, `{"type":"array"}`, `{"enum":["q","pp",true,{}]}`,
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		policy := Compile(rapid.SliceOfN(anyLayer, 1, 3).Draw(t, "layers")...)
+		properties := map[string]json.RawMessage{}
+		for name, property := range rapid.MapOfN(rapid.SampledFrom(argumentNames), anyProperty, 2, 3).Draw(t, "schema") {
+			properties[name] = json.RawMessage(property)
+		}
+		inputSchema := encode(map[string]any{"properties": properties})
 		for _, name := range toolNames {
-			tool, refusal := policy.Tool(name)
-			canBeCalled := slices.ContainsFunc(allArguments, func(a map[string]any) bool { return passes(policy, name, a) })
-			require.Equal(t, canBeCalled, refusal == nil, name)
-			require.Equal(t, canBeCalled, policy.Try(model.TriedTool{Name: name}).Allowed, name)
-
-			schema := SchemaOf(tool.Describe([]byte(listed)))
+			tool, _ := policy.Tool(name)
+			calls := slices.DeleteFunc(slices.Clone(allArguments), func(given map[string]any) bool {
+				return !passes(policy, name, given) || slices.ContainsFunc(tool.Arguments, func(a Argument) bool {
+					return a.Check(ReadSchema(inputSchema).Property(a.Name), given[a.Name]) != nil
+				})
+			})
+			isListed := policy.Try(model.TriedTool{Name: name, InputSchema: json.RawMessage(inputSchema)}).Allowed
+			if require.Equal(t, len(calls) > 0, isListed, name); !isListed {
+				continue
+			}
+			shown := SchemaOf(tool.Describe(encode(map[string]any{"inputSchema": inputSchema})))
 			for _, argument := range tool.Arguments {
-				require.Contains(t, decode[[]string](schema.whole.values["required"]), argument.Name)
-				enum := decode[[]any](readObject(schema.properties.values[argument.Name]).values["enum"])
+				require.Contains(t, decode[[]string](shown.whole.values["required"]), argument.Name)
+				enum := shown.Property(argument.Name).enum
 				for _, value := range givenValues {
-					isGiven := func(a map[string]any) bool { return a[argument.Name] == value && passes(policy, name, a) }
-					require.True(t, enum == nil || slices.Contains(enum, value) == slices.ContainsFunc(allArguments, isGiven), value)
+					canBeGiven := slices.ContainsFunc(calls, func(given map[string]any) bool { return given[argument.Name] == value })
+					require.True(t, enum == nil || slices.Contains(enum, value) == canBeGiven, value)
 				}
 			}
 		}
 	})
+}
+
+func BenchmarkCheck(b *testing.B) {
+	policy := Compile(layersOf(b, `{"tools": [{"name": "*", "arguments": {"repo": ["shop*"]}}]}`)...)
+	ligatures := strings.Repeat("\ufdfa", 5<<20)
+	for name, arguments := range map[string]string{
+		"usual":      `{"owner":"acme","repo":"shop","state":"open"}`,
+		"long key":   `{"` + ligatures + `":1}`,
+		"long value": `{"repo":"shop` + ligatures + `"}`,
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				judge(policy, "read", arguments)
+			}
+		})
+	}
 }
 
 // FuzzCheck reads whatever is let through as forgiving servers would.

@@ -93,6 +93,7 @@ func TestArguments(t *testing.T) {
 	for _, head := range []string{
 		"agent", "main", "agent/..", "agent/../main", `agent/..\\main`, "agent/%2e%2E/main", "agent/.%252e", "agent/．．/",
 		"agent/‥/", `agent/.\t./`, `agent/.\u200b./`, "agent/%2525252525252e.", `agent/\ud800`, "../up/../x", "v1../x",
+		"agent/" + strings.Repeat("x", maxMatchedBytes+1),
 	} {
 		assert.Equal(t, ArgumentNotAllowed, push(head), head)
 	}
@@ -124,11 +125,12 @@ func TestOnlyToolsAreOfferedWhereAllAreLimited(t *testing.T) {
 	const limited = `"arguments": {"repo": ["shop"]}`
 	for tools, isOffered := range map[string]bool{
 		`{"name": "a"}`: true,
-		`{"name": "a"}, {"name": "b", ` + limited + `}`: true,
-		`{"name": "b", ` + limited + `}`:                false,
-		`{"name": "a"}, {"name": "*", ` + limited + `}`: false,
+		`{"name": "a"}, {"name": "b", ` + limited + `}`:                           true,
+		`{"name": "get_*", ` + limited + `}, {"name": "get_a"}, {"name": "drop"}`: false,
+		`{"name": "b", ` + limited + `}`:                                          false,
+		`{"name": "a"}, {"name": "*", ` + limited + `}`:                           false,
 	} {
-		policy := Compile(layersOf(t, `{"tools": [`+tools+`]}`, `{"tools": [{"name": "*"}]}`)...)
+		policy := Compile(layersOf(t, `{"tools": [`+tools+`]}`, `{"tools": [{"name": "*"}], "deniedTools": ["drop"]}`)...)
 		for method := range strings.FieldsSeq("resources/read resources/list prompts/get completion/complete tasks/list Tools/Call x") {
 			assert.Equal(t, isOffered, policy.AllowsMethod(method), "%s under %s", method, tools)
 		}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -64,28 +65,81 @@ func ReadSchema(inputSchema []byte) Schema {
 // SchemaOf returns that of a tool as its server lists it.
 func SchemaOf(tool []byte) Schema { return ReadSchema(readObject(tool).values["inputSchema"]) }
 
-// Declares reports whether the tool takes an argument.
-func (s Schema) Declares(argument string) bool { return s.properties.values[argument] != nil }
+// Property is what a schema says of one argument. It is small, so that many can be kept.
+type Property struct {
+	// Header is the name under which clients repeat it in an Mcp-Param header, or "".
+	Header string
 
-// Header returns the name under which clients repeat an argument in an Mcp-Param header, or "".
-func (s Schema) Header(argument string) string {
-	return decode[string](readObject(s.properties.values[argument]).values["x-mcp-header"])
+	isDeclared bool
+	// kinds and enum are nil if the schema leaves them open.
+	kinds []string
+	enum  []any
 }
 
-// CheckDeclared refuses a tool that does not take one of its limited arguments. Its server would ignore that one, and
-// do whatever the others say.
-func (t Tool) CheckDeclared(schema Schema) *Refusal {
-	for _, argument := range t.Arguments {
-		if !schema.Declares(argument.Name) {
-			return argument.Undeclared()
-		}
+// Property returns the zero value for an argument that the tool does not take.
+func (s Schema) Property(argument string) Property {
+	const maxKeptBytes = 512
+	schema := s.properties.values[argument]
+	keywords := readObject(schema).values
+	maps.DeleteFunc(keywords, func(_ string, value jsontext.Value) bool { return len(value) > maxKeptBytes })
+	property := Property{
+		Header: decode[string](keywords["x-mcp-header"]), isDeclared: schema != nil,
+		kinds: decode[[]string](keywords["type"]), enum: decode[[]any](keywords["enum"]),
+	}
+	if kind := decode[string](keywords["type"]); kind != "" {
+		property.kinds = []string{kind}
+	}
+	return property
+}
+
+func (p Property) hasKindOf(value any) bool {
+	switch value.(type) {
+	case string:
+		return p.kinds == nil || slices.Contains(p.kinds, "string")
+	case bool:
+		return p.kinds == nil || slices.Contains(p.kinds, "boolean")
+	}
+	return p.kinds == nil || slices.Contains(p.kinds, "integer") || slices.Contains(p.kinds, "number")
+}
+
+// Check refuses a call with an allowed value, unless the tool takes that. A server ignores an argument that it does not
+// know, and does whatever the others say.
+func (a Argument) Check(property Property, value any) *Refusal {
+	if !property.isDeclared {
+		return refuse(ArgumentNotAllowed, "takes no argument %q, which this task's rules limit", a.Name)
+	}
+	if !property.hasKindOf(value) || property.enum != nil && !slices.Contains(property.enum, value) {
+		return a.refuse("takes no such value")
 	}
 	return nil
 }
 
-// Undeclared is the refusal of a tool that does not take the argument.
-func (a Argument) Undeclared() *Refusal {
-	return refuse(ArgumentNotAllowed, "takes no argument %q, which this task's rules limit", a.Name)
+// fitting returns the exact values that both the rules and the tool allow, and whether patterns allow more.
+func (a Argument) fitting(property Property) (exact []any, isOpen bool) {
+	candidates := a.values.exact
+	if property.enum != nil {
+		candidates = property.enum
+	}
+	for _, value := range candidates {
+		if a.values.has(value) && property.hasKindOf(value) {
+			exact = append(exact, value)
+		}
+	}
+	return exact, len(a.values.prefixes) > 0 && property.enum == nil && property.hasKindOf("")
+}
+
+// CheckSchema refuses a tool of which Argument.Check would refuse every call.
+func (t Tool) CheckSchema(schema Schema) *Refusal {
+	for _, argument := range t.Arguments {
+		property := schema.Property(argument.Name)
+		if !property.isDeclared {
+			return argument.Check(property, nil)
+		}
+		if exact, isOpen := argument.fitting(property); exact == nil && !isOpen {
+			return argument.refuse("takes no value that is allowed")
+		}
+	}
+	return nil
 }
 
 // Describe returns a listed tool with its limits in its schema, so that a model gets them right the first time.
@@ -94,7 +148,7 @@ func (t Tool) Describe(tool []byte) []byte {
 	schema := ReadSchema(listed.values["inputSchema"])
 	required := decode[[]string](schema.whole.values["required"])
 	for _, argument := range t.Arguments {
-		schema.properties.set(argument.Name, argument.describe(schema.properties.values[argument.Name]))
+		schema.properties.set(argument.Name, argument.describe(schema))
 		if !slices.Contains(required, argument.Name) {
 			required = append(required, argument.Name)
 		}
@@ -105,27 +159,14 @@ func (t Tool) Describe(tool []byte) []byte {
 	return listed.encode()
 }
 
-func (a Argument) describe(schema jsontext.Value) jsontext.Value {
-	property, shared := readObject(schema), a.shared()
+func (a Argument) describe(schema Schema) jsontext.Value {
+	property := readObject(schema.properties.values[a.Name])
 	property.set("default", nil) // It must be given.
-	if len(shared.prefixes) == 0 {
-		property.set("enum", encode(fitting(shared.exact, property)))
-	} else {
+	if exact, isOpen := a.fitting(schema.Property(a.Name)); isOpen {
 		description := decode[string](property.values["description"])
 		property.set("description", encode(strings.TrimSpace(description+"\n\nIt must be "+a.choices()+".")))
+	} else {
+		property.set("enum", encode(exact))
 	}
 	return property.encode()
-}
-
-// fitting returns the values that the server's own type and enum allow or, if that is none, all of them.
-func fitting(values []any, property *object) []any {
-	kind, enum := decode[string](property.values["type"]), decode[[]any](property.values["enum"])
-	fit := slices.DeleteFunc(slices.Clone(values), func(value any) bool {
-		_, isText := value.(string)
-		return kind != "" && isText != (kind == "string") || enum != nil && !slices.Contains(enum, value)
-	})
-	if len(fit) == 0 {
-		return values
-	}
-	return fit
 }

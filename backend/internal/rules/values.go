@@ -5,63 +5,89 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
 
+// maxMatchedBytes is the longest text that a * can stand for.
+const maxMatchedBytes = 64 << 10
+
 // values is a set of those that an argument may have.
 type values struct {
-	// exact has texts, booleans and whole numbers, and prefixes the starts of further texts.
+	// exact has texts, booleans and whole numbers, and prefixes the starts of further texts. Both keep their order.
 	exact    []any
 	prefixes []string
+
+	isExact  map[any]bool
+	byPrefix index[bool]
 }
 
-func valuesOf(listed []any) (v values) {
+func valuesOf(listed []any) *values {
+	v := &values{}
 	for _, value := range listed {
 		if text, _ := value.(string); strings.HasSuffix(text, "*") {
-			v.prefixes = append(v.prefixes, strings.TrimSuffix(text, "*"))
-		} else if !slices.Contains(v.exact, value) {
-			v.exact = append(v.exact, value)
+			v.addPrefix(strings.TrimSuffix(text, "*"))
+		} else {
+			v.addExact(value)
 		}
 	}
 	return v
 }
 
-func (v values) isEmpty() bool { return len(v.exact)+len(v.prefixes) == 0 }
-
-func (v values) has(value any) bool {
-	text, isText := value.(string)
-	return slices.Contains(v.exact, value) || isText && v.hasByPrefix(text)
+func (v *values) addExact(value any) {
+	if v.isExact == nil {
+		v.isExact = map[any]bool{}
+	}
+	if !v.isExact[value] {
+		v.exact, v.isExact[value] = append(v.exact, value), true
+	}
 }
 
-func (v values) hasByPrefix(text string) bool {
-	// A shorter prefix leaves more to climb with.
-	longest := -1
-	for _, prefix := range v.prefixes {
-		if strings.HasPrefix(text, prefix) {
-			longest = max(longest, len(prefix))
-		}
+func (v *values) addPrefix(prefix string) {
+	if !v.byPrefix.get(prefix, true) {
+		v.prefixes = append(v.prefixes, prefix)
+		v.byPrefix.set(prefix, true, true)
 	}
-	return longest >= 0 && !climbs(text, longest)
 }
 
-// intersect returns what to show of the values that two sets share. Only the sets themselves judge a call.
-func (v values) intersect(other values) (both values) {
-	for _, value := range slices.Concat(v.exact, other.exact) {
-		if v.has(value) && other.has(value) && !slices.Contains(both.exact, value) {
-			both.exact = append(both.exact, value)
-		}
+func (v *values) isEmpty() bool { return len(v.exact)+len(v.prefixes) == 0 }
+
+// has takes any value of JSON.
+func (v *values) has(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return v.isExact[value] || v.hasByPrefix(value)
+	case bool, float64:
+		return v.isExact[value]
 	}
-	for _, prefix := range slices.Concat(v.prefixes, other.prefixes) {
-		if v.hasByPrefix(prefix) && other.hasByPrefix(prefix) && !slices.Contains(both.prefixes, prefix) {
-			both.prefixes = append(both.prefixes, prefix)
+	return false
+}
+
+func (v *values) hasByPrefix(text string) bool {
+	length := v.byPrefix.longestPrefix(text)
+	return length >= 0 && !climbs(text, length)
+}
+
+func (v *values) intersect(other *values) *values {
+	both := &values{}
+	for _, pair := range [][2]*values{{v, other}, {other, v}} {
+		for _, value := range pair[0].exact {
+			if pair[1].has(value) {
+				both.addExact(value)
+			}
+		}
+		for _, prefix := range pair[0].prefixes {
+			if pair[1].hasByPrefix(prefix) {
+				both.addPrefix(prefix)
+			}
 		}
 	}
 	return both
 }
 
 // allowed is the reverse of valuesOf.
-func (v values) allowed() []any {
+func (v *values) allowed() []any {
 	listed := slices.Clone(v.exact)
 	for _, prefix := range v.prefixes {
 		listed = append(listed, prefix+"*")
@@ -70,9 +96,10 @@ func (v values) allowed() []any {
 }
 
 // climbs reports whether a server might read ".." in what follows the first bytes of a text, or where the two meet.
+// One that is too long to look through does.
 func climbs(text string, prefix int) bool {
-	if prefix == len(text) {
-		return false
+	if prefix == len(text) || len(text)-prefix > maxMatchedBytes {
+		return prefix < len(text)
 	}
 	before, after := decoded(text[:prefix]), decoded(text)
 	// A rule may spell out ".." itself.
@@ -88,7 +115,7 @@ func decoded(text string) string {
 	}
 	const maxRounds = 4
 	for range maxRounds {
-		next := strings.Map(dropInvisible, norm.NFKC.String(unescape(text)))
+		next := asASCII(unescape(text))
 		if next == text {
 			return text
 		}
@@ -113,10 +140,21 @@ func unescape(text string) string {
 	return string(plain)
 }
 
-// dropInvisible also drops what is no character, as lenient decoders do.
-func dropInvisible(r rune) rune {
-	if unicode.IsControl(r) || unicode.Is(unicode.Cf, r) || r == unicode.ReplacementChar {
-		return -1
+// asASCII replaces the characters that stand for ASCII ones. It drops those that are invisible, and what is no
+// character, as lenient decoders do.
+func asASCII(text string) string {
+	plain := make([]byte, 0, len(text))
+	for i, r := range text {
+		if r >= utf8.RuneSelf {
+			parts := norm.NFKD.PropertiesString(text[i:]).Decomposition()
+			if len(parts) > 0 && utf8.RuneCount(parts) == len(parts) {
+				plain = append(plain, parts...)
+				continue
+			}
+		}
+		if !unicode.IsControl(r) && (r < utf8.RuneSelf || r != utf8.RuneError && !unicode.Is(unicode.Cf, r)) {
+			plain = utf8.AppendRune(plain, r)
+		}
 	}
-	return r
+	return string(plain)
 }

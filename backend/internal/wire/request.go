@@ -26,6 +26,8 @@ type Request struct {
 	Cancels ID
 	// JobID is the job that the message asks about, if any.
 	JobID string
+	// WatchesResources says that a subscription names some.
+	WatchesResources bool
 	// Arguments are a call's. They lie in the body, so they must be dropped before that is.
 	Arguments []byte
 }
@@ -92,10 +94,11 @@ func readRequest(data []byte) (Request, error) {
 		ID     span   `json:"id"`
 		Method string `json:"method"`
 		Params struct {
-			Name      span `json:"name"`
-			RequestID span `json:"requestId"`
-			TaskID    span `json:"taskId"`
-			Arguments span `json:"arguments"`
+			Name          span `json:"name"`
+			RequestID     span `json:"requestId"`
+			TaskID        span `json:"taskId"`
+			Arguments     span `json:"arguments"`
+			Notifications span `json:"notifications"`
 		} `json:"params"`
 	}
 	if err := json.Unmarshal(data, &message, jsonOptions); err != nil {
@@ -112,6 +115,13 @@ func readRequest(data []byte) (Request, error) {
 		request.Arguments = arguments
 	} else if request.Method == "notifications/cancelled" {
 		request.Cancels = idOf(message.Params.RequestID.in(data))
+	} else if wanted := message.Params.Notifications.in(data); request.IsSubscription() && len(wanted) > 0 {
+		var watched struct {
+			Resources span `json:"resourceSubscriptions"`
+		}
+		err := json.Unmarshal(wanted, &watched, jsonOptions)
+		resources := watched.Resources.in(wanted)
+		request.WatchesResources = err != nil || isSet(resources.Kind()) && string(resources) != "[]"
 	} else if strings.HasPrefix(request.Method, "tasks/") {
 		request.JobID = text(message.Params.TaskID.in(data))
 	}

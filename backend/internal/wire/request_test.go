@@ -12,7 +12,7 @@ import (
 )
 
 var readableRequests = map[string][]wire.Request{
-	`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"a","arguments":{"name":"b"}}}`: {{ID: "1", Method: "tools/call", Name: "a"}},
+	`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"a","arguments":{"name":"b"}}}`: {{ID: "1", Method: "tools/call", Name: "a", Arguments: []byte(`{"name":"b"}`)}},
 	` {"id":"\u0078","m\u0065thod":"tools\/call","params":{"n\u0061me":"\u0061"}} `:                 {{ID: `"x"`, Method: "tools/call", Name: "a"}},
 	`{"ID":1.0,"METHOD":"tools/call","paramſ":{"Name":"a"}}`:                                        {{ID: "1", Method: "tools/call", Name: "a"}},
 	`{"id":9007199254740993,"method":"tools/call","params":{"name":["a"]}}`:                         {{ID: "9007199254740993", Method: "tools/call"}},
