@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,29 +13,35 @@ import (
 	"loadout/internal/servertest"
 )
 
-// BenchmarkExec times the whole of "loadout exec -- true" with 20 servers. That includes ending the task,
+// BenchmarkExec times the whole of "loadout exec -- true" with 20 servers, of which it checks 14. That includes ending the task,
 // so it overstates the delay before an agent starts.
 func BenchmarkExec(b *testing.B) {
 	project := newExecProject(b, servertest.StartProcess(b))
 	project.secret("key", model.SecretInput{Value: new("secret")})
 	rows := []model.Row{{Name: "KEY", Secret: "key"}}
+	url := workingURL(b)
 	kinds := []model.Definition{
-		{URL: unusedURL, Headers: rows},
-		{URL: unusedURL, Headers: rows, Delivery: model.Direct},
+		{URL: url, Headers: rows},
+		{URL: url, Headers: rows, Delivery: model.Direct},
 		{Transport: model.Stdio, Command: "true", Env: rows},
 	}
 	for i := range 20 {
 		project.server(fmt.Sprint("server-", i), kinds[i%len(kinds)])
 	}
-	for _, agent := range model.Agents {
-		b.Run(string(agent), func(b *testing.B) {
+	run := func(name string, flags ...string) {
+		b.Run(name, func(b *testing.B) {
 			user := project.desk()
 			user.t = b
+			args := slices.Concat([]string{"exec", "-p", project.name, "--require", strings.Join(project.refs, ",")}, flags, []string{"true"})
 			for b.Loop() {
-				user.loadout(0, "exec", "-p", project.name, "--agent", string(agent), "--require", strings.Join(project.refs, ","), "true")
+				user.loadout(0, args...)
 			}
 		})
 	}
+	for _, agent := range model.Agents {
+		run(string(agent), "--agent", string(agent))
+	}
+	run("no-check", "--agent", "claude", "--no-check")
 }
 
 // BenchmarkStdioLauncher times "loadout stdio" starting true.
@@ -43,7 +50,12 @@ func BenchmarkStdioLauncher(b *testing.B) {
 	file := filepath.Join(user.work, "server.json")
 	writeUserFile(b, file, `{"command": "true", "env": {"KEY": "secret"}}`)
 	servertest.Binary(b)
-	for b.Loop() {
-		user.loadout(0, "stdio", file)
+	start := func(b *testing.B) {
+		for b.Loop() {
+			user.loadout(0, "stdio", file)
+		}
 	}
+	b.Run("alone", start)
+	writeUserFile(b, filepath.Join(user.work, "server.watch"), `{"sensitive": ["secret"]}`)
+	b.Run("under exec", start)
 }

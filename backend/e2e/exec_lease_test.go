@@ -96,7 +96,7 @@ func (a *runningAgent) RoundTrip(request *http.Request) (*http.Response, error) 
 func TestAKilledExecLeavesNoFolderAndSoonNoToken(t *testing.T) {
 	server := servertest.StartProcess(t)
 	project := newExecProject(t, server)
-	project.server("docs", model.Definition{URL: unusedURL})
+	project.server("docs", model.Definition{URL: workingURL(t)})
 	project.secret("kube", model.SecretInput{Value: new("a: b"), Type: model.FileSecret, ExposeAs: new("KUBECONFIG")})
 	for _, target := range []int{1, -1} { // The process, and then its whole group.
 		user := project.desk()

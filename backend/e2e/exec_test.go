@@ -23,7 +23,7 @@ const unusedURL = "https://mcp.example.com/mcp"
 
 func TestExecLaunchesRunsAndEnds(t *testing.T) {
 	project := newExecProject(t, servertest.StartProcess(t))
-	project.server("docs", model.Definition{URL: unusedURL})
+	project.server("docs", model.Definition{URL: workingURL(t)})
 	user := project.desk("MINE=kept", "LOADOUT_ENCRYPTION_KEYS=the operator's")
 
 	const script = `cat; env | grep -e ^LOADOUT_ -e ^MINE | cut -d= -f1 | sort; echo $LOADOUT_AGENT_ARGS; stat -c %a "$LOADOUT_TASK_DIR" "$LOADOUT_TASK_DIR"/*; exit 7`
@@ -72,7 +72,7 @@ func TestExecAsAnEntrypointSurvivesRestartsAndEdits(t *testing.T) {
 	project := newExecProject(t, server)
 	project.secret("npm", model.SecretInput{Value: new("first$HOME\n"), ExposeAs: new("NPM_TOKEN")})
 	project.secret("kube", model.SecretInput{Value: new("a: b\r\n"), Type: model.FileSecret, ExposeAs: new("KUBECONFIG")})
-	project.server("wiki", model.Definition{URL: unusedURL, Delivery: model.Direct, Headers: []model.Row{{Name: "X-Key", Secret: "npm"}}})
+	project.server("wiki", model.Definition{URL: workingURL(t), Delivery: model.Direct, Headers: []model.Row{{Name: "X-Key", Secret: "npm"}}})
 	task, container := project.container(model.LaunchRequest{Agent: model.Claude, Refs: model.Refs{Required: project.refs}})
 	entrypoint := []string{"exec", "--", "sh", "-c", `printf %s "$LOADOUT_TASK_ID|${LOADOUT_TASK_TOKEN-}|$NPM_TOKEN|"; cat "$KUBECONFIG" "$LOADOUT_TASK_DIR/mcp.json"`}
 
@@ -94,7 +94,7 @@ func TestExecAsAnEntrypointSurvivesRestartsAndEdits(t *testing.T) {
 
 func TestExecReadsHostReferencesOnItsOwnHost(t *testing.T) {
 	project := newExecProject(t, servertest.StartProcess(t, "WIKI_TOKEN=the-server's"))
-	project.server("wiki", model.Definition{URL: unusedURL, Delivery: model.Direct, BearerTokenEnv: "env:WIKI_TOKEN"})
+	project.server("wiki", model.Definition{URL: workingURL(t), Delivery: model.Direct, BearerTokenEnv: "env:WIKI_TOKEN"})
 	const show = `cat "$LOADOUT_TASK_DIR/mcp.json"`
 
 	// A launch is judged by the names that exec sends.
@@ -112,8 +112,8 @@ func TestExecReadsHostReferencesOnItsOwnHost(t *testing.T) {
 
 func TestExecForOneNode(t *testing.T) {
 	project := newExecProject(t, servertest.StartProcess(t))
-	project.server("github", model.Definition{URL: unusedURL})
-	project.server("docs", model.Definition{URL: unusedURL})
+	project.server("github", model.Definition{URL: workingURL(t)})
+	project.server("docs", model.Definition{URL: workingURL(t)})
 	project.admin.Must(http.StatusCreated, "POST /packages", model.PackageFiles{Files: map[string]string{
 		"package.yaml": "schemaVersion: 1\nname: review\nversion: 1.0.0\nflows: [{id: pr, path: pr.yaml}]",
 		"pr.yaml":      "schemaVersion: 1\nname: pr\nnodes: [{id: analyse, settings: {mcps: [github]}}, {id: report, settings: {mcps: [docs]}}]",
@@ -166,8 +166,8 @@ func TestExecPutsNoSecretInACommandLine(t *testing.T) {
 	project.secret("key", model.SecretInput{Value: new(planted), ExposeAs: new("KEY")})
 	rows := []model.Row{{Name: "KEY", Secret: "key"}}
 	project.server("local", model.Definition{Transport: model.Stdio, Command: "cat", Args: []string{"/proc/self/cmdline"}, Env: rows})
-	project.server("direct", model.Definition{URL: unusedURL, Delivery: model.Direct, Headers: rows})
-	project.server("gateway", model.Definition{URL: unusedURL, Headers: rows})
+	project.server("direct", model.Definition{URL: workingURL(t), Delivery: model.Direct, Headers: rows})
+	project.server("gateway", model.Definition{URL: workingURL(t), Headers: rows})
 
 	for _, agent := range model.Agents {
 		if agent == model.Editor {

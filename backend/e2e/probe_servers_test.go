@@ -107,7 +107,7 @@ func TestConnectionTestsOfTheReferenceServers(t *testing.T) {
 			result := probeResult(admin, probeTrusted(admin, name, row.definition))
 			assert.Equal(t, row.code, result.Code)
 			assert.Contains(t, result.Message+result.Remedy, row.says)
-			task := admin.Launch(path.Base(probeProject), servertest.Object{"agent": "claude", "required": []string{name}})
+			task := admin.Launch(path.Base(probeProject), model.LaunchRequest{Agent: model.Claude, Refs: model.Refs{Required: []string{name}}})
 			isItsOwn := func(warning model.HealthWarning) bool {
 				return warning.Ref == name && warning.Reason == string(row.code)
 			}

@@ -29,6 +29,11 @@ func (m Member) confirmed() *Member {
 	return &m
 }
 
+// CanOnceConfirmed is Can for advice on what to do next, since a login can get its confirmation on the way.
+func (m *Member) CanOnceConfirmed(permission model.Permission, place model.Place) bool {
+	return m.Can(permission, place) || m.isUnconfirmed() && m.confirmed().Can(permission, place)
+}
+
 // Confirmed is the rule that the caller is no login without a confirmation. It is for managing that takes no
 // permission of its own.
 func Confirmed(caller *Caller) error {

@@ -41,10 +41,13 @@ func ProcessOf(server model.TaskServer) Process {
 	return Process{Command: server.Command, Args: server.Args, Cwd: server.Cwd, Env: rowValues(server.Env, verbatim)}
 }
 
+// StdioFile returns where a task's folder has the Process of a ref.
+func StdioFile(dir, ref string) string { return path.Join(dir, "stdio", ref+".json") }
+
 // stdioCommand returns the command line that starts a stdio server. Each agent expands, filters and shares
 // a server's args and env in its own way, so no agent is shown them.
 func (r *rendering) stdioCommand(server model.TaskServer, quote quoting) []string {
-	file := r.write(r.path("stdio", server.Ref+".json"), encode(ProcessOf(server)))
+	file := r.write(StdioFile(r.dir, server.Ref), encode(ProcessOf(server)))
 	return []string{quote(cmp.Or(r.host.Launcher, "loadout")), "stdio", quote(file)}
 }
 

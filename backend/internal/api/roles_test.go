@@ -184,6 +184,7 @@ func accessTable(f *fixture) map[string]rule {
 		"GET /connections":                  {allowed: signedIn},
 		"GET /connections/{id}":             {},
 		"DELETE /connections/{id}":          {},
+		"GET /attention":                    {allowed: signedIn},
 		"GET /me/waiting":                   {allowed: signedIn},
 
 		// The task is the developer's.
@@ -204,6 +205,7 @@ func accessTable(f *fixture) map[string]rule {
 		"POST /task-revocations":        inProject(envAdmins, object{"project": "shop", "server": "it"}),
 	}
 
+	table["GET /tasks/{id}/server-status"] = rule{allowed: []string{taskToken}, knowing: signedIn}
 	table["POST /tasks/{id}/server-status"] = rule{allowed: []string{taskToken}, knowing: signedIn}
 	table["GET /configuration-schema.json"] = rule{allowed: everyone}
 	table["PUT /configuration"] = installation(object{"content": "{platform: true, profiles: [{name: new, agent: claude}]}"})

@@ -168,6 +168,7 @@ func (a *api) catalogRoutes() []route {
 
 func (a *api) projectRoutes() []route {
 	return []route{
+		get("/attention", a.getAttention),
 		list("/projects", a.listProjects),
 		create("/projects", a.createProject, locateProject),
 		get(project, a.getProject),
@@ -241,6 +242,7 @@ func (a *api) taskRoutes() []route {
 		filteredList("/tasks", a.listTasks),
 		get("/tasks/:id", a.getTask),
 		withQuery(http.MethodGet, "/tasks/:id/config", a.getTaskConfig).openTo(taskTokens),
+		get("/tasks/:id/server-status", a.getServerStatus).openTo(taskTokens),
 		withBody(http.MethodPost, "/tasks/:id/server-status", a.reportServerStatus).openTo(taskTokens),
 		plain(http.MethodPost, "/tasks/:id/end", a.endTask).openTo(users | taskTokens).withDryRun(dryRunOffered),
 		plain(http.MethodPost, "/tasks/:id/revoke", a.revokeTask).withDryRun(dryRunOffered),

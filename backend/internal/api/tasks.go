@@ -71,6 +71,17 @@ func (a *api) getTaskConfig(r *request, query model.ConfigQuery) (apijson.Encode
 	return a.Tasks.Config(r.ctx, r.taskToken, r.Param("id"), gatewayURL, query)
 }
 
+// @ID getServerStatus
+// @Summary Get the status of a task's own servers
+// @Description It takes the task token, and "self" serves as the ID. What another replica has seen may take a second to show.
+// @Tags Tasks
+// @Success 200 {object} model.Page[model.ServerStatus]
+// @Security taskToken
+// @Router /tasks/{id}/server-status [get]
+func (a *api) getServerStatus(r *request) (model.Page[model.ServerStatus], error) {
+	return a.Tasks.OwnServerStatus(r.ctx, r.taskToken, r.Param("id"))
+}
+
 // @ID reportServerStatus
 // @Summary Report the status of a task's direct servers
 // @Description Loadout does not see their traffic, so the task's host tells it. It takes the task token, and "self" serves as the ID. The task shows the report within a second.

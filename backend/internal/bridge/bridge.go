@@ -26,6 +26,9 @@ type Server struct {
 	Start func(stderr io.Writer) (*sandbox.Process, error)
 	// Renew, if set, is called when a remote server answers 401. If it succeeds, the request is sent once more.
 	Renew func(context.Context) error
+	// Connected and Failed, if set, hear of each attempt at a session, and must not wait. The message is redacted.
+	Connected func()
+	Failed    func(code model.TestCode, message string)
 }
 
 // Offer is what the editor is to have.

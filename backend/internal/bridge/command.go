@@ -12,6 +12,11 @@ import (
 	"loadout/internal/sandbox"
 )
 
+var (
+	errNotStarted = errors.New("its command could not be started")
+	errEnded      = errors.New("its command ended")
+)
+
 // command is the connection to a stdio server that runs on this host.
 type command struct {
 	*lines
@@ -27,7 +32,7 @@ func startCommand(server *Server, stderr io.Writer) (*command, error) {
 	logged := io.MultiWriter(output, log)
 	process, err := server.Start(logged)
 	if err != nil {
-		return nil, fmt.Errorf("its command could not be started: %w", err)
+		return nil, fmt.Errorf("%w: %w", errNotStarted, err)
 	}
 	return &command{newLines(process.Stdout, unfailing{process.Stdin}, logged), process, output, log}, nil
 }
@@ -47,9 +52,9 @@ func (c *command) Read(ctx context.Context) (jsonrpc.Message, error) {
 	}
 	c.process.Stop() // It may have closed its stdout, and no more.
 	if output := c.output.String(); output != "" {
-		return nil, fmt.Errorf("its command ended (%s) after writing:\n%s", c.process.Status(), output)
+		return nil, fmt.Errorf("%w (%s) after writing:\n%s", errEnded, c.process.Status(), output)
 	}
-	return nil, fmt.Errorf("its command ended (%s)", c.process.Status())
+	return nil, fmt.Errorf("%w (%s)", errEnded, c.process.Status())
 }
 
 func (c *command) Close() error {

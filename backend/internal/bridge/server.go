@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
+	"net/http"
 	"slices"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"loadout/internal/credential"
+	"loadout/internal/model"
 )
 
 // server keeps a Server connected, and remembers across sessions what it offers and what the editor has asked of it.
@@ -82,6 +85,9 @@ func (s *server) serve(opened *session) error {
 		s.session, s.trouble = opened, nil
 		s.attempts++
 	})
+	if s.Connected != nil {
+		s.Connected()
+	}
 	if recovered {
 		s.bridge.Logf("%s is available again", s.Ref)
 	}
@@ -117,10 +123,32 @@ func (s *server) fail(cause error, wasAttempt bool) {
 			s.attempts++
 		}
 	})
+	if s.Failed != nil {
+		s.Failed(diagnose(cause), err.Error())
+	}
 	if before == nil {
 		s.bridge.Logf("%v", err)
 		s.bridge.announce(tools)
 	}
+}
+
+// diagnose gives a failure the nearest of a connection test's codes.
+func diagnose(cause error) model.TestCode {
+	refused, _ := errors.AsType[*refusal](cause)
+	network, _ := errors.AsType[net.Error](cause)
+	switch {
+	case errors.Is(cause, errNoAnswer):
+		return model.TestTimeout
+	case errors.Is(cause, errNotStarted):
+		return model.TestCommandNotFound
+	case errors.Is(cause, errEnded):
+		return model.TestExited
+	case refused != nil && (refused.status == http.StatusUnauthorized || refused.status == http.StatusForbidden):
+		return model.TestUnauthorized
+	case network != nil:
+		return model.TestRefused
+	}
+	return model.TestServerError
 }
 
 // unavailable words a failure for the editor, without the server's credentials.

@@ -45,9 +45,9 @@ func (s *server) connect(ctx context.Context, hello value) (*session, error) {
 	return opened, nil
 }
 
-func errTimeout(timeout time.Duration) error {
-	return fmt.Errorf("it did not answer within %s", timeout)
-}
+var errNoAnswer = errors.New("it did not answer")
+
+func errTimeout(timeout time.Duration) error { return fmt.Errorf("%w within %s", errNoAnswer, timeout) }
 
 func (s *session) dial() error {
 	conn := &s.server.Connection

@@ -35,6 +35,7 @@ type Service struct {
 	access    *access.Service
 	options   Options
 	testSlots testSlots
+	concerns  *store.Cache[concernsKey, []concern]
 	// running ends when the server begins to stop.
 	running context.Context
 	stop    context.CancelCauseFunc
@@ -43,6 +44,7 @@ type Service struct {
 // New returns the service.
 func New(data *store.Store, gate *access.Service, options Options) *Service {
 	s := &Service{store: data, access: gate, options: options}
+	s.concerns = store.NewWeightedCache[concernsKey](data.CachePool(), store.BySize[[]concern])
 	s.running, s.stop = context.WithCancelCause(context.Background())
 	return s
 }

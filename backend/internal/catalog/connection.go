@@ -86,7 +86,7 @@ func (s *Service) test(
 		if bare := withoutReferences(*server); bare != nil {
 			result, err := s.connect(ctx, caller, bare)
 			result.Partial = true
-			result.Fix = testFix(subject.Place, server, result)
+			result.Fix = resolve.TestFix(subject.Place, server, result)
 			return result, err
 		}
 	}
@@ -102,7 +102,7 @@ func (s *Service) test(
 	}
 	// The fix is not kept, since the result also serves other environments.
 	err = s.keepResult(ctx, caller, rule, subject, server, result)
-	result.Fix = testFix(subject.Place, server, result)
+	result.Fix = resolve.TestFix(subject.Place, server, result)
 	return result, err
 }
 

@@ -108,7 +108,11 @@ func (w *waitingSearch) inEnvironment(c *resolve.Context, place model.Place, aft
 			continue
 		}
 		entry := c.Resolve(*wants[ref])
-		if reasons := w.reasonsToAct(c, place, &entry); len(reasons) > 0 {
+		reasons := reasonsToAct(c, &entry)
+		if slices.ContainsFunc(reasons, isSharedSignIn) && !w.caller.Can(model.ManageSecrets, place) {
+			reasons = slices.DeleteFunc(reasons, isSharedSignIn)
+		}
+		if len(reasons) > 0 {
 			w.page.Items = append(w.page.Items, model.Waiting{
 				Project: place.Project, Environment: place.Environment, Required: entry.Required,
 				Omission: model.Omission{Ref: entry.Ref, Reasons: reasons},
@@ -123,8 +127,13 @@ func (w *waitingSearch) inEnvironment(c *resolve.Context, place model.Place, aft
 	}
 }
 
-// reasonsToAct returns what the caller can do for a ref.
-func (w *waitingSearch) reasonsToAct(c *resolve.Context, place model.Place, entry *model.LedgerEntry) []model.Reason {
+// isSharedSignIn reports whether a reason is one that takes environments:secrets to mend.
+func isSharedSignIn(reason model.Reason) bool {
+	return reason.Code == model.SignInRequired && reason.Subject == string(model.SharedAccount)
+}
+
+// reasonsToAct returns the personal values and the sign-in that a ref waits for.
+func reasonsToAct(c *resolve.Context, entry *model.LedgerEntry) []model.Reason {
 	isDisabled := func(reason model.Reason) bool { return reason.Code == model.TargetDisabled }
 	if entry.Server == nil || slices.ContainsFunc(entry.Reasons, isDisabled) {
 		return nil
@@ -134,7 +143,6 @@ func (w *waitingSearch) reasonsToAct(c *resolve.Context, place model.Place, entr
 	switch {
 	case !oauth.NeedsSignIn(),
 		entry.Connection != nil && entry.Connection.Status == model.Connected,
-		oauth.Account == model.SharedAccount && !w.caller.Can(model.ManageSecrets, place),
 		slices.ContainsFunc(entry.Reasons, takesAnother):
 		return own
 	default:

@@ -20,11 +20,15 @@ With --build, the command gets the environment's build secrets and no task.
 
 On a terminal, it first offers to connect to the servers that wait for your sign-in.
 
+Before the command starts, exec tries the required remote servers, and stops if one is unreachable or refuses
+its credential. Afterwards it names the required servers that failed meanwhile.
+
 If the command is an agent (claude, codex, gemini, bob, opencode or copilot), the flags that it needs are
 put after its name. Any other command finds them in LOADOUT_AGENT_ARGS.
 
-The exit status is the command's, or 128 plus the signal that ended it. If it never starts:
-  125  the task could not be launched or set up
+The exit status is the command's, or 128 plus the signal that ended it. It is 1 in place of 0 if a required
+stdio server died before its first answer. If the command never starts:
+  125  the task could not be launched or set up, or a required server failed the check
   126  the command cannot be run
   127  the command was not found`
 
@@ -68,9 +72,10 @@ func execCommand() *cobra.Command {
 	flags.StringVar(&options.runner.Node, "node", "", "give the command only this node's servers and token")
 	flags.BoolVar(&options.runner.ApproveTools, "approve-tools", false,
 		"let the agent call the task's MCP tools without asking")
+	flags.BoolVar(&options.runner.NoCheck, "no-check", false, "do not try the required remote servers first")
 	flags.BoolVar(&options.build, "build", false,
 		"give the command the environment's build secrets, and launch nothing")
-	for _, flag := range append([]string{"node", "approve-tools"}, launchOnly...) {
+	for _, flag := range append([]string{"node", "approve-tools", "no-check"}, launchOnly...) {
 		cmd.MarkFlagsMutuallyExclusive("build", flag)
 	}
 	return cmd
@@ -125,11 +130,18 @@ func stdioCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "stdio FILE",
 		Short: "Start a task's stdio server (agents call this)",
-		Long: "Replace this process with the stdio server that FILE describes. " +
-			`A task's configuration has one such file for
+		Long: `Run the stdio server that FILE describes. A task's configuration has one such file for
 each stdio server. The server gets its own variables, and of the agent's only PATH, HOME, TMPDIR and those for
-locale, proxies and certificates.`,
+locale, proxies and certificates.
+
+The server replaces this process. Under "loadout exec" it is this one's child, so that exec learns if it dies.`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return startFailure(runner.Stdio(args[0])) },
+		RunE: func(_ *cobra.Command, args []string) error {
+			status, err := runner.Stdio(args[0])
+			if err != nil {
+				return startFailure(err)
+			}
+			return exitError{status: status}
+		},
 	}
 }

@@ -89,7 +89,8 @@ Commands find the server through LOADOUT_URL and LOADOUT_TOKEN, or what "loadout
 	group("Configure",
 		loginCommand(), logoutCommand(), checkCommand(), testCommand(), importCommand(), packageCommand(), apiCommand())
 	group("Keep configuration in git", exportCommand(), applyCommand())
-	group("Manage", projectsCommand(), environmentsCommand(), serversCommand(), secretsCommand(), bindingsCommand(),
+	group("Manage", attentionCommand(),
+		projectsCommand(), environmentsCommand(), serversCommand(), secretsCommand(), bindingsCommand(),
 		usersCommand(), grantsCommand(), tokensCommand(), auditCommand())
 	group("Operate", serverCommands()...)
 	root.AddCommand(stdioCommand(), demoServerCommand(), versionCommand())

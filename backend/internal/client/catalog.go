@@ -54,3 +54,8 @@ func dryRunQuery(dryRun bool) string {
 	}
 	return ""
 }
+
+// Attention returns what needs the caller.
+func (c *Client) Attention(ctx context.Context) (*model.Attention, error) {
+	return call[model.Attention](ctx, c, http.MethodGet, "/attention", nil)
+}

@@ -31,6 +31,13 @@ func (c *Client) Config(ctx context.Context, query model.ConfigQuery) (*model.Ta
 	return call[model.TaskConfig](ctx, c, http.MethodGet, route("tasks", Self, "config")+"?"+values.Encode(), nil)
 }
 
+// ServerStatus returns how the servers fare of the task whose token the client has.
+func (c *Client) ServerStatus(ctx context.Context) ([]model.ServerStatus, error) {
+	var page model.Page[model.ServerStatus]
+	err := c.Send(ctx, http.MethodGet, route("tasks", Self, "server-status"), nil, &page)
+	return page.Items, err
+}
+
 // ReportServerStatus says how direct servers fare, for the task whose token the client has.
 func (c *Client) ReportServerStatus(ctx context.Context, items ...model.ServerStatus) error {
 	report := model.ServerStatusReport{Items: items}

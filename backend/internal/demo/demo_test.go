@@ -105,6 +105,11 @@ func TestDemoHasSomethingRealOnEveryScreen(t *testing.T) {
 	drifts := list[model.ToolDrift](t, admin, "/mcp-servers/docs/tool-drifts")
 	assert.Equal(t, []string{"search_docs"}, distinct(drifts, func(drift model.ToolDrift) string { return drift.Tool }))
 
+	assert.EventuallyWithT(t, func(t *assert.CollectT) {
+		needs := list[model.AttentionItem](t, admin, "/attention")
+		assert.Equal(t, model.AttentionKinds, distinct(needs, func(item model.AttentionItem) model.AttentionKind { return item.Kind }))
+	}, 10*time.Second, 50*time.Millisecond)
+
 	tasks := list[model.Task](t, admin, "/tasks")
 	assert.NotEmpty(t, list[model.RefChange](t, admin, "/tasks/"+tasks[0].ID+"/changes"))
 	assert.EventuallyWithT(t, func(t *assert.CollectT) {

@@ -10,6 +10,7 @@ const (
 	shop        = "/projects/shop"
 	shopDefault = shop + "/environments/default"
 	shopStaging = shop + "/environments/staging"
+	website     = "/projects/website"
 )
 
 // shop sets up a project whose ledger has a ref of every class.
@@ -84,11 +85,24 @@ func (s *seeder) failingServer() {
 
 // website sets up a project that has yet to bind what its package requires.
 func (s *seeder) website() {
-	const website = "/projects/website"
 	s.send("POST /projects", model.ProjectSpec{Name: "website", Description: "The marketing site and the blog"})
 	s.send("PUT "+website+"/environments/default", model.EnvironmentSpec{
 		Name: "default", DefaultAgent: model.Gemini, Refs: model.Refs{Additional: []string{"docs"}},
 	})
 	s.send("PUT "+website+"/packages/release", model.AttachmentSpec{Version: "0.3.0"})
 	s.send("PUT "+website+"/bindings/monitoring", model.BindingSpec{Enabled: new(false)})
+}
+
+// looseEnds gives the home page both kinds of approval.
+func (s *seeder) looseEnds() {
+	const secrets = website + "/environments/default/secrets/"
+	s.send("PUT "+secrets+"search_key", model.SecretInput{Value: new(rand.Text())})
+	s.send("POST "+website+"/mcp-servers",
+		remote("search", "The site's search index", "https://search.example.com/mcp", bearer("search_key")))
+	s.send("PUT "+secrets+"search_key", model.SecretInput{Destinations: []string{"https://old-search.example.com"}})
+
+	s.send("PUT "+website+"/bindings/style-guide", model.BindingSpec{
+		Target:  &model.Target{Scope: model.PlatformScope, Name: "docs"},
+		Overlay: &model.Overlay{Headers: []model.Row{{Name: "X-Audience", Value: "env:WEBSITE_AUDIENCE"}}},
+	})
 }

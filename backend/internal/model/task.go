@@ -232,6 +232,8 @@ type TaskServer struct {
 	Required  bool      `json:"required"`
 	Transport Transport `json:"transport"`
 	Delivery  Delivery  `json:"delivery"`
+	// Hosted says that the server is a command, of which Loadout runs a process for each session.
+	Hosted bool `json:"hosted,omitempty"`
 	// URL is the gateway's, unless the server is direct.
 	URL     string    `json:"url,omitempty"`
 	Headers []TaskRow `json:"headers"`
@@ -286,6 +288,7 @@ type TaskFile struct {
 // TaskConfig is everything that a task's container needs. It holds credentials.
 type TaskConfig struct {
 	TaskID string `json:"taskId"`
+	Place
 	// Node is set in the configuration of one node of the flow.
 	Node string `json:"node,omitempty" example:"analyse"`
 	// Token is that node's, and opens only its servers and this configuration. It is the same on each fetch.

@@ -15,6 +15,8 @@ type failure struct {
 	remedy  string
 	// wrongRevision says that the server objected only to the protocol revision.
 	wrongRevision bool
+	// unreachable says that the request got no reply at all.
+	unreachable bool
 	// inconclusive says that the test may have lacked what a task has.
 	inconclusive bool
 	rejection    *model.Rejection
@@ -71,6 +73,9 @@ func wrongBody(kind wire.Body) *failure {
 
 func (t target) refused(refusal *refusal) *failure {
 	const unsupportedRevision = "-32022"
+	if f := t.fromGateway(refusal); f != nil {
+		return f
+	}
 	f := serverError(fmt.Sprintf("The server answered with MCP error %s: %s",
 		t.sanitizer.excerpt(string(refusal.Code)), t.sanitizer.excerpt(refusal.Message)))
 	f.wrongRevision = string(refusal.Code) == unsupportedRevision

@@ -28,6 +28,7 @@ var clientInfo = object{"name": "loadout-connection-test", "version": "1"}
 type target struct {
 	model.Connection
 	onTaskHost    bool
+	viaGateway    bool
 	startCommand  Starter
 	transportTo   func(*model.Connection) http.RoundTripper
 	fallbackDelay time.Duration

@@ -29,6 +29,14 @@ type envelope struct {
 type refusal struct {
 	Code    jsontext.Value `json:"code"`
 	Message string         `json:"message"`
+	Data    jsontext.Value `json:"data"`
+}
+
+// reason returns what the gateway puts in an error of its own. A server's data may have any shape.
+func (r *refusal) reason() string {
+	var asGateways wire.Error
+	_ = json.Unmarshal(r.Data, &asGateways.Data, lenientJSON)
+	return asGateways.Data.Reason
 }
 
 // readEnvelope reports false for what no client takes for a message.

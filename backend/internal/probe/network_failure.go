@@ -16,7 +16,7 @@ import (
 // unreachable explains why a request got no reply.
 func (t target) unreachable(err error) *failure {
 	explain := func(code model.TestCode, remedy string) *failure {
-		return &failure{code: code, remedy: remedy,
+		return &failure{code: code, remedy: remedy, unreachable: true,
 			message: fmt.Sprintf("Could not reach %s: %s.", model.Origin(t.URL), t.sanitizer.excerpt(err.Error()))}
 	}
 	operation, _ := errors.AsType[*net.OpError](err)

@@ -67,9 +67,9 @@ func (p *Prober) Try(ctx context.Context, conn model.Connection) (model.TestResu
 	return result, context.Cause(ctx)
 }
 
-func (p *Prober) test(ctx context.Context, conn model.Connection, abandon context.CancelCauseFunc) model.TestResult {
+func (p *Prober) newTarget(conn model.Connection, abandon context.CancelCauseFunc) target {
 	conn.Timeout = cmp.Or(conn.Timeout, model.DefaultStartupTimeout)
-	target := target{
+	return target{
 		Connection:    conn,
 		onTaskHost:    p.OnTaskHost,
 		startCommand:  p.Start,
@@ -78,7 +78,10 @@ func (p *Prober) test(ctx context.Context, conn model.Connection, abandon contex
 		sanitizer:     newSanitizer(conn),
 		abandon:       abandon,
 	}
-	started := time.Now()
+}
+
+func (p *Prober) test(ctx context.Context, conn model.Connection, abandon context.CancelCauseFunc) model.TestResult {
+	target, started := p.newTarget(conn, abandon), time.Now()
 	result := model.TestResult{TestedAt: started.UTC(), Capabilities: []string{}, Tools: []model.Tool{}}
 
 	session, failed := target.handshake(ctx)

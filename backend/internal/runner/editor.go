@@ -132,6 +132,6 @@ func (e *Editor) launchIfUseful(ctx context.Context, outdated func()) error {
 		return err
 	}
 	e.tasks = append(e.tasks, task)
-	e.withhold(task.Withheld)
+	e.withhold(task.Snapshot.Withheld)
 	return nil
 }

@@ -75,6 +75,8 @@ func (e *Editor) configure(ctx context.Context, task *editorTask) error {
 	if err != nil {
 		return err
 	}
+	reporter := newReporter(task.Client)
+	task.atExit(reporter.Close)
 	for _, server := range config.Servers {
 		if !e.lacks(server.Ref) {
 			continue
@@ -90,6 +92,8 @@ func (e *Editor) configure(ctx context.Context, task *editorTask) error {
 			offered.Renew = task.renewForCall
 		} else {
 			offered.Connection.ToolTimeout = time.Duration(server.ToolTimeoutSeconds) * time.Second
+			offered.Connected = func() { reporter.connected(server.Ref) }
+			offered.Failed = func(code model.TestCode, message string) { reporter.failed(server.Ref, code, message) }
 			setsPath := slices.ContainsFunc(server.Env, func(row model.TaskRow) bool { return row.Name == "PATH" })
 			offered.Start = func(stderr io.Writer) (*sandbox.Process, error) {
 				return startCommand(conn, setsPath, stderr)

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -18,12 +19,30 @@ var forwardedSignals = []os.Signal{
 	syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2,
 }
 
+// statusServerDied stands in for the success of a command that had to do without a required server.
+const statusServerDied = 1
+
+// catchSignals yields the forwarded signals until release. Meanwhile a closed output does not end this process either.
+func catchSignals() (signals chan os.Signal, release func()) {
+	// A signal that is ignored, as under nohup, stays ignored for the command.
+	wanted := slices.DeleteFunc(slices.Clone(forwardedSignals), signal.Ignored)
+	signals, brokenPipes := make(chan os.Signal, len(wanted)), make(chan os.Signal, 1)
+	signal.Notify(signals, wanted...)
+	signal.Notify(brokenPipes, syscall.SIGPIPE)
+	return signals, func() {
+		signal.Stop(signals)
+		signal.Stop(brokenPipes)
+	}
+}
+
 // job is a command being prepared, and what must be undone after it.
 type job struct {
 	program string
 	args    []string
 	env     map[string]string
 	dir     string
+	// servers is nil if the command has no task.
+	servers *taskServers
 	cleanups
 }
 
@@ -34,13 +53,8 @@ func (r *Runner) supervise(ctx context.Context, prepare func(context.Context, *j
 		return 0, err
 	}
 
-	// A signal that is ignored, as under nohup, stays ignored for the command.
-	wanted := slices.DeleteFunc(slices.Clone(forwardedSignals), signal.Ignored)
-	signals, brokenPipes := make(chan os.Signal, len(wanted)), make(chan os.Signal, 1)
-	signal.Notify(signals, wanted...)
-	defer signal.Stop(signals)
-	signal.Notify(brokenPipes, syscall.SIGPIPE) // A closed standard error must not skip the cleanups.
-	defer signal.Stop(brokenPipes)
+	signals, release := catchSignals()
+	defer release()
 
 	job := &job{program: program, args: slices.Clone(r.Command), env: environment()}
 	defer job.cleanUp(r.Logf)
@@ -62,7 +76,15 @@ func (r *Runner) supervise(ctx context.Context, prepare func(context.Context, *j
 			return 0, err
 		}
 	}
-	return job.run(signals)
+	if job.servers == nil {
+		return job.run(signals)
+	}
+	stopFollowing := job.servers.follow()
+	status, err := job.run(signals)
+	if stopFollowing(); err == nil && job.servers.sumUp(ctx) {
+		status = cmp.Or(status, statusServerDied)
+	}
+	return status, err
 }
 
 // run starts the command in this process's group, so that the terminal and job control treat the two as one.
@@ -84,12 +106,16 @@ func (j *job) run(signals <-chan os.Signal) (int, error) {
 			if command.ProcessState == nil {
 				return 0, fmt.Errorf("wait for %s: %w", j.args[0], err)
 			}
-			if status := command.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
-				return signalStatus(status.Signal()), nil
-			}
-			return command.ProcessState.ExitCode(), nil
+			return exitStatus(command.ProcessState), nil
 		}
 	}
+}
+
+func exitStatus(state *os.ProcessState) int {
+	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
+		return signalStatus(status.Signal())
+	}
+	return state.ExitCode()
 }
 
 // signalStatus is the exit status that shells report for a signal.

@@ -28,6 +28,8 @@ type Runner struct {
 	Node string
 	// ApproveTools lets the agent call the tools of the task's servers without asking.
 	ApproveTools bool
+	// NoCheck starts the command without trying the required remote servers.
+	NoCheck bool
 	// BeforeStart runs once the Client has done its part, and before any process starts.
 	// What it returns runs once they have ended.
 	BeforeStart func(context.Context) (release func(), err error)
@@ -44,7 +46,7 @@ func (r *Runner) Launch(ctx context.Context, project string, request model.Launc
 			return err
 		}
 		job.atExit(task.End)
-		return r.configure(ctx, job, task.Client)
+		return r.configure(ctx, job, task.Client, task.Snapshot)
 	})
 }
 
@@ -60,7 +62,7 @@ func (r *Runner) Preview(ctx context.Context, project string, request model.Laun
 // Attach runs the command with the task whose token the client has, and leaves the task active for a restart.
 func (r *Runner) Attach(ctx context.Context) (int, error) {
 	return r.supervise(ctx, func(ctx context.Context, job *job) error {
-		return r.configure(ctx, job, r.Client)
+		return r.configure(ctx, job, r.Client, nil)
 	})
 }
 
@@ -94,8 +96,8 @@ func (r *Runner) beforeStart(ctx context.Context, job *job) error {
 	return err
 }
 
-// configure fetches a task's configuration, and sets the job up with it.
-func (r *Runner) configure(ctx context.Context, job *job, task *client.Client) error {
+// configure fetches a task's configuration, and sets the job up with it. The snapshot may be nil.
+func (r *Runner) configure(ctx context.Context, job *job, task *client.Client, snapshot *model.Snapshot) error {
 	if err := r.beforeStart(ctx, job); err != nil {
 		return err
 	}
@@ -114,6 +116,11 @@ func (r *Runner) configure(ctx context.Context, job *job, task *client.Client) e
 	if err != nil {
 		return err
 	}
+	job.servers = &taskServers{
+		task: task, place: config.Place, snapshot: snapshot, reporter: newReporter(task), logf: r.Logf,
+	}
+	job.atExit(job.servers.reporter.Close)
+	watches := job.servers.add(here, config.Servers)
 	files, err := here.fillServers(config)
 	if err != nil {
 		return err
@@ -127,7 +134,8 @@ func (r *Runner) configure(ctx context.Context, job *job, task *client.Client) e
 	if err != nil {
 		return err
 	}
-	setup.Files, setup.Notes = append(setup.Files, files...), append(setup.Notes, folderNotes(config.Servers)...)
+	setup.Files = slices.Concat(setup.Files, files, watches)
+	setup.Notes = append(setup.Notes, folderNotes(config.Servers)...)
 	setup.Env[model.WorkspaceVariable], _ = os.Getwd() // OpenCode works wherever a stale one points.
 	setup.Env["LOADOUT_TASK_ID"] = config.TaskID
 	if r.agent() == "" {
@@ -140,6 +148,11 @@ func (r *Runner) configure(ctx context.Context, job *job, task *client.Client) e
 		setup.Notes = append(setup.Notes, note)
 	}
 	r.logDelivered(config, setup.Notes)
+	if !r.NoCheck {
+		if err := job.servers.check(ctx); err != nil {
+			return err
+		}
+	}
 	return job.apply(setup)
 }
 

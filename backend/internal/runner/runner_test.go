@@ -116,5 +116,6 @@ func TestCodexAvoidsTheTemporaryFolder(t *testing.T) {
 func TestStdioDoesNotQuoteABadFile(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "server.json")
 	require.NoError(t, os.WriteFile(file, []byte(`{"command": "true", "env": {"PIN": 12345678}}`), 0o600))
-	assert.EqualError(t, Stdio(file), file+" is not a stdio server's file from a task's configuration")
+	_, err := Stdio(file)
+	assert.EqualError(t, err, file+" is not a stdio server's file from a task's configuration")
 }

@@ -22,9 +22,8 @@ const requestTimeout = 10 * time.Second
 type Task struct {
 	ID string
 	// Client has the task's token.
-	Client *client.Client
-	// Withheld lists the refs that it does not get.
-	Withheld []model.Omission
+	Client   *client.Client
+	Snapshot *model.Snapshot
 
 	launcher *client.Client
 	renewals singleflight.Group
@@ -50,7 +49,7 @@ func LaunchHere(
 			w.Ref, w.Source, w.FailedAt.Local().Format("2006-01-02 15:04"), w.Reason, summary)
 	}
 	t := &Task{
-		ID: launched.ID, Client: api.WithToken(launched.Token), Withheld: launched.Snapshot.Withheld,
+		ID: launched.ID, Client: api.WithToken(launched.Token), Snapshot: launched.Snapshot,
 		launcher: api, finished: make(chan *model.Task, 1),
 	}
 	renewing, cancel := context.WithCancel(context.WithoutCancel(ctx))

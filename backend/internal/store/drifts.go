@@ -105,6 +105,39 @@ func (r Reader) ToolDrifts(
 	return drifts, nil
 }
 
+// ChangedPins has, by the key of a server, the pins for which the gateway has seen another tool.
+type ChangedPins map[string]map[changedPin]bool
+
+type changedPin struct{ tool, digest string }
+
+// ChangedPins returns the latest of all servers' changes, whether or not anything still has those pins.
+func (r Reader) ChangedPins(ctx context.Context) (ChangedPins, error) {
+	const limit = 10_000
+	rows, err := scan[DriftKey]("read changed tools", r.query(ctx).Raw(`
+		SELECT server_key, tool, pinned_digest FROM tool_drifts
+		GROUP BY server_key, tool, pinned_digest ORDER BY max(seen_at) DESC LIMIT ?`, limit))
+	changed := ChangedPins{}
+	for _, row := range rows {
+		if changed[row.ServerKey] == nil {
+			changed[row.ServerKey] = map[changedPin]bool{}
+		}
+		changed[row.ServerKey][changedPin{row.Tool, row.PinnedDigest}] = true
+	}
+	return changed, err
+}
+
+// Among names the changed tools of a server that some rules still pin to the old digest.
+func (c ChangedPins) Among(serverKey string, rules []model.ToolRule) (tools []string) {
+	if changed := c[serverKey]; changed != nil {
+		for _, rule := range rules {
+			if changed[changedPin{rule.Name, rule.Digest}] {
+				tools = append(tools, rule.Name)
+			}
+		}
+	}
+	return tools
+}
+
 type sizedDrift struct {
 	Tool, PinnedDigest, SeenDigest string
 	SeenAt                         time.Time

@@ -1,6 +1,11 @@
 package store
 
-import "loadout/internal/model"
+import (
+	"context"
+	"slices"
+
+	"loadout/internal/model"
+)
 
 // refColumns is a model.Refs in a row.
 type refColumns struct {
@@ -62,4 +67,20 @@ func (tx *Tx) DeleteEnvironment(place model.Place) error {
 	return tx.exec("delete what an environment holds", args,
 		"DELETE FROM servers WHERE project = @project AND environment = @name",
 		"DELETE FROM mentions WHERE project = @project AND kind = @kind AND name = @name")
+}
+
+// EnvironmentsIn lists, in order, the environments that some places cover.
+func (r Reader) EnvironmentsIn(ctx context.Context, in model.PlaceSet) ([]model.Place, error) {
+	db := r.query(ctx).Table("environments").Select("project, name AS environment").Order("project, name")
+	if in.Everywhere {
+		return scan[model.Place]("list environments", db)
+	}
+	covering := map[model.Place]bool{}
+	for _, place := range in.Places {
+		covering[place] = true
+	}
+	projects := mapped(in.Places, func(place model.Place) string { return place.Project })
+	places, err := scan[model.Place]("list environments", db.Where("project IN ?", projects))
+	isOutside := func(place model.Place) bool { return !covering[place] && !covering[place.WholeProject()] }
+	return slices.DeleteFunc(places, isOutside), err
 }

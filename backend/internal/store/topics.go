@@ -58,6 +58,11 @@ func testsTopic(project string) Topic { return Topic("tests/" + project) }
 // healthTopic covers the failures of servers in a project or, with none, in the catalog.
 func healthTopic(project string) Topic { return Topic("health/" + project) }
 
+// LedgerTopics covers all that a user's ledger rests on, but for the results of tests.
+func LedgerTopics(place model.Place, userID string) []Topic {
+	return append(PlanTopics(place, userID), healthTopic(""), healthTopic(place.Project))
+}
+
 // PlanTopics covers everything that can change what a launch gives.
 // The user's ID is empty for a plan that rests on nothing of theirs.
 func PlanTopics(place model.Place, userID string) []Topic {

@@ -80,6 +80,7 @@ func (o *OpenSnapshot) renderConfig(
 
 	config := model.TaskConfig{
 		TaskID: idPlaceholder, Agent: snapshot.Agent, HostEnv: snapshot.HostEnv, Withheld: snapshot.WithheldSecrets,
+		Place: snapshot.Place(),
 	}
 	if node != "" {
 		config.Node, config.Token = node, tokenPlaceholder
@@ -140,7 +141,7 @@ func (o *OpenSnapshot) deliver(
 	delivered.Ref, delivered.Required = server.Ref, server.Required
 	delivered.Transport, delivered.Delivery = server.Transport, server.Delivery
 	if server.IsHosted() {
-		delivered.Transport = model.HTTP
+		delivered.Transport, delivered.Hosted = model.HTTP, true
 	}
 	delivered.StartupTimeoutSeconds = server.StartupTimeoutSeconds
 	delivered.ToolTimeoutSeconds = server.ToolTimeoutSeconds

@@ -21,13 +21,13 @@ type contactKey struct{ task, ref string }
 
 // contactLog holds the latest contact of each task with each of its servers, until that is written.
 type contactLog struct {
+	mu sync.Mutex
 	// successes wait one round. A success is written only where it finds a failure, so an earlier failure on another
 	// replica has to get there first.
 	successes map[contactKey]store.Contact
-	// unconfirmed holds those whose write failed.
+	// unconfirmed holds those that are being written, or whose write failed.
 	unconfirmed []store.Contact
 
-	mu      sync.Mutex
 	pending map[contactKey]store.Contact
 	bytes   int
 	perUser map[string]int
@@ -57,12 +57,33 @@ func (l *contactLog) add(user string, contact store.Contact) {
 	l.pending[key] = contact
 }
 
-// takeDue returns the failures since the last round, and the successes of that round.
-func (l *contactLog) takeDue() (due []store.Contact, dropped int) {
+// unwritten returns the latest status that is still here of each of some servers of a task.
+func (l *contactLog) unwritten(task string, refs []string) map[string]model.ServerStatus {
 	l.mu.Lock()
+	defer l.mu.Unlock()
+	statuses := map[string]model.ServerStatus{}
+	for _, contact := range l.unconfirmed {
+		if contact.TaskID == task {
+			statuses[contact.Ref] = contact.ServerStatus
+		}
+	}
+	for _, ref := range refs {
+		for _, later := range []map[contactKey]store.Contact{l.successes, l.pending} {
+			if contact, ok := later[contactKey{task, ref}]; ok {
+				statuses[ref] = contact.ServerStatus
+			}
+		}
+	}
+	return statuses
+}
+
+// startRound makes unconfirmed the failures since the last round, and the successes of that round.
+func (l *contactLog) startRound() (dropped int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var due []store.Contact
 	latest, dropped := l.pending, l.dropped
 	l.pending, l.bytes, l.dropped = nil, 0, 0
-	l.mu.Unlock()
 	for key, contact := range latest {
 		if contact.State == model.ServerFailed {
 			due = append(due, contact)
@@ -70,8 +91,8 @@ func (l *contactLog) takeDue() (due []store.Contact, dropped int) {
 			delete(l.successes, key)
 		}
 	}
-	due, l.successes = slices.AppendSeq(due, maps.Values(l.successes)), latest
-	return due, dropped
+	l.unconfirmed, l.successes = slices.AppendSeq(due, maps.Values(l.successes)), latest
+	return dropped
 }
 
 // flushContacts writes the contacts that are due. If that fails they are kept for the next time.
@@ -79,11 +100,9 @@ func (s *Service) flushContacts(ctx context.Context) error {
 	if err := s.writeContacts(ctx); err != nil {
 		return err
 	}
-	due, dropped := s.contacts.takeDue()
-	if dropped > 0 {
+	if dropped := s.contacts.startRound(); dropped > 0 {
 		s.log.Warn("the status of some tasks' servers was lost", "dropped", dropped)
 	}
-	s.contacts.unconfirmed = due
 	return s.writeContacts(ctx)
 }
 
@@ -93,7 +112,9 @@ func (s *Service) writeContacts(ctx context.Context) error {
 	}
 	err := s.store.SaveContacts(ctx, s.contacts.unconfirmed)
 	if err == nil {
+		s.contacts.mu.Lock()
 		s.contacts.unconfirmed = nil
+		s.contacts.mu.Unlock()
 	}
 	return err
 }

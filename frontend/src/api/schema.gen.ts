@@ -76,6 +76,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/attention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List what needs you
+         * @description Failing servers, changed tools, trust reviews, approvals, sign-ins and personal values: only those that you may see and can mend. What one act would mend in many places is listed once.
+         */
+        get: operations["getAttention"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/audit-events": {
         parameters: {
             query?: never;
@@ -2655,7 +2675,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /**
+         * Get the status of a task's own servers
+         * @description It takes the task token, and "self" serves as the ID. What another replica has seen may take a second to show.
+         */
+        get: operations["getServerStatus"];
         put?: never;
         /**
          * Report the status of a task's direct servers
@@ -3061,6 +3085,41 @@ export interface components {
         };
         /** @enum {string} */
         AttemptStatus: "pending" | "connected" | "failed";
+        Attention: {
+            /** @description Items are in order of kind, with at most 20 of each. */
+            items: components["schemas"]["AttentionItem"][];
+            /** @description Omitted counts the items past that limit. */
+            omitted: number;
+            /** @description Partial says that time ran out before every environment was looked at. Another request gets further. */
+            partial: boolean;
+        };
+        AttentionItem: {
+            /**
+             * @description Command mends it, or shows what to mend. Changed tools have none, since the dashboard shows how they differ.
+             * @example loadout servers trust github -p shop
+             */
+            command?: string;
+            /** @description Environment is absent for a whole project. */
+            environment?: string;
+            /** @description Home is the collection of the server, if that is where it is mended. */
+            home?: components["schemas"]["Home"];
+            kind: components["schemas"]["AttentionKind"];
+            /** @example This definition of the project server github is not trusted. */
+            message: string;
+            /**
+             * @description Name is a secret's for destination and own_value, and a host variable's for variable. For the other kinds it is
+             *     a server's if home is set, and otherwise a ref of the project.
+             * @example github
+             */
+            name: string;
+            /**
+             * @description Project is absent for the installation.
+             * @example shop
+             */
+            project?: string;
+        };
+        /** @enum {string} */
+        AttentionKind: "failing" | "changed_tools" | "trust" | "destination" | "variable" | "sign_in" | "own_value";
         AuditEvent: {
             /** @example server.update */
             action: string;
@@ -5289,6 +5348,11 @@ export interface components {
             ref: string;
             state: components["schemas"]["ServerState"];
         };
+        ServerStatusPage: {
+            items: components["schemas"]["ServerStatus"][];
+            /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
+            nextCursor?: string;
+        };
         ServerStatusReport: {
             /**
              * @description Items name each ref once, as connected or as failed. A failure has a reason, which is spelled like a name,
@@ -5455,6 +5519,8 @@ export interface components {
             env: {
                 [key: string]: string;
             };
+            /** @description Environment is absent for a whole project. */
+            environment?: string;
             /** @description Files are the agent's native configuration. Write them so that only their owner can read them. */
             files: components["schemas"]["TaskFile"][];
             /**
@@ -5462,6 +5528,11 @@ export interface components {
              * @example analyse
              */
             node?: string;
+            /**
+             * @description Project is absent for the installation.
+             * @example shop
+             */
+            project?: string;
             /** @description Secrets are those with exposeAs. They are in env and files too. */
             secrets: components["schemas"]["DeliveredSecret"][];
             servers: components["schemas"]["TaskServer"][];
@@ -5507,6 +5578,8 @@ export interface components {
             delivery: components["schemas"]["Delivery"];
             env: components["schemas"]["TaskRow"][];
             headers: components["schemas"]["TaskRow"][];
+            /** @description Hosted says that the server is a command, of which Loadout runs a process for each session. */
+            hosted?: boolean;
             /** @example github */
             ref: string;
             required: boolean;
@@ -6245,6 +6318,33 @@ export interface operations {
                 };
             };
             412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            429: components["responses"]["TooManyRequests"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getAttention: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Attention"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
             422: components["responses"]["UnprocessableEntity"];
             429: components["responses"]["TooManyRequests"];
             503: components["responses"]["ServiceUnavailable"];
@@ -13305,6 +13405,36 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Task"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            422: components["responses"]["UnprocessableEntity"];
+            429: components["responses"]["TooManyRequests"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getServerStatus: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerStatusPage"];
                 };
             };
             400: components["responses"]["BadRequest"];

@@ -1,4 +1,4 @@
-import { Anchor, Group, Text } from "@mantine/core";
+import { Anchor, Box, Group, Text } from "@mantine/core";
 import { IconFolders, IconPlus } from "@tabler/icons-react";
 import { Link, useNavigate } from "react-router";
 import { client } from "@/api/client";
@@ -18,6 +18,7 @@ import { Time } from "@/components/Time";
 import { shellWord } from "@/lib/format";
 import { paths } from "@/lib/paths";
 import { denial } from "@/lib/permissions";
+import { AttentionSection } from "./AttentionSection";
 
 const columns: Column<Schema<"Project">>[] = [
   {
@@ -79,6 +80,9 @@ export function ProjectsPage() {
         </Text>
         <CopyBlock label="the commands">{inTerminal}</CopyBlock>
       </FirstSteps>
+      <Box mt="xl">
+        <AttentionSection />
+      </Box>
     </>
   );
   const list = (
@@ -87,6 +91,7 @@ export function ProjectsPage() {
         title="Projects"
         description="Each project has its own environments, secrets and choice of servers."
       />
+      <AttentionSection />
       <PagedTable
         noun="projects"
         queryKey={[]}

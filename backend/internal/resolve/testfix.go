@@ -1,12 +1,11 @@
-package catalog
+package resolve
 
 import (
 	"loadout/internal/model"
-	"loadout/internal/resolve"
 )
 
-// testFix returns the command that may mend what a test of a server at a place has found.
-func testFix(place model.Place, server *model.ResolvedServer, result model.TestResult) (fix model.Fix) {
+// TestFix returns the command that may mend what a test of a server at a place has found.
+func TestFix(place model.Place, server *model.ResolvedServer, result model.TestResult) (fix model.Fix) {
 	home, isEditable := server.HomeAt(place), server.Scope != model.PackageScope
 	switch code := result.Code; {
 	case code == model.TestOAuthRequired:
@@ -24,7 +23,7 @@ func testFix(place model.Place, server *model.ResolvedServer, result model.TestR
 	case code == model.TestUnauthorized && server.OAuth != nil:
 		fix.Command = place.CommandOn("connect", server.Ref)
 	case code == model.TestUnauthorized && len(server.Secrets) == 1:
-		fix.Command = resolve.SecretCommand(place, "set", server.Secrets[0])
+		fix.Command = SecretCommand(place, "set", server.Secrets[0])
 	}
 	return fix
 }
