@@ -16,6 +16,7 @@ import (
 	"loadout/internal/gateway"
 	"loadout/internal/gatewaytest"
 	"loadout/internal/model"
+	"loadout/internal/servertest"
 )
 
 func TestACallThatIsNeverAnsweredFailsAndAQuietStreamDoesNot(t *testing.T) {
@@ -169,6 +170,7 @@ func TestTheToolTimeoutHoldsOnALegacyStreamOfAnyReplica(t *testing.T) {
 	assert.Regexp(t, `"id":3,"error".*within 4s.*"timeout"`, stream.event())
 	assert.Equal(t, "3", receive(t, cancelled))
 	task.AssertCalls("quick ok", "slow cancelled", "slow failed")
+	assert.Equal(t, "timeout", servertest.Get[model.CallResults](task.Loadout.Admin, "/calls?outcome=failed").Items[0].Reason)
 }
 
 // eventID returns the ID of the next event that has one.

@@ -43,6 +43,11 @@ func TestNoSpellingGetsARefusedToolCalled(t *testing.T) {
 
 	assert.JSONEq(t, pong, post(t, task, call("read"), "Mcp-Name", "read").text())
 	task.AssertCalls("read refused", "drop refused", "Read refused", "drop refused", "drop refused", "read refused", "drop refused", "read ok")
+	reasons := map[string]int{}
+	for _, call := range servertest.Get[model.CallResults](task.Loadout.Admin, "/calls").Items {
+		reasons[call.Reason]++
+	}
+	assert.Equal(t, map[string]int{"header_mismatch": 2, "tool_not_allowed": 5, "": 1}, reasons)
 }
 
 func TestListsAreFilteredWhereverTheyTurnUp(t *testing.T) {

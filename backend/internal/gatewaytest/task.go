@@ -52,6 +52,7 @@ func (t *Task) AssertCalls(want ...string) {
 		got = nil
 		for _, call := range servertest.Get[model.Page[model.Call]](t.Loadout.Admin, path).Items {
 			assert.Equal(t.Loadout.t, ref, call.Server)
+			assert.Equal(t.Loadout.t, call.Outcome.HasReason(), call.Reason != "", "the reason of %v", call)
 			got = append(got, call.Tool+" "+string(call.Outcome))
 		}
 	}

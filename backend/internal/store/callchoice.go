@@ -64,28 +64,27 @@ func (c *callChoice) has(kind callKind) bool {
 
 func (c *callChoice) hasTime(time int64) bool { return c.since <= time && time < c.until }
 
-// The indexes of call_runs. All but the first lead to one scope's runs in the order of time.
-const (
-	runsByTask    = "call_runs_by_task"
-	runsByTool    = "call_runs_by_tool"
-	runsByOutcome = "call_runs_by_outcome"
-	runsByServer  = "call_runs_by_server"
-	runsByScope   = "call_runs_by_scope"
-)
+// seeksNotOK reports whether the indexes serve that leave out the calls which went well, and so most calls.
+func (c *callChoice) seeksNotOK() bool {
+	return c.task == "" && len(c.outcomes) > 0 && !slices.Contains(c.outcomes, codeOf(model.CallOK))
+}
 
-// index returns the one that is likely to hold the fewest runs that are not chosen.
+// index returns the one that holds the fewest runs which are not chosen. All but that of tasks lead to one scope's
+// runs in the order of time.
 func (c *callChoice) index() string {
+	index := "call_runs_by_scope"
 	switch {
 	case c.task != "":
-		return runsByTask
+		index = "call_runs_by_task"
 	case c.tool != 0:
-		return runsByTool
-	case len(c.outcomes) > 0 && !slices.Contains(c.outcomes, codeOf(model.CallOK)):
-		return runsByOutcome
+		index = "call_runs_by_tool"
 	case c.server != 0:
-		return runsByServer
+		index = "call_runs_by_server"
 	}
-	return runsByScope
+	if c.seeksNotOK() {
+		index += "_not_ok"
+	}
+	return index
 }
 
 // indexedRuns starts a query of the chosen runs, of any scope. SQLite has no statistics by which to pick the index.
@@ -108,7 +107,7 @@ func (c *callChoice) whereChosen(runs *gorm.DB) *gorm.DB {
 	if len(c.outcomes) > 0 {
 		runs = runs.Where("outcome IN ?", c.outcomes)
 	}
-	if c.index() == runsByOutcome {
+	if c.seeksNotOK() {
 		runs = runs.Where("outcome <> 0") // The index's own condition, which a parameter does not prove.
 	}
 	return runs

@@ -98,7 +98,7 @@ func (c *callChoice) pageByTime(query model.CallQuery, lastRun int64) (page mode
 
 // inIndexOrder splits the choice into some of which the index has each scope's runs in the order of time.
 func (c *callChoice) inIndexOrder() []callChoice {
-	if c.index() != runsByOutcome {
+	if !c.seeksNotOK() {
 		return []callChoice{*c}
 	}
 	return mapped(c.outcomes, func(outcome outcomeCode) callChoice {

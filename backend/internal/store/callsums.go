@@ -2,7 +2,6 @@ package store
 
 import (
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -42,12 +41,18 @@ type tally struct{ calls, duration int64 }
 
 func (t tally) plus(more tally) tally { return tally{t.calls + more.calls, t.duration + more.duration} }
 
-func (r *callRun) tally() (kind callKind, sum tally) {
+type kindTally struct {
+	callKind
+	tally
+}
+
+func (r *callRun) tally() kindTally {
+	sum := kindTally{callKind: callKind{r.ServerID, r.ToolID, r.Outcome}}
 	for call := range r.calls() {
 		sum.calls++
 		sum.duration += call.duration
 	}
-	return callKind{r.ServerID, r.ToolID, r.Outcome}, sum
+	return sum
 }
 
 type tallies map[callKind]tally
@@ -60,9 +65,9 @@ func (t tallies) pack(onto []byte) []byte {
 			packed = appendVarints(packed, kind.server, kind.tool, int64(kind.outcome), sum.calls, sum.duration)
 		}
 	}
-	for kind, sum := range unpackTallies(onto) {
-		put(kind, sum.plus(t[kind]))
-		delete(t, kind)
+	for _, sum := range unpackTallies(nil, onto) {
+		put(sum.callKind, sum.plus(t[sum.callKind]))
+		delete(t, sum.callKind)
 	}
 	for kind, sum := range t {
 		put(kind, sum)
@@ -70,28 +75,26 @@ func (t tallies) pack(onto []byte) []byte {
 	return packed
 }
 
-func unpackTallies(packed varints) iter.Seq2[callKind, tally] {
-	return func(yield func(callKind, tally) bool) {
-		for len(packed) > 0 {
-			kind := callKind{packed.next(), packed.next(), outcomeCode(packed.next())}
-			if !yield(kind, tally{packed.next(), packed.next()}) {
-				return
-			}
-		}
+// unpackTallies appends to a list.
+func unpackTallies(list []kindTally, packed varints) []kindTally {
+	for len(packed) > 0 {
+		kind := callKind{packed.next(), packed.next(), outcomeCode(packed.next())}
+		list = append(list, kindTally{kind, tally{packed.next(), packed.next()}})
 	}
+	return list
 }
 
 // changeSums adds runs that have just been inserted to their sums or, with a sign of -1, takes deleted ones out.
 func changeSums(db *gorm.DB, runs []*callRun, sign int64) error {
 	changes := map[sumKey]tallies{}
 	for _, run := range runs {
-		kind, sum := run.tally()
+		sum := run.tally()
 		for _, width := range sumWidths {
 			key := sumKey{width.Microseconds(), run.ScopeID, time.UnixMicro(run.Newest).Truncate(width).UnixMicro()}
 			if changes[key] == nil {
 				changes[key] = tallies{}
 			}
-			changes[key][kind] = changes[key][kind].plus(tally{sign * sum.calls, sign * sum.duration})
+			changes[key][sum.callKind] = changes[key][sum.callKind].plus(tally{sign * sum.calls, sign * sum.duration})
 		}
 	}
 	for keys := range slices.Chunk(slices.Collect(maps.Keys(changes)), rowsPerInsert) {

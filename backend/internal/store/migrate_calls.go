@@ -51,7 +51,9 @@ CREATE INDEX call_runs_by_task ON call_runs (task_id, batch);
 CREATE INDEX call_runs_by_scope ON call_runs (scope_id, newest, id);
 CREATE INDEX call_runs_by_server ON call_runs (server_id, scope_id, newest, id);
 CREATE INDEX call_runs_by_tool ON call_runs (tool_id, scope_id, newest, id);
-CREATE INDEX call_runs_by_outcome ON call_runs (outcome, scope_id, newest, id) WHERE outcome <> 0;
+CREATE INDEX call_runs_by_scope_not_ok ON call_runs (outcome, scope_id, newest, id) WHERE outcome <> 0;
+CREATE INDEX call_runs_by_server_not_ok ON call_runs (server_id, outcome, scope_id, newest, id) WHERE outcome <> 0;
+CREATE INDEX call_runs_by_tool_not_ok ON call_runs (tool_id, outcome, scope_id, newest, id) WHERE outcome <> 0;
 
 CREATE TABLE call_sums (
     width    BIGINT NOT NULL,
@@ -72,11 +74,12 @@ func (oldCallBatch) TableName() string { return "call_batches" }
 
 // indexCalls is the migration that turns batches of calls into runs. Each call keeps its ID.
 func (db *database) indexCalls(ctx context.Context, tx *sql.Tx) error {
-	rowNumber := "INTEGER"
+	setUp := strings.ReplaceAll(callTables, "ROW_NUMBER", "INTEGER")
 	if db.postgres {
-		rowNumber = "BIGINT"
+		// A plan that was kept from when the tables were empty would read all of them for each page.
+		setUp = strings.ReplaceAll(callTables, "ROW_NUMBER", "BIGINT") + "SET LOCAL plan_cache_mode = force_custom_plan"
 	}
-	if _, err := tx.ExecContext(ctx, strings.ReplaceAll(callTables, "ROW_NUMBER", rowNumber)); err != nil {
+	if _, err := tx.ExecContext(ctx, setUp); err != nil {
 		return err
 	}
 	inTx := db.writer.WithContext(ctx)
