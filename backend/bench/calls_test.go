@@ -37,7 +37,7 @@ func BenchmarkCallSearch(b *testing.B) {
 			"calls?server=server-0", "calls?server=server-49", "calls?server=rare", "calls?server=none",
 			"calls?tool=tool-0", "calls?tool=tool-499", "calls?tool=rare", "calls?tool=none",
 			"calls?outcome=ok", "calls?outcome=refused", "calls?outcome=cancelled", "calls?outcome=sent", "calls?outcome=error,refused,failed",
-			"calls?task=FIRST", "calls?task=IDLE", "calls?since=DAY29", "calls?since=DAY31", "calls?until=DAY1",
+			"calls?task=FIRST", "calls?task=IDLE", "calls?since=DAY29", "calls?since=DAY31", "calls?until=DAY1", "calls?until=DAY29",
 			"calls?server=server-0&outcome=failed", "calls?tool=tool-0&outcome=failed", "calls?user=QUIET&tool=tool-0&until=DAY29",
 			"calls?tool=tool-0&outcome=sent", "calls?server=server-1&tool=tool-0",
 			"activity?MONTH&by=server", "activity?MONTH&by=tool", "activity?MONTH&by=user",

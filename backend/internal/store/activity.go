@@ -56,8 +56,8 @@ func (c *callChoice) eachTally(width time.Duration, visit func(scope, time int64
 		Where("width = ? AND scope_id IN (?)", sumWidths[fitting].Microseconds(), c.scopes).
 		Where("start >= ? AND start < ?", c.since, c.until)
 	return each("read the sums of calls", sums, func() {
-		tallies = unpackTallies(tallies[:0], varints(packed))
-		visit(key.ScopeID, key.Start, slices.DeleteFunc(tallies, func(sum kindTally) bool { return !c.has(sum.callKind) }))
+		tallies = unpackTallies(tallies[:0], packed)
+		visit(key.ScopeID, key.Start, c.keepChosen(tallies))
 	}, &key.ScopeID, &key.Start, &packed)
 }
 

@@ -56,10 +56,19 @@ func (r Reader) chooseCalls(ctx context.Context, visible TaskVisibility, filter 
 	return c, err
 }
 
-// has reports whether a kind of call is chosen.
-func (c *callChoice) has(kind callKind) bool {
-	return (c.server == 0 || c.server == kind.server) && (c.tool == 0 || c.tool == kind.tool) &&
-		(len(c.outcomes) == 0 || slices.Contains(c.outcomes, kind.outcome))
+// keepChosen removes the tallies of other servers, tools and outcomes.
+func (c *callChoice) keepChosen(list []kindTally) []kindTally {
+	if c.server == 0 && c.tool == 0 && len(c.outcomes) == 0 {
+		return list
+	}
+	kept := list[:0]
+	for i := range list {
+		if sum := &list[i]; (c.server == 0 || c.server == sum.server) && (c.tool == 0 || c.tool == sum.tool) &&
+			(len(c.outcomes) == 0 || slices.Contains(c.outcomes, sum.outcome)) {
+			kept = append(kept, *sum)
+		}
+	}
+	return kept
 }
 
 func (c *callChoice) hasTime(time int64) bool { return c.since <= time && time < c.until }

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"fmt"
 	"slices"
 
@@ -141,26 +142,37 @@ const newestFirst = "newest DESC, id DESC"
 
 // newestRuns reads the newest chosen runs that end before next. It merges those of each scope, so that it costs the
 // same however rare they are, and however few of them the caller may see.
-func (c *callChoice) newestRuns(from callCursor, next callKey, count int) ([]*callRun, error) {
+func (c *callChoice) newestRuns(from callCursor, next callKey, count int) (found []*callRun, err error) {
 	runs := c.indexedRuns().Where("newest <= ? AND (newest < ? OR id < ?)", next.time, next.time, next.run).
 		Where("id + 0 <= ?", from.lastRun). // As a plain column it would tempt the planner.
 		Order(newestFirst)
 	if from.before.time != endOfTime {
 		runs = runs.Where("oldest <= ?", from.before.time)
 	}
-	var ids *gorm.DB
-	if c.store.db.postgres && c.task == "" {
-		// SQLite leaves a scope by itself once its runs are too old for the page. PostgreSQL would read them all.
-		const merge = `WITH heads AS (
+	read := func(db *gorm.DB, ids any) ([]*callRun, error) {
+		return all[callRun](db.Where("id IN (?)", ids).Order(newestFirst))
+	}
+	if !c.store.db.postgres || c.task != "" {
+		// SQLite leaves a scope by itself once its runs are too old for the page.
+		return read(c.query(c.ctx), runs.Select("id").Where("scope_id IN (?)", c.scopes).Limit(count))
+	}
+	// PostgreSQL would read them all, so it is told to find each scope's newest run, and go on with those in the lead.
+	const (
+		merge = `WITH heads AS (
 				SELECT scope.id, head.newest FROM (?) AS scope, LATERAL (?) AS head
 				ORDER BY head.newest DESC, head.id DESC LIMIT ?)
 			SELECT run.id FROM heads AS scope, LATERAL (?) AS run ORDER BY run.newest DESC, run.id DESC LIMIT ?`
-		const inReach = "newest >= (SELECT CASE WHEN count(*) = ? THEN min(newest) ELSE ? END FROM heads)"
-		ofScope := runs.Select("id, newest").Where("scope_id = scope.id").Session(&gorm.Session{})
-		ids = c.query(c.ctx).Raw(merge,
-			c.scopes, ofScope.Limit(1), count, ofScope.Where(inReach, count, c.since).Limit(count), count)
-	} else {
-		ids = runs.Select("id").Where("scope_id IN (?)", c.scopes).Limit(count)
-	}
-	return all[callRun](c.query(c.ctx).Where("id IN (?)", ids).Order(newestFirst))
+		inReach = "newest >= (SELECT CASE WHEN count(*) = ? THEN min(newest) ELSE ? END FROM heads)"
+		// It expects so few runs between such bounds that it would fetch and sort a scope's whole history.
+		inIndexOrder = "; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off"
+	)
+	ofScope := runs.Select("id, newest").Where("scope_id = scope.id").Session(&gorm.Session{})
+	ids := gorm.Expr(merge, c.scopes, ofScope.Limit(1), count, ofScope.Where(inReach, count, c.since).Limit(count), count)
+	err = c.query(c.ctx).Transaction(func(db *gorm.DB) (err error) {
+		if err = db.Exec(limitIdleness + inIndexOrder).Error; err == nil {
+			found, err = read(db, ids)
+		}
+		return err
+	}, &sql.TxOptions{ReadOnly: true})
+	return found, err
 }

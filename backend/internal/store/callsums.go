@@ -18,7 +18,7 @@ type callSum struct {
 	// Part is 0 for the row that writes change. Once that is large it is set aside under another number, so that a
 	// task which makes up tool names cannot slow every write. A reader adds up all the parts.
 	Part int64
-	// Tallies has five varints for each kind of call: its server, tool, outcome, count and total duration.
+	// Tallies has the count and total duration for each server, tool and outcome.
 	Tallies []byte
 }
 
@@ -32,20 +32,6 @@ var sumWidths = []time.Duration{24 * time.Hour, time.Hour}
 
 const maxOpenSumBytes = 8 << 10
 
-type callKind struct {
-	server, tool int64
-	outcome      outcomeCode
-}
-
-type tally struct{ calls, duration int64 }
-
-func (t tally) plus(more tally) tally { return tally{t.calls + more.calls, t.duration + more.duration} }
-
-type kindTally struct {
-	callKind
-	tally
-}
-
 func (r *callRun) tally() kindTally {
 	sum := kindTally{callKind: callKind{r.ServerID, r.ToolID, r.Outcome}}
 	for call := range r.calls() {
@@ -53,35 +39,6 @@ func (r *callRun) tally() kindTally {
 		sum.duration += call.duration
 	}
 	return sum
-}
-
-type tallies map[callKind]tally
-
-// pack returns the tallies added to some that are packed. It uses up t.
-func (t tallies) pack(onto []byte) []byte {
-	packed := make([]byte, 0, len(onto))
-	put := func(kind callKind, sum tally) {
-		if sum != (tally{}) {
-			packed = appendVarints(packed, kind.server, kind.tool, int64(kind.outcome), sum.calls, sum.duration)
-		}
-	}
-	for _, sum := range unpackTallies(nil, onto) {
-		put(sum.callKind, sum.plus(t[sum.callKind]))
-		delete(t, sum.callKind)
-	}
-	for kind, sum := range t {
-		put(kind, sum)
-	}
-	return packed
-}
-
-// unpackTallies appends to a list.
-func unpackTallies(list []kindTally, packed varints) []kindTally {
-	for len(packed) > 0 {
-		kind := callKind{packed.next(), packed.next(), outcomeCode(packed.next())}
-		list = append(list, kindTally{kind, tally{packed.next(), packed.next()}})
-	}
-	return list
 }
 
 // changeSums adds runs that have just been inserted to their sums or, with a sign of -1, takes deleted ones out.
@@ -127,9 +84,9 @@ func changeSomeSums(db *gorm.DB, keys []sumKey, changes map[sumKey]tallies, free
 	}
 	var rows []callSum
 	for _, key := range keys {
-		packed := changes[key].pack(open[key])
+		packed := changes[key].addedTo(open[key])
 		if len(packed) > maxOpenSumBytes {
-			rows, packed = append(rows, callSum{key, freePart, packed}), []byte{}
+			rows, packed = append(rows, callSum{key, freePart, packed}), packTallies(nil)
 		}
 		rows = append(rows, callSum{key, 0, packed})
 	}

@@ -42,8 +42,8 @@ var isErrorCode = mapped(storedOutcomes, model.Outcome.IsError)
 func (c *chart) add(scope, time int64, tallies []kindTally) {
 	cells := c.buckets[(time-c.query.Since.UnixMicro())/c.width.Microseconds()]
 	byServer, byTool := c.query.By == model.ByServer, c.query.By == model.ByTool
-	for _, sum := range tallies {
-		id := scope
+	for i := range tallies {
+		sum, id := &tallies[i], scope
 		if byServer {
 			id = sum.server
 		} else if byTool {
