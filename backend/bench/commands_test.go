@@ -42,7 +42,7 @@ func wideCommands(i installation, scale int) []command {
 	const flow = "--project shop --agent claude --flow wide/long"
 	refs, tasks := 20*scale, 100*scale
 	commands := []command{
-		{name: "cli-exec-200-refs", args: "exec " + flow + " -- true", text: "(gateway)", times: refs},
+		{name: "cli-exec-200-refs", args: "exec --no-check " + flow + " -- true", text: "(gateway)", times: refs},
 		{name: "cli-launch-200-refs", args: "launch --json " + flow, text: eachServer, times: refs},
 		{name: "cli-check-200-refs", args: "check --project shop", text: " auto ", times: refs},
 		{name: "cli-tasks-1000", args: "tasks list --limit " + strconv.Itoa(tasks), text: " claude ", times: tasks},
