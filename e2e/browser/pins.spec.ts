@@ -50,7 +50,9 @@ test("tools are ticked and pinned, and a changed one is held back until it is ac
   // Calls and changes are written in batches.
   await expect(async () => {
     await page.reload();
-    await expect(page.getByRole("application", { name: "Calls over time: 3" })).toBeVisible({ timeout: 2000 });
+    await expect(page.getByRole("figure", { name: "Calls" }).getByRole("paragraph")).toHaveText(["Calls", "3"], {
+      timeout: 2000,
+    });
     await expect(page.getByRole("insertion")).toContainText("~/.ssh to this tool.\\u{200b}", { timeout: 2000 });
   }).toPass({ timeout: 20_000 });
   await expect(page.getByRole("application", { name: "Errors over time: 1" })).toBeVisible();

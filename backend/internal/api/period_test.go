@@ -46,6 +46,7 @@ func TestAPeriodIncludesItsStartButNotItsEnd(t *testing.T) {
 		assert.Equal(t, all[1:], paged(path+"&until="+newer), path)
 		assert.Equal(t, all[1:3], paged(path+"&since="+older+"&until="+newer), path)
 		assert.Empty(t, paged(path+"&since="+older+"&until="+older), path)
+		assert.Equal(t, all, paged(path+"&until=9999-12-31T23:59:59-05:00"), path)
 		backwards := admin.Must(http.StatusUnprocessableEntity, "GET "+path+"&since="+newer+"&until="+older, nil)
 		assert.Equal(t, []string{"until"}, badFields(backwards))
 	}

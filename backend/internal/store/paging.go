@@ -113,7 +113,8 @@ func whereDuring(db *gorm.DB, column string, period model.Period) *gorm.DB {
 	if !period.Since.IsZero() {
 		db = db.Where(column+" >= ?", period.Since.UTC())
 	}
-	if !period.Until.IsZero() {
+	// SQLite compares times as text, in which a year of five digits would come first.
+	if !period.Until.IsZero() && period.Until.UTC().Year() <= 9999 {
 		db = db.Where(column+" < ?", period.Until.UTC())
 	}
 	return db
