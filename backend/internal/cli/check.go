@@ -37,7 +37,9 @@ func checkCommand() *cobra.Command {
 			blocked := slices.ContainsFunc(ledger, func(entry model.LedgerEntry) bool {
 				return entry.Required && !entry.Ready()
 			})
-			err = show(cmd, model.Page[model.LedgerEntry]{Items: ledger}, func(out printer) { out.ledger(place, ledger) })
+			err = show(cmd, model.Page[model.LedgerEntry]{Items: ledger}, func(out printer) {
+				out.ledger(place, ledger)
+			})
 			return failUnless(!blocked, err)
 		}),
 	}

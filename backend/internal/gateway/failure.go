@@ -144,7 +144,8 @@ func badReply(ref, format string, args ...any) *failure {
 }
 
 func (c *call) replyTooLarge() *failure {
-	return tooLarge(c.route.ref, "sent a message that must be inspected and is over %d MiB", model.MaxMessageBytes>>20)
+	return tooLarge(c.route.ref,
+		"sent a message that must be inspected and is over %d MiB", model.MaxMessageBytes>>20)
 }
 
 // noReply explains a request that brought no reply to relay.

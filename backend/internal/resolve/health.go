@@ -48,7 +48,8 @@ func (h Health) Warnings(snapshot *model.Snapshot, userID string) (warnings []mo
 	for i := range snapshot.Servers {
 		server := &snapshot.Servers[i]
 		if health := h.Of(server, userID, snapshot.OnOtherHost); health != nil {
-			warnings = append(warnings, model.HealthWarning{Ref: server.Ref, Required: server.Required, Health: *health})
+			warning := model.HealthWarning{Ref: server.Ref, Required: server.Required, Health: *health}
+			warnings = append(warnings, warning)
 		}
 	}
 	return warnings

@@ -39,7 +39,7 @@ func (r *Reply) Refusal() (refusal Error, ok bool) {
 	var message struct {
 		Error *Error `json:"error"`
 	}
-	_ = json.Unmarshal(r.Data, &message, jsonOptions) // An error's data may have any shape. What came before it is kept.
+	_ = json.Unmarshal(r.Data, &message, jsonOptions) // An error's data may have any shape.
 	if message.Error == nil {
 		return Error{}, false
 	}

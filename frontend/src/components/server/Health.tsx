@@ -31,11 +31,18 @@ export function FailureText({ children }: { children: ReactNode }) {
   );
 }
 
-export function HealthNotice({ name, health }: { name: string; health?: Health }) {
+interface NoticeProps {
+  name: string;
+  health?: Health;
+  /** For a page that shows the last test's diagnosis itself. */
+  besideTest?: boolean;
+}
+
+export function HealthNotice({ name, health, besideTest }: NoticeProps) {
   if (!health) return null;
   return (
     <Notice tone="warn" title={`${name} is failing`}>
-      <FailureText>{health.message}</FailureText>
+      {!(besideTest && health.source === "test") && <FailureText>{health.message}</FailureText>}
       <Text inherit c="dimmed">
         <HealthSummary health={health} />. Tasks still get it, and its next success clears this.
       </Text>

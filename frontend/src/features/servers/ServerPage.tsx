@@ -60,7 +60,7 @@ function ServerDetails({ server }: { server: Schema<"Server"> }) {
       <ServerHeader server={server} denied={editDenied} />
       <Stack>
         {lacksTrust(server) && <UntrustedNotice server={server} />}
-        <HealthNotice name={server.name} health={server.health} />
+        <HealthNotice name={server.name} health={server.health} besideTest />
         <WarningNotices warnings={server.warnings} />
         <ToolDrifts
           owner="server"

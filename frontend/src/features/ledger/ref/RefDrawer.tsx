@@ -86,7 +86,7 @@ function RefDetails({
           save={(tools) => saveBinding(context, { ...binding, tools }, ifMatch(binding.revision))}
         />
       )}
-      {entry && <HealthNotice name={entry.ref} health={entry.health} />}
+      {entry && <HealthNotice name={entry.ref} health={entry.health} besideTest />}
       <Section plain title="How it resolves">
         <ResolutionPicture context={context} entry={entry} binding={binding} />
       </Section>
