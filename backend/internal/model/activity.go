@@ -37,7 +37,7 @@ type ActivityQuery struct {
 	By Dimension `form:"by" json:"by" validate:"optional"`
 }
 
-// WithDefaults returns the query with its dimension and both ends of its period: the day up to now, unless they are set.
+// WithDefaults returns the query with its dimension and both ends of its period: by default, the last day.
 func (q ActivityQuery) WithDefaults(now time.Time) ActivityQuery {
 	q.By = cmp.Or(q.By, ByServer)
 	if q.Until.IsZero() {

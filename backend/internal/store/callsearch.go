@@ -167,7 +167,8 @@ func (c *callChoice) newestRuns(from callCursor, next callKey, count int) (found
 		inIndexOrder = "; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off"
 	)
 	ofScope := runs.Select("id, newest").Where("scope_id = scope.id").Session(&gorm.Session{})
-	ids := gorm.Expr(merge, c.scopes, ofScope.Limit(1), count, ofScope.Where(inReach, count, c.since).Limit(count), count)
+	ids := gorm.Expr(merge,
+		c.scopes, ofScope.Limit(1), count, ofScope.Where(inReach, count, c.since).Limit(count), count)
 	err = c.query(c.ctx).Transaction(func(db *gorm.DB) (err error) {
 		if err = db.Exec(limitIdleness + inIndexOrder).Error; err == nil {
 			found, err = read(db, ids)

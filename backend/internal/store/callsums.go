@@ -61,7 +61,8 @@ func changeSums(db *gorm.DB, runs []*callRun, sign int64) error {
 		}
 		if sign < 0 {
 			const empty = `DELETE FROM call_sums WHERE (width, scope_id, start) IN (?) AND NOT EXISTS (
-				SELECT 1 FROM call_runs WHERE scope_id = call_sums.scope_id AND newest >= start AND newest < start + width)`
+				SELECT 1 FROM call_runs WHERE scope_id = call_sums.scope_id
+					AND newest >= start AND newest < start + width)`
 			if err := db.Exec(empty, listSumKeys(keys)).Error; err != nil {
 				return fmt.Errorf("prune the sums of calls: %w", err)
 			}

@@ -123,6 +123,7 @@ func (c *chart) series(name string, sums []chartCell) model.ActivitySeries {
 		}
 	}
 	return model.ActivitySeries{
-		Name: name, Calls: int(whole.calls), Errors: int(whole.errors), MeanDurationMs: whole.meanMs(), Buckets: buckets,
+		Name: name, Calls: int(whole.calls), Errors: int(whole.errors), MeanDurationMs: whole.meanMs(),
+		Buckets: buckets,
 	}
 }

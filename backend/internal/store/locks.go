@@ -15,7 +15,7 @@ import (
 // of a sweep, the rows of tasks by ID, the row of a connection and then of its tokens, revisionLock, and the rows of
 // retired secret versions.
 //
-// The row of call_log comes after that of a sweep. Pruning takes it before launchLock, but never while there is a sweep.
+// The row of call_log comes after that of a sweep. Pruning takes it before launchLock, but never during a sweep.
 type advisoryLock int64
 
 // The numbers are arbitrary.

@@ -104,10 +104,12 @@ func indexCallsAfter(db *gorm.DB, after *oldCallBatch) (*oldCallBatch, error) {
 	var runs []*namedRun
 	for i, batch := range batches {
 		calls := mapped(batch.Calls, func(call model.Call) *LoggedCall {
-			call.Tool = strings.ReplaceAll(call.Tool, "\x00", "\uFFFD") // JSON could hold it, and PostgreSQL's text cannot.
+			// JSON could hold a NUL, and PostgreSQL's text cannot.
+			call.Tool = strings.ReplaceAll(call.Tool, "\x00", "\uFFFD")
 			return &LoggedCall{Call: call}
 		})
-		if runs = append(runs, runsOf(batch.TaskID, batch.ID, calls)...); len(runs) >= runsPerWrite || i == len(batches)-1 {
+		runs = append(runs, runsOf(batch.TaskID, batch.ID, calls)...)
+		if len(runs) >= runsPerWrite || i == len(batches)-1 {
 			if _, err := addRuns(db, runs); err != nil {
 				return nil, err
 			}
