@@ -55,7 +55,8 @@ func (s *seeder) tasks(admin string) {
 
 	s.history(
 		habit{
-			like: review, label: "Review pull request %d", perDay: 5, users: []string{developer, developer, tester, admin},
+			like: review, label: "Review pull request %d", perDay: 5,
+			users: []string{developer, developer, tester, admin},
 			calls: []string{
 				"github/get_pull_request", "github/get_pull_request", "github/create_review", "docs/search_docs",
 				"docs/read_page", "database/list_tables", "database/run_query", "tracker/create_ticket",
