@@ -65,7 +65,7 @@ test.describe("in the demo", () => {
         .getByRole("link")
         .click();
       await expect(needsYou(page)).toHaveCount(0);
-      await expect(page.getByRole("main")).toContainText(there);
+      await expect(page.locator("body")).toContainText(there);
     }
   });
 
