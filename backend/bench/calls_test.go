@@ -39,7 +39,7 @@ func BenchmarkCallSearch(b *testing.B) {
 			"calls?outcome=ok", "calls?outcome=refused", "calls?outcome=cancelled", "calls?outcome=sent", "calls?outcome=error,refused,failed",
 			"calls?task=FIRST", "calls?task=IDLE", "calls?since=DAY29", "calls?since=DAY31", "calls?until=DAY1", "calls?until=DAY29",
 			"calls?server=server-0&outcome=failed", "calls?tool=tool-0&outcome=failed", "calls?user=QUIET&tool=tool-0&until=DAY29",
-			"calls?tool=tool-0&outcome=sent", "calls?server=server-1&tool=tool-0",
+			"calls?tool=tool-0&outcome=sent", "calls?server=server-0&tool=tool-0", "calls?server=server-1&tool=tool-0",
 			"activity?MONTH&by=server", "activity?MONTH&by=tool", "activity?MONTH&by=user",
 			"activity?MONTH&by=user&server=server-0", "activity?MONTH&by=tool&outcome=failed", "activity?WEEK", "activity?",
 		}

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -115,6 +116,46 @@ func TestExecNamesEachRequiredServerThatIsOutOfReach(t *testing.T) {
 		assert.Contains(t, said, want)
 	}
 	assert.Equal(t, []model.TaskStatus{model.Active}, project.statuses(), "a container's task is left for a restart")
+	project.requireServerStates("gone-gateway failed unreachable", "gone-direct failed refused",
+		"silent-gateway failed timeout", "silent-direct failed timeout")
+}
+
+func TestExecKnowsARefusedCredentialWithoutA401(t *testing.T) {
+	project := newExecProject(t, servertest.StartProcess(t))
+	for name, handler := range map[string]http.HandlerFunc{
+		"status": func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, "Authorization header is badly formatted", http.StatusBadRequest)
+		},
+		"redirect": func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, "http://127.0.0.1:1/login", http.StatusFound)
+		},
+		"error": func(w http.ResponseWriter, r *http.Request) {
+			var request struct{ ID json.RawMessage }
+			_ = json.NewDecoder(r.Body).Decode(&request)
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32001,"message":"Invalid API key"}}`, request.ID)
+		},
+	} {
+		for _, delivery := range deliveries {
+			ref := name + "-" + string(delivery)
+			project.server(ref, model.Definition{URL: gatewaytest.Serve(t, handler), Delivery: delivery})
+			assert.Contains(t, project.desk().loadout(125, project.exec("true", "--require", ref)...).stderr, ref+" (")
+		}
+	}
+}
+
+func TestARequiredHostedServerThatDiesFailsExec(t *testing.T) {
+	project, _ := newHostingProject(t)
+	hosted := directCommand("sh", "-c", "echo Bad credentials >&2; exit 3")
+	hosted.Delivery = model.ViaGateway
+	project.server("local", hosted)
+	const agent = `const { url, headers } = require(process.env.LOADOUT_TASK_DIR + "/mcp.json").mcpServers.local;
+		fetch(url, {
+			method: "POST", headers: { ...headers, "Content-Type": "application/json", Accept: "application/json, text/event-stream" },
+			body: '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}',
+		}).then((reply) => reply.text())`
+	said := project.desk().loadout(1, "exec", "-p", project.name, "--agent", "claude", "--require", "local", "--", "node", "-e", agent).stderr
+	assert.Contains(t, said, "the required server local failed (exited)")
 }
 
 func TestExecOnlyWarnsOfAnOddServer(t *testing.T) {
@@ -129,6 +170,9 @@ func TestExecOnlyWarnsOfAnOddServer(t *testing.T) {
 	assert.Equal(t, "ran\n", result.stdout)
 	assert.Contains(t, result.stderr, "warning: page (not_mcp)")
 	assert.Contains(t, result.stderr, "oauth asks for a sign-in, which is left to the agent")
+
+	project.server("bare", model.Definition{Delivery: model.Direct, URL: gatewaytest.Serve(t, refusing("", nil))})
+	assert.Contains(t, project.desk().loadout(0, project.exec("true", "--require", "bare")...).stderr, "bare asks for a sign-in")
 }
 
 func TestExecChecksInParallelAndLeavesNothingBehind(t *testing.T) {

@@ -44,6 +44,7 @@ func TestARequiredStdioServerThatDiesFailsExec(t *testing.T) {
 		"it does nothing":   {directCommand("true"), "0", "exited", "(exit status 0) before it had answered"},
 		"it is killed":      {directCommand("sh", "-c", "kill -KILL $$"), "SIGKILL", "exited", "(signal: killed)"},
 		"it leaves a child": {directCommand("sh", "-c", "exec 3<&0; cat <&3 4>&1 >/dev/null & exit 4"), "4", "exited", "(exit status 4)"},
+		"it refuses":        {directCommand("sh", "-c", `read request; echo '{"id":1,"error":{"code":1,"message":"no"}}'; exit 3`), "3", "exited", "answered only with errors"},
 		"it is missing":     {directCommand("no-such-server"), "127", "command_not_found", "could not be started"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -68,6 +69,21 @@ func TestARequiredStdioServerThatDiesFailsExec(t *testing.T) {
 	}
 }
 
+func TestAStdioServerThatFailsInOtherWaysShowsOnItsTask(t *testing.T) {
+	server := servertest.StartProcess(t)
+	for script, status := range map[string]int{
+		"read request; echo '" + anAnswer + "'; sleep 0.2; exit 3": 0,
+		"read request; exec >&-; sleep 0.5; exit 3":                1,
+	} {
+		project := newExecProject(t, server)
+		project.server("local", directCommand("sh", "-c", script))
+		const agent = `const server = start(); server.stdout.resume().on("end", () => server.stdin.end())`
+		said := project.desk().loadout(status, project.stdioAgent(agent, "--require", "local")...).stderr
+		assert.Contains(t, said, "the required server local failed (exited)", script)
+		project.requireServerStates("local failed exited")
+	}
+}
+
 func TestAStdioServerThatTheAgentStopsHasNotDied(t *testing.T) {
 	server := servertest.StartProcess(t)
 	const slow = `trap 'exit 9' TERM; read request; echo $$ > pid; echo starting >&2; `
@@ -79,7 +95,7 @@ func TestAStdioServerThatTheAgentStopsHasNotDied(t *testing.T) {
 		"ended by that":   {"echo >&2; exec sleep 60", onceStarted + "s.kill())", "SIGTERM\n", "unused"},
 		"its group ended": {slow + "while :; do sleep 0.02; done", onceStarted + "process.kill(-s.pid))", "9\n", "unused"},
 		"killed":          {slow + "exec sleep 60", onceStarted + "s.kill(9))", "SIGKILL\n", "unused"},
-		"after an answer": {"echo '" + anAnswer + "'; exit 1", "start()", "1\n", "connected"},
+		"after an answer": {"echo '" + anAnswer + "'; exit 0", "start()", "0\n", "connected"},
 		"at a second try": {"test -e tried || { touch tried; exit 1; }; echo '" + anAnswer + "'", `start().on("exit", start)`, "1\n0\n", "connected"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -59,7 +59,7 @@ func (s *server) fetchWhileWanted(kind *list, l *listing) {
 		var isNews, isWanted, isFailing bool
 		s.bridge.update(func() {
 			if isNews = (err == nil) != (l.err == nil); err == nil {
-				isNews = isNews || l.isLate && !slices.EqualFunc(items, l.items, item.equal)
+				isNews = isNews || l.isLate && (l.answered == 0 || !slices.EqualFunc(items, l.items, item.equal))
 				l.items = items
 			}
 			l.err, l.answered, l.isLate = err, ticket, false

@@ -42,8 +42,6 @@ func (b *Bridge) troubles() (troubles []string) {
 			troubles = append(troubles, s.trouble.Error())
 		case s.attempts == 0 || l.isLate && l.answered == 0:
 			troubles = append(troubles, s.Ref+" has not answered yet. Its tools appear when it does.")
-		case l.isLate:
-			troubles = append(troubles, s.Ref+" is slow to answer, or hangs.")
 		case l.err != nil:
 			troubles = append(troubles, fmt.Sprintf("%s does not list its tools: %v", s.Ref, l.err))
 		}
@@ -67,8 +65,6 @@ func (b *Bridge) isStatusCall(params value) (isStatus bool) {
 // status tries everything that is missing once more, and says what still is.
 func (b *Bridge) status(ctx context.Context) value {
 	turnOf(ctx).leave()
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
 	var offers int
 	attempts := map[*server]int{}
 	b.read(func() {
@@ -81,7 +77,7 @@ func (b *Bridge) status(ctx context.Context) value {
 		}
 	})
 	b.retry.hurry()
-	b.await(ctx, func() bool {
+	b.awaitFor(ctx, patience, func() bool {
 		return b.offers > offers && !slices.ContainsFunc(b.servers, func(s *server) bool {
 			return !s.session.isOpen() && s.attempts == attempts[s]
 		})
@@ -89,7 +85,13 @@ func (b *Bridge) status(ctx context.Context) value {
 	b.refresh(ctx, tools, b.offered())
 	text := "All servers are available now."
 	b.read(func() {
-		if troubles := b.troubles(); len(troubles) > 0 {
+		troubles := b.troubles()
+		for _, s := range b.servers { // This passes too soon to be a reason for listing the tool.
+			if l := s.listings[tools]; l.isLate && l.answered > 0 {
+				troubles = append(troubles, s.Ref+" is slow to answer, or hangs.")
+			}
+		}
+		if len(troubles) > 0 {
 			text = strings.Join(troubles, "\n\n")
 		}
 	})

@@ -79,7 +79,7 @@ func (f *concernFinder) inRef(want resolve.Want, server *model.Server) {
 		f.bindingPins(binding, server)
 	}
 	if entry.Health != nil {
-		item := model.AttentionItem{Name: entry.Ref, Place: f.place, Command: f.place.CommandOn("test", entry.Ref)}
+		item := model.AttentionItem{Name: entry.Ref, Place: f.place}
 		f.failing(item, entry.Server, entry.Health)
 	}
 }
@@ -93,10 +93,10 @@ func (f *concernFinder) inServer(server *model.Server) {
 	}
 	f.approvals(effective.Reasons)
 	f.serverPins(server)
-	if effective.Health != nil {
-		item := onServer(server, f.place.CommandOn("test", server.Name))
+	if own := f.Evaluate(server, nil); own.Health != nil {
+		item := onServer(server, "")
 		item.Place = f.place
-		f.failing(item, &effective.Server, effective.Health)
+		f.failing(item, &own.Server, own.Health)
 	}
 }
 
@@ -224,7 +224,10 @@ func (f *concernFinder) failing(item model.AttentionItem, server *model.Resolved
 	isOwn := server.Delivery == model.Direct || slices.ContainsFunc(server.Secrets, isPersonal) ||
 		signsIn && server.OAuth.Account == model.PersonalAccount
 	isShared := len(server.Secrets) > 0 || signsIn
-	item.Message = health.Message
+	item.Message, item.Command = health.Message, place.CommandOn("test", item.Name)
+	if server.Delivery == model.Direct && health.Source == model.SeenInTask {
+		item.Command = place.CommandOn("test", item.Name, "--local")
+	}
 	f.add(model.NeedsFailureMended, concern{AttentionItem: item, isFor: func(caller *access.Caller) bool {
 		if place == model.Installation {
 			return mayMend(caller, home)

@@ -67,13 +67,14 @@ func callsCommand() *cobra.Command {
 	flags.StringVar(&s.filter.Tool, "tool", "", "only those of the tool with this `name`")
 	flags.StringVar(&s.filter.Outcome, "outcome", "", "only those with these `outcomes`: "+model.Join(model.Outcomes))
 	flags.StringVar(&s.filter.Task, "task", "", "only those of the task with this `ID`, in whichever project")
-	flags.Uint16Var(&s.limit, "limit", 50, "list at most this `number`, or all with 0, as --csv and --summary do")
+	flags.Uint16Var(&s.limit, "limit", 50, "list at most this `number`, or all with 0, as --csv does")
 	flags.BoolVar(&s.csv, "csv", false, "print CSV, for a spreadsheet")
 	flags.BoolVarP(&s.follow, "follow", "f", false, "print the oldest first, and then each new call until interrupted")
 	flags.BoolVar(&s.summary, "summary", false, "count the calls of each user to each tool")
 	noProjectIf(cmd, func() bool { return s.filter.Task != "" })
 	cmd.MarkFlagsMutuallyExclusive("csv", "json")
 	cmd.MarkFlagsMutuallyExclusive("follow", "summary")
+	cmd.MarkFlagsMutuallyExclusive("limit", "summary")
 	cmd.MarkFlagsMutuallyExclusive("follow", "until")
 	return cmd
 }

@@ -162,7 +162,10 @@ func (c *call) noReply(err error) *failure {
 		return serverFailure(c.route.ref, "address_blocked",
 			"is at an address that Loadout may not reach: %s", c.describe(err))
 	default:
-		return serverFailure(c.route.ref, reasonUnreachable, "could not be reached: %s", c.describe(err))
+		detail := c.describe(err)
+		f := serverFailure(c.route.ref, reasonUnreachable, "could not be reached: %s", detail)
+		f.quoted = quoteIn(detail)
+		return f
 	}
 }
 
@@ -182,11 +185,19 @@ func (c *call) broken(err error) *failure {
 		detail = ": " + c.describe(err)
 	}
 	f := serverFailure(c.route.ref, "disconnected", "stopped before it had answered%s", detail)
-	f.interrupts = true
+	f.interrupts, f.quoted = true, quoteIn(detail)
 	return f
 }
 
 func (c *call) describe(err error) string { return excerpt(c.hidden().text(err.Error())) }
+
+// quoteIn returns the end of an error from where it quotes a reply, as net/http does one that is not HTTP.
+func quoteIn(text string) string {
+	if at := strings.Index(text, ` "`); at >= 0 {
+		return text[at:]
+	}
+	return ""
+}
 
 // excerpt makes text from a task or a server fit to store and to quote.
 func excerpt(text string) string {

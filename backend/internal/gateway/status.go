@@ -59,6 +59,11 @@ func (c *call) isNeeded() bool {
 // or is a worker's word that the command has ended.
 func (c *call) noteAnswer(answer wire.Reply) {
 	refusal, isError := answer.Refusal()
+	// A server may answer these without a look at its credential, or at anything else.
+	isPong := !isError && len(c.pending) == 1 && c.pending[0].Method == "ping"
+	if isPong || refusal.Code == wire.CodeMethodNotFound && !c.isHandshake() {
+		return
+	}
 	if !isError {
 		c.route.status.RecordSuccess(c.live, c.route.id)
 		return
@@ -71,8 +76,10 @@ func (c *call) noteAnswer(answer wire.Reply) {
 	case !c.isHandshake():
 		c.route.status.RecordSuccess(c.live, c.route.id)
 	case !slices.Contains(mistakeCodes, refusal.Code):
-		c.noteFailure(serverFailure(c.route.ref, "handshake_refused",
-			"refused to start a session: %s", excerpt(c.hidden().text(refusal.Message))))
+		quoted := ": " + excerpt(c.hidden().text(refusal.Message))
+		refused := serverFailure(c.route.ref, "handshake_refused", "refused to start a session%s", quoted)
+		refused.quoted = quoted
+		c.noteFailure(refused)
 	}
 }
 
@@ -81,7 +88,7 @@ func (c *call) noteAnswer(answer wire.Reply) {
 func (c *call) noteErrorStatus(status int, redacted []byte) {
 	if status == http.StatusForbidden {
 		c.noteFailure(c.route.unauthorized(status, redacted))
-	} else if c.isHandshake() && !slices.Contains(mistakeStatuses, status) {
+	} else if status >= http.StatusInternalServerError || c.isHandshake() && !slices.Contains(mistakeStatuses, status) {
 		c.noteFailure(c.route.upstreamError(status, redacted))
 	}
 }
@@ -96,11 +103,12 @@ func (c *call) noteFailure(f *failure) {
 	failure := f.asStatus()
 	if !c.isHandshake() {
 		// Once it has been sent a tool's arguments, a server may repeat them, and those are never stored.
-		failure.Message = strings.Replace(failure.Message, f.quoted, "", 1)
+		failure.Message = failure.Summary
 	}
 	c.route.status.RecordFailure(c.live, c.route.id, failure)
 }
 
 func (f *failure) asStatus() tasks.Failure {
-	return tasks.Failure{Reason: f.reason, Message: f.message, OnlyTask: f.bearing == onTask}
+	summary := strings.Replace(f.message, f.quoted, "", 1)
+	return tasks.Failure{Reason: f.reason, Message: f.message, Summary: summary, OnlyTask: f.bearing == onTask}
 }

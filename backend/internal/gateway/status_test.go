@@ -2,8 +2,10 @@ package gateway_test
 
 import (
 	"cmp"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -47,13 +49,22 @@ func TestWhatCountsAsAServersFailure(t *testing.T) {
 		// want is the state or, of a failure, the reason.
 		want string
 	}{
-		"a handshake":               {body: handshake, server: answerJSON(pong), want: "connected"},
-		"a tool's error result":     {body: call("a"), server: answerJSON(`{"jsonrpc":"2.0","id":1,"result":{"isError":true}}`), want: "connected"},
-		"an error for one call":     {body: call("a"), server: answerJSON(rpcError), want: "connected"},
-		"a 401":                     {body: handshake, server: text(401), want: "upstream_unauthorized"},
-		"a 403":                     {body: call("a"), server: text(403), want: "upstream_unauthorized"},
-		"a 403 in JSON-RPC":         {body: call("a"), server: answer(403, "application/json", rpcError), want: "upstream_unauthorized"},
-		"a 500":                     {body: call("a"), server: text(500), want: "upstream_error"},
+		"a handshake":           {body: handshake, server: answerJSON(pong), want: "connected"},
+		"a tool's error result": {body: call("a"), server: answerJSON(`{"jsonrpc":"2.0","id":1,"result":{"isError":true}}`), want: "connected"},
+		"an error for one call": {body: call("a"), server: answerJSON(rpcError), want: "connected"},
+		"a 401":                 {body: handshake, server: text(401), want: "upstream_unauthorized"},
+		"a 403":                 {body: call("a"), server: text(403), want: "upstream_unauthorized"},
+		"a 403 in JSON-RPC":     {body: call("a"), server: answer(403, "application/json", rpcError), want: "upstream_unauthorized"},
+		"a 500":                 {body: call("a"), server: text(500), want: "upstream_error"},
+		"a 500 in JSON":         {body: call("a"), server: answer(500, "application/json", `{"error":"says the server"}`), want: "upstream_error"},
+		"a ping":                {body: ping, server: answerJSON(pong), want: "unused"},
+		"a reply that is not HTTP": {body: call("a"), want: "unreachable", server: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+				_, _ = io.WriteString(conn, "argument\r\n\r\n")
+				conn.Close()
+			}
+		})},
 		"a wrong path":              {body: handshake, server: text(404), want: "upstream_error"},
 		"a web page":                {body: handshake, server: answer(200, "text/html", "<p>"), want: "bad_reply"},
 		"a refused handshake":       {body: handshake, server: answerJSON(rpcError), want: "handshake_refused"},
@@ -83,7 +94,7 @@ func TestWhatCountsAsAServersFailure(t *testing.T) {
 		status := statusOf(tasks[name])
 		assert.Equal(t, c.want, cmp.Or(status.Reason, string(status.State)), name)
 		if c.body == call("a") {
-			assert.NotRegexp(t, "says the server|no such key", status.Message, "%s: it could repeat an argument", name)
+			assert.NotRegexp(t, "says the server|no such key|argument", status.Message, "%s: it could repeat an argument", name)
 		}
 	}
 	assert.Contains(t, statusOf(tasks["a 401"]).Message, "HTTP 401: says the server")
@@ -112,7 +123,7 @@ func TestAServerThatFailsLaterShowsOnItsTaskAndInTheLedgerOfEveryReplica(t *test
 	assert.NotContains(t, status.Message, gatewaytest.Secret)
 	health := healthOf(loadout.Admin)
 	require.NotNil(t, health)
-	assert.Equal(t, model.Health{Reason: status.Reason, Message: status.Message, Source: model.SeenInTask, FailedAt: health.FailedAt}, *health)
+	assert.Equal(t, model.Health{Reason: status.Reason, Message: strings.Replace(status.Message, ": bad Bearer [redacted]", "", 1), Source: model.SeenInTask, FailedAt: health.FailedAt}, *health)
 	assert.Equal(t, model.ServerUnused, statusOf(idle).State)
 
 	refuses.Store(false)

@@ -177,7 +177,8 @@ var (
 	// relativePath finds data/app or app.db, and no URL.
 	relativePath = lazyRegexp(`^[^:]*(/|\.[a-z][a-z0-9]{0,6}$)`)
 	// localPackage finds the servers whose whole job is on the user's machine.
-	localPackage = lazyRegexp(`(?i)\b(git|files?(ystem)?|sqlite|playwright|puppeteer|chrome|browser|desktop|shell|docker)\b`)
+	localPackage = lazyRegexp(
+		`(?i)\b(git|files?(ystem)?|sqlite|playwright|puppeteer|chrome|browser|desktop|shell|docker)\b`)
 )
 
 // runsAnywhere reports whether a command downloads its own package, and names nothing of the user's machine.

@@ -56,7 +56,10 @@ func (q ActivityQuery) WithDefaults(now time.Time) ActivityQuery {
 func (q ActivityQuery) Validate() Faults {
 	faults := q.CallFilter.Validate()
 	oneOf(&faults, "by", q.By, ByServer, ByTool, ByUser)
-	if q.Until.Sub(q.Since) > MaxActivityDays*24*time.Hour {
+	// The last bucket's end must have a year of four digits too, and the first's start a year at all.
+	if q.Until.Year() > 9998 || q.Since.Year() < 1 {
+		faults.Addf("until", "the period must lie between the years 1 and 9998")
+	} else if q.Until.Sub(q.Since) > MaxActivityDays*24*time.Hour {
 		faults.Addf("since", "must be at most %d days before until", MaxActivityDays)
 	}
 	return faults

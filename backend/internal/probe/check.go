@@ -3,11 +3,15 @@ package probe
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"time"
 
 	"loadout/internal/model"
 	"loadout/internal/wire"
 )
+
+// gatewayGrace lets the gateway give up on a silent server first, and so record that on the task.
+const gatewayGrace = time.Second
 
 // Finding is what a check found wrong with a server.
 type Finding struct {
@@ -15,7 +19,7 @@ type Finding struct {
 	Message, Remedy string
 	// Unusable says that the server is out of reach or refuses its credential. An agent may cope with anything else.
 	Unusable bool
-	// NeedsAgentSignIn says that the server was sent no credential and offers OAuth, which an agent can do itself.
+	// NeedsAgentSignIn says that the server was sent no credential and asks for one, which an agent may sign in for.
 	NeedsAgentSignIn bool
 }
 
@@ -25,33 +29,45 @@ func (p *Prober) Check(ctx context.Context, conn model.Connection, delivery mode
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
 	t := p.newTarget(conn, abandon)
-	t.viaGateway = delivery == model.ViaGateway
+	if t.viaGateway = delivery == model.ViaGateway; t.viaGateway {
+		t.Timeout += gatewayGrace
+	}
 
 	session, failed := t.handshake(ctx)
 	if failed != nil {
 		if !t.viaGateway { // The gateway serves only the transport that it names.
 			failed = t.suspectTransport(ctx, failed)
 		}
-		return t.finding(failed, failed.unreachable || failed.code == model.TestTimeout)
+		return t.finding(failed, failed.unreachable || failed.code == model.TestTimeout || isTurnedAway(failed))
 	}
 	defer session.close()
 	if !wire.IsObject(session.hello.Offers.Tools) {
 		return nil
 	}
-	// The server has been reached, so a slow list is not worth the wait.
-	deadline := time.Now().Add(min(t.fallbackDelay, t.Timeout))
+	deadline := time.Now().Add(t.Timeout)
 	_, failed = session.await(session.request(deadline, session.agreedRevision(), "tools/list", object{}))
-	if failed == nil || failed.code == model.TestTimeout {
+	if failed == nil {
 		return nil
 	}
-	return t.finding(failed, failed.unreachable)
+	// The server has been reached, so a slow list is no reason to do without it.
+	return t.finding(failed, failed.unreachable && failed.code != model.TestTimeout)
 }
 
-func (t target) finding(failed *failure, isUnreachable bool) *Finding {
+// credentialWords are those in which a server refuses a credential with another status than 401 or 403.
+var credentialWords = regexp.MustCompile(
+	`(?i)authori[sz]|authenticat|credential|api[ _-]?key|(invalid|expired|bad|missing) (\w+ )?token`)
+
+// isTurnedAway reports whether a handshake was sent elsewhere, as to a sign-in page, or refused for its credential.
+func isTurnedAway(failed *failure) bool {
+	return failed.code == model.TestRedirect || credentialWords.MatchString(failed.message)
+}
+
+func (t target) finding(failed *failure, isUnusable bool) *Finding {
 	found := &Finding{Code: failed.code, Message: failed.message, Remedy: failed.remedy}
-	found.NeedsAgentSignIn = failed.code == model.TestOAuthRequired && failed.rejection.Anonymous
 	isRefused := failed.code == model.TestUnauthorized || failed.code == model.TestOAuthRequired
-	found.Unusable = isUnreachable || isRefused && !found.NeedsAgentSignIn
+	// Many servers that take OAuth do not say so in their challenge.
+	found.NeedsAgentSignIn = isRefused && !t.viaGateway && failed.rejection != nil && failed.rejection.Anonymous
+	found.Unusable = (isUnusable || isRefused) && !found.NeedsAgentSignIn
 	if t.viaGateway && failed.code == model.TestTimeout && !failed.unreachable { // It would name the gateway.
 		found.Message = fmt.Sprintf("The server did not answer through the gateway within %s.", t.Timeout)
 	}
@@ -62,6 +78,7 @@ func (t target) finding(failed *failure, isUnreachable bool) *Finding {
 var gatewayCodes = map[string]model.TestCode{
 	"unreachable":           model.TestRefused,
 	"address_blocked":       model.TestAddressBlocked,
+	"redirect":              model.TestRedirect,
 	"timeout":               model.TestTimeout,
 	"upstream_unauthorized": model.TestUnauthorized,
 	"sign_in_required":      model.TestUnauthorized,

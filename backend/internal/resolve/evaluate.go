@@ -53,7 +53,7 @@ func (c *Context) evaluateAs(ref string, server *model.Server, binding *model.Bi
 	e.LastTest, e.Health = c.lastTest(&e.Server), c.Health.Of(&e.Server, c.UserID, c.Host.TaskEnv != nil)
 	for i, reason := range e.Reasons {
 		if reason.Fix == (model.Fix{}) {
-			e.Reasons[i].Fix = c.fixServer(reason, ref, server)
+			e.Reasons[i].Fix = c.fixServer(reason, server)
 		}
 	}
 	return e

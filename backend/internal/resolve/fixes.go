@@ -53,7 +53,7 @@ func AllowVariable(project, variable string) string {
 }
 
 // fixServer returns the fix for a reason that lies with the server, or with the ref that stands for it.
-func (c *Context) fixServer(reason model.Reason, ref string, server *model.Server) (fix model.Fix) {
+func (c *Context) fixServer(reason model.Reason, server *model.Server) (fix model.Fix) {
 	switch code, isTemplate := reason.Code, server.Scope == model.PackageScope; {
 	case code == model.Untrusted, code == model.AddressBlocked && !server.Trusted:
 		fix.Command = server.CommandOn("trust", server.Name)

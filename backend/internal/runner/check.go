@@ -71,7 +71,7 @@ func (s *taskServers) check(ctx context.Context) error {
 func (s *taskServers) report(ref string, found *probe.Finding) {
 	if found == nil {
 		s.reporter.connected(ref)
-	} else if found.Unusable {
+	} else if !found.NeedsAgentSignIn {
 		s.reporter.failed(ref, found.Code, found.Message)
 	}
 }

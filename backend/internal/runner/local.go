@@ -53,7 +53,13 @@ func TestLocally(
 	if err != nil {
 		return nil, fmt.Errorf("on this host %w", err)
 	}
-	return Probe(ctx, conn), nil
+	result = Probe(ctx, conn)
+	if server := config.Servers[i]; server.Delivery == model.Direct && result.OK {
+		reporter := newReporter(task.Client) // This clears the warning that a task of this host has left.
+		reporter.connected(server.Ref)
+		err = reporter.Close()
+	}
+	return result, err
 }
 
 // Probe tests a connection from this host.

@@ -35,8 +35,10 @@ type relayed struct {
 	lastWords *credential.Tail
 	// exited is closed once the server has exited.
 	exited chan struct{}
-	// answered is set at the first answer, and dismissed once the agent has shown that it wants no more.
+	// answered is set at the first result, and dismissed once the agent has shown that it wants no more.
 	answered, dismissed atomic.Bool
+	// Before that result, refused is set at an error, and hungUp if the output ends while the agent waits.
+	refused, hungUp atomic.Bool
 }
 
 // relay runs a server to its end, tells the watch how it fared, and returns its exit status.
@@ -61,8 +63,13 @@ func relay(server *exec.Cmd, watch *watch) (int, error) {
 	r.stderr.drain()
 	passing.Wait()
 	isStopped := r.dismissed.Load() || len(signals) > 0 || isStop(server.ProcessState)
-	if !r.answered.Load() && !isStopped && !inputEnded(server.ProcessState) {
-		watch.died(server.ProcessState, r.lastWords.String())
+	switch state := server.ProcessState; {
+	case r.answered.Load():
+		if !isStopped && !state.Success() && !inputEnded(state) {
+			watch.crashed(state)
+		}
+	case r.refused.Load() || !isStopped && (r.hungUp.Load() || !inputEnded(state)):
+		watch.died(state, r.refused.Load(), r.lastWords.String())
 	}
 	dieLike(server.ProcessState)
 	return exitStatus(server.ProcessState), nil
@@ -102,7 +109,8 @@ func (r *relayed) forward(signals <-chan os.Signal, server *os.Process) {
 }
 
 func (r *relayed) passOutput() {
-	err := awaitAnswer(io.TeeReader(r.stdout, os.Stdout))
+	err := r.awaitResult(io.TeeReader(r.stdout, os.Stdout))
+	r.hungUp.Store(errors.Is(err, io.EOF) && !inputIsReady())
 	if err == nil {
 		r.answered.Store(true)
 		r.watch.answered()
@@ -127,12 +135,16 @@ func (r *relayed) passErrors() {
 	}
 }
 
-// awaitAnswer reads up to the first line that answers a request. A banner or a usage message does not.
-func awaitAnswer(output io.Reader) error {
+// awaitResult reads up to the first line that has the result of a request. A banner or a usage message has none.
+func (r *relayed) awaitResult(output io.Reader) error {
 	lines := bufio.NewReaderSize(output, 64<<10)
 	for {
 		line, err := lines.ReadSlice('\n')
-		if wire.ReadReplyStart(line).IsAnswer {
+		reply := wire.ReadReplyStart(line)
+		if reply.Failed {
+			r.refused.Store(true)
+		}
+		if reply.IsAnswer && !reply.Failed {
 			return nil
 		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return err
@@ -151,11 +163,17 @@ func inputEnded(state *os.ProcessState) bool {
 	if info, err := os.Stdin.Stat(); err != nil || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 {
 		return state.Success()
 	}
-	if ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(syscall.Stdin), Events: unix.POLLIN}}, 0); ready <= 0 {
+	if !inputIsReady() {
 		return false
 	}
 	unread, _ := os.Stdin.Read(make([]byte, 1))
 	return unread == 0
+}
+
+// inputIsReady reports whether the input has ended or has something to read.
+func inputIsReady() bool {
+	ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(syscall.Stdin), Events: unix.POLLIN}}, 0)
+	return ready > 0
 }
 
 // dieLike ends this process by the signal that ended the server, if it is one that Go leaves to the system.

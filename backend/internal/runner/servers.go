@@ -17,6 +17,9 @@ import (
 // watchInterval is how often the watches are read while the command runs.
 const watchInterval = time.Second
 
+// deaths are the gateway's reasons for a hosted command that has ended by itself, or never began.
+var deaths = []string{"exited", "not_started"}
+
 // taskServers follows how the servers of a command's task fare, from before its start until its end.
 type taskServers struct {
 	task  *client.Client
@@ -58,23 +61,18 @@ func (s *taskServers) add(host *taskHost, servers []model.TaskServer) (files []m
 
 // follow reports what the watches show, until stop is called.
 func (s *taskServers) follow() (stop func()) {
-	waiting := slices.DeleteFunc(slices.Clone(s.servers), func(server taskServer) bool { return server.watch == nil })
 	stopped := make(chan struct{})
 	var following sync.WaitGroup
 	following.Go(func() {
-		for len(waiting) > 0 {
+		for {
 			select {
 			case <-stopped:
 				return
 			case <-time.After(watchInterval):
 			}
-			waiting = slices.DeleteFunc(waiting, func(server taskServer) (hasAnswered bool) {
-				found, isKnown := server.watch.outcome()
-				if isKnown {
-					s.report(server.Ref, found)
-				}
-				return isKnown && found == nil
-			})
+			for _, server := range s.servers {
+				s.readWatch(server)
+			}
 		}
 	})
 	return func() {
@@ -83,27 +81,32 @@ func (s *taskServers) follow() (stop func()) {
 	}
 }
 
+// readWatch reports how a stdio server has fared so far, and returns what is wrong with it.
+func (s *taskServers) readWatch(server taskServer) *probe.Finding {
+	if server.watch == nil {
+		return nil
+	}
+	found, isKnown := server.watch.outcome()
+	if isKnown {
+		s.report(server.Ref, found)
+	}
+	return found
+}
+
 // sumUp says which servers failed while the command ran, and reports whether a required stdio server died.
 // It waits for the command's end, since an agent may have the whole terminal.
 func (s *taskServers) sumUp(ctx context.Context) (requiredDied bool) {
 	for _, server := range s.servers {
-		if server.watch == nil {
-			continue
-		}
-		found, isKnown := server.watch.outcome()
-		if isKnown {
-			s.report(server.Ref, found)
-		}
-		if found != nil {
-			requiredDied = requiredDied || server.Required
+		if found := s.readWatch(server); found != nil {
+			requiredDied = requiredDied || server.Required && found.Unusable
 			s.logFailure(server, string(found.Code), found.Message)
 		}
 	}
-	s.logGatewayFailures(ctx)
-	return requiredDied
+	return s.logGatewayFailures(ctx) || requiredDied
 }
 
-func (s *taskServers) logGatewayFailures(ctx context.Context) {
+// logGatewayFailures reports whether a required hosted server has died, and not answered since.
+func (s *taskServers) logGatewayFailures(ctx context.Context) (requiredDied bool) {
 	viaGateway := map[string]taskServer{}
 	for _, server := range s.servers {
 		if server.Delivery == model.ViaGateway {
@@ -111,7 +114,7 @@ func (s *taskServers) logGatewayFailures(ctx context.Context) {
 		}
 	}
 	if len(viaGateway) == 0 {
-		return
+		return false
 	}
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
@@ -119,8 +122,10 @@ func (s *taskServers) logGatewayFailures(ctx context.Context) {
 	for _, status := range statuses {
 		if server, ok := viaGateway[status.Ref]; ok && status.State == model.ServerFailed {
 			s.logFailure(server, status.Reason, status.Message)
+			requiredDied = requiredDied || server.Required && server.Hosted && slices.Contains(deaths, status.Reason)
 		}
 	}
+	return requiredDied
 }
 
 func (s *taskServers) logFailure(server taskServer, reason, message string) {

@@ -27,9 +27,10 @@ const (
 	watchFile    = ".watch"
 	answeredFile = ".answered"
 	diedFile     = ".died"
+	crashedFile  = ".crashed"
 )
 
-// death is the content of a diedFile.
+// death is the content of a diedFile, which is for a server that never answered, or of a crashedFile.
 type death struct {
 	Code    model.TestCode `json:"code"`
 	Message string         `json:"message"`
@@ -59,10 +60,21 @@ func (w *watch) newTail() *credential.Tail {
 	return credential.NewTail(&model.Connection{Sensitive: w.Sensitive})
 }
 
-func (w *watch) answered() { w.write(answeredFile, true) }
+func (w *watch) answered() {
+	_ = os.Remove(w.stem + crashedFile) // There is one only if an earlier start has crashed.
+	w.write(answeredFile, true)
+}
 
-func (w *watch) died(state *os.ProcessState, stderr string) {
+// crashed quotes nothing, since the server may by now have been sent a tool's arguments.
+func (w *watch) crashed(state *os.ProcessState) {
+	w.write(crashedFile, death{model.TestExited, fmt.Sprintf("The command ended (%s) while it was in use.", state)})
+}
+
+func (w *watch) died(state *os.ProcessState, hasRefused bool, stderr string) {
 	message := fmt.Sprintf("The command ended (%s) before it had answered.", state)
+	if hasRefused {
+		message = fmt.Sprintf("The command answered only with errors, and ended (%s).", state)
+	}
 	if stderr != "" {
 		message += " Its stderr:\n" + stderr
 	}
@@ -75,10 +87,12 @@ func (w *watch) notStarted(cause error) {
 	w.write(diedFile, death{model.TestCommandNotFound, "The command could not be started: " + text.String() + "."})
 }
 
-// outcome says whether it is known how the server fared, and what was wrong if it never answered.
+// outcome says whether it is known how the server fared, and what was wrong. One that never answered is unusable.
 func (w *watch) outcome() (_ *probe.Finding, isKnown bool) {
 	var last death
-	if w.read(answeredFile, new(bool)) {
+	if w.read(crashedFile, &last) {
+		return &probe.Finding{Code: last.Code, Message: last.Message}, true
+	} else if w.read(answeredFile, new(bool)) {
 		return nil, true
 	} else if !w.read(diedFile, &last) {
 		return nil, false

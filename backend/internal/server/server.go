@@ -108,10 +108,10 @@ func (s *Server) URL() string {
 	return "http://" + s.address().String()
 }
 
-// ensureAdmin makes sure that someone can get in.
 // Store is for the demo, which dates some of its data back. It is open until Serve returns.
 func (s *Server) Store() *store.Store { return s.store }
 
+// ensureAdmin makes sure that someone can get in.
 func (s *Server) ensureAdmin(ctx context.Context) error {
 	if s.settings.AdminEmail != "" {
 		defer debug.FreeOSMemory() // Hashing the password takes more memory than all the rest.

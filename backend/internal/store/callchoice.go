@@ -85,6 +85,8 @@ func (c *callChoice) index() string {
 	switch {
 	case c.task != "":
 		index = "call_runs_by_task"
+	case c.server != 0 && c.tool != 0 && !c.seeksNotOK():
+		index = "call_runs_by_server_and_tool"
 	case c.tool != 0:
 		index = "call_runs_by_tool"
 	case c.server != 0:

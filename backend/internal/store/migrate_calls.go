@@ -51,6 +51,7 @@ CREATE INDEX call_runs_by_task ON call_runs (task_id, batch);
 CREATE INDEX call_runs_by_scope ON call_runs (scope_id, newest, id);
 CREATE INDEX call_runs_by_server ON call_runs (server_id, scope_id, newest, id);
 CREATE INDEX call_runs_by_tool ON call_runs (tool_id, scope_id, newest, id);
+CREATE INDEX call_runs_by_server_and_tool ON call_runs (server_id, tool_id, scope_id, newest, id);
 CREATE INDEX call_runs_by_scope_not_ok ON call_runs (outcome, scope_id, newest, id) WHERE outcome <> 0;
 CREATE INDEX call_runs_by_server_not_ok ON call_runs (server_id, outcome, scope_id, newest, id) WHERE outcome <> 0;
 CREATE INDEX call_runs_by_tool_not_ok ON call_runs (tool_id, outcome, scope_id, newest, id) WHERE outcome <> 0;

@@ -22,6 +22,8 @@ type Contact struct {
 	At       time.Time
 	// Health is zero if the contact says nothing about the server itself.
 	Health HealthKey
+	// Summary is the message for its health.
+	Summary string
 }
 
 type statusRow struct {
@@ -89,7 +91,7 @@ func (tx *Tx) saveHealth(contacts []Contact) (err error) {
 		if c.State == model.ServerConnected {
 			err = tx.ClearFailures(c.Health, c.At)
 		} else if !gone[c.Health.Project] {
-			health := model.Health{Reason: c.Reason, Message: c.Message, Source: model.SeenInTask, FailedAt: c.At}
+			health := model.Health{Reason: c.Reason, Message: c.Summary, Source: model.SeenInTask, FailedAt: c.At}
 			err = tx.SaveFailure(c.Health, health)
 		}
 		if err != nil {

@@ -42,7 +42,7 @@ func (l *contactLog) add(user string, contact store.Contact) {
 		l.pending, l.perUser = map[contactKey]store.Contact{}, map[string]int{}
 	}
 	earlier, replaces := l.pending[key]
-	growth := len(contact.Message) - len(earlier.Message)
+	growth := len(contact.Message) + len(contact.Summary) - len(earlier.Message) - len(earlier.Summary)
 	if !replaces {
 		growth += bytesPerContact
 	}

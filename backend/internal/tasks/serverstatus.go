@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 
 	"loadout/internal/access"
@@ -12,6 +13,9 @@ import (
 // Failure is why a task got no answer from a server. Its message must have been redacted.
 type Failure struct {
 	Reason, Message string
+	// Summary, if set, is the message for those who may not see the task. It has nothing that the task could have had
+	// the server repeat.
+	Summary string
 	// OnlyTask says that the server itself may be well, as when it waits for a sign-in, so its health is left alone.
 	OnlyTask bool
 }
@@ -26,6 +30,7 @@ func (s *Service) RecordFailure(live *Live, server ServerID, failure Failure) {
 	contact := server.contact(live.Task)
 	contact.State, contact.Reason = model.ServerFailed, failure.Reason
 	contact.Message = model.ShortenStatus(credential.Printable(failure.Message))
+	contact.Summary = model.ShortenStatus(credential.Printable(cmp.Or(failure.Summary, failure.Message)))
 	if failure.OnlyTask {
 		contact.Health = store.HealthKey{}
 	}

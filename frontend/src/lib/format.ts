@@ -45,3 +45,8 @@ export function shellWord(word: string): string {
 export function revealHidden(text: string): string {
   return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 }
+
+/** The same for a name, in which a tab, a line break or a space at either end would not show. */
+export function revealName(name: string): string {
+  return revealHidden(name).replace(/[^\S ]|^ | $/g, (space) => `\\u{${space.codePointAt(0)?.toString(16)}}`);
+}

@@ -49,3 +49,12 @@ export function describeArguments(limits: Arguments = {}): string {
   const described = Object.entries(limits).map(([name, values]) => `${name} = ${values.map(formatValue).join(" or ")}`);
   return revealHidden(described.join(", "));
 }
+
+/** Leaves out the arguments that have no value yet, which would have a whole preview refused. */
+export function finished({ tools, deniedTools }: Layer): Layer {
+  const rules = tools?.map((rule) => {
+    const limits = Object.entries(rule.arguments ?? {}).filter(([, values]) => values.length > 0);
+    return limits.length > 0 ? { ...rule, arguments: Object.fromEntries(limits) } : { ...rule, arguments: undefined };
+  });
+  return { tools: rules, deniedTools };
+}

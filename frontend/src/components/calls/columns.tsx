@@ -3,7 +3,7 @@ import type { Schema } from "@/api/types";
 import { Badge, Dot, type Tone } from "@/components/Badge";
 import type { Column } from "@/components/DataTable";
 import { Mono } from "@/components/Mono";
-import { duration, revealHidden } from "@/lib/format";
+import { duration, revealName } from "@/lib/format";
 import classes from "./columns.module.css";
 
 export const outcomes: Record<Schema<"Outcome">, { label: string; tone: Tone; meaning?: string }> = {
@@ -44,7 +44,7 @@ export const callColumns = {
     cell: ({ server, tool }) => (
       <div className={classes.tool}>
         <Mono c="dimmed">{server} / </Mono>
-        <Mono>{revealHidden(tool)}</Mono>
+        <Mono>{revealName(tool)}</Mono>
       </div>
     ),
   },

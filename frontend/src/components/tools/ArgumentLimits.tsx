@@ -47,6 +47,8 @@ export function ArgumentLimits({ rule, known, onChange }: Props) {
             size="xs"
             label={`${revealHidden(name)} must be`}
             placeholder={values.length > 0 ? "or…" : "Type a value and press Enter"}
+            // A wider one would wrap as a value is added, and move a button from under the pointer.
+            styles={{ inputField: { minWidth: 24, flexBasis: 24 } }}
             autoFocus={name === added}
             splitChars={[]}
             isDuplicate={(value, others) => others.includes(value)}

@@ -1,9 +1,11 @@
 import { useToolVerdicts } from "@/api/toolVerdicts";
 import type { Schema } from "@/api/types";
-import { hasArguments, hasRules, isPattern, type Layer } from "@/lib/toolRules";
+import { finished, hasArguments, hasRules, isPattern, type Layer } from "@/lib/toolRules";
 
 /** A row of the picker: a tool that a test found, or a name or pattern that only the rules have. */
 export type Listed = Partial<Schema<"Tool">> & { name: string };
+
+type Property = { type?: unknown; enum?: unknown };
 
 /** The arguments that a tool takes, if a test has told. */
 export function argumentsOf({ definition }: Listed): string[] | undefined {
@@ -11,19 +13,14 @@ export function argumentsOf({ definition }: Listed): string[] | undefined {
   return schema && Object.keys(schema.properties ?? {});
 }
 
-/** Only its arguments' names are sent, since whole schemas could pass the size of a request. */
-function tried(tool: Listed): Schema<"TriedTool"> {
-  const names = argumentsOf(tool);
-  return { name: tool.name, inputSchema: names && { properties: Object.fromEntries(names.map((name) => [name, {}])) } };
-}
-
-/** An argument that has no value yet would have the whole trial refused. */
-function finished({ tools, deniedTools }: Layer): Layer {
-  const rules = tools?.map((rule) => {
-    const limits = Object.entries(rule.arguments ?? {}).filter(([, values]) => values.length > 0);
-    return limits.length > 0 ? { ...rule, arguments: Object.fromEntries(limits) } : { ...rule, arguments: undefined };
-  });
-  return { tools: rules, deniedTools };
+/** Only what a verdict rests on is sent, since whole schemas could pass the size of a request. */
+function tried({ name, definition }: Listed): Schema<"TriedTool"> {
+  const schema = definition?.inputSchema as { properties?: Record<string, Property | null> } | undefined;
+  const properties = Object.entries(schema?.properties ?? {}).map(([key, of]) => [
+    key,
+    { type: of?.type, enum: of?.enum },
+  ]);
+  return { name, inputSchema: schema && { properties: Object.fromEntries(properties) } };
 }
 
 /** Asks which of all the tools are denied and, unless the ticks say it all, what becomes of those on screen. */

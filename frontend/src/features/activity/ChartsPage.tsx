@@ -7,7 +7,7 @@ import { type Mark, restColor, seriesColors } from "@/components/calls/series";
 import { Loaded } from "@/components/Loaded";
 import { Panel, Section } from "@/components/Section";
 import { useSearchParam } from "@/hooks/useSearchParam";
-import { revealHidden } from "@/lib/format";
+import { revealName } from "@/lib/format";
 import { paths } from "@/lib/paths";
 import { NoCalls } from "./NoCalls";
 import { SeriesTable } from "./SeriesTable";
@@ -50,7 +50,7 @@ function Charts({ activity, search, onGroup }: Props) {
   const { by, total, rest, bucketSeconds, since, until } = activity;
   const series = activity.series.map((one, index) => ({
     ...one,
-    label: revealHidden(one.name || "(no name)"),
+    label: revealName(one.name || "(no name)"),
     color: seriesColors[index] ?? restColor,
   }));
   if (rest) series.push({ ...rest, label: "All others", color: restColor });

@@ -19,6 +19,9 @@ export type CallSearch = Partial<Record<(typeof filters)[number] | "since" | "un
 export function searchOf(params: URLSearchParams): CallSearch {
   const search: CallSearch = {};
   for (const name of [...filters, "since", "until"] as const) search[name] = params.get(name) || undefined;
+  // Left open, a chart's period would differ from the list's.
+  const end = Date.parse(search.until ?? "");
+  if (!search.since && end) search.since = new Date(end - periods["7d"].hours * 3_600_000).toISOString();
   if (search.since || search.until) return search;
   const period = params.get("period") ?? "";
   return { ...search, period: Object.hasOwn(periods, period) ? (period as Period) : "7d" };

@@ -32,6 +32,7 @@ export function CallsSection({ server }: { server: Schema<"Server"> }) {
   return (
     <Section
       title="Tool calls"
+      description="Everyone's are counted. A mark leads to those of the tasks that you may see."
       actions={
         <>
           <SegmentedControl aria-label="Period" size="xs" data={periods} value={hours} onChange={setHours} />

@@ -18,7 +18,7 @@ import { defaultLifetime } from "../LifetimeInput";
 import { LaunchedDialog } from "./LaunchedDialog";
 import { LaunchFields } from "./LaunchFields";
 import { LaunchPreview } from "./LaunchPreview";
-import { type LaunchValues, requestOf } from "./request";
+import { type LaunchValues, previewOf, requestOf } from "./request";
 
 interface Props {
   project: string;
@@ -47,7 +47,7 @@ export function LaunchForm({ project, environments, projectField }: Props) {
   });
   const environment = environmentNamed(form.values.environment);
   const denied = denial(environment, "tasks:create", "tasks:create_for_others");
-  const preview = usePreview(project, requestOf(form.values), !denied);
+  const preview = usePreview(project, previewOf(form.values), !denied);
   const remember = () =>
     navigate({ search: `?${search}` }, { replace: true, state: form.values, preventScrollReset: true });
   return (
