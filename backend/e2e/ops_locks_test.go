@@ -251,7 +251,7 @@ func TestRacingRepeatsOfALaunchMakeOneTask(t *testing.T) {
 	assert.Len(t, opsList[model.Task](a.Admin, "/tasks", ""), keys)
 }
 
-func TestAPassedTestCountsAtOnceOnAnotherReplica(t *testing.T) {
+func TestATestsResultWarnsAtOnceOnAnotherReplicaAndWithholdsNothing(t *testing.T) {
 	t.Parallel()
 	a, b := startOpsReplicas(t)
 	var down atomic.Bool
@@ -266,7 +266,9 @@ func TestAPassedTestCountsAtOnceOnAnotherReplica(t *testing.T) {
 	for round := range 10 {
 		down.Store(round%2 == 0)
 		a.Admin.Must(http.StatusOK, "POST "+opsEnv+"/mcp-servers/wiki/test", nil)
-		require.Len(t, b.Admin.Launch("shop", opsRequest).Snapshot.Servers, round%2)
+		preview := servertest.As[model.Preview](b.Admin.Must(http.StatusOK, "POST /projects/shop/launch-preview", opsRequest))
+		require.Len(t, preview.Warnings, 1-round%2)
+		require.Len(t, b.Admin.Launch("shop", opsRequest).Snapshot.Servers, 1)
 	}
 }
 

@@ -71,8 +71,7 @@ test.describe("with a server", () => {
 
 test.describe("in the demo, west of Greenwich", () => {
   test.use({ serve: { args: ["--demo"] }, timezoneId: "America/Los_Angeles", account: null });
-  test.beforeEach(async ({ page, loadout }) => {
-    await expect.poll(loadout.output).toContain("The demo is ready");
+  test.beforeEach(async ({ page }) => {
     await signIn(page, admin);
   });
 

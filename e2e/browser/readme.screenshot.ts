@@ -3,8 +3,7 @@ import { admin, expect, signIn, test } from "./support/fixtures";
 
 test.use({ serve: { args: ["--demo"] }, account: null });
 
-test("renew the README's picture", async ({ page, loadout }) => {
-  await expect.poll(loadout.output).toContain("The demo is ready");
+test("renew the README's picture", async ({ page }) => {
   await signIn(page, admin);
   await page.setViewportSize({ width: 1360, height: 940 });
   await page.goto("/projects/shop/mcps");

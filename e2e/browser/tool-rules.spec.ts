@@ -228,5 +228,5 @@ test("a template, a binding and a launch each narrow the tools, and every layer 
   expect(await held.call("search_issues", { repo: "blog" })).toContain('"repo" must be "shop"');
   expect(await sibling.tools()).toEqual(["create_issue", "search_issues"]);
   expect(await sibling.call("search_issues", { repo: "blog" })).toBe("done");
-  expect(await sibling.call("delete_repository", { repo: "blog" })).toContain("allow-list");
+  expect(await sibling.call("delete_repository", { repo: "blog" })).toContain("denied");
 });

@@ -62,6 +62,8 @@ export async function startLoadout({ args = [], env }: ServeOptions) {
     );
   try {
     await expect.poll(isReady, { intervals: [25] }).toBe(true);
+    // A demo serves while it fills itself.
+    if (args.includes("--demo")) await expect.poll(() => output, { timeout: 60_000 }).toContain("The demo is ready");
   } catch (cause) {
     await stop();
     throw new Error(`loadout serve did not get ready:\n${output}`, { cause });
