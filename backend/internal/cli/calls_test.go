@@ -77,7 +77,7 @@ func TestAToolsNameStaysText(t *testing.T) {
 	_, task := startCalling(t)
 	cells := map[string]string{
 		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", "\t=1": `\t=1`, "\r=1": `\r=1`, "\x20=1": "' =1",
-		`a,"b"`: `a,"b"`, "a\n=1": `a\n=1`, "a;=1": "a;'=1", "\x1b[2J": `\x1b[2J`, "a-b=c": "a-b=c",
+		`a,"b"`: `a,"b"`, "a\n=1": `a\n=1`, "a;=1": "a;'=1", "\x1b[2J": `\x1b[2J`, "a-b=c": "a-b=c", "007": "'007", "TRUE": "'TRUE",
 	}
 	var logged, want, got []string
 	for name, cell := range cells {

@@ -19,12 +19,15 @@ type sheet[T any] struct {
 
 // stream returns a function that writes things as they come. Its first call also writes the header.
 func (s sheet[T]) stream(w io.Writer) func([]T) error {
-	out, rows := csv.NewWriter(w), [][]string{strings.Fields(s.header)}
+	titles := strings.Fields(s.header)
+	out, rows := csv.NewWriter(w), [][]string{titles}
 	return func(items []T) error {
 		for i := range items {
 			row := s.row(&items[i])
 			for column, cell := range row {
-				row[column] = sheetText(cell)
+				if row[column] = sheetText(cell); titles[column] == "tool" && notText.MatchString(row[column]) {
+					row[column] = "'" + row[column]
+				}
 			}
 			rows = append(rows, row)
 		}
@@ -37,6 +40,9 @@ func (s sheet[T]) stream(w io.Writer) func([]T) error {
 // formulaStart matches where a spreadsheet could begin a formula. In many locales a semicolon starts a new cell,
 // whatever the quotes say.
 var formulaStart = regexp.MustCompile(`(^|;)([\pZ"]*[-=+@－＝＋＠])`)
+
+// notText matches a name that a spreadsheet could take for a number, a date or a truth value.
+var notText = regexp.MustCompile(`(?i)^ *([.,$(]?\d|(true|false) *$)`)
 
 // sheetText keeps a cell from acting as a formula in a spreadsheet, or as a command to a terminal.
 func sheetText(cell string) string { return formulaStart.ReplaceAllString(safe(cell), "$1'$2") }

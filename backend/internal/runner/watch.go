@@ -90,14 +90,15 @@ func (w *watch) notStarted(cause error) {
 // outcome says whether it is known how the server fared, and what was wrong. One that never answered is unusable.
 func (w *watch) outcome() (_ *probe.Finding, isKnown bool) {
 	var last death
-	if w.read(crashedFile, &last) {
+	switch {
+	case w.read(crashedFile, &last):
 		return &probe.Finding{Code: last.Code, Message: last.Message}, true
-	} else if w.read(answeredFile, new(bool)) {
+	case w.read(answeredFile, new(bool)):
 		return nil, true
-	} else if !w.read(diedFile, &last) {
-		return nil, false
+	case w.read(diedFile, &last):
+		return &probe.Finding{Code: last.Code, Message: last.Message, Unusable: true}, true
 	}
-	return &probe.Finding{Code: last.Code, Message: last.Message, Unusable: true}, true
+	return nil, false
 }
 
 // read reports false also for a file that is still being written.
