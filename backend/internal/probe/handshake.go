@@ -39,6 +39,9 @@ type target struct {
 // defaultFallbackDelay is how long silence is taken for slowness before another explanation is tried.
 const defaultFallbackDelay = 5 * time.Second
 
+// discoveryGrace is for a server that has just woken to both handshakes, and answers them in either order.
+const discoveryGrace = 250 * time.Millisecond
+
 // handshake opens a session with a server of either protocol generation.
 //
 // Some older commands exit on server/discover, or answer nothing after it. So one that fails is started again for the
@@ -88,8 +91,10 @@ func (s *session) negotiate(deadline time.Time) *failure {
 	}
 	failed := s.initialize(deadline)
 	if failed == nil {
-		if discovery.isOver() {
+		select {
+		case <-discovery.ctx.Done():
 			_ = s.discovered(discovery) // The session is an older one now, but the result names the newest revision.
+		case <-time.After(discoveryGrace):
 		}
 		return nil
 	}
