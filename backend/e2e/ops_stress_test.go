@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"regexp"
 	"sync"
 	"testing"
 	"time"
@@ -180,5 +181,5 @@ func TestEverythingAtOnceOnTwoReplicasKeepsItsPromises(t *testing.T) {
 	assert.Zero(t, count("pg_stat_activity WHERE state LIKE 'idle in transaction%' "+
 		"AND state_change < now() - interval '1s'"))
 	assert.Zero(t, count("snapshots WHERE digest NOT IN (SELECT snapshot_digest FROM tasks)"), "nothing would prune them")
-	assert.NotContains(t, a.Logs()+b.Logs(), "ERROR")
+	assert.Empty(t, regexp.MustCompile(`.*ERROR.*`).FindAllString(a.Logs()+b.Logs(), -1))
 }
