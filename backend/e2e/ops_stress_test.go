@@ -181,5 +181,6 @@ func TestEverythingAtOnceOnTwoReplicasKeepsItsPromises(t *testing.T) {
 	assert.Zero(t, count("pg_stat_activity WHERE state LIKE 'idle in transaction%' "+
 		"AND state_change < now() - interval '1s'"))
 	assert.Zero(t, count("snapshots WHERE digest NOT IN (SELECT snapshot_digest FROM tasks)"), "nothing would prune them")
-	assert.Empty(t, regexp.MustCompile(`.*ERROR.*`).FindAllString(a.Logs()+b.Logs(), -1))
+	// A bare ERROR would also match one random request ID in a million or two.
+	assert.Empty(t, regexp.MustCompile(`.*(level=ERROR|SQLSTATE).*`).FindAllString(a.Logs()+b.Logs(), -1))
 }
