@@ -10,6 +10,8 @@ type Request struct {
 	ID string
 	// DryRun checks a change and stores nothing.
 	DryRun bool
+	// Idempotency is nil unless the request has an idempotency key.
+	Idempotency *Idempotency
 }
 
 // Caller is a member acting through one credential, in one request.

@@ -99,6 +99,9 @@ func (s *Service) commit(ctx context.Context, transaction *store.Transaction, ac
 	if err != nil || transaction.Tx.Writes() == 0 {
 		return err
 	}
+	if err := actor.Request.claim(transaction.Tx); err != nil {
+		return err
+	}
 	if err := transaction.Commit(); err != nil || !sweeps {
 		return err
 	}

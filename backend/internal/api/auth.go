@@ -87,6 +87,7 @@ func (a *api) getMe(r *request) (model.Me, error) {
 // @Description Also ends your other sign-ins.
 // @Tags Sign-in
 // @Param body body model.PasswordChange true "-"
+// @Param Idempotency-Key header string false "A repeat with the same key and body gets the first reply"
 // @Success 204
 // @Failure 429 {object} model.Problem "rate_limited: too many failed attempts"
 // @x-dry-run false

@@ -18,14 +18,17 @@ import (
 // When some fields have the wrong name or type it validates the rest too, so that one reply names every bad field.
 func (r *request) bindBody() error {
 	if r.route.body == nil {
-		return nil
+		return r.readIdempotencyKey(nil)
 	}
 	body := reflect.New(r.route.body).Interface()
 	r.body = body
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	data, err := r.readBody(buffer, limitFor(body))
-	if err != nil || len(data) == 0 {
+	if err != nil {
+		return err
+	}
+	if err := r.readIdempotencyKey(data); err != nil || len(data) == 0 {
 		return err
 	}
 	faults, err := decode(data, body)

@@ -44,7 +44,7 @@ func change[Body, Reply any](method, path string, handle func(changeRequest, *Bo
 // configuring marks a route whose handler opens a change of configuration, and offers a dry run.
 func (rt route) configuring() route {
 	rt.configures = true
-	return rt.withDryRun(dryRunOffered)
+	return rt.withDryRun(dryRunOffered).withIdempotency()
 }
 
 // create makes a change that adds a thing. locate returns the path at which it can be read.

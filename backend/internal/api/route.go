@@ -29,6 +29,8 @@ type route struct {
 	uncheckedQuery bool
 	// configures says that the handler takes the configuration lock.
 	configures bool
+	// idempotent says that a repeat with the same idempotency key gets the first reply.
+	idempotent bool
 	// paged says that the handler takes a model.PageQuery.
 	paged bool
 	// cost is the memory to claim for a handler that cannot tell beforehand what it will read.
@@ -193,6 +195,11 @@ func (rt route) withForeignQuery() route {
 
 func (rt route) withUncheckedQuery() route {
 	rt.uncheckedQuery = true
+	return rt
+}
+
+func (rt route) withIdempotency() route {
+	rt.idempotent = true
 	return rt
 }
 

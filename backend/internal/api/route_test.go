@@ -25,6 +25,7 @@ type contract struct {
 	// Query holds the JSON type of each parameter but dryRun.
 	Query            map[string]string
 	DryRun, Location bool
+	Idempotent       bool
 }
 
 // otherBodies are the routes that take a whole reply, to be sent back, where the document asks for less.
@@ -60,6 +61,7 @@ func contractOfRoute(rt route) contract {
 	c := contract{
 		Status: rt.status, Body: schemaName(editablePart(rt.body)), Reply: schemaName(rt.reply),
 		Query: map[string]string{}, DryRun: rt.dryRun == dryRunOffered, Location: rt.location != nil,
+		Idempotent: rt.idempotent || rt.audience == launchers,
 	}
 	if rt.audience&(users|launchers) != 0 {
 		c.Credentials = []string{"apiToken", "cookie"}
@@ -148,6 +150,8 @@ func contractOfOperation(document *openapi3.T, operation *openapi3.Operation) co
 	for _, parameter := range operation.Parameters {
 		if p := parameter.Value; p.Name == "dryRun" {
 			c.DryRun = true
+		} else if p.Name == "Idempotency-Key" {
+			c.Idempotent = true
 		} else if p.In == openapi3.ParameterInQuery {
 			c.Query[p.Name] = p.Schema.Value.Type.Slice()[0]
 		}

@@ -44,7 +44,7 @@ func (a *api) signInRoutes() []route {
 			withForeignQuery(),
 		plain(http.MethodPost, "/auth/logout", a.logout),
 		get("/me", a.getMe),
-		withBody(http.MethodPut, "/me/password", a.changePassword),
+		withBody(http.MethodPut, "/me/password", a.changePassword).withIdempotency(),
 	}
 }
 

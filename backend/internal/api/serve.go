@@ -77,6 +77,9 @@ func (a *api) run(r *request) (err error) {
 	if err := r.bindBody(); err != nil {
 		return err
 	}
+	if r.options.Idempotency != nil {
+		return r.answerOnce()
+	}
 	return r.answer()
 }
 

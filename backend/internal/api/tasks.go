@@ -17,7 +17,7 @@ import (
 // @x-dry-run false
 // @Router /projects/{project}/launch [post]
 func (a *api) launch(r *request, body *model.LaunchRequest) (*model.Task, error) {
-	return a.Tasks.Launch(r.ctx, r.caller, r.project(), *body, r.GetHeader("Idempotency-Key"))
+	return a.Tasks.Launch(r.ctx, r.caller, r.project(), *body, r.GetHeader(model.IdempotencyHeader))
 }
 
 // @ID previewLaunch

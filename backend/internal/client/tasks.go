@@ -15,7 +15,7 @@ func (c *Client) Launch(
 	ctx context.Context, project string, request model.LaunchRequest, idempotencyKey string,
 ) (*model.Task, error) {
 	if idempotencyKey != "" {
-		c = c.with("Idempotency-Key", idempotencyKey)
+		c = c.with(model.IdempotencyHeader, idempotencyKey)
 	}
 	return call[model.Task](ctx, c, http.MethodPost, route("projects", project, "launch"), request)
 }

@@ -65,3 +65,6 @@ const NoticeHeader = "Loadout-Notice"
 // BasisHeader has, in the reply to a dry run, the revision that the run went by. A save that sends it back is made
 // only if it still does what the dry run said.
 const BasisHeader = "Loadout-Basis"
+
+// IdempotencyHeader has a key of the sender's choice, with which a repeat of a request does nothing twice.
+const IdempotencyHeader = "Idempotency-Key"

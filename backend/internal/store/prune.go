@@ -32,7 +32,7 @@ func (tx *Tx) Prune(before Retention) (Pruned, error) {
 	// Tasks go last, since launches wait from then on.
 	steps := []func() error{
 		p.callTotals, p.testResults, p.drifts, p.toolDefinitions, p.credentials, p.attempts, p.registrations,
-		p.loginAnswers, p.failures, p.auditEvents, p.tasks,
+		p.loginAnswers, p.receipts, p.failures, p.auditEvents, p.tasks,
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {

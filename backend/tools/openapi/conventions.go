@@ -105,6 +105,10 @@ func completeOperation(op openapi3.Operation, method, path string) *openapi3.Ope
 		op.AddParameter(openapi3.NewQueryParameter("dryRun").WithSchema(openapi3.NewBoolSchema()).
 			WithDescription("Check the request and store nothing"))
 	}
+	if saves && !strings.HasPrefix(path, "/tasks/") {
+		op.AddParameter(openapi3.NewHeaderParameter("Idempotency-Key").WithSchema(openapi3.NewStringSchema()).
+			WithDescription("A repeat with the same key and body gets the first reply"))
+	}
 	if guarded {
 		op.AddParameter(openapi3.NewHeaderParameter("If-Match").WithSchema(openapi3.NewStringSchema()).
 			WithDescription(`The revision that you last read, in quotes; "0" means that the thing must not exist yet`))

@@ -6130,6 +6130,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
                 "Loadout-Basis"?: string;
             };
@@ -6218,6 +6220,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -6271,6 +6275,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -6735,7 +6741,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 /** @description Its ID */
                 id: string;
@@ -6833,7 +6842,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -7108,6 +7120,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -7380,6 +7394,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
                 "Loadout-Basis"?: string;
             };
@@ -7468,6 +7484,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -7521,6 +7539,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -7611,7 +7631,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -7776,6 +7799,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
                 "Loadout-Basis"?: string;
             };
@@ -7866,6 +7891,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -7919,6 +7946,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -8201,6 +8230,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -8254,6 +8285,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -8374,6 +8407,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -8422,6 +8457,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -8477,7 +8514,10 @@ export interface operations {
     changePassword: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -8583,6 +8623,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -8636,6 +8678,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -8902,6 +8946,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
                 "Loadout-Basis"?: string;
             };
@@ -8990,6 +9036,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -9081,6 +9129,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -9494,6 +9544,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -9551,6 +9603,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -9648,6 +9702,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
                 "Loadout-Basis"?: string;
             };
@@ -9736,6 +9792,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -9789,6 +9847,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -9917,6 +9977,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -9967,6 +10029,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -10097,6 +10161,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -10152,6 +10218,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -10312,6 +10380,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -10402,6 +10472,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
                 "Loadout-Basis"?: string;
             };
@@ -10495,6 +10567,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -10550,6 +10624,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -10733,6 +10809,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
                 "Loadout-Basis"?: string;
             };
@@ -10832,6 +10910,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -10889,6 +10969,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -11199,6 +11281,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -11256,6 +11340,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -11433,6 +11519,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -11490,6 +11578,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -11594,6 +11684,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -11651,6 +11743,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -11918,6 +12012,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
                 "Loadout-Basis"?: string;
             };
@@ -12013,6 +12109,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -12068,6 +12166,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -12364,6 +12464,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -12419,6 +12521,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -12549,6 +12653,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -12604,6 +12710,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -12846,6 +12954,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
                 "Loadout-Basis"?: string;
             };
@@ -12934,6 +13044,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -12987,6 +13099,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -13049,7 +13163,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -13520,6 +13637,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
                 "Loadout-Basis"?: string;
             };
@@ -13608,6 +13727,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -13661,6 +13782,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -13786,6 +13909,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
                 "Loadout-Basis"?: string;
             };
@@ -13874,6 +13999,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -13927,6 +14054,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -14052,6 +14181,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
                 "Loadout-Basis"?: string;
             };
@@ -14140,6 +14271,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -14193,6 +14326,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -14251,7 +14386,10 @@ export interface operations {
                 /** @description Check the request and store nothing */
                 dryRun?: boolean;
             };
-            header?: never;
+            header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
+            };
             path: {
                 /** @description Its ID */
                 id: string;
@@ -14294,6 +14432,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
@@ -14390,6 +14530,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
                 "Loadout-Basis"?: string;
             };
