@@ -15,24 +15,44 @@ func (s *Service) AuditEvents(
 	}
 	var places model.PlaceSet
 	err := caller.Check(func(caller *Caller) (err error) {
-		places, err = auditedPlaces(caller, filter.Project)
+		places, err = auditedPlaces(caller, filter)
 		return err
 	})
 	if err != nil {
 		return model.Page[model.AuditEvent]{}, err
 	}
-	return caller.Data.AuditEvents(ctx, places, filter, query)
+	events, err := caller.Data.AuditEvents(ctx, places, filter, query)
+	if err != nil {
+		return events, err
+	}
+	return events, describeTasks(ctx, caller, events.Items)
 }
 
-// auditedPlaces returns where the caller may read the log. project is the one that they ask for, if any.
-func auditedPlaces(caller *Caller, project string) (model.PlaceSet, error) {
+// describeTasks says which task each event is about, since a reader of the log may not be one of tasks.
+func describeTasks(ctx context.Context, caller *Caller, events []model.AuditEvent) error {
+	kept, pruned, err := caller.Data.TasksOfEvents(ctx, events)
+	for i := range events {
+		event := &events[i]
+		if task := kept[event.TaskID()]; task != nil {
+			event.Task = &model.EventTask{Label: task.Label, User: task.User, Visible: caller.SeesTask(task)}
+		} else {
+			event.Task = pruned[event.TaskID()]
+		}
+	}
+	return err
+}
+
+// auditedPlaces returns where the caller may read the log.
+func auditedPlaces(caller *Caller, filter model.AuditFilter) (model.PlaceSet, error) {
 	denied := caller.Require(model.Installation, model.ViewAudit)
 	if denied == nil {
 		return model.PlaceSet{Everywhere: true}, nil
 	}
 	switch places := caller.PlacesWith(model.AdministerProject, model.ViewAudit); {
-	case project != "":
-		return places, caller.Require(model.Place{Project: project}, model.AdministerProject, model.ViewAudit)
+	case filter.Project != "":
+		return places, caller.Require(filter.Place().WholeProject(), model.AdministerProject, model.ViewAudit)
+	case filter.Server != "": // It is the platform's.
+		return places, denied
 	case places.Everywhere:
 		return model.PlaceSet{AllProjects: true}, nil
 	case places.IsEmpty():

@@ -22,7 +22,7 @@ func managesMembers(place model.Place) Rule {
 }
 
 func grantSubject(grant model.GrantSpec) Subject {
-	return Subject{"grant", cmp.Or(grant.User, grant.Team), grant.Place}
+	return Subject{Noun: "grant", Name: cmp.Or(grant.User, grant.Team), Place: grant.Place}
 }
 
 // Grants lists the grants that the caller manages.

@@ -91,7 +91,7 @@ func (s *Service) EndConfirmations(ctx context.Context, caller *Caller) error {
 		ended, err := op.DeleteChildren(loginID)
 		if ended {
 			kind := model.Change{Field: "kind", Before: model.ConfirmationToken}
-			op.Record(tokenSubject(caller.credential.Name), "delete", kind)
+			op.Record(tokenSubject(caller.credential.Name, caller.User), "delete", kind)
 		} else {
 			op.Unchanged()
 		}

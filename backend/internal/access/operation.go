@@ -63,11 +63,13 @@ type Subject struct {
 	Noun  string
 	Name  string
 	Place model.Place
+	// Owner is what it belongs to, where the name does not say.
+	Owner string
 }
 
 func (s Subject) event(actor, verb string, changes ...model.Change) model.AuditEvent {
 	return model.AuditEvent{
-		Actor: actor, Action: s.Noun + "." + verb, Target: s.Name,
+		Actor: actor, Action: s.Noun + "." + verb, Target: s.Name, Owner: s.Owner,
 		Project: s.Place.Project, Environment: s.Place.Environment, Changes: changes,
 	}
 }

@@ -10,7 +10,9 @@ import (
 // The writes of tasks that must be audited are here, since taking a user's access away finishes their tasks too.
 
 // TaskSubject returns a task as the subject of an event.
-func TaskSubject(task *model.Task) Subject { return Subject{"task", task.ID, task.Place()} }
+func TaskSubject(task *model.Task) Subject {
+	return Subject{Noun: "task", Name: task.ID, Place: task.Place()}
+}
 
 var finishVerbs = map[model.TaskStatus]string{model.Ended: "end", model.Revoked: "revoke", model.Expired: "expire"}
 
@@ -41,6 +43,16 @@ func (op *Operation) FinishTasks(status model.TaskStatus, tasks ...*model.Task) 
 func (m *Member) MayRun(task *model.Task) bool {
 	return m.User != nil && m.User.ID == task.UserID && !m.User.IsSuspended() &&
 		m.Can(model.CreateTasks, task.Place())
+}
+
+// LaunchedFor reports whether the member launched the task for someone else, and still may.
+func (m *Member) LaunchedFor(task *model.Task) bool {
+	return task.LaunchedByID == m.User.ID && m.Can(model.LaunchForOthers, task.Place())
+}
+
+// SeesTask reports whether the caller may read a task.
+func (c *Caller) SeesTask(task *model.Task) bool {
+	return c.SeesTasks(task.Place(), task.UserID == c.User.ID) || c.LaunchedFor(task)
 }
 
 // FinishInBatch finishes an active task with its event, in one commit with others, for an actor who has been allowed

@@ -19,7 +19,9 @@ func managesAccount(userID string) Rule {
 	}
 }
 
-func tokenSubject(name string) Subject { return Subject{Noun: "token", Name: name} }
+func tokenSubject(name string, owner *model.User) Subject {
+	return Subject{Noun: "token", Name: name, Owner: owner.Email}
+}
 
 // Tokens lists a user's API tokens.
 func (s *Service) Tokens(
@@ -52,16 +54,27 @@ func visibleToken(ctx context.Context, caller *Caller, id string) (*store.Creden
 }
 
 // editableToken returns a token that the caller may rename or revoke.
-// A narrowed token has no say over its owner's others.
-func editableToken(ctx context.Context, caller *Caller, id string) (*store.Credential, error) {
+func editableToken(ctx context.Context, caller *Caller, id string) (*store.Credential, Subject, error) {
 	stored, err := visibleToken(ctx, caller, id)
-	if err != nil || id == caller.credential.ID {
-		return stored, err
+	if err == nil && id != caller.credential.ID {
+		err = managesOtherTokens(caller)
 	}
-	if err = Confirmed(caller); err == nil && caller.isNarrowed() {
-		err = managesUsers(caller)
+	if err != nil {
+		return nil, Subject{}, err
 	}
-	return stored, err
+	owner, err := caller.Data.Account(ctx, stored.UserID)
+	if err != nil {
+		return nil, Subject{}, err
+	}
+	return stored, tokenSubject(stored.Name, &owner.User), nil
+}
+
+// managesOtherTokens is the rule that a narrowed token has no say over its owner's others.
+func managesOtherTokens(caller *Caller) error {
+	if err := Confirmed(caller); err != nil || !caller.isNarrowed() {
+		return err
+	}
+	return managesUsers(caller)
 }
 
 // CreateToken issues an API token for the caller or for a service user.
@@ -109,7 +122,7 @@ func holdToCaller(ctx context.Context, caller *Caller, token *store.Credential) 
 func (op *Operation) issue(owner *model.User, token *store.Credential) (*model.Token, error) {
 	shown := token.Token
 	changes := append(model.Diff(nil, shown), model.Change{Field: "user", After: owner.Email})
-	op.Record(tokenSubject(token.Name), "create", changes...)
+	op.Record(tokenSubject(token.Name, owner), "create", changes...)
 	secret, hash := NewToken(token.Kind.Prefix())
 	if token.Hash = hash; op.Caller == nil || !op.Caller.Request.DryRun {
 		shown.Token = secret
@@ -147,7 +160,7 @@ func (s *Service) tokenOwner(
 // RenameToken changes the one thing about a token that can change.
 func (s *Service) RenameToken(ctx context.Context, change Change, id, name string) (*model.Token, error) {
 	return Do(ctx, change, Anyone, func(op *Operation) (*model.Token, error) {
-		stored, err := editableToken(ctx, op.Caller, id)
+		stored, subject, err := editableToken(ctx, op.Caller, id)
 		if err != nil {
 			return nil, err
 		}
@@ -158,7 +171,7 @@ func (s *Service) RenameToken(ctx context.Context, change Change, id, name strin
 		if err := (&model.TokenSpec{Name: name}).Validate().Err(); err != nil {
 			return nil, err
 		}
-		op.Record(tokenSubject(stored.Name), "update", model.Change{Field: "name", Before: stored.Name, After: name})
+		op.Record(subject, "update", model.Change{Field: "name", Before: stored.Name, After: name})
 		stored.Name = name
 		return &stored.Token, op.SaveCredential(stored)
 	})
@@ -167,11 +180,11 @@ func (s *Service) RenameToken(ctx context.Context, change Change, id, name strin
 // DeleteToken revokes an API token.
 func (s *Service) DeleteToken(ctx context.Context, change Change, id string) error {
 	return change.Do(ctx, Anyone, func(op *Operation) error {
-		stored, err := editableToken(ctx, op.Caller, id)
+		stored, subject, err := editableToken(ctx, op.Caller, id)
 		if err != nil {
 			return err
 		}
-		op.recordDiff(tokenSubject(stored.Name), "delete", stored.Token, nil)
+		op.recordDiff(subject, "delete", stored.Token, nil)
 		_, err = op.DeleteCredential(id)
 		return err
 	})

@@ -6,7 +6,7 @@ import (
 
 // @ID listAuditEvents
 // @Summary List audit events
-// @Description Every change and every launch, newest first: all with audit:view, and those of your projects with projects:admin.
+// @Description Every change and every launch, newest first: all with audit:view, and those of your projects with projects:admin. With server, the history of one server: its own events, and the changes seen in its pinned tools.
 // @Tags Audit
 // @Param filter query model.AuditFilter false "-"
 // @Param page query model.PageQuery false "-"

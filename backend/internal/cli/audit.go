@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,15 +20,25 @@ var auditTable = listing[model.AuditEvent]{
 			fields[i] = change.Field
 		}
 		return []string{
-			e.Time.Local().Format(time.DateTime), e.Actor, e.Action, shorten(e.Target),
+			e.Time.Local().Format(time.DateTime), e.Actor, e.Action, targetOf(e),
 			pathOf(model.Place{Project: e.Project, Environment: e.Environment}), shorten(commas(fields)),
 		}
 	},
 }
 
+// targetOf adds whose token, or which task, an event is about.
+func targetOf(event *model.AuditEvent) string {
+	about := event.Owner
+	if task := event.Task; task != nil {
+		about = strings.TrimSpace(task.User + " " + shorten(task.Label))
+	}
+	return shorten(event.Target) + either(about == "", "", " ("+about+")")
+}
+
 func auditCommand() *cobra.Command {
 	var (
 		filter model.AuditFilter
+		place  model.Place
 		search string
 		limit  uint16
 	)
@@ -35,9 +46,14 @@ func auditCommand() *cobra.Command {
 		Use: "audit", Short: "List who changed what, newest first",
 		Long: "List the audit log's events, newest first. --json has each field's value before and after.",
 		Example: `  loadout audit -p shop --action secret --since 7d
+  loadout audit -p shop -e default --server github --since 14d --until 7d
   loadout audit --all-projects --actor dev@example.com --since 2027-01-01 --until 2027-02-01 --json`,
 		Args: cobra.NoArgs,
 		RunE: withAPI(func(cmd *cobra.Command, _ []string, api *client.Client) error {
+			if filter.Server == "" && cmd.Flags().Changed("platform") {
+				return usagef("--platform goes with --server")
+			}
+			filter.Project, filter.Environment = place.Project, place.Environment
 			events, err := api.AuditEvents(cmd.Context(), filter, search, int(limit))
 			if err != nil {
 				return err
@@ -48,14 +64,19 @@ func auditCommand() *cobra.Command {
 			return auditTable.show(cmd, events)
 		}),
 	}
-	addProjectFlag(cmd, &filter.Project)
+	placeFlags(cmd, &place)
 	noProjectFlag(cmd, "all-projects", "list the events of every place")
+	noProjectFlag(cmd, "platform", "with --server: it is the platform's, or the template PACKAGE/NAME")
 	flags := cmd.Flags()
+	flags.StringVar(&filter.Target, "target", "", "only those about the thing with this whole `name` or ID")
+	flags.StringVar(&filter.Server, "server", "", "the history of the server with this `name`, through its renames")
 	flags.StringVar(&filter.Actor, "actor", "", "only those of the user with this `email`")
 	flags.StringVar(&filter.Action, "action", "", "only this action, such as server.update, or all of a noun's: server")
 	periodFlags(cmd, &filter.Period)
 	flags.StringVar(&search, "search", "", "only those that have this `text`")
 	flags.Uint16Var(&limit, "limit", 50, "list at most this `number`, or all with 0")
+	cmd.MarkFlagsMutuallyExclusive("server", "target")
+	cmd.MarkFlagsMutuallyExclusive("server", "all-projects")
 	return withJSON(cmd)
 }
 

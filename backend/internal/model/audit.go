@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -13,22 +14,64 @@ type AuditEvent struct {
 	ID   string    `json:"id"`
 	Time time.Time `json:"time" format:"date-time"`
 	// Actor is an email, "task:ID" or "system".
-	Actor       string   `json:"actor" example:"admin@example.com"`
-	Action      string   `json:"action" example:"server.update"`
-	Target      string   `json:"target" example:"github"`
+	Actor  string `json:"actor" example:"admin@example.com"`
+	Action string `json:"action" example:"server.update"`
+	Target string `json:"target" example:"github"`
+	// Owner is what the target belongs to, where its name does not say: a token's user, or a template's package.
+	Owner       string   `json:"owner,omitempty"`
 	Project     string   `json:"project,omitempty"`
 	Environment string   `json:"environment,omitempty"`
 	Changes     []Change `json:"changes"`
 	RequestID   string   `json:"requestId,omitempty"`
+	// Task is the task that is the event's target.
+	Task *EventTask `json:"task,omitempty"`
+}
+
+// TaskID returns the ID of the task that is the event's target, or "".
+func (e *AuditEvent) TaskID() string {
+	if strings.HasPrefix(e.Action, "task.") {
+		return e.Target
+	}
+	return ""
+}
+
+// EventTask says which task an event is about, as far as the event of its launch does.
+type EventTask struct {
+	Label string `json:"label,omitempty"`
+	// User is the email of the person whose task it is.
+	User string `json:"user"`
+	// Visible says that the task is still kept, and that you may read it.
+	Visible bool `json:"visible"`
 }
 
 // AuditFilter narrows a list of audit events.
 type AuditFilter struct {
-	Project string `form:"project" json:"project" validate:"optional"`
-	Actor   string `form:"actor" json:"actor" validate:"optional"`
+	Project     string `form:"project" json:"project" validate:"optional"`
+	Environment string `form:"environment" json:"environment" validate:"optional"`
+	Actor       string `form:"actor" json:"actor" validate:"optional"`
 	// Action is a whole action, such as server.update, or its first part, such as server.
 	Action string `form:"action" json:"action" validate:"optional"`
+	// Target is the whole name or ID of what was acted on, whatever its case.
+	Target string `form:"target" json:"target" validate:"optional"`
+	// Server asks for the history of one server, under its former names too. It is the one of this name in the
+	// environment, in the project or, if neither is given, on the platform. A template is PACKAGE/NAME.
+	Server string `form:"server" json:"server" validate:"optional"`
 	Period
+}
+
+// Place returns where the filter looks.
+func (f AuditFilter) Place() Place { return Place{Project: f.Project, Environment: f.Environment} }
+
+// Validate lists what is wrong with the filter.
+func (f AuditFilter) Validate() Faults {
+	faults := f.Period.Validate()
+	if f.Server != "" && f.Target != "" {
+		faults.Addf("server", "give either server or target")
+	}
+	if f.Server != "" && f.Environment != "" && f.Project == "" {
+		faults.Addf("project", "is needed to find an environment's server")
+	}
+	return faults
 }
 
 // Change is one field's difference. A missing side means that the field was empty.

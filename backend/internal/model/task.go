@@ -125,6 +125,15 @@ func (t *Task) LaunchEvent() AuditEvent {
 	}
 }
 
+// LaunchedTask reads a task from the changes of its LaunchEvent.
+func LaunchedTask(changes []Change) *EventTask {
+	fields := map[string]string{}
+	for _, change := range changes {
+		fields[change.Field], _ = change.After.(string)
+	}
+	return &EventTask{Label: fields["label"], User: fields["user"]}
+}
+
 // TaskFilter narrows a list of tasks.
 type TaskFilter struct {
 	Project     string     `form:"project" json:"project" validate:"optional"`

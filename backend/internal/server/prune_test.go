@@ -44,7 +44,7 @@ func (d tables) await(rows int, from string) {
 func (d tables) addEvent(action string, at time.Time) {
 	d.t.Helper()
 	id := fmt.Sprintf("%08x-%04x-7000-8000-000000000000", at.UnixMilli()>>16, at.UnixMilli()&0xffff)
-	d.exec("INSERT INTO audit_events VALUES ($1, $2, 'system', $3, '', '', '', NULL, '')", id, at, action)
+	d.exec("INSERT INTO audit_events VALUES ($1, $2, 'system', $3, '', '', '', NULL, '', '')", id, at, action)
 }
 
 func daysAgo(days int) time.Time { return model.Now().AddDate(0, 0, -days) }

@@ -63,7 +63,7 @@ func TestEachPageOfASearchLooksAtABoundedStretchOfHistory(t *testing.T) {
 	assert.Equal(t, []int{8, 2}, []int{len(pages[0]), len(pages[1])})
 
 	// An event that is older than the window must wait for its turn, and come only once.
-	tables{t, s.DB()}.exec("INSERT INTO audit_events VALUES ('0', $1, 'system', 'x.y', '8000-10000000001', '', '', NULL, '')", model.Now())
+	tables{t, s.DB()}.exec("INSERT INTO audit_events VALUES ('0', $1, 'system', 'x.y', '8000-10000000001', '', '', NULL, '', '')", model.Now())
 	events := searchPages[model.AuditEvent](s.Admin, "/audit-events?q=8000-10000000001")
 	require.Len(t, events, 2)
 	assert.Equal(t, []int{8, 3}, []int{len(events[0]), len(events[1])})

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -15,11 +14,12 @@ import (
 
 // eventRow has the fields of a model.AuditEvent.
 type eventRow struct {
-	ID                                          string
-	Time                                        time.Time
-	Actor, Action, Target, Project, Environment string
-	Changes                                     []model.Change `gorm:"serializer:json"`
-	RequestID                                   string
+	ID                                                 string
+	Time                                               time.Time
+	Actor, Action, Target, Owner, Project, Environment string
+	Changes                                            []model.Change `gorm:"serializer:json"`
+	RequestID                                          string
+	Task                                               *model.EventTask `gorm:"-"`
 }
 
 func (eventRow) TableName() string { return "audit_events" }
@@ -44,34 +44,20 @@ func (r Reader) AuditEvents(
 ) (model.Page[model.AuditEvent], error) {
 	filter.Actor, filter.Action = model.NormalEmail(filter.Actor), model.Fold(filter.Action)
 	search := eventSearch{r, in, filter, query, map[string]int{}}
-	stored, err := search.storedEvents(ctx)
-	if err != nil {
-		return stored, err
+	find := search.filteredEvents
+	if filter.Server != "" {
+		find = search.serverHistory
 	}
-	launches, err := search.launches(ctx)
+	pages, err := find(ctx)
 	if err != nil {
-		return stored, err
+		return eventPage{}, err
 	}
-	merged := mergePages(append(launches, stored), query)
+	merged := mergePages(pages, query, func(event model.AuditEvent) string { return event.ID })
 	err = r.completeEvents(ctx, &merged, search.omitted)
 	return merged, err
 }
 
-// mergePages makes one page of several, and ends it where the first of them does.
-func mergePages(pages []model.Page[model.AuditEvent], query model.PageQuery) model.Page[model.AuditEvent] {
-	var (
-		events []model.AuditEvent
-		end    string
-	)
-	for _, page := range pages {
-		events, end = append(events, page.Items...), max(end, page.NextCursor)
-	}
-	events = slices.DeleteFunc(events, func(event model.AuditEvent) bool { return event.ID < end })
-	slices.SortFunc(events, func(a, b model.AuditEvent) int { return strings.Compare(b.ID, a.ID) })
-	merged := model.PageOf(events, query, func(event model.AuditEvent) string { return event.ID })
-	merged.NextCursor = cmp.Or(merged.NextCursor, end)
-	return merged
-}
+type eventPage = model.Page[model.AuditEvent]
 
 // eventSearch looks for one page of events in each table that holds some.
 type eventSearch struct {
@@ -85,11 +71,32 @@ type eventSearch struct {
 
 // query applies the filters that both tables have columns for.
 func (s eventSearch) query(ctx context.Context) *gorm.DB {
-	return whereSet(whereWithin(s.from.query(ctx), s.in), "project", s.filter.Project)
+	db := whereSet(whereWithin(s.from.query(ctx), s.in), "project", s.filter.Project)
+	return whereSet(db, "environment", s.filter.Environment)
 }
 
-func (s eventSearch) storedEvents(ctx context.Context) (model.Page[model.AuditEvent], error) {
-	db := whereSet(s.query(ctx), "actor", s.filter.Actor)
+func (s eventSearch) filteredEvents(ctx context.Context) ([]eventPage, error) {
+	db := s.query(ctx)
+	if s.filter.Target != "" {
+		db = whereTarget(db, s.filter.Target)
+	}
+	stored, err := s.storedEvents(db)
+	if err != nil {
+		return nil, err
+	}
+	launches, err := s.launches(ctx)
+	return append(launches, stored), err
+}
+
+// whereTarget begins with the expression of the index of targets.
+func whereTarget(db *gorm.DB, target string) *gorm.DB {
+	return db.Where("lower(substr(target, 1, 200)) = lower(substr(?, 1, 200)) AND lower(target) = lower(?)",
+		target, target)
+}
+
+// storedEvents reads a page of those of a query's events that have the filter's actor and action.
+func (s eventSearch) storedEvents(db *gorm.DB) (eventPage, error) {
+	db = whereSet(db, "actor", s.filter.Actor)
 	if action := s.filter.Action; strings.Contains(action, ".") {
 		db = db.Where("action = ?", action)
 	} else if action != "" {
@@ -98,19 +105,17 @@ func (s eventSearch) storedEvents(ctx context.Context) (model.Page[model.AuditEv
 	return s.briefEvents(db)
 }
 
-func (s eventSearch) launches(ctx context.Context) ([]model.Page[model.AuditEvent], error) {
+func (s eventSearch) launches(ctx context.Context) ([]eventPage, error) {
 	noun, _, _ := strings.Cut(model.LaunchAction, ".")
 	if !slices.Contains([]string{"", noun, model.LaunchAction}, s.filter.Action) {
 		return nil, nil
 	}
-	queries := []*gorm.DB{s.query(ctx)}
+	tasks := whereSet(s.query(ctx), "id", model.Fold(s.filter.Target)).Session(&gorm.Session{})
+	queries := []*gorm.DB{tasks}
 	if actor := s.filter.Actor; actor != "" {
-		queries = []*gorm.DB{
-			s.query(ctx).Where(launchedForSelf, actor),
-			s.query(ctx).Where(launchedForOthers, actor),
-		}
+		queries = []*gorm.DB{tasks.Where(launchedForSelf, actor), tasks.Where(launchedForOthers, actor)}
 	}
-	var pages []model.Page[model.AuditEvent]
+	var pages []eventPage
 	for _, db := range queries {
 		tasks, err := s.from.pageOfTasks(db, tasksByID.during(s.filter.Period), s.page)
 		if err != nil {
@@ -119,4 +124,36 @@ func (s eventSearch) launches(ctx context.Context) ([]model.Page[model.AuditEven
 		pages = append(pages, model.MapPage(tasks, (*model.Task).LaunchEvent))
 	}
 	return pages, nil
+}
+
+// TasksOfEvents returns, by ID, the tasks that some events are about. Of those that have been pruned it returns what
+// the event of their launch says, if that is still kept.
+func (r Reader) TasksOfEvents(
+	ctx context.Context, events []model.AuditEvent,
+) (kept map[string]*model.Task, pruned map[string]*model.EventTask, err error) {
+	var ids []string
+	for i := range events {
+		if id := events[i].TaskID(); id != "" {
+			ids = append(ids, id)
+		}
+	}
+	if len(ids) == 0 {
+		return nil, nil, nil
+	}
+	tasks, err := allTasks(r.query(ctx).Where("id IN ?", ids))
+	if err != nil {
+		return nil, nil, err
+	}
+	kept, pruned = map[string]*model.Task{}, map[string]*model.EventTask{}
+	for _, task := range tasks {
+		kept[task.ID] = task
+	}
+	if ids = slices.DeleteFunc(ids, func(id string) bool { return kept[id] != nil }); len(ids) == 0 {
+		return kept, nil, nil
+	}
+	launches, err := all[eventRow](r.query(ctx).Select("id", "changes").Where("id IN ?", ids))
+	for _, launch := range launches {
+		pruned[launch.ID] = model.LaunchedTask(launch.Changes)
+	}
+	return kept, pruned, err
 }

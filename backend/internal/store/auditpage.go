@@ -18,7 +18,7 @@ const (
 	bytesPerEventByte = 8
 )
 
-var eventColumns = fmt.Sprintf(`id, time, actor, action, target, project, environment, request_id,
+var eventColumns = fmt.Sprintf(`id, time, actor, action, target, owner, project, environment, request_id,
 	CASE WHEN octet_length(changes) <= %[1]d THEN changes END AS changes,
 	CASE WHEN octet_length(changes) > %[1]d THEN octet_length(changes) ELSE 0 END AS omitted`, shortEventBytes)
 

@@ -3,6 +3,8 @@ package store
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -87,6 +89,22 @@ func page[Row any](
 		found.NextCursor = windowEnd[0]
 	}
 	return found, err
+}
+
+// mergePages makes one page of several that are newest first by ID, and ends it where the first of them does.
+func mergePages[T any](pages []model.Page[T], query model.PageQuery, id func(T) string) model.Page[T] {
+	var (
+		items []T
+		end   string
+	)
+	for _, page := range pages {
+		items, end = append(items, page.Items...), max(end, page.NextCursor)
+	}
+	items = slices.DeleteFunc(items, func(item T) bool { return id(item) < end })
+	slices.SortFunc(items, func(a, b T) int { return strings.Compare(id(b), id(a)) })
+	merged := model.PageOf(items, query, id)
+	merged.NextCursor = cmp.Or(merged.NextCursor, end)
+	return merged
 }
 
 // reserveFor keeps lists that may be slow from taking the connections that other reads need.

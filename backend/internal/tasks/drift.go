@@ -36,7 +36,9 @@ func (s *Service) SeeTool(ctx context.Context, server ServerID, pin model.ToolPi
 			op.Unchanged()
 			return err
 		}
-		subject := access.Subject{Noun: "tool", Name: server.name + "/" + tool.Name, Place: server.place}
+		subject := access.Subject{
+			Noun: "tool", Name: server.name + "/" + tool.Name, Place: server.place, Owner: server.pkg,
+		}
 		op.Record(subject, "change", model.Change{Field: "digest", Before: seen, After: tool.Digest})
 		return err
 	})

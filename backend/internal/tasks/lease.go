@@ -31,9 +31,9 @@ func (s *Service) RenewLease(ctx context.Context, caller *access.Caller, id stri
 	// A login suffices even where the launch took a confirmation, so the grants are then judged without its limit.
 	isTheirs := caller.User.ID == task.UserID || caller.User.ID == task.LaunchedByID
 	switch {
-	case isTheirs && (access.ChangesOwn(caller) == nil || launchedFor(&caller.Member, task)):
+	case isTheirs && (access.ChangesOwn(caller) == nil || caller.LaunchedFor(task)):
 		return s.renewAs(ctx, caller.Actor(), task)
-	case isVisible(caller, task):
+	case caller.SeesTask(task):
 		return nil, errNotRenewer
 	default:
 		return nil, model.NotFound("task", id)
@@ -67,7 +67,7 @@ func (s *Service) renewAs(ctx context.Context, actor access.Actor, task *model.T
 	if err != nil {
 		return nil, err
 	}
-	if !member.MayRun(task) && !launchedFor(&member, task) {
+	if !member.MayRun(task) && !member.LaunchedFor(task) {
 		return nil, errNotRenewer
 	}
 	if task.LeaseExpiresAt == nil {

@@ -10,10 +10,10 @@ import (
 
 // requireControl fails unless the caller is the task's user, its launcher or a holder of tasks:revoke_any.
 func requireControl(caller *access.Caller, task *model.Task) error {
-	if !isVisible(caller, task) {
+	if !caller.SeesTask(task) {
 		return model.NotFound("task", task.ID)
 	}
-	if caller.MayRun(task) || launchedFor(&caller.Member, task) {
+	if caller.MayRun(task) || caller.LaunchedFor(task) {
 		return nil
 	}
 	return caller.Require(task.Place(), model.RevokeAnyTask)

@@ -62,7 +62,7 @@ func (o *OpenSnapshot) Values(server *model.ResolvedServer, getenv func(string) 
 // ServerID names a server of a snapshot in the call log, in its status and in the record of tool changes.
 // It is the same for every task of the snapshot.
 type ServerID struct {
-	name             string
+	name, pkg        string
 	key              string
 	fingerprint      string
 	place            model.Place
@@ -78,7 +78,7 @@ func (o *OpenSnapshot) ServerID(server *model.ResolvedServer) ServerID {
 	home := o.Snapshot.HomeOf(server)
 	return ServerID{
 		name: server.Name, key: home.Key(server.Name), fingerprint: server.Fingerprint(), place: home.Place(),
-		ref: server.Ref, required: server.Required, direct: server.Delivery == model.Direct,
+		ref: server.Ref, required: server.Required, direct: server.Delivery == model.Direct, pkg: home.Package,
 	}
 }
 

@@ -69,7 +69,7 @@ func (s *Service) Tasks(
 	return page, caller.Data.AddFailedServers(ctx, page.Items...)
 }
 
-// visibility is isVisible for a list.
+// visibility is Caller.SeesTask for a list.
 func visibility(caller *access.Caller) store.TaskVisibility {
 	return store.TaskVisibility{
 		User:     caller.User,
@@ -79,15 +79,6 @@ func visibility(caller *access.Caller) store.TaskVisibility {
 	}
 }
 
-// launchedFor reports whether the member launched the task for someone else, and still may.
-func launchedFor(member *access.Member, task *model.Task) bool {
-	return task.LaunchedByID == member.User.ID && member.Can(model.LaunchForOthers, task.Place())
-}
-
-func isVisible(caller *access.Caller, task *model.Task) bool {
-	return caller.SeesTasks(task.Place(), task.UserID == caller.User.ID) || launchedFor(&caller.Member, task)
-}
-
 // visibleTask returns a task that the caller may see, without its snapshot.
 func visibleTask(ctx context.Context, caller *access.Caller, id string) (*model.Task, error) {
 	task, err := caller.Data.Task(ctx, id)
@@ -95,7 +86,7 @@ func visibleTask(ctx context.Context, caller *access.Caller, id string) (*model.
 		return nil, err
 	}
 	return task, caller.Check(func(caller *access.Caller) error {
-		if !isVisible(caller, task) {
+		if !caller.SeesTask(task) {
 			return model.NotFound("task", id)
 		}
 		return nil

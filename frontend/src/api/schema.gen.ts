@@ -105,7 +105,7 @@ export interface paths {
         };
         /**
          * List audit events
-         * @description Every change and every launch, newest first: all with audit:view, and those of your projects with projects:admin.
+         * @description Every change and every launch, newest first: all with audit:view, and those of your projects with projects:admin. With server, the history of one server: its own events, and the changes seen in its pinned tools.
          */
         get: operations["listAuditEvents"];
         put?: never;
@@ -3131,10 +3131,14 @@ export interface components {
             changes: components["schemas"]["Change"][];
             environment?: string;
             id: string;
+            /** @description Owner is what the target belongs to, where its name does not say: a token's user, or a template's package. */
+            owner?: string;
             project?: string;
             requestId?: string;
             /** @example github */
             target: string;
+            /** @description Task is the task that is the event's target. */
+            task?: components["schemas"]["EventTask"];
             /** Format: date-time */
             time: string;
         };
@@ -3530,6 +3534,13 @@ export interface components {
              *     ]
              */
             required?: string[];
+        };
+        EventTask: {
+            label?: string;
+            /** @description User is the email of the person whose task it is. */
+            user: string;
+            /** @description Visible says that the task is still kept, and that you may read it. */
+            visible: boolean;
         };
         Exchange: {
             /** @description Token is the OIDC token, a JWT. */
@@ -6362,9 +6373,17 @@ export interface operations {
                 /** @description Action is a whole action, such as server.update, or its first part, such as server. */
                 action?: string;
                 actor?: string;
+                environment?: string;
                 project?: string;
+                /**
+                 * @description Server asks for the history of one server, under its former names too. It is the one of this name in the
+                 *     environment, in the project or, if neither is given, on the platform. A template is PACKAGE/NAME.
+                 */
+                server?: string;
                 /** @description Since is an RFC 3339 time. What happened at that very time is included. */
                 since?: string;
+                /** @description Target is the whole name or ID of what was acted on, whatever its case. */
+                target?: string;
                 /** @description Until is an RFC 3339 time. What happened at that very time is left out. */
                 until?: string;
                 /** @description Cursor is the nextCursor of the page before. */

@@ -23,6 +23,10 @@ export const paths = {
   activity: (search: Search = {}) => withSearch("/activity", search),
   calls: (search: Search = {}) => withSearch("/activity/calls", search),
   launch: (search: { project?: string; environment?: string; flow?: string } = {}) => withSearch("/tasks/new", search),
+  audit: (search: Search = {}) => withSearch("/audit", search),
+  /** A server's events, under its former names too. */
+  serverHistory: ({ project, environment, package: pkg }: Home, name: string) =>
+    withSearch("/audit", pkg ? { server: `${pkg}/${name}` } : { server: name, project, environment }),
   tokens: "/access/tokens",
   connections: "/connections",
   import: ({ project, environment }: Home) => withSearch("/import", { project, environment }),
