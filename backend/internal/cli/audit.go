@@ -20,14 +20,14 @@ var auditTable = listing[model.AuditEvent]{
 			fields[i] = change.Field
 		}
 		return []string{
-			e.Time.Local().Format(time.DateTime), e.Actor, e.Action, targetOf(e),
+			e.Time.Local().Format(time.DateTime), e.Actor, e.Action, describeTarget(e),
 			pathOf(model.Place{Project: e.Project, Environment: e.Environment}), shorten(commas(fields)),
 		}
 	},
 }
 
-// targetOf adds whose token, or which task, an event is about.
-func targetOf(event *model.AuditEvent) string {
+// describeTarget adds whose token, or which task, an event is about.
+func describeTarget(event *model.AuditEvent) string {
 	about := event.Owner
 	if task := event.Task; task != nil {
 		about = strings.TrimSpace(task.User + " " + shorten(task.Label))
