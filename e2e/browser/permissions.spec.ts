@@ -42,7 +42,9 @@ test("a viewer sees the configuration, and is told why each control is off", asy
   await page.goto(environment);
   await button(page, "Add MCP server").focus();
   await page.keyboard.press("Enter");
-  await expect(page.getByRole("tooltip")).toHaveText("This needs the environments:mcp-servers permission.");
+  await expect(page.getByRole("tooltip")).toHaveText(
+    "This needs the environments:mcp-servers permission. Ask an admin of the environment.",
+  );
   await expect(page.getByRole("dialog")).toHaveCount(0);
 });
 

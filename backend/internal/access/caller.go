@@ -28,7 +28,8 @@ type Caller struct {
 func (c *Caller) Me() model.Me {
 	return model.Me{
 		ID: c.User.ID, Email: c.User.Email, Name: c.User.Name, Service: c.User.Service,
-		Permissions: c.Permissions(model.Installation), HasGrants: c.HasGrants(), HasPassword: c.holder.hasPassword,
+		Permissions: c.Permissions(model.Installation), PermissionsAnywhere: c.permissionsAnywhere(),
+		HasGrants: c.HasGrants(), HasPassword: c.holder.hasPassword,
 	}
 }
 

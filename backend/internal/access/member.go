@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"loadout/internal/model"
@@ -74,6 +75,21 @@ func (m *Member) HasGrants() bool { return len(m.holder.places) > 0 }
 func (m *Member) Permissions(place model.Place) []model.Permission {
 	lacks := func(permission model.Permission) bool { return !m.Can(permission, place) }
 	return slices.DeleteFunc(slices.Clone(model.Permissions), lacks)
+}
+
+// permissionsAnywhere lists what the member holds at one place or another.
+func (m *Member) permissionsAnywhere() []model.Permission {
+	// A role gives the same wherever it is granted, so one place for each will do, however many grants there are.
+	placeOf := map[string]model.Place{}
+	for _, grants := range m.holder.grants {
+		for _, grant := range grants {
+			placeOf[grant.Role] = grant.Place
+		}
+	}
+	places := slices.Collect(maps.Values(placeOf))
+	return slices.DeleteFunc(slices.Clone(model.Permissions), func(permission model.Permission) bool {
+		return !slices.ContainsFunc(places, func(place model.Place) bool { return m.Can(permission, place) })
+	})
 }
 
 // PlacesWith returns everywhere that the member holds at least one of the permissions.

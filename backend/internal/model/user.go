@@ -111,6 +111,8 @@ type Me struct {
 	Service bool   `json:"service"`
 	// Permissions are those that this credential holds on the installation.
 	Permissions []Permission `json:"permissions"`
+	// PermissionsAnywhere are those that it holds on the installation, or on at least one project or environment.
+	PermissionsAnywhere []Permission `json:"permissionsAnywhere"`
 	// HasGrants is false for a user who cannot see anything yet.
 	HasGrants bool `json:"hasGrants"`
 	// HasPassword is false for a user who signs in only through single sign-on.

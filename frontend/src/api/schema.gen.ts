@@ -4192,6 +4192,8 @@ export interface components {
             name: string;
             /** @description Permissions are those that this credential holds on the installation. */
             permissions: components["schemas"]["Permission"][];
+            /** @description PermissionsAnywhere are those that it holds on the installation, or on at least one project or environment. */
+            permissionsAnywhere: components["schemas"]["Permission"][];
             service: boolean;
         };
         Node: {

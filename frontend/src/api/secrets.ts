@@ -1,4 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
+import { queryOptions, useQuery } from "@tanstack/react-query";
+import { showsSecrets } from "@/lib/pageNeeds";
+import { holds } from "@/lib/permissions";
 import { absent, allPages, bodyOf, client, ifMatch, type Precondition } from "./client";
 import { fieldError, hasStatus } from "./problem";
 import { useEnvironments } from "./queries";
@@ -41,15 +43,20 @@ export async function createSecret(path: SecretPath, body: Schema<"SecretInput">
   }
 }
 
-/** An environment's secrets or, without one, those of all of the project's environments. */
-export function useSecrets(project: string, environment?: string) {
-  const all = useEnvironments(environment ? undefined : project).data?.map(({ name }) => name);
-  const environments = environment ? [environment] : (all ?? []);
-  return useQuery({
+export function secretsQuery(project: string, environments: string[]) {
+  return queryOptions({
     queryKey: ["all-secrets", project, environments],
     async queryFn() {
       const lists = environments.map((environment) => allPages((page) => listSecrets({ project, environment }, page)));
       return (await Promise.all(lists)).flat();
     },
   });
+}
+
+/** An environment's secrets or, without one, those of all of the project's environments, where the user sees them. */
+export function useSecrets(project: string, environment?: string) {
+  const readable = useEnvironments(project).data?.filter(
+    (candidate) => (!environment || candidate.name === environment) && holds(candidate, ...showsSecrets),
+  );
+  return useQuery({ ...secretsQuery(project, readable?.map(({ name }) => name) ?? []), enabled: !!readable });
 }

@@ -4,16 +4,19 @@ import { Link, useRouteError } from "react-router";
 import { EmptyState } from "@/components/EmptyState";
 import { PageHeader } from "@/components/PageHeader";
 
-export function NotFoundPage() {
-  const home = (
+export function HomeButton() {
+  return (
     <Button component={Link} to="/" variant="default">
       Go to projects
     </Button>
   );
+}
+
+export function NotFoundPage() {
   return (
     <>
       <PageHeader title="Page not found" />
-      <EmptyState icon={IconMapOff} title="Nothing lives at this address" action={home} />
+      <EmptyState icon={IconMapOff} title="Nothing lives at this address" action={<HomeButton />} />
     </>
   );
 }

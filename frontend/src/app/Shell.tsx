@@ -11,10 +11,12 @@ import {
   useParams,
 } from "react-router";
 import { Logo } from "@/components/Logo";
+import { IfMayOpen } from "@/components/PageLink";
 import { useCurrentProject } from "@/hooks/useCurrentProject";
 import { AccountMenu } from "./AccountMenu";
 import { Connecting } from "./Connecting";
 import { homeEntries, type NavEntry, platformEntries, projectEntries } from "./navigation";
+import { PageGate } from "./PageGate";
 import { ProjectSwitcher } from "./ProjectSwitcher";
 import { SavePrompts } from "./SavePrompts";
 import classes from "./Shell.module.css";
@@ -67,7 +69,9 @@ export function Shell() {
       </header>
       <main className={classes.main} data-wide={wide || undefined} tabIndex={-1}>
         {/* The key keeps a half-filled form from following the user to another project or environment. */}
-        <Outlet key={`${params.project}/${params.environment}`} />
+        <PageGate key={`${params.project}/${params.environment}`}>
+          <Outlet />
+        </PageGate>
       </main>
       <Connecting />
       <SavePrompts />
@@ -78,9 +82,11 @@ export function Shell() {
 
 function Links({ entries }: { entries: NavEntry[] }) {
   return entries.map(({ label, to, icon: Glyph }) => (
-    <NavLink key={to} to={to} className={classes.link}>
-      <Glyph size={17} stroke={1.7} aria-hidden />
-      {label}
-    </NavLink>
+    <IfMayOpen key={to} to={to}>
+      <NavLink to={to} className={classes.link}>
+        <Glyph size={17} stroke={1.7} aria-hidden />
+        {label}
+      </NavLink>
+    </IfMayOpen>
   ));
 }

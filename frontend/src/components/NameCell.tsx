@@ -1,15 +1,15 @@
-import { Anchor, Text } from "@mantine/core";
+import { Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import { Link } from "react-router";
+import { PageLink } from "./PageLink";
 
 /** The first cell of a row: a name, perhaps a link, over a line about it. */
 export function NameCell({ name, to, children }: { name: string; to?: string; children?: ReactNode }) {
   return (
     <>
       {to ? (
-        <Anchor component={Link} to={to} fw={550} c="var(--mantine-color-text)">
+        <PageLink to={to} fw={550} c="var(--mantine-color-text)">
           {name}
-        </Anchor>
+        </PageLink>
       ) : (
         <Text span inherit fw={550}>
           {name}

@@ -1,10 +1,12 @@
-import { Anchor, Box, Breadcrumbs, Group, Text, Title } from "@mantine/core";
+import { Box, Breadcrumbs, Group, Text, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import type { ReactNode } from "react";
-import { Link, NavLink } from "react-router";
+import { NavLink } from "react-router";
 import classes from "./PageHeader.module.css";
 
-interface PageLink {
+import { IfMayOpen, PageLink } from "./PageLink";
+
+interface Destination {
   label: string;
   to: string;
 }
@@ -13,11 +15,11 @@ interface Props {
   title: string;
   description?: ReactNode;
   /** The pages above this one. */
-  crumbs?: PageLink[];
+  crumbs?: Destination[];
   badges?: ReactNode;
   actions?: ReactNode;
   /** Links to the page's sub-routes. */
-  tabs?: PageLink[];
+  tabs?: Destination[];
 }
 
 export function PageHeader({ title, description, crumbs, badges, actions, tabs }: Props) {
@@ -27,9 +29,9 @@ export function PageHeader({ title, description, crumbs, badges, actions, tabs }
       {crumbs && (
         <Breadcrumbs mb={8} fz="sm" separatorMargin={8}>
           {crumbs.map(({ label, to }) => (
-            <Anchor key={to + label} component={Link} to={to} c="dimmed">
+            <PageLink key={to + label} to={to} c="dimmed">
               {label}
-            </Anchor>
+            </PageLink>
           ))}
         </Breadcrumbs>
       )}
@@ -52,9 +54,11 @@ export function PageHeader({ title, description, crumbs, badges, actions, tabs }
       {tabs && (
         <nav aria-label="Sections" className={classes.tabs}>
           {tabs.map(({ label, to }) => (
-            <NavLink key={to} to={to} end className={classes.tab}>
-              {label}
-            </NavLink>
+            <IfMayOpen key={to} to={to}>
+              <NavLink to={to} end className={classes.tab}>
+                {label}
+              </NavLink>
+            </IfMayOpen>
           ))}
         </nav>
       )}

@@ -2,9 +2,12 @@ import { Button, Stack, Text } from "@mantine/core";
 import { Link, useLocation } from "react-router";
 import { useMe } from "@/api/queries";
 import type { Schema } from "@/api/types";
-import { type RefContext, remedyLink } from "@/lib/remedies";
+import { useRemedy } from "@/hooks/useRemedy";
+import type { RefContext } from "@/lib/remedies";
 import { ConnectButton } from "./connection/ConnectButton";
 import { Notice } from "./Notice";
+import { IfMayOpen } from "./PageLink";
+import { WhoCan } from "./WhoCan";
 
 interface Props {
   reason: Schema<"Reason">;
@@ -27,17 +30,22 @@ function SignInRemedy({ reason, context: { project, environment, ref, user, conn
   );
 }
 
-/** Goes to the page on which a reason can be put right, unless that is this page. */
+/** Goes to the page on which a reason can be put right, unless that is this page, or says who can put it right. */
 function RemedyLink({ reason, context }: Props) {
-  const { label, to } = remedyLink(reason, context);
+  const remedy = useRemedy(reason, context);
   const here = useLocation();
+  if (!remedy) return null;
+  const { label, to, permission, request, allowed } = remedy;
+  if (!allowed) return <WhoCan permission={permission}>{request}</WhoCan>;
   const there = new URL(to, window.location.origin);
   const ref = new URLSearchParams(here.search).get("ref");
   if (there.pathname === here.pathname && there.searchParams.get("ref") === ref) return null;
   return (
-    <Button component={Link} to={to} size="xs" variant="default">
-      {label}
-    </Button>
+    <IfMayOpen to={to}>
+      <Button component={Link} to={to} size="xs" variant="default">
+        {label}
+      </Button>
+    </IfMayOpen>
   );
 }
 

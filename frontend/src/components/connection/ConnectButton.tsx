@@ -1,5 +1,5 @@
 import type { ButtonProps } from "@mantine/core";
-import { useEnvironment, useMe } from "@/api/queries";
+import { useEnvironments, useMe } from "@/api/queries";
 import { ActionButton } from "@/components/ActionButton";
 import { type ConnectTarget, connecting } from "@/lib/connecting";
 import { denial, managedWith } from "@/lib/permissions";
@@ -7,7 +7,7 @@ import { denial, managedWith } from "@/lib/permissions";
 /** Why the user may not connect to a target, or undefined if they may. */
 export function useConnectDenial({ project, environment, home }: ConnectTarget, shared = false): string | undefined {
   const me = useMe();
-  const place = useEnvironment(project, environment || "default").data;
+  const place = useEnvironments(project).data?.find(({ name }) => name === (environment || "default"));
   if (shared) return denial(place, "environments:secrets");
   return denial(project ? place : me, "tasks:create", managedWith[home?.scope ?? "project"]);
 }

@@ -1,12 +1,16 @@
-import { Select } from "@mantine/core";
+import { Select, Stack } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { useEnvironment, useEnvironments } from "@/api/queries";
 import type { Schema } from "@/api/types";
+import { Abilities } from "@/components/Abilities";
 import { Loaded } from "@/components/Loaded";
+import { Notice } from "@/components/Notice";
 import { PageHeader } from "@/components/PageHeader";
 import { usePathParams } from "@/hooks/usePathParams";
+import { showsServers } from "@/lib/pageNeeds";
 import { paths } from "@/lib/paths";
+import { denial, holds } from "@/lib/permissions";
 import { NewEnvironmentButton } from "./NewEnvironmentButton";
 
 interface Props {
@@ -51,7 +55,21 @@ export function EnvironmentFrame({ tab = "", children }: Props) {
           { label: "Settings", to: `${base}/settings` },
         ]}
       />
-      <Loaded query={query}>{children}</Loaded>
+      <Loaded query={query}>
+        {(loaded) =>
+          tab || holds(loaded, ...showsServers) ? children(loaded) : <WithoutServers environment={loaded} />
+        }
+      </Loaded>
     </>
+  );
+}
+
+function WithoutServers({ environment }: { environment: Schema<"Environment"> }) {
+  const { project, name, permissions } = environment;
+  return (
+    <Stack maw={720}>
+      <Abilities permissions={permissions} place={{ project, environment: name }} />
+      <Notice title="You cannot see this environment's servers">{denial(environment, "projects:view")}</Notice>
+    </Stack>
   );
 }

@@ -4,6 +4,7 @@ import { Link, useNavigate } from "react-router";
 import { client } from "@/api/client";
 import { useMe, useProjects } from "@/api/queries";
 import type { Schema } from "@/api/types";
+import { Abilities } from "@/components/Abilities";
 import { ActionButton } from "@/components/ActionButton";
 import { CopyBlock } from "@/components/CopyBlock";
 import type { Column } from "@/components/DataTable";
@@ -14,6 +15,7 @@ import { NameCell } from "@/components/NameCell";
 import { NamingDialog } from "@/components/NamingDialog";
 import { PagedTable } from "@/components/PagedTable";
 import { PageHeader } from "@/components/PageHeader";
+import { IfMayOpen } from "@/components/PageLink";
 import { Time } from "@/components/Time";
 import { shellWord } from "@/lib/format";
 import { paths } from "@/lib/paths";
@@ -35,12 +37,13 @@ const columns: Column<Schema<"Project">>[] = [
     width: 150,
     cell: ({ name }) => (
       <Group wrap="nowrap">
-        <Anchor component={Link} to={paths.ledger(name)}>
-          Ledger
-        </Anchor>
-        <Anchor component={Link} to={paths.tasks({ project: name })}>
-          Tasks
-        </Anchor>
+        {Object.entries({ Ledger: paths.ledger(name), Tasks: paths.tasks({ project: name }) }).map(([label, to]) => (
+          <IfMayOpen key={label} to={to}>
+            <Anchor component={Link} to={to}>
+              {label}
+            </Anchor>
+          </IfMayOpen>
+        ))}
       </Group>
     ),
   },
@@ -85,13 +88,18 @@ export function ProjectsPage() {
       </Box>
     </>
   );
-  const list = (
+  const list = (inProject: boolean) => (
     <>
       <PageHeader
         title="Projects"
         description="Each project has its own environments, secrets and choice of servers."
       />
       <AttentionSection />
+      {!inProject && (
+        <Box mb="xl">
+          <Abilities permissions={me.permissions} />
+        </Box>
+      )}
       <PagedTable
         noun="projects"
         queryKey={[]}
@@ -101,11 +109,15 @@ export function ProjectsPage() {
         actions={create}
         empty={
           <EmptyState icon={IconFolders} title="You are in no project yet">
-            Ask an admin to grant {me.email} a role in one.
+            Ask an admin of a project to grant {me.email} a role in it.
           </EmptyState>
         }
       />
     </>
   );
-  return <Loaded query={useProjects()}>{(projects) => (projects.length === 0 && !denied ? welcome : list)}</Loaded>;
+  return (
+    <Loaded query={useProjects()}>
+      {(projects) => (projects.length === 0 && !denied ? welcome : list(projects.length > 0))}
+    </Loaded>
+  );
 }

@@ -2,8 +2,10 @@ import { useQuery } from "@tanstack/react-query";
 import { allPages } from "@/api/client";
 import { listSecrets } from "@/api/secrets";
 import type { Schema } from "@/api/types";
+import { Dialog } from "@/components/Dialog";
 import { SecretDialog } from "@/components/secret/SecretDialog";
-import { denial } from "@/lib/permissions";
+import { WhoCan } from "@/components/WhoCan";
+import { holds } from "@/lib/permissions";
 import { PersonalDialog } from "./PersonalDialog";
 
 interface Props {
@@ -23,7 +25,14 @@ export function MissingSecretDialog({ environment, name, onClose }: Props) {
     gcTime: 0,
   });
   const secret = found?.find((candidate) => candidate.name.toLowerCase() === name.toLowerCase());
-  if (!found || denial(environment, secret ? "tasks:create" : "environments:secrets")) return null;
-  if (secret) return <PersonalDialog place={place} secret={secret} onClose={onClose} />;
-  return <SecretDialog {...place} suggestedName={name} onClose={onClose} />;
+  if (!found) return null;
+  if (secret && holds(environment, "tasks:create"))
+    return <PersonalDialog place={place} secret={secret} onClose={onClose} />;
+  if (holds(environment, "environments:secrets"))
+    return <SecretDialog {...place} secret={secret} suggestedName={name} onClose={onClose} />;
+  return (
+    <Dialog title="A secret is missing" size={420} onClose={onClose}>
+      <WhoCan permission="environments:secrets">{`add the secret ${name}`}</WhoCan>
+    </Dialog>
+  );
 }

@@ -1,6 +1,5 @@
-import { Anchor, Group, Stack, Text } from "@mantine/core";
+import { Group, Stack, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { Link } from "react-router";
 import { ifMatch } from "@/api/client";
 import { savePersonal } from "@/api/personal";
 import type { SecretPlace } from "@/api/secrets";
@@ -10,6 +9,7 @@ import { ActionButton } from "@/components/ActionButton";
 import { Badge } from "@/components/Badge";
 import { Mono } from "@/components/Mono";
 import { Notice } from "@/components/Notice";
+import { PageLink } from "@/components/PageLink";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { WarningNotices } from "@/components/WarningNotices";
 import { destinationLabel } from "@/lib/labels";
@@ -109,8 +109,7 @@ export function UsedByCell({ secret, place }: Props) {
   if (secret.usedBy.length === 0) return secret.exposeAs ? "Its variable" : none;
   return secret.usedBy.map(({ kind, name }) => (
     <div key={kind + name}>
-      <Anchor
-        component={Link}
+      <PageLink
         to={
           kind === "binding"
             ? paths.ledger(place.project, { environment: place.environment, ref: name })
@@ -119,7 +118,7 @@ export function UsedByCell({ secret, place }: Props) {
       >
         {name}
         {kind === "binding" && " (overlay)"}
-      </Anchor>
+      </PageLink>
     </div>
   ));
 }
