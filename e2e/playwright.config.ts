@@ -15,11 +15,11 @@ export default defineConfig({
   testDir: "browser",
   workers: 1,
   forbidOnly: true,
-  // A test that passes only the second time is reported as flaky.
-  retries: process.env.CI ? 1 : 0,
+  // A test that passes only the second time has found a fault.
+  retries: 0,
   timeout: 90_000,
   expect: { timeout: 10_000 },
-  reporter: "list",
+  reporter: [["list"], ["./browser/support/everyWrite.ts"]],
   use: {
     launchOptions: { executablePath: findChromium() },
     viewport: { width: 1360, height: 860 },

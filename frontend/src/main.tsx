@@ -9,11 +9,13 @@ import { createRoot } from "react-dom/client";
 import { RouterProvider } from "react-router/dom";
 import { queryClient } from "@/api/queryClient";
 import { router } from "@/app/router";
+import { ignoreRepeatedPresses } from "@/lib/presses";
 import { cssVariables, theme } from "@/theme/theme";
 
 // The content security policy admits only style elements that carry this.
 const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]")?.nonce ?? "";
 setNonce(nonce);
+ignoreRepeatedPresses();
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>

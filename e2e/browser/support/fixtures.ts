@@ -1,5 +1,6 @@
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { type Account, Api } from "./api";
+import { pressTwice } from "./impatience";
 import { inspect, inspectWithPhone, watchFaults } from "./inspect";
 import { admin, type Loadout, type ServeOptions, startLoadout } from "./loadout";
 import { startUpstream, type Upstream } from "./upstream";
@@ -19,7 +20,10 @@ interface Fixtures {
   upstream: Upstream;
 }
 
-/** Every test fails on a console error, on a request to another origin, and on an axe violation in its last state. */
+/**
+ * Every test presses each button that writes twice. It fails on a write that is then sent twice, on a console error,
+ * on a request to another origin, and on an axe violation in its last state.
+ */
 export const test = base.extend<Fixtures>({
   serve: [{}, { option: true }],
   account: [admin, { option: true }],
@@ -42,6 +46,7 @@ export const test = base.extend<Fixtures>({
   },
   page: async ({ page, loadout, account }, use, testInfo) => {
     const faults = watchFaults(page, loadout.url);
+    await pressTwice(page, testInfo);
     if (account) await signIn(page, account);
     await use(page);
     if (testInfo.status === "passed") await inspect(page, testInfo.title.replace(/\W+/g, "-"));

@@ -1,14 +1,15 @@
 import createFetchClient from "openapi-fetch";
 import createQueryHooks from "openapi-react-query";
 import { ApiError } from "./problem";
-import { Declined, fetchReviewed } from "./review";
+import { fetchOnce } from "./retries";
+import { Declined } from "./review";
 import type { paths } from "./schema.gen";
 import type { Page, PageQuery } from "./types";
 
 export const apiBase = "/api/v1";
 
 /** The typed client. A refusal rejects with an ApiError, and a save that the user thinks better of with Declined. */
-export const client = createFetchClient<paths>({ baseUrl: apiBase, fetch: fetchReviewed });
+export const client = createFetchClient<paths>({ baseUrl: apiBase, fetch: fetchOnce });
 
 client.use({
   async onResponse({ response }) {

@@ -1,6 +1,7 @@
-import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
+import { MutationCache, notifyManager, QueryCache, QueryClient } from "@tanstack/react-query";
 import { api } from "./client";
 import { hasStatus } from "./problem";
+import { forgetRetries } from "./retries";
 
 export const meQuery = api.queryOptions("get", "/me");
 
@@ -8,6 +9,9 @@ export const meQuery = api.queryOptions("get", "/me");
 export function checkSignIn(error: unknown) {
   if (hasStatus(error, 401)) void queryClient.invalidateQueries({ queryKey: meQuery.queryKey });
 }
+
+// A button must be busy before the browser hands it the next press, which comes ahead of any timer.
+notifyManager.setScheduler(queueMicrotask);
 
 export const queryClient: QueryClient = new QueryClient({
   defaultOptions: {
@@ -22,8 +26,11 @@ export const queryClient: QueryClient = new QueryClient({
   }),
   mutationCache: new MutationCache({
     // One edit can change what any screen shows, so every write refreshes all that is on screen before it counts as done.
-    onSuccess: (_data, _variables, _result, mutation) =>
-      mutation.meta?.refresh === false ? undefined : queryClient.invalidateQueries(),
+    async onSuccess(_data, _variables, _result, mutation) {
+      if (mutation.meta?.refresh === false) return;
+      forgetRetries();
+      await queryClient.invalidateQueries();
+    },
     async onError(error) {
       checkSignIn(error);
       if (hasStatus(error, 409) || hasStatus(error, 412)) await queryClient.invalidateQueries();

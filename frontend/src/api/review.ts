@@ -84,12 +84,13 @@ async function read<Body>(response: Response): Promise<Body | undefined> {
 }
 
 const attempts = 3;
+const noBasis = "0";
 
 /**
  * A fetch that makes no save before the user has seen what else it does. It asks the API in a dry run, and the API
  * then refuses the save if that answer no longer holds.
  */
-export async function fetchReviewed(request: Request): Promise<Response> {
+export async function fetchReviewed(request: Request, isRetry: boolean): Promise<Response> {
   if (request.method === "DELETE") request.headers.set("Prefer", "return=representation");
   const trialUrl = new URL(request.url);
   if (!isSave(request, trialUrl)) return fetch(request);
@@ -101,7 +102,8 @@ export async function fetchReviewed(request: Request): Promise<Response> {
 
   for (let attempt = 1; ; attempt++) {
     const trial = await fetch(trialUrl, { method, headers, body, signal });
-    if (!trial.ok) return trial;
+    // A retry may be refused because it went through the first time. With no basis, only such a one gets its reply.
+    if (!trial.ok && !(isRetry && attempt === 1)) return trial;
     const report = await read<Report & Pick<Prompt, "warnings">>(trial);
     const isUnseen = (effects: Effects) => isNews(effects, sent?.destinations) && !seen.includes(gist(effects));
     const effects = report?.effects && isUnseen(report.effects) ? report.effects : undefined;
@@ -111,7 +113,7 @@ export async function fetchReviewed(request: Request): Promise<Response> {
       if (effects) seen.push(gist(effects));
     }
     const held = new Headers(headers);
-    held.set("Loadout-Basis", trial.headers.get("Loadout-Basis") ?? "");
+    held.set("Loadout-Basis", trial.headers.get("Loadout-Basis") ?? noBasis);
     const response = await fetch(request.url, { method, headers: held, body, signal });
     const reply = await read<Report & { code?: string }>(response);
     if (reply?.effects?.holdovers.length) enqueue({ effects: reply.effects });

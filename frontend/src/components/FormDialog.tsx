@@ -4,6 +4,7 @@ import type { FormState } from "@/hooks/useForm";
 import { ActionButton } from "./ActionButton";
 import { Dialog, type DialogProps } from "./Dialog";
 import { FormProblem } from "./FormProblem";
+import { LeaveGuard } from "./LeaveGuard";
 import { Notice } from "./Notice";
 
 interface Props extends Pick<DialogProps, "title" | "size" | "children"> {
@@ -29,6 +30,7 @@ export function FormDialog({ form, onClose, submitLabel = "Save", denied, note, 
   }, [form.failure]);
   const footer = (
     <Stack ref={foot} gap="sm">
+      {form.dirty && <LeaveGuard inDialog />}
       {note}
       <FormProblem form={form} />
       {leaving && <Notice role="status">You have unsaved changes. Save them, or press Cancel to discard them.</Notice>}

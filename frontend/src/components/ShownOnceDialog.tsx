@@ -2,6 +2,7 @@ import { Button, Group } from "@mantine/core";
 import type { ReactNode } from "react";
 import { CopyBlock } from "./CopyBlock";
 import { Dialog } from "./Dialog";
+import { LeaveGuard } from "./LeaveGuard";
 import { Notice } from "./Notice";
 
 interface Props {
@@ -15,7 +16,7 @@ interface Props {
   children: ReactNode;
 }
 
-/** Shows a new token. Only its button closes it, since a stray Escape would lose the token for good. */
+/** Shows a new token. Only its button closes it, since a stray Escape or Back would lose the token for good. */
 export function ShownOnceDialog({ title, token, noun = "token", closeLabel = "Done", onClose, children }: Props) {
   const footer = (
     <Group justify="flex-end">
@@ -24,6 +25,13 @@ export function ShownOnceDialog({ title, token, noun = "token", closeLabel = "Do
   );
   return (
     <Dialog title={title} size={640} footer={footer}>
+      <LeaveGuard
+        inDialog
+        title={`Leave the ${noun} behind?`}
+        text="It cannot be shown again."
+        stay="Stay"
+        leave="Leave"
+      />
       <Notice tone="warn" title={`Copy the ${noun} now`}>
         Loadout keeps only its hash, so it cannot be shown again.
       </Notice>

@@ -103,7 +103,9 @@ export function useForm<Values extends object, Result>({
       setDraft(undefined);
       mutation.reset();
     },
-    submit: () => mutation.mutate(values),
+    submit() {
+      if (!mutation.isPending) mutation.mutate(values);
+    },
   };
 }
 

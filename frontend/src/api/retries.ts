@@ -1,0 +1,31 @@
+import { fetchReviewed } from "./review";
+
+/** The idempotency keys of the writes that may or may not have gone through, by what they asked. */
+const unanswered = new Map<string, string>();
+
+/** After another change, the same request is a new wish and not a retry. */
+export function forgetRetries() {
+  unanswered.clear();
+}
+
+/** crypto.randomUUID is missing from a page that is served over plain http. */
+function newKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
+/** A fetch that sends a write again with the same key if its reply was lost, so that the API makes it once. */
+export async function fetchOnce(request: Request): Promise<Response> {
+  if (request.method === "GET") return fetch(request);
+  const write = `${request.method} ${request.url} ${await request.clone().text()}`;
+  const isRetry = unanswered.has(write);
+  const key = unanswered.get(write) ?? newKey();
+  unanswered.set(write, key);
+  request.headers.set("Idempotency-Key", key);
+  request.signal.addEventListener("abort", () => unanswered.delete(write));
+
+  const response = await fetchReviewed(request, isRetry);
+  await response.clone().arrayBuffer(); // A reply that is cut short is lost too.
+  // An outage, or an expired sign-in, says nothing of an earlier try.
+  if (response.status < 500 && response.status !== 401) unanswered.delete(write);
+  return response;
+}
