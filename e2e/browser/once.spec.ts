@@ -4,6 +4,7 @@ import { button, choose, expect, field, inspect, type Schema, test } from "./sup
 import { previews } from "./support/impatience";
 
 const environment = "/projects/shop/environments/default";
+const attach = "profile-attachment.create";
 
 test.beforeEach(async ({ api, upstream }) => {
   await api.post("/projects", { name: "shop" });
@@ -61,11 +62,11 @@ test("the second click of a double click does nothing, whatever the first has pu
     await expect(dialog).toBeHidden();
   });
 
-  await page.goto("/tasks/launch?project=shop");
+  await page.goto("/tasks/new?project=shop");
   await button(page, "Launch").dblclick();
   await button(dialog, "Open the task").dblclick();
   await expect(button(page, "Extend")).toBeVisible();
-  expect(await actions(api)).toEqual([...before, "profile.attach", "profile.attach", "server.update", "task.launch"]);
+  expect(await actions(api)).toEqual([...before, attach, attach, "server.update", "task.launch"]);
 });
 
 /** Lets the next write reach Loadout, and drops its reply. */
@@ -83,7 +84,7 @@ async function loseNextReply(page: Page) {
 
 test("an action whose reply was lost can be tried again, and has then happened once", async ({ page, api }) => {
   const dialog = page.getByRole("dialog");
-  async function pressUntilAnswered(submit: Locator, action: string) {
+  async function pressUntilAnswered(submit: Locator, ...done: string[]) {
     const before = await actions(api);
     await loseNextReply(page);
     await submit.click();
@@ -91,17 +92,17 @@ test("an action whose reply was lost can be tried again, and has then happened o
     await submit.click();
     await expect(page.locator("button[data-loading]")).toHaveCount(0);
     await expect(page.getByRole("alert")).toHaveCount(0);
-    expect((await actions(api)).slice(before.length)).toEqual([action]);
+    expect((await actions(api)).slice(before.length)).toEqual(done);
   }
   const shownToken = async () => ({ Authorization: `Bearer ${await dialog.locator("pre").first().textContent()}` });
 
   await test.step("a launch", async () => {
-    await page.goto("/tasks/launch?project=shop");
-    await pressUntilAnswered(button(page, "Launch"), "task.launch");
+    await page.goto("/tasks/new?project=shop");
+    await pressUntilAnswered(button(page, "Launch"), "task.launch", "task.token");
     await expect(await page.request.get("/api/v1/tasks/self/config", { headers: await shownToken() })).toBeOK();
     await button(dialog, "Open the task").click();
     await button(page, "Revoke").click();
-    await pressUntilAnswered(button(dialog, "Revoke"), "task.revoke");
+    await pressUntilAnswered(dialog.getByRole("button", { name: /^Revoke/ }), "task.revoke");
   });
 
   await test.step("a token, which is shown only in the reply", async () => {
@@ -139,7 +140,7 @@ test("an action whose reply was lost can be tried again, and has then happened o
   await test.step("the same request after another change is no retry", async () => {
     await page.getByRole("link", { name: "MCPs" }).first().click();
     await page.getByRole("link", { name: "Agent profiles" }).last().click();
-    await pressUntilAnswered(button(page, "Attach"), "profile.attach");
+    await pressUntilAnswered(button(page, "Attach"), attach);
     await button(page, "Detach").click();
     await button(page, "Attach").click();
     await expect(button(page, "Detach")).toBeEnabled();
@@ -166,7 +167,8 @@ test("Back asks before it loses a new token or what was typed, and a link waits 
   await button(page, "Leave").click();
 
   await field(page, "Description").fill("The web shop");
-  const { promise: answered, resolve: answer } = Promise.withResolvers<void>();
+  let answer = () => {};
+  const answered = new Promise<void>((resolve) => (answer = resolve));
   await page.route("**/api/v1/projects/shop", (route) => answered.then(() => route.fallback()));
   await button(page, "Save").click();
   await page.getByRole("link", { name: "Members" }).click();
@@ -176,14 +178,16 @@ test("Back asks before it loses a new token or what was typed, and a link waits 
 });
 
 test("Launch takes the click that also ends the typing of a limit", async ({ page, api }) => {
-  await page.goto("/tasks/launch?project=shop");
+  await page.goto("/tasks/new?project=shop");
   await page.getByText("Limits", { exact: true }).click();
   await choose(field(page, "Limit the tools of"), "tracker");
   await button(page, "Limit an argument of every tool").click();
-  await page.getByLabel("Argument", { exact: true }).fill("repo");
-  await page.getByLabel(/values/i).and(page.locator("input")).fill("shop");
+  await field(page, "Argument").fill("repo");
+  await page.keyboard.press("Enter");
+  await field(page, "repo must be").fill("shop");
   await button(page, "Launch").click();
-  await button(page, "Open the task").click();
-  const task = await api.get<Schema<"Task">>(`/tasks/${new URL(page.url()).pathname.split("/").at(-1)}`);
+  await expect(page.getByRole("dialog", { name: "Task launched" })).toBeVisible();
+  const { items } = await api.get<{ items: Schema<"Task">[] }>("/tasks");
+  const task = await api.get<Schema<"Task">>(`/tasks/${items[0]?.id}`);
   expect(task.snapshot?.limits).toEqual({ tracker: { tools: [{ name: "*", arguments: { repo: ["shop"] } }] } });
 });

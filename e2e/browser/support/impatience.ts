@@ -33,9 +33,13 @@ function pressAgain(previewPattern: string) {
     // biome-ignore lint/suspicious/noConsole: an error in the console fails the test
     if (sent.has(write)) console.error(`One press sent this twice: ${write}`);
     sent.add(write);
-    const response = await send(request);
-    if (!response.ok) sent.delete(write);
-    return response;
+    const reply = send(request);
+    const ok = await reply.then(
+      ({ ok }) => ok,
+      () => false,
+    );
+    if (!ok) sent.delete(write);
+    return reply;
   };
 }
 

@@ -61,7 +61,7 @@ export function LaunchFields({ form, project, environments, servers }: Props) {
       />
       <TextInput label="Label" placeholder="What the task is for" {...form.text("label")} />
       <LimitsFields form={form} project={project} servers={servers} />
-      <Disclosure summary="More options">
+      <Disclosure summary="More options" filled={!!denial(environment, "tasks:create")}>
         <LifetimeInput
           label="Expires after"
           error={error("ttlSeconds")}

@@ -26,6 +26,12 @@ interface Props {
   projectField: ReactNode;
 }
 
+function launchDenial(environment: Schema<"Environment"> | undefined, user = ""): string | undefined {
+  const forAnyone = denial(environment, "tasks:create", "tasks:create_for_others");
+  if (forAnyone || user.trim() || !denial(environment, "tasks:create")) return forAnyone;
+  return "You may launch here only for others. Say for whom, under Launch for.";
+}
+
 export function LaunchForm({ project, environments, projectField }: Props) {
   const navigate = useNavigate();
   const [search] = useSearchParams();
@@ -43,10 +49,11 @@ export function LaunchForm({ project, environments, projectField }: Props) {
     },
     save: (values) =>
       bodyOf(client.POST("/projects/{project}/launch", { params: { path: { project } }, body: requestOf(values) })),
-    onSaved: setLaunched,
+    // A retry finds the task of the first try, which has no token if it has finished since.
+    onSaved: (task) => (task.token ? setLaunched(task) : navigate(paths.task(task.id))),
   });
   const environment = environmentNamed(form.values.environment);
-  const denied = denial(environment, "tasks:create", "tasks:create_for_others");
+  const denied = launchDenial(environment, form.values.user);
   const preview = usePreview(project, previewOf(form.values), !denied);
   const remember = () =>
     navigate({ search: `?${search}` }, { replace: true, state: form.values, preventScrollReset: true });

@@ -1,5 +1,6 @@
 import { Button, Select } from "@mantine/core";
-import { IconFolders } from "@tabler/icons-react";
+import { IconFolders, IconLock } from "@tabler/icons-react";
+import type { ComponentProps } from "react";
 import { Link, useNavigate } from "react-router";
 import { useEnvironments, useProjects } from "@/api/queries";
 import { EmptyState } from "@/components/EmptyState";
@@ -9,6 +10,7 @@ import { Panel } from "@/components/Section";
 import { useCurrentProject } from "@/hooks/useCurrentProject";
 import { useSearchParam } from "@/hooks/useSearchParam";
 import { paths } from "@/lib/paths";
+import { denial } from "@/lib/permissions";
 import { LaunchForm } from "./LaunchForm";
 
 export function LaunchPage() {
@@ -43,9 +45,7 @@ export function LaunchPage() {
         {() =>
           project ? (
             <Loaded query={environments}>
-              {(loaded) => (
-                <LaunchForm key={project} project={project} environments={loaded} projectField={projectField} />
-              )}
+              {(loaded) => <Launch key={project} project={project} environments={loaded} projectField={projectField} />}
             </Loaded>
           ) : (
             <Panel>
@@ -57,5 +57,31 @@ export function LaunchPage() {
         }
       </Loaded>
     </>
+  );
+}
+
+/** The form, for the environments in which the user may launch, or why there is none. */
+function Launch({ project, environments, projectField }: ComponentProps<typeof LaunchForm>) {
+  const denied = environments.map((environment) => denial(environment, "tasks:create", "tasks:create_for_others"));
+  const open = environments.filter((_, index) => !denied[index]);
+  if (open.length > 0) return <LaunchForm project={project} environments={open} projectField={projectField} />;
+  const toEnvironments = (
+    <Button component={Link} to={`${paths.project(project)}/environments`} variant="default">
+      Go to environments
+    </Button>
+  );
+  return (
+    <Panel p="lg">
+      {projectField}
+      {denied[0] ? (
+        <EmptyState icon={IconLock} title={`You cannot launch in ${project}`}>
+          {denied[0]}
+        </EmptyState>
+      ) : (
+        <EmptyState icon={IconFolders} title="A task needs an environment" action={toEnvironments}>
+          {project} has none that you can see.
+        </EmptyState>
+      )}
+    </Panel>
   );
 }

@@ -18,7 +18,7 @@ interface Props {
 }
 
 export function LaunchPreview({ preview, user, denied }: Props) {
-  if (denied) return <Notice title="You cannot launch here">{denied}</Notice>;
+  if (denied) return <Notice title="There is nothing to preview">{denied}</Notice>;
   if (preview.error) return <ProblemNotice error={preview.error} />;
   return (
     <Loaded query={preview}>
