@@ -118,7 +118,7 @@ test("an action whose reply was lost can be tried again, and has then happened o
     await page.goto(`${environment}/secrets`);
     await button(page, "Add secret").click();
     await field(dialog, "Name").fill("token");
-    await field(dialog, "Value").fill("a value");
+    await dialog.getByRole("textbox", { name: "Value" }).fill("a value");
     await pressUntilAnswered(button(dialog, "Save"), "secret.create");
     await expect(dialog).toBeHidden();
   });

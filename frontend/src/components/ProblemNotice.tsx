@@ -10,8 +10,11 @@ const mostListed = 5;
 /** The API's own words are about tokens. */
 const expired = "Your sign-in had expired, so this did not go through. Try it again.";
 
+/** The fields that a form shows in other units than the API's name says. */
+const labels = new Map([["ttlSeconds", "Lifetime"]]);
+
 function place({ field, file, line, column }: Schema<"FieldError">): string {
-  return file ? [file, line, column].filter(Boolean).join(":") : field;
+  return file ? [file, line, column].filter(Boolean).join(":") : (labels.get(field) ?? field);
 }
 
 /** Says why a request failed, listing every bad field. Shows nothing if there is no error. */
