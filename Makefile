@@ -102,7 +102,7 @@ test-replicas: build ## Run the replica tests on PostgreSQL 17, directly and thr
 	done
 
 test-browser: build e2e/node_modules ## Run the dashboard in Chromium
-	cd e2e && npx playwright test
+	cd e2e && EVERY_WRITE=1 npx playwright test
 
 BENCH ?= .
 bench: build ## Measure the binary against its floors; BENCH=Task picks some

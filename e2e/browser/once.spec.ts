@@ -138,8 +138,7 @@ test("an action whose reply was lost can be tried again, and has then happened o
   });
 
   await test.step("the same request after another change is no retry", async () => {
-    await page.getByRole("link", { name: "MCPs" }).first().click();
-    await page.getByRole("link", { name: "Agent profiles" }).last().click();
+    await page.goto("/projects/shop/mcps/profiles");
     await pressUntilAnswered(button(page, "Attach"), attach);
     await button(page, "Detach").click();
     await button(page, "Attach").click();
