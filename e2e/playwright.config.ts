@@ -3,9 +3,10 @@ import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
 
 function findChromium(): string {
-  const onPath = (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)));
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  // The shell opens a page in half the time, having no window to draw.
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+  const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name)));
   const found = process.env.CHROMIUM ?? onPath.find(existsSync);
   if (!found) throw new Error("Install Chromium (apt-get install chromium), or set CHROMIUM to its path.");
   return found;
