@@ -130,6 +130,32 @@ for (const commits of [false, true]) {
   });
 }
 
+test("an import that is refused as it is saved leaves no secret, and is saved once corrected", async ({
+  page,
+  api,
+}) => {
+  const secrets = async () => (await api.get<Schema<"SecretPage">>(`${environment}/secrets`)).items.length;
+  await review(page, {
+    docs: bearing("https://mcp.example.com/mcp", "k7f3q9z2"),
+    wiki: { url: "https://example.com" },
+  });
+  await expect(page.getByRole("group", { name: "docs" })).toContainText("stored as the secret");
+  await page.route(
+    "**/imports",
+    async (route) => {
+      await api.post("/projects/shop/mcp-servers", { name: "wiki", url: "https://example.org" });
+      await route.fallback();
+    },
+    { times: 1 },
+  );
+  await button(page, "Save 2 servers").click();
+  await button(page, "Leave out").click();
+  expect(await secrets()).toBe(0);
+  await button(page, "Save 1 server").click();
+  await expect(page.getByText("Saved 1 server")).toBeVisible();
+  expect(await secrets()).toBe(1);
+});
+
 test("notes follow an edit, a file can be chosen again, and leaving asks", async ({ page }) => {
   async function chooseFile(content: string) {
     const chooser = page.waitForEvent("filechooser");

@@ -53,7 +53,7 @@ test("a refused launch leads to its remedy, and the task shows its calls and wha
   await expect(page.getByText("No tool calls yet")).toBeVisible();
   await call("search_issues");
   await call("<b>delete</b>");
-  await expect(page.locator("tbody tr")).toHaveText([/github \/ search_issuesOK/, /github \/ <b>delete<\/b>Refused/]);
+  await expect(page.locator("tbody tr")).toHaveText([/github \/ <b>delete<\/b>Refused/, /github \/ search_issuesOK/]);
   await inspect(page, "task-calls");
 
   await api.put(`${environment}/secrets/github_token`, { value: "second" });

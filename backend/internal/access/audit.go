@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"strings"
 
 	"loadout/internal/model"
 )
@@ -25,7 +26,38 @@ func (s *Service) AuditEvents(
 	if err != nil {
 		return events, err
 	}
+	if events.IsVoid(query) {
+		events.Unknown, err = s.unknownOfEvents(ctx, caller, places, filter)
+		return events, err
+	}
 	return events, describeTasks(ctx, caller, events.Items)
+}
+
+// unknownOfEvents lists the names in a filter that stand for nothing. The log alone knows a target, which may be gone.
+func (s *Service) unknownOfEvents(
+	ctx context.Context, caller *Caller, in model.PlaceSet, filter model.AuditFilter,
+) (model.Faults, error) {
+	named := Named{Place: filter.Place()}
+	if filter.Actor != System.Name && !strings.HasPrefix(filter.Actor, "task:") {
+		named.Users = []model.Pair{{Name: "actor", Value: filter.Actor}}
+	}
+	unknown, err := s.Unknown(ctx, caller, named)
+	if err != nil || len(unknown) > 0 || filter.Server == "" && filter.Target == "" {
+		return unknown, err
+	}
+	ever := model.AuditFilter{Target: filter.Target}
+	if filter.Server != "" {
+		ever = model.AuditFilter{Project: filter.Project, Environment: filter.Environment, Server: filter.Server}
+	}
+	events, err := caller.Data.AuditEvents(ctx, in, ever, model.PageQuery{Limit: 1})
+	switch {
+	case len(events.Items) > 0:
+	case filter.Server != "":
+		unknown.Addf("server", "no event is about a server %q on %s itself", filter.Server, filter.Place())
+	default:
+		unknown.Addf("target", "no event that you can see is about %q", filter.Target)
+	}
+	return unknown, err
 }
 
 // describeTasks says which task each event is about, since a reader of the log may not be one of tasks.

@@ -43,13 +43,13 @@ func (c *Caller) Actor() Actor { return Actor{c.User.Email, c.Request} }
 
 // The permissions that show everyone's tasks, and one's own.
 var (
-	ShowAnyTask  = []model.Permission{model.ViewAnyTask, model.RevokeAnyTask}
-	ShowOwnTasks = []model.Permission{model.ViewProjects, model.CreateTasks}
+	showAnyTask  = []model.Permission{model.ViewAnyTask, model.RevokeAnyTask}
+	showOwnTasks = []model.Permission{model.ViewProjects, model.CreateTasks}
 )
 
 // SeesTasks reports whether the caller may see their own tasks at a place, or else other people's.
 func (c *Caller) SeesTasks(place model.Place, own bool) bool {
-	return own && c.CanAny(place, ShowOwnTasks...) || c.CanAny(place, ShowAnyTask...)
+	return own && c.CanAny(place, showOwnTasks...) || c.CanAny(place, showAnyTask...)
 }
 
 // ExchangedHash returns the hash of the caller's token if it was given for an OIDC token, and otherwise "".

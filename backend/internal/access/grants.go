@@ -31,13 +31,21 @@ func (s *Service) Grants(
 ) (grants model.Page[*model.Grant], err error) {
 	var places model.PlaceSet
 	err = caller.Check(func(caller *Caller) (err error) {
-		places, err = managedPlaces(caller, filter.Project)
-		return err
+		if places, err = managedPlaces(caller, filter.Project); err != nil || filter.Holder == "" {
+			return err
+		}
+		return managesUsers(caller) // It tells who is in which team.
 	})
 	if err != nil {
 		return grants, err
 	}
-	return caller.Data.Grants(ctx, places, filter, query)
+	if grants, err = caller.Data.Grants(ctx, places, filter, query); err == nil && grants.IsVoid(query) {
+		grants.Unknown, err = s.Unknown(ctx, caller, Named{
+			Place: model.Place{Project: filter.Project}, Team: filter.Team,
+			Users: []model.Pair{{Name: "user", Value: filter.User}, {Name: "holder", Value: filter.Holder}},
+		})
+	}
+	return grants, err
 }
 
 // managedPlaces returns where the caller manages grants. project is the one that they ask for, if any.

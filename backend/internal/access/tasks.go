@@ -55,6 +55,16 @@ func (c *Caller) SeesTask(task *model.Task) bool {
 	return c.SeesTasks(task.Place(), task.UserID == c.User.ID) || c.LaunchedFor(task)
 }
 
+// TaskVisibility is SeesTask for a list.
+func (c *Caller) TaskVisibility() store.TaskVisibility {
+	return store.TaskVisibility{
+		User:     c.User,
+		Any:      c.PlacesWith(showAnyTask...),
+		Own:      c.PlacesWith(showOwnTasks...),
+		Launched: c.PlacesWith(model.LaunchForOthers),
+	}
+}
+
 // FinishInBatch finishes an active task with its event, in one commit with others, for an actor who has been allowed
 // to. It returns nil if a batch cannot do that, and the task then takes an operation.
 func (s *Service) FinishInBatch(

@@ -36,6 +36,19 @@ func (s *Service) User(ctx context.Context, caller *Caller, id string) (*model.U
 	return &account.User, describe(ctx, caller.Data, &account.User)
 }
 
+// UserAccess returns a user's teams, and what disabling them would end.
+func (s *Service) UserAccess(ctx context.Context, caller *Caller, id string) (held model.UserAccess, err error) {
+	user, err := s.User(ctx, caller, id)
+	if err != nil {
+		return held, err
+	}
+	if held.Teams, err = caller.Data.Memberships(ctx, user.Email); err != nil {
+		return held, err
+	}
+	held.Ends, err = caller.Data.Holdings(ctx, user)
+	return held, err
+}
+
 // describe adds to users what is stored apart from their accounts.
 func describe(ctx context.Context, data store.Reader, users ...*model.User) error {
 	if err := data.AddSingleSignOn(ctx, users...); err != nil {

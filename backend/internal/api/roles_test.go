@@ -89,6 +89,7 @@ func accessTable(f *fixture) map[string]rule {
 		"GET /users":              installation(nil),
 		"POST /users":             installation(object{"email": "new@example.com"}),
 		"GET /users/{id}":         installation(nil),
+		"GET /users/{id}/access":  installation(nil),
 		"PUT /users/{id}":         installation(object{"email": f.spare.Email, "disabled": true}),
 		"DELETE /users/{id}":      installation(nil),
 		"GET /users/{id}/tokens":  installation(nil),

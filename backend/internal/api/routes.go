@@ -74,6 +74,7 @@ func (a *api) accessRoutes() []route {
 		list("/users", a.listUsers),
 		create("/users", a.createUser, locateUser),
 		get("/users/:id", a.getUser),
+		get("/users/:id/access", a.getUserAccess),
 		put("/users/:id", a.updateUser),
 		remove("/users/:id", a.deleteUser),
 		change(http.MethodPost, "/users/:id/invitation", a.inviteUser),

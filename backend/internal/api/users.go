@@ -37,6 +37,16 @@ func (a *api) getUser(r *request) (*model.User, error) {
 	return a.Access.User(r.ctx, r.caller, r.Param("id"))
 }
 
+// @ID getUserAccess
+// @Summary See what a user holds
+// @Description Their teams, and the sign-ins, tokens and tasks that disabling them would end. GET /grants with holder lists their grants, their teams' included. Takes users:manage.
+// @Tags Users
+// @Success 200 {object} model.UserAccess
+// @Router /users/{id}/access [get]
+func (a *api) getUserAccess(r *request) (model.UserAccess, error) {
+	return a.Access.UserAccess(r.ctx, r.caller, r.Param("id"))
+}
+
 // @ID updateUser
 // @Summary Replace a user
 // @Description Renames, disables or enables a user, resets their password, or replaces the identities of a service user. Disabling ends their sign-ins, tokens and active tasks. Takes users:manage and everything that the user holds.

@@ -55,7 +55,7 @@ func TestCallsAreFilteredAndCounted(t *testing.T) {
 	}
 
 	for flags, want := range map[string]int{
-		"--since 7d": 4, "--until 1h": 0, "--limit 3": 3, "-p other": 0, "-e absent": 0, "--server docs": 4, "--server x": 0,
+		"--since 7d": 4, "--until 1h": 0, "--limit 3": 3, "-p other": 0, "-e absent": 0, "--server docs": 4,
 		"--tool wipe": 1, "--outcome ok,failed": 3, "--user admin@example.com": 3, "--task " + theirs.ID: 1,
 	} {
 		assert.Equal(t, want, count(flags), flags)
@@ -65,6 +65,9 @@ func TestCallsAreFilteredAndCounted(t *testing.T) {
 	assert.Len(t, readCSV(t, runLine(t, 0, "calls --summary --csv").stdout), 4)
 	assert.Len(t, readCSV(t, runLine(t, 0, "calls --csv --tool absent").stdout), 1)
 	assert.Contains(t, runLine(t, exitFailed, "calls --outcome bad").stderr, "outcome: must be")
+	for _, flags := range []string{"-p ohter", "-p ohter --csv", "-p ohter --summary", "-p ohter --follow", "--server ohter"} {
+		assert.Contains(t, runLine(t, exitFailed, "calls "+flags).stderr, `"ohter" that you can see`, flags)
+	}
 	runLine(t, exitUsage, "calls --follow --until 1h")
 
 	t.Setenv("LOADOUT_PROJECT", "other")

@@ -40,6 +40,7 @@ func grantListCommand() *cobra.Command {
 	noProjectFlag(cmd, "all-projects", "list those of every place")
 	cmd.Flags().StringVar(&filter.User, "user", "", "only those of the user with this `email`")
 	cmd.Flags().StringVar(&filter.Team, "team", "", "only those of this team")
+	cmd.Flags().StringVar(&filter.Holder, "holder", "", "only those of the user with this `email` and of their teams")
 	return cmd
 }
 

@@ -54,17 +54,19 @@ func (l listing[T]) command(short, example string, fetch fetcher[T]) *cobra.Comm
 }
 
 func (l listing[T]) show(cmd *cobra.Command, items []T) error {
-	return show(cmd, model.Page[T]{Items: items}, func(out printer) {
-		if len(items) == 0 { // As gh does, so that a pipe gets no line to take for a thing.
-			printer{cmd.ErrOrStderr()}.linef("%s", l.none)
-			return
-		}
-		rows := [][]string{strings.Fields(l.header)}
-		for i := range items {
-			rows = append(rows, l.row(&items[i]))
-		}
-		out.table(rows...)
-	})
+	return show(cmd, model.Page[T]{Items: items}, func(out printer) { l.print(cmd, out, items) })
+}
+
+func (l listing[T]) print(cmd *cobra.Command, out printer, items []T) {
+	if len(items) == 0 { // As gh does, so that a pipe gets no line to take for a thing.
+		printer{cmd.ErrOrStderr()}.linef("%s", l.none)
+		return
+	}
+	rows := [][]string{strings.Fields(l.header)}
+	for i := range items {
+		rows = append(rows, l.row(&items[i]))
+	}
+	out.table(rows...)
 }
 
 // completion offers the first column of what fetch lists.

@@ -255,6 +255,10 @@ func TestUsersGrantsTokensAndAudit(t *testing.T) {
 	token := create()
 	server.With(token).Must(http.StatusOK, "GET /me", nil)
 	assert.Regexp(t, `deploy .* projects:view\n`, runLine(t, 0, "tokens --user ci@example.com").stdout)
+	server.Admin.Must(http.StatusCreated, "POST /teams", model.TeamSpec{Name: "bots", Members: []string{"ci@example.com"}})
+	runLine(t, 0, "grants add team:bots --role viewer -p shop")
+	assert.Regexp(t, `(?s)Teams +bots\nDisabling ends +1 API token\n.*team:bots +viewer.*ci@example.com +viewer`,
+		runLine(t, 0, "users access ci@example.com").stdout)
 	assert.NotContains(t, runLine(t, exitFailed, "tokens revoke --yes "+token).stderr, token)
 	runLine(t, 0, "tokens revoke deploy --user ci@example.com --yes")
 	server.With(token).Must(http.StatusUnauthorized, "GET /me", nil)
@@ -270,6 +274,9 @@ func TestUsersGrantsTokensAndAudit(t *testing.T) {
 	assert.Contains(t, runLine(t, exitFailed, "users show ci@example.com").stderr, "no user ci@example.com")
 
 	assert.Regexp(t, `^TIME.*\n.* user.delete +ci@example.com .*\n$`, runLine(t, 0, "audit --action user --since 1d --limit 1").stdout)
+	assert.Contains(t, runLine(t, 0, "audit --target deploy --action token.delete").stdout, "deploy (ci@example.com)")
+	assert.Contains(t, runLine(t, exitFailed, "audit -p shop --server absent").stderr, `server "absent"`)
+	assert.Contains(t, runLine(t, exitFailed, "tasks list --involving absent@example.com").stderr, "no user")
 	assert.Empty(t, runLine(t, 0, "audit --since 2999-01-01").stdout)
 	assert.Empty(t, runLine(t, 0, "audit -p shop --action user").stdout)
 	runLine(t, exitUsage, "audit --since yesterday")

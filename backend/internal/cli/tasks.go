@@ -47,6 +47,8 @@ func tasksListCommand() *cobra.Command {
 	choiceFlag(cmd, &filter.Status, "status", "only tasks with this status", model.TaskStatuses...)
 	cmd.Flags().StringVar(&filter.Server, "server", "", "only tasks that have this ref or server")
 	cmd.Flags().StringVar(&filter.User, "user", "", "only tasks of the user with this `email`")
+	cmd.Flags().StringVar(&filter.Involving, "involving", "",
+		"only tasks of the user with this `email`, and those that they launched for others")
 	periodFlags(cmd, &filter.Period)
 	cmd.Flags().Uint16Var(&limit, "limit", 50, "list at most this `number`, or all with 0")
 	return withJSON(cmd)

@@ -66,8 +66,8 @@ func editUser(
 func usersCommand() *cobra.Command {
 	list := func() *cobra.Command { return userTable.command("List them", "  loadout users list", fetchUsers) }
 	return noun("users", "List, invite and manage people and service users", list,
-		userInviteCommand(), userCreateCommand(), userShowCommand(), userDisableCommand(), userEnableCommand(),
-		userDeleteCommand(), identitiesCommand())
+		userInviteCommand(), userCreateCommand(), userShowCommand(), userAccessCommand(), userDisableCommand(),
+		userEnableCommand(), userDeleteCommand(), identitiesCommand())
 }
 
 // userVerb completes a command that acts on a user.
@@ -187,10 +187,14 @@ func userDisableCommand() *cobra.Command {
 		Use: "disable EMAIL", Short: "Shut a user out, and end their sign-ins, tokens and tasks",
 		Example: "  loadout users disable dev@example.com",
 	}, func(cmd *cobra.Command, api *client.Client, user *model.User) error {
+		held, err := api.UserAccess(cmd.Context(), user.ID)
+		if err != nil {
+			return err
+		}
 		user.Disabled = new(true)
 		write := client.Users(api, "").Put(user.ID, user.UserSpec).IfUnchanged(user.Stamp)
-		saved, err := submitAgreed(cmd, write,
-			"Disable %s, and end their sign-ins, tokens and tasks for good?", user.Email)
+		saved, err := submitAgreed(cmd, write, "Disable %s, and end their sign-ins, tokens and tasks for good (%s)?",
+			user.Email, describeHoldings(held.Ends))
 		return done(cmd, saved, err, "Disabled %s.", user.Email)
 	}))
 }

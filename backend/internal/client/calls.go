@@ -16,7 +16,11 @@ func (c *Client) Calls(ctx context.Context, query model.CallQuery) (*model.CallR
 		"since": timeParameter(query.Since), "until": timeParameter(query.Until),
 		"limit": strconv.Itoa(query.Page().Size()), "cursor": query.Cursor, "after": query.After,
 	})
-	return call[model.CallResults](ctx, c, http.MethodGet, "/calls?"+values.Encode(), nil)
+	page, err := call[model.CallResults](ctx, c, http.MethodGet, "/calls?"+values.Encode(), nil)
+	if err != nil {
+		return nil, err
+	}
+	return page, unknownNames(page.Unknown)
 }
 
 // EachCallPage hands over the calls that a filter keeps, newest first and a page at a time: at most limit, or all

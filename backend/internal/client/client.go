@@ -183,10 +183,19 @@ func list[T any](ctx context.Context, c *Client, path string, query url.Values, 
 		}
 		items = append(items, page.Items...)
 		if page.NextCursor == "" || limit > 0 && len(items) >= limit {
-			return items, nil
+			return items, unknownNames(page.Unknown)
 		}
 		query.Set("cursor", page.NextCursor)
 	}
+}
+
+// unknownNames makes an error of the filters that name nothing, so that a misspelling does not pass for an empty list.
+func unknownNames(unknown []model.FieldError) error {
+	var errs []error
+	for _, name := range unknown {
+		errs = append(errs, errors.New(name.Message))
+	}
+	return errors.Join(errs...)
 }
 
 // route joins path segments, which stay segments whatever they hold.

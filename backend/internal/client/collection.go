@@ -109,6 +109,11 @@ func Users(c *Client, search string) Collection[model.User, model.UserSpec] {
 	return Collection[model.User, model.UserSpec]{c, "/users", map[string]string{"q": search}}
 }
 
+// UserAccess returns a user's teams, and what disabling them would end.
+func (c *Client) UserAccess(ctx context.Context, id string) (*model.UserAccess, error) {
+	return call[model.UserAccess](ctx, c, http.MethodGet, route("users", id, "access"), nil)
+}
+
 // Roles returns the roles.
 func Roles(c *Client) Collection[model.Role, model.RoleSpec] {
 	return Collection[model.Role, model.RoleSpec]{client: c, path: "/roles"}
@@ -116,7 +121,9 @@ func Roles(c *Client) Collection[model.Role, model.RoleSpec] {
 
 // Grants returns the grants, by ID.
 func Grants(c *Client, filter model.GrantFilter) Collection[model.Grant, model.GrantSpec] {
-	query := map[string]string{"project": filter.Project, "user": filter.User, "team": filter.Team}
+	query := map[string]string{
+		"project": filter.Project, "user": filter.User, "team": filter.Team, "holder": filter.Holder,
+	}
 	return Collection[model.Grant, model.GrantSpec]{c, "/grants", query}
 }
 

@@ -52,6 +52,7 @@ func (c *Client) Tasks(ctx context.Context, filter model.TaskFilter, limit int) 
 		"status":      string(filter.Status),
 		"server":      filter.Server,
 		"user":        filter.User,
+		"involving":   filter.Involving,
 		"since":       timeParameter(filter.Since),
 		"until":       timeParameter(filter.Until),
 	}), limit)

@@ -102,4 +102,6 @@ type Activity struct {
 	Series []ActivitySeries `json:"series"`
 	// Rest sums up all others. It is absent if there are none.
 	Rest *ActivitySeries `json:"rest,omitempty"`
+	// Unknown lists, if there are no calls, the filters whose value names nothing that you can see.
+	Unknown []FieldError `json:"unknown,omitempty"`
 }

@@ -67,4 +67,6 @@ type CallResults struct {
 	NextCursor string `json:"nextCursor,omitempty"`
 	// Position is how far the log had been read for this answer. Send it as after to get what comes next.
 	Position string `json:"position"`
+	// Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it.
+	Unknown []FieldError `json:"unknown,omitempty"`
 }

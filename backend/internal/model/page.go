@@ -41,6 +41,13 @@ type Page[T any] struct {
 	Items []T `json:"items"`
 	// NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty.
 	NextCursor string `json:"nextCursor,omitempty"`
+	// Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it.
+	Unknown []FieldError `json:"unknown,omitempty"`
+}
+
+// IsVoid reports whether the page, which answers a query, shows that the whole list is empty.
+func (p Page[T]) IsVoid(query PageQuery) bool {
+	return len(p.Items) == 0 && p.NextCursor == "" && query.Cursor == ""
 }
 
 // Fitting returns how many of the items fit in MaxPageBytes, which is at least one, and whether that is all of them.

@@ -206,4 +206,6 @@ type GrantFilter struct {
 	// User is an email.
 	User string `form:"user" json:"user" validate:"optional"`
 	Team string `form:"team" json:"team" validate:"optional"`
+	// Holder is an email. It keeps that user's own grants and those of their teams, and takes users:manage.
+	Holder string `form:"holder" json:"holder" validate:"optional"`
 }

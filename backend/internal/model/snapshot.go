@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 )
 
 // ExposedSecret is a secret that a task gets as a variable.
@@ -184,7 +185,7 @@ func (r *LaunchRequest) Digest(project string) string {
 // TTL checks a task's lifetime in seconds, where 0 stands for the default.
 func (f *Faults) TTL(seconds int64) {
 	if limit := int64(MaxTaskTTL.Seconds()); seconds < 0 || seconds > limit {
-		f.Addf("ttlSeconds", "must be from 1 to %d (a year)", limit)
+		f.Addf("ttlSeconds", "must be from 1 second to %d days", MaxTaskTTL/(24*time.Hour))
 	}
 }
 

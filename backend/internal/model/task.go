@@ -143,6 +143,8 @@ type TaskFilter struct {
 	Server string `form:"server" json:"server" validate:"optional"`
 	// User is the email of the person whose task it is.
 	User string `form:"user" json:"user" validate:"optional"`
+	// Involving is an email. It keeps that user's tasks and those that they launched for others, as a revocation does.
+	Involving string `form:"involving" json:"involving" validate:"optional"`
 	Period
 }
 

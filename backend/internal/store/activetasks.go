@@ -14,8 +14,8 @@ import (
 
 // activeTasks starts a query for the active tasks at a place, which in this file include the lapsed. A transaction is
 // going to act on the answer, so it holds launches first: none that is in flight can then be missed.
-func (r Reader) activeTasks(ctx context.Context, place model.Place, narrowed bool) *gorm.DB {
-	return r.activeTasksAt(ctx, place, model.Now(), narrowed)
+func (r Reader) activeTasks(ctx context.Context, place model.Place) *gorm.DB {
+	return r.activeTasksAt(ctx, place, model.Now(), false)
 }
 
 // activeTasksAt also takes the unfinished tasks that have expired since a time.
@@ -189,7 +189,7 @@ func (r Reader) tally(ctx context.Context, db *gorm.DB, query model.PageQuery) (
 // CountActiveTasks counts the active tasks of a project or an environment.
 func (r Reader) CountActiveTasks(ctx context.Context, place model.Place) (int, error) {
 	var count int64
-	if err := r.activeTasks(ctx, place, false).Count(&count).Error; err != nil {
+	if err := r.activeTasks(ctx, place).Count(&count).Error; err != nil {
 		return 0, fmt.Errorf("count active tasks: %w", err)
 	}
 	return int(count), nil
@@ -208,13 +208,20 @@ func (r Reader) WasLaunched(ctx context.Context, in model.PlaceSet, choice model
 // IsConfigured reports whether the platform, or the project of one of some places, has the server, ref or secret that a
 // revocation names.
 func (r Reader) IsConfigured(ctx context.Context, in model.PlaceSet, choice model.Revocation) (bool, error) {
-	in.Places = append(mapped(in.Places, model.Place.WholeProject), model.Installation)
+	in.Places = mapped(in.Places, model.Place.WholeProject)
 	if choice.Secret != "" {
 		return exists[secretRow](whereWithin(r.query(ctx), in).Where("lower(name) = ?", model.Fold(choice.Secret)))
 	}
-	name := model.Fold(choice.Server)
+	return r.HasServer(ctx, in, choice.Server)
+}
+
+// HasServer reports whether the platform, or one of some places, has a server or a ref of a name.
+func (r Reader) HasServer(ctx context.Context, in model.PlaceSet, name string) (bool, error) {
+	in.Places, name = append(slices.Clip(in.Places), model.Installation), model.Fold(name)
 	if found, err := exists[serverRow](whereWithin(r.query(ctx), in).Where("name = ?", name)); found || err != nil {
 		return found, err
 	}
+	// Refs are kept by project, so those of one environment cannot be told from its siblings'.
+	in.Places = slices.DeleteFunc(in.Places, func(place model.Place) bool { return place.Environment != "" })
 	return exists[mentionRow](whereWithin(r.query(ctx), in).Where("mentioned = ?", name))
 }

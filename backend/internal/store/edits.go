@@ -111,7 +111,7 @@ func (r Reader) CountHolders(ctx context.Context, choice model.Revocation) (map[
 		Tasks                int
 	}
 	kinds, name := useOf(choice)
-	query := whereSet(r.activeTasks(ctx, model.Installation, false), "user_email", choice.User).
+	query := whereSet(r.activeTasks(ctx, model.Installation), "user_email", choice.User).
 		Where(usesName, kinds, name).
 		Select("project, environment, count(*) AS tasks").Group("project, environment")
 	rows, err := scan[count]("count active tasks", query)
@@ -125,7 +125,7 @@ func (r Reader) CountHolders(ctx context.Context, choice model.Revocation) (map[
 // IsHeld reports whether an active task in an environment has this very server, and not another of its name.
 func (r Reader) IsHeld(ctx context.Context, place model.Place, server *model.Server) (bool, error) {
 	name := model.Fold(server.Name)
-	query := r.activeTasks(ctx, place, false).Where(usesName, serverUses, name).Distinct("snapshot_digest")
+	query := r.activeTasks(ctx, place).Where(usesName, serverUses, name).Distinct("snapshot_digest")
 	digests, err := scan[string]("find the snapshots of active tasks", query)
 	if err != nil {
 		return false, err

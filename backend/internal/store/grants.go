@@ -44,6 +44,9 @@ func (r Reader) Grants(
 ) (model.Page[*model.Grant], error) {
 	db := whereSet(whereWithin(r.query(ctx), in), "project", filter.Project)
 	db = whereSet(db, "user_email", model.NormalEmail(filter.User))
+	if email := model.NormalEmail(filter.Holder); email != "" {
+		db = db.Where("user_email = ? OR team IN (SELECT team FROM memberships WHERE user_email = ?)", email, email)
+	}
 	if filter.Team != "" {
 		db = db.Where("team = (SELECT name FROM teams WHERE lower(name) = ?)", model.Fold(filter.Team))
 	}

@@ -59,28 +59,46 @@ func (v TaskVisibility) apply(db *gorm.DB) *gorm.DB {
 // Tasks lists the visible tasks, newest first. For a final status, the filter goes by what is stored.
 func (r Reader) Tasks(
 	ctx context.Context, visible TaskVisibility, filter model.TaskFilter, query model.PageQuery,
-) (tasks model.Page[*model.Task], err error) {
-	where := func(filter model.TaskFilter) *gorm.DB {
-		return r.whereTask(visible.apply(r.query(ctx)), filter, !visible.Any.Everywhere)
+) (model.Page[*model.Task], error) {
+	among := visible.apply(r.query(ctx)).Session(&gorm.Session{})
+	parts := []*gorm.DB{among}
+	if email := model.NormalEmail(filter.Involving); email != "" {
+		// As alternatives of one query, they would make the database sort all the matches.
+		parts = []*gorm.DB{among.Where("user_email = ?", email), among.Where(launchedForOthers, email)}
 	}
-	db, byID := whereLease(where(filter), filter.Status), tasksByID.during(filter.Period)
+	pages := make([]model.Page[*model.Task], len(parts))
+	for i, part := range parts {
+		var err error
+		narrowed := !visible.Any.Everywhere || filter.Involving != ""
+		if pages[i], err = r.filterTasks(part.Session(&gorm.Session{}), narrowed, filter, query); err != nil {
+			return pages[i], err
+		}
+	}
+	return mergePages(pages, query, func(task *model.Task) string { return task.ID }), nil
+}
+
+// filterTasks reads a page of a query's tasks. narrowed says that the query already selects few.
+func (r Reader) filterTasks(
+	among *gorm.DB, narrowed bool, filter model.TaskFilter, query model.PageQuery,
+) (tasks model.Page[*model.Task], err error) {
+	db, byID := whereLease(r.whereTask(among, filter, narrowed), filter.Status), tasksByID.during(filter.Period)
 	if filter.Server != "" {
-		if db, err = r.whereHasServer(ctx, db, model.Fold(filter.Server)); err != nil {
+		if db, err = r.whereHasServer(among.Statement.Context, db, model.Fold(filter.Server)); err != nil {
 			return tasks, err
 		}
 	}
 	if query.Q != "" {
-		byID.among = where(indexedPart(filter, visible))
+		byID.among = r.whereTask(among, indexedPart(filter, narrowed), narrowed)
 	}
 	return r.pageOfTasks(db, byID, query)
 }
 
 // indexedPart returns the condition of a filter by whose index the database finds the tasks.
-func indexedPart(filter model.TaskFilter, visible TaskVisibility) model.TaskFilter {
+func indexedPart(filter model.TaskFilter, narrowed bool) model.TaskFilter {
 	switch {
 	case filter.User != "":
 		return model.TaskFilter{User: filter.User}
-	case filter.Project != "" || filter.Server != "" || !visible.Any.Everywhere:
+	case filter.Project != "" || filter.Server != "" || narrowed:
 		return model.TaskFilter{Project: filter.Project}
 	}
 	return model.TaskFilter{Status: filter.Status}

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 
 	"loadout/internal/access"
@@ -29,7 +30,11 @@ func (s *Service) SearchCalls(
 	if err := budget.Claim(ctx, query.Page().Size()*bytesPerCall); err != nil {
 		return model.CallResults{}, err
 	}
-	return caller.Data.SearchCalls(ctx, visibility(caller), query)
+	page, err := caller.Data.SearchCalls(ctx, caller.TaskVisibility(), query)
+	if err == nil && len(page.Items) == 0 && cmp.Or(page.NextCursor, query.Cursor, query.After) == "" {
+		page.Unknown, err = s.unknownOfCalls(ctx, caller, query.CallFilter)
+	}
+	return page, err
 }
 
 // Activity sums up calls of the tasks that the caller may see.
@@ -40,5 +45,9 @@ func (s *Service) Activity(
 	if err := query.Validate().Err(); err != nil {
 		return model.Activity{}, err
 	}
-	return caller.Data.Activity(ctx, visibility(caller), query)
+	activity, err := caller.Data.Activity(ctx, caller.TaskVisibility(), query)
+	if err == nil && activity.Total.Calls == 0 {
+		activity.Unknown, err = s.unknownOfCalls(ctx, caller, query.CallFilter)
+	}
+	return activity, err
 }

@@ -62,21 +62,15 @@ func (s *Service) Tasks(
 			return model.Page[*model.Task]{}, err
 		}
 	}
-	page, err := caller.Data.Tasks(ctx, visibility(caller), filter, query)
+	page, err := caller.Data.Tasks(ctx, caller.TaskVisibility(), filter, query)
 	if err != nil {
 		return page, err
 	}
-	return page, caller.Data.AddFailedServers(ctx, page.Items...)
-}
-
-// visibility is Caller.SeesTask for a list.
-func visibility(caller *access.Caller) store.TaskVisibility {
-	return store.TaskVisibility{
-		User:     caller.User,
-		Any:      caller.PlacesWith(access.ShowAnyTask...),
-		Own:      caller.PlacesWith(access.ShowOwnTasks...),
-		Launched: caller.PlacesWith(model.LaunchForOthers),
+	if page.IsVoid(query) {
+		page.Unknown, err = s.unknownOfTasks(ctx, caller, filter)
+		return page, err
 	}
+	return page, caller.Data.AddFailedServers(ctx, page.Items...)
 }
 
 // visibleTask returns a task that the caller may see, without its snapshot.

@@ -2888,6 +2888,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/users/{id}/access": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * See what a user holds
+         * @description Their teams, and the sign-ins, tokens and tasks that disabling them would end. GET /grants with holder lists their grants, their teams' included. Takes users:manage.
+         */
+        get: operations["getUserAccess"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/users/{id}/invitation": {
         parameters: {
             query?: never;
@@ -2957,6 +2977,8 @@ export interface components {
              */
             since: string;
             total: components["schemas"]["ActivitySeries"];
+            /** @description Unknown lists, if there are no calls, the filters whose value names nothing that you can see. */
+            unknown?: components["schemas"]["FieldError"][];
             /** Format: date-time */
             until: string;
         };
@@ -3068,6 +3090,8 @@ export interface components {
             items: components["schemas"]["Attachment"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         /**
          * @example {
@@ -3146,6 +3170,8 @@ export interface components {
             items: components["schemas"]["AuditEvent"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         Binding: {
             /**
@@ -3182,6 +3208,8 @@ export interface components {
             items: components["schemas"]["Binding"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         /**
          * @example {
@@ -3262,6 +3290,8 @@ export interface components {
             items: components["schemas"]["Call"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         CallResults: {
             items: components["schemas"]["Call"][];
@@ -3269,6 +3299,8 @@ export interface components {
             nextCursor?: string;
             /** @description Position is how far the log had been read for this answer. Send it as after to get what comes next. */
             position: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         CallStats: {
             /** @example 3600 */
@@ -3397,6 +3429,8 @@ export interface components {
             items: components["schemas"]["Delegation"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         DeliveredSecret: {
             /**
@@ -3501,6 +3535,8 @@ export interface components {
             items: components["schemas"]["Environment"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         /**
          * @example {
@@ -3683,6 +3719,8 @@ export interface components {
             items: components["schemas"]["Grant"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         /**
          * @example {
@@ -3734,6 +3772,19 @@ export interface components {
             ref: string;
             required: boolean;
             source: components["schemas"]["HealthSource"];
+        };
+        Holdings: {
+            /** @description Invitations is 1 while a link for their password is pending. */
+            invitations: number;
+            /** @description Logins are those of terminals. */
+            logins: number;
+            /** @description SignIns are those of browsers. */
+            signIns: number;
+            /** @description Tasks are their own active ones, and TasksForOthers those that they launched for someone else. */
+            tasks: number;
+            tasksForOthers: number;
+            /** @description Tokens are API tokens, and those that were exchanged for an OIDC token. */
+            tokens: number;
         };
         Holdover: {
             /** @description MayRevoke says that the caller holds tasks:revoke_any there. */
@@ -4099,6 +4150,8 @@ export interface components {
             items: components["schemas"]["LedgerEntry"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         Login: {
             /** @example admin@example.com */
@@ -4195,6 +4248,11 @@ export interface components {
             /** @description PermissionsAnywhere are those that it holds on the installation, or on at least one project or environment. */
             permissionsAnywhere: components["schemas"]["Permission"][];
             service: boolean;
+        };
+        Membership: {
+            team: string;
+            /** @description ViaGroup says that they are in it through a group of the identity provider. They may also be by email. */
+            viaGroup: boolean;
         };
         Node: {
             /**
@@ -4306,6 +4364,8 @@ export interface components {
             items: components["schemas"]["OAuthConnection"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         Omission: {
             reasons: components["schemas"]["Reason"][];
@@ -4383,6 +4443,8 @@ export interface components {
             items: components["schemas"]["Package"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         PackageVersion: {
             description: string;
@@ -4500,6 +4562,8 @@ export interface components {
             items: components["schemas"]["PersonalValue"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         Place: {
             /** @description Environment is absent for a whole project. */
@@ -4626,11 +4690,15 @@ export interface components {
             items: components["schemas"]["ProfileAttachment"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         ProfilePage: {
             items: components["schemas"]["Profile"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         /**
          * @example {
@@ -4695,6 +4763,8 @@ export interface components {
             items: components["schemas"]["Project"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         /**
          * @example {
@@ -4967,6 +5037,8 @@ export interface components {
             items: components["schemas"]["Role"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         /**
          * @example {
@@ -5094,6 +5166,8 @@ export interface components {
             items: components["schemas"]["Secret"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         SecretPin: {
             /** @description AllProjects says that it is their value for all projects. */
@@ -5261,6 +5335,8 @@ export interface components {
             items: components["schemas"]["Server"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         ServerProcesses: {
             /** @description Items are newest first. */
@@ -5365,6 +5441,8 @@ export interface components {
             items: components["schemas"]["ServerStatus"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         ServerStatusReport: {
             /**
@@ -5567,6 +5645,8 @@ export interface components {
             items: components["schemas"]["Task"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         TaskRow: {
             /** @description Default stands in for hostEnv if that is unset or empty. With optional, the row is then left out. */
@@ -5641,6 +5721,8 @@ export interface components {
             items: components["schemas"]["Team"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         /**
          * @example {
@@ -5734,6 +5816,8 @@ export interface components {
             items: components["schemas"]["Token"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         /**
          * @example {
@@ -5783,6 +5867,8 @@ export interface components {
             items: components["schemas"]["ToolDrift"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         ToolRule: {
             /**
@@ -5829,6 +5915,8 @@ export interface components {
             items: components["schemas"]["ToolVerdict"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         /** @enum {string} */
         Transport: "http" | "sse" | "stdio";
@@ -5888,10 +5976,17 @@ export interface components {
              */
             updatedAt: string;
         };
+        UserAccess: {
+            /** @description Ends is what disabling or deleting them would end now. */
+            ends: components["schemas"]["Holdings"];
+            teams: components["schemas"]["Membership"][];
+        };
         UserPage: {
             items: components["schemas"]["User"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         /**
          * @example {
@@ -5933,6 +6028,8 @@ export interface components {
             items: components["schemas"]["ValueOwner"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         /** @enum {string} */
         Via: "binding" | "precedence";
@@ -5950,6 +6047,8 @@ export interface components {
             items: components["schemas"]["Waiting"][];
             /** @description NextCursor fetches the next page. It is absent only on the last. A page before that may be short, or empty. */
             nextCursor?: string;
+            /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
+            unknown?: components["schemas"]["FieldError"][];
         };
         Warning: {
             /** @enum {string} */
@@ -7373,6 +7472,8 @@ export interface operations {
     listGrants: {
         parameters: {
             query?: {
+                /** @description Holder is an email. It keeps that user's own grants and those of their teams, and takes users:manage. */
+                holder?: string;
                 project?: string;
                 team?: string;
                 /** @description User is an email. */
@@ -13220,6 +13321,8 @@ export interface operations {
         parameters: {
             query?: {
                 environment?: string;
+                /** @description Involving is an email. It keeps that user's tasks and those that they launched for others, as a revocation does. */
+                involving?: string;
                 project?: string;
                 /** @description Server is a ref or a server's name in the snapshot. */
                 server?: string;
@@ -14396,6 +14499,36 @@ export interface operations {
                 };
             };
             412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            429: components["responses"]["TooManyRequests"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    getUserAccess: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its ID */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserAccess"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
             422: components["responses"]["UnprocessableEntity"];
             429: components["responses"]["TooManyRequests"];
             503: components["responses"]["ServiceUnavailable"];

@@ -14,19 +14,23 @@ interface Props {
   anywhere: string;
   /** Leaves only the environment to choose. */
   fixedProject?: boolean;
+  /** Shows that no choice has been made yet, not even that of anywhere. */
+  unchosen?: boolean;
 }
 
 /** Narrows something to a project, or to one of its environments. */
-export function PlaceFields({ value: { project, environment }, onChange, error, anywhere, fixedProject }: Props) {
+export function PlaceFields({ value, onChange, error, anywhere, fixedProject, unchosen }: Props) {
+  const { project, environment } = value;
   const projects = useProjects().data?.map(({ name }) => name) ?? [];
   const environments = useEnvironments(project).data?.map(({ name }) => name) ?? [];
   return (
-    <SimpleGrid cols={fixedProject ? 1 : 2}>
+    <SimpleGrid cols={{ base: 1, xs: fixedProject ? 1 : 2 }}>
       {!fixedProject && (
         <Select
           label="Project"
           data={[{ value: "", label: anywhere }, ...projects]}
-          value={project ?? ""}
+          placeholder="Choose where"
+          value={unchosen ? null : (project ?? "")}
           error={error?.("project")}
           onChange={(chosen) => onChange({ project: chosen || undefined, environment: undefined })}
         />

@@ -3,19 +3,13 @@ import { IconDownload } from "@tabler/icons-react";
 import { Outlet, useLocation } from "react-router";
 import { ActionButton } from "@/components/ActionButton";
 import { CopyBlock } from "@/components/CopyBlock";
-import { outcomes } from "@/components/calls/columns";
-import { errorOutcomes } from "@/components/calls/series";
+import { CallFilters } from "@/components/calls/CallFilters";
 import { Dialog } from "@/components/Dialog";
 import { ProjectFilter, SelectFilter, TextFilter } from "@/components/Filters";
 import { PageHeader } from "@/components/PageHeader";
 import { paths } from "@/lib/paths";
 import { PeriodPicker } from "./PeriodPicker";
 import { exportCommand, useCallSearch } from "./search";
-
-const outcomeOptions = [
-  { value: errorOutcomes, label: "Any error" },
-  ...Object.entries(outcomes).map(([value, { label }]) => ({ value, label })),
-];
 
 /** What the charts and the list of calls share: the period and the filters. */
 export function ActivityFrame() {
@@ -50,9 +44,7 @@ export function ActivityFrame() {
         <ProjectFilter />
         {search.environment && <SelectFilter param="environment" label="Environment" />}
         <TextFilter param="user" label="User's email" width={190} />
-        <TextFilter param="server" label="Server" width={130} />
-        <TextFilter param="tool" label="Tool" />
-        <SelectFilter param="outcome" label="Outcome" options={outcomeOptions} />
+        <CallFilters />
         {search.task && <SelectFilter param="task" label="Task" />}
       </Group>
       <Outlet />

@@ -2,6 +2,7 @@ import { SegmentedControl, Stack } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { bodyOf, client } from "@/api/client";
 import type { Schema } from "@/api/types";
+import { refuseUnknown } from "@/api/unknown";
 import { CallCharts } from "@/components/calls/CallCharts";
 import { type Mark, restColor, seriesColors } from "@/components/calls/series";
 import { Loaded } from "@/components/Loaded";
@@ -20,7 +21,7 @@ export function ChartsPage() {
   const [by = "server", setBy] = useSearchParam<Schema<"Dimension">>("by");
   const activity = useQuery({
     queryKey: ["activity", search, by],
-    queryFn: () => bodyOf(client.GET("/activity", { params: { query: { ...queryOf(search), by } } })),
+    queryFn: () => bodyOf(refuseUnknown(client.GET("/activity", { params: { query: { ...queryOf(search), by } } }))),
     placeholderData: keepPreviousData,
   });
   return (

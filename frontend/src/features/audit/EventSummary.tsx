@@ -10,25 +10,48 @@ import { firstFew, revealHidden } from "@/lib/format";
 import { paths } from "@/lib/paths";
 import { isAboutActor, phraseOf } from "./wording";
 
-function TaskLink({ id, label }: { id: string; label?: unknown }) {
-  return (
-    <Anchor component={Link} to={paths.task(id)} fw={550}>
-      {typeof label === "string" ? revealHidden(label) : id.slice(-8)}
-    </Anchor>
-  );
+type Event = Schema<"AuditEvent">;
+
+function actorOf({ actor, target }: Event): string {
+  if (actor === `task:${target}`) return "The task itself";
+  return actor === "system" ? "Loadout" : actor;
 }
 
-function Actor({ actor }: { actor: string }) {
-  if (!actor.startsWith("task:")) return actor === "system" ? "Loadout" : actor;
+function Target({ event: { action, target, task, owner } }: { event: Event }) {
+  if (isAboutActor(action)) return null;
+  const name = revealHidden(task ? task.label?.trim() || target.slice(-8) : target);
+  const whose = task?.user ?? owner;
   return (
     <>
-      Task <TaskLink id={actor.slice("task:".length)} />
+      {task?.visible ? (
+        <Anchor component={Link} to={paths.task(target)} fw={550}>
+          {name}
+        </Anchor>
+      ) : (
+        <Text span inherit fw={550}>
+          {name}
+        </Text>
+      )}
+      {whose && (
+        <>
+          <Text span inherit c="dimmed">
+            {" of "}
+          </Text>
+          {whose}
+        </>
+      )}
     </>
   );
 }
 
+/** The page with all events of an event's target. A name means one thing only among its kind, and in its place. */
+function historyOf({ action, target, project, environment }: Event): string {
+  const [kind] = action.split(".");
+  return paths.audit({ project, environment, ...(kind === "server" ? { server: target } : { action: kind, target }) });
+}
+
 /** An event as a sentence, which opens to show what changed. */
-export function EventSummary({ event }: { event: Schema<"AuditEvent"> }) {
+export function EventSummary({ event }: { event: Event }) {
   const { actor, action, target, changes, requestId, time } = event;
   const [, setActor] = useSearchParam("actor");
   const [, setAction] = useSearchParam("action");
@@ -36,23 +59,18 @@ export function EventSummary({ event }: { event: Schema<"AuditEvent"> }) {
   return (
     <>
       <Text inherit style={{ overflowWrap: "anywhere" }}>
-        <Actor actor={actor} />{" "}
+        {actorOf(event)}{" "}
         <Text span inherit c="dimmed">
           {phraseOf(action, changes)}
         </Text>{" "}
-        {action.startsWith("task.") ? (
-          <TaskLink id={target} label={changes.find(({ field }) => field === "label")?.after} />
-        ) : (
-          <Text span inherit fw={550}>
-            {!isAboutActor(action) && revealHidden(target)}
-          </Text>
-        )}
+        <Target event={event} />
       </Text>
       <Disclosure small summary={firstFew(fields, 4) || "Details"}>
         <ChangeDiff changes={changes} />
         <Facts
           facts={{
             Action: <Mono>{action}</Mono>,
+            Task: event.task && <Mono>{target}</Mono>,
             Time: new Date(time).toLocaleString(),
             Request: requestId && <Mono>{requestId}</Mono>,
           }}
@@ -63,6 +81,9 @@ export function EventSummary({ event }: { event: Schema<"AuditEvent"> }) {
           </Button>
           <Button size="xs" variant="default" onClick={() => setAction(action)}>
             Only this action
+          </Button>
+          <Button size="xs" variant="default" component={Link} to={historyOf(event)}>
+            Only this target
           </Button>
         </Group>
       </Disclosure>

@@ -19,3 +19,9 @@ test("an action on a token reads by its kind, which older events lack", () => {
   expect(phraseOf("token.delete", [{ field: "kind", before: "confirmation" }])).toBe("ended the confirmation of");
   expect(phraseOf("token.create", [{ field: "name", after: "ci" }])).toBe("created API token");
 });
+
+test("a secret's next version reads as a new value", () => {
+  const rotation = [{ field: "version", before: 1, after: 2 }];
+  expect(phraseOf("secret.update", rotation)).toBe("set a new value of secret");
+  expect(phraseOf("attachment.update", rotation)).toBe("changed package attachment");
+});

@@ -49,6 +49,9 @@ const verbs: Record<string, string> = {
 const phrases: Record<string, string> = {
   "user.login": "signed in",
   "user.logout": "signed out",
+  "task.resume": "took up again the task",
+  "key.rotate": "sealed stored values anew with the key",
+  "retention.prune": "pruned",
   "user.link": "linked single sign-on to",
   "connection.connect": "connected to",
   "connection.disconnect": "disconnected from",
@@ -90,6 +93,8 @@ const phrasesByKind: Record<string, string> = {
 /** The words between an event's actor and its target. An action that is not known here is shown as it is. */
 export function phraseOf(action: string, changes: Schema<"Change">[] = []): string {
   const [noun = "", verb = ""] = action.split(".");
+  const isRotation = verb === "update" && changes.some(({ field }) => field === "version") && noun.endsWith("secret");
+  if (isRotation) return `set a new value of ${nouns[noun]}`;
   const kind = changes.find(({ field }) => field === "kind");
   return (
     phrasesByKind[`${action} ${kind?.after ?? kind?.before}`] ??

@@ -34,7 +34,7 @@ interface Props {
 export function RevocationDialog({ initial, onRevoked, onClose }: Props) {
   const { server = "", secret = "", user = "" } = initial;
   const [names, setNames] = useState({ server, secret, user });
-  const [kind, setKind] = useState<Kind>(kinds.find(({ value }) => names[value])?.value ?? "server");
+  const [kind, setKind] = useState<Kind>(kinds.findLast(({ value }) => names[value])?.value ?? "server");
   const [place, setPlace] = useState<Place>({ project: initial.project, environment: initial.environment });
   const [staleOnly, setStaleOnly] = useState(false);
   const name = names[kind].trim();
@@ -117,6 +117,12 @@ export function RevocationDialog({ initial, onRevoked, onClose }: Props) {
           )}
         </div>
       </Group>
+      {server && user && (
+        <Notice tone="warn">
+          The list is filtered by a server and by a user. A revocation goes by only one of them, so check its tasks
+          below.
+        </Notice>
+      )}
       <PlaceFields anywhere="All projects" value={place} onChange={setPlace} />
       {kind === "secret" && (
         <Checkbox

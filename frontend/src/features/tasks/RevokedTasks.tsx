@@ -5,25 +5,13 @@ import { type Column, DataTable } from "@/components/DataTable";
 import { Mono } from "@/components/Mono";
 import { Notice } from "@/components/Notice";
 import { count, firstFew } from "@/lib/format";
-import { TaskCell } from "./TaskCell";
+import { TaskCell, TaskUser } from "./TaskCell";
 
 const step = 50;
 
 const columns: Column<Schema<"RevokedTask">>[] = [
   { header: "Task", cell: (task) => <TaskCell task={task} /> },
-  {
-    header: "User",
-    cell: ({ user, launchedBy }) => (
-      <>
-        {user}
-        {launchedBy !== user && (
-          <Text size="xs" c="dimmed">
-            Launched by {launchedBy}
-          </Text>
-        )}
-      </>
-    ),
-  },
+  { header: "User", cell: (task) => <TaskUser task={task} /> },
   {
     header: "Held directly",
     cell: ({ heldSecrets }) =>

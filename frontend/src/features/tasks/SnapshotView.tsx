@@ -1,9 +1,9 @@
 import { Stack } from "@mantine/core";
 import type { Schema } from "@/api/types";
 import { Facts } from "@/components/Facts";
-import { Mono } from "@/components/Mono";
 import { Omissions } from "@/components/Omissions";
 import { Panel, Section } from "@/components/Section";
+import { Nodes } from "./Nodes";
 import { pinLabel, SnapshotServers } from "./SnapshotServers";
 
 interface Props {
@@ -16,7 +16,6 @@ interface Props {
 /** What a task gets, or would get, and what it does not. */
 export function SnapshotView({ snapshot, user, statuses }: Props) {
   const { withheld, secrets, withheldSecrets } = snapshot;
-  const nodes = Object.entries(snapshot.nodes);
   return (
     <Stack gap="xl">
       <Section plain title="MCP servers">
@@ -39,17 +38,7 @@ export function SnapshotView({ snapshot, user, statuses }: Props) {
           <Omissions items={withheldSecrets} snapshot={snapshot} />
         </Section>
       )}
-      {nodes.length > 0 && (
-        <Section plain title="Nodes" description={`What each enabled node of ${snapshot.flow} gets.`}>
-          <Panel p="md">
-            <Facts
-              facts={Object.fromEntries(
-                nodes.map(([node, refs]) => [node, <Mono key={node}>{refs.join(", ") || "None"}</Mono>]),
-              )}
-            />
-          </Panel>
-        </Section>
-      )}
+      {Object.keys(snapshot.nodes).length > 0 && <Nodes snapshot={snapshot} />}
     </Stack>
   );
 }

@@ -1,3 +1,4 @@
+import { Text } from "@mantine/core";
 import type { Schema } from "@/api/types";
 import { NameCell } from "@/components/NameCell";
 import { taskName } from "./status";
@@ -10,5 +11,19 @@ export function TaskCell({ task, to }: { task: Schema<"Task">; to?: string }) {
         {task.project} / {task.environment}
       </NameCell>
     </div>
+  );
+}
+
+/** Whose a task is, and who launched it for them. */
+export function TaskUser({ task: { user, launchedBy } }: { task: Schema<"Task"> }) {
+  return (
+    <>
+      {user}
+      {launchedBy !== user && (
+        <Text size="xs" c="dimmed">
+          Launched by {launchedBy}
+        </Text>
+      )}
+    </>
   );
 }

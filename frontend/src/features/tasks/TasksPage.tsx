@@ -4,6 +4,7 @@ import { Link } from "react-router";
 import { client } from "@/api/client";
 import { useEnvironments } from "@/api/queries";
 import type { Schema } from "@/api/types";
+import { refuseUnknown } from "@/api/unknown";
 import { ActionButton } from "@/components/ActionButton";
 import type { Column } from "@/components/DataTable";
 import { EmptyState } from "@/components/EmptyState";
@@ -18,7 +19,7 @@ import { paths } from "@/lib/paths";
 import { RevocationDialog } from "./RevocationDialog";
 import { FailedServersBadge } from "./serverStatus";
 import { StatusBadge, statusOptions } from "./status";
-import { TaskCell } from "./TaskCell";
+import { TaskCell, TaskUser } from "./TaskCell";
 
 const columns: Column<Schema<"Task">>[] = [
   { header: "Task", cell: (task) => <TaskCell task={task} to={paths.task(task.id)} /> },
@@ -33,7 +34,7 @@ const columns: Column<Schema<"Task">>[] = [
     ),
   },
   { header: "Agent", width: 110, optional: true, cell: ({ agent }) => agentLabels[agent] },
-  { header: "User", cell: ({ user }) => user },
+  { header: "User", cell: (task) => <TaskUser task={task} /> },
   {
     header: "Launched",
     width: 140,
@@ -47,7 +48,7 @@ export function TasksPage() {
   const [status] = useSearchParam<Schema<"TaskStatus">>("status");
   const [server] = useSearchParam("server");
   const [user] = useSearchParam("user");
-  const filter = { project, environment, status, server, user, ...usePeriod() };
+  const filter = { project, environment, status, server, involving: user, ...usePeriod() };
   const environments = useEnvironments(project).data?.map(({ name }) => name);
   return (
     <>
@@ -59,7 +60,7 @@ export function TasksPage() {
             <ActionButton
               variant="default"
               icon={IconHandStop}
-              dialog={(close) => <RevocationDialog initial={filter} onClose={close} />}
+              dialog={(close) => <RevocationDialog initial={{ project, environment, server, user }} onClose={close} />}
             >
               Revoke tasks
             </ActionButton>
@@ -76,7 +77,7 @@ export function TasksPage() {
       <PagedTable
         noun="tasks"
         queryKey={[filter]}
-        load={(query) => client.GET("/tasks", { params: { query: { ...query, ...filter } } })}
+        load={(query) => refuseUnknown(client.GET("/tasks", { params: { query: { ...query, ...filter } } }))}
         rowKey={({ id }) => id}
         columns={columns}
         filtered={Object.values(filter).some(Boolean)}

@@ -2,6 +2,7 @@ import { Autocomplete, SegmentedControl, Select } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { allPages, client } from "@/api/client";
+import { fieldError } from "@/api/problem";
 import type { Schema } from "@/api/types";
 import { FormDialog } from "@/components/FormDialog";
 import { PlaceFields } from "@/components/PlaceFields";
@@ -32,9 +33,11 @@ export function GrantDialog({ grant, initial, fixed, onClose }: Props) {
     enabled: !useUsersDenial() && kind === "Team",
   });
   const form = useForm({
-    initial: { user, team, role, project, environment },
+    // The whole installation is too much to give by an oversight, so it has to be chosen. An empty project is that choice.
+    initial: { user, team, role, project: grant ? (project ?? "") : project, environment },
     revision: grant?.revision,
-    save({ user, team, ...rest }, headers) {
+    async save({ user, team, ...rest }, headers) {
+      if (rest.project === undefined) throw fieldError("project", "choose a project, or the whole installation");
       const body = kind === "Team" ? { ...rest, team: team.trim() } : { ...rest, user };
       if (!grant) return client.POST("/grants", { body });
       return client.PUT("/grants/{id}", { params: { path: { id: grant.id } }, body, headers });
@@ -78,9 +81,10 @@ export function GrantDialog({ grant, initial, fixed, onClose }: Props) {
       <PlaceFields
         anywhere="The whole installation"
         fixedProject={!!fixed.project}
+        unchosen={values.project === undefined}
         value={values}
         error={error}
-        onChange={set}
+        onChange={({ project = "", environment }) => set({ project, environment })}
       />
       <ProblemNotice error={roles.error} />
     </FormDialog>

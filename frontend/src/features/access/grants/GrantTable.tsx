@@ -1,7 +1,10 @@
+import { Anchor } from "@mantine/core";
 import { IconPlus, IconUsers } from "@tabler/icons-react";
 import type { ReactNode } from "react";
+import { Link } from "react-router";
 import { client, ifMatch } from "@/api/client";
 import type { Schema } from "@/api/types";
+import { refuseUnknown } from "@/api/unknown";
 import { ActionButton } from "@/components/ActionButton";
 import { Badge } from "@/components/Badge";
 import type { Column } from "@/components/DataTable";
@@ -11,6 +14,7 @@ import { PagedTable } from "@/components/PagedTable";
 import { RowButtons } from "@/components/RowButtons";
 import { Time } from "@/components/Time";
 import { placeLabel } from "@/lib/labels";
+import { withSearch } from "@/lib/paths";
 import { type Heading, Listing } from "../Listing";
 import { GrantDialog, type GrantFilter } from "./GrantDialog";
 
@@ -28,6 +32,13 @@ const columns: Column<Schema<"Grant">>[] = [
   { header: "Granted", width: 140, optional: true, cell: ({ updatedAt }) => <Time value={updatedAt} /> },
 ];
 
+/** A team's grant is not one member's to lose, so their page only leads to it. */
+const teamLink = (team: string) => (
+  <Anchor component={Link} to={withSearch("/access/grants", { team })} size="sm" style={{ whiteSpace: "nowrap" }}>
+    Team's grants
+  </Anchor>
+);
+
 interface Props {
   /** What every grant here has in common, a new one included. */
   fixed?: GrantFilter;
@@ -40,6 +51,8 @@ interface Props {
 
 export function GrantTable({ fixed = {}, filter = {}, filters, heading, denied }: Props) {
   const wanted = { ...filter, ...fixed };
+  // One user's list has all that they hold.
+  const query = fixed.user ? { holder: fixed.user } : wanted;
   const add = (
     <ActionButton
       icon={IconPlus}
@@ -74,11 +87,11 @@ export function GrantTable({ fixed = {}, filter = {}, filters, heading, denied }
         <PagedTable
           {...controls}
           noun={fixed.project ? "members" : "grants"}
-          queryKey={[wanted]}
-          load={(query) => client.GET("/grants", { params: { query: { ...query, ...wanted } } })}
+          queryKey={[query]}
+          load={(page) => refuseUnknown(client.GET("/grants", { params: { query: { ...page, ...query } } }))}
           rowKey={({ id }) => id}
-          columns={fixed.user ? columns.slice(1) : columns}
-          rowActions={buttons}
+          columns={columns}
+          rowActions={(grant) => (fixed.user && grant.team ? teamLink(grant.team) : buttons(grant))}
           filters={filters}
           filtered={Object.values(filter).some(Boolean)}
           empty={

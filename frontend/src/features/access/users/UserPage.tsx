@@ -1,4 +1,5 @@
 import { Button, Stack, TextInput } from "@mantine/core";
+import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { api, client, ifMatch } from "@/api/client";
 import type { Schema } from "@/api/types";
@@ -11,9 +12,10 @@ import { PageHeader } from "@/components/PageHeader";
 import { Section } from "@/components/Section";
 import { useForm } from "@/hooks/useForm";
 import { usePathParams } from "@/hooks/usePathParams";
-import { paths, withSearch } from "@/lib/paths";
+import { paths } from "@/lib/paths";
 import { GrantTable } from "../grants/GrantTable";
 import { TokenTable } from "../tokens/TokenTable";
+import { Endings, Holdings } from "./Holdings";
 import { Identities } from "./Identities";
 import { PasswordSection } from "./Invitation";
 import { ProviderStanding } from "./ProviderStanding";
@@ -35,7 +37,7 @@ export function UserPage() {
             badges={<UserBadges user={user} />}
             actions={
               <>
-                <Button component={Link} to={withSearch(paths.tasks(), { user: user.email })} variant="default">
+                <Button component={Link} to={paths.tasks({ user: user.email })} variant="default">
                   Their tasks
                 </Button>
                 <ActionButton variant="default" dialog={(close) => <SwitchDialog user={user} onClose={close} />}>
@@ -46,9 +48,10 @@ export function UserPage() {
           />
           <Stack gap="xl">
             <ProviderStanding user={user} />
+            <Holdings user={user} />
             <GrantTable
               fixed={{ user: user.email }}
-              heading={{ title: "Grants", description: "Their own. Those of their teams add to these." }}
+              heading={{ title: "Grants", description: "Their own and their teams'. They add up." }}
             />
             {user.service ? <Identities user={user} /> : <PasswordSection user={user} />}
             <TokenTable owner={user} heading={{ title: user.service ? "API tokens" : "Tokens and logins" }} />
@@ -87,20 +90,27 @@ function Details({ user }: { user: User }) {
 }
 
 function SwitchDialog({ user, onClose }: { user: User; onClose: () => void }) {
-  const verb = user.disabled ? "Enable" : "Disable";
-  const flip = (dryRun?: boolean) => updateUser(user, { disabled: !user.disabled }, ifMatch(user.revision), dryRun);
+  // The user is renewed before the dialog closes, and it must not turn into its opposite meanwhile.
+  const [enables] = useState(user.disabled);
+  const verb = enables ? "Enable" : "Disable";
+  const flip = (dryRun?: boolean) => updateUser(user, { disabled: !enables }, ifMatch(user.revision), dryRun);
   return (
     <ConfirmDialog
       title={`${verb} ${user.email}?`}
       confirmLabel={verb}
-      harmless={user.disabled}
+      harmless={enables}
       check={() => flip(true)}
       action={() => flip()}
       onClose={onClose}
     >
-      {user.disabled
-        ? "Their grants apply again. The tokens and tasks that disabling ended do not come back."
-        : "This ends their sign-ins and API tokens, and revokes their active tasks and those that they launched for others. Their grants are kept."}
+      {enables ? (
+        "Their grants apply again. The tokens and tasks that disabling ended do not come back."
+      ) : (
+        <>
+          <Endings user={user} />
+          Enabling them brings none of that back. Their grants are kept.
+        </>
+      )}
     </ConfirmDialog>
   );
 }

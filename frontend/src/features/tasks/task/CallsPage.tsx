@@ -3,9 +3,12 @@ import { IconTimeline } from "@tabler/icons-react";
 import { useQueryClient } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { client } from "@/api/client";
+import { refuseUnknown } from "@/api/unknown";
+import { CallFilters } from "@/components/calls/CallFilters";
 import { callColumns } from "@/components/calls/columns";
 import { EmptyState } from "@/components/EmptyState";
 import { PagedTable } from "@/components/PagedTable";
+import { useSearchParam } from "@/hooks/useSearchParam";
 import { isFinished } from "../status";
 import { useTask } from "./TaskFrame";
 
@@ -13,6 +16,10 @@ const columns = Object.values(callColumns);
 
 export function CallsPage() {
   const { id, status } = useTask();
+  const [server] = useSearchParam("server");
+  const [tool] = useSearchParam("tool");
+  const [outcome] = useSearchParam("outcome");
+  const filter = { task: id, server, tool, outcome };
   const queryClient = useQueryClient();
   useEffect(() => {
     if (isFinished(status)) return;
@@ -23,13 +30,18 @@ export function CallsPage() {
   return (
     <PagedTable
       noun="calls"
-      queryKey={[id]}
-      load={(query) => client.GET("/tasks/{id}/calls", { params: { path: { id }, query } })}
+      searchable={false}
+      queryKey={[filter]}
+      load={({ cursor, limit }) =>
+        refuseUnknown(client.GET("/calls", { params: { query: { ...filter, cursor, limit } } }))
+      }
+      filters={<CallFilters />}
+      filtered={!!(server || tool || outcome)}
       rowKey={(call) => call.id}
       columns={columns}
       actions={
         <Text size="xs" c="dimmed">
-          Oldest first. Arguments and results are never kept.
+          Newest first. Arguments and results are never kept.
         </Text>
       }
       empty={

@@ -1,4 +1,4 @@
-import { Stack } from "@mantine/core";
+import { Stack, Text } from "@mantine/core";
 import { IconEqual } from "@tabler/icons-react";
 import { api } from "@/api/client";
 import type { Schema } from "@/api/types";
@@ -10,6 +10,7 @@ import { Notice } from "@/components/Notice";
 import { Reasons } from "@/components/Reasons";
 import { Panel, Section } from "@/components/Section";
 import { useTask } from "./TaskFrame";
+import { worded } from "./wording";
 
 const kinds = {
   added: <Badge tone="good">A new task would get it</Badge>,
@@ -17,9 +18,14 @@ const kinds = {
   changed: <Badge tone="warn">Changed</Badge>,
 };
 
-/** A secret's version number says the same, readably, unless the secret was deleted and made again. */
-function withoutVersionId(changes: Schema<"Change">[]) {
-  return changes.length > 1 ? changes.filter(({ field }) => field !== "versionId") : changes;
+function Differences(item: Pick<Schema<"RefChange">, "secret" | "changes">) {
+  const { rotation, rest } = worded(item);
+  return (
+    <>
+      {rotation && <Text size="sm">{rotation}</Text>}
+      <ChangeDiff changes={rest} />
+    </>
+  );
 }
 
 export function ChangesPage() {
@@ -45,7 +51,7 @@ export function ChangesPage() {
               <Section key={`${secret}/${ref}`} title={secret ? `Secret ${ref}` : ref} actions={kinds[kind]}>
                 {changes.length + reasons.length > 0 && (
                   <Stack gap="xs">
-                    <ChangeDiff changes={withoutVersionId(changes)} />
+                    <Differences secret={secret} changes={changes} />
                     {reasons.length > 0 && (
                       <Reasons reasons={reasons} context={{ project, environment, agent, ref, user }} />
                     )}
