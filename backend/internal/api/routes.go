@@ -108,7 +108,7 @@ func (a *api) serverRoutes(home string) []route {
 	server := servers + "/:name"
 	routes := []route{
 		list(servers, a.listServers),
-		get(server, a.getServer),
+		withQuery(http.MethodGet, server, a.getServer),
 		put(server+"/trust", a.trustServer),
 		remove(server+"/trust", a.distrustServer),
 		withQuery(http.MethodPost, server+"/test", a.testServer).withDryRun(dryRunTolerated),
@@ -182,6 +182,7 @@ func (a *api) projectRoutes() []route {
 		put(environment, a.updateEnvironment),
 		remove(environment, a.deleteEnvironment),
 		list(environment+"/readiness", a.getReadiness),
+		put(environment+"/mcp-servers/:name/credential", a.addCredential),
 
 		filteredList(environment+"/secrets", a.listSecrets),
 		get(environment+"/secrets/:name", a.getSecret),

@@ -6,7 +6,7 @@ import (
 
 // @x-scoped-id "listServers"
 // @Summary List servers
-// @Description By name, with their trust, warnings and latest test.
+// @Description By name, with their trust, warnings, readiness and latest test.
 // @Tags MCP servers
 // @Param page query model.PageQuery false "-"
 // @Success 200 {object} model.Page[model.Server]
@@ -37,15 +37,16 @@ func (a *api) createServer(r changeRequest, body *model.Server) (*model.Server, 
 
 // @x-scoped-id "getServer"
 // @Summary Get a server
-// @Description With its trust, warnings and latest test.
+// @Description With its trust, warnings, readiness and latest test.
 // @Tags MCP servers
+// @Param environment query string false "For a project's server, the environment that it is seen from: default, unless given"
 // @Success 200 {object} model.Server
 // @Router /mcp-servers/{name} [get]
 // @Router /projects/{project}/mcp-servers/{name} [get]
 // @Router /projects/{project}/environments/{environment}/mcp-servers/{name} [get]
 // @Router /packages/{package}/versions/{version}/mcp-servers/{name} [get]
-func (a *api) getServer(r *request) (*model.Server, error) {
-	return a.Catalog.Server(r.ctx, r.caller, r.home(), r.Param("name"))
+func (a *api) getServer(r *request, query testQuery) (*model.Server, error) {
+	return a.Catalog.Server(r.ctx, r.caller, r.home(), r.Param("name"), query.Environment)
 }
 
 // @x-scoped-id "updateServer"
@@ -81,6 +82,17 @@ func (a *api) saveServer(r changeRequest, save func() (*model.Server, error)) (*
 		trusted.Warnings = saved.Warnings // Some are about the save itself.
 	}
 	return trusted, err
+}
+
+// @ID addServerCredential
+// @Summary Give a server a credential
+// @Description Stores a new secret and names it in one of the server's headers: both or neither. If-Match is the server's. Takes environments:mcp-servers and environments:secrets.
+// @Tags MCP servers
+// @Param body body model.CredentialInput true "-"
+// @Success 200 {object} model.Server
+// @Router /projects/{project}/environments/{environment}/mcp-servers/{name}/credential [put]
+func (a *api) addCredential(r changeRequest, body *model.CredentialInput) (*model.Server, error) {
+	return a.Projects.AddCredential(r.ctx, r.change, r.home(), r.Param("name"), *body)
 }
 
 // @x-scoped-id "deleteServer"
@@ -126,7 +138,7 @@ func (a *api) distrustServer(r changeRequest) error {
 
 // @x-scoped-id "testServer"
 // @Summary Test a server
-// @Description Connects to the saved definition and lists its tools. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
+// @Description Connects to the saved definition, with the overlay of the binding that chooses it for its own name, lists its tools and checks their pins. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
 // @Tags MCP servers
 // @Param environment query string false "For a project's server, the environment whose secrets it gets: default, unless given"
 // @Success 200 {object} model.TestResult
@@ -156,7 +168,7 @@ func (a *api) getServerImpact(r *request) (model.ServerImpact, error) {
 
 // @x-scoped-id "listServerToolDrifts"
 // @Summary List changed tools
-// @Description The pinned tools that the gateway has seen changed. To accept a change, pin its seenDigest.
+// @Description The pinned tools that the gateway or a test has seen changed. To accept a change, pin its seenDigest.
 // @Tags MCP servers
 // @Success 200 {object} model.Page[model.ToolDrift]
 // @Router /mcp-servers/{name}/tool-drifts [get]

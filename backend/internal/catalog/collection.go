@@ -85,16 +85,6 @@ func (s *Service) findIn(
 	return c, server, err
 }
 
-// effective evaluates a server as its own name would use it: with the overlay of that name's binding,
-// if it is the target.
-func (c *collection) effective(server *model.Server) *resolve.Effective {
-	binding := c.Project.Bindings.Get(server.Name)
-	if binding == nil || !binding.IsEnabled() || !binding.Target.Is(server) {
-		binding = nil
-	}
-	return c.Evaluate(server, binding)
-}
-
 // describe returns a copy of a server with what depends on its surroundings and on the caller.
 func (c *collection) describe(server *model.Server) *model.Server {
 	described := *server
@@ -105,11 +95,20 @@ func (c *collection) describe(server *model.Server) *model.Server {
 		described.Warnings = append(described.Warnings, aboutSecrets...)
 	}
 	if c.HasTests() || c.Health.Knows(server.Name) || server.OAuth != nil {
-		effective := c.effective(server)
+		effective := c.EvaluateOwn(server)
 		described.LastTest, described.Connection = effective.LastTest, effective.Connection
 		described.Health = effective.Health
 	}
 	return &described
+}
+
+// describeRead is describe for the reply to a read, which has the server's readiness too.
+func (c *collection) describeRead(server *model.Server) *model.Server {
+	described := c.describe(server)
+	if c.Environment.Name != "" {
+		described.Readiness = c.ReadinessOf(server)
+	}
+	return described
 }
 
 // otherProjects stands for those that the caller may not know of. Without it, the list could read as "all".

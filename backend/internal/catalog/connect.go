@@ -24,7 +24,7 @@ func (s *Service) ConnectServer(
 	}
 	target := targetIn(c.Context, server.Name, managedWith[home.Scope])
 	target.Home = &home
-	effective := c.effective(server)
+	effective := c.EvaluateOwn(server)
 	return s.signIn(ctx, caller, target, &effective.Server, effective.Reasons)
 }
 

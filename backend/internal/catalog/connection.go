@@ -27,8 +27,11 @@ func (s *Service) TestServer(
 	if err != nil {
 		return model.TestResult{}, err
 	}
-	effective := c.effective(server)
-	return s.test(ctx, caller, manages(home), serverSubject(server), &effective.Server, effective.Reasons)
+	effective := c.EvaluateOwn(server)
+	return s.test(ctx, caller, trial{
+		rule: manages(home), subject: serverSubject(server), server: &effective.Server, reasons: effective.Reasons,
+		layers: layersOf(server, c.OwnBinding(server)),
+	})
 }
 
 // TestRef tests what a ref resolves to in an environment, with its overlay and the caller's secrets.
@@ -47,7 +50,27 @@ func (s *Service) TestRef(
 	if entry.Server == nil {
 		return notRun(entry.Reasons[0]), nil
 	}
-	return s.test(ctx, caller, rule, access.Subject{Noun: "ref", Name: ref, Place: place}, entry.Server, entry.Reasons)
+	return s.test(ctx, caller, trial{
+		rule: rule, subject: access.Subject{Noun: "ref", Name: ref, Place: place},
+		server: entry.Server, reasons: entry.Reasons, layers: layersOf(c.Winner(ref), c.Project.Bindings.Get(ref)),
+	})
+}
+
+// trial is a test of something that is saved.
+type trial struct {
+	rule    access.Rule
+	subject access.Subject
+	server  *model.ResolvedServer
+	reasons []model.Reason
+	// layers have all the pins to check. The effective rules lack those of the tools that a binding leaves out.
+	layers []model.ToolRules
+}
+
+func layersOf(server *model.Server, binding *model.Binding) []model.ToolRules {
+	if binding == nil {
+		return []model.ToolRules{server.Rules()}
+	}
+	return []model.ToolRules{server.Rules(), binding.Rules()}
 }
 
 // testable are the reasons that do not keep a server from being tested.
@@ -55,10 +78,8 @@ var testable = []model.ReasonCode{
 	model.TargetDisabled, model.AgentUnsupported, model.TransportUnsupported, model.WorkerNotShared,
 }
 
-func (s *Service) test(
-	ctx context.Context, caller *access.Caller, rule access.Rule, subject access.Subject,
-	server *model.ResolvedServer, reasons []model.Reason,
-) (model.TestResult, error) {
+func (s *Service) test(ctx context.Context, caller *access.Caller, t trial) (model.TestResult, error) {
+	subject, server, reasons := t.subject, t.server, t.reasons
 	untrusted := slices.ContainsFunc(reasons, func(reason model.Reason) bool { return reason.Code == model.Untrusted })
 	switch {
 	case caller.Request.DryRun:
@@ -100,10 +121,13 @@ func (s *Service) test(
 	} else if err != nil {
 		return result, err
 	}
-	// The fix is not kept, since the result also serves other environments.
-	err = s.keepResult(ctx, caller, rule, subject, server, result)
+	if err := s.keepResult(ctx, caller, t, result); err != nil {
+		return result, err
+	}
+	// These are not kept, since the result also serves other environments and other rules.
 	result.Fix = resolve.TestFix(subject.Place, server, result)
-	return result, err
+	markWithheld(server, result.Tools)
+	return result, s.checkPins(ctx, t, result.Tools)
 }
 
 func noDryRun() error {
@@ -125,14 +149,12 @@ func isSetHere(variable string) bool {
 	return variable != model.WorkspaceVariable && os.Getenv(variable) != ""
 }
 
-func (s *Service) keepResult(
-	ctx context.Context, caller *access.Caller, rule access.Rule, subject access.Subject,
-	server *model.ResolvedServer, result model.TestResult,
-) error {
+func (s *Service) keepResult(ctx context.Context, caller *access.Caller, t trial, result model.TestResult) error {
+	subject, server := t.subject, t.server
 	if err := s.store.KeepTools(ctx, result.Tools); err != nil {
 		return err
 	}
-	return s.recordTest(ctx, caller, rule, subject.Place, func(op *access.Operation) error {
+	return s.recordTest(ctx, caller, t.rule, subject.Place, func(op *access.Operation) error {
 		op.Record(subject, "test", model.Diff(nil, map[string]any{"ok": result.OK, "code": result.Code})...)
 		key := store.HealthKey{Server: server.Name, Fingerprint: server.Fingerprint(), Project: subject.Place.Project}
 		if err := op.SaveTest(key.Project, key.Fingerprint, result); err != nil || result.Inconclusive {

@@ -18,18 +18,18 @@ func (s *Service) Servers(
 	if err != nil {
 		return model.Page[*model.Server]{}, err
 	}
-	return model.MapPage(c.servers.Page(query), c.describe), nil
+	return model.MapPage(c.servers.Page(query), c.describeRead), nil
 }
 
-// Server returns a server.
+// Server returns a server. A project's is seen from the given environment, or from the default one.
 func (s *Service) Server(
-	ctx context.Context, caller *access.Caller, home model.Home, name string,
+	ctx context.Context, caller *access.Caller, home model.Home, name, environment string,
 ) (*model.Server, error) {
-	c, server, err := s.find(ctx, caller, home, name)
+	c, server, err := s.findIn(ctx, caller, home, name, environment)
 	if err != nil {
 		return nil, err
 	}
-	return c.describe(server), nil
+	return c.describeRead(server), nil
 }
 
 // CreateServer adds a server. It neither connects to it nor runs it.

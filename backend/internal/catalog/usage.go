@@ -49,7 +49,7 @@ func (s *Service) Impact(
 	return impact, nil
 }
 
-// ToolDrifts lists a server's pinned tools that the gateway has seen changed.
+// ToolDrifts lists a server's pinned tools that have been seen changed.
 func (s *Service) ToolDrifts(
 	ctx context.Context, caller *access.Caller, home model.Home, name string,
 ) (drifts model.Page[model.ToolDrift], err error) {

@@ -34,9 +34,7 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			blocked := slices.ContainsFunc(ledger, func(entry model.LedgerEntry) bool {
-				return entry.Required && !entry.Ready()
-			})
+			blocked := slices.ContainsFunc(ledger, func(entry model.LedgerEntry) bool { return entry.RefusesLaunches() })
 			err = show(cmd, model.Page[model.LedgerEntry]{Items: ledger}, func(out printer) {
 				out.ledger(place, ledger)
 			})
@@ -66,7 +64,7 @@ func (p printer) ledger(place model.Place, ledger []model.LedgerEntry) {
 		if !entry.Ready() {
 			state = string(entry.Reasons[0].Code)
 			omission := model.Omission{Ref: entry.Ref, Reasons: entry.Reasons}
-			unavailable[entry.Required] = append(unavailable[entry.Required], omission)
+			unavailable[entry.RefusesLaunches()] = append(unavailable[entry.RefusesLaunches()], omission)
 		} else if entry.Health != nil {
 			state = "ready, but failing"
 			warning := model.HealthWarning{Ref: entry.Ref, Required: entry.Required, Health: *entry.Health}

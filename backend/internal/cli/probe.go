@@ -118,7 +118,11 @@ func (p printer) testResult(ref string, result *model.TestResult) {
 	}
 	rows := [][]string{{"TOOL", "DESCRIPTION"}}
 	for _, tool := range result.Tools {
-		rows = append(rows, []string{shorten(tool.Name), shorten(tool.Description)})
+		about := tool.Description
+		if tool.Withheld != "" {
+			about = "Withheld: it " + tool.Withheld + "."
+		}
+		rows = append(rows, []string{shorten(tool.Name), shorten(about)})
 	}
 	p.linef("")
 	p.table(rows...)

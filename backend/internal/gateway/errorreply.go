@@ -30,8 +30,10 @@ func (c *call) receiveError(response *http.Response, body io.Reader) (io.Reader,
 	case upstream.RefusesHost(status, redacted):
 		return nil, c.route.errorStatus("host_refused", status, redacted,
 			"does not answer to the host name in its URL (%s). %s", upstream.HostRemedy(c.route.url))
-	case challenged || status == http.StatusForbidden && !isError:
+	case challenged:
 		return nil, c.route.unauthorized(status, redacted)
+	case status == http.StatusForbidden && !isError:
+		return nil, c.forbidden(redacted)
 	case isError && !wire.MayListTools(redacted):
 		c.noteErrorStatus(status, redacted)
 		c.settleAll(model.CallError, "")
@@ -65,6 +67,17 @@ func (r *route) credentialRemedy() string {
 
 func (r *route) unauthorized(status int, redacted []byte) *failure {
 	return r.errorStatus(reasonUnauthorized, status, redacted, "refused its credential (%s). %s", r.credentialRemedy())
+}
+
+// forbidden is the failure of a 403. For one tool, prompt or resource, the credential may well be good for the rest.
+func (c *call) forbidden(redacted []byte) *failure {
+	if !c.usesOneThing() {
+		return c.route.unauthorized(http.StatusForbidden, redacted)
+	}
+	f := c.route.errorStatus(reasonUnauthorized, http.StatusForbidden, redacted,
+		"refused this request (%s). Its credential may lack a permission. %s", c.route.credentialRemedy())
+	f.bearing = onRequest
+	return f
 }
 
 func (r *route) upstreamError(status int, redacted []byte) *failure {

@@ -77,7 +77,7 @@ func TestAFailingServerGivesAClearError(t *testing.T) {
 		reason, want string
 	}{
 		"401":            {answer(401, "text/plain", "bad "+secret, challenge...), "upstream_unauthorized", "refused its credential (HTTP 401: bad [redacted])"},
-		"403":            {answer(403, "text/plain", "", challenge...), "upstream_unauthorized", "refused its credential (HTTP 403)"},
+		"403":            {answer(403, "text/plain", "", challenge...), "upstream_unauthorized", "refused this request (HTTP 403)"},
 		"502":            {answer(502, "text/html", "<b>"+secret), "upstream_error", "answered HTTP 502: <b>[redacted]"},
 		"sign-in page":   {answer(200, "text/html", "<html>"), "bad_reply", "did not answer in JSON-RPC"},
 		"another API":    {answerJSON(`{"ok":true}`), "bad_reply", "did not answer in JSON-RPC"},

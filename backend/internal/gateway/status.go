@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"loadout/internal/connections"
 	"loadout/internal/model"
 	"loadout/internal/tasks"
 	"loadout/internal/wire"
@@ -55,6 +56,11 @@ func (c *call) isNeeded() bool {
 	return c.request.Method == http.MethodPost || c.resumesCall()
 }
 
+// usesOneThing reports whether the request goes beyond opening a session and asking what the server has.
+func (c *call) usesOneThing() bool {
+	return slices.ContainsFunc(c.pending, func(message wire.Request) bool { return !message.IsQuick() })
+}
+
 // noteAnswer records what an answer shows of its server. An error shows it too to be there, unless it ends a handshake
 // or is a worker's word that the command has ended.
 func (c *call) noteAnswer(answer wire.Reply) {
@@ -87,7 +93,7 @@ func (c *call) noteAnswer(answer wire.Reply) {
 // forgotten a session, or have been asked for what it does not offer.
 func (c *call) noteErrorStatus(status int, redacted []byte) {
 	if status == http.StatusForbidden {
-		c.noteFailure(c.route.unauthorized(status, redacted))
+		c.noteFailure(c.forbidden(redacted))
 	} else if status >= http.StatusInternalServerError || c.isHandshake() && !slices.Contains(mistakeStatuses, status) {
 		c.noteFailure(c.route.upstreamError(status, redacted))
 	}
@@ -101,6 +107,9 @@ func (c *call) noteFailure(f *failure) {
 		return
 	}
 	failure := f.asStatus()
+	if f.reason == connections.ScopeRefused && c.usesOneThing() {
+		failure.OnlyTask = true // The task waits for a sign-in, and the server's other tools work.
+	}
 	if !c.isHandshake() {
 		// Once it has been sent a tool's arguments, a server may repeat them, and those are never stored.
 		failure.Message = failure.Summary

@@ -60,6 +60,10 @@ type CallBucket struct {
 
 // CallStats is the use of one server over time.
 type CallStats struct {
+	// Calls and Errors are those of the whole period.
+	Calls  int `json:"calls"`
+	Errors int `json:"errors"`
+
 	BucketSeconds int          `json:"bucketSeconds" example:"3600"`
 	Buckets       []CallBucket `json:"buckets"`
 }

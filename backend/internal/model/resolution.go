@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 )
 
@@ -197,6 +198,8 @@ type Source struct {
 	// Name is that of the thing: a flow is "package/flow" and a node "package/flow/node".
 	Name     string `json:"name" example:"review/pr/analyse"`
 	Required bool   `json:"required"`
+	// Unavailable says that its launches would not get the ref. A profile's are judged with the profile's agent.
+	Unavailable bool `json:"unavailable,omitempty"`
 }
 
 // LedgerEntry is how one ref resolves.
@@ -225,11 +228,29 @@ type LedgerEntry struct {
 // Ready reports whether a task would get the ref.
 func (e *LedgerEntry) Ready() bool { return len(e.Reasons) == 0 }
 
+// RefusesLaunches reports whether some source requires the ref, and would not get it.
+func (e *LedgerEntry) RefusesLaunches() bool {
+	return slices.ContainsFunc(e.Sources, func(source Source) bool { return source.Required && source.Unavailable })
+}
+
+// Readiness is what a task that asks for a server by its name would get.
+type Readiness struct {
+	// Environment is whose secrets and servers it was judged with.
+	Environment string `json:"environment" example:"default"`
+	// Reasons is empty when the server is ready.
+	Reasons []Reason `json:"reasons"`
+	// Instead is the server that the name stands for there, if that is another.
+	Instead *Target `json:"instead,omitempty"`
+	// Overlaid is the server with the overlay of its name's binding, if there is one. Tasks and tests use this.
+	Overlaid *ResolvedServer `json:"overlaid,omitempty"`
+}
+
 // LedgerQuery chooses whose view of a project is resolved.
 type LedgerQuery struct {
 	// Environment defaults to "default".
 	Environment string `form:"environment" json:"environment" validate:"optional"`
-	// Agent defaults to the environment's. With none, agent support is not checked.
+	// Agent defaults to the environment's or, for what a profile asks for, to the profile's.
+	// With none, agent support is not checked.
 	Agent Agent `form:"agent" json:"agent" validate:"optional"`
 	// HostEnv lists, separated by commas, the variables that are set on another execution host.
 	HostEnv *string `form:"hostEnv" json:"hostEnv" validate:"optional"`

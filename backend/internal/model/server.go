@@ -111,6 +111,8 @@ type Server struct {
 	LastTest *TestResult `json:"lastTest,omitempty"`
 	// Health is set while this definition is failing, with the credentials that the caller would use.
 	Health *Health `json:"health,omitempty"`
+	// Readiness is in the reply to a read of a project's or an environment's server.
+	Readiness *Readiness `json:"readiness,omitempty"`
 	ChangeReport
 	Stamp
 }

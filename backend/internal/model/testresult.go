@@ -46,6 +46,13 @@ type Tool struct {
 	OlderDigests []string `json:"olderDigests,omitempty"`
 	// Definition is all that Digest covers, with any credential redacted.
 	Definition json.RawMessage `json:"definition,omitempty" swaggertype:"object"`
+	// Withheld says why the saved rules or pins keep it from tasks, as the rest of a sentence that starts with the tool.
+	Withheld string `json:"withheld,omitempty" example:"is among its denied tools"`
+}
+
+// Tried returns the tool, without its schema, as rules are tried on it.
+func (t *Tool) Tried() TriedTool {
+	return TriedTool{Name: t.Name, Digest: t.Digest, OlderDigests: t.OlderDigests}
 }
 
 // TestResult is the outcome of a connection test.
@@ -102,7 +109,7 @@ type ToolDrift struct {
 	Tool string `json:"tool" example:"search_issues"`
 	// PinnedDigest is what was reviewed.
 	PinnedDigest string `json:"pinnedDigest"`
-	// SeenDigest is what the gateway saw. Pin it to accept the change for new tasks.
+	// SeenDigest is what the gateway or a test saw. Pin it to accept the change for new tasks.
 	SeenDigest string    `json:"seenDigest"`
 	SeenAt     time.Time `json:"seenAt" format:"date-time"`
 	// Changes lists how the tool differs from what was reviewed.

@@ -199,6 +199,14 @@ type TriedTool struct {
 	Name string `json:"name" example:"create_pull_request"`
 	// InputSchema says which arguments the tool takes. Without it, the tool is assumed to take those of the rules.
 	InputSchema json.RawMessage `json:"inputSchema,omitempty" swaggertype:"object"`
+	// Digest and OlderDigests are those of a connection test. Without them, the tool's pins are assumed to hold.
+	Digest       string   `json:"digest,omitempty"`
+	OlderDigests []string `json:"olderDigests,omitempty"`
+}
+
+// Matches reports whether a pin holds for the tool.
+func (t TriedTool) Matches(pin string) bool {
+	return t.Digest == "" || pin == t.Digest || slices.Contains(t.OlderDigests, pin)
 }
 
 // Validate lists what is wrong with the request.
@@ -214,12 +222,15 @@ func (t *RulesTrial) Validate() Faults {
 	return faults
 }
 
-// ToolVerdict is what rules make of one tool. It does not say whether a pin still holds.
+// ToolVerdict is what rules make of one tool.
 type ToolVerdict struct {
 	Name    string `json:"name" example:"create_pull_request"`
 	Allowed bool   `json:"allowed"`
 	// Reason says why it is not, as the rest of a sentence that starts with the tool.
 	Reason string `json:"reason,omitempty" example:"is among its denied tools"`
+	// Pinned says that some layer pins the tool, and Changed that such a pin no longer holds.
+	Pinned  bool `json:"pinned,omitempty"`
+	Changed bool `json:"changed,omitempty"`
 	// Arguments has the values that all the layers together allow.
 	Arguments map[string][]any `json:"arguments,omitempty"`
 }

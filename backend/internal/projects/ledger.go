@@ -15,41 +15,55 @@ import (
 func (s *Service) Ledger(
 	ctx context.Context, caller *access.Caller, project string, view model.LedgerQuery, query model.PageQuery,
 ) (model.Page[model.LedgerEntry], error) {
-	return s.resolveAll(ctx, caller, project, view, query, (*resolve.Context).LedgerWants)
+	c, err := s.ledgerContext(ctx, caller, project, view)
+	if err != nil {
+		return model.Page[model.LedgerEntry]{}, err
+	}
+	return resolvePage(c, c.LedgerWants(), query), nil
 }
 
 // RefChoices resolves the ledger's refs and every other that a server offers to the project.
 func (s *Service) RefChoices(
 	ctx context.Context, caller *access.Caller, project string, view model.LedgerQuery, query model.PageQuery,
 ) (model.Page[model.LedgerEntry], error) {
-	return s.resolveAll(ctx, caller, project, view, query, (*resolve.Context).Choices)
+	c, err := s.ledgerContext(ctx, caller, project, view)
+	if err != nil {
+		return model.Page[model.LedgerEntry]{}, err
+	}
+	c.Agent = cmp.Or(c.Agent, c.Environment.DefaultAgent) // Whoever chooses a ref is none of its sources yet.
+	return resolvePage(c, c.Choices(), query), nil
 }
 
-func (s *Service) resolveAll(
-	ctx context.Context, caller *access.Caller, project string, view model.LedgerQuery, query model.PageQuery,
-	wants func(*resolve.Context) resolve.Named[resolve.Want],
-) (entries model.Page[model.LedgerEntry], err error) {
+func resolvePage(
+	c *resolve.Context, wants resolve.Named[resolve.Want], query model.PageQuery,
+) model.Page[model.LedgerEntry] {
+	return model.MapPage(wants.Page(query), func(want *resolve.Want) model.LedgerEntry {
+		return c.ResolveForSources(*want)
+	})
+}
+
+func (s *Service) ledgerContext(
+	ctx context.Context, caller *access.Caller, project string, view model.LedgerQuery,
+) (*resolve.Context, error) {
 	place := model.Place{Project: project, Environment: cmp.Or(view.Environment, model.DefaultEnvironment)}
 	c, err := s.view(ctx, caller, place, model.CreateTasks, model.AdministerProject)
 	if err != nil {
-		return entries, err
+		return nil, err
 	}
 	var faults model.Faults
 	if faults.Agent("agent", view.Agent); len(faults) > 0 {
-		return entries, faults.Err()
+		return nil, faults.Err()
 	}
 	if err := budget.Claim(ctx, c.Project.Cost()); err != nil {
-		return entries, err
+		return nil, err
 	}
-	c.Agent = cmp.Or(view.Agent, c.Environment.DefaultAgent)
+	c.Agent = view.Agent
 	if view.HostEnv != nil {
 		names := strings.Split(*view.HostEnv, ",")
 		if faults.HostEnv(names); len(faults) > 0 {
-			return entries, faults.Err()
+			return nil, faults.Err()
 		}
 		c.Host = c.Host.WithTaskEnv(names)
 	}
-	return model.MapPage(wants(c).Page(query), func(want *resolve.Want) model.LedgerEntry {
-		return c.Resolve(*want)
-	}), nil
+	return c, nil
 }

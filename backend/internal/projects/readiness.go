@@ -2,16 +2,14 @@ package projects
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"loadout/internal/access"
 	"loadout/internal/model"
-	"loadout/internal/resolve"
 )
 
 // Readiness resolves the refs that an environment itself asks for, as the caller would get them with its default agent.
-// Someone who may see the environment's servers but not the ledger gets only the refs that those servers answer.
+// Someone who may see the environment's servers but not the ledger gets every verdict, and no other scope's servers.
 func (s *Service) Readiness(
 	ctx context.Context, caller *access.Caller, place model.Place, query model.PageQuery,
 ) (model.Page[model.LedgerEntry], error) {
@@ -19,21 +17,24 @@ func (s *Service) Readiness(
 	if err != nil {
 		return model.Page[model.LedgerEntry]{}, err
 	}
-	c.Agent = c.Environment.DefaultAgent
-	wants := c.EnvironmentWants()
-	readsLedger := caller.CanAny(place, model.ViewProjects, model.CreateTasks, model.AdministerProject)
-	if !readsLedger {
-		maps.DeleteFunc(wants, func(ref string, _ *resolve.Want) bool {
-			winner := c.Winner(ref)
-			return winner == nil || winner.Scope != model.EnvironmentScope
-		})
+	page := resolvePage(c, c.EnvironmentWants(), query)
+	if caller.CanAny(place, model.ViewProjects, model.CreateTasks, model.AdministerProject) {
+		return page, nil
 	}
-	return model.MapPage(wants.Page(query), func(want *resolve.Want) model.LedgerEntry {
-		entry := c.Resolve(*want)
-		if !readsLedger {
-			lost := func(candidate model.Candidate) bool { return !candidate.Winner }
-			entry.Candidates = slices.DeleteFunc(entry.Candidates, lost)
-		}
+	return model.MapPage(page, withinEnvironment), nil
+}
+
+// withinEnvironment leaves out of an entry all that describes a server of another scope.
+func withinEnvironment(entry model.LedgerEntry) model.LedgerEntry {
+	entry.Candidates = slices.DeleteFunc(entry.Candidates, func(candidate model.Candidate) bool {
+		return candidate.Scope != model.EnvironmentScope
+	})
+	if entry.Server != nil && entry.Server.Scope == model.EnvironmentScope {
 		return entry
-	}), nil
+	}
+	entry.Server, entry.Recommended, entry.Connection, entry.LastTest = nil, nil, nil, nil
+	if health := entry.Health; health != nil {
+		entry.Health = &model.Health{Reason: health.Reason, Source: health.Source, FailedAt: health.FailedAt}
+	}
+	return entry
 }

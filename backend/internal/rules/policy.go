@@ -160,18 +160,35 @@ func (p *Policy) AllowsMethod(method string) bool {
 	return !p.isConfined || strings.HasPrefix(method, "notifications/")
 }
 
+// Pins returns the digests that must all hold for a tool, whether or not it is allowed.
+func (p *Policy) Pins(name string) []string { return p.pins[name] }
+
 // Try says what the policy makes of a tool.
 func (p *Policy) Try(tried model.TriedTool) model.ToolVerdict {
+	pins := p.pins[tried.Name]
+	verdict := model.ToolVerdict{Name: tried.Name, Pinned: len(pins) > 0}
+	verdict.Changed = slices.ContainsFunc(pins, func(pin string) bool { return !tried.Matches(pin) })
 	tool, refusal := p.Tool(tried.Name)
 	if refusal == nil && len(tool.Arguments) > 0 && len(tried.InputSchema) > 0 {
 		refusal = tool.CheckSchema(ReadSchema(tried.InputSchema))
 	}
-	if refusal != nil {
-		return model.ToolVerdict{Name: tried.Name, Reason: refusal.Why}
-	}
-	verdict := model.ToolVerdict{Name: tried.Name, Allowed: true, Arguments: map[string][]any{}}
-	for _, argument := range tool.Arguments {
-		verdict.Arguments[argument.Name] = argument.values.allowed()
+	switch {
+	case refusal != nil:
+		verdict.Reason = refusal.Why
+	case verdict.Changed:
+		verdict.Reason = "has changed since it was pinned"
+	default:
+		verdict.Allowed, verdict.Arguments = true, map[string][]any{}
+		for _, argument := range tool.Arguments {
+			verdict.Arguments[argument.Name] = argument.values.allowed()
+		}
 	}
 	return verdict
+}
+
+// TryListed is Try for a tool that a connection test found.
+func (p *Policy) TryListed(tool model.Tool) model.ToolVerdict {
+	tried := tool.Tried()
+	tried.InputSchema = []byte(readObject(tool.Definition).values["inputSchema"])
+	return p.Try(tried)
 }

@@ -72,6 +72,8 @@ func (r Reader) CallStats(ctx context.Context, serverKey string, period time.Dur
 		bucket.Calls += total.Calls
 		bucket.MeanDurationMs = durationMs / float64(bucket.Calls)
 		bucket.Errors += total.Errors
+		stats.Calls += total.Calls
+		stats.Errors += total.Errors
 	}
 	return stats, err
 }

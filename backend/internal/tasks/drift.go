@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"loadout/internal/access"
+	"loadout/internal/catalog"
 	"loadout/internal/model"
 	"loadout/internal/store"
 )
@@ -30,17 +30,9 @@ func (s *Service) SeeTool(ctx context.Context, server ServerID, pin model.ToolPi
 	if err != nil || seen == tool.Digest {
 		return err
 	}
-	var news bool
-	err = s.access.ChangeAs(ctx, access.System, store.Runtime, func(op *access.Operation) (err error) {
-		if news, err = op.SeeTool(server.driftKey(pin), tool); !news {
-			op.Unchanged()
-			return err
-		}
-		subject := access.Subject{
-			Noun: "tool", Name: server.name + "/" + tool.Name, Place: server.place, Owner: server.pkg,
-		}
-		op.Record(subject, "change", model.Change{Field: "digest", Before: seen, After: tool.Digest})
-		return err
+	news, err := s.catalog.SeeTool(ctx, catalog.Sighting{
+		DriftKey: server.driftKey(pin), Server: server.name, Place: server.place, Package: server.pkg,
+		Before: seen, Now: tool,
 	})
 	if err != nil || news {
 		return err

@@ -705,7 +705,7 @@ export interface paths {
         };
         /**
          * List servers
-         * @description By name, with their trust, warnings and latest test.
+         * @description By name, with their trust, warnings, readiness and latest test.
          */
         get: operations["listPlatformServers"];
         put?: never;
@@ -729,7 +729,7 @@ export interface paths {
         };
         /**
          * Get a server
-         * @description With its trust, warnings and latest test.
+         * @description With its trust, warnings, readiness and latest test.
          */
         get: operations["getPlatformServer"];
         /**
@@ -839,7 +839,7 @@ export interface paths {
         put?: never;
         /**
          * Test a server
-         * @description Connects to the saved definition and lists its tools. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
+         * @description Connects to the saved definition, with the overlay of the binding that chooses it for its own name, lists its tools and checks their pins. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
          */
         post: operations["testPlatformServer"];
         delete?: never;
@@ -857,7 +857,7 @@ export interface paths {
         };
         /**
          * List changed tools
-         * @description The pinned tools that the gateway has seen changed. To accept a change, pin its seenDigest.
+         * @description The pinned tools that the gateway or a test has seen changed. To accept a change, pin its seenDigest.
          */
         get: operations["listPlatformServerToolDrifts"];
         put?: never;
@@ -1245,7 +1245,7 @@ export interface paths {
         };
         /**
          * List servers
-         * @description By name, with their trust, warnings and latest test.
+         * @description By name, with their trust, warnings, readiness and latest test.
          */
         get: operations["listPackageServers"];
         put?: never;
@@ -1265,7 +1265,7 @@ export interface paths {
         };
         /**
          * Get a server
-         * @description With its trust, warnings and latest test.
+         * @description With its trust, warnings, readiness and latest test.
          */
         get: operations["getPackageServer"];
         put?: never;
@@ -1367,7 +1367,7 @@ export interface paths {
         put?: never;
         /**
          * Test a server
-         * @description Connects to the saved definition and lists its tools. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
+         * @description Connects to the saved definition, with the overlay of the binding that chooses it for its own name, lists its tools and checks their pins. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
          */
         post: operations["testPackageServer"];
         delete?: never;
@@ -1385,7 +1385,7 @@ export interface paths {
         };
         /**
          * List changed tools
-         * @description The pinned tools that the gateway has seen changed. To accept a change, pin its seenDigest.
+         * @description The pinned tools that the gateway or a test has seen changed. To accept a change, pin its seenDigest.
          */
         get: operations["listPackageServerToolDrifts"];
         put?: never;
@@ -1733,7 +1733,7 @@ export interface paths {
         };
         /**
          * List servers
-         * @description By name, with their trust, warnings and latest test.
+         * @description By name, with their trust, warnings, readiness and latest test.
          */
         get: operations["listEnvironmentServers"];
         put?: never;
@@ -1757,7 +1757,7 @@ export interface paths {
         };
         /**
          * Get a server
-         * @description With its trust, warnings and latest test.
+         * @description With its trust, warnings, readiness and latest test.
          */
         get: operations["getEnvironmentServer"];
         /**
@@ -1816,6 +1816,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/projects/{project}/environments/{environment}/mcp-servers/{name}/credential": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Give a server a credential
+         * @description Stores a new secret and names it in one of the server's headers: both or neither. If-Match is the server's. Takes environments:mcp-servers and environments:secrets.
+         */
+        put: operations["addServerCredential"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/projects/{project}/environments/{environment}/mcp-servers/{name}/impact": {
         parameters: {
             query?: never;
@@ -1867,7 +1887,7 @@ export interface paths {
         put?: never;
         /**
          * Test a server
-         * @description Connects to the saved definition and lists its tools. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
+         * @description Connects to the saved definition, with the overlay of the binding that chooses it for its own name, lists its tools and checks their pins. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
          */
         post: operations["testEnvironmentServer"];
         delete?: never;
@@ -1885,7 +1905,7 @@ export interface paths {
         };
         /**
          * List changed tools
-         * @description The pinned tools that the gateway has seen changed. To accept a change, pin its seenDigest.
+         * @description The pinned tools that the gateway or a test has seen changed. To accept a change, pin its seenDigest.
          */
         get: operations["listEnvironmentServerToolDrifts"];
         put?: never;
@@ -2121,7 +2141,7 @@ export interface paths {
         };
         /**
          * List servers
-         * @description By name, with their trust, warnings and latest test.
+         * @description By name, with their trust, warnings, readiness and latest test.
          */
         get: operations["listProjectServers"];
         put?: never;
@@ -2145,7 +2165,7 @@ export interface paths {
         };
         /**
          * Get a server
-         * @description With its trust, warnings and latest test.
+         * @description With its trust, warnings, readiness and latest test.
          */
         get: operations["getProjectServer"];
         /**
@@ -2255,7 +2275,7 @@ export interface paths {
         put?: never;
         /**
          * Test a server
-         * @description Connects to the saved definition and lists its tools. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
+         * @description Connects to the saved definition, with the overlay of the binding that chooses it for its own name, lists its tools and checks their pins. A failure is a 200 with ok false, a code and a remedy. Takes the permission that manages the server.
          */
         post: operations["testProjectServer"];
         delete?: never;
@@ -2273,7 +2293,7 @@ export interface paths {
         };
         /**
          * List changed tools
-         * @description The pinned tools that the gateway has seen changed. To accept a change, pin its seenDigest.
+         * @description The pinned tools that the gateway or a test has seen changed. To accept a change, pin its seenDigest.
          */
         get: operations["listProjectServerToolDrifts"];
         put?: never;
@@ -3306,6 +3326,9 @@ export interface components {
             /** @example 3600 */
             bucketSeconds: number;
             buckets: components["schemas"]["CallBucket"][];
+            /** @description Calls and Errors are those of the whole period. */
+            calls: number;
+            errors: number;
         };
         Candidate: {
             description?: string;
@@ -3376,6 +3399,25 @@ export interface components {
         };
         /** @enum {string} */
         ConnectionStatus: "connected" | "needs_scope" | "expired";
+        CredentialInput: {
+            /**
+             * @description Header replaces any of the same name.
+             * @example Authorization
+             */
+            header: string;
+            /** @example Bearer */
+            prefix?: string;
+            /**
+             * @description Secret is the name to store the value under. It must be free.
+             * @example tracker_token
+             */
+            secret: string;
+            /**
+             * @description Value is write-only.
+             * @example ghp_example
+             */
+            value: string;
+        };
         Definition: {
             /** @description Args are passed to the command one by one, never split or joined. */
             args?: string[];
@@ -4790,6 +4832,19 @@ export interface components {
         };
         /** @enum {string} */
         Purpose: "tasks" | "build";
+        Readiness: {
+            /**
+             * @description Environment is whose secrets and servers it was judged with.
+             * @example default
+             */
+            environment: string;
+            /** @description Instead is the server that the name stands for there, if that is another. */
+            instead?: components["schemas"]["Target"];
+            /** @description Overlaid is the server with the overlay of its name's binding, if there is one. Tasks and tests use this. */
+            overlaid?: components["schemas"]["ResolvedServer"];
+            /** @description Reasons is empty when the server is ready. */
+            reasons: components["schemas"]["Reason"][];
+        };
         Reason: {
             code: components["schemas"]["ReasonCode"];
             /** @description Fix is absent if no command can mend it. */
@@ -5275,6 +5330,8 @@ export interface components {
              *     ]
              */
             projects?: string[];
+            /** @description Readiness is in the reply to a read of a project's or an environment's server. */
+            readiness?: components["schemas"]["Readiness"];
             /** @description Reviewed is the definition that was last approved, while the server is not trusted. */
             reviewed?: components["schemas"]["Definition"];
             /**
@@ -5530,6 +5587,8 @@ export interface components {
              */
             name: string;
             required: boolean;
+            /** @description Unavailable says that its launches would not get the ref. A profile's are judged with the profile's agent. */
+            unavailable?: boolean;
         };
         /** @enum {string} */
         SourceKind: "environment" | "package" | "flow" | "node" | "profile" | "binding" | "request";
@@ -5848,6 +5907,11 @@ export interface components {
             olderDigests?: string[];
             /** @description ReadOnly is the server's own word that the tool changes nothing. */
             readOnly?: boolean;
+            /**
+             * @description Withheld says why the saved rules or pins keep it from tasks, as the rest of a sentence that starts with the tool.
+             * @example is among its denied tools
+             */
+            withheld?: string;
         };
         ToolDrift: {
             /** @description Changes lists how the tool differs from what was reviewed. */
@@ -5858,7 +5922,7 @@ export interface components {
             pinnedDigest: string;
             /** Format: date-time */
             seenAt: string;
-            /** @description SeenDigest is what the gateway saw. Pin it to accept the change for new tasks. */
+            /** @description SeenDigest is what the gateway or a test saw. Pin it to accept the change for new tasks. */
             seenDigest: string;
             /** @example search_issues */
             tool: string;
@@ -5903,8 +5967,11 @@ export interface components {
             arguments?: {
                 [key: string]: unknown[];
             };
+            changed?: boolean;
             /** @example create_pull_request */
             name: string;
+            /** @description Pinned says that some layer pins the tool, and Changed that such a pin no longer holds. */
+            pinned?: boolean;
             /**
              * @description Reason says why it is not, as the rest of a sentence that starts with the tool.
              * @example is among its denied tools
@@ -5921,10 +5988,13 @@ export interface components {
         /** @enum {string} */
         Transport: "http" | "sse" | "stdio";
         TriedTool: {
+            /** @description Digest and OlderDigests are those of a connection test. Without them, the tool's pins are assumed to hold. */
+            digest?: string;
             /** @description InputSchema says which arguments the tool takes. Without it, the tool is assumed to take those of the rules. */
             inputSchema?: Record<string, unknown>;
             /** @example create_pull_request */
             name: string;
+            olderDigests?: string[];
         };
         Trust: {
             /** Format: date-time */
@@ -7976,7 +8046,10 @@ export interface operations {
     };
     getPlatformServer: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description For a project's server, the environment that it is seen from: default, unless given */
+                environment?: string;
+            };
             header?: never;
             path: {
                 /** @description Its name, in any letter case */
@@ -9380,7 +9453,10 @@ export interface operations {
     };
     getPackageServer: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description For a project's server, the environment that it is seen from: default, unless given */
+                environment?: string;
+            };
             header?: never;
             path: {
                 /** @description The package's name */
@@ -10991,7 +11067,10 @@ export interface operations {
     };
     getEnvironmentServer: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description For a project's server, the environment that it is seen from: default, unless given */
+                environment?: string;
+            };
             header?: never;
             path: {
                 /** @description The project's name */
@@ -11237,6 +11316,63 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    addServerCredential: {
+        parameters: {
+            query?: {
+                /** @description Check the request and store nothing */
+                dryRun?: boolean;
+            };
+            header?: {
+                /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
+                "If-Match"?: string;
+                /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */
+                "Loadout-Basis"?: string;
+            };
+            path: {
+                /** @description The project's name */
+                project: string;
+                /** @description The environment's name */
+                environment: string;
+                /** @description Its name, in any letter case */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CredentialInput"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            /** @description basis_changed: the configuration is no longer that of the dry run */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            412: components["responses"]["PreconditionFailed"];
+            413: components["responses"]["RequestEntityTooLarge"];
+            422: components["responses"]["UnprocessableEntity"];
+            429: components["responses"]["TooManyRequests"];
             503: components["responses"]["ServiceUnavailable"];
         };
     };
@@ -12010,7 +12146,10 @@ export interface operations {
     getLedger: {
         parameters: {
             query?: {
-                /** @description Agent defaults to the environment's. With none, agent support is not checked. */
+                /**
+                 * @description Agent defaults to the environment's or, for what a profile asks for, to the profile's.
+                 *     With none, agent support is not checked.
+                 */
                 agent?: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot" | "editor";
                 /** @description Environment defaults to "default". */
                 environment?: string;
@@ -12192,7 +12331,10 @@ export interface operations {
     };
     getProjectServer: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description For a project's server, the environment that it is seen from: default, unless given */
+                environment?: string;
+            };
             header?: never;
             path: {
                 /** @description The project's name */
@@ -12891,7 +13033,10 @@ export interface operations {
     listRefChoices: {
         parameters: {
             query?: {
-                /** @description Agent defaults to the environment's. With none, agent support is not checked. */
+                /**
+                 * @description Agent defaults to the environment's or, for what a profile asks for, to the profile's.
+                 *     With none, agent support is not checked.
+                 */
                 agent?: "claude" | "codex" | "gemini" | "bob" | "opencode" | "copilot" | "editor";
                 /** @description Environment defaults to "default". */
                 environment?: string;

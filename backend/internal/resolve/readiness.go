@@ -1,0 +1,35 @@
+package resolve
+
+import "loadout/internal/model"
+
+// EvaluateOwn evaluates a server as its own name would use it: with that name's binding, if it is the target.
+func (c *Context) EvaluateOwn(server *model.Server) *Effective {
+	return c.Evaluate(server, c.OwnBinding(server))
+}
+
+// OwnBinding returns the binding of a server's name, if that chooses the server.
+func (c *Context) OwnBinding(server *model.Server) *model.Binding {
+	if binding := c.Project.Bindings.Get(server.Name); binding != nil && binding.IsEnabled() && binding.Target.Is(server) {
+		return binding
+	}
+	return nil
+}
+
+// ReadinessOf says what a task that asks for a project's or an environment's server by its name would get.
+func (c *Context) ReadinessOf(server *model.Server) *model.Readiness {
+	if server.Scope == model.EnvironmentScope {
+		c = c.withAgent(c.Environment.DefaultAgent) // Its environment asks for it. Any agent may ask for a project's.
+	}
+	effective := c.EvaluateOwn(server)
+	readiness := &model.Readiness{Environment: c.Environment.Name, Reasons: effective.Reasons}
+	if len(effective.Server.Overlaid) > 0 {
+		readiness.Overlaid = &effective.Server
+	}
+	switch winner := c.Winner(server.Name); {
+	case winner == nil && server.IsEnabled():
+		readiness.Reasons = c.Resolve(Want{Ref: server.Name}).Reasons
+	case winner != nil && winner != server:
+		readiness.Instead = new(model.CandidateOf(winner).Target)
+	}
+	return readiness
+}
