@@ -243,6 +243,8 @@ type Readiness struct {
 	Instead *Target `json:"instead,omitempty"`
 	// Overlaid is the server with the overlay of its name's binding, if there is one. Tasks and tests use this.
 	Overlaid *ResolvedServer `json:"overlaid,omitempty"`
+	// BindingRules are those of that binding. A call must pass these too.
+	BindingRules *ToolRules `json:"bindingRules,omitempty"`
 }
 
 // LedgerQuery chooses whose view of a project is resolved.

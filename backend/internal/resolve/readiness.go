@@ -25,6 +25,9 @@ func (c *Context) ReadinessOf(server *model.Server) *model.Readiness {
 	if len(effective.Server.Overlaid) > 0 {
 		readiness.Overlaid = &effective.Server
 	}
+	if binding := c.OwnBinding(server); binding != nil && !binding.Rules().IsEmpty() {
+		readiness.BindingRules = new(binding.Rules())
+	}
 	switch winner := c.Winner(server.Name); {
 	case winner == nil && server.IsEnabled():
 		readiness.Reasons = c.Resolve(Want{Ref: server.Name}).Reasons

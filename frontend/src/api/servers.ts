@@ -35,11 +35,15 @@ export function serversIn(home: Home) {
   return {
     key: ["servers", home.scope, path],
     page: (query: PageQuery) => client.GET(list, { params: { path, query } }),
-    get: (name: string) => bodyOf(client.GET(item, { params: at(name) })),
+    /** A project's server is seen from an environment. */
+    get: (name: string, environment?: string) =>
+      bodyOf(client.GET(item, { params: { ...at(name), query: { environment } } })),
     create: (body: Schema<"ServerSpec">, query?: SaveQuery) =>
       bodyOf(client.POST(list, { params: { path, query }, body })),
     replace: (name: string, body: Schema<"ServerSpec">, headers: Precondition, query?: SaveQuery) =>
       bodyOf(client.PUT(item, { params: { ...at(name), query }, body, headers })),
+    addCredential: ({ name, revision }: Schema<"Server">, body: Schema<"CredentialInput">) =>
+      client.PUT(`${item}/credential`, { params: at(name), body, headers: ifMatch(revision) }),
     /** What saving would warn of. `replaces` is the saved name of the server that is being edited. */
     warnings: (body: Schema<"ServerSpec">, replaces?: string) =>
       home.scope === "package"
@@ -70,6 +74,11 @@ export function serversIn(home: Home) {
     callStats: (name: string, hours: number) =>
       bodyOf(client.GET(`${item}/call-stats`, { params: { ...at(name), query: { hours } } })),
   };
+}
+
+export function serverQuery(home: Home, name: string, environment?: string) {
+  const servers = serversIn(home);
+  return { queryKey: [...servers.key, name, { environment }], queryFn: () => servers.get(name, environment) };
 }
 
 /** Changes some of a server's fields, unless someone else has edited it since it was read. */

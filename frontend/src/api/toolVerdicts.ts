@@ -2,24 +2,32 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { bodyOf, client } from "./client";
 import type { Schema } from "./types";
 
-/** What the gateway would make of some tools, by their names. With no layer or no tool, nothing is asked. */
+/** All of a large server's tools would pass the size of one request. */
+const toolsPerRequest = 500;
+
+async function tryRules({ layers, tools }: Schema<"RulesTrial">) {
+  const verdicts: Schema<"ToolVerdict">[] = [];
+  for (let start = 0; start < tools.length; start += toolsPerRequest) {
+    const body = { layers, tools: tools.slice(start, start + toolsPerRequest) };
+    verdicts.push(...(await bodyOf(client.POST("/tool-rules/preview", { body }))).items);
+  }
+  return { all: verdicts, byName: new Map(verdicts.map((verdict) => [verdict.name, verdict])) };
+}
+
+/** What the gateway would make of some tools. */
 export function useToolVerdicts(trial: Schema<"RulesTrial">) {
-  const enabled = trial.layers.length > 0 && trial.tools.length > 0;
   const { data, error, isPending, isPlaceholderData } = useQuery({
     queryKey: ["tool-verdicts", trial],
-    async queryFn() {
-      const { items } = await bodyOf(client.POST("/tool-rules/preview", { body: trial }));
-      return new Map(items.map((verdict) => [verdict.name, verdict]));
-    },
-    enabled,
+    queryFn: () => tryRules(trial),
     placeholderData: keepPreviousData,
     staleTime: "static",
     gcTime: 30_000,
   });
   return {
-    of: (tool: string) => (enabled ? data?.get(tool) : undefined),
+    all: data?.all,
+    of: (tool: string) => data?.byName.get(tool),
     /** While it is true, the verdicts are missing or are those of an earlier trial. */
-    pending: enabled && (isPending || isPlaceholderData),
+    pending: isPending || isPlaceholderData,
     error,
   };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatValue, parseValue, withRules } from "./toolRules";
+import { allowingOnly, formatValue, parseValue, withRules } from "./toolRules";
 
 test.each([
   ["shop", "shop"],
@@ -28,4 +28,10 @@ test("pinning a tool keeps its arguments, and its place among the rules", () => 
     { name: "get_*" },
     { name: "list" },
   ]);
+});
+
+test("unticking the last tool allows none, and ticking one keeps the other denials", () => {
+  const none = allowingOnly({ tools: [{ name: "get" }], deniedTools: ["drop"] }, []);
+  expect(none).toEqual({ tools: [], deniedTools: ["drop", "*"] });
+  expect(allowingOnly(none, [{ name: "list" }])).toEqual({ tools: [{ name: "list" }], deniedTools: ["drop"] });
 });

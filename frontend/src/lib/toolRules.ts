@@ -27,6 +27,28 @@ export function withRules(rules: Rule[], changes: Rule[]): Rule[] {
   return [...byName.values()];
 }
 
+/** Moves the pin of a changed tool to what was seen. */
+export function withAccepted(rules: Rule[] = [], { tool, pinnedDigest, seenDigest }: Schema<"ToolDrift">): Rule[] {
+  return rules.map((rule) => (rule.name === tool && rule.digest === pinnedDigest ? { ...rule, digest: seenDigest } : rule));
+}
+
+/** Whether a layer has no tool ticked and means it. An empty list allows every tool, so this is kept as a denial of all. */
+export function allowsNone({ tools = [], deniedTools = [] }: Layer): boolean {
+  return tools.length === 0 && deniedTools.includes(everyTool);
+}
+
+/** The layer as a picker shows it: without the denial that stands for an empty list. */
+export function asTicked(layer: Layer): Required<Layer> {
+  const { tools = [], deniedTools = [] } = layer;
+  return { tools, deniedTools: allowsNone(layer) ? deniedTools.filter((name) => name !== everyTool) : deniedTools };
+}
+
+/** The layer that allows only some rules, be they none. */
+export function allowingOnly(layer: Layer, tools: Rule[]): Layer {
+  const { deniedTools } = asTicked(layer);
+  return { tools, deniedTools: tools.length > 0 ? deniedTools : [...new Set([...deniedTools, everyTool])] };
+}
+
 /** Reads an argument's value as it was typed: true, false, a whole number, text in quotes, or else plain text. */
 export function parseValue(typed: string): unknown {
   if (typed === "true" || typed === "false") return typed === "true";

@@ -21,7 +21,7 @@ export function TestSummary({ result }: { result?: Schema<"TestResult"> }) {
   if (!result.ok) return <Badge tone="bad">Failed: {result.code?.replaceAll("_", " ")}</Badge>;
   return (
     <span style={{ whiteSpace: "nowrap" }}>
-      {duration(result.latencyMs)} · {count(result.toolCount, "tool")}
+      {duration(result.latencyMs)} · offers {count(result.toolCount, "tool")}
     </span>
   );
 }

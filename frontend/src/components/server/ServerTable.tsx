@@ -15,6 +15,7 @@ import { paths } from "@/lib/paths";
 import { addressOf } from "./DefinitionFacts";
 import { DriftBadge } from "./DriftBadge";
 import { HealthBadge } from "./Health";
+import { ReadinessNote } from "./Readiness";
 import { RemoveServerDialog } from "./RemoveServerDialog";
 import { ServerBadges, TestSummary } from "./ServerBadges";
 import { ServerDialog } from "./ServerDialog";
@@ -33,10 +34,11 @@ const columns: Column<Schema<"Server">>[] = [
   {
     header: "Status",
     cell: (server) => (
-      <Group gap={6} wrap="nowrap">
+      <Group gap={6}>
         <ServerBadges server={server} />
         <HealthBadge health={server.health} />
         <DriftBadge server={server} />
+        <ReadinessNote server={server} />
       </Group>
     ),
   },

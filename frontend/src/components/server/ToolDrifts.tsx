@@ -1,19 +1,59 @@
 import { Stack } from "@mantine/core";
-import { type UseQueryResult, useMutation } from "@tanstack/react-query";
+import { type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
+import { bindingRoute, saveBinding } from "@/api/bindings";
+import { api, ifMatch } from "@/api/client";
+import { driftsQuery, updateServer } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { ChangeDiff } from "@/components/ChangeDiff";
 import { Notice } from "@/components/Notice";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { Time } from "@/components/Time";
+import type { Acceptance } from "@/components/tools/useRulesForm";
+import { type Rule, withAccepted } from "@/lib/toolRules";
 
-interface Props {
-  drifts: UseQueryResult<Schema<"ToolDriftPage">, unknown>;
-  /** The allow-list whose pins are in question: the server's, or a binding's. */
-  rules?: Schema<"ToolRule">[];
-  owner: "server" | "binding";
+interface Accepting {
   denied?: string;
-  save: (rules: Schema<"ToolRule">[]) => Promise<unknown>;
+  onAccepted?: (acceptance: Acceptance) => void;
+}
+
+export function ServerDrifts({ server, denied, onAccepted }: Accepting & { server: Schema<"Server"> }) {
+  return (
+    <ToolDrifts
+      owner="server"
+      drifts={useQuery(driftsQuery(server))}
+      saved={server}
+      denied={server.scope === "package" ? "A published template cannot be changed. Edit it in Flow Studio." : denied}
+      save={(tools) => updateServer(server, { tools })}
+      onAccepted={onAccepted}
+    />
+  );
+}
+
+export function BindingDrifts({
+  project,
+  binding,
+  ...accepting
+}: Accepting & { project: string; binding: Schema<"Binding"> }) {
+  const path = { project, ref: binding.ref };
+  const drifts = api.useQuery("get", `${bindingRoute}/tool-drifts`, { params: { path } }, { enabled: binding.enabled });
+  return (
+    <ToolDrifts
+      owner="binding"
+      drifts={drifts}
+      saved={binding}
+      save={(tools) => saveBinding(path, { ...binding, tools }, ifMatch(binding.revision))}
+      {...accepting}
+    />
+  );
+}
+
+interface Props extends Accepting {
+  drifts: UseQueryResult<Schema<"ToolDriftPage">, unknown>;
+  /** The server or the binding whose pins are in question. */
+  saved: { tools?: Rule[]; revision: number };
+  owner: "server" | "binding";
+  save: (rules: Rule[]) => Promise<{ revision: number }>;
 }
 
 function nextStep({ pinnedBy }: Schema<"ToolDrift">, owner: Props["owner"]) {
@@ -24,10 +64,12 @@ function nextStep({ pinnedBy }: Schema<"ToolDrift">, owner: Props["owner"]) {
 }
 
 /** The pinned tools that their server now describes differently, each with its diff to accept. */
-export function ToolDrifts({ drifts, rules = [], owner, denied, save }: Props) {
+function ToolDrifts({ drifts, saved, owner, denied, save, onAccepted }: Props) {
   const accept = useMutation({
-    mutationFn: ({ tool, seenDigest }: Schema<"ToolDrift">) =>
-      save(rules.map((rule) => (rule.name === tool ? { ...rule, digest: seenDigest } : rule))),
+    async mutationFn(drift: Schema<"ToolDrift">) {
+      const { revision } = await save(withAccepted(saved.tools, drift));
+      onAccepted?.({ drift, before: saved.revision, after: revision });
+    },
   });
   return (
     <>

@@ -26,9 +26,9 @@ interface Props {
 /** A tool or a pattern, with what agents get of it. */
 export function ToolCell({ tool, rule, found, isDenied, verdict, onLimit }: Props) {
   const [opened, setOpened] = useState(false);
-  const { name, digest, olderDigests = [] } = tool;
+  const { name, digest } = tool;
   const pattern = isPattern(rule ?? tool);
-  const changed = digest && rule?.digest && ![digest, ...olderDigests].includes(rule.digest);
+  const changed = verdict?.changed;
   const limiting = rule && (opened || hasArguments(rule) || (pattern && name === everyTool));
   const known = () => [...new Set((pattern ? (found ?? []) : [tool]).flatMap((each) => argumentsOf(each) ?? []))];
   return (

@@ -1,14 +1,14 @@
-import { Button, Checkbox, Group, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Checkbox, Group, Radio, Stack, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { type Column, DataTable } from "@/components/DataTable";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { count } from "@/lib/format";
-import { everyTool, isPattern, type Layer, type Rule, withRules } from "@/lib/toolRules";
+import { allowingOnly, allowsNone, asTicked, everyTool, hasRules, isPattern, type Layer, type Rule, withRules } from "@/lib/toolRules";
 import { ToolCell } from "./ToolCell";
 import classes from "./ToolPicker.module.css";
-import { type Listed, useVerdicts } from "./useVerdicts";
+import { type Listed, tally, useDenials, useVerdicts } from "./useVerdicts";
 
 const pageSize = 25;
 
@@ -16,11 +16,10 @@ interface Props {
   /** What a connection test found, if one has been run. */
   tools?: Schema<"Tool">[];
   value: Layer;
-  /** The layers that this one narrows. */
+  /** The other layers that a call must pass. */
   above?: Layer[];
   /** Why the rules cannot be changed. The tools can still be searched and read. */
   denied?: string;
-  /** Gets only the list that has changed. */
   onChange: (edits: Layer) => void;
 }
 
@@ -28,33 +27,39 @@ interface Props {
 export function ToolPicker({ tools, value, above = [], denied, onChange }: Props) {
   const [search, setSearch] = useState("");
   const [length, setLength] = useState(pageSize);
-  const { tools: rules = [], deniedTools = [] } = value;
+  const ticked = asTicked(value);
+  const { tools: rules, deniedTools } = ticked;
   const allowed = new Map(rules.map((rule) => [rule.name, rule]));
   const listed = rowsOf(tools, [...allowed.keys(), ...deniedTools]);
   const wanted = search.trim();
   const stem = wanted.replace(/\*$/, "").toLowerCase();
   const matching = listed.filter(({ name }) => name.toLowerCase().includes(stem));
   const shown = matching.slice(0, length);
-  const { isDenied, knowsDenials, verdictOf, pending, error } = useVerdicts(value, above, listed, shown);
+  const layers = [...above, value];
+  const verdicts = useVerdicts(layers, tools ?? listed.filter((row) => !isPattern(row)));
+  const denials = useDenials([...above, ticked], listed);
+  const isDenied = (name: string) => denials.of(name)?.allowed === false;
+  const isListing = rules.length > 0 || allowsNone(value);
 
-  const put = (change: Rule | Rule[]) => onChange({ tools: withRules(rules, [change].flat()) });
-  const drop = (name: string) => onChange({ tools: rules.filter((rule) => rule.name !== name) });
-  const deny = (name: string) => onChange({ deniedTools: [...deniedTools, name] });
-  const lift = (name: string) => onChange({ deniedTools: deniedTools.filter((entry) => entry !== name) });
+  const allowOnly = (next: Rule[]) => onChange(allowingOnly(value, next));
+  const put = (change: Rule | Rule[]) => allowOnly(withRules(rules, [change].flat()));
+  const drop = (name: string) => allowOnly(rules.filter((rule) => rule.name !== name));
+  const deny = (name: string) => onChange({ deniedTools: [...new Set([...(value.deniedTools ?? []), name])] });
+  const lift = (name: string) => onChange({ deniedTools: value.deniedTools?.filter((entry) => entry !== name) });
 
   const columns: Column<Listed>[] = [
     tickColumn("Allow", ({ name, digest }) => ({
       checked: allowed.has(name),
       disabled: !!denied || (isDenied(name) && !allowed.has(name)),
       // Without its pin, a tool whose name ends in * would be a pattern.
-      onTick: (ticked) => (ticked ? put({ name, digest: name.endsWith("*") ? digest : undefined }) : drop(name)),
+      onTick: (on) => (on ? put({ name, digest: name.endsWith("*") ? digest : undefined }) : drop(name)),
     })),
     ...(tools || rules.some((rule) => rule.digest)
       ? [
           tickColumn("Pin", ({ name, digest }) => ({
             checked: !!allowed.get(name)?.digest,
             disabled: !!denied || (allowed.get(name)?.digest ? name.endsWith("*") : !digest || isDenied(name)),
-            onTick: (ticked) => put({ name, digest: ticked ? digest : undefined }),
+            onTick: (on) => put({ name, digest: on ? digest : undefined }),
           })),
         ]
       : []),
@@ -62,7 +67,7 @@ export function ToolPicker({ tools, value, above = [], denied, onChange }: Props
       color: "red",
       checked: deniedTools.includes(name),
       disabled: !!denied,
-      onTick: (ticked) => (ticked ? deny(name) : lift(name)),
+      onTick: (on) => (on ? deny(name) : lift(name)),
     })),
     {
       header: "Tool",
@@ -72,7 +77,7 @@ export function ToolPicker({ tools, value, above = [], denied, onChange }: Props
           rule={allowed.get(tool.name)}
           found={tools}
           isDenied={isDenied(tool.name)}
-          verdict={verdictOf(tool.name)}
+          verdict={layers.some(hasRules) ? verdicts.of(tool.name) : undefined}
           onLimit={denied ? undefined : (limits) => put({ name: tool.name, arguments: limits })}
         />
       ),
@@ -91,7 +96,7 @@ export function ToolPicker({ tools, value, above = [], denied, onChange }: Props
     action(
       `Allow and pin ${count(chosen.length, noun)}`,
       () => put(chosen.map(({ name, digest }) => ({ name, digest }))),
-      !knowsDenials,
+      denials.pending || !!denials.error,
       denied ?? obstacle,
     );
   const addTyped = (verb: string, add: () => void) =>
@@ -104,7 +109,22 @@ export function ToolPicker({ tools, value, above = [], denied, onChange }: Props
     wanted && !listed.some(({ name }) => name === wanted) && (!tools || wanted.endsWith("*") || matching.length === 0);
 
   return (
-    <Stack gap="sm" className={classes.picker} aria-busy={pending}>
+    <Stack gap="sm" className={classes.picker} aria-busy={verdicts.pending || denials.pending}>
+      <Group gap="xs" justify="space-between">
+        <Radio.Group
+          aria-label="Tools to allow"
+          value={isListing ? "these" : "all"}
+          onChange={(choice) => (choice === "all" ? onChange({ tools: [], deniedTools }) : allowOnly([]))}
+        >
+          <Group gap="md" style={{ rowGap: 6 }}>
+            <Radio value="all" disabled={!!denied} label={above.some(hasRules) ? "All that other rules allow" : "All tools"} />
+            <Radio value="these" disabled={!!denied} label="Only those ticked" />
+          </Group>
+        </Radio.Group>
+        <Text size="sm" c="dimmed" role="status">
+          {tools && verdicts.all && tally(verdicts.all)}
+        </Text>
+      </Group>
       <Group gap="xs">
         <TextInput
           type="search"
@@ -124,14 +144,9 @@ export function ToolPicker({ tools, value, above = [], denied, onChange }: Props
           allowsAll ? "The rule * would still allow every other tool. Untick it first." : undefined,
         )}
         {/* Beside other rules, the one for every tool would widen the list. */}
-        {rules.length > 0
-          ? action("Clear the list", () => onChange({ tools: [] }))
-          : !wanted && action("Limit an argument of every tool", () => put({ name: everyTool }))}
-        <Text size="sm" c="dimmed" ml="auto" role="status">
-          {summary(value, above, isDenied)}
-        </Text>
+        {!isListing && !wanted && action("Limit an argument of every tool", () => put({ name: everyTool }))}
       </Group>
-      <ProblemNotice error={error} />
+      <ProblemNotice error={verdicts.error ?? denials.error} />
       {shown.length > 0 && <DataTable noun="tools" items={shown} rowKey={({ name }) => name} columns={columns} />}
       {matching.length > length && (
         <Button variant="default" size="xs" mx="auto" onClick={() => setLength(length + 4 * pageSize)}>
@@ -167,19 +182,4 @@ function tickColumn(header: string, tickOf: (tool: Listed) => Tick): Column<List
       );
     },
   };
-}
-
-function summary({ tools: rules = [], deniedTools = [] }: Layer, above: Layer[], isDenied: (tool: string) => boolean) {
-  if (rules.length === 0) {
-    if (above.length > 0) return deniedTools.length > 0 ? "Narrowed by the denied alone" : "None ticked: not narrowed";
-    return deniedTools.length > 0 ? "Every tool is allowed but the denied" : "None ticked: every tool is allowed";
-  }
-  const patterns = rules.filter(isPattern).length;
-  const named = rules.filter((rule) => !isPattern(rule) && !isDenied(rule.name));
-  const pinned = named.filter((rule) => rule.digest).length;
-  const parts = [
-    (named.length > 0 || patterns === 0) && count(named.length, "tool"),
-    patterns > 0 && count(patterns, "pattern"),
-  ];
-  return `${parts.filter(Boolean).join(" and ")} allowed, ${pinned.toLocaleString("en")} pinned`;
 }

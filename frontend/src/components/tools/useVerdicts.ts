@@ -1,5 +1,6 @@
 import { useToolVerdicts } from "@/api/toolVerdicts";
 import type { Schema } from "@/api/types";
+import { count, whole } from "@/lib/format";
 import { finished, hasArguments, hasRules, isPattern, type Layer } from "@/lib/toolRules";
 
 /** A row of the picker: a tool that a test found, or a name or pattern that only the rules have. */
@@ -14,34 +15,39 @@ export function argumentsOf({ definition }: Listed): string[] | undefined {
 }
 
 /** Only what a verdict rests on is sent, since whole schemas could pass the size of a request. */
-function tried({ name, definition }: Listed): Schema<"TriedTool"> {
+function outline({ definition }: Listed): Schema<"TriedTool">["inputSchema"] {
   const schema = definition?.inputSchema as { properties?: Record<string, Property | null> } | undefined;
   const properties = Object.entries(schema?.properties ?? {}).map(([key, of]) => [
     key,
     { type: of?.type, enum: of?.enum },
   ]);
-  return { name, inputSchema: schema && { properties: Object.fromEntries(properties) } };
+  return schema && { properties: Object.fromEntries(properties) };
 }
 
-/** Asks which of all the tools are denied and, unless the ticks say it all, what becomes of those on screen. */
-export function useVerdicts(own: Layer, above: Layer[], all: Listed[], shown: Listed[]) {
-  const layers = [...above, own].filter(hasRules);
-  const isTool = (row: Listed) => !isPattern(row);
-  const denials = useToolVerdicts({
-    layers: layers.map(({ deniedTools }) => ({ deniedTools })).filter(hasRules),
-    tools: all.filter(isTool).map(({ name }) => ({ name })),
+/** Asks what agents get of some tools under some layers of rules. */
+export function useVerdicts(layers: Layer[], tools: Listed[]) {
+  const limitsArguments = layers.some((layer) => layer.tools?.some(hasArguments));
+  return useToolVerdicts({
+    layers: layers.filter(hasRules).map(finished),
+    tools: tools.map((tool) => ({
+      name: tool.name,
+      digest: tool.digest,
+      olderDigests: tool.olderDigests,
+      inputSchema: limitsArguments ? outline(tool) : undefined,
+    })),
   });
-  const isIntricate =
-    above.some(({ tools }) => tools?.length) || own.tools?.some((rule) => isPattern(rule) || hasArguments(rule));
-  const verdicts = useToolVerdicts({
-    layers: isIntricate ? layers.map(finished) : [],
-    tools: shown.filter(isTool).map(tried),
-  });
-  return {
-    isDenied: (tool: string) => denials.of(tool)?.allowed === false,
-    knowsDenials: !denials.pending && !denials.error,
-    verdictOf: verdicts.of,
-    pending: denials.pending || verdicts.pending,
-    error: denials.error ?? verdicts.error,
-  };
+}
+
+/** Asks which rows are denied, whatever is allowed. */
+export function useDenials(layers: Layer[], rows: Listed[]) {
+  const denials = layers.map(({ deniedTools }) => ({ deniedTools })).filter(hasRules);
+  const names = rows.filter((row) => !isPattern(row)).map(({ name }) => ({ name }));
+  return useToolVerdicts({ layers: denials, tools: denials.length > 0 ? names : [] });
+}
+
+/** Such as "Agents get 2 of 5 tools, 1 pinned". */
+export function tally(verdicts: Schema<"ToolVerdict">[]): string {
+  const allowed = verdicts.filter((verdict) => verdict.allowed);
+  const pinned = allowed.filter((verdict) => verdict.pinned).length;
+  return `Agents get ${whole(allowed.length)} of ${count(verdicts.length, "tool")}${pinned > 0 ? `, ${whole(pinned)} pinned` : ""}`;
 }

@@ -17,6 +17,8 @@ import { useSearchParam } from "@/hooks/useSearchParam";
 import { firstFew } from "@/lib/format";
 import { agentOptions, scopeLabels, transportLabel } from "@/lib/labels";
 import { paths, withSearch } from "@/lib/paths";
+import { holds } from "@/lib/permissions";
+import { Panel } from "@/components/Section";
 import { BindRefButton } from "./BindRefButton";
 import { HostEnvInput } from "./HostEnvInput";
 import { useProjectContext } from "./ProjectMcpsFrame";
@@ -24,7 +26,28 @@ import { RefDrawer } from "./ref/RefDrawer";
 
 export function LedgerPage() {
   const { project } = useProjectContext();
-  return <Loaded query={useEnvironments(project)}>{(environments) => <Ledger environments={environments} />}</Loaded>;
+  const readsLedger = (environment: Schema<"Environment">) =>
+    holds(environment, "projects:view", "tasks:create", "projects:admin");
+  const add = (
+    <Button component={Link} to={`${paths.project(project)}/environments`} variant="default">
+      Open the environments
+    </Button>
+  );
+  return (
+    <Loaded query={useEnvironments(project)}>
+      {(environments) =>
+        environments.some(readsLedger) ? (
+          <Ledger environments={environments.filter(readsLedger)} />
+        ) : (
+          <Panel>
+          <EmptyState icon={IconListCheck} title="No environments" action={add}>
+            The ledger resolves refs in an environment, and this project has none.
+          </EmptyState>
+          </Panel>
+        )
+      }
+    </Loaded>
+  );
 }
 
 function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
@@ -80,8 +103,8 @@ function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
             />
             <Select
               aria-label="Agent"
-              w={140}
-              data={[{ value: "", label: "Default agent" }, ...agentOptions]}
+              w={160}
+              data={[{ value: "", label: "Their own agents" }, ...agentOptions]}
               value={agent ?? ""}
               onChange={setAgent}
             />

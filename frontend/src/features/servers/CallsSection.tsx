@@ -1,15 +1,17 @@
-import { Button, SegmentedControl, Text } from "@mantine/core";
+import { Button, SegmentedControl, Select, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
+import { bodyOf, client } from "@/api/client";
 import { serversIn, useImpact } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { CallCharts } from "@/components/calls/CallCharts";
 import { seriesColors } from "@/components/calls/series";
 import { Loaded } from "@/components/Loaded";
 import { Section } from "@/components/Section";
+import { useMayOpen } from "@/hooks/usePageAccess";
 import { useSearchParam } from "@/hooks/useSearchParam";
+import { count } from "@/lib/format";
 import { paths } from "@/lib/paths";
-import { totals } from "./callStats";
 
 const periods = [
   { value: "24", label: "24 hours", period: "24h" },
@@ -20,49 +22,76 @@ const periods = [
 export function CallsSection({ server }: { server: Schema<"Server"> }) {
   const [hours = "24", setHours] = useSearchParam("hours");
   const servers = serversIn(server);
-  const stats = useQuery({
+  const everyones = useQuery({
     queryKey: [...servers.key, server.name, "calls", hours],
     queryFn: () => servers.callStats(server.name, Number(hours)),
   });
-  // The log knows a server by its ref. One with several leads to the calls of all servers.
-  const refs = new Set(useImpact(server).data?.uses.map(({ ref }) => ref));
-  const [ref = server.name] = refs;
-  const filter = { project: server.project, environment: server.environment, server: refs.size > 1 ? undefined : ref };
+  // The log knows a server by its ref.
+  const refs = [...new Set(useImpact(server).data?.uses.map(({ ref }) => ref))];
+  const [ref = refs[0] ?? server.name, setRef] = useSearchParam("ref");
+  const filter = { project: server.project, environment: server.environment, server: ref };
   const period = periods.find(({ value }) => value === hours)?.period;
+  const activity = paths.activity({ ...filter, period, by: "tool" });
+  const seesCalls = useMayOpen(activity);
   return (
     <Section
       title="Tool calls"
-      description="Everyone's are counted. A mark leads to those of the tasks that you may see."
       actions={
         <>
+          {seesCalls && refs.length > 1 && (
+            <Select aria-label="Ref" size="xs" w={140} data={refs} value={ref} onChange={setRef} />
+          )}
           <SegmentedControl aria-label="Period" size="xs" data={periods} value={hours} onChange={setHours} />
-          <Button
-            component={Link}
-            to={paths.activity({ ...filter, period, by: filter.server && "tool" })}
-            size="xs"
-            variant="default"
-          >
-            See its activity
-          </Button>
+          {seesCalls && (
+            <Button component={Link} to={activity} size="xs" variant="default">
+              See its activity
+            </Button>
+          )}
         </>
       }
     >
-      <Loaded query={stats}>
-        {({ buckets, bucketSeconds }) =>
-          buckets.some(({ calls }) => calls > 0) ? (
+      <Loaded query={everyones}>
+        {({ calls, errors }) => (
+          <Stack gap="sm">
+            <Text size="sm" c="dimmed">
+              {calls > 0
+                ? `Everyone's tasks together made ${count(calls, "call")}, with ${count(errors, "error")}.`
+                : "No agent called a tool through the gateway in this period."}
+            </Text>
+            {calls > 0 && seesCalls && <VisibleCalls filter={filter} hours={Number(hours)} />}
+          </Stack>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+/** Charts just the calls that its marks lead to. */
+function VisibleCalls({ filter, hours }: { filter: Record<string, string | undefined>; hours: number }) {
+  const activity = useQuery({
+    queryKey: ["server-activity", filter, hours],
+    queryFn() {
+      const since = new Date(Date.now() - hours * 3_600_000).toISOString();
+      return bodyOf(client.GET("/activity", { params: { query: { ...filter, since } } }));
+    },
+  });
+  return (
+    <Loaded query={activity}>
+      {({ total, bucketSeconds }) => (
+        <>
+          <Text size="sm">
+            The tasks that you may see made {count(total.calls, "call")} to the ref {filter.server}.
+          </Text>
+          {total.calls > 0 && (
             <CallCharts
-              total={totals(buckets)}
-              series={[{ label: server.name, color: seriesColors[0], buckets }]}
+              total={total}
+              series={[{ label: filter.server ?? "", color: seriesColors[0], buckets: total.buckets }]}
               bucketSeconds={bucketSeconds}
               pathOf={(mark) => paths.calls({ ...filter, ...mark })}
             />
-          ) : (
-            <Text size="sm" c="dimmed">
-              No agent called a tool through the gateway in this period.
-            </Text>
-          )
-        }
-      </Loaded>
-    </Section>
+          )}
+        </>
+      )}
+    </Loaded>
   );
 }

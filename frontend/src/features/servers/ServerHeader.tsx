@@ -6,6 +6,7 @@ import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { ConfirmDialog } from "@/components/ConfirmDialog";
 import { PageHeader } from "@/components/PageHeader";
+import { HistoryButton } from "@/components/server/HistoryButton";
 import { ImpactSummary } from "@/components/server/ImpactSummary";
 import { RemoveServerDialog } from "@/components/server/RemoveServerDialog";
 import { ServerBadges } from "@/components/server/ServerBadges";
@@ -27,6 +28,7 @@ export function ServerHeader({ server, denied }: { server: Schema<"Server">; den
       badges={<ServerBadges server={server} />}
       actions={
         <>
+          <HistoryButton project={server.project} to={paths.serverHistory(server, server.name)} />
           <ActionButton
             {...button}
             icon={IconPencil}

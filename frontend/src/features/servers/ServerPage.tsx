@@ -1,9 +1,10 @@
 import { Select, SimpleGrid, Stack } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { useMatches } from "react-router";
 import { usualEnvironment } from "@/api/environments";
 import { useEnvironments } from "@/api/queries";
-import { driftsQuery, serversIn, updateServer } from "@/api/servers";
+import { serverQuery, serversIn } from "@/api/servers";
 import type { Home, Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { Loaded } from "@/components/Loaded";
@@ -11,7 +12,9 @@ import { Section } from "@/components/Section";
 import { DefinitionFacts } from "@/components/server/DefinitionFacts";
 import { HealthNotice } from "@/components/server/Health";
 import { TestOutcome } from "@/components/server/TestOutcome";
-import { ToolDrifts } from "@/components/server/ToolDrifts";
+import { ReadinessNotices } from "@/components/server/Readiness";
+import { ServerDrifts } from "@/components/server/ToolDrifts";
+import { useRulesForm } from "@/components/tools/useRulesForm";
 import { Time } from "@/components/Time";
 import { WarningNotices } from "@/components/WarningNotices";
 import { usePathParams } from "@/hooks/usePathParams";
@@ -20,10 +23,10 @@ import { useServerDenial } from "@/hooks/useServerDenial";
 import { serverTarget } from "@/lib/connecting";
 import { agentList } from "@/lib/labels";
 import { needsSignIn } from "@/lib/oauth";
-import { namesSecret } from "@/lib/rows";
-import { isHosted } from "@/lib/serverSpec";
+import { draftOf, isHosted, specOf } from "@/lib/serverSpec";
 import { AccountSection } from "./AccountSection";
 import { CallsSection } from "./CallsSection";
+import { OverlaySection } from "./OverlaySection";
 import { ProcessesSection } from "./ProcessesSection";
 import { ServerHeader } from "./ServerHeader";
 import { ToolsSection } from "./ToolsSection";
@@ -33,42 +36,56 @@ import { UsesSection } from "./UsesSection";
 export function ServerPage() {
   const { name, ...place } = usePathParams<"name">();
   const home = { ...place, ...(useMatches().at(-1)?.handle as Pick<Home, "scope">) };
-  const servers = serversIn(home);
-  const query = useQuery({ queryKey: [...servers.key, name], queryFn: () => servers.get(name) });
-  return <Loaded query={query}>{(server) => <ServerDetails key={server.name} server={server} />}</Loaded>;
+  const environments = useEnvironments(home.scope === "project" ? home.project : undefined);
+  const [environment = usualEnvironment(environments.data), setEnvironment] = useSearchParam("environment");
+  const query = useQuery({
+    ...serverQuery(home, name, environment),
+    enabled: !environments.isLoading,
+    // The page, and its unsaved ticks, stay while another environment is chosen.
+    placeholderData: (shown) => (shown?.name === name && shown.scope === home.scope ? shown : undefined),
+  });
+  const names = environments.data?.map((one) => one.name) ?? [];
+  const choice = names.length > 1 && (
+    <Select aria-label="With the secrets of" size="xs" w={130} data={names} value={environment} onChange={setEnvironment} />
+  );
+  return (
+    <Loaded query={query}>
+      {(server) => <ServerDetails key={server.name} server={server} environment={environment} choice={choice} />}
+    </Loaded>
+  );
 }
 
-function ServerDetails({ server }: { server: Schema<"Server"> }) {
+interface Props {
+  server: Schema<"Server">;
+  /** The environment from which a project's server is seen, and the control that chooses it. */
+  environment?: string;
+  choice: ReactNode;
+}
+
+function ServerDetails({ server, environment, choice }: Props) {
   const servers = serversIn(server);
   const denied = useServerDenial(server);
-  const drifts = useQuery(driftsQuery(server));
-  const { data: environments = [] } = useEnvironments(
-    server.scope === "project" && (namesSecret(server) || server.oauth?.account === "shared")
-      ? server.project
-      : undefined,
-  );
-  const [environment = usualEnvironment(environments), setEnvironment] = useSearchParam("environment");
+  const { form, onAccepted } = useRulesForm({
+    initial: draftOf(server),
+    revision: server.revision,
+    save: (draft, headers) => servers.replace(server.name, specOf(draft), headers),
+  });
   const editDenied =
     server.scope === "package" ? "A published template cannot be changed. Edit it in Flow Studio." : denied;
-  const run = useMutation({ mutationFn: (tested: Schema<"Server">) => servers.test(tested.name, environment) });
-  // A result says nothing about a definition that has since been edited or trusted.
-  const current = run.variables?.digest === server.digest && run.variables.trusted === server.trusted;
-  const test = current ? run : { data: undefined, error: null, isPending: false };
+  // A result says nothing about another environment, or a definition that has since been edited or trusted.
+  const subject = [server.digest, server.trusted, environment].join();
+  const run = useMutation({ mutationFn: (_subject: string) => servers.test(server.name, environment) });
+  const test = run.variables === subject ? run : { data: undefined, error: null, isPending: false };
   const unreviewedCommand = server.transport === "stdio" && !server.trusted;
   return (
     <>
       <ServerHeader server={server} denied={editDenied} />
       <Stack>
         {lacksTrust(server) && <UntrustedNotice server={server} />}
+        <ReadinessNotices server={server} except={lacksTrust(server) ? ["untrusted", "sign_in_required"] : ["sign_in_required"]} />
         <HealthNotice name={server.name} health={server.health} besideTest />
         <WarningNotices warnings={server.warnings} />
-        <ToolDrifts
-          owner="server"
-          drifts={drifts}
-          rules={server.tools}
-          denied={editDenied}
-          save={(tools) => updateServer(server, { tools })}
-        />
+        <ServerDrifts server={server} denied={denied} onAccepted={onAccepted} />
         {needsSignIn(server) && <AccountSection server={server} environment={environment} />}
         <SimpleGrid cols={{ base: 1, md: 2 }}>
           <Section title="Definition" actions={!lacksTrust(server) && <TrustButton server={server} />}>
@@ -83,18 +100,10 @@ function ServerDetails({ server }: { server: Schema<"Server"> }) {
           </Section>
           <Section
             title="Connection"
+            description={server.readiness?.overlaid && "A test sends the overlay's values, shown below, as tasks do."}
             actions={
               <>
-                {environments.length > 1 && (
-                  <Select
-                    aria-label="With the secrets of"
-                    size="xs"
-                    w={130}
-                    data={environments.map(({ name }) => name)}
-                    value={environment}
-                    onChange={setEnvironment}
-                  />
-                )}
+                {choice}
                 <ActionButton
                   size="xs"
                   denied={
@@ -102,7 +111,7 @@ function ServerDetails({ server }: { server: Schema<"Server"> }) {
                     (unreviewedCommand ? "An untrusted command is never run, not even for a test." : undefined)
                   }
                   loading={test.isPending}
-                  onClick={() => run.mutate(server)}
+                  onClick={() => run.mutate(subject)}
                 >
                   Test connection
                 </ActionButton>
@@ -116,8 +125,9 @@ function ServerDetails({ server }: { server: Schema<"Server"> }) {
             />
           </Section>
         </SimpleGrid>
+        <OverlaySection server={server} />
         {isHosted(server) && <ProcessesSection server={server} />}
-        <ToolsSection server={server} tools={test.data?.ok ? test.data.tools : undefined} denied={editDenied} />
+        <ToolsSection server={server} form={form} tools={test.data?.ok ? test.data.tools : undefined} denied={editDenied} />
         {server.delivery === "gateway" && <CallsSection server={server} />}
         <UsesSection server={server} />
       </Stack>

@@ -1,9 +1,10 @@
-import { Anchor, Button, Text } from "@mantine/core";
+import { Button, Text } from "@mantine/core";
 import { Link } from "react-router";
 import { useImpact } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { type Column, DataTable } from "@/components/DataTable";
 import { Loaded } from "@/components/Loaded";
+import { IfMayOpen, PageLink } from "@/components/PageLink";
 import { Section } from "@/components/Section";
 import { paths } from "@/lib/paths";
 
@@ -11,9 +12,7 @@ const columns: Column<Schema<"ServerUse">>[] = [
   {
     header: "Ref",
     cell: ({ project, environment, ref }) => (
-      <Anchor component={Link} to={paths.ledger(project, { environment, ref })}>
-        {ref}
-      </Anchor>
+<PageLink to={paths.ledger(project, { environment, ref })}>{ref}</PageLink>
     ),
   },
   { header: "Project", cell: (use) => use.project },
@@ -27,9 +26,9 @@ export function UsesSection({ server }: { server: Schema<"Server"> }) {
     <Section
       title="Who uses it"
       actions={
-        <Button component={Link} to={tasks} size="xs" variant="default">
+<IfMayOpen to={tasks}><Button component={Link} to={tasks} size="xs" variant="default">
           See its tasks
-        </Button>
+        </Button></IfMayOpen>
       }
     >
       <Loaded query={useImpact(server)}>

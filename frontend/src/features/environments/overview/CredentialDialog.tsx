@@ -1,32 +1,18 @@
 import { SimpleGrid, TextInput } from "@mantine/core";
-import { useRef } from "react";
-import { fieldError } from "@/api/problem";
 import { withNewSecrets } from "@/api/review";
-import { createSecret, saveSecret } from "@/api/secrets";
-import { updateServer } from "@/api/servers";
+import { serversIn } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { FormDialog } from "@/components/FormDialog";
 import { SecretValueInput } from "@/components/secret/SecretValueInput";
 import { useForm } from "@/hooks/useForm";
 import { separated } from "./credential";
 
-/** Stores a secret and names it in one of a server's headers, in one go. */
+/** Stores a secret and names it in one of a server's headers: both or neither. */
 export function CredentialDialog({ server, onClose }: { server: Schema<"Server">; onClose: () => void }) {
-  const { project = "", environment = "", headers = [] } = server;
-  // If the header is refused, the next try must not trip over the secret that this one made.
-  const created = useRef<string>(undefined);
   const form = useForm({
-    initial: { value: "", name: `${server.name}_token`, header: "Authorization", prefix: "Bearer " },
-    async save({ name, ...typed }) {
-      const { header, prefix, value } = separated(typed);
-      if (!value) throw fieldError("value", "paste the token or API key");
-      const path = { project, environment, name };
-      await (created.current === name ? saveSecret(path, { value }, {}) : createSecret(path, { value }));
-      created.current = name;
-      const others = headers.filter((row) => row.name.toLowerCase() !== header.toLowerCase());
-      const rows = [...others, { name: header, secret: name, prefix }];
-      await withNewSecrets([name], () => updateServer(server, { headers: rows }));
-    },
+    initial: { value: "", secret: `${server.name}_token`, header: "Authorization", prefix: "Bearer " },
+    save: ({ secret, ...typed }) =>
+      withNewSecrets([secret], () => serversIn(server).addCredential(server, { secret, ...separated(typed) })),
     onSaved: onClose,
   });
   return (
@@ -43,7 +29,7 @@ export function CredentialDialog({ server, onClose }: { server: Schema<"Server">
       <SimpleGrid cols={{ base: 1, xs: 3 }}>
         <TextInput label="Header" {...form.text("header")} />
         <TextInput label="Prefix" {...form.text("prefix")} />
-        <TextInput label="Secret name" {...form.text("name")} />
+        <TextInput label="Secret name" {...form.text("secret")} />
       </SimpleGrid>
     </FormDialog>
   );

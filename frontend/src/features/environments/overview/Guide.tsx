@@ -40,12 +40,12 @@ export function Guide({ environment, loadout }: { environment: Schema<"Environme
   if (hidden || tasks.data?.items.length !== 0) return null;
 
   const home = homeOf(environment);
-  const server = loadout.own[0]?.own;
+  const server = loadout.own[0];
   const done = {
     project: true,
-    server: loadout.own.length + loadout.shared.length > 0,
-    secret: loadout.own.some(({ own }) => (needsSignIn(own) ? own.connection : namesSecret(own))),
-    test: loadout.own.some(({ own }) => own.lastTest?.ok),
+    server: loadout.own.length + loadout.entries.length > 0,
+    secret: loadout.own.some((own) => (needsSignIn(own) ? own.connection : namesSecret(own))),
+    test: loadout.own.some((own) => own.lastTest?.ok),
   };
   const next = done.test || (done.server && !server) ? "run" : done.secret ? "test" : done.server ? "secret" : "server";
   const look = (step: string) => ({ size: "xs", variant: step === next ? "filled" : "default" });

@@ -6,7 +6,7 @@ import { Guide } from "./Guide";
 import { ReadinessSection } from "./ReadinessSection";
 import { RunSection } from "./RunSection";
 import { ServersSection } from "./ServersSection";
-import { useLoadout } from "./useLoadout";
+import { seesServers, useLoadout } from "./useLoadout";
 
 export function OverviewPage() {
   return <EnvironmentFrame>{(environment) => <Overview environment={environment} />}</EnvironmentFrame>;
@@ -18,7 +18,7 @@ function Overview({ environment }: { environment: Schema<"Environment"> }) {
       {(loadout) => (
         <Stack>
           <Guide environment={environment} loadout={loadout} />
-          <ServersSection environment={environment} loadout={loadout} />
+          {seesServers(environment) && <ServersSection environment={environment} loadout={loadout} />}
           <ReadinessSection environment={environment} loadout={loadout} />
           {environment.permissions.includes("tasks:create") && <RunSection environment={environment} />}
         </Stack>

@@ -5,6 +5,7 @@ import type { Schema } from "@/api/types";
 import { Badge } from "@/components/Badge";
 import { type Column, DataTable } from "@/components/DataTable";
 import { NameCell } from "@/components/NameCell";
+import { IfMayOpen } from "@/components/PageLink";
 import { RefStatus } from "@/components/RefStatus";
 import { addressOf } from "@/components/server/DefinitionFacts";
 import { DriftBadge } from "@/components/server/DriftBadge";
@@ -13,58 +14,77 @@ import { TestButton } from "@/components/server/TestButton";
 import { serverTarget } from "@/lib/connecting";
 import { paths } from "@/lib/paths";
 import { denial } from "@/lib/permissions";
-import { type Loadout, statusOf, type Wanted } from "./useLoadout";
+import { byName, type Loadout } from "./useLoadout";
 
 const mostRows = 50;
 
+/** A ref that the environment asks for, or else a disabled server of its own. */
+interface Row {
+  ref: string;
+  entry?: Schema<"LedgerEntry">;
+  /** The environment's server, unless the ref stands for another. */
+  own?: Schema<"Server">;
+}
+
+function rowsOf({ own, entries }: Loadout): Row[] {
+  const [ownNamed, entryOf] = [byName(own, ({ name }) => name), byName(entries, ({ ref }) => ref)];
+  const asked = entries.map((entry) => ({
+    ref: entry.ref,
+    entry,
+    own: entry.server?.scope === "environment" ? ownNamed(entry.ref) : undefined,
+  }));
+  const idle = own.filter(({ name }) => !entryOf(name)).map((server) => ({ ref: server.name, own: server }));
+  return [...asked, ...idle];
+}
+
 export function ReadinessSection({ environment, loadout }: { environment: Schema<"Environment">; loadout: Loadout }) {
   const { project, name } = environment;
-  const ownRefs = new Set(loadout.own.map(({ ref }) => ref));
-  const needsCare = (wanted: Wanted) => Number(statusOf(wanted).tone === "warn");
-  const rows: Wanted[] = [...loadout.own, ...loadout.shared.filter(({ ref }) => !ownRefs.has(ref))];
+  const rows = rowsOf(loadout);
   if (rows.length === 0) return null;
   // When not all fit, those that need care must be among the ones that do.
+  const needsCare = ({ entry }: Row) => Number(!!(entry?.reasons.length || entry?.health));
   if (rows.length > mostRows) rows.sort((a, b) => needsCare(b) - needsCare(a));
 
-  const ledgerDenied = !!denial(environment, "projects:view", "tasks:create", "projects:admin");
-  const pageOf = ({ ref, own }: Wanted) =>
-    own ? paths.server(own, ref) : paths.ledger(project, { environment: name, ref });
-  function testedOf({ ref, own, entry }: Wanted) {
-    if (own) return { server: own, target: serverTarget(own) };
-    return entry?.server && { server: entry.server, target: { name: ref, project, environment: name } };
+  const ledger = paths.ledger(project, { environment: name });
+  const pageOf = ({ ref, own }: Row) =>
+    own ? paths.server(own, own.name) : paths.ledger(project, { environment: name, ref });
+  /** A ref's test is what a launcher may run, and a server's what its manager may. */
+  function testOf({ ref, own, entry }: Row) {
+    const deniedAsManager = denial(environment, "environments:mcp-servers");
+    if (own && (!entry || !deniedAsManager)) {
+      const tested = { server: own, target: serverTarget(own) };
+      return { tested, denied: deniedAsManager, run: () => serversIn(own).test(own.name) };
+    }
+    return {
+      tested: entry?.server && { server: entry.server, target: { name: ref, project, environment: name } },
+      denied: denial(environment, "tasks:create", "projects:admin"),
+      run: () => testRef(project, name, ref),
+    };
   }
-  const columns: Column<Wanted>[] = [
+  const columns: Column<Row>[] = [
     {
       header: "Server",
       width: "32%",
-      cell(wanted) {
-        const definition = wanted.own ?? wanted.entry?.server;
+      cell(row) {
+        const definition = row.entry?.server ?? row.own;
         return (
-          <NameCell name={wanted.ref} to={pageOf(wanted)}>
-            {wanted.own?.description || (definition && addressOf(definition))}
+          <NameCell name={row.ref} to={pageOf(row)}>
+            {row.own?.description || (definition && addressOf(definition))}
           </NameCell>
         );
       },
     },
     {
       header: "For a new task",
-      cell(wanted) {
-        const { tone, flaw } = statusOf(wanted);
-        if (wanted.entry && flaw !== "disabled")
-          return <RefStatus entry={wanted.entry} project={project} environment={name} />;
-        return (
-          <Badge dot tone={tone}>
-            {flaw === "disabled" ? "Disabled" : "Decided by the project"}
-          </Badge>
-        );
-      },
+      cell: ({ entry }) =>
+        entry ? <RefStatus entry={entry} project={project} environment={name} /> : <Badge dot>Disabled</Badge>,
     },
     {
       header: "Last test",
       optional: true,
       cell: ({ own, entry }) => (
         <Group gap="xs">
-          {(own || entry) && <TestSummary result={(own ?? entry)?.lastTest} />}
+          {(own || entry?.server) && <TestSummary result={(entry ?? own)?.lastTest} />}
           {own && <DriftBadge server={own} />}
         </Group>
       ),
@@ -77,28 +97,16 @@ export function ReadinessSection({ environment, loadout }: { environment: Schema
         items={rows.slice(0, mostRows)}
         columns={columns}
         rowKey={({ ref }) => ref}
-        rowActions={(wanted) => (
-          <TestButton
-            name={wanted.ref}
-            details={pageOf(wanted)}
-            tested={testedOf(wanted)}
-            denied={
-              wanted.own
-                ? denial(environment, "environments:mcp-servers")
-                : denial(environment, "tasks:create", "projects:admin")
-            }
-            run={() => (wanted.own ? serversIn(wanted.own).test(wanted.ref) : testRef(project, name, wanted.ref))}
-          />
-        )}
+        rowActions={(row) => <TestButton name={row.ref} details={pageOf(row)} {...testOf(row)} />}
       />
       {rows.length > mostRows && (
         <Text size="sm" c="dimmed" ta="center">
           These are {mostRows} of {rows.length}.{" "}
-          {!ledgerDenied && (
-            <Anchor component={Link} to={paths.ledger(project, { environment: name })}>
+          <IfMayOpen to={ledger}>
+            <Anchor component={Link} to={ledger}>
               The ledger has them all.
             </Anchor>
-          )}
+          </IfMayOpen>
         </Text>
       )}
     </>

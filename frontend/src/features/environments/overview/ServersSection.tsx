@@ -11,7 +11,7 @@ import { denial } from "@/lib/permissions";
 import { Chip } from "./Chip";
 import { ServerDialog } from "./dialogs";
 import { SharedRefs } from "./SharedRefs";
-import { homeOf, type Loadout } from "./useLoadout";
+import { byName, homeOf, type Loadout } from "./useLoadout";
 
 const firstChips = 60;
 
@@ -21,7 +21,8 @@ export function ServersSection({ environment, loadout }: { environment: Schema<"
   const navigate = useNavigate();
   const [showAll, setShowAll] = useState(false);
   const [editing, setEditing] = useState<string>();
-  const edited = loadout.own.find(({ ref }) => ref === editing)?.own;
+  const edited = loadout.own.find(({ name }) => name === editing);
+  const entryOf = byName(loadout.entries, ({ ref }) => ref);
   const shown = showAll ? loadout.own : loadout.own.slice(0, firstChips);
   const importLink = !denied && (
     <Button
@@ -44,12 +45,14 @@ export function ServersSection({ environment, loadout }: { environment: Schema<"
           actions={importLink}
         >
           <Group gap={8}>
-            {shown.map((wanted) => (
+            {shown.map((server) => (
               <Chip
-                key={wanted.ref}
-                wanted={wanted}
-                onOpen={() => (denied ? navigate(paths.server(home, wanted.ref)) : setEditing(wanted.ref))}
-                remove={{ denied, dialog: (close) => <RemoveServerDialog server={wanted.own} onClose={close} /> }}
+                key={server.name}
+                name={server.name}
+                own={server}
+                entry={entryOf(server.name)}
+                onOpen={() => (denied ? navigate(paths.server(home, server.name)) : setEditing(server.name))}
+                remove={{ denied, dialog: (close) => <RemoveServerDialog server={server} onClose={close} /> }}
               />
             ))}
             {shown.length < loadout.own.length && (
@@ -73,7 +76,7 @@ export function ServersSection({ environment, loadout }: { environment: Schema<"
           </Group>
         </Section>
         <Divider />
-        <SharedRefs environment={environment} shared={loadout.shared} />
+        <SharedRefs environment={environment} entries={loadout.entries} />
       </Stack>
       {edited && <ServerDialog home={home} server={edited} onClose={() => setEditing(undefined)} />}
     </Panel>

@@ -9,18 +9,27 @@ import { ConfirmDialog } from "@/components/ConfirmDialog";
 import { FormDialog } from "@/components/FormDialog";
 import { RefsFields } from "@/components/RefPicker";
 import { Section } from "@/components/Section";
+import { useMayOpen } from "@/hooks/usePageAccess";
 import { paths } from "@/lib/paths";
 import { useEnvironmentDenial, useEnvironmentForm } from "../useEnvironmentForm";
 import { Chip } from "./Chip";
-import type { Wanted } from "./useLoadout";
+import { byName } from "./useLoadout";
 
-export function SharedRefs({ environment, shared }: { environment: Schema<"Environment">; shared: Wanted[] }) {
-  const { project, name, required, additional, revision } = environment;
+interface Props {
+  environment: Schema<"Environment">;
+  entries: Schema<"LedgerEntry">[];
+}
+
+export function SharedRefs({ environment, entries }: Props) {
+  const { project, name, required = [], additional = [], revision } = environment;
+  const shared = [...new Set([...required, ...additional])];
+  const entryOf = byName(entries, ({ ref }) => ref);
+  const opensLedger = useMayOpen(paths.ledger(project, { environment: name }));
   const denied = useEnvironmentDenial(environment);
   const navigate = useNavigate();
 
   function confirmRemoval(ref: string, close: () => void) {
-    const without = (refs: string[] = []) => refs.filter((other) => other !== ref);
+    const without = (refs: string[]) => refs.filter((other) => other !== ref);
     const remove = () =>
       saveEnvironment(
         project,
@@ -41,12 +50,13 @@ export function SharedRefs({ environment, shared }: { environment: Schema<"Envir
       description="The project and platform servers that this environment also asks for."
     >
       <Group gap={8}>
-        {shared.map((wanted) => (
+        {shared.map((ref) => (
           <Chip
-            key={wanted.ref}
-            wanted={wanted}
-            onOpen={() => navigate(paths.ledger(project, { environment: name, ref: wanted.ref }))}
-            remove={{ denied, dialog: (close) => confirmRemoval(wanted.ref, close) }}
+            key={ref}
+            name={ref}
+            entry={entryOf(ref)}
+            onOpen={opensLedger ? () => navigate(paths.ledger(project, { environment: name, ref })) : undefined}
+            remove={{ denied, dialog: (close) => confirmRemoval(ref, close) }}
           />
         ))}
         <IconButton

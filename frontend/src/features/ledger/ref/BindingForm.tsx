@@ -1,4 +1,5 @@
 import { Input } from "@mantine/core";
+import { bindingRoute, bindingWarnings, saveBinding } from "@/api/bindings";
 import { absent, client, ifMatch } from "@/api/client";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
@@ -6,20 +7,15 @@ import { ConfirmDialog } from "@/components/ConfirmDialog";
 import { InlineForm } from "@/components/InlineForm";
 import { Section } from "@/components/Section";
 import { ToolPicker } from "@/components/tools/ToolPicker";
-import { useForm } from "@/hooks/useForm";
+import { useRulesForm } from "@/components/tools/useRulesForm";
+import { BindingDrifts } from "@/components/server/ToolDrifts";
+import { HistoryButton } from "@/components/server/HistoryButton";
+import { paths } from "@/lib/paths";
 import { useWarnings } from "@/hooks/useWarnings";
 import { finishedRows, unfinishedRows } from "@/lib/rows";
 import { hasRules } from "@/lib/toolRules";
 import { OverlayFields } from "./OverlayFields";
-import {
-  bindingRoute,
-  bindingWarnings,
-  type RefView,
-  saveBinding,
-  targetKey,
-  targetOf,
-  useTargets,
-} from "./refQueries";
+import { type RefView, targetKey, targetOf, useTargets } from "./refQueries";
 import { TargetSelect } from "./TargetSelect";
 
 interface Props {
@@ -48,7 +44,7 @@ export function BindingForm({ context, denied, entry, binding, tools, onChanged 
   const { project, environment, ref } = context;
   const targets = useTargets(project);
   const winner = entry?.server?.scope === "environment" ? undefined : entry?.server;
-  const form = useForm({
+  const { form, onAccepted } = useRulesForm({
     initial: {
       enabled: binding?.enabled,
       target: binding?.target ?? (winner && targetOf(winner)) ?? entry?.recommended,
@@ -117,8 +113,14 @@ export function BindingForm({ context, denied, entry, binding, tools, onChanged 
       )}
     </>
   );
+  // A test's tools are those of the server that was tested.
+  const isTested = target && entry?.server && targetKey(target) === targetKey(entry.server);
+  const history = paths.audit({ action: "binding", target: ref, project });
   return (
+    <>
+    {binding && <BindingDrifts project={project} binding={binding} denied={denied} onAccepted={onAccepted} />}
     <Section
+      actions={binding && <HistoryButton project={project} to={history} size="xs" />}
       plain
       title="Binding"
       description="It overrides precedence in all of this project's environments, for new tasks."
@@ -148,10 +150,10 @@ export function BindingForm({ context, denied, entry, binding, tools, onChanged 
         )}
         {(target?.delivery === "gateway" || hasRules(values)) && (
           <Input.Wrapper label="Narrow its tools" labelElement="div" error={error("tools") ?? error("deniedTools")}>
-            <ToolPicker tools={tools} value={values} above={[target ?? {}]} denied={denied} onChange={set} />
+            <ToolPicker tools={isTested ? tools : undefined} value={values} above={[target ?? {}]} denied={denied} onChange={set} />
           </Input.Wrapper>
         )}
       </InlineForm>
-    </Section>
+    </Section></>
   );
 }

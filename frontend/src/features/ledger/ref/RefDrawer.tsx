@@ -1,6 +1,5 @@
 import { Divider, Group } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { api, ifMatch } from "@/api/client";
 import { useEnvironment } from "@/api/queries";
 import { testRef } from "@/api/servers";
 import type { Schema } from "@/api/types";
@@ -15,13 +14,13 @@ import { Section } from "@/components/Section";
 import { DefinitionFacts } from "@/components/server/DefinitionFacts";
 import { HealthNotice } from "@/components/server/Health";
 import { TestOutcome } from "@/components/server/TestOutcome";
-import { ToolDrifts } from "@/components/server/ToolDrifts";
+import { RefDrifts } from "@/components/server/RefDrifts";
 import { ruleFacts } from "@/components/tools/ruleFacts";
 import { denial } from "@/lib/permissions";
 import { useProjectContext } from "../ProjectMcpsFrame";
 import { BindingForm } from "./BindingForm";
 import { ResolutionPicture } from "./ResolutionPicture";
-import { bindingRoute, type RefView, saveBinding, useRefDetails } from "./refQueries";
+import { type RefView, useRefDetails } from "./refQueries";
 
 interface Props {
   context: RefView;
@@ -53,16 +52,10 @@ function RefDetails({
   const server = entry?.server;
   const target = { name: ref, project, environment };
   const test = useMutation({ mutationFn: () => testRef(project, environment, ref) });
-  const drifts = api.useQuery(
-    "get",
-    `${bindingRoute}/tool-drifts`,
-    { params: { path: { project, ref } } },
-    { enabled: !!binding && !!server?.tools?.length },
-  );
   const askers = (required: boolean) =>
     entry?.sources
       .filter((source) => source.kind !== "binding" && source.required === required)
-      .map(({ kind, name }) => `${kind} ${name}`)
+      .map(({ kind, name, unavailable }) => `${kind} ${name}${unavailable ? " (does not get it)" : ""}`)
       .join(", ");
   // A connection that has expired says so itself.
   const reasons = entry?.reasons.filter(({ code }) => code !== "sign_in_required" || !entry.connection);
@@ -77,15 +70,7 @@ function RefDetails({
           <Account connection={entry.connection} target={target} />
         </Section>
       )}
-      {binding && (
-        <ToolDrifts
-          drifts={drifts}
-          rules={binding.tools}
-          owner="binding"
-          denied={denied}
-          save={(tools) => saveBinding(context, { ...binding, tools }, ifMatch(binding.revision))}
-        />
-      )}
+      {server?.via === "precedence" && <RefDrifts project={project} environment={environment} server={server} />}
       {entry && <HealthNotice name={entry.ref} health={entry.health} besideTest />}
       <Section plain title="How it resolves">
         <ResolutionPicture context={context} entry={entry} binding={binding} />

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { attachedPackages } from "@/api/attachments";
-import { allPages, bodyOf, client, type Precondition } from "@/api/client";
+import { allPages, client } from "@/api/client";
 import { serversIn } from "@/api/servers";
 import type { PageQuery, Schema } from "@/api/types";
 
@@ -11,16 +11,6 @@ export interface RefView {
   environment: string;
   agent?: Schema<"Agent">;
   hostEnv?: string;
-}
-
-export const bindingRoute = "/projects/{project}/bindings/{ref}";
-
-export function saveBinding({ project, ref }: RefView, body: Schema<"BindingSpec">, headers: Precondition) {
-  return bodyOf(client.PUT(bindingRoute, { params: { path: { project, ref } }, body, headers }));
-}
-
-export function bindingWarnings({ project, ref }: RefView, body: Schema<"BindingSpec">) {
-  return bodyOf(client.POST(`${bindingRoute}/warnings`, { params: { path: { project, ref } }, body }));
 }
 
 /** How a ref resolves, and its binding. Either may be absent, so they are searched for and not fetched. */

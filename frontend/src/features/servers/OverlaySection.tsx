@@ -1,0 +1,25 @@
+import { Button } from "@mantine/core";
+import { Link } from "react-router";
+import type { Schema } from "@/api/types";
+import { Section } from "@/components/Section";
+import { DefinitionFacts } from "@/components/server/DefinitionFacts";
+import { paths } from "@/lib/paths";
+
+/** What tasks and tests get in place of the saved definition, if a binding overlays it. */
+export function OverlaySection({ server: { project = "", readiness } }: { server: Schema<"Server"> }) {
+  if (!readiness?.overlaid) return null;
+  const { environment, overlaid } = readiness;
+  return (
+    <Section
+      title="With its overlay"
+      description={`The binding of ${overlaid.ref} replaces ${overlaid.overlaid?.join(", ")}. Tasks and tests use this.`}
+      actions={
+        <Button component={Link} to={paths.ledger(project, { environment, ref: overlaid.ref })} size="xs" variant="default">
+          Open the binding
+        </Button>
+      }
+    >
+      <DefinitionFacts definition={overlaid} />
+    </Section>
+  );
+}
