@@ -130,14 +130,14 @@ test("one click pins the read-only tools, and no tick makes a pattern of a tool'
   await field(page, "Allow *").check();
   await expect(field(page, "Pin *")).toBeChecked();
   await expect(field(page, "Pin *")).toBeDisabled();
-  await expect(page.getByText("3 tools allowed, 3 pinned")).toBeVisible();
+  await expect(page.getByText("Agents get 3 of 5 tools, 3 pinned")).toBeVisible();
   await saveRules(page);
   const agent = await agentOf(api, loadout);
   expect(await agent.tools()).toEqual(["*", "search_code", "search_issues"]);
   expect(await agent.call("delete_repository", { repo: "shop" })).toContain("not on this task's allow-list");
 
   upstream.details = {};
-  await button(page, "Clear the list").click();
+  await field(page, "All tools").check();
   await button(page, "Test connection").click();
   await expect(page.getByText("Read-only", { exact: true })).toHaveCount(0);
   await expect(button(page, "Allow and pin 5 tools")).toBeVisible();
