@@ -1,7 +1,17 @@
 import type { Locator, Page } from "@playwright/test";
 import { connectAgent } from "./support/agent";
 import type { Api } from "./support/api";
-import { button, choose, expect, field, inspect, inspectWithPhone, type Schema, signIn, test } from "./support/fixtures";
+import {
+  button,
+  choose,
+  expect,
+  field,
+  inspect,
+  inspectWithPhone,
+  type Schema,
+  signIn,
+  test,
+} from "./support/fixtures";
 import type { Loadout } from "./support/loadout";
 
 const project = "/projects/shop";
@@ -9,7 +19,8 @@ const environment = `${project}/environments/default`;
 
 test.beforeEach(({ api }) => api.post("/projects", { name: "shop" }));
 
-const launch = (api: Api, request = {}) => api.post<Schema<"Task">>(`${project}/launch`, { agent: "claude", ...request });
+const launch = (api: Api, request = {}) =>
+  api.post<Schema<"Task">>(`${project}/launch`, { agent: "claude", ...request });
 
 /** What an agent of a new task is given by the gateway. */
 async function listedTools(api: Api, loadout: Loadout, ref = "tracker") {
@@ -136,7 +147,9 @@ test("the ledger judges a profile's refs with the profile's agent", async ({ pag
   expect(preview.unresolved.map(({ ref }) => ref)).toEqual(["tracker"]);
 
   await page.goto(`${project}/mcps`);
-  await expect(rowOf(page, "tracker")).toContainText("offered only to claude. A launch with the profile coder runs codex");
+  await expect(rowOf(page, "tracker")).toContainText(
+    "offered only to claude. A launch with the profile coder runs codex",
+  );
   await expect(rowOf(page, "wiki")).toContainText("Ready ·");
   await choose(field(page, "Agent"), "Claude");
   await expect(rowOf(page, "tracker")).toContainText("Ready ·");
@@ -234,7 +247,8 @@ test("a binding's overlay and rules show wherever they count", async ({ page, ap
 
 test("a save that the network cuts leaves all or nothing, and its retry works", async ({ page, api, upstream }) => {
   const dialog = page.getByRole("dialog");
-  const names = async (path: string) => (await api.get<{ items: { name: string }[] }>(path)).items.map(({ name }) => name);
+  const names = async (path: string) =>
+    (await api.get<{ items: { name: string }[] }>(path)).items.map(({ name }) => name);
 
   /** Presses a button whose write is lost on its way, then one whose reply is lost, then one that gets through. */
   async function pressThrice(label: string, path: string, expectSaved: (isSaved: boolean) => Promise<void>) {
@@ -245,7 +259,10 @@ test("a save that the network cuts leaves all or nothing, and its retry works", 
         if (arrives) await route.fetch();
         await route.abort();
       });
-      const cut = page.waitForEvent("requestfailed", (request) => request.method() !== "GET" && isWrite(new URL(request.url())));
+      const cut = page.waitForEvent(
+        "requestfailed",
+        (request) => request.method() !== "GET" && isWrite(new URL(request.url())),
+      );
       await button(dialog, label).click();
       await cut;
       await expect(dialog.getByRole("alert")).toContainText("could not be reached");

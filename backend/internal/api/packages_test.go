@@ -23,7 +23,7 @@ func TestAPackageFromPublishingToLaunch(t *testing.T) {
 
 	ledger := items[model.LedgerEntry](admin, shop+"/ledger")
 	require.Len(t, ledger, 2, "a disabled node requires nothing")
-	assert.Equal(t, []model.Source{{Kind: model.FromNode, Name: "review/pr/analyse"}}, ledger[0].Sources)
+	assert.Equal(t, []model.Source{{Kind: model.FromNode, Name: "review/pr/analyse", Unavailable: true}}, ledger[0].Sources)
 	assert.Equal(t, []model.ReasonCode{model.Untrusted}, codes(ledger[0].Reasons))
 	assert.True(t, ledger[1].Required && ledger[1].Class == model.Unbound)
 	request := model.LaunchRequest{Agent: model.Claude, Flow: "review/pr"}

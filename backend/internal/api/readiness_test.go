@@ -80,6 +80,8 @@ func TestAServerSaysWhatItsNameGivesATask(t *testing.T) {
 
 	inStaging := servertest.Get[model.Server](admin, shop+"/mcp-servers/keyed?environment=staging")
 	assert.Equal(t, &model.Readiness{Environment: "staging", Reasons: []model.Reason{}}, inStaging.Readiness)
+	saved := servertest.As[model.Server](admin.Must(http.StatusOK, "PUT "+shopEnv+"/mcp-servers/hidden/credential", object{"secret": "new", "value": "abc", "header": "X-Key"}))
+	assert.Equal(t, &model.Readiness{Environment: "default", Reasons: []model.Reason{}}, saved.Readiness, "a save's reply goes by what it saved")
 	overlaid := servertest.Get[model.Server](admin, shop+"/mcp-servers/overlaid")
 	assert.Equal(t, "own", servertest.As[model.Server](admin.Must(http.StatusOK, "PUT "+shop+"/mcp-servers/overlaid", overlaid)).Headers[0].Value)
 }
@@ -108,4 +110,17 @@ func TestTheLedgerJudgesEachSourceWithItsOwnAgent(t *testing.T) {
 	for _, row := range items[model.LedgerEntry](admin, shop+"/ledger?agent=claude") {
 		assert.Equal(t, row.Ref != "suited", row.Ready(), "a launch's own agent overrides its profile's: %s", row.Ref)
 	}
+}
+
+func TestWhatTrustAllowsIsSaidOfADraftAndOfAServer(t *testing.T) {
+	t.Parallel()
+	_, admin := startShop(t)
+	means := func(spec object) string {
+		return servertest.As[model.Warnings](admin.Must(http.StatusOK, "POST "+shop+"/mcp-server-warnings", spec)).TrustMeans
+	}
+	spec := object{"name": "docs", "url": "https://a.example.com"}
+	assert.Empty(t, means(spec))
+	spec["oauth"] = object{"params": object{"Audience": "other"}}
+	assert.Contains(t, means(spec), "not tied to its own address")
+	assert.Equal(t, means(spec), servertest.As[model.Server](admin.Must(http.StatusCreated, "POST "+shop+"/mcp-servers", spec)).TrustMeans)
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -85,6 +86,11 @@ func (s *Service) findIn(
 	return c, server, err
 }
 
+// moveTo has the collection seen in a draft of its project.
+func (c *collection) moveTo(draft *resolve.Project) {
+	c.Project, c.Environment = draft, cmp.Or(draft.Environments[c.Environment.Name], c.Environment)
+}
+
 // describe returns a copy of a server with what depends on its surroundings and on the caller.
 func (c *collection) describe(server *model.Server) *model.Server {
 	described := *server
@@ -94,21 +100,18 @@ func (c *collection) describe(server *model.Server) *model.Server {
 		aboutSecrets := c.SecretWarnings(c.home.Environment, "", &server.Definition, server)
 		described.Warnings = append(described.Warnings, aboutSecrets...)
 	}
+	if !server.Trusted {
+		described.TrustMeans = described.DescribeTrust()
+	}
+	if c.Environment.Name != "" {
+		described.Readiness = c.ReadinessOf(server)
+	}
 	if c.HasTests() || c.Health.Knows(server.Name) || server.OAuth != nil {
 		effective := c.EvaluateOwn(server)
 		described.LastTest, described.Connection = effective.LastTest, effective.Connection
 		described.Health = effective.Health
 	}
 	return &described
-}
-
-// describeRead is describe for the reply to a read, which has the server's readiness too.
-func (c *collection) describeRead(server *model.Server) *model.Server {
-	described := c.describe(server)
-	if c.Environment.Name != "" {
-		described.Readiness = c.ReadinessOf(server)
-	}
-	return described
 }
 
 // otherProjects stands for those that the caller may not know of. Without it, the list could read as "all".

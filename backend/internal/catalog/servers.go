@@ -18,7 +18,7 @@ func (s *Service) Servers(
 	if err != nil {
 		return model.Page[*model.Server]{}, err
 	}
-	return model.MapPage(c.servers.Page(query), c.describeRead), nil
+	return model.MapPage(c.servers.Page(query), c.describe), nil
 }
 
 // Server returns a server. A project's is seen from the given environment, or from the default one.
@@ -29,7 +29,7 @@ func (s *Service) Server(
 	if err != nil {
 		return nil, err
 	}
-	return c.describeRead(server), nil
+	return c.describe(server), nil
 }
 
 // CreateServer adds a server. It neither connects to it nor runs it.
@@ -145,7 +145,7 @@ func (c *collection) save(
 	}
 	before, after := c.drafts(current, server)
 	approved, err := ApproveDestinations(op, c.Platform, before, after)
-	c.Project = after
+	c.moveTo(after)
 	return c.describeSaved(server, approved), err
 }
 

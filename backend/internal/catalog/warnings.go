@@ -34,9 +34,14 @@ func (s *Service) ServerWarnings(
 		before, after := c.drafts(current, server)
 		approved = AssumeApprovals(caller, c.Platform, before, after)
 		assumeNowhereIsApproved(after, server)
-		c.Project = after
+		c.moveTo(after)
 	}
-	return model.Warnings{Warnings: c.describeSaved(server, approved).Warnings}, nil
+	described := c.describeSaved(server, approved)
+	warnings := model.Warnings{Warnings: described.Warnings}
+	if server.TrustMatters() {
+		warnings.TrustMeans = described.TrustMeans
+	}
+	return warnings, nil
 }
 
 // TemplateWarnings is ServerWarnings for the template of a package that may not be published yet.

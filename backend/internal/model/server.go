@@ -98,6 +98,8 @@ type Server struct {
 	Trusted bool `json:"trusted"`
 	// NeedsTrust says that the server cannot be launched without trust.
 	NeedsTrust bool `json:"needsTrust"`
+	// TrustMeans says what trusting it would allow, while it is not trusted.
+	TrustMeans string `json:"trustMeans,omitempty"`
 	// Trust is the latest approval. It has lapsed if the server is not trusted.
 	Trust *Trust `json:"trust,omitempty"`
 	// Reviewed is the definition that was last approved, while the server is not trusted.
@@ -111,7 +113,7 @@ type Server struct {
 	LastTest *TestResult `json:"lastTest,omitempty"`
 	// Health is set while this definition is failing, with the credentials that the caller would use.
 	Health *Health `json:"health,omitempty"`
-	// Readiness is in the reply to a read of a project's or an environment's server.
+	// Readiness is set for a project's or an environment's server.
 	Readiness *Readiness `json:"readiness,omitempty"`
 	ChangeReport
 	Stamp

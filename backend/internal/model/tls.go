@@ -99,6 +99,5 @@ func PEM(text string) []byte {
 // Either was approved for an origin, and with that CA anyone on the way could pass for it.
 func (d *Definition) ChoosesRecipient() bool {
 	isSecret := func(row Row) bool { return row.Secret != "" }
-	return d.TLS != nil && d.TLS.CA != "" &&
-		(d.OAuth != nil || slices.ContainsFunc(slices.Concat(d.Headers, d.Variables), isSecret))
+	return d.hasOwnCA() && (d.OAuth != nil || slices.ContainsFunc(slices.Concat(d.Headers, d.Variables), isSecret))
 }

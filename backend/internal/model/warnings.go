@@ -3,6 +3,8 @@ package model
 // Warnings is what saving an unfinished form would warn of.
 type Warnings struct {
 	Warnings []Warning `json:"warnings"`
+	// TrustMeans says what trusting a server would allow, where that is more than private addresses.
+	TrustMeans string `json:"trustMeans,omitempty"`
 }
 
 // SizeFaults lists the limits on size that a definition is past, and nothing else that is wrong with it.

@@ -15,7 +15,13 @@ import (
 func (s *Service) AddCredential(
 	ctx context.Context, change access.Change, home model.Home, name string, input model.CredentialInput,
 ) (*model.Server, error) {
-	spec, err := access.Do(ctx, change, catalog.Manages(home), func(op *access.Operation) (*model.ServerSpec, error) {
+	rule := func(caller *access.Caller) error {
+		if err := catalog.Manages(home)(caller); err != nil {
+			return err
+		}
+		return caller.Require(home.Place(), model.ManageSecrets)
+	}
+	spec, err := access.Do(ctx, change, rule, func(op *access.Operation) (*model.ServerSpec, error) {
 		op.Unchanged()
 		c, err := s.contextOf(ctx, op.Caller, home.Place())
 		if err != nil {
@@ -23,9 +29,6 @@ func (s *Service) AddCredential(
 		}
 		server, err := c.Environment.Servers.Find("server", name)
 		if err != nil {
-			return nil, err
-		}
-		if err := op.Caller.Require(home.Place(), model.ManageSecrets); err != nil {
 			return nil, err
 		}
 		if taken := c.Environment.Secrets.Get(input.Secret); taken != nil {

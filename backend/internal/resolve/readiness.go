@@ -1,6 +1,10 @@
 package resolve
 
-import "loadout/internal/model"
+import (
+	"slices"
+
+	"loadout/internal/model"
+)
 
 // EvaluateOwn evaluates a server as its own name would use it: with that name's binding, if it is the target.
 func (c *Context) EvaluateOwn(server *model.Server) *Effective {
@@ -28,10 +32,18 @@ func (c *Context) ReadinessOf(server *model.Server) *model.Readiness {
 	if binding := c.OwnBinding(server); binding != nil && !binding.Rules().IsEmpty() {
 		readiness.BindingRules = new(binding.Rules())
 	}
-	switch winner := c.Winner(server.Name); {
+	// The server may be newer than the context, as in the reply to a save.
+	isIt := func(other *model.Server) bool { return other.Key(other.Name) == server.Key(server.Name) }
+	candidates := c.Candidates(server.Name)
+	if at := slices.IndexFunc(candidates, isIt); at >= 0 {
+		candidates[at] = server
+	}
+	binding := c.Project.Bindings.Get(server.Name)
+	switch winner, obstacle := c.choose(server.Name, binding, candidates); {
 	case winner == nil && server.IsEnabled():
-		readiness.Reasons = c.Resolve(Want{Ref: server.Name}).Reasons
-	case winner != nil && winner != server:
+		obstacle.Fix = c.fixChoice(obstacle.Code, server.Name, binding, candidates)
+		readiness.Reasons = []model.Reason{obstacle}
+	case winner != nil && !isIt(winner):
 		readiness.Instead = new(model.CandidateOf(winner).Target)
 	}
 	return readiness

@@ -4833,6 +4833,8 @@ export interface components {
         /** @enum {string} */
         Purpose: "tasks" | "build";
         Readiness: {
+            /** @description BindingRules are those of that binding. A call must pass these too. */
+            bindingRules?: components["schemas"]["ToolRules"];
             /**
              * @description Environment is whose secrets and servers it was judged with.
              * @example default
@@ -5330,7 +5332,7 @@ export interface components {
              *     ]
              */
             projects?: string[];
-            /** @description Readiness is in the reply to a read of a project's or an environment's server. */
+            /** @description Readiness is set for a project's or an environment's server. */
             readiness?: components["schemas"]["Readiness"];
             /** @description Reviewed is the definition that was last approved, while the server is not trusted. */
             reviewed?: components["schemas"]["Definition"];
@@ -5352,6 +5354,8 @@ export interface components {
             transport?: components["schemas"]["Transport"];
             /** @description Trust is the latest approval. It has lapsed if the server is not trusted. */
             trust?: components["schemas"]["Trust"];
+            /** @description TrustMeans says what trusting it would allow, while it is not trusted. */
+            trustMeans?: string;
             /** @description Trusted says that a global admin approved exactly this definition. */
             trusted: boolean;
             /** @description Unreviewed lists how the definition differs from the one last approved. */
@@ -6133,6 +6137,8 @@ export interface components {
             message: string;
         };
         Warnings: {
+            /** @description TrustMeans says what trusting a server would allow, where that is more than private addresses. */
+            trustMeans?: string;
             warnings: components["schemas"]["Warning"][];
         };
     };
@@ -11326,6 +11332,8 @@ export interface operations {
                 dryRun?: boolean;
             };
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description The revision that you last read, in quotes; "0" means that the thing must not exist yet */
                 "If-Match"?: string;
                 /** @description That header of a dry run's reply, to get 409 if the configuration has changed since */

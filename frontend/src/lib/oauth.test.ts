@@ -1,24 +1,10 @@
 import { expect, test } from "vitest";
 import type { Schema } from "@/api/types";
-import { asksForOthersToken, displacedByOAuth, paramLines, paramsOf, suggestsOAuth, withOAuth } from "./oauth";
+import { displacedByOAuth, paramLines, paramsOf, suggestsOAuth, withOAuth } from "./oauth";
 
 const url = "https://mcp.example.com/mcp";
 const authorization = { name: "authorization", secret: "token" };
 const region = { name: "X-Region", value: "eu" };
-
-test.each<[Schema<"OAuth"> | undefined, boolean]>([
-  [undefined, false],
-  [{}, false],
-  [{ resource: "https://MCP.example.com:443" }, false],
-  [{ params: { prompt: "login" } }, false],
-  [{ resource: "https://other.example.com" }, true],
-  [{ resource: "http://mcp.example.com" }, true],
-  [{ resource: "api://tracker" }, true],
-  [{ resource: "none" }, true],
-  [{ params: { audience: "payments" } }, true],
-])("with %j, the token is good elsewhere: %s", (oauth, elsewhere) => {
-  expect(asksForOthersToken({ url, oauth })).toBe(elsewhere);
-});
 
 test.each<[string, Schema<"Definition">, boolean]>([
   ["oauth_required", {}, true],

@@ -22,11 +22,6 @@ export function originOf(url = ""): string {
   return /^https?:\/\//i.test(url) && URL.canParse(url) ? new URL(url).origin : "";
 }
 
-/** Whether the provider is not told that the token is for the server's own origin. That needs trust. */
-export function asksForOthersToken({ url, oauth }: Definition): boolean {
-  return !!oauth && ("audience" in (oauth.params ?? {}) || originOf(oauth.resource || url) !== originOf(url));
-}
-
 const isAuthorization = ({ name }: Schema<"Row">) => name.toLowerCase() === "authorization";
 
 /** The edits that turn OAuth on. */

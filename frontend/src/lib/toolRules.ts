@@ -29,7 +29,9 @@ export function withRules(rules: Rule[], changes: Rule[]): Rule[] {
 
 /** Moves the pin of a changed tool to what was seen. */
 export function withAccepted(rules: Rule[] = [], { tool, pinnedDigest, seenDigest }: Schema<"ToolDrift">): Rule[] {
-  return rules.map((rule) => (rule.name === tool && rule.digest === pinnedDigest ? { ...rule, digest: seenDigest } : rule));
+  return rules.map((rule) =>
+    rule.name === tool && rule.digest === pinnedDigest ? { ...rule, digest: seenDigest } : rule,
+  );
 }
 
 /** Whether a layer has no tool ticked and means it. An empty list allows every tool, so this is kept as a denial of all. */

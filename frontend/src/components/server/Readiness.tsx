@@ -38,7 +38,9 @@ export function ReadinessNotices({ server, except }: Props & { except: Schema<"R
           A task that asks for that name gets the other server.
         </Notice>
       )}
-      {reasons.length > 0 && <Reasons reasons={reasons} context={{ project, environment, ref: name, server: overlaid }} />}
+      {reasons.length > 0 && (
+        <Reasons reasons={reasons} context={{ project, environment, ref: name, server: overlaid }} />
+      )}
     </>
   );
 }

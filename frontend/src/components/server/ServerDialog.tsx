@@ -8,13 +8,12 @@ import { Notice } from "@/components/Notice";
 import { useForm } from "@/hooks/useForm";
 import { useWarnings } from "@/hooks/useWarnings";
 import { type ConnectTarget, connecting, serverTarget } from "@/lib/connecting";
-import { asksForOthersToken, type OAuthField } from "@/lib/oauth";
+import type { OAuthField } from "@/lib/oauth";
 import { denial } from "@/lib/permissions";
 import { unfinishedRows } from "@/lib/rows";
 import { draftOf, specOf, suggestedName } from "@/lib/serverSpec";
 import { ImpactSummary } from "./ImpactSummary";
 import { ServerFields } from "./ServerFields";
-import { TrustConsequences } from "./TrustDialog";
 
 interface Props {
   home: Home;
@@ -57,12 +56,13 @@ export function ServerDialog({ home, server, mending, onSaved, onClose }: Props)
     },
   });
   const { values } = form;
-  const definition = specOf(values, unfinishedRows);
-  const warning = useWarnings(
-    values,
-    (draft) => servers.warnings(specOf(named(draft), unfinishedRows), server?.name),
-    (form.dirty || !!server) && !form.saving,
-  );
+  /** What trust would allow comes with the warnings, and is shown as one about the field "trust". */
+  async function warningsOf(draft: Schema<"ServerSpec">) {
+    const { warnings, trustMeans } = await servers.warnings(specOf(named(draft), unfinishedRows), server?.name);
+    return { warnings: trustMeans ? [...warnings, { field: "trust", code: "trust", message: trustMeans }] : warnings };
+  }
+  const warning = useWarnings(values, warningsOf, (form.dirty || !!server) && !form.saving);
+  const trustMeans = warning("trust");
 
   function saveButton(choice: "save" | "trust", label: string) {
     function press() {
@@ -108,16 +108,11 @@ export function ServerDialog({ home, server, mending, onSaved, onClose }: Props)
         suggestedName={named(values).name}
         focus={mending?.field ?? (server ? "name" : "url")}
       />
-      {mayTrust &&
-        (home.scope === "platform" ||
-          values.transport === "stdio" ||
-          values.tls?.ca ||
-          definition.oauth?.issuer ||
-          asksForOthersToken(definition)) && (
-          <Text size="xs" c="dimmed">
-            <TrustConsequences {...definition} scope={home.scope} />
-          </Text>
-        )}
+      {mayTrust && trustMeans && (
+        <Text size="xs" c="dimmed">
+          {trustMeans}
+        </Text>
+      )}
     </FormDialog>
   );
 }

@@ -20,9 +20,11 @@ export interface TestDialogProps {
 export function TestDialog({ name, test, details, tested }: TestDialogProps) {
   const footer = (
     <Group gap="xs" justify="flex-end">
-      <IfMayOpen to={details}><Button component={Link} to={details} variant="default">
-        Open details
-      </Button></IfMayOpen>
+      <IfMayOpen to={details}>
+        <Button component={Link} to={details} variant="default">
+          Open details
+        </Button>
+      </IfMayOpen>
       <Button onClick={test.reset} data-autofocus>
         Done
       </Button>
@@ -33,7 +35,11 @@ export function TestDialog({ name, test, details, tested }: TestDialogProps) {
       <TestOutcome test={test} tested={tested && { ...tested, onConnect: test.reset }} />
       {test.data?.ok && tested && (
         <>
-          <RefDrifts project={tested.target.project ?? ""} environment={tested.target.environment} server={tested.server} />
+          <RefDrifts
+            project={tested.target.project ?? ""}
+            environment={tested.target.environment}
+            server={tested.server}
+          />
           <TestedTools tools={test.data.tools} layers={[tested.server, tested.server.bindingRules ?? {}]} />
         </>
       )}

@@ -10,38 +10,9 @@ import { Notice } from "@/components/Notice";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { Panel, Section } from "@/components/Section";
 import { Time } from "@/components/Time";
-import { firstFew, shortDigest } from "@/lib/format";
-import { asksForOthersToken } from "@/lib/oauth";
-import { isHosted } from "@/lib/serverSpec";
+import { shortDigest } from "@/lib/format";
 import { DefinitionFacts } from "./DefinitionFacts";
 import { FieldWarning } from "./FieldWarning";
-
-type Consequential = Pick<Schema<"Server">, "scope" | "transport" | "delivery" | "url" | "tls" | "oauth" | "projects">;
-
-function whatTrustAllows(definition: Schema<"Definition">): string {
-  if (isHosted(definition)) {
-    return "Trust lets Loadout run this command on a worker, for tasks and tests, with the secrets and host variables that it names. Anyone who can launch can set their own values of those secrets, and the sandbox does not confine the network.";
-  }
-  return definition.transport === "stdio"
-    ? "Trust lets this command run in tasks, unconfined. A connection test runs it on a worker."
-    : "Trust lets this server receive the host variables that it names, and be reached on a private address.";
-}
-
-export function TrustConsequences({ scope, projects = [], ...definition }: Consequential) {
-  const { transport, tls, oauth } = definition;
-  const offeredTo = projects.length > 0 ? `${firstFew(projects, 8)} only` : "every project that does not opt out";
-  return [
-    whatTrustAllows(definition),
-    transport !== "stdio" &&
-      tls?.ca &&
-      " Whoever holds the key of its private CA can pass for it, and get its credentials.",
-    asksForOthersToken(definition) &&
-      " Its OAuth tokens are not tied to its own address, so whoever runs it could use them elsewhere.",
-    oauth?.issuer &&
-      " Its issuer may then be at a private address, need not say that it has PKCE, and may have the client's secret sent on.",
-    scope === "platform" && ` Once enabled it is offered, with its credentials, to ${offeredTo}.`,
-  ];
-}
 
 interface Props {
   server: Schema<"Server">;
@@ -116,9 +87,7 @@ export function TrustDialog({ server: current, onClose, onTrusted = onClose }: P
         <DefinitionFacts definition={server} more={{ Digest: <Mono>{shortDigest(server.digest)}</Mono> }} />
       </Panel>
       <FieldWarning>{server.warnings.map(({ message }) => message).join(" ")}</FieldWarning>
-      <Text size="sm">
-        <TrustConsequences {...server} /> Any change to this definition ends the trust.
-      </Text>
+      <Text size="sm">{server.trustMeans} Any change to this definition ends the trust.</Text>
     </Dialog>
   );
 }

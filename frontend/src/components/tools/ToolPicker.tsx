@@ -5,7 +5,17 @@ import { ActionButton } from "@/components/ActionButton";
 import { type Column, DataTable } from "@/components/DataTable";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { count } from "@/lib/format";
-import { allowingOnly, allowsNone, asTicked, everyTool, hasRules, isPattern, type Layer, type Rule, withRules } from "@/lib/toolRules";
+import {
+  allowingOnly,
+  allowsNone,
+  asTicked,
+  everyTool,
+  hasRules,
+  isPattern,
+  type Layer,
+  type Rule,
+  withRules,
+} from "@/lib/toolRules";
 import { ToolCell } from "./ToolCell";
 import classes from "./ToolPicker.module.css";
 import { type Listed, tally, useDenials, useVerdicts } from "./useVerdicts";
@@ -117,7 +127,11 @@ export function ToolPicker({ tools, value, above = [], denied, onChange }: Props
           onChange={(choice) => (choice === "all" ? onChange({ tools: [], deniedTools }) : allowOnly([]))}
         >
           <Group gap="md" style={{ rowGap: 6 }}>
-            <Radio value="all" disabled={!!denied} label={above.some(hasRules) ? "All that other rules allow" : "All tools"} />
+            <Radio
+              value="all"
+              disabled={!!denied}
+              label={above.some(hasRules) ? "All that other rules allow" : "All tools"}
+            />
             <Radio value="these" disabled={!!denied} label="Only those ticked" />
           </Group>
         </Radio.Group>

@@ -13,12 +13,12 @@ import { Loaded } from "@/components/Loaded";
 import { NameCell } from "@/components/NameCell";
 import { PagedTable } from "@/components/PagedTable";
 import { RefStatus } from "@/components/RefStatus";
+import { Panel } from "@/components/Section";
 import { useSearchParam } from "@/hooks/useSearchParam";
 import { firstFew } from "@/lib/format";
 import { agentOptions, scopeLabels, transportLabel } from "@/lib/labels";
 import { paths, withSearch } from "@/lib/paths";
 import { holds } from "@/lib/permissions";
-import { Panel } from "@/components/Section";
 import { BindRefButton } from "./BindRefButton";
 import { HostEnvInput } from "./HostEnvInput";
 import { useProjectContext } from "./ProjectMcpsFrame";
@@ -40,9 +40,9 @@ export function LedgerPage() {
           <Ledger environments={environments.filter(readsLedger)} />
         ) : (
           <Panel>
-          <EmptyState icon={IconListCheck} title="No environments" action={add}>
-            The ledger resolves refs in an environment, and this project has none.
-          </EmptyState>
+            <EmptyState icon={IconListCheck} title="No environments" action={add}>
+              The ledger resolves refs in an environment, and this project has none.
+            </EmptyState>
           </Panel>
         )
       }

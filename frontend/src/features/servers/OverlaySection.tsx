@@ -14,7 +14,12 @@ export function OverlaySection({ server: { project = "", readiness } }: { server
       title="With its overlay"
       description={`The binding of ${overlaid.ref} replaces ${overlaid.overlaid?.join(", ")}. Tasks and tests use this.`}
       actions={
-        <Button component={Link} to={paths.ledger(project, { environment, ref: overlaid.ref })} size="xs" variant="default">
+        <Button
+          component={Link}
+          to={paths.ledger(project, { environment, ref: overlaid.ref })}
+          size="xs"
+          variant="default"
+        >
           Open the binding
         </Button>
       }

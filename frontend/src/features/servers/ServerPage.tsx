@@ -11,11 +11,11 @@ import { Loaded } from "@/components/Loaded";
 import { Section } from "@/components/Section";
 import { DefinitionFacts } from "@/components/server/DefinitionFacts";
 import { HealthNotice } from "@/components/server/Health";
-import { TestOutcome } from "@/components/server/TestOutcome";
 import { ReadinessNotices } from "@/components/server/Readiness";
+import { TestOutcome } from "@/components/server/TestOutcome";
 import { ServerDrifts } from "@/components/server/ToolDrifts";
-import { useRulesForm } from "@/components/tools/useRulesForm";
 import { Time } from "@/components/Time";
+import { useRulesForm } from "@/components/tools/useRulesForm";
 import { WarningNotices } from "@/components/WarningNotices";
 import { usePathParams } from "@/hooks/usePathParams";
 import { useSearchParam } from "@/hooks/useSearchParam";
@@ -35,7 +35,7 @@ import { UsesSection } from "./UsesSection";
 
 export function ServerPage() {
   const { name, ...place } = usePathParams<"name">();
-  const home = { ...place, ...(useMatches().at(-1)?.handle as Pick<Home, "scope">) };
+  const home: Home = { ...place, ...(useMatches().at(-1)?.handle as Pick<Home, "scope">) };
   const environments = useEnvironments(home.scope === "project" ? home.project : undefined);
   const [environment = usualEnvironment(environments.data), setEnvironment] = useSearchParam("environment");
   const query = useQuery({
@@ -46,7 +46,14 @@ export function ServerPage() {
   });
   const names = environments.data?.map((one) => one.name) ?? [];
   const choice = names.length > 1 && (
-    <Select aria-label="With the secrets of" size="xs" w={130} data={names} value={environment} onChange={setEnvironment} />
+    <Select
+      aria-label="With the secrets of"
+      size="xs"
+      w={130}
+      data={names}
+      value={environment}
+      onChange={setEnvironment}
+    />
   );
   return (
     <Loaded query={query}>
@@ -82,7 +89,10 @@ function ServerDetails({ server, environment, choice }: Props) {
       <ServerHeader server={server} denied={editDenied} />
       <Stack>
         {lacksTrust(server) && <UntrustedNotice server={server} />}
-        <ReadinessNotices server={server} except={lacksTrust(server) ? ["untrusted", "sign_in_required"] : ["sign_in_required"]} />
+        <ReadinessNotices
+          server={server}
+          except={lacksTrust(server) ? ["untrusted", "sign_in_required"] : ["sign_in_required"]}
+        />
         <HealthNotice name={server.name} health={server.health} besideTest />
         <WarningNotices warnings={server.warnings} />
         <ServerDrifts server={server} denied={denied} onAccepted={onAccepted} />
@@ -127,7 +137,12 @@ function ServerDetails({ server, environment, choice }: Props) {
         </SimpleGrid>
         <OverlaySection server={server} />
         {isHosted(server) && <ProcessesSection server={server} />}
-        <ToolsSection server={server} form={form} tools={test.data?.ok ? test.data.tools : undefined} denied={editDenied} />
+        <ToolsSection
+          server={server}
+          form={form}
+          tools={test.data?.ok ? test.data.tools : undefined}
+          denied={editDenied}
+        />
         {server.delivery === "gateway" && <CallsSection server={server} />}
         <UsesSection server={server} />
       </Stack>

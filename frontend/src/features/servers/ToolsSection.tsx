@@ -33,7 +33,13 @@ export function ToolsSection({ server, form, tools, denied }: Props) {
       }
     >
       <Stack gap="sm">
-        <ToolPicker tools={tools} value={form.values} above={bindingRules && [bindingRules]} denied={direct ? unenforceable : denied} onChange={form.set} />
+        <ToolPicker
+          tools={tools}
+          value={form.values}
+          above={bindingRules && [bindingRules]}
+          denied={direct ? unenforceable : denied}
+          onChange={form.set}
+        />
         <FormProblem form={form} />
         {form.dirty && <LeaveGuard />}
         {(form.dirty || form.saved) && (

@@ -12,7 +12,7 @@ const columns: Column<Schema<"ServerUse">>[] = [
   {
     header: "Ref",
     cell: ({ project, environment, ref }) => (
-<PageLink to={paths.ledger(project, { environment, ref })}>{ref}</PageLink>
+      <PageLink to={paths.ledger(project, { environment, ref })}>{ref}</PageLink>
     ),
   },
   { header: "Project", cell: (use) => use.project },
@@ -26,9 +26,11 @@ export function UsesSection({ server }: { server: Schema<"Server"> }) {
     <Section
       title="Who uses it"
       actions={
-<IfMayOpen to={tasks}><Button component={Link} to={tasks} size="xs" variant="default">
-          See its tasks
-        </Button></IfMayOpen>
+        <IfMayOpen to={tasks}>
+          <Button component={Link} to={tasks} size="xs" variant="default">
+            See its tasks
+          </Button>
+        </IfMayOpen>
       }
     >
       <Loaded query={useImpact(server)}>

@@ -6,12 +6,12 @@ import { ActionButton } from "@/components/ActionButton";
 import { ConfirmDialog } from "@/components/ConfirmDialog";
 import { InlineForm } from "@/components/InlineForm";
 import { Section } from "@/components/Section";
+import { HistoryButton } from "@/components/server/HistoryButton";
+import { BindingDrifts } from "@/components/server/ToolDrifts";
 import { ToolPicker } from "@/components/tools/ToolPicker";
 import { useRulesForm } from "@/components/tools/useRulesForm";
-import { BindingDrifts } from "@/components/server/ToolDrifts";
-import { HistoryButton } from "@/components/server/HistoryButton";
-import { paths } from "@/lib/paths";
 import { useWarnings } from "@/hooks/useWarnings";
+import { paths } from "@/lib/paths";
 import { finishedRows, unfinishedRows } from "@/lib/rows";
 import { hasRules } from "@/lib/toolRules";
 import { OverlayFields } from "./OverlayFields";
@@ -118,42 +118,49 @@ export function BindingForm({ context, denied, entry, binding, tools, onChanged 
   const history = paths.audit({ action: "binding", target: ref, project });
   return (
     <>
-    {binding && <BindingDrifts project={project} binding={binding} denied={denied} onAccepted={onAccepted} />}
-    <Section
-      actions={binding && <HistoryButton project={project} to={history} size="xs" />}
-      plain
-      title="Binding"
-      description="It overrides precedence in all of this project's environments, for new tasks."
-    >
-      <InlineForm
-        form={form}
-        denied={denied}
-        submitLabel={binding?.enabled ? "Save binding" : "Connect"}
-        actions={actions}
+      {binding && <BindingDrifts project={project} binding={binding} denied={denied} onAccepted={onAccepted} />}
+      <Section
+        actions={binding && <HistoryButton project={project} to={history} size="xs" />}
+        plain
+        title="Binding"
+        description="It overrides precedence in all of this project's environments, for new tasks."
       >
-        <TargetSelect
-          refName={ref}
-          servers={targets.data?.filter(({ projects }) => !projects?.length || projects.includes(project))}
-          value={values.target}
-          error={error("target") ?? targets.error?.message}
-          onChange={(chosen) => set({ target: chosen })}
-        />
-        {(target || values.overlay) && (
-          <OverlayFields
-            target={target}
-            overlay={values.overlay ?? {}}
-            secrets={{ project, environment }}
-            error={error}
-            warning={warning}
-            onChange={(overlay) => set({ overlay })}
+        <InlineForm
+          form={form}
+          denied={denied}
+          submitLabel={binding?.enabled ? "Save binding" : "Connect"}
+          actions={actions}
+        >
+          <TargetSelect
+            refName={ref}
+            servers={targets.data?.filter(({ projects }) => !projects?.length || projects.includes(project))}
+            value={values.target}
+            error={error("target") ?? targets.error?.message}
+            onChange={(chosen) => set({ target: chosen })}
           />
-        )}
-        {(target?.delivery === "gateway" || hasRules(values)) && (
-          <Input.Wrapper label="Narrow its tools" labelElement="div" error={error("tools") ?? error("deniedTools")}>
-            <ToolPicker tools={isTested ? tools : undefined} value={values} above={[target ?? {}]} denied={denied} onChange={set} />
-          </Input.Wrapper>
-        )}
-      </InlineForm>
-    </Section></>
+          {(target || values.overlay) && (
+            <OverlayFields
+              target={target}
+              overlay={values.overlay ?? {}}
+              secrets={{ project, environment }}
+              error={error}
+              warning={warning}
+              onChange={(overlay) => set({ overlay })}
+            />
+          )}
+          {(target?.delivery === "gateway" || hasRules(values)) && (
+            <Input.Wrapper label="Narrow its tools" labelElement="div" error={error("tools") ?? error("deniedTools")}>
+              <ToolPicker
+                tools={isTested ? tools : undefined}
+                value={values}
+                above={[target ?? {}]}
+                denied={denied}
+                onChange={set}
+              />
+            </Input.Wrapper>
+          )}
+        </InlineForm>
+      </Section>
+    </>
   );
 }
