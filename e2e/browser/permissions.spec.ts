@@ -80,7 +80,7 @@ test("environments:mcp-servers alone manages that environment's servers and noth
   await expect(page.getByRole("table")).toContainText("The secret tracker_token may not be sent to");
   await api.put(environment, { name: "default", additional: ["docs"] });
   await page.reload();
-  await expect(page.getByRole("row", { name: /docs/ })).toContainText("Decided by the project");
+  await expect(page.getByRole("row", { name: /docs/ })).toContainText("Every server named docs is disabled");
   await inspect(page, "overview-manager");
 
   await page.getByRole("link", { name: "Secrets" }).click();

@@ -13,6 +13,7 @@ import {
   test,
 } from "./support/fixtures";
 import type { Loadout } from "./support/loadout";
+import type { Upstream } from "./support/upstream";
 
 const project = "/projects/shop";
 const environment = `${project}/environments/default`;
@@ -46,7 +47,8 @@ async function saveRules(page: Page) {
   await expect(page.getByText("Saved. It applies")).toBeVisible();
 }
 
-test("every screen says of each ref what a launch does", async ({ page, api, upstream }) => {
+/** Sets servers up in many states, and returns what a real launch makes of them. */
+async function launchInManyStates(api: Api, upstream: Upstream) {
   const { url } = upstream;
   const keyed = (secret: string) => [{ name: "X-Key", secret }];
   await api.put(`${environment}/secrets/unapproved`, { value: "t0ken" });
@@ -77,17 +79,25 @@ test("every screen says of each ref what a launch does", async ({ page, api, ups
   const withheld = new Map(snapshot?.withheld.map(({ ref, reasons }) => [ref, reasons[0]?.message ?? ""]));
   expect(given).toEqual(["fallback", "fine", "rebound"]);
   expect([...withheld.keys()]).toEqual(["codex-only", "keyless", "missing", "untrusted", "unwanted", "waiting"]);
+  return { id, given, withheld };
+}
 
-  async function expectTable(path: string) {
-    await page.goto(path);
-    for (const ref of given) await expect(rowOf(page, ref), `${ref} at ${path}`).toContainText("Ready ·");
-    for (const [ref, why] of withheld) await expect(rowOf(page, ref), `${ref} at ${path}`).toContainText(why);
-    await expect(page.getByText(/^Ready ·/)).toHaveCount(given.length);
-  }
+type Launched = Awaited<ReturnType<typeof launchInManyStates>>;
+
+async function expectTable(page: Page, path: string, { given, withheld }: Launched) {
+  await page.goto(path);
+  for (const ref of given) await expect(rowOf(page, ref), `${ref} at ${path}`).toContainText("Ready ·");
+  for (const [ref, why] of withheld) await expect(rowOf(page, ref), `${ref} at ${path}`).toContainText(why);
+  await expect(page.getByText(/^Ready ·/)).toHaveCount(given.length);
+}
+
+test("every screen says of each ref what a launch does", async ({ page, api, upstream }) => {
+  const launched = await launchInManyStates(api, upstream);
+  const { id, given, withheld } = launched;
 
   await test.step("the overview and the ledger", async () => {
-    await expectTable(`${project}/mcps`);
-    await expectTable(environment);
+    await expectTable(page, `${project}/mcps`, launched);
+    await expectTable(page, environment, launched);
     for (const chip of ["fine", "waiting not ready", "rebound replaced", "fallback disabled", "fallback project"]) {
       await expect(button(page, chip)).toBeVisible();
     }
@@ -119,17 +129,27 @@ test("every screen says of each ref what a launch does", async ({ page, api, ups
     await page.goto(`${environment}/servers/rebound`);
     await expect(page.getByText("rebound stands for the project server stand-in")).toBeVisible();
   });
+});
+
+test("the overview says the same to those with few permissions", async ({ page, api, upstream }) => {
+  const launched = await launchInManyStates(api, upstream);
 
   await test.step("the overview of someone who only manages the environment's servers", async () => {
     await api.post("/roles", { name: "keeper", permissions: ["environments:mcp-servers"] });
     await signIn(page, await api.addUser("keeper", { project: "shop", environment: "default" }));
-    await expectTable(environment);
+    await expectTable(page, environment, launched);
     await inspect(page, "truth-keeper");
+  });
+
+  await test.step("the overview of someone who only launches", async () => {
+    await api.post("/roles", { name: "launcher", permissions: ["tasks:create"] });
+    await signIn(page, await api.addUser("launcher", { project: "shop" }));
+    await expectTable(page, environment, launched);
   });
 
   await test.step("a developer tests, and learns whom to ask for a shared secret", async () => {
     await signIn(page, await api.addUser("developer", { project: "shop" }));
-    await expectTable(environment);
+    await expectTable(page, environment, launched);
     await expect(rowOf(page, "keyless")).toContainText("Ask an admin of the environment to add the secret absent");
     await expect(page.getByRole("link", { name: "Add the secret" })).toHaveCount(0);
     await button(rowOf(page, "fine"), "Test connection").click();
@@ -255,9 +275,9 @@ test("a save that the network cuts leaves all or nothing, and its retry works", 
     for (const arrives of [false, true]) {
       const isWrite = (url: URL) => url.pathname.endsWith(path) && !url.searchParams.has("dryRun");
       await page.route(isWrite, async (route) => {
-        if (route.request().method() === "GET") return route.continue();
+        if (route.request().method() === "GET") return route.fallback();
         if (arrives) await route.fetch();
-        await route.abort();
+        await route.abort("connectionrefused");
       });
       const cut = page.waitForEvent(
         "requestfailed",

@@ -99,7 +99,7 @@ func (c *collection) draft() {
 		c.servers = maps.Clone(c.servers)
 		return
 	}
-	c.Project = c.Project.Draft()
+	c.moveTo(c.Project.Draft())
 	c.servers = c.Project.ServersAt(c.home.Environment)
 }
 

@@ -14,6 +14,7 @@ import { unfinishedRows } from "@/lib/rows";
 import { draftOf, specOf, suggestedName } from "@/lib/serverSpec";
 import { ImpactSummary } from "./ImpactSummary";
 import { ServerFields } from "./ServerFields";
+import { TrustNote } from "./TrustNote";
 
 interface Props {
   home: Home;
@@ -56,13 +57,11 @@ export function ServerDialog({ home, server, mending, onSaved, onClose }: Props)
     },
   });
   const { values } = form;
-  /** What trust would allow comes with the warnings, and is shown as one about the field "trust". */
-  async function warningsOf(draft: Schema<"ServerSpec">) {
-    const { warnings, trustMeans } = await servers.warnings(specOf(named(draft), unfinishedRows), server?.name);
-    return { warnings: trustMeans ? [...warnings, { field: "trust", code: "trust", message: trustMeans }] : warnings };
-  }
-  const warning = useWarnings(values, warningsOf, (form.dirty || !!server) && !form.saving);
-  const trustMeans = warning("trust");
+  const warning = useWarnings(
+    values,
+    (draft) => servers.warnings(specOf(named(draft), unfinishedRows), server?.name),
+    (form.dirty || !!server) && !form.saving,
+  );
 
   function saveButton(choice: "save" | "trust", label: string) {
     function press() {
@@ -108,11 +107,7 @@ export function ServerDialog({ home, server, mending, onSaved, onClose }: Props)
         suggestedName={named(values).name}
         focus={mending?.field ?? (server ? "name" : "url")}
       />
-      {mayTrust && trustMeans && (
-        <Text size="xs" c="dimmed">
-          {trustMeans}
-        </Text>
-      )}
+      {mayTrust && <TrustNote home={home} spec={specOf(values, unfinishedRows)} />}
     </FormDialog>
   );
 }
