@@ -96,6 +96,9 @@ test("a requirement is bound, overlaid and tested until it is ready", async ({ p
 
   await test.step("a ref that nothing provides cannot be connected without a target", async () => {
     await button(page, "Add binding").click();
+    await field(page, "Ref").fill("my/ref.x");
+    await page.keyboard.press("Enter");
+    await expect(field(page, "Ref")).toHaveAccessibleDescription(/must be 1 to 64 letters/);
     await field(page, "Ref").fill("tickets");
     await page.keyboard.press("Enter");
     await button(page, "Connect").click();

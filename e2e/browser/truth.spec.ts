@@ -142,8 +142,8 @@ test("the overview says the same to those with few permissions", async ({ page, 
   });
 
   await test.step("the overview of someone who only launches", async () => {
-    await api.post("/roles", { name: "launcher", permissions: ["tasks:create"] });
-    await signIn(page, await api.addUser("launcher", { project: "shop" }));
+    await api.post("/roles", { name: "starter", permissions: ["tasks:create"] });
+    await signIn(page, await api.addUser("starter", { project: "shop" }));
     await expectTable(page, environment, launched);
   });
 

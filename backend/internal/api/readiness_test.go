@@ -107,6 +107,7 @@ func TestTheLedgerJudgesEachSourceWithItsOwnAgent(t *testing.T) {
 		{Kind: model.FromEnvironment, Name: "default", Required: true}, {Kind: model.FromProfile, Name: "coder", Unavailable: true},
 	}, shared.Sources)
 	assert.Equal(t, model.Bound, suited.Class)
+	assert.Equal(t, []model.LedgerEntry{needed}, items[model.LedgerEntry](admin, shop+"/ledger?ref=NEEDED"))
 	for _, row := range items[model.LedgerEntry](admin, shop+"/ledger?agent=claude") {
 		assert.Equal(t, row.Ref != "suited", row.Ready(), "a launch's own agent overrides its profile's: %s", row.Ref)
 	}

@@ -254,6 +254,8 @@ type LedgerQuery struct {
 	// Agent defaults to the environment's or, for what a profile asks for, to the profile's.
 	// With none, agent support is not checked.
 	Agent Agent `form:"agent" json:"agent" validate:"optional"`
+	// Ref keeps only that ref, whatever its letter case.
+	Ref string `form:"ref" json:"ref" validate:"optional"`
 	// HostEnv lists, separated by commas, the variables that are set on another execution host.
 	HostEnv *string `form:"hostEnv" json:"hostEnv" validate:"optional"`
 }

@@ -3,6 +3,7 @@ package projects
 import (
 	"cmp"
 	"context"
+	"maps"
 	"strings"
 
 	"loadout/internal/access"
@@ -19,7 +20,7 @@ func (s *Service) Ledger(
 	if err != nil {
 		return model.Page[model.LedgerEntry]{}, err
 	}
-	return resolvePage(c, c.LedgerWants(), query), nil
+	return resolvePage(c, only(c.LedgerWants(), view.Ref), query), nil
 }
 
 // RefChoices resolves the ledger's refs and every other that a server offers to the project.
@@ -31,7 +32,15 @@ func (s *Service) RefChoices(
 		return model.Page[model.LedgerEntry]{}, err
 	}
 	c.Agent = cmp.Or(c.Agent, c.Environment.DefaultAgent) // Whoever chooses a ref is none of its sources yet.
-	return resolvePage(c, c.Choices(), query), nil
+	return resolvePage(c, only(c.Choices(), view.Ref), query), nil
+}
+
+// only keeps one ref, unless that is empty.
+func only(wants resolve.Named[resolve.Want], ref string) resolve.Named[resolve.Want] {
+	if ref != "" {
+		maps.DeleteFunc(wants, func(_ string, want *resolve.Want) bool { return !strings.EqualFold(want.Ref, ref) })
+	}
+	return wants
 }
 
 func resolvePage(
@@ -51,6 +60,9 @@ func (s *Service) ledgerContext(
 		return nil, err
 	}
 	var faults model.Faults
+	if view.Ref != "" {
+		faults.Name("ref", view.Ref)
+	}
 	if faults.Agent("agent", view.Agent); len(faults) > 0 {
 		return nil, faults.Err()
 	}

@@ -12163,6 +12163,8 @@ export interface operations {
                 environment?: string;
                 /** @description HostEnv lists, separated by commas, the variables that are set on another execution host. */
                 hostEnv?: string;
+                /** @description Ref keeps only that ref, whatever its letter case. */
+                ref?: string;
                 /** @description Cursor is the nextCursor of the page before. */
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */
@@ -13050,6 +13052,8 @@ export interface operations {
                 environment?: string;
                 /** @description HostEnv lists, separated by commas, the variables that are set on another execution host. */
                 hostEnv?: string;
+                /** @description Ref keeps only that ref, whatever its letter case. */
+                ref?: string;
                 /** @description Cursor is the nextCursor of the page before. */
                 cursor?: string;
                 /** @description Limit is the most items to return: 100 by default, 1,000 at most. A page of large items has fewer. */

@@ -17,7 +17,7 @@ export function TestButton({ name, run, details, tested, ...button }: Props) {
   const test = useMutation({ mutationFn: run });
   return (
     <>
-      <ActionButton size="xs" variant="default" {...button} onClick={test.mutate}>
+      <ActionButton size="xs" variant="default" {...button} loading={test.isPending} onClick={test.mutate}>
         Test connection
       </ActionButton>
       {!test.isIdle && <TestDialog name={name} test={test} details={details} tested={tested} />}

@@ -1,44 +1,50 @@
-import { Button, Group, TextInput } from "@mantine/core";
+import { TextInput } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
-import { useState } from "react";
+import { client } from "@/api/client";
+import { fieldError } from "@/api/problem";
 import { ActionButton } from "@/components/ActionButton";
-import { Dialog } from "@/components/Dialog";
+import { FormDialog } from "@/components/FormDialog";
+import { useForm } from "@/hooks/useForm";
+
+interface Props {
+  project: string;
+  environment: string;
+  onChosen: (ref: string) => void;
+}
 
 /** Opens a ref that nothing asks for yet, so that it can be bound or opted out of in advance. */
-export function BindRefButton({ denied, onChosen }: { denied?: string; onChosen: (ref: string) => void }) {
-  const [ref, setRef] = useState("");
-  function dialog(close: () => void) {
-    function submit() {
-      close();
-      onChosen(ref);
-      setRef("");
-    }
-    const footer = (
-      <Group gap="xs" justify="flex-end">
-        <Button variant="default" onClick={close}>
-          Cancel
-        </Button>
-        <Button type="submit" disabled={!ref}>
-          Continue
-        </Button>
-      </Group>
-    );
-    return (
-      <Dialog title="Add binding" size={420} onClose={close} onSubmit={submit} footer={footer}>
-        <TextInput
-          label="Ref"
-          description="The logical ID that flows, profiles and environments ask for."
-          placeholder="github"
-          data-autofocus
-          value={ref}
-          onChange={(event) => setRef(event.currentTarget.value.trim())}
-        />
-      </Dialog>
-    );
-  }
+export function BindRefButton({ denied, ...props }: Props & { denied?: string }) {
   return (
-    <ActionButton icon={IconPlus} denied={denied} dialog={dialog}>
+    <ActionButton icon={IconPlus} denied={denied} dialog={(close) => <RefDialog {...props} onClose={close} />}>
       Add binding
     </ActionButton>
+  );
+}
+
+function RefDialog({ project, environment, onChosen, onClose }: Props & { onClose: () => void }) {
+  const form = useForm({
+    initial: { ref: "" },
+    async save(values) {
+      const ref = values.ref.trim();
+      if (!ref) throw fieldError("ref", "name the ref");
+      // The look-up refuses what cannot be a ref.
+      await client.GET("/projects/{project}/ledger", { params: { path: { project }, query: { environment, ref } } });
+      return ref;
+    },
+    onSaved(ref) {
+      onClose();
+      onChosen(ref);
+    },
+  });
+  return (
+    <FormDialog title="Add binding" size={420} submitLabel="Continue" form={form} onClose={onClose}>
+      <TextInput
+        label="Ref"
+        description="The logical ID that flows, profiles and environments ask for."
+        placeholder="github"
+        data-autofocus
+        {...form.text("ref")}
+      />
+    </FormDialog>
   );
 }

@@ -111,7 +111,7 @@ function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
             <HostEnvInput />
           </>
         }
-        actions={<BindRefButton denied={denied} onChosen={setOpenRef} />}
+        actions={<BindRefButton project={project} environment={environment} denied={denied} onChosen={setOpenRef} />}
         rowActions={({ ref }) => (
           <IconButton label={`Open ${ref}`} icon={IconChevronRight} onClick={() => setOpenRef(ref)} />
         )}

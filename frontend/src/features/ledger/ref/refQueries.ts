@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { attachedPackages } from "@/api/attachments";
-import { allPages, client } from "@/api/client";
+import { allPages, bodyOf, client } from "@/api/client";
 import { serversIn } from "@/api/servers";
 import type { PageQuery, Schema } from "@/api/types";
 
@@ -15,24 +15,20 @@ export interface RefView {
 
 /** How a ref resolves, and its binding. Either may be absent, so they are searched for and not fetched. */
 export function useRefDetails(view: RefView, withBinding: boolean) {
-  const { project, ref, ...query } = view;
-  const named = <Item extends { ref: string }>(items: Item[]) =>
-    items.find((item) => item.ref.toLowerCase() === ref.toLowerCase());
-  const params = (page: PageQuery) => ({ params: { path: { project }, query: { ...query, ...page, q: ref } } });
+  const { project, ...query } = view;
+  const { ref } = view;
+  const request = { params: { path: { project }, query } };
+  const bindings = (page: PageQuery) =>
+    client.GET("/projects/{project}/bindings", { params: { path: { project }, query: { ...page, q: ref } } });
   return useQuery({
     queryKey: ["ref", view],
     async queryFn() {
-      const [ledger, bindings] = await Promise.all([
-        allPages((page) => client.GET("/projects/{project}/ledger", params(page))),
-        !withBinding
-          ? []
-          : allPages((page) =>
-              client.GET("/projects/{project}/bindings", { params: { path: { project }, query: { ...page, q: ref } } }),
-            ),
+      const [ledger, similar] = await Promise.all([
+        bodyOf(client.GET("/projects/{project}/ledger", request)),
+        withBinding ? allPages(bindings) : [],
       ]);
-      const entry =
-        named(ledger) ?? named(await allPages((page) => client.GET("/projects/{project}/ref-choices", params(page))));
-      return { entry, binding: named(bindings) };
+      const entry = ledger.items[0] ?? (await bodyOf(client.GET("/projects/{project}/ref-choices", request))).items[0];
+      return { entry, binding: similar.find((binding) => binding.ref.toLowerCase() === ref.toLowerCase()) };
     },
   });
 }
