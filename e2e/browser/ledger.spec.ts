@@ -163,3 +163,17 @@ test("a profile's refs join the ledger, and each reason leads to its remedy", as
   await page.setViewportSize({ width: 820, height: 1100 });
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(820);
 });
+
+test("a ref that was opted out of, with no binding before, is connected again", async ({ page, api, upstream }) => {
+  await api.addTrustedServer("/mcp-servers", { name: "tracker", url: upstream.url });
+  await api.put("/projects/shop/environments/default", { name: "default", additional: ["tracker"] });
+  await page.goto("/projects/shop/mcps?ref=tracker");
+  const drawer = page.getByRole("dialog", { name: /^tracker/ });
+  await button(drawer, "Opt out").click();
+  await button(page.getByRole("dialog", { name: "Opt out of tracker?" }), "Opt out").click();
+  await expect(drawer).toContainText("opts the project out");
+  await button(drawer, "Connect").click();
+  await expect(button(drawer, "Save binding")).toBeVisible();
+  const { snapshot } = await api.post<Schema<"Task">>("/projects/shop/launch", { agent: "claude" });
+  expect(snapshot?.servers).toMatchObject([{ ref: "tracker" }]);
+});

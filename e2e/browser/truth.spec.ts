@@ -101,7 +101,7 @@ test("every screen says of each ref what a launch does", async ({ page, api, ups
     for (const chip of ["fine", "waiting not ready", "rebound replaced", "fallback disabled", "fallback project"]) {
       await expect(button(page, chip)).toBeVisible();
     }
-    await inspectWithPhone(page, "truth-overview");
+    await inspect(page, "truth-overview");
   });
 
   await test.step("the launch preview and the task", async () => {
@@ -119,7 +119,7 @@ test("every screen says of each ref what a launch does", async ({ page, api, ups
     await page.goto(`${project}/mcps/servers`);
     for (const ref of ["keyless", "untrusted"]) await expect(rowOf(page, ref)).toContainText(withheld.get(ref) ?? ref);
     await expect(page.getByText("Not ready in default")).toHaveCount(2);
-    await inspectWithPhone(page, "truth-servers");
+    await inspect(page, "truth-servers");
     await rowOf(page, "keyless").getByRole("link").click();
     await expect(page.getByRole("link", { name: "Add the secret" })).toBeVisible();
     for (const ref of ["waiting", "codex-only", "unwanted"]) {
@@ -245,7 +245,7 @@ test("a binding's overlay and rules show wherever they count", async ({ page, ap
     await expect(tally(page)).toHaveText("Agents get 1 of 3 tools, 1 pinned");
     const sent = upstream.lastHeaders["x-team"];
     await expect(page.getByRole("region", { name: "With its overlay" })).toContainText(`X-Team: ${sent}`);
-    await inspectWithPhone(page, "truth-overlay");
+    await inspect(page, "truth-overlay");
   });
 
   await test.step("the binding counts only what the server allows too, and keeps ticks past an accept", async () => {
@@ -339,7 +339,7 @@ test("a server's page charts the calls that its marks lead to, and links to its 
   const chart = page.getByRole("application", { name: "Calls over time: 1" });
   await expect(chart).toBeVisible();
   await expect(page.getByRole("link", { name: "History" })).toHaveCount(0);
-  await inspectWithPhone(page, "truth-calls");
+  await inspect(page, "truth-calls");
   await chart.locator(".recharts-bar-rectangle path").click();
   await expect(page.getByRole("table", { name: "calls" }).getByRole("row")).toHaveCount(2);
 });

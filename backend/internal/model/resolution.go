@@ -216,6 +216,7 @@ type LedgerEntry struct {
 	// Candidates are the winner and every server of the ref's name, in order of precedence.
 	Candidates []Candidate `json:"candidates"`
 	// Recommended is the target that a package suggests, while the ref has no server and no binding.
+	// For an opt-out with no target, it is the server that would win without it.
 	Recommended *Target `json:"recommended,omitempty"`
 	// Connection is the caller's own or the environment's, if the server needs one and there is one.
 	Connection *OAuthConnection `json:"connection,omitempty"`

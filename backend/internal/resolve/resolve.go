@@ -68,6 +68,8 @@ func (c *Context) Resolve(want Want) model.LedgerEntry {
 		obstacle.Fix = c.fixChoice(obstacle.Code, want.Ref, binding, candidates)
 		if entry.Reasons = []model.Reason{obstacle}; binding == nil {
 			c.recommend(&entry)
+		} else if binding.Target == nil {
+			entry.Recommended = bindable(want.Ref, candidates)
 		}
 	} else {
 		effective := c.evaluateAs(want.Ref, winner, binding)
@@ -152,6 +154,14 @@ func NotOffered(server *model.Server, project string) model.Reason {
 		Message: fmt.Sprintf("The platform server %s is not offered to the project %s.", server.Name, project),
 		Remedy:  "Ask someone with catalog:manage to add it to the server's projects, or choose another target.",
 	}
+}
+
+// bindable returns the server that would win without a binding, unless no binding can target it.
+func bindable(ref string, candidates []*model.Server) *model.Target {
+	if winner, _ := byPrecedence(ref, candidates); winner != nil && winner.Scope != model.EnvironmentScope {
+		return new(model.CandidateOf(winner).Target)
+	}
+	return nil
 }
 
 func byPrecedence(ref string, candidates []*model.Server) (*model.Server, model.Reason) {

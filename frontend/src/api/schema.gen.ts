@@ -4178,7 +4178,10 @@ export interface components {
             lastTest?: components["schemas"]["TestResult"];
             /** @description Reasons is empty when the ref is ready. */
             reasons: components["schemas"]["Reason"][];
-            /** @description Recommended is the target that a package suggests, while the ref has no server and no binding. */
+            /**
+             * @description Recommended is the target that a package suggests, while the ref has no server and no binding.
+             *     For an opt-out with no target, it is the server that would win without it.
+             */
             recommended?: components["schemas"]["Target"];
             /** @example github */
             ref: string;

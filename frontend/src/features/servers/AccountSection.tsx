@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import type { Schema } from "@/api/types";
 import { Account } from "@/components/connection/Account";
 import { ConnectButton } from "@/components/connection/ConnectButton";
+import { IfMayOpen } from "@/components/PageLink";
 import { Section } from "@/components/Section";
 import { serverTarget } from "@/lib/connecting";
 import { originOf } from "@/lib/oauth";
@@ -14,10 +15,13 @@ export function AccountSection({ server, environment }: { server: Schema<"Server
   const shared = server.oauth?.account === "shared";
   const target = serverTarget(server, environment);
   if (shared && server.scope !== "environment") {
-    const ledger = project && (
-      <Button component={Link} to={paths.ledger(project, { environment, ref: name })} size="xs" variant="default">
-        Open in {environment}
-      </Button>
+    const to = project && paths.ledger(project, { environment, ref: name });
+    const ledger = to && (
+      <IfMayOpen to={to}>
+        <Button component={Link} to={to} size="xs" variant="default">
+          Open in {environment}
+        </Button>
+      </IfMayOpen>
     );
     const description = "Each environment connects an account of its own, on this server's ref in the ledger.";
     return <Section title="Account" description={description} actions={ledger} />;

@@ -1,7 +1,6 @@
-import { Anchor, Button, Stack, Text } from "@mantine/core";
+import { Button, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { Link } from "react-router";
 import { serversIn } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { type Column, DataTable } from "@/components/DataTable";
@@ -9,6 +8,7 @@ import { Loaded } from "@/components/Loaded";
 import { Mono } from "@/components/Mono";
 import { NameCell } from "@/components/NameCell";
 import { Notice } from "@/components/Notice";
+import { PageLink } from "@/components/PageLink";
 import { Section } from "@/components/Section";
 import { Time } from "@/components/Time";
 import { count, revealHidden } from "@/lib/format";
@@ -75,9 +75,11 @@ function LastError({ failure }: { failure: Schema<"ProcessFailure"> }) {
         {taskId && (
           <>
             , in{" "}
-            <Anchor component={Link} to={paths.task(taskId)} inherit c="inherit" underline="always">
-              a task of {user} in {placeLabel(failure)}
-            </Anchor>
+            <PageLink to={paths.task(taskId)} c="inherit">
+              <u>
+                a task of {user} in {placeLabel(failure)}
+              </u>
+            </PageLink>
           </>
         )}
       </Text>

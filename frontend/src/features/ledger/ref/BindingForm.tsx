@@ -123,7 +123,11 @@ export function BindingForm({ context, denied, entry, binding, tools, onChanged 
         actions={binding && <HistoryButton project={project} to={history} size="xs" />}
         plain
         title="Binding"
-        description="It overrides precedence in all of this project's environments, for new tasks."
+        description={
+          binding?.enabled === false && !values.target
+            ? "Remove the binding to end the opt-out, or choose a target and connect."
+            : "It overrides precedence in all of this project's environments, for new tasks."
+        }
       >
         <InlineForm
           form={form}

@@ -1,9 +1,8 @@
-import { Anchor } from "@mantine/core";
 import { IconArrowRight } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { Link } from "react-router";
 import type { Schema } from "@/api/types";
 import { classLooks, type Tone } from "@/components/Badge";
+import { PageLink } from "@/components/PageLink";
 import { scopeLabels } from "@/lib/labels";
 import { paths } from "@/lib/paths";
 import classes from "./ResolutionPicture.module.css";
@@ -62,15 +61,9 @@ export function ResolutionPicture({ context, entry, binding }: Props) {
       <Box label="Winner" tone={entry && server ? classLooks[entry.class].tone : "neutral"} empty="no server">
         {server && (
           <>
-            <Anchor
-              component={Link}
-              to={paths.server({ ...context, ...server }, server.name)}
-              c="inherit"
-              fw={600}
-              underline="always"
-            >
-              {server.name}
-            </Anchor>
+            <PageLink to={paths.server({ ...context, ...server }, server.name)} c="inherit" fw={600}>
+              <u>{server.name}</u>
+            </PageLink>
             <div>
               {server.scope}, by {server.via}
             </div>
