@@ -68,6 +68,8 @@ type Task struct {
 	Waiting []Omission `json:"waiting,omitempty"`
 	// ServerStatus says how the task last fared with each of its servers. Only reading the one task returns it.
 	ServerStatus []ServerStatus `json:"serverStatus,omitzero" validate:"optional"`
+	// MayControl says that you may end, revoke and extend it. Only reading the one task returns it.
+	MayControl bool `json:"mayControl,omitempty"`
 	// FailedServers are the refs of the required servers whose state is failed. The list of tasks has them too.
 	FailedServers []string `json:"failedServers,omitempty"`
 	// Warnings lists the servers that were failing before the launch. Only a launch returns it.

@@ -104,6 +104,7 @@ func (s *Service) Task(ctx context.Context, caller *access.Caller, id string) (*
 	if err := addServerStatus(ctx, caller.Data, task); err != nil {
 		return nil, err
 	}
+	task.MayControl = requireControl(caller, task) == nil
 	return task, addWaiting(ctx, caller.Data, task)
 }
 

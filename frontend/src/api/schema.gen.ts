@@ -5043,6 +5043,8 @@ export interface components {
              * @description LeaseExpiresAt is when the token stops working unless the lease is renewed. A task may have no lease.
              */
             leaseExpiresAt?: string;
+            /** @description MayControl says that you may end, revoke and extend it. Only reading the one task returns it. */
+            mayControl?: boolean;
             /** @example shop */
             project: string;
             /** @description ServerStatus says how the task last fared with each of its servers. Only reading the one task returns it. */
@@ -5641,6 +5643,8 @@ export interface components {
              * @description LeaseExpiresAt is when the token stops working unless the lease is renewed. A task may have no lease.
              */
             leaseExpiresAt?: string;
+            /** @description MayControl says that you may end, revoke and extend it. Only reading the one task returns it. */
+            mayControl?: boolean;
             /** @example shop */
             project: string;
             /** @description ServerStatus says how the task last fared with each of its servers. Only reading the one task returns it. */

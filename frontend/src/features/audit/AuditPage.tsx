@@ -14,7 +14,7 @@ import { PeriodFilter, usePeriod } from "@/components/PeriodFilter";
 import { Time } from "@/components/Time";
 import { useSearchParam } from "@/hooks/useSearchParam";
 import { placeLabel } from "@/lib/labels";
-import { denial } from "@/lib/permissions";
+import { holds } from "@/lib/permissions";
 import { EventSummary } from "./EventSummary";
 import { kindOptions } from "./wording";
 
@@ -38,7 +38,7 @@ export function AuditPage() {
   const filter = { project, environment, actor, action, target, server, ...usePeriod() };
   const me = useMe();
   // The log has the events of projects that such a reader cannot list.
-  const typesProject = !denial(me, "audit:view") && !!denial(me, "projects:view");
+  const typesProject = holds(me, "audit:view") && !holds(me, "projects:view");
   return (
     <>
       <PageHeader

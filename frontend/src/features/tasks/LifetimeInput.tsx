@@ -23,11 +23,11 @@ interface Props {
 
 export function LifetimeInput({ label, error, value, onChange }: Props) {
   return (
-    <Group gap="xs" align="flex-start" wrap="nowrap">
+    <Group gap="xs" align="flex-start">
       <NumberInput
         label={label}
         placeholder="30 days by default"
-        flex={1}
+        flex="1 1 7rem"
         min={1}
         hideControls
         allowDecimal={false}

@@ -1,9 +1,9 @@
-import { Accordion, Anchor, Group, Text } from "@mantine/core";
+import { Accordion, Group, Text } from "@mantine/core";
 import { useState } from "react";
-import { Link } from "react-router";
 import type { Schema } from "@/api/types";
 import { Badge } from "@/components/Badge";
 import { Mono } from "@/components/Mono";
+import { PageLink } from "@/components/PageLink";
 import { Panel } from "@/components/Section";
 import { DefinitionFacts } from "@/components/server/DefinitionFacts";
 import { Time } from "@/components/Time";
@@ -78,9 +78,7 @@ function ServerFacts({ server, snapshot: { project, environment } }: { server: S
         "Chosen by": (
           <Text inherit>
             {server.via === "binding" ? "The project's binding, to the " : "Precedence: the "}
-            <Anchor component={Link} to={paths.server({ project, environment, ...server }, server.name)}>
-              {origin(server)}
-            </Anchor>
+            <PageLink to={paths.server({ project, environment, ...server }, server.name)}>{origin(server)}</PageLink>
           </Text>
         ),
         Overlaid: overlaid.length > 0 && <Mono>{overlaid.join(", ")}</Mono>,

@@ -11,6 +11,7 @@ import { EmptyState } from "@/components/EmptyState";
 import { ProjectFilter, SelectFilter, TextFilter } from "@/components/Filters";
 import { PagedTable } from "@/components/PagedTable";
 import { PageHeader } from "@/components/PageHeader";
+import { IfMayOpen } from "@/components/PageLink";
 import { PeriodFilter, usePeriod } from "@/components/PeriodFilter";
 import { Time } from "@/components/Time";
 import { useSearchParam } from "@/hooks/useSearchParam";
@@ -64,13 +65,15 @@ export function TasksPage() {
             >
               Revoke tasks
             </ActionButton>
-            <Button
-              component={Link}
-              to={paths.launch({ project, environment })}
-              leftSection={<IconPlayerPlay size={16} aria-hidden />}
-            >
-              Launch a task
-            </Button>
+            <IfMayOpen to={paths.launch()}>
+              <Button
+                component={Link}
+                to={paths.launch({ project, environment })}
+                leftSection={<IconPlayerPlay size={16} aria-hidden />}
+              >
+                Launch a task
+              </Button>
+            </IfMayOpen>
           </>
         }
       />

@@ -1,9 +1,9 @@
-import { Anchor, Group, Text } from "@mantine/core";
-import { Link } from "react-router";
+import { Group, Text } from "@mantine/core";
 import { api } from "@/api/client";
 import type { Schema } from "@/api/types";
 import { Facts } from "@/components/Facts";
 import { Loaded } from "@/components/Loaded";
+import { PageLink } from "@/components/PageLink";
 import { Section } from "@/components/Section";
 import { count } from "@/lib/format";
 import { paths, withSearch } from "@/lib/paths";
@@ -40,9 +40,7 @@ export function Holdings({ user }: Props) {
               Teams: teams.length > 0 ? <Teams teams={teams} /> : "None",
               Credentials: credentialsOf(ends) || "None",
               "Active tasks": tasksOf(ends) ? (
-                <Anchor component={Link} to={paths.tasks({ user: user.email })}>
-                  {tasksOf(ends)}
-                </Anchor>
+                <PageLink to={paths.tasks({ user: user.email })}>{tasksOf(ends)}</PageLink>
               ) : (
                 "None"
               ),
@@ -58,10 +56,10 @@ function Teams({ teams }: { teams: Schema<"Membership">[] }) {
   return (
     <Group gap="xs">
       {teams.map(({ team, viaGroup }) => (
-        <Anchor key={team} component={Link} to={withSearch("/access/teams", { q: team })}>
+        <PageLink key={team} to={withSearch("/access/teams", { q: team })}>
           {team}
           {viaGroup && " (through a group)"}
-        </Anchor>
+        </PageLink>
       ))}
     </Group>
   );

@@ -9,6 +9,7 @@ import { DeleteSection } from "@/components/DeleteSection";
 import { InlineForm } from "@/components/InlineForm";
 import { Loaded } from "@/components/Loaded";
 import { PageHeader } from "@/components/PageHeader";
+import { IfMayOpen } from "@/components/PageLink";
 import { Section } from "@/components/Section";
 import { useForm } from "@/hooks/useForm";
 import { usePathParams } from "@/hooks/usePathParams";
@@ -37,9 +38,11 @@ export function UserPage() {
             badges={<UserBadges user={user} />}
             actions={
               <>
-                <Button component={Link} to={paths.tasks({ user: user.email })} variant="default">
-                  Their tasks
-                </Button>
+                <IfMayOpen to={paths.tasks()}>
+                  <Button component={Link} to={paths.tasks({ user: user.email })} variant="default">
+                    Their tasks
+                  </Button>
+                </IfMayOpen>
                 <ActionButton variant="default" dialog={(close) => <SwitchDialog user={user} onClose={close} />}>
                   {user.disabled ? "Enable" : "Disable"}
                 </ActionButton>

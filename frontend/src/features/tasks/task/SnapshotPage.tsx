@@ -1,7 +1,7 @@
-import { Anchor, Grid } from "@mantine/core";
-import { Link } from "react-router";
+import { Grid } from "@mantine/core";
 import { Facts } from "@/components/Facts";
 import { Mono } from "@/components/Mono";
+import { PageLink } from "@/components/PageLink";
 import { Panel, Section } from "@/components/Section";
 import { Time } from "@/components/Time";
 import { shortDigest } from "@/lib/format";
@@ -31,9 +31,9 @@ export function SnapshotPage() {
             <Facts
               facts={{
                 Environment: (
-                  <Anchor component={Link} to={paths.environment(project, environment)}>
+                  <PageLink to={paths.environment(project, environment)}>
                     {project} / {environment}
-                  </Anchor>
+                  </PageLink>
                 ),
                 Agent: agentLabels[task.agent],
                 Flow: snapshot.flow,

@@ -1,23 +1,18 @@
 import { Text } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
 import { bodyOf, client } from "@/api/client";
-import { fieldError, hasStatus } from "@/api/problem";
+import { fieldError } from "@/api/problem";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { ConfirmDialog } from "@/components/ConfirmDialog";
 import { FormDialog } from "@/components/FormDialog";
 import { Time } from "@/components/Time";
 import { useForm } from "@/hooks/useForm";
+import { denial } from "@/lib/permissions";
 import { defaultLifetime, LifetimeInput, secondsOf } from "../LifetimeInput";
 
 export function TaskActions({ task }: { task: Schema<"Task"> }) {
   const path = { id: task.id };
-  // Who may control a task is the API's rule, so a dry run asks it.
-  const { error } = useQuery({
-    queryKey: ["may-control-task", task.id],
-    queryFn: () => client.POST("/tasks/{id}/end", { params: { path, query: { dryRun: true } } }).then(() => true),
-  });
-  const denied = hasStatus(error, 403) ? error?.message : undefined;
+  const denied = task.mayControl ? undefined : denial(undefined, "tasks:revoke_any");
   const end = (close: () => void) => (
     <ConfirmDialog
       title="End this task?"
