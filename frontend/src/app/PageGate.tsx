@@ -1,8 +1,9 @@
 import { IconLock } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { useLocation } from "react-router";
+import { useLocation, useParams } from "react-router";
+import { useProject, useProjects } from "@/api/queries";
 import { EmptyState } from "@/components/EmptyState";
-import { Loading } from "@/components/Loaded";
+import { Loaded, Loading } from "@/components/Loaded";
 import { PageHeader } from "@/components/PageHeader";
 import { usePageAccess } from "@/hooks/usePageAccess";
 import { HomeButton } from "./ErrorPages";
@@ -11,6 +12,18 @@ import { HomeButton } from "./ErrorPages";
 export function PageGate({ children }: { children: ReactNode }) {
   const { pathname, search } = useLocation();
   const access = usePageAccess(pathname + search);
+  // The list of projects can lag behind, so only the API can say that one is not there.
+  const { project } = useParams();
+  const listed = useProjects().data?.some(({ name }) => name === project);
+  const asked = useProject(listed ? undefined : project);
+  if (project && !listed && !asked.data) {
+    return (
+      <>
+        {asked.isError && <PageHeader title={project} />}
+        <Loaded query={asked}>{() => null}</Loaded>
+      </>
+    );
+  }
   if (access.state === "pending") return <Loading />;
   if (access.state !== "denied") return children;
   return (

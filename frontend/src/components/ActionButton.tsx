@@ -14,7 +14,7 @@ function useAction({ denied, onClick, dialog }: Action) {
   const [opened, setOpened] = useState(false);
   const control = denied
     ? { "aria-disabled": true, "data-disabled": true, onClick: (event: MouseEvent) => event.preventDefault() }
-    : { onClick: dialog ? () => setOpened(true) : onClick };
+    : { "aria-haspopup": dialog && ("dialog" as const), onClick: dialog ? () => setOpened(true) : onClick };
   return [control, opened && dialog?.(() => setOpened(false))] as const;
 }
 

@@ -1,5 +1,7 @@
-import { Group, Table, VisuallyHidden } from "@mantine/core";
+import { Table, VisuallyHidden } from "@mantine/core";
 import type { ReactNode } from "react";
+import { useStacking } from "@/hooks/useStacking";
+import classes from "./DataTable.module.css";
 import { Panel } from "./Section";
 
 export interface Column<Item> {
@@ -21,8 +23,8 @@ export interface TableProps<Item> {
 
 export function DataTable<Item>({ noun, items, columns, rowKey, rowActions }: TableProps<Item> & { items: Item[] }) {
   return (
-    <Panel style={{ overflowX: "auto" }} pos="relative">
-      <Table aria-label={noun}>
+    <Panel ref={useStacking()} style={{ overflowX: "auto" }} pos="relative">
+      <Table aria-label={noun} className={classes.table}>
         <Table.Thead bg="var(--sunken)">
           <Table.Tr>
             {columns.map(({ header, width, optional }) => (
@@ -41,15 +43,13 @@ export function DataTable<Item>({ noun, items, columns, rowKey, rowActions }: Ta
           {items.map((item) => (
             <Table.Tr key={rowKey(item)}>
               {columns.map(({ header, cell, optional }) => (
-                <Table.Td key={header} visibleFrom={optional ? "md" : undefined}>
+                <Table.Td key={header} data-header={header} visibleFrom={optional ? "md" : undefined}>
                   {cell(item)}
                 </Table.Td>
               ))}
               {rowActions && (
                 <Table.Td>
-                  <Group gap={4} justify="flex-end" wrap="nowrap">
-                    {rowActions(item)}
-                  </Group>
+                  <div className={classes.actions}>{rowActions(item)}</div>
                 </Table.Td>
               )}
             </Table.Tr>

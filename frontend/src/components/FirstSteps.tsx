@@ -36,7 +36,7 @@ export function FirstSteps({ done, controls, actions, children }: Props) {
               <span className={classes.mark} data-tone={done[step] ? "good" : "neutral"}>
                 {done[step] ? <IconCheck size={14} stroke={2.5} role="img" aria-label="Done" /> : index + 1}
               </span>
-              <Box flex={1}>
+              <Box flex="1 1 10rem" miw={0}>
                 <Text fw={550} size="sm">
                   {title}
                 </Text>

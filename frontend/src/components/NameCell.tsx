@@ -16,7 +16,7 @@ export function NameCell({ name, to, children }: { name: string; to?: string; ch
         </Text>
       )}
       {children && (
-        <Text component="div" size="xs" c="dimmed" lineClamp={2} style={{ overflowWrap: "anywhere" }}>
+        <Text component="div" size="xs" c="dimmed" lineClamp={2}>
           {children}
         </Text>
       )}

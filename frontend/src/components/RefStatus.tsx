@@ -46,9 +46,9 @@ export function ReasonLines({ reasons, context, badge }: LinesProps) {
     <Stack gap={6}>
       {reasons.map((reason, index) => (
         <Group key={reason.code + reason.message} gap="xs">
-          <Stack gap={3} align="flex-start" flex="1 1 10rem">
+          <Stack gap={3} align="flex-start" flex="1 1 10rem" miw={0}>
             {index === 0 && badge}
-            <Text size="xs" c="dimmed" lineClamp={3} style={{ overflowWrap: "anywhere" }}>
+            <Text size="xs" c="dimmed" lineClamp={3}>
               {reason.message}
             </Text>
           </Stack>

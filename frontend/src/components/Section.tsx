@@ -1,8 +1,8 @@
 import { Box, type BoxProps, Group, Text, Title } from "@mantine/core";
-import { type ReactNode, useId } from "react";
+import { type ReactNode, type Ref, useId } from "react";
 
 /** A bordered surface. */
-export function Panel(props: BoxProps & { children: ReactNode }) {
+export function Panel(props: BoxProps & { children: ReactNode; ref?: Ref<HTMLDivElement> }) {
   return <Box bd="1px solid var(--line)" bdrs={10} bg="var(--surface)" {...props} />;
 }
 
@@ -21,7 +21,7 @@ export function Section({ title, description, actions, plain, children }: Props)
   const section = (
     <section aria-labelledby={id}>
       <Group justify="space-between" align={description ? "flex-start" : "center"} gap="xs" mb={children ? "sm" : 0}>
-        <Box flex="1 1 14rem">
+        <Box flex="1 1 14rem" miw={0}>
           <Title order={2} id={id}>
             {title}
           </Title>

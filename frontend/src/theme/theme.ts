@@ -8,6 +8,8 @@ export const theme = createTheme({
     fontWeight: "600",
     sizes: { h1: { fontSize: "1.375rem" }, h2: { fontSize: "0.9375rem" }, h3: { fontSize: "0.875rem" } },
   },
+  // In pixels, so that large text does not lose its room to larger margins.
+  spacing: { xs: "10px", sm: "12px", md: "16px", lg: "20px", xl: "32px" },
   defaultRadius: "0.4375rem",
   cursorType: "pointer",
   respectReducedMotion: true,
