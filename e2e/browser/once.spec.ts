@@ -1,6 +1,6 @@
 import type { Locator, Page } from "@playwright/test";
 import type { Api } from "./support/api";
-import { button, choose, expect, field, inspect, type Schema, test } from "./support/fixtures";
+import { button, choose, expect, field, goAhead, inspect, type Schema, test } from "./support/fixtures";
 import { previews } from "./support/impatience";
 
 const environment = "/projects/shop/environments/default";
@@ -141,6 +141,7 @@ test("an action whose reply was lost can be tried again, and has then happened o
     await page.goto("/projects/shop/mcps/profiles");
     await pressUntilAnswered(button(page, "Attach"), attach);
     await button(page, "Detach").click();
+    await goAhead(page, "can no longer name the profile second");
     await button(page, "Attach").click();
     await expect(button(page, "Detach")).toBeEnabled();
   });

@@ -83,3 +83,48 @@ test("a template is edited, and its package deleted", async ({ page, api }) => {
   await confirmDeletion(page, "Delete package", "review");
   await expect(page.getByText("No packages yet")).toBeVisible();
 });
+
+test("a profile, a team and a role are edited, and a grant, a binding and a value taken back", async ({
+  page,
+  api,
+  upstream,
+}) => {
+  await api.post("/projects", { name: "shop" });
+  await api.post("/agent-profiles", { name: "reviewer", agent: "claude" });
+  await api.post("/teams", { name: "checkout" });
+  await api.post("/roles", { name: "reader", permissions: ["projects:view"] });
+  await api.post("/grants", { team: "checkout", role: "reader", project: "shop" });
+  await api.post("/projects/shop/mcp-servers", { name: "docs", url: upstream.url });
+  await api.put("/projects/shop/bindings/docs", { target: { scope: "project", name: "docs" } });
+  await api.post("/packages", { files: { "package.yaml": "name: review\nversion: 1.0.0\n" } });
+  await api.put("/projects/shop/packages/review", { version: "1.0.0" });
+  await api.put("/me/secrets/token", { value: "mine", destinations: ["task"] });
+  const dialog = page.getByRole("dialog");
+
+  for (const [path, list, name] of [
+    ["/profiles", "/agent-profiles", "reviewer"],
+    ["/access/teams", "/teams", "checkout"],
+    ["/access/roles", "/roles", "reader"],
+  ] as const) {
+    await page.goto(path);
+    await button(page, `Edit ${name}`).click();
+    await field(dialog, "Description").fill("Edited");
+    await button(dialog, "Save").click();
+    await expect(dialog).toHaveCount(0);
+    expect(await api.get(`${list}/${name}`)).toHaveProperty("description", "Edited");
+  }
+  for (const [path, verb, name, list] of [
+    ["/projects/shop/members", "Remove", "reader of checkout", "/grants?project=shop"],
+    ["/projects/shop/mcps?ref=docs", "Remove", "binding", "/projects/shop/bindings"],
+    ["/projects/shop/mcps/packages", "Detach", "review", "/projects/shop/packages"],
+    ["/connections", "Delete", "token for all my environments", "/me/secrets"],
+  ] as const) {
+    const count = async () => (await api.get<{ items: unknown[] }>(list)).items.length;
+    const before = await count();
+    await page.goto(path);
+    await button(page, `${verb} ${name}`).click();
+    await button(dialog, verb).click();
+    await expect(button(page, `${verb} ${name}`)).toHaveCount(0);
+    expect(await count()).toBe(before - 1);
+  }
+});

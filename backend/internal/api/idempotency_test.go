@@ -35,7 +35,7 @@ func TestARepeatGetsTheFirstReplyAndChangesNothing(t *testing.T) {
 		{"POST /task-revocations", object{"user": servertest.AdminEmail}, nil},
 		{"PUT /me/password", object{"currentPassword": servertest.AdminPassword, "password": "another long password"}, nil},
 	} {
-		headers := append(request.headers, retryKey, "k")
+		headers := append([]string{retryKey, "k"}, request.headers...)
 		first := admin.Do(request.route, request.body, headers...)
 		require.Less(t, first.Status, http.StatusMultipleChoices, first.Body)
 		awaitKeptReplies(t, s)

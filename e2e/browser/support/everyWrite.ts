@@ -4,7 +4,25 @@ import type { FullResult, Reporter, TestCase, TestResult } from "@playwright/tes
 import { previews } from "./impatience";
 
 /** The writes that only programs make. */
-const notInDashboard: string[] = [];
+const notInDashboard = [
+  "DELETE /auth/confirmations",
+  "POST /auth/confirmation-requests",
+  "POST /auth/exchange",
+  "POST /auth/login-requests",
+  "POST /auth/login-requests/{id}/claim",
+  "POST /auth/logins",
+  "POST /imports/test",
+  "POST /projects/{project}/environments/{environment}/build-secrets",
+  "POST /tasks/{id}/lease",
+  "POST /tasks/{id}/server-status",
+  "PUT /configuration",
+  "PUT /projects/{project}/configuration",
+];
+
+/** The same buttons serve the servers of every scope. */
+function withoutScope(write: string): string {
+  return write.replace(/ \/.*\/mcp-servers/, " /mcp-servers");
+}
 
 /** Such as "PUT /projects/{project}". */
 function writesOfApi(): string[] {
@@ -21,14 +39,14 @@ export default class EveryWrite implements Reporter {
 
   onTestEnd(_: TestCase, { annotations }: TestResult) {
     for (const { type, description = "" } of annotations) {
-      if (type === "_write") this.made.add(description.replace("/api/v1", ""));
+      if (type === "_write") this.made.add(withoutScope(description.replace("/api/v1", "")));
     }
   }
 
   async onEnd({ status }: FullResult) {
     if (!process.env.EVERY_WRITE) return;
     const isMade = (route: string) => {
-      const pattern = new RegExp(`^${route.replace(/\{\w+\}/g, "[^/]+")}$`);
+      const pattern = new RegExp(`^${withoutScope(route).replace(/\{\w+\}/g, "[^/]+")}$`);
       return [...this.made].some((write) => pattern.test(write));
     };
     const missed = writesOfApi().filter((route) => !notInDashboard.includes(route) && !isMade(route));
