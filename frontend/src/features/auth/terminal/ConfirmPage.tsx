@@ -65,7 +65,7 @@ function OtherAccount() {
   return (
     <>
       <ProblemNotice error={signOut.error} />
-      <Button variant="subtle" color="gray" onClick={() => signOut.mutate()}>
+      <Button variant="subtle" color="gray" loading={signOut.isPending} onClick={() => signOut.mutate()}>
         Use another account
       </Button>
     </>
