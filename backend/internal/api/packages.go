@@ -91,6 +91,18 @@ func (a *api) draftPackage(r *request, body *model.DraftRequest) (model.Draft, e
 	return a.Catalog.Draft(r.ctx, r.caller, *body)
 }
 
+// @ID previewPackage
+// @Summary Preview a package in a project
+// @Description How each ref in the files would resolve if they were published and attached. It stores nothing.
+// @Tags Packages
+// @Param body body model.PackagePreviewRequest true "-"
+// @Success 200 {object} model.PackagePreview
+// @x-dry-run false
+// @Router /projects/{project}/package-preview [post]
+func (a *api) previewPackage(r *request, body *model.PackagePreviewRequest) (model.PackagePreview, error) {
+	return a.Projects.PreviewPackage(r.ctx, r.caller, r.project(), *body)
+}
+
 // @ID listAttachments
 // @Summary List a project's packages
 // @Description With their flows.

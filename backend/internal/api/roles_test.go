@@ -158,6 +158,7 @@ func accessTable(f *fixture) map[string]rule {
 		"DELETE " + p + "/bindings/{ref}":          inProject(projectAdmins, nil),
 		"POST " + p + "/bindings/{ref}/warnings":   inProject(projectAdmins, nil),
 		"GET " + p + "/bindings/{ref}/tool-drifts": {allowed: viewers},
+		"POST " + p + "/package-preview":           {allowed: viewers, body: packageFiles("new", "1")},
 		"GET " + p + "/packages":                   {allowed: members},
 		"GET " + p + "/packages/{name}":            {allowed: members},
 		"PUT " + p + "/packages/{name}":            inProject(projectAdmins, object{"version": "1"}),

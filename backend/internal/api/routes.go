@@ -140,6 +140,7 @@ func (a *api) catalogRoutes() []route {
 		get(version+"/files", a.getPackageFiles).withCost(4 * model.MaxPackageBytes),
 		withBody(http.MethodPost, "/package-drafts", a.draftPackage).withDryRun(dryRunTolerated),
 		withBody(http.MethodPost, "/template-warnings", a.previewTemplateWarnings),
+		withBody(http.MethodPost, project+"/package-preview", a.previewPackage).withDryRun(dryRunTolerated),
 		list(project+"/packages", a.listAttachments),
 		get(project+"/packages/:name", a.getAttachment),
 		put(project+"/packages/:name", a.attachPackage),

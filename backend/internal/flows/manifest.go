@@ -9,9 +9,6 @@ import (
 	"loadout/internal/model"
 )
 
-// digestVersionLength is how many hex digits of the digest stand in for a missing version.
-const digestVersionLength = 12
-
 // A version is one segment of a URL's path, so it needs no escaping and is never "." or "..".
 var versionPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,63}$`)
 
@@ -52,7 +49,7 @@ func (r *reader) schemaVersion(root value) {
 func (r *reader) version(field value) string {
 	if !field.isSet() {
 		_, digits, _ := strings.Cut(Digest(r.files), ":")
-		return digits[:digestVersionLength]
+		return digits[:model.DigestVersionLength]
 	}
 	r.check(field, func(f *model.Faults) { checkVersion(f, field.path, field.node.Value) })
 	return field.node.Value

@@ -78,7 +78,7 @@ type Package struct {
 	Name string `json:"name" example:"review"`
 	// Description is that of the newest version.
 	Description string `json:"description"`
-	// Versions are listed newest first.
+	// Versions are listed newest first: by their numbers if they are semantic versions, else as they were published.
 	Versions []string `json:"versions"`
 }
 
@@ -147,6 +147,19 @@ type PackageEdit struct {
 type DraftRequest struct {
 	Files map[string]string `json:"files"`
 	Edits []PackageEdit     `json:"edits,omitempty"`
+}
+
+// PackagePreviewRequest asks how a package's refs would fare in a project.
+type PackagePreviewRequest struct {
+	PackageFiles
+	// Environment defaults to "default". Refs are judged for its default agent.
+	Environment string `json:"environment" validate:"optional"`
+}
+
+// PackagePreview is the ledger of a package's refs, as it would be with the package attached.
+type PackagePreview struct {
+	// Refs are all that the package names, by name: also its templates, and those of disabled nodes.
+	Refs []LedgerEntry `json:"refs"`
 }
 
 // Draft is a package that has not been published.

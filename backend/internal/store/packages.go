@@ -48,13 +48,22 @@ func (r Reader) Package(ctx context.Context, name, version string) (*resolve.Pac
 		if err != nil {
 			return nil, err
 		}
-		approvals, err := all[templateApproval](r.query(ctx).Where("package = ?", name))
-		if err != nil {
-			return nil, err
-		}
-		return row.assemble(approvals), nil
+		return r.withTrust(ctx, row)
 	}
 	return r.store.packages.Get(ctx, r, packageKey{name, version}, load, packageTopic(name))
+}
+
+// Unpublished returns what a manifest would be once published, with the trust that its templates would inherit.
+func (r Reader) Unpublished(ctx context.Context, manifest model.Manifest) (*resolve.Package, error) {
+	return r.withTrust(ctx, &packageRow{Name: manifest.Name, Version: manifest.Version, Manifest: manifest})
+}
+
+func (r Reader) withTrust(ctx context.Context, row *packageRow) (*resolve.Package, error) {
+	approvals, err := all[templateApproval](r.query(ctx).Where("package = ?", row.Name))
+	if err != nil {
+		return nil, err
+	}
+	return row.assemble(approvals), nil
 }
 
 func (r *packageRow) assemble(approvals []*templateApproval) *resolve.Package {
@@ -95,14 +104,19 @@ func (r Reader) PackageFiles(ctx context.Context, name, version string) (map[str
 func (r Reader) Packages(ctx context.Context, name string) (resolve.Named[model.Package], error) {
 	query := whereSet(r.query(ctx), "lower(name)", model.Fold(name))
 	rows, err := all[packageRow](query.Select("name", "version", "description").Order("published_at DESC"))
-	packages := resolve.Named[model.Package]{}
+	packages, descriptions := resolve.Named[model.Package]{}, map[packageKey]string{}
 	for _, row := range rows {
 		pkg := packages.Get(row.Name)
 		if pkg == nil {
-			pkg = &model.Package{Name: row.Name, Description: row.Description}
+			pkg = &model.Package{Name: row.Name}
 			packages.Add(row.Name, pkg)
 		}
 		pkg.Versions = append(pkg.Versions, row.Version)
+		descriptions[packageKey{pkg.Name, row.Version}] = row.Description
+	}
+	for _, pkg := range packages {
+		model.SortVersions(pkg.Versions)
+		pkg.Description = descriptions[packageKey{pkg.Name, pkg.Versions[0]}]
 	}
 	return packages, err
 }

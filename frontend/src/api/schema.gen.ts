@@ -2328,6 +2328,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/projects/{project}/package-preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview a package in a project
+         * @description How each ref in the files would resolve if they were published and attached. It stores nothing.
+         */
+        post: operations["previewPackage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/projects/{project}/packages": {
         parameters: {
             query?: never;
@@ -4435,7 +4455,7 @@ export interface components {
             description: string;
             /** @example review */
             name: string;
-            /** @description Versions are listed newest first. */
+            /** @description Versions are listed newest first: by their numbers if they are semantic versions, else as they were published. */
             versions: string[];
         };
         PackageEdit: {
@@ -4490,6 +4510,17 @@ export interface components {
             nextCursor?: string;
             /** @description Unknown lists the filters whose value names nothing that you can see. Only an empty first page has it. */
             unknown?: components["schemas"]["FieldError"][];
+        };
+        PackagePreview: {
+            /** @description Refs are all that the package names, by name: also its templates, and those of disabled nodes. */
+            refs: components["schemas"]["LedgerEntry"][];
+        };
+        PackagePreviewRequest: {
+            /** @description Environment defaults to "default". Refs are judged for its default agent. */
+            environment?: string;
+            files: {
+                [key: string]: string;
+            };
         };
         PackageVersion: {
             description: string;
@@ -12853,6 +12884,41 @@ export interface operations {
                 };
             };
             412: components["responses"]["PreconditionFailed"];
+            422: components["responses"]["UnprocessableEntity"];
+            429: components["responses"]["TooManyRequests"];
+            503: components["responses"]["ServiceUnavailable"];
+        };
+    };
+    previewPackage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The project's name */
+                project: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PackagePreviewRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackagePreview"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            413: components["responses"]["RequestEntityTooLarge"];
             422: components["responses"]["UnprocessableEntity"];
             429: components["responses"]["TooManyRequests"];
             503: components["responses"]["ServiceUnavailable"];
