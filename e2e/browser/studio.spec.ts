@@ -1,23 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Page } from "@playwright/test";
 import { button, choose, expect, field, inspect, type Schema, signIn, test } from "./support/fixtures";
-
-const flowPath = "flows/pr/flow.yaml";
-const review = {
-  "package.yaml": "name: review\nversion: 1.0.0\nflows: [{id: pr, path: flows/pr}]\n",
-  [flowPath]: `nodes:
-  - id: analyse # Reads the diff.
-    settings:
-      model: large
-    transitions: {success: report}
-  - id: report
-`,
-};
-
-const node = (page: Page, id: string) => page.getByRole("group", { name: `Node ${id}`, exact: true });
-const tab = (page: Page, name: string) =>
-  page.getByRole("navigation", { name: "Sections" }).getByRole("link", { name });
+import { editor, flowPath, node, review, tab } from "./support/studio";
 
 test("a package goes from nothing, through the editor, to a launch", async ({ page, api, upstream }) => {
   const headers = [{ name: "X-Team", value: "our-own-value" }];
@@ -44,7 +28,7 @@ test("a package goes from nothing, through the editor, to a launch", async ({ pa
   await page.getByRole("group", { name: "Platform" }).getByRole("option", { name: "github Ready · automatic" }).click();
   await field(page, "Additional MCPs").pressSequentially("docs jira ");
   await page.keyboard.press("Escape");
-  await expect(page.getByRole("list", { name: "Readiness in shop" })).toContainText("shop has no server of this name");
+  await expect(page.getByRole("list", { name: "Readiness in shop" })).toContainText("No server is named jira.");
   await addNode("report");
   await node(page, "report").locator(".source").dragTo(node(page, "analyse").locator(".target"));
   await field(dialog, "On outcome").fill("again");
@@ -85,7 +69,7 @@ test("a package goes from nothing, through the editor, to a launch", async ({ pa
 
   await tab(page, "Flows").click();
   await button(page, "Back to the flow's settings").click();
-  await button(page, "Attach 1.0.0").click();
+  await button(page, "Attach this version").click();
   await button(dialog, "Attach").click();
   await page.getByRole("link", { name: "Launch this flow" }).click();
   await expect(page.getByText("Claude gets 1 MCP server, and goes without 2.")).toBeVisible();
@@ -108,17 +92,21 @@ test("a draft keeps comments, shows errors on their lines and outlasts a reload"
   await field(page, "Additional MCPs").click();
   await field(page, "Additional MCPs").pressSequentially("no/good ");
   await expect(page.getByRole("alert")).toContainText("must be 1 to 64 letters");
+  await expect(field(page, "Additional MCPs")).toHaveAccessibleDescription(/must be 1 to 64 letters/);
   await field(page, "Additional MCPs").pressSequentially("docs ");
   await expect(page.getByText("Draft, kept in this browser")).toBeVisible();
 
   await tab(page, "YAML").click();
   await button(page, flowPath).click();
-  const yaml = field(page, flowPath);
+  const yaml = editor(page, flowPath);
   const edited = review[flowPath].replace("large\n", "large\n      mcps: [docs]\n");
-  await expect(yaml).toHaveValue(edited);
-  await yaml.fill(edited.replace("[docs]", "{requierd: [docs]}"));
+  await expect(yaml.locator(".cm-line")).toHaveText(edited.split("\n"));
+  await yaml.press("ControlOrMeta+a");
+  await page.keyboard.insertText(edited.replace("[docs]", "{requierd: [docs]}"));
+  await expect(page.getByText("1 error")).toBeVisible();
   await page.reload();
-  await expect(page.locator("[data-line='5']")).toContainText("requierd");
+  await expect(yaml.locator(".cm-line").nth(4).locator(".cm-errorMessage")).toContainText("requierd");
+  await expect(yaml).toHaveAttribute("aria-invalid", "true");
   await expect(button(page, "Publish")).toBeDisabled();
   await page.getByRole("list", { name: "Errors" }).getByRole("button").click();
   await inspect(page, "studio-yaml");
@@ -175,19 +163,25 @@ test("an uploaded flow of 500 nodes can be edited, and a viewer can only read it
   await expect(field(page, "Enabled")).toBeChecked();
   await expect(field(page, "Required MCPs")).toBeDisabled();
   await expect(button(page, "Add node")).toBeDisabled();
+  await tab(page, "YAML").click();
+  await button(page, "package.yaml").click();
+  await editor(page, "package.yaml").press("x");
+  await expect(editor(page, "package.yaml")).toHaveAttribute("aria-readonly", "true");
+  await expect(editor(page, "package.yaml")).toContainText(/^name: review/);
+  await expect(button(page, "Remove package.yaml")).toBeDisabled();
 });
 
 test("two tabs share a draft, and one that cannot be stored says so", async ({ page, context, api }) => {
   await api.post("/packages", { files: review });
   const other = await context.newPage();
   await other.goto("/packages/review/yaml");
-  await expect(field(other, "package.yaml")).toBeVisible();
+  await expect(editor(other, "package.yaml")).toBeVisible();
   await page.goto("/packages/review");
   await button(page, "Add flow").click();
   await field(page, "Flow ID").fill("audit");
   await page.keyboard.press("Enter");
   await expect(page.getByText("No nodes yet")).toBeVisible();
-  await expect(field(other, "package.yaml")).toHaveValue(/flows\/audit/);
+  await expect(editor(other, "package.yaml")).toContainText("flows/audit");
   await button(other, "Discard").click();
   await button(other.getByRole("dialog"), "Discard").click();
   await other.close();

@@ -4,16 +4,18 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { bodyOf, client } from "@/api/client";
 import type { Schema } from "@/api/types";
+import { usePageAccess } from "@/hooks/usePageAccess";
 import { scopeLabels } from "@/lib/labels";
+import { paths } from "@/lib/paths";
 import { ClassBadge } from "./Badge";
 
-/** Whose refs are offered. Without a project they are the platform catalog's, with no readiness. */
+/** Whose refs are offered. Without an environment that the user may see, they are the platform's, with no readiness. */
 interface RefSource {
   project?: string;
   environment?: string;
   agent?: Schema<"Agent">;
   /** Refs of a package that is being edited. They are listed first. */
-  packageRefs?: string[];
+  packageRefs?: Omit<Choice, "group">[];
 }
 
 interface Choice {
@@ -25,6 +27,9 @@ interface Choice {
 const ownGroup = "This package";
 const otherGroup = "Unresolved";
 const limit = 50;
+
+/** Refs are the same whatever their letter case. */
+const fold = (ref: string) => ref.toLowerCase();
 
 async function loadChoices({ project, environment, agent }: RefSource, q: string): Promise<Choice[]> {
   if (!project) {
@@ -53,13 +58,17 @@ export function RefPicker({ project, environment, agent, packageRefs = [], ...in
   const [search, setSearch] = useState("");
   const [opened, setOpened] = useState(false);
   const [q] = useDebouncedValue(search.trim(), 150);
+  const { state: access } = usePageAccess(paths.ledger(project ?? "", { environment }));
+  const source = environment && access === "open" ? { project, environment, agent } : {};
   const { data: found = [] } = useQuery({
-    queryKey: ["ref-choices", project, environment, agent, q],
-    queryFn: () => loadChoices({ project, environment, agent }, q),
+    queryKey: ["ref-choices", source, q],
+    queryFn: () => loadChoices(source, q),
+    enabled: !project || access !== "pending",
     placeholderData: keepPreviousData,
   });
-  const choices = new Map(found.map((choice) => [choice.ref, choice]));
-  for (const ref of packageRefs) choices.set(ref, { ...choices.get(ref), ref, group: ownGroup });
+  const own = packageRefs.map((choice) => ({ ...choice, group: ownGroup }));
+  const choices = new Map([...found, ...own].map((choice) => [fold(choice.ref), choice]));
+  for (const ref of input.value) choices.delete(fold(ref));
   const groups = [ownGroup, ...Object.values(scopeLabels), otherGroup].map((group) => ({
     group,
     items: [...choices.values()].filter((choice) => choice.group === group).map((choice) => choice.ref),
@@ -74,15 +83,17 @@ export function RefPicker({ project, environment, agent, packageRefs = [], ...in
       dropdownOpened={opened}
       onDropdownOpen={() => setOpened(true)}
       onDropdownClose={() => setOpened(false)}
-      onOptionSubmit={() => setOpened(false)}
       openOnFocus={false}
       onClick={() => setOpened(true)}
       searchValue={search}
-      onSearchChange={setSearch}
+      onSearchChange={(typed) => {
+        setSearch(typed);
+        setOpened(typed.trim() !== "");
+      }}
       renderOption={({ option }) => {
-        const readiness = choices.get(String(option.value))?.readiness;
+        const readiness = choices.get(fold(String(option.value)))?.readiness;
         return (
-          <Group justify="space-between" flex={1} wrap="nowrap">
+          <Group justify="space-between" flex={1} gap={4} style={{ overflowWrap: "anywhere" }}>
             {option.value} {readiness && <ClassBadge value={readiness} />}
           </Group>
         );
@@ -105,7 +116,8 @@ interface RefsProps extends RefSource {
 
 /** The required and the additional refs. Adding a ref to one takes it out of the other. */
 export function RefsFields({ value: { required = [], additional = [] }, onChange, error, ...picker }: RefsProps) {
-  const without = (refs: string[], taken: string[]) => refs.filter((ref) => !taken.includes(ref));
+  const without = (refs: string[], taken: string[]) =>
+    refs.filter((ref) => !taken.some((other) => fold(other) === fold(ref)));
   return (
     <>
       <RefPicker

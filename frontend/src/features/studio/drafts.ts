@@ -1,7 +1,6 @@
 import { useSyncExternalStore } from "react";
 import { useMe } from "@/api/queries";
-
-export type Files = Record<string, string>;
+import type { Files } from "./packageFiles";
 
 /** Unpublished work on one package. */
 export interface Draft {
@@ -58,18 +57,4 @@ export function useDrafts() {
     get: (name: string) => drafts.get(own + name),
     set: (name: string, draft: Draft | undefined) => save(own + name, draft),
   };
-}
-
-/** The paths that differ between two sets of files. */
-export function changedFiles(before: Files, after: Files) {
-  return Object.keys({ ...before, ...after })
-    .filter((path) => before[path] !== after[path])
-    .sort()
-    .map(
-      (path) =>
-        ({
-          path,
-          kind: !Object.hasOwn(before, path) ? "added" : Object.hasOwn(after, path) ? "changed" : "removed",
-        }) as const,
-    );
 }

@@ -10,10 +10,12 @@ import { useSearchParam } from "@/hooks/useSearchParam";
 import { paths } from "@/lib/paths";
 import { PublishDialog } from "./PublishDialog";
 import type { Editor } from "./useEditor";
+import { wideList } from "./wideList";
 
 function publishDenial({ denied, draft, manifest, check }: Editor): string | undefined {
   if (denied) return denied;
   if (!draft) return "There are no changes to publish.";
+  if (check.error) return `Your draft has not been checked. ${check.error.message}`;
   return manifest || check.isPending ? undefined : "Correct the errors in the YAML first.";
 }
 
@@ -39,6 +41,8 @@ export function EditorHeader({ editor }: { editor: Editor }) {
               aria-label="Version"
               size="xs"
               w={130}
+              maw="100%"
+              {...wideList}
               data={[...new Set([...versions, version])]}
               value={version}
               onChange={setVersion}
@@ -53,7 +57,7 @@ export function EditorHeader({ editor }: { editor: Editor }) {
       }
       actions={
         <>
-          <Group gap={2}>
+          <Group gap={2} data-repeatable>
             <IconButton
               label="Undo"
               icon={IconArrowBackUp}

@@ -35,7 +35,7 @@ export function EditorNotices({ editor }: { editor: Editor }) {
         Publish it before you close or reload this tab.
       </Notice>
     ),
-    failure && (
+    !!failure && (
       <ProblemNotice
         key="failure"
         error={failure}

@@ -1,4 +1,5 @@
 import { Group, Stack, TextInput } from "@mantine/core";
+import { useState } from "react";
 import { useLocation, useNavigate } from "react-router";
 import { bodyOf, client } from "@/api/client";
 import { Badge } from "@/components/Badge";
@@ -8,7 +9,7 @@ import { Notice } from "@/components/Notice";
 import { Panel } from "@/components/Section";
 import { useForm } from "@/hooks/useForm";
 import { paths } from "@/lib/paths";
-import { changedFiles } from "../drafts";
+import { changedFiles } from "../packageFiles";
 import { Warnings } from "../Warnings";
 import { applyEdits } from "./check";
 import { nextVersion } from "./nextVersion";
@@ -22,8 +23,10 @@ export function PublishDialog({ editor, onClose }: { editor: Editor; onClose: ()
   const { name, files, published, manifest, versions, check } = editor;
   const [newest] = versions;
   const renamed = manifest && manifest.name !== name;
+  // After a lost reply the list has the new version, and a retry must not suggest the one after it.
+  const [taken] = useState(versions);
   const form = useForm({
-    initial: { version: nextVersion(manifest?.version ?? "", renamed ? [] : versions) },
+    initial: { version: nextVersion(manifest?.version ?? "", renamed ? [] : taken) },
     async save(values) {
       const version = values.version.trim();
       const final =
@@ -69,7 +72,7 @@ export function PublishDialog({ editor, onClose }: { editor: Editor; onClose: ()
       <Panel p="sm" flex="none">
         <Stack gap={6} component="ul" aria-label="Changed files" m={0} p={0}>
           {changedFiles(published, files).map(({ path, kind }) => (
-            <Group key={path} component="li" justify="space-between" wrap="nowrap" fz="sm">
+            <Group key={path} component="li" justify="space-between" gap={4} fz="sm">
               <Mono>{path}</Mono>
               <Badge tone={tones[kind]}>{kind}</Badge>
             </Group>

@@ -4,18 +4,22 @@ import { bodyOf, client } from "@/api/client";
 import { ApiError, problemOf } from "@/api/problem";
 import { queryClient } from "@/api/queryClient";
 import type { Schema } from "@/api/types";
-import type { Files } from "../drafts";
+import type { Files } from "../packageFiles";
 
 export type Edit = Schema<"PackageEdit">;
 
-// Files can be megabytes, which is too much to hash into a query's key at each keystroke.
 const ids = new WeakMap<Files, number>();
 let lastId = 0;
 
-function checkQuery(files: Files) {
+/** Stands for files in a query's key. They can be megabytes, which is too much to hash at each keystroke. */
+export function idOf(files: Files) {
   if (!ids.has(files)) ids.set(files, ++lastId);
+  return ids.get(files);
+}
+
+function checkQuery(files: Files) {
   return queryOptions({
-    queryKey: ["package-check", ids.get(files)],
+    queryKey: ["package-check", idOf(files)],
     queryFn: () => bodyOf(client.POST("/package-drafts", { body: { files } })),
     staleTime: "static",
     gcTime: 30_000,

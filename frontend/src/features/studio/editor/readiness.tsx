@@ -1,14 +1,20 @@
 import { Box, Group, Select, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
-import { allPages, client } from "@/api/client";
+import { bodyOf, client } from "@/api/client";
 import { usualEnvironment } from "@/api/environments";
 import { useEnvironments, useProjects } from "@/api/queries";
 import type { Schema } from "@/api/types";
-import { Badge, ClassBadge, classLooks, type Tone } from "@/components/Badge";
+import { ClassBadge } from "@/components/Badge";
+import { ProblemNotice } from "@/components/ProblemNotice";
 import { RemedyButton } from "@/components/Reasons";
 import { useCurrentProject } from "@/hooks/useCurrentProject";
+import { usePageAccess } from "@/hooks/usePageAccess";
 import { useSearchParam } from "@/hooks/useSearchParam";
+import { paths } from "@/lib/paths";
+import { idOf } from "./check";
+import { useEditor } from "./useEditor";
+import { wideList } from "./wideList";
 
 /** The project and environment in which the editor judges refs. */
 export function usePlace() {
@@ -17,7 +23,8 @@ export function usePlace() {
   const [project = current] = useSearchParam("project");
   const { data: environments = [] } = useEnvironments(project);
   const [environment = usualEnvironment(environments)] = useSearchParam("environment");
-  return { projects, project, environments, environment };
+  const { state } = usePageAccess(paths.ledger(project ?? "", { environment }));
+  return { projects, project, environments, environment, access: state };
 }
 
 export function PlaceSelects() {
@@ -26,14 +33,16 @@ export function PlaceSelects() {
   const [, setEnvironment] = useSearchParam("environment");
   if (!project) return null;
   return (
-    <Group gap={6} wrap="nowrap">
-      <Text size="xs" c="dimmed" style={{ whiteSpace: "nowrap" }}>
+    <Group gap={6} maw="100%">
+      <Text size="xs" c="dimmed">
         Readiness in
       </Text>
       <Select
         aria-label="Project"
         size="xs"
         w={120}
+        maw="100%"
+        {...wideList}
         data={projects}
         value={project}
         onChange={(chosen) => {
@@ -46,6 +55,8 @@ export function PlaceSelects() {
           aria-label="Environment"
           size="xs"
           w={110}
+          maw="100%"
+          {...wideList}
           data={environments.map(({ name }) => name)}
           value={environment}
           onChange={setEnvironment}
@@ -55,71 +66,71 @@ export function PlaceSelects() {
   );
 }
 
-export interface Readiness {
-  label: string;
-  tone: Tone;
-  entry?: Schema<"LedgerEntry">;
-}
+export type EntryOf = (ref: string) => Schema<"LedgerEntry"> | undefined;
 
-/** How each ref would fare in the chosen project. It is unknown without one, and while that loads. */
-export function useReadiness(templates: Schema<"ServerSpec">[]): (ref: string) => Readiness | undefined {
-  const { project = "", environment } = usePlace();
-  const { data } = useQuery({
-    queryKey: ["all-ref-choices", project, environment],
+/** How each ref would fare with these files attached to the chosen project. It is unknown without one. */
+export function useReadiness(): { entryOf: EntryOf; error: Error | null } {
+  const { project = "", environment, access } = usePlace();
+  const { data: checked } = useEditor().check;
+  const files = checked?.manifest && checked.files;
+  const place = [project, environment].join("/");
+  const { data, error } = useQuery({
+    queryKey: ["package-preview", place, files && idOf(files)],
     queryFn: () =>
-      allPages((query) =>
-        client.GET("/projects/{project}/ref-choices", {
-          params: { path: { project }, query: { ...query, environment } },
+      bodyOf(
+        client.POST("/projects/{project}/package-preview", {
+          params: { path: { project } },
+          body: { files: files ?? {}, environment },
         }),
       ),
-    enabled: !!environment,
-    staleTime: 15_000,
+    enabled: !!environment && access === "open" && !!files,
+    // The last answer stays while an edit is judged, but never stands for another place.
+    placeholderData: (last, query) => (query?.queryKey[1] === place ? last : undefined),
+    gcTime: 30_000,
   });
-  return useMemo(() => {
-    const entries = new Map(data?.map((entry) => [entry.ref.toLowerCase(), entry]));
-    const offered = new Set(templates.map(({ name }) => name.toLowerCase()));
-    return (ref) => {
-      const entry = entries.get(ref.toLowerCase());
-      if (entry) return { ...classLooks[entry.class], entry };
-      return data && (offered.has(ref.toLowerCase()) ? { label: "Template", tone: "info" } : classLooks.unbound);
-    };
-  }, [data, templates]);
+  const entryOf = useMemo((): EntryOf => {
+    const entries = new Map(data?.refs.map((entry) => [entry.ref.toLowerCase(), entry]));
+    return (ref) => entries.get(ref.toLowerCase());
+  }, [data]);
+  return { entryOf, error };
 }
 
 /** Each ref with how it would fare, and the way to the remedy if it would not. */
-export function ReadinessList({ refs, templates }: { refs: string[]; templates: Schema<"ServerSpec">[] }) {
-  const { project, environment } = usePlace();
-  const readinessOf = useReadiness(templates);
+export function ReadinessList({ refs }: { refs: string[] }) {
+  const { name, draft } = useEditor();
+  const { project, environment, access } = usePlace();
+  const { entryOf, error } = useReadiness();
   if (!project || !environment || refs.length === 0) return null;
+  if (access === "denied") {
+    return (
+      <Text size="xs" c="dimmed">
+        You may not see which servers {project} has, so their readiness is not shown.
+      </Text>
+    );
+  }
+  if (error) return <ProblemNotice error={error} />;
   return (
     <Stack gap="xs" component="ul" aria-label={`Readiness in ${project}`} m={0} p="sm" bg="var(--sunken)" bdrs={8}>
       {refs.map((ref) => {
-        const readiness = readinessOf(ref);
-        const entry = readiness?.entry;
-        const offered = readiness?.tone === "info";
-        const reasons: Schema<"Reason">[] =
-          entry?.reasons ??
-          (readiness && !offered
-            ? [{ code: "no_candidate", message: `${project} has no server of this name.`, remedy: "" }]
-            : []);
+        const entry = entryOf(ref);
+        // A draft's template has no page yet on which it could be put right.
+        const unpublished = !!draft && entry?.server?.package === name;
         return (
           <Stack key={ref} component="li" gap={4}>
-            <Group justify="space-between" gap="xs" wrap="nowrap">
-              <Text size="sm" fw={550} truncate>
+            <Group justify="space-between" gap={4}>
+              <Text size="sm" fw={550} miw={0}>
                 {ref}
               </Text>
-              {offered ? (
-                <Badge tone="info">Template, once attached</Badge>
-              ) : (
-                readiness && <ClassBadge value={entry?.class ?? "unbound"} />
-              )}
+              {entry && <ClassBadge value={entry.class} />}
             </Group>
-            {reasons.map((reason) => (
+            {entry?.reasons.map((reason) => (
               <Box key={reason.code + reason.message}>
                 <Text size="xs" c="dimmed" mb={4}>
-                  {reason.message}
+                  {reason.message} {unpublished && "Publish your draft to put that right."}
                 </Text>
-                <RemedyButton reason={reason} context={{ project, environment, ref, server: entry?.server }} />
+                {!unpublished && (
+                  <RemedyButton reason={reason} context={{ project, environment, ref, server: entry.server }} />
+                )}
               </Box>
             ))}
           </Stack>

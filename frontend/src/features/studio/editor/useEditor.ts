@@ -1,11 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import { useOutletContext } from "react-router";
+import { messagesAbout, problemOf } from "@/api/problem";
 import { useMe } from "@/api/queries";
 import { denial } from "@/lib/permissions";
-import { changedFiles, type Files, useDrafts } from "../drafts";
+import { useDrafts } from "../drafts";
+import { changedFiles, type Files } from "../packageFiles";
 import { applyEdits, type Edit, useCheck } from "./check";
 import { withPending } from "./pending";
+import { useHistory } from "./useHistory";
 
 /** What an editor is opened on. */
 export interface Opened {
@@ -17,14 +20,11 @@ export interface Opened {
   published: Files;
 }
 
-interface History {
-  past: Files[];
-  future: Files[];
-  /** The file that the last step typed in. More typing there belongs to the same step. */
-  typingIn?: string;
+/** Why an edit that was made in place, or an undo, was not applied. */
+interface Failure {
+  error: unknown;
+  edits: Edit[];
 }
-
-const mostUndone = 100;
 
 export function useEditorState(opened: Opened) {
   const { name, version, published } = opened;
@@ -37,7 +37,8 @@ export function useEditorState(opened: Opened) {
   const latest = () => (otherDraft ? published : (drafts.get(name)?.files ?? published));
   const files = latest();
   const check = useCheck(files);
-  const [history, setHistory] = useState<History>({ past: [], future: [] });
+  const history = useHistory();
+  const [failure, setFailure] = useState<Failure>();
   const [pending, setPending] = useState<Edit[]>([]);
 
   function keep(next: Files) {
@@ -46,32 +47,35 @@ export function useEditorState(opened: Opened) {
   }
 
   function setFiles(next: Files, typingIn?: string) {
-    const before = latest();
-    setHistory((now) => ({
-      past: typingIn && typingIn === now.typingIn ? now.past : [...now.past.slice(-mostUndone), before],
-      future: [],
-      typingIn,
-    }));
+    history.record({ before: latest(), after: next, typingIn });
     keep(next);
   }
 
-  function travel(from: "past" | "future", to: "past" | "future") {
-    const next = history[from].at(-1);
-    if (!next || pending.length > 0 || denied) return undefined;
+  function travel(direction: "undo" | "redo") {
+    if (!history.can(direction) || pending.length > 0 || denied) return undefined;
     return () => {
-      setHistory({ past: [], future: [], [from]: history[from].slice(0, -1), [to]: [...history[to], files] });
-      keep(next);
+      setFailure(undefined);
+      try {
+        keep(history.travel(direction, latest()));
+      } catch (error) {
+        setFailure({ error, edits: [] });
+      }
     };
   }
 
-  const applyNow = async (edits: Edit[]) => setFiles((await applyEdits(latest(), edits)).files);
+  // The API stores nothing, so an edit counts only here, once its reply has come, however often it was sent.
+  async function applyNow(edits: Edit[]): Promise<void> {
+    const sent = latest();
+    const edited = await applyEdits(sent, edits);
+    // What was changed meanwhile, as by another tab, must not be overwritten.
+    return latest() === sent ? setFiles(edited.files) : applyNow(edits);
+  }
   const queued = { scope: { id: `package/${name}` }, meta: { refresh: false } };
   const forDialog = useMutation({ ...queued, mutationFn: applyNow });
-  const [failure, setFailure] = useState<Error>();
   const inPlace = useMutation({
     ...queued,
     mutationFn: applyNow,
-    onError: (error) => setFailure(error),
+    onError: (error, edits) => setFailure({ error, edits }),
     onSettled: (_data, _error, edits) => setPending((now) => now.filter((edit) => !edits.includes(edit))),
   });
 
@@ -86,11 +90,17 @@ export function useEditorState(opened: Opened) {
     /** Absent while the files have errors. */
     manifest: useMemo(() => read && withPending(read, pending), [read, pending]),
     busy: pending.length > 0,
-    /** Why the last edit that was made in place was not applied. */
-    failure,
+    failure: failure?.error,
+    /** The API's complaint about a field of the last edit in place, if that edit was of this flow or node. */
+    errorIn: (place: Pick<Edit, "flow" | "node">, field: string) =>
+      failure?.edits.some(({ flow, node }) => flow === place.flow && node === place.node)
+        ? messagesAbout(field, problemOf(failure.error)?.errors)
+        : undefined,
     dismissFailure: () => setFailure(undefined),
     /** Makes edits in place: they show at once, and are taken back if the API refuses them. */
     edit(...edits: Edit[]) {
+      const isQueued = JSON.stringify(pending.slice(-edits.length)) === JSON.stringify(edits);
+      if (edits.length === 0 || isQueued) return;
       setFailure(undefined);
       setPending((now) => [...now, ...edits]);
       inPlace.mutate(edits);
@@ -98,8 +108,13 @@ export function useEditorState(opened: Opened) {
     /** Makes edits for a form, which shows a refusal itself. */
     submit: (...edits: Edit[]) => forDialog.mutateAsync(edits),
     setFiles,
-    undo: travel("past", "future"),
-    redo: travel("future", "past"),
+    writeFile: (path: string, text: string) => setFiles({ ...latest(), [path]: text }, path),
+    removeFile(path: string) {
+      const { [path]: removed, ...others } = latest();
+      if (removed !== undefined) setFiles(others);
+    },
+    undo: travel("undo"),
+    redo: travel("redo"),
     /** Forgets the draft, unless it has been edited again meanwhile. */
     dropDraft: () => latest() === files && drafts.set(name, undefined),
   };

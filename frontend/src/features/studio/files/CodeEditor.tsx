@@ -1,5 +1,14 @@
-import { type KeyboardEvent, useEffect, useMemo, useRef } from "react";
+import { yaml } from "@codemirror/lang-yaml";
+import { searchKeymap } from "@codemirror/search";
+import { Compartment, EditorState, Transaction } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { minimalSetup } from "codemirror";
+import { getNonce } from "get-nonce";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { errorMarks, type LineError, lineAt, setErrors } from "./errorMarks";
 import classes from "./Files.module.css";
+import { changeTo, withChanges } from "./text";
+import { theme } from "./theme";
 
 export interface Caret {
   line?: number;
@@ -7,89 +16,89 @@ export interface Caret {
 }
 
 interface Props {
-  label: string;
+  path: string;
   value: string;
   readOnly: boolean;
-  errors: (Caret & { message: string })[];
+  errors: LineError[];
   /** Where to put the caret. It moves each time that this is a new object. */
   caret?: Caret;
   onChange: (text: string) => void;
 }
 
-const lineHeight = 20;
+const access = new Compartment();
 
-/** Starts a new line as far in as the one before. */
-function keepIndent(event: KeyboardEvent<HTMLTextAreaElement>) {
-  if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
-  const { value, selectionStart } = event.currentTarget;
-  const line = value.slice(0, selectionStart).split("\n").at(-1) ?? "";
-  // Unlike setting the value, this keeps the browser's own undo.
-  if (document.execCommand("insertText", false, `\n${line.match(/^ */)?.[0]}`)) event.preventDefault();
-}
+/** Left to type over highlighted text, Chrome copies its colour into an inline style, which the page's policy refuses. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { state } = view;
+    if (inputType !== "insertText" || !data || state.selection.main.empty || state.readOnly) return false;
+    view.dispatch(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
 
-/** A text area with line numbers, and each error on its line. */
-export function CodeEditor({ label, value, readOnly, errors, caret, onChange }: Props) {
-  const scroller = useRef<HTMLDivElement>(null);
-  const input = useRef<HTMLTextAreaElement>(null);
-  // A text area knows only LF, and one keystroke must not change every line's ending.
-  const crlf = value.includes("\r\n");
-  const text = value.replaceAll("\r\n", "\n");
-  const lines = text.split("\n");
-  const numbers = useMemo(
-    () => Array.from({ length: lines.length }, (_, index) => index + 1).join("\n"),
-    [lines.length],
-  );
-  const messages = Map.groupBy(errors, ({ line = 1 }) => Math.min(line, lines.length));
+/** Edits one file, with each error on its line. Tab is left to the browser, so that the keyboard is never trapped. */
+export function CodeEditor({ path, value, readOnly, errors, caret, onChange }: Props) {
+  const parent = useRef<HTMLDivElement>(null);
+  const [view, setView] = useState<EditorView>();
+  // What the editor shows, with the line endings that it does not keep.
+  const text = useRef(value);
+  const report = useEffectEvent(onChange);
+
+  useLayoutEffect(() => {
+    const created = new EditorView({
+      parent: parent.current ?? undefined,
+      doc: text.current,
+      extensions: [
+        minimalSetup,
+        lineNumbers(),
+        // Only the lines in view are in the page, so the browser's own search would miss the rest.
+        keymap.of(searchKeymap),
+        /\.ya?ml$/i.test(path) ? yaml() : EditorView.lineWrapping,
+        theme,
+        errorMarks,
+        typeOverSelection,
+        access.of([]),
+        EditorState.tabSize.of(2),
+        EditorView.cspNonce.of(getNonce() ?? ""),
+        EditorView.contentAttributes.of({ "aria-label": path || "No file", tabindex: "0" }),
+        EditorView.updateListener.of(({ transactions }) => {
+          for (const typed of transactions.filter((each) => each.docChanged && !each.annotation(Transaction.remote))) {
+            text.current = withChanges(text.current, typed.changes);
+            report(text.current);
+          }
+        }),
+      ],
+    });
+    setView(created);
+    return () => created.destroy();
+  }, [path]);
+
+  // The editor's own undo passes over what comes from elsewhere, such as another tab.
+  useLayoutEffect(() => {
+    if (!view || value === text.current) return;
+    text.current = value;
+    view.dispatch({
+      changes: changeTo(view.state.doc.toString(), value),
+      annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
+    });
+  }, [view, value]);
+
+  useLayoutEffect(() => {
+    view?.dispatch({ effects: access.reconfigure(EditorState.readOnly.of(readOnly)) });
+  }, [view, readOnly]);
 
   useEffect(() => {
-    if (!caret || !input.current) return;
-    const { line = 1, column = 1 } = caret;
-    const before = input.current.value.split("\n").slice(0, line - 1);
-    const offset = before.reduce((sum, { length }) => sum + length + 1, column - 1);
-    input.current.focus({ preventScroll: true });
-    input.current.setSelectionRange(offset, offset);
-    scroller.current?.scrollTo(0, (line - 5) * lineHeight);
-  }, [caret]);
+    view?.dispatch({ effects: setErrors.of(errors) });
+  }, [view, errors]);
 
-  return (
-    <div ref={scroller} className={classes.code} style={{ lineHeight: `${lineHeight}px` }}>
-      <div className={classes.sheet}>
-        <pre className={classes.numbers} aria-hidden>
-          {numbers}
-        </pre>
-        <div className={classes.text}>
-          {/* This unseen copy gives the text area its size, so that it scrolls together with the numbers. */}
-          <pre aria-hidden>{`${text}\n`}</pre>
-          {[...messages].map(([line, faults]) => (
-            <div
-              key={line}
-              className={classes.mark}
-              data-tone="bad"
-              data-line={line}
-              style={{ top: (line - 1) * lineHeight }}
-              aria-hidden
-            >
-              <span>{lines[line - 1]}</span>
-              {faults.map(({ message }) => message).join("; ")}
-            </div>
-          ))}
-          <textarea
-            ref={input}
-            aria-label={label}
-            aria-invalid={errors.length > 0}
-            wrap="off"
-            spellCheck={false}
-            autoCapitalize="off"
-            autoCorrect="off"
-            readOnly={readOnly}
-            value={text}
-            onKeyDown={keepIndent}
-            onChange={({ currentTarget }) =>
-              onChange(crlf ? currentTarget.value.replaceAll("\n", "\r\n") : currentTarget.value)
-            }
-          />
-        </div>
-      </div>
-    </div>
-  );
+  useEffect(() => {
+    if (!view || !caret) return;
+    const { from, to } = lineAt(view.state.doc, caret.line);
+    const anchor = Math.min(from + (caret.column ?? 1) - 1, to);
+    view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    view.focus();
+  }, [view, caret]);
+
+  return <div ref={parent} className={classes.code} />;
 }

@@ -1,6 +1,6 @@
-import { Box, Group, Text, TextInput, UnstyledButton } from "@mantine/core";
+import { Button, Group, Text, TextInput, UnstyledButton } from "@mantine/core";
 import { IconFile, IconPlus, IconTrash } from "@tabler/icons-react";
-import { useState } from "react";
+import { useMemo, useState } from "react";
 import { fieldError } from "@/api/problem";
 import { IconButton } from "@/components/ActionButton";
 import { Badge, Dot } from "@/components/Badge";
@@ -19,7 +19,7 @@ const byDepthThenName = (one: string, other: string) =>
   Number(one.includes("/")) - Number(other.includes("/")) || one.localeCompare(other);
 
 export function FilesPage() {
-  const { files, published, setFiles, check, manifest, denied, busy } = useEditor();
+  const { files, published, writeFile, removeFile, check, manifest, denied } = useEditor();
   const errors = check.data?.errors ?? [];
   const paths = Object.keys(files).sort(byDepthThenName);
   const [wanted, open] = useSearchParam("file");
@@ -28,17 +28,15 @@ export function FilesPage() {
   const path =
     [wanted, first, "package.yaml"].find((candidate) => candidate && paths.includes(candidate)) ?? paths[0] ?? "";
   const [caret, setCaret] = useState<Caret & { file?: string }>();
-  const { [path]: text = "", ...others } = files;
+  const ownErrors = useMemo(() => check.data?.errors.filter(({ file }) => file === path) ?? [], [check.data, path]);
+  const retry = (
+    <Button size="xs" variant="default" onClick={() => check.refetch()}>
+      Try again
+    </Button>
+  );
   return (
     <div className={frame.split}>
-      <Box
-        component="nav"
-        aria-label="Files"
-        className={frame.side}
-        w={{ base: 210, lg: 260 }}
-        p={8}
-        bg="var(--canvas)"
-      >
+      <nav aria-label="Files" className={`${frame.side} ${classes.files}`}>
         <Group justify="space-between" pl={8} mb={4}>
           <Text size="xs" c="dimmed" fw={500}>
             Files
@@ -66,13 +64,14 @@ export function FilesPage() {
             )}
           </UnstyledButton>
         ))}
-      </Box>
+      </nav>
       <div className={`${frame.main} ${classes.pane}`}>
-        <Group className={classes.bar} gap="xs" wrap="nowrap">
-          <Mono flex={1} truncate>
+        <Group className={classes.bar} gap="xs">
+          <Mono flex="1 1 auto" miw={0}>
             {path}
           </Mono>
           <span role="status">
+            {check.error && <Badge tone="warn">Not checked</Badge>}
             {check.data &&
               (errors.length > 0 ? (
                 <Badge tone="bad">{count(errors.length, "error")}</Badge>
@@ -80,19 +79,20 @@ export function FilesPage() {
                 <Badge tone="good">Valid</Badge>
               ))}
           </span>
-          <IconButton label={`Remove ${path}`} icon={IconTrash} denied={denied} onClick={() => setFiles(others)} />
+          {path && (
+            <IconButton label={`Remove ${path}`} icon={IconTrash} denied={denied} onClick={() => removeFile(path)} />
+          )}
         </Group>
         <CodeEditor
           key={path}
-          label={path}
-          value={text}
-          // An edit that is on its way would replace what was typed meanwhile.
-          readOnly={!!denied || busy || !path}
-          errors={errors.filter(({ file }) => file === path)}
+          path={path}
+          value={files[path] ?? ""}
+          readOnly={!!denied || !path}
+          errors={ownErrors}
           caret={caret?.file === path ? caret : undefined}
-          onChange={(typed) => setFiles({ ...files, [path]: typed }, path)}
+          onChange={(typed) => writeFile(path, typed)}
         />
-        <ProblemNotice error={check.error} />
+        <ProblemNotice error={check.error} action={retry} />
         {errors.length > 0 && (
           <ul className={classes.errors} aria-label="Errors">
             {errors.map((error) => (
@@ -116,14 +116,14 @@ export function FilesPage() {
 }
 
 function AddFileDialog({ onAdded, onClose }: { onAdded: (path: string) => void; onClose: () => void }) {
-  const { files, setFiles } = useEditor();
+  const { files, writeFile } = useEditor();
   const form = useForm({
     initial: { path: "" },
     async save(values) {
       const path = values.path.trim();
       if (!path || Object.hasOwn(files, path))
         throw fieldError("path", path ? "the package already has this file" : "is missing");
-      setFiles({ ...files, [path]: "" });
+      writeFile(path, "");
       onAdded(path);
     },
     onSaved: onClose,

@@ -36,7 +36,7 @@ export function AddNodeDialog({ flow, after = flow.nodes.at(-1), onAdded, onClos
   const { source, outcome } = form.values;
   return (
     <FormDialog title="Add node" size={480} submitLabel="Add" form={form} onClose={onClose}>
-      <SimpleGrid cols={2}>
+      <SimpleGrid type="container" cols={{ base: 1, "22rem": 2 }}>
         <TextInput label="Node ID" placeholder="review" spellCheck={false} data-autofocus {...form.text("node")} />
         <TextInput label="Type" spellCheck={false} {...form.text("type")} />
         {flow.nodes.length > 0 && (

@@ -1,12 +1,14 @@
 import "@xyflow/react/dist/base.css";
 import { Group } from "@mantine/core";
 import { IconFocusCentered, IconMinus, IconPlus } from "@tabler/icons-react";
-import { Background, Panel, Position, ReactFlow, useReactFlow, useStoreApi } from "@xyflow/react";
-import { useEffect, useMemo } from "react";
+import { Background, Panel, Position, ReactFlow, useReactFlow, useStore, useStoreApi } from "@xyflow/react";
+import { useEffect, useEffectEvent, useLayoutEffect, useMemo } from "react";
 import type { Schema } from "@/api/types";
 import { IconButton } from "@/components/ActionButton";
+import type { EntryOf } from "../editor/readiness";
 import classes from "./Canvas.module.css";
-import { layOut, nodeHeight, nodeWidth } from "./layout";
+import { boundsOf, firstView } from "./framing";
+import { layOut, nodeHeight, nodeWidth, type Place } from "./layout";
 import { type CardNode, NodeCard } from "./NodeCard";
 import { type RoutedEdge, RouteEdge } from "./RouteEdge";
 
@@ -18,42 +20,55 @@ const handles: CardNode["handles"] = [
   { type: "target", position: Position.Top, x: nodeWidth / 2, y: 0 },
   { type: "source", position: Position.Bottom, x: nodeWidth / 2, y: nodeHeight },
 ];
-const firstViewHeight = 700;
 const hint = "Press Enter to open this node's settings.";
 const ariaLabelConfig = { "node.a11yDescription.default": hint, "node.a11yDescription.keyboardDisabled": hint };
+
+/** The cards are drawn in pixels, so large text is met by zooming in. */
+const textScale = () => Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
 
 interface Props {
   steps: Schema<"Node">[];
   selected?: string;
-  readinessOf: CardNode["data"]["readinessOf"];
+  entryOf: EntryOf;
   onSelect: (id: string | undefined) => void;
   /** Without it, nodes cannot be connected. */
   onConnect?: (source: string, target: string) => void;
 }
 
-export function Canvas({ steps, selected, readinessOf, onSelect, onConnect }: Props) {
+export function Canvas({ steps, selected, entryOf, onSelect, onConnect }: Props) {
   const view = useReactFlow();
   const store = useStoreApi();
-  const { cards, lines } = useMemo(() => {
-    const { positions, routes } = layOut(steps);
-    const byId = new Map(steps.map((node) => [node.id, node]));
-    const cards = [...positions].map(([id, position]): CardNode => {
-      const data = { node: byId.get(id) as Schema<"Node">, readinessOf };
-      return { id, type: "card", ariaLabel: `Node ${id}`, position, ...size, measured: size, handles, data };
-    });
-    const lines = routes.map((route, index): RoutedEdge => {
-      const { source, target, outcome } = route;
-      return {
-        id: String(index),
-        type: "route",
-        source,
-        target,
-        ariaLabel: `${source} to ${target} on ${outcome}`,
-        data: { route },
-      };
-    });
-    return { cards, lines };
-  }, [steps, readinessOf]);
+  // Most edits leave the shape as it is, and laying out is the slow part.
+  const shape = useMemo(() => JSON.stringify(steps.map(({ id, transitions }) => ({ id, transitions }))), [steps]);
+  const { places, routes } = useMemo(() => layOut(JSON.parse(shape)), [shape]);
+  const cards = useMemo(
+    () =>
+      steps.map((node): CardNode => {
+        const { id } = node;
+        const { x, y, loop, jumps } = places.get(id) as Place;
+        const data = { node, loop, jumps, entryOf };
+        return {
+          id,
+          type: "card",
+          ariaLabel: `Node ${id}`,
+          position: { x, y },
+          ...size,
+          measured: size,
+          handles,
+          data,
+        };
+      }),
+    [steps, places, entryOf],
+  );
+  const lines = useMemo(
+    () =>
+      routes.map((route, index): RoutedEdge => {
+        const { source, target, outcomes } = route;
+        const ariaLabel = `${source} to ${target} on ${outcomes}`;
+        return { id: String(index), type: "route", source, target, ariaLabel, data: { route } };
+      }),
+    [routes],
+  );
   const nodes = useMemo(
     () => cards.map((card) => (card.id === selected ? { ...card, selected: true } : card)),
     [cards, selected],
@@ -73,13 +88,22 @@ export function Canvas({ steps, selected, readinessOf, onSelect, onConnect }: Pr
     if (x === undefined || y === undefined) return;
     const { width, height, transform } = store.getState();
     const [left, top, zoom] = [transform[0] + x * transform[2], transform[1] + y * transform[2], transform[2]];
+    if (width === 0) return;
     if (left >= 0 && top >= 0 && left + nodeWidth * zoom <= width && top + nodeHeight * zoom <= height) return;
     void view.setCenter(x + nodeWidth / 2, y + nodeHeight / 2, { zoom: Math.max(zoom, 0.75) });
   }, [x, y, store, view]);
 
-  // A long flow opens readably on its start, or around the chosen node, and not as a sliver.
-  const framed = cards.filter(({ position }) => Math.abs(position.y - (y ?? 0)) < firstViewHeight / (y ? 1.4 : 1));
-  const framing = { nodes: framed, maxZoom: 1, padding: 0.22 };
+  const hasSize = useStore(({ width, panZoom }) => width > 0 && !!panZoom);
+  function frame() {
+    const { width, height } = store.getState();
+    const focus = (chosen ?? cards[0])?.position;
+    if (focus) void view.setViewport(firstView(boundsOf(places, routes), focus, { width, height }, textScale()));
+  }
+  const frameAtFirst = useEffectEvent(frame);
+  useLayoutEffect(() => {
+    if (hasSize) frameAtFirst();
+  }, [hasSize]);
+
   return (
     <ReactFlow
       className={classes.canvas}
@@ -89,10 +113,8 @@ export function Canvas({ steps, selected, readinessOf, onSelect, onConnect }: Pr
       edges={edges}
       nodeTypes={nodeTypes}
       edgeTypes={edgeTypes}
-      fitView
-      fitViewOptions={framing}
       minZoom={0.15}
-      maxZoom={1.5}
+      maxZoom={3}
       panOnScroll
       onlyRenderVisibleElements={steps.length > 50}
       nodesDraggable={false}
@@ -112,10 +134,10 @@ export function Canvas({ steps, selected, readinessOf, onSelect, onConnect }: Pr
     >
       <Background gap={20} size={1.3} color="var(--line-strong)" />
       <Panel position="bottom-left">
-        <Group gap={4}>
+        <Group gap={4} data-repeatable>
           <IconButton outlined label="Zoom in" icon={IconPlus} onClick={() => view.zoomIn()} />
           <IconButton outlined label="Zoom out" icon={IconMinus} onClick={() => view.zoomOut()} />
-          <IconButton outlined label="Fit the view" icon={IconFocusCentered} onClick={() => view.fitView(framing)} />
+          <IconButton outlined label="Fit the view" icon={IconFocusCentered} onClick={frame} />
         </Group>
       </Panel>
     </ReactFlow>

@@ -22,6 +22,7 @@ export function FlowPanel({ manifest, flow }: FlowProps) {
       </div>
       <WantedRefs
         manifest={manifest}
+        owner={{ flow: flow.id }}
         value={flow}
         onChange={(refs) => edit({ op: "setFlowRefs", flow: flow.id, refs })}
       />

@@ -11,6 +11,7 @@ import classes from "../editor/Editor.module.css";
 import { PlaceSelects, useReadiness } from "../editor/readiness";
 import { useEditor } from "../editor/useEditor";
 import { WithManifest } from "../editor/WithManifest";
+import { wideList } from "../editor/wideList";
 import { AddFlowDialog } from "./AddFlowDialog";
 import { AddNodeDialog } from "./AddNodeDialog";
 import { Canvas } from "./Canvas";
@@ -53,16 +54,17 @@ function FlowEditor({ manifest, flow }: FlowProps) {
   const [, setFlow] = useSearchParam("flow");
   const [nodeId, select] = useSearchParam("node");
   const [dragged, setDragged] = useState<{ source: string; target: string }>();
-  const readinessOf = useReadiness(manifest.templates);
+  const { entryOf } = useReadiness();
   const node = flow.nodes.find(({ id }) => id === nodeId);
   return (
     <>
       <Group gap="xs" mb="sm">
-        <Group gap={4} wrap="nowrap">
+        <Group gap={4} wrap="nowrap" maw="100%">
           <Select
             aria-label="Flow"
             size="xs"
             w={150}
+            {...wideList}
             leftSection={<IconSitemap size={14} aria-hidden />}
             data={manifest.flows.map(({ id }) => id)}
             value={flow.id}
@@ -85,6 +87,8 @@ function FlowEditor({ manifest, flow }: FlowProps) {
           placeholder="Go to node"
           size="xs"
           w={150}
+          maw="100%"
+          {...wideList}
           leftSection={<IconSearch size={14} aria-hidden />}
           searchable
           selectFirstOptionOnChange
@@ -119,7 +123,7 @@ function FlowEditor({ manifest, flow }: FlowProps) {
                 <Canvas
                   steps={flow.nodes}
                   selected={node?.id}
-                  readinessOf={readinessOf}
+                  entryOf={entryOf}
                   onSelect={select}
                   onConnect={denied ? undefined : (source, target) => setDragged({ source, target })}
                 />
@@ -127,7 +131,7 @@ function FlowEditor({ manifest, flow }: FlowProps) {
             )}
           </Center>
         </div>
-        <Box key={`${flow.id}/${node?.id}`} className={classes.side} w={{ base: 300, lg: 350 }} p="md">
+        <Box key={`${flow.id}/${node?.id}`} className={classes.side} p="min(1rem, 4vw)">
           {node ? (
             <NodePanel manifest={manifest} flow={flow} node={node} onClose={() => select(undefined)} />
           ) : (

@@ -5,6 +5,7 @@ import type { Schema } from "@/api/types";
 import { ActionButton, IconButton } from "@/components/ActionButton";
 import type { Edit } from "../editor/check";
 import { useEditor } from "../editor/useEditor";
+import { wideList } from "../editor/wideList";
 import type { FlowProps } from "./FlowsPage";
 import { TransitionDialog } from "./TransitionDialog";
 import { WantedRefs } from "./WantedRefs";
@@ -32,10 +33,10 @@ export function NodePanel({ manifest, flow, node, onClose }: Props) {
         </div>
         <CloseButton aria-label="Back to the flow's settings" onClick={onClose} />
       </Group>
-      <Group align="flex-end" wrap="nowrap">
+      <Group align="flex-end">
         <TextInput
           label="Type"
-          flex={1}
+          flex="1 1 8rem"
           spellCheck={false}
           disabled={!!denied}
           value={typed ?? node.type ?? ""}
@@ -56,37 +57,45 @@ export function NodePanel({ manifest, flow, node, onClose }: Props) {
           A disabled node requires nothing.
         </Text>
       )}
-      <WantedRefs manifest={manifest} value={node} onChange={(refs) => set({ refs })} />
+      <WantedRefs
+        manifest={manifest}
+        owner={{ flow: flow.id, node: node.id }}
+        value={node}
+        onChange={(refs) => set({ refs })}
+      />
       <Divider />
       <Stack gap={6} role="group" aria-label="Transitions">
         <Text size="sm" fw={500}>
           Transitions
         </Text>
         {transitions.map(([outcome, target]) => (
-          <Group key={outcome} gap={6} wrap="nowrap">
-            <Text size="sm" w={84} flex="none" truncate title={outcome}>
+          <Group key={outcome} gap={6}>
+            <Text size="sm" miw="min(4.5rem, 100%)" maw="100%">
               {outcome}
             </Text>
-            <IconArrowRight size={14} aria-hidden style={{ flex: "none" }} />
-            <Select
-              aria-label={`On ${outcome}, go to`}
-              size="xs"
-              flex={1}
-              searchable
-              limit={50}
-              disabled={!!denied}
-              data={[...new Set([target, ...ids])]}
-              value={target}
-              onChange={(id) => id && set({ transitions: { ...node.transitions, [outcome]: id } })}
-            />
-            <IconButton
-              label={`Remove the transition on ${outcome}`}
-              icon={IconX}
-              denied={denied}
-              onClick={() =>
-                set({ transitions: Object.fromEntries(transitions.filter(([other]) => other !== outcome)) })
-              }
-            />
+            <Group gap={6} wrap="nowrap" flex="1 1 10rem" miw={0}>
+              <IconArrowRight size={14} aria-hidden style={{ flex: "none" }} />
+              <Select
+                aria-label={`On ${outcome}, go to`}
+                size="xs"
+                flex={1}
+                {...wideList}
+                searchable
+                limit={50}
+                disabled={!!denied}
+                data={[...new Set([target, ...ids])]}
+                value={target}
+                onChange={(id) => id && set({ transitions: { ...node.transitions, [outcome]: id } })}
+              />
+              <IconButton
+                label={`Remove the transition on ${outcome}`}
+                icon={IconX}
+                denied={denied}
+                onClick={() =>
+                  set({ transitions: Object.fromEntries(transitions.filter(([other]) => other !== outcome)) })
+                }
+              />
+            </Group>
           </Group>
         ))}
         {!denied && transitions.length === 0 && (

@@ -6,6 +6,7 @@ import { absent, ifMatch } from "@/api/client";
 import { useProject } from "@/api/queries";
 import { ActionButton } from "@/components/ActionButton";
 import { ConfirmDialog } from "@/components/ConfirmDialog";
+import { IfMayOpen } from "@/components/PageLink";
 import { paths } from "@/lib/paths";
 import { denial } from "@/lib/permissions";
 import { usePlace } from "../editor/readiness";
@@ -21,6 +22,7 @@ export function ProjectUse({ flow }: { flow: string }) {
   const attached = attachments.find((attachment) => attachment.name === name);
   const current = attached?.version === version;
   const disabled = current && attached.disabledFlows?.includes(flow);
+  const launch = paths.launch({ project, environment, flow: `${name}/${flow}` });
   const attach = (close: () => void) => (
     <ConfirmDialog
       title={`Use ${name} ${version} in ${project}?`}
@@ -36,29 +38,31 @@ export function ProjectUse({ flow }: { flow: string }) {
     <>
       <Divider />
       <Stack gap={6} align="flex-start">
-        <Text size="sm" fw={500}>
+        <Text size="sm" fw={500} maw="100%">
           In {project}
         </Text>
-        <Text size="xs" c="dimmed">
+        <Text size="xs" c="dimmed" maw="100%">
           {attached ? `Version ${attached.version} is attached. ` : "The package is not attached. "}
           {draft && "Publish your draft to use it."}
           {!draft && disabled && "This flow is disabled."}
         </Text>
         {!draft && !current && (
           <ActionButton size="xs" variant="default" denied={denied} dialog={attach}>
-            Attach {version}
+            Attach this version
           </ActionButton>
         )}
         {!draft && current && !disabled && (
-          <Button
-            component={Link}
-            to={paths.launch({ project, environment, flow: `${name}/${flow}` })}
-            size="xs"
-            variant="default"
-            leftSection={<IconPlayerPlay size={14} aria-hidden />}
-          >
-            Launch this flow
-          </Button>
+          <IfMayOpen to={launch}>
+            <Button
+              component={Link}
+              to={launch}
+              size="xs"
+              variant="default"
+              leftSection={<IconPlayerPlay size={14} aria-hidden />}
+            >
+              Launch this flow
+            </Button>
+          </IfMayOpen>
         )}
       </Stack>
     </>

@@ -21,8 +21,8 @@ export function McpsPage() {
   );
 }
 
-function Requirements({ manifest: { requirements, templates } }: { manifest: Schema<"Manifest"> }) {
-  const { edit, denied } = useEditor();
+function Requirements({ manifest: { requirements } }: { manifest: Schema<"Manifest"> }) {
+  const { edit, denied, errorIn } = useEditor();
   const { project, environment } = usePlace();
   const each = (op: Edit["op"], refs: string[], except: string[]) =>
     refs.filter((ref) => !except.includes(ref)).map((ref): Edit => ({ op, ref }));
@@ -38,12 +38,13 @@ function Requirements({ manifest: { requirements, templates } }: { manifest: Sch
           project={project}
           environment={environment}
           disabled={!!denied}
+          error={errorIn({}, "ref")}
           value={requirements}
           onChange={(refs) =>
             edit(...each("removeMcp", requirements, refs), ...each("addRequirement", refs, requirements))
           }
         />
-        <ReadinessList refs={requirements} templates={templates} />
+        <ReadinessList refs={requirements} />
       </Stack>
     </Section>
   );

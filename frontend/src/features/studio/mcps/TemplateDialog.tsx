@@ -5,10 +5,12 @@ import { fieldError } from "@/api/problem";
 import { serversIn } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { FormDialog } from "@/components/FormDialog";
+import { Notice } from "@/components/Notice";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { ServerFields } from "@/components/server/ServerFields";
 import { useForm } from "@/hooks/useForm";
 import { useWarnings } from "@/hooks/useWarnings";
+import { count } from "@/lib/format";
 import { unfinishedRows } from "@/lib/rows";
 import { draftOf, specOf } from "@/lib/serverSpec";
 import { applyEdits, type Edit } from "../editor/check";
@@ -54,7 +56,9 @@ export function TemplateDialog({ manifest, template, onClose }: Props) {
 
   function startFrom(filled: Spec) {
     form.reset();
-    form.set(draftOf(filled));
+    // What the template has and the server lacks must go too.
+    const cleared = Object.fromEntries(Object.keys(template ?? {}).map((key) => [key, undefined]));
+    form.set({ ...cleared, ...draftOf({ ...filled, name: template?.name ?? filled.name }) });
   }
 
   return (
@@ -65,7 +69,7 @@ export function TemplateDialog({ manifest, template, onClose }: Props) {
       form={form}
       onClose={onClose}
     >
-      {!template && <Prefill onFilled={startFrom} />}
+      <Prefill onFilled={startFrom} />
       <ServerFields form={form} home={home} warning={warning} />
     </FormDialog>
   );
@@ -81,20 +85,24 @@ function Prefill({ onFilled }: { onFilled: (template: Spec) => void }) {
     onSuccess: ({ manifest }) => manifest?.templates.forEach(onFilled),
     meta: { refresh: false },
   });
+  const pins = prefill.data?.manifest?.templates[0]?.tools?.filter(({ digest }) => digest) ?? [];
   return (
     <>
       <Select
         label="Prefill from a platform server"
-        description="Each literal becomes a host reference, so that the package carries none of your values."
+        description="It fills the whole form. Each literal becomes a host reference, so that the package carries none of your values."
         placeholder="Optional"
         searchable
         limit={50}
         nothingFoundMessage="No such platform server"
         data={servers.data?.map(({ name }) => name)}
-        onChange={(name) => name && prefill.mutate(name)}
+        onOptionSubmit={(name) => prefill.mutate(name)}
       />
       <ProblemNotice error={prefill.error ?? servers.error} />
       <Warnings warnings={prefill.data?.warnings.filter(({ code }) => code === "left_out") ?? []} />
+      {pins.length > 0 && (
+        <Notice role="status">It copied {count(pins.length, "pin")}, which you can untick under More.</Notice>
+      )}
       <Divider />
     </>
   );

@@ -10,7 +10,7 @@ import { ProblemNotice } from "@/components/ProblemNotice";
 import { Panel } from "@/components/Section";
 import { count } from "@/lib/format";
 import { paths, withSearch } from "@/lib/paths";
-import type { Files } from "../drafts";
+import type { Files } from "../packageFiles";
 import { Warnings } from "../Warnings";
 import { readFolder } from "./readFolder";
 

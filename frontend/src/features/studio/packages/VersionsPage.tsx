@@ -1,12 +1,12 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
-import { IconTag, IconTrash } from "@tabler/icons-react";
+import { IconHistory, IconTag, IconTrash } from "@tabler/icons-react";
 import { useQueries } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, client } from "@/api/client";
 import { useMe } from "@/api/queries";
 import type { Schema } from "@/api/types";
-import { IconButton } from "@/components/ActionButton";
+import { ActionButton, IconButton } from "@/components/ActionButton";
 import { Badge } from "@/components/Badge";
 import { ConfirmDialog } from "@/components/ConfirmDialog";
 import { type Column, DataTable } from "@/components/DataTable";
@@ -31,7 +31,8 @@ interface Row {
 export function VersionsPage() {
   const navigate = useNavigate();
   const { name, versions, version: inView } = useEditor();
-  const denied = denial(useMe(), "packages:manage");
+  const me = useMe();
+  const denied = denial(me, "packages:manage");
   const [shown, setShown] = useState(step);
   const at = (version: string) => ({ package: name, version });
   const listed = versions.slice(0, shown);
@@ -98,6 +99,16 @@ export function VersionsPage() {
   };
   return (
     <Stack>
+      <ActionButton
+        size="xs"
+        variant="default"
+        ml="auto"
+        icon={IconHistory}
+        denied={denial(me, "audit:view")}
+        onClick={() => navigate(paths.audit({ action: "package", target: name }))}
+      >
+        History
+      </ActionButton>
       <DataTable
         noun="versions"
         items={listed.map((version, index) => ({ version, details: details[index]?.data }))}

@@ -1,4 +1,4 @@
-import type { Files } from "../drafts";
+import type { Files } from "../packageFiles";
 
 /** The files of a package that has nothing in it yet. A JSON string is also a YAML one, whatever it holds. */
 export function blankPackage(name: string, description: string): Files {

@@ -1,5 +1,5 @@
 import { readText } from "@/lib/readText";
-import type { Files } from "../drafts";
+import type { Files } from "../packageFiles";
 
 /** The API's limit. Stopping here keeps a folder that was picked by mistake from being read whole. */
 const mostMebibytes = 4;
