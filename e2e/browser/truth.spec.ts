@@ -154,6 +154,9 @@ test("the overview says the same to those with few permissions", async ({ page, 
     await expect(page.getByRole("link", { name: "Add the secret" })).toHaveCount(0);
     await button(rowOf(page, "fine"), "Test connection").click();
     await expect(page.getByRole("dialog")).toContainText("Connected in");
+    await page.goto(`${environment}/servers/fine`);
+    await button(page, "Test connection").click();
+    await expect(tally(page)).toHaveText("Agents get 3 of 3 tools");
   });
 });
 

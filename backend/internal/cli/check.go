@@ -34,7 +34,9 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			blocked := slices.ContainsFunc(ledger, func(entry model.LedgerEntry) bool { return entry.RefusesLaunches() })
+			blocked := slices.ContainsFunc(ledger, func(entry model.LedgerEntry) bool {
+				return entry.RefusesLaunches()
+			})
 			err = show(cmd, model.Page[model.LedgerEntry]{Items: ledger}, func(out printer) {
 				out.ledger(place, ledger)
 			})

@@ -46,7 +46,7 @@ type Tool struct {
 	OlderDigests []string `json:"olderDigests,omitempty"`
 	// Definition is all that Digest covers, with any credential redacted.
 	Definition json.RawMessage `json:"definition,omitempty" swaggertype:"object"`
-	// Withheld says why the saved rules or pins keep it from tasks, as the rest of a sentence that starts with the tool.
+	// Withheld says why rules or pins keep it from tasks, as the rest of a sentence that starts with the tool.
 	Withheld string `json:"withheld,omitempty" example:"is among its denied tools"`
 }
 

@@ -13,7 +13,8 @@ func (c *Context) EvaluateOwn(server *model.Server) *Effective {
 
 // OwnBinding returns the binding of a server's name, if that chooses the server.
 func (c *Context) OwnBinding(server *model.Server) *model.Binding {
-	if binding := c.Project.Bindings.Get(server.Name); binding != nil && binding.IsEnabled() && binding.Target.Is(server) {
+	binding := c.Project.Bindings.Get(server.Name)
+	if binding != nil && binding.IsEnabled() && binding.Target.Is(server) {
 		return binding
 	}
 	return nil

@@ -5950,7 +5950,7 @@ export interface components {
             /** @description ReadOnly is the server's own word that the tool changes nothing. */
             readOnly?: boolean;
             /**
-             * @description Withheld says why the saved rules or pins keep it from tasks, as the rest of a sentence that starts with the tool.
+             * @description Withheld says why rules or pins keep it from tasks, as the rest of a sentence that starts with the tool.
              * @example is among its denied tools
              */
             withheld?: string;

@@ -90,7 +90,7 @@ export function ServerFields({ form, home, warning = () => undefined, suggestedN
           <SegmentedControl
             aria-label="Transport"
             display="flex"
-            miw={220}
+            w={220}
             data={transports.filter(({ value }) => value !== "stdio" || home.scope !== "environment")}
             value={values.transport}
             onChange={(transport) => switchTransport(transport as Schema<"Transport">)}

@@ -1,5 +1,5 @@
 import { Select, SimpleGrid, Stack } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useMatches } from "react-router";
 import { usualEnvironment } from "@/api/environments";
@@ -32,6 +32,7 @@ import { ServerHeader } from "./ServerHeader";
 import { ToolsSection } from "./ToolsSection";
 import { lacksTrust, TrustButton, TrustSummary, UntrustedNotice } from "./Trust";
 import { UsesSection } from "./UsesSection";
+import { useServerTest } from "./useServerTest";
 
 export function ServerPage() {
   const { name, ...place } = usePathParams<"name">();
@@ -79,11 +80,7 @@ function ServerDetails({ server, environment, choice }: Props) {
   });
   const editDenied =
     server.scope === "package" ? "A published template cannot be changed. Edit it in Flow Studio." : denied;
-  // A result says nothing about another environment, or a definition that has since been edited or trusted.
-  const subject = [server.digest, server.trusted, environment].join();
-  const run = useMutation({ mutationFn: (_subject: string) => servers.test(server.name, environment) });
-  const test = run.variables === subject ? run : { data: undefined, error: null, isPending: false };
-  const unreviewedCommand = server.transport === "stdio" && !server.trusted;
+  const { test, run, denied: testDenied } = useServerTest(server, environment);
   return (
     <>
       <ServerHeader server={server} denied={editDenied} />
@@ -114,15 +111,7 @@ function ServerDetails({ server, environment, choice }: Props) {
             actions={
               <>
                 {choice}
-                <ActionButton
-                  size="xs"
-                  denied={
-                    denied ??
-                    (unreviewedCommand ? "An untrusted command is never run, not even for a test." : undefined)
-                  }
-                  loading={test.isPending}
-                  onClick={() => run.mutate(subject)}
-                >
+                <ActionButton size="xs" denied={testDenied} loading={test.isPending} onClick={run}>
                   Test connection
                 </ActionButton>
               </>

@@ -41,7 +41,7 @@ export function ServersSection({ environment, loadout }: { environment: Schema<"
         <Section
           plain
           title="MCP Servers"
-          description="Every new task in this environment gets the enabled ones."
+          description="Every new task in this environment gets those that are ready."
           actions={importLink}
         >
           <Group gap={8}>
