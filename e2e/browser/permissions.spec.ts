@@ -90,3 +90,61 @@ test("environments:mcp-servers alone manages that environment's servers and noth
   await page.goto("/projects/shop/environments/production");
   await expect(page.getByText("Not found")).toBeVisible();
 });
+
+test("each narrow permission lands on what it is for", async ({ page, api }) => {
+  async function land(permission: string) {
+    const role = permission.replace(":", "-");
+    await api.post("/roles", { name: role, permissions: [permission] });
+    await signIn(page, await api.addUser(role, { project: "shop", environment: "production" }));
+    await page.goto("/projects/shop");
+  }
+  const offered = page.getByRole("navigation", { name: "Project" }).getByRole("link");
+
+  await land("environments:secrets");
+  await expect(page).toHaveURL("/projects/shop/environments/production/secrets");
+  await expect(button(page, "Add secret")).toBeEnabled();
+  await expect(offered).toHaveText(["Environments", "Settings"]);
+  await page.getByRole("link", { name: "Overview" }).click();
+  await expect(page.getByRole("link", { name: "Manage secrets and their destinations" })).toBeVisible();
+  await inspect(page, "overview-secrets-only");
+
+  await land("tasks:create");
+  await expect(page.getByRole("heading", { name: "Run an agent" })).toBeVisible();
+  await expect(offered).toHaveText(["Environments", "MCPs", "Settings"]);
+
+  await land("environments:build");
+  await expect(page.getByRole("region", { name: "What you can do" })).toContainText("loadout exec --build");
+  await page.goto("/audit");
+  await expect(
+    page.getByText("This needs the audit:view or projects:admin permission. Ask a global admin."),
+  ).toBeVisible();
+});
+
+test("a remedy is a button for those who can apply it, and tells the others whom to ask", async ({
+  page,
+  api,
+  upstream,
+}) => {
+  const needing = (secret: string) => ({ url: upstream.url, headers: [{ name: "X-Key", secret }] });
+  await api.put(`${environment}/secrets/own_key`, {});
+  await api.post("/projects/shop/mcp-servers", { name: "personal", ...needing("own_key") });
+  await api.post("/projects/shop/mcp-servers", { name: "shared", ...needing("team_key") });
+  await api.post("/projects/shop/mcp-servers", { name: "local", transport: "stdio", command: "local" });
+  await api.put(environment, { name: "default", additional: ["personal", "shared", "local", "unbound"] });
+  const row = (ref: string) =>
+    page.getByRole("row").filter({ has: page.getByRole("link", { name: ref, exact: true }) });
+
+  await signIn(page, await api.addUser("developer", { project: "shop" }));
+  await page.goto("/projects/shop/mcps");
+  await expect(row("shared")).toContainText("Ask an admin of the environment to add the secret team_key.");
+  await expect(row("local")).toContainText("Ask a global admin to review and trust the server.");
+  await expect(row("unbound")).toContainText("Ask an admin of the project to choose a target.");
+  await inspect(page, "whom-to-ask");
+  await row("personal").getByRole("link", { name: "Add the secret" }).click();
+  await expect(page.getByRole("dialog")).toContainText("own_key");
+
+  await signIn(page, await api.addUser("environment-admin", { project: "shop", environment: "default" }));
+  await page.goto("/projects/shop/mcps");
+  await row("shared").getByRole("link", { name: "Add the secret" }).click();
+  await expect(field(page.getByRole("dialog"), "Name")).toHaveValue("team_key");
+});
