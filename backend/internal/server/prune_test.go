@@ -82,6 +82,9 @@ func TestPruningRemovesOldTasksAndKeepsTheirLaunches(t *testing.T) {
 
 	s.Admin.Must(http.StatusNotFound, "GET /tasks/"+alone.ID, nil)
 	s.Admin.Must(http.StatusOK, "GET /tasks/"+recent.ID, nil)
+	for _, launch := range launches {
+		launch.Task.Visible = launch.Target == active.ID || launch.Target == recent.ID
+	}
 	assert.Equal(t, launches, events(s, model.LaunchAction))
 	assert.Equal(t, []int{1200, 2}, []int{d.count("call_runs"), d.count("call_names")})
 	assert.Zero(t, d.count("call_sums WHERE width = $1 AND start < $2", time.Hour.Microseconds(), daysAgo(92).Add(-2*time.Hour).UnixMicro()))
