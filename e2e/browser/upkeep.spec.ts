@@ -98,7 +98,7 @@ test("a profile, a team and a role are edited, and a grant, a binding and a valu
   await api.put("/projects/shop/bindings/docs", { target: { scope: "project", name: "docs" } });
   await api.post("/packages", { files: { "package.yaml": "name: review\nversion: 1.0.0\n" } });
   await api.put("/projects/shop/packages/review", { version: "1.0.0" });
-  await api.put("/me/secrets/token", { value: "mine", destinations: ["task"] });
+  await api.put("/me/secrets/token", { value: "mine", destinations: [new URL(upstream.url).origin] });
   const dialog = page.getByRole("dialog");
 
   for (const [path, list, name] of [
