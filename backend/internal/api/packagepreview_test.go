@@ -30,8 +30,8 @@ func TestAPackagePreviewSaysWhatTheLedgerWillOnceItIsAttached(t *testing.T) {
 
 	admin.Must(http.StatusCreated, "POST /packages", files)
 	admin.Must(http.StatusOK, "PUT "+shop+"/packages/review", object{"version": "1"})
-	assert.Equal(t, items[model.LedgerEntry](admin, shop+"/ledger"),
-		[]model.LedgerEntry{previewed["docs"], previewed["github"]})
+	assert.Equal(t, []model.LedgerEntry{previewed["docs"], previewed["github"]},
+		items[model.LedgerEntry](admin, shop+"/ledger"))
 
 	admin.Trust("/packages/review/versions/1/mcp-servers/docs")
 	next := packageFiles("review", "2")

@@ -14,6 +14,9 @@ func (f *Faults) PackageID(field, id string) {
 	}
 }
 
+// DigestVersionLength is how many hex digits of a package's digest stand in for a missing version.
+const DigestVersionLength = 12
+
 // PackageFiles is a package's folder: file contents by slash-separated path.
 type PackageFiles struct {
 	Files map[string]string `json:"files"`

@@ -115,7 +115,7 @@ func (r Reader) Packages(ctx context.Context, name string) (resolve.Named[model.
 		descriptions[packageKey{pkg.Name, row.Version}] = row.Description
 	}
 	for _, pkg := range packages {
-		model.SortVersions(pkg.Versions)
+		sortVersions(pkg.Versions)
 		pkg.Description = descriptions[packageKey{pkg.Name, pkg.Versions[0]}]
 	}
 	return packages, err

@@ -1,12 +1,10 @@
-package model_test
+package store
 
 import (
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-
-	"loadout/internal/model"
 )
 
 func TestVersionsAreSortedByTheirNumbersWhereTheyHaveAny(t *testing.T) {
@@ -21,7 +19,7 @@ func TestVersionsAreSortedByTheirNumbersWhereTheyHaveAny(t *testing.T) {
 		"123456789012 923456789012": "123456789012 923456789012",
 	} {
 		versions := strings.Fields(lastPublishedFirst)
-		model.SortVersions(versions)
+		sortVersions(versions)
 		assert.Equal(t, want, strings.Join(versions, " "))
 	}
 }

@@ -1,15 +1,17 @@
-package model
+package store
 
 import (
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/semver"
+
+	"loadout/internal/model"
 )
 
-// SortVersions takes versions with the last published first, and puts the semantic ones in order, highest first.
+// sortVersions takes versions with the last published first, and puts the semantic ones in order, highest first.
 // Any other, such as a digest, has no order of its own and keeps its place.
-func SortVersions(versions []string) {
+func sortVersions(versions []string) {
 	tag := func(version string) string { return "v" + strings.TrimPrefix(version, "v") }
 	isOther := func(version string) bool { return !semver.IsValid(tag(version)) || isDigestLike(version) }
 	semantic := slices.DeleteFunc(slices.Clone(versions), isOther)
@@ -21,10 +23,7 @@ func SortVersions(versions []string) {
 	}
 }
 
-// DigestVersionLength is how many hex digits of a package's digest stand in for a missing version.
-const DigestVersionLength = 12
-
 // isDigestLike tells a digest that happens to have no letters from a major version.
 func isDigestLike(version string) bool {
-	return len(version) == DigestVersionLength && !strings.Contains(version, ".")
+	return len(version) == model.DigestVersionLength && !strings.Contains(version, ".")
 }
