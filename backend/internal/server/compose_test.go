@@ -130,7 +130,7 @@ func TestAChangeWhoseLastOperationFailsStoresNothing(t *testing.T) {
 		task, err = seedDepot(ctx, core, change, "https://kept.example.com")
 		return err
 	}))
-	server, err := core.Catalog.Server(ctx, core.Caller(s.Admin), depotHome, "wiki")
+	server, err := core.Catalog.Server(ctx, core.Caller(s.Admin), depotHome, "wiki", "")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"https://kept.example.com", "https://kept.example.com"}, []string{server.URL, task.Snapshot.Servers[0].URL})
 }

@@ -17,7 +17,8 @@ func TestSSOCreatesAnAccountThatSeesNothing(t *testing.T) {
 	who := verified("1", "Ada@Example.com")
 	who.claims["name"] = "Ada"
 	session, me := c.signIn(who)
-	assert.Equal(t, model.Me{ID: me.ID, Email: "ada@example.com", Name: "Ada", Permissions: []model.Permission{}}, me)
+	none := []model.Permission{}
+	assert.Equal(t, model.Me{ID: me.ID, Email: "ada@example.com", Name: "Ada", Permissions: none, PermissionsAnywhere: none}, me)
 	session.Must(http.StatusNotFound, "GET /projects/shop", nil)
 	for _, action := range []string{"user.create", "user.link", "user.login"} {
 		assert.Equal(t, "ada@example.com", events(c.Server, action)[0].Actor, action)
