@@ -47,7 +47,7 @@ func (r *request) bindBody() error {
 
 func limitFor(body any) int {
 	switch body.(type) {
-	case *model.PackageFiles, *model.DraftRequest:
+	case *model.PackageFiles, *model.DraftRequest, *model.PackagePreviewRequest:
 		return model.MaxPackageBytes
 	case *model.ApplyBody:
 		return model.MaxConfigurationBytes

@@ -57,6 +57,15 @@ func TestAPackagePreviewDoesNotTellWhichVariablesTheServerHas(t *testing.T) {
 	assert.Equal(t, []model.ReasonCode{model.EnvMissing}, codes(previewRefs(admin, files)["docs"].Reasons))
 }
 
+func TestAPackagePreviewTakesAsLargeAPackageAsCanBePublished(t *testing.T) {
+	t.Parallel()
+	_, admin := startShop(t)
+	files := packageFiles("review", "1")
+	files.Files["prompts/long.md"] = strings.Repeat("a", 2*model.MaxBodyBytes)
+	admin.Must(http.StatusCreated, "POST /packages", files)
+	assert.Len(t, previewRefs(admin, files), 3)
+}
+
 func TestTheNewestVersionIsTheHighest(t *testing.T) {
 	t.Parallel()
 	_, admin := startShop(t)
