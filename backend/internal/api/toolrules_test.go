@@ -70,6 +70,23 @@ func TestABindingsRulesJoinItsServers(t *testing.T) {
 	}
 }
 
+func TestNoPinHoldsForAToolThatATestCouldNotDigest(t *testing.T) {
+	t.Parallel()
+	_, admin := startShop(t)
+	pin := model.PinOf([]byte("reviewed"))
+	trial := object{
+		"layers": []object{{"tools": []object{{"name": "read", "digest": pin}, {"name": "unpinned"}}}},
+		"tools": []object{
+			{"name": "read", "digest": pin}, {"name": "read"}, {"name": "read", "digest": ""}, {"name": "unpinned", "digest": ""},
+		},
+	}
+	var allowed []bool
+	for _, verdict := range servertest.As[model.Page[model.ToolVerdict]](admin.Must(http.StatusOK, "POST /tool-rules/preview", trial)).Items {
+		allowed = append(allowed, verdict.Allowed)
+	}
+	assert.Equal(t, []bool{true, true, false, true}, allowed)
+}
+
 func TestAnImportedCommandKeepsItsDenyListAndItsSecret(t *testing.T) {
 	t.Parallel()
 	s, admin := startShop(t)

@@ -52,7 +52,7 @@ type Tool struct {
 
 // Tried returns the tool, without its schema, as rules are tried on it.
 func (t *Tool) Tried() TriedTool {
-	return TriedTool{Name: t.Name, Digest: t.Digest, OlderDigests: t.OlderDigests}
+	return TriedTool{Name: t.Name, Digest: new(t.Digest), OlderDigests: t.OlderDigests}
 }
 
 // TestResult is the outcome of a connection test.

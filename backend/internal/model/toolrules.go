@@ -200,13 +200,13 @@ type TriedTool struct {
 	// InputSchema says which arguments the tool takes. Without it, the tool is assumed to take those of the rules.
 	InputSchema json.RawMessage `json:"inputSchema,omitempty" swaggertype:"object"`
 	// Digest and OlderDigests are those of a connection test. Without them, the tool's pins are assumed to hold.
-	Digest       string   `json:"digest,omitempty"`
+	Digest       *string  `json:"digest,omitempty"`
 	OlderDigests []string `json:"olderDigests,omitempty"`
 }
 
-// Matches reports whether a pin holds for the tool.
+// Matches reports whether a pin holds for the tool. None does for an empty digest: that tool can be read in two ways.
 func (t TriedTool) Matches(pin string) bool {
-	return t.Digest == "" || pin == t.Digest || slices.Contains(t.OlderDigests, pin)
+	return t.Digest == nil || pin == *t.Digest || slices.Contains(t.OlderDigests, pin)
 }
 
 // Validate lists what is wrong with the request.
