@@ -78,6 +78,7 @@ func (a *api) getConnection(r *request) (*model.OAuthConnection, error) {
 // @Summary Disconnect
 // @Description Destroys the tokens, which cuts running tasks off from the server, and then asks the provider to revoke them. If it does not, a Loadout-Notice header says so.
 // @Tags Connections
+// @Param Idempotency-Key header string false "A repeat with the same key and body gets the first reply"
 // @Success 204
 // @x-dry-run false
 // @Router /connections/{id} [delete]

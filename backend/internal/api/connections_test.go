@@ -174,6 +174,18 @@ func TestDisconnectingSaysWhenTheProviderWasNotTold(t *testing.T) {
 	}
 }
 
+func TestARepeatedDisconnectGetsTheFirstReply(t *testing.T) {
+	t.Parallel()
+	c := startConnecting(t, oauthtest.Options{EditMetadata: func(metadata *oauthex.AuthServerMeta) {
+		metadata.RevocationEndpoint = ""
+	}}, nil)
+	disconnect := "DELETE /connections/" + c.dev.Connect(trackerRef).ConnectionID
+	c.dev.Must(http.StatusNoContent, disconnect, nil, retryKey, "k")
+	awaitKeptReplies(t, c.Server)
+	again := c.dev.Must(http.StatusNoContent, disconnect, nil, retryKey, "k")
+	assert.Contains(t, again.Header.Get(model.NoticeHeader), "did not revoke")
+}
+
 func TestAnAdminCanDisconnectSomeoneWhoHasLeft(t *testing.T) {
 	t.Parallel()
 	c := startConnecting(t, oauthtest.Options{}, nil)

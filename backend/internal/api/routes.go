@@ -231,7 +231,7 @@ func (a *api) connectionRoutes() []route {
 		get("/oauth/client-metadata.json", a.getClientMetadata).openTo(public),
 		filteredList("/connections", a.listConnections),
 		get("/connections/:id", a.getConnection),
-		plain(http.MethodDelete, "/connections/:id", a.deleteConnection),
+		plain(http.MethodDelete, "/connections/:id", a.deleteConnection).withIdempotency(),
 		list("/me/waiting", a.listWaiting),
 	}
 }

@@ -7545,6 +7545,8 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
+                /** @description A repeat with the same key and body gets the first reply */
+                "Idempotency-Key"?: string;
                 /** @description return=representation gives 200 with any effects, in place of 204 */
                 Prefer?: string;
             };
