@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
-import type { Api } from "./support/api";
-import { button, choose, expect, field, goAhead, inspect, type Schema, signIn, test } from "./support/fixtures";
+import { Api } from "./support/api";
+import { admin, button, choose, expect, field, goAhead, inspect, type Schema, signIn, test } from "./support/fixtures";
 
 const environment = "/projects/shop/environments/default";
 const [here, there] = ["https://here.example.com", "https://there.example.com"];
@@ -112,6 +112,26 @@ test("a secret's removal offers to revoke the tasks that have it", async ({ page
   await expect(field(page, "Secret name")).toHaveValue("token");
   await button(page, "Revoke 1 task").click();
   await expect.poll(() => activeTasks(api)).toEqual([]);
+});
+
+test("a personal value's removal offers to revoke only its owner's tasks that have it", async ({ page, api }) => {
+  const keyed = { name: "keyed", url: there, headers: [{ name: "X-Key", secret: "token" }] };
+  await api.post("/projects/shop/launch", { agent: "claude", label: "without it" });
+  await api.put(`${environment}/secrets/token`, {});
+  await api.addTrustedServer(`${environment}/mcp-servers`, keyed);
+  await signIn(page, await api.addUser("developer", { project: "shop" }));
+  for (const [label, user] of Object.entries({ mine: api, theirs: new Api(page.request) })) {
+    await user.put("/me/secrets/token", { value: label, destinations: [there] });
+    await user.post("/projects/shop/launch", { agent: "claude", label });
+  }
+  await signIn(page, admin);
+  await page.goto("/connections");
+  await button(page, "Delete token for all my environments").click();
+  await button(page.getByRole("dialog"), "Delete").click();
+  await button(offer(page), "Revoke tasks").click();
+  await expect(field(page, "Secret name")).toHaveValue("token");
+  await button(page, "Revoke 1 task").click();
+  await expect.poll(() => activeTasks(api)).toMatchObject([{ label: "theirs" }, { label: "without it" }]);
 });
 
 test("someone who only manages the catalog learns of no project that they cannot see", async ({ page, api }) => {

@@ -34,18 +34,22 @@ interface Props {
 export function RevocationDialog({ initial, onRevoked, onClose }: Props) {
   const { server = "", secret = "", user = "" } = initial;
   const [names, setNames] = useState({ server, secret, user });
-  const [kind, setKind] = useState<Kind>(kinds.findLast(({ value }) => names[value])?.value ?? "server");
+  const [kind, setKind] = useState<Kind>(secret ? "secret" : user ? "user" : "server");
   const [place, setPlace] = useState<Place>({ project: initial.project, environment: initial.environment });
   const [staleOnly, setStaleOnly] = useState(false);
   const name = names[kind].trim();
-  const choice = { ...place, [kind]: name, staleOnly: kind === "secret" && staleOnly };
+  // A personal value is in only its owner's tasks, though others' may have a secret of its name.
+  const owner = kind === "secret" && secret && user ? user : undefined;
+  const choice = { ...place, user: owner, [kind]: name, staleOnly: kind === "secret" && staleOnly };
   const [settled] = useDebouncedValue(JSON.stringify(choice), 300);
-  const revocation = useMutation({ mutationFn: () => revoke(choice), onSuccess: onRevoked });
+  const revocation = useMutation({ mutationFn: (sent: typeof choice) => revoke(sent), onSuccess: onRevoked });
+  // A try whose reply was lost may have left no task to preview, and its retry must still be possible.
+  const isTried = JSON.stringify(revocation.variables) === JSON.stringify(choice);
   // What is on screen must be the preview of exactly what the button would send.
   const preview = useQuery({
     queryKey: ["revocation-preview", choice],
     queryFn: ({ signal }) => revoke(choice, true, signal),
-    enabled: !!name && settled === JSON.stringify(choice) && !revocation.isPending && !revocation.isSuccess,
+    enabled: !!name && settled === JSON.stringify(choice) && !isTried,
     gcTime: 0,
     // The list can be very long: it is neither fetched again nor compared with the last.
     refetchOnWindowFocus: false,
@@ -76,7 +80,7 @@ export function RevocationDialog({ initial, onRevoked, onClose }: Props) {
         <Button variant="default" onClick={onClose}>
           Cancel
         </Button>
-        <Button color="red" disabled={!found} loading={revocation.isPending} onClick={() => revocation.mutate()}>
+        <Button color="red" disabled={!found} loading={revocation.isPending} onClick={() => revocation.mutate(choice)}>
           Revoke {found ? count(found, "task") : "tasks"}
         </Button>
       </Group>
@@ -110,6 +114,7 @@ export function RevocationDialog({ initial, onRevoked, onClose }: Props) {
             <TextInput
               data-autofocus
               label={kind === "server" ? "Ref or server name" : "Secret name"}
+              description={owner && `Only in the tasks of ${owner}.`}
               spellCheck={false}
               value={names[kind]}
               onChange={(event) => setName(event.currentTarget.value)}
