@@ -105,6 +105,16 @@ test("an action whose reply was lost can be tried again, and has then happened o
     await pressUntilAnswered(dialog.getByRole("button", { name: /^Revoke/ }), "task.revoke");
   });
 
+  await test.step("a revocation, whose tasks are no longer active by then", async () => {
+    await api.post("/projects/shop/launch", { agent: "claude" });
+    await page.goto("/tasks?server=tracker");
+    await button(page, "Revoke tasks").click();
+    await expect(button(dialog, "Revoke 1 task")).toBeEnabled();
+    await page.clock.setSystemTime(Date.now() + 60_000); // Its preview is stale.
+    await pressUntilAnswered(button(dialog, "Revoke 1 task"), "task.revoke");
+    await expect(dialog).toContainText("Revoked 1 task");
+  });
+
   await test.step("a token, which is shown only in the reply", async () => {
     await page.goto("/access/tokens");
     await button(page, "Create token").click();
@@ -112,6 +122,24 @@ test("an action whose reply was lost can be tried again, and has then happened o
     await pressUntilAnswered(button(dialog, "Create"), "token.create");
     await expect(await page.request.get("/api/v1/me", { headers: await shownToken() })).toBeOK();
     await button(dialog, "Done").click();
+  });
+
+  await test.step("a token whose retries are turned away at first", async () => {
+    const before = await actions(api);
+    await button(page, "Create token").click();
+    await field(dialog, "Name").fill("desktop");
+    await loseNextReply(page);
+    await button(dialog, "Create").click();
+    await expect(page.getByRole("alert")).toContainText("could not be reached");
+    for (const [code, status] of Object.entries({ busy: 429, already_done: 409 })) {
+      const problem = { status, contentType: "application/problem+json", json: { status, code, detail: code } };
+      await page.route("**/api/v1/tokens", (route) => route.fulfill(problem), { times: 1 });
+      await button(dialog, "Create").click();
+      await expect(page.getByRole("alert")).toContainText(code);
+    }
+    await button(dialog, "Create").click();
+    await button(dialog, "Done").click();
+    expect((await actions(api)).slice(before.length)).toEqual(["token.create"]);
   });
 
   await test.step("a new thing, whose name is taken by then", async () => {

@@ -13,6 +13,14 @@ function newKey(): string {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 
+/** Whether a reply is the last word on a write. If it is not, the next try needs the same key. */
+async function settles(response: Response): Promise<boolean> {
+  // An outage, an expired sign-in, a timeout or a busy server says nothing of an earlier try.
+  if (response.status >= 500 || [401, 408, 429].includes(response.status)) return false;
+  // The first try has gone through, and its reply may yet be kept.
+  return response.status !== 409 || !(await response.clone().text()).includes('"already_done"');
+}
+
 /** A fetch that sends a write again with the same key if its reply was lost, so that the API makes it once. */
 export async function fetchOnce(request: Request): Promise<Response> {
   if (request.method === "GET") return fetch(request);
@@ -25,7 +33,6 @@ export async function fetchOnce(request: Request): Promise<Response> {
 
   const response = await fetchReviewed(request, isRetry);
   await response.clone().arrayBuffer(); // A reply that is cut short is lost too.
-  // An outage, or an expired sign-in, says nothing of an earlier try.
-  if (response.status < 500 && response.status !== 401) unanswered.delete(write);
+  if (await settles(response)) unanswered.delete(write);
   return response;
 }
