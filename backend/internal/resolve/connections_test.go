@@ -65,6 +65,18 @@ func TestASharedAccountServesItsEnvironmentAlone(t *testing.T) {
 	assert.Len(t, obstaclesOf(*w.Context), 1)
 }
 
+func TestAPreviewOfAnUntrustedTemplateDoesNotShowASharedConnection(t *testing.T) {
+	w, spec := newWorld(), remote("a")
+	spec.OAuth = &model.OAuth{Account: model.SharedAccount}
+	template := w.add(model.PackageScope, spec)
+	w.SharedConnections = connectedAs(*w.Context, model.Connected)
+
+	template.Trusted = false
+	assert.Nil(t, w.Preview(resolve.Want{Ref: "a"}).Connection)
+	template.Trusted = true
+	assert.NotNil(t, w.Preview(resolve.Want{Ref: "a"}).Connection)
+}
+
 func TestAChangeThatEndsEveryonesSignInIsTold(t *testing.T) {
 	before := signedIn(model.OAuth{})
 	assert.Empty(t, compare(before, signedIn(model.OAuth{}))[0].Refusals())

@@ -38,7 +38,7 @@ func (c *Context) WithPackage(pkg *Package) *Context {
 }
 
 // Preview resolves a ref of a package that the caller wrote. Anyone can write a template, so one that is not trusted
-// tells nothing of the server's variables, nor of how a like definition has fared elsewhere.
+// tells nothing of the server's variables, of how a like definition has fared elsewhere, or of who connected it.
 func (c *Context) Preview(want Want) model.LedgerEntry {
 	winner := c.Winner(want.Ref)
 	if winner == nil || winner.Scope != model.PackageScope || winner.Trusted {
@@ -47,6 +47,6 @@ func (c *Context) Preview(want Want) model.LedgerEntry {
 	blind := *c
 	blind.Host.Getenv = func(string) string { return anyValue }
 	entry := blind.ResolveForSources(want)
-	entry.LastTest, entry.Health = nil, nil
+	entry.LastTest, entry.Health, entry.Connection = nil, nil, nil
 	return entry
 }
