@@ -36,7 +36,7 @@ test("single sign-on explains a refusal, and then returns to the address that wa
   await start.click();
   await expect(page.getByRole("button", { name: "Account: sam@example.com" })).toBeVisible();
   await expect(page).toHaveURL("/profiles?q=review");
-  await page.getByRole("link", { name: "Projects" }).click();
+  await page.getByRole("link", { name: "Projects", exact: true }).click();
   await expect(page.getByText("Ask an admin to grant sam@example.com a role")).toBeVisible();
 });
 
