@@ -60,7 +60,7 @@ func TestALoginOnlyViewsLaunchesAndLooksAfterItsOwn(t *testing.T) {
 		"PUT /me/secrets/{name}", "DELETE /me/secrets/{name}", "PUT /me/delegations/{project}", "DELETE /me/delegations/{project}",
 		// These change no configuration.
 		"POST " + p + "/launch-preview", "POST " + p + "/refs/{ref}/test", "POST /package-drafts", "POST /template-warnings",
-		"POST /tool-rules/preview",
+		"POST /tool-rules/preview", "POST " + p + "/package-preview",
 		"POST /import-previews", "POST /auth/logout", "POST /auth/confirmation-requests",
 	}
 	for _, who := range signedIn {
