@@ -3,6 +3,7 @@ import { expect, type Page } from "@playwright/test";
 import { brief, test } from "./support/crawl";
 import { layoutFaults } from "./support/layout";
 import { admin } from "./support/loadout";
+import { names } from "./support/sample";
 
 const phone = { width: 390, height: 844 };
 const desktop = { width: 1360, height: 860 };
@@ -17,6 +18,11 @@ const screens = {
 async function setTextSize(page: Page, factor: number) {
   const session = await page.context().newCDPSession(page);
   await session.send("Page.setFontSizes", { fontSizes: { standard: 16 * factor, fixed: 13 * factor } });
+}
+
+function importedFile(url: string) {
+  const mcpServers = { [names.projectServer]: { type: "http", url, headers: { Authorization: "Bearer for-tests" } } };
+  return { name: ".mcp.json", mimeType: "application/json", buffer: Buffer.from(JSON.stringify({ mcpServers })) };
 }
 
 for (const [screen, { viewport, textSize, dialogs }] of Object.entries(screens)) {
@@ -64,9 +70,15 @@ for (const [screen, { viewport, textSize, dialogs }] of Object.entries(screens))
 
     for (const address of addresses) {
       await crawler.visit(address);
+      await expect(page.locator("h1").first(), address).toBeAttached();
       await measure(address);
       if (dialogs && (await dialog.count()) === 0) await measureDialogs(address);
     }
+    await crawler.visit("/import");
+    await page.locator("input[type=file]").setInputFiles(importedFile(installation.upstream.url));
+    await expect(page.getByRole("button", { name: "Back to the file" })).toBeVisible();
+    await measure("the review of an import");
+    await page.getByRole("button", { name: "Back to the file" }).click();
     await expect(page.locator("html")).toHaveCSS("font-size", `${16 * textSize}px`);
     expect(findings).toEqual([]);
     if (dialogs) expect([...opened]).toEqual(expect.arrayContaining(["New project", "Add secret", "Add MCP server"]));

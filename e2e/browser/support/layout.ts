@@ -65,6 +65,20 @@ export function layoutFaults(): string[] {
     }
   }
 
+  for (const cell of scope.querySelectorAll("td")) {
+    if (cell.textContent && cell.parentElement && isShown(cell.parentElement) && !cell.checkVisibility())
+      faults.add(`the column "${cell.dataset.header}" is left out`);
+    const isUnlabelled = cell.closest("[data-stacked]") && getComputedStyle(cell, "::before").content === "none";
+    if (isUnlabelled && !cell.textContent && cell.querySelector("input"))
+      faults.add(`nothing says what "${cell.dataset.header}" ticks`);
+  }
+
+  for (const line of scope.querySelectorAll("[data-truncate]")) {
+    const fewWords = 8 * parseFloat(getComputedStyle(line).fontSize);
+    if (isShown(line) && line.clientWidth < Math.min(line.scrollWidth, fewWords))
+      faults.add(`little is left of "${line.textContent}"`);
+  }
+
   const graph = scope.querySelector(".react-flow")?.getBoundingClientRect();
   if (graph && Math.min(graph.width, graph.height) < 280) faults.add(`the graph is ${graph.width} by ${graph.height}`);
   return [...faults];

@@ -8,8 +8,8 @@ export interface Column<Item> {
   header: string;
   cell: (item: Item) => ReactNode;
   width?: number | string;
-  /** Leaves the column out at tablet widths. */
-  optional?: boolean;
+  /** Heads the card that a row becomes where there is little room, in place of the first column. */
+  leads?: boolean;
 }
 
 export interface TableProps<Item> {
@@ -22,13 +22,14 @@ export interface TableProps<Item> {
 }
 
 export function DataTable<Item>({ noun, items, columns, rowKey, rowActions }: TableProps<Item> & { items: Item[] }) {
+  const lead = columns.find(({ leads }) => leads) ?? columns[0];
   return (
     <Panel ref={useStacking()} style={{ overflowX: "auto" }} pos="relative">
       <Table aria-label={noun} className={classes.table}>
         <Table.Thead bg="var(--sunken)">
           <Table.Tr>
-            {columns.map(({ header, width, optional }) => (
-              <Table.Th key={header} w={width} visibleFrom={optional ? "md" : undefined}>
+            {columns.map(({ header, width }) => (
+              <Table.Th key={header} w={width}>
                 {header}
               </Table.Th>
             ))}
@@ -42,8 +43,8 @@ export function DataTable<Item>({ noun, items, columns, rowKey, rowActions }: Ta
         <Table.Tbody>
           {items.map((item) => (
             <Table.Tr key={rowKey(item)}>
-              {columns.map(({ header, cell, optional }) => (
-                <Table.Td key={header} data-header={header} visibleFrom={optional ? "md" : undefined}>
+              {columns.map(({ header, cell }) => (
+                <Table.Td key={header} data-header={header} data-lead={header === lead?.header || undefined}>
                   {cell(item)}
                 </Table.Td>
               ))}

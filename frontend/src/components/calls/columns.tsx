@@ -56,7 +56,7 @@ export const callColumns = {
         {reason ? (
           <Mono>{reason}</Mono>
         ) : (
-          <Text span size="xs" c="dimmed" visibleFrom="md">
+          <Text span size="xs" c="dimmed">
             {outcomes[outcome].meaning}
           </Text>
         )}

@@ -30,7 +30,7 @@ const columns: Column<Schema<"Server">>[] = [
     ),
   },
   { header: "Transport", cell: (server) => <TransportBadge server={server} /> },
-  { header: "Agent families", optional: true, cell: (server) => agentList(server.agents) },
+  { header: "Agent families", cell: (server) => agentList(server.agents) },
   {
     header: "Status",
     cell: (server) => (
@@ -42,7 +42,7 @@ const columns: Column<Schema<"Server">>[] = [
       </Group>
     ),
   },
-  { header: "Last test", optional: true, cell: (server) => <TestSummary result={server.lastTest} /> },
+  { header: "Last test", cell: (server) => <TestSummary result={server.lastTest} /> },
 ];
 
 /** The servers of the platform or of a project. Its children say what they are for while there are none. */

@@ -81,6 +81,7 @@ export function ToolPicker({ tools, value, above = [], denied, onChange }: Props
     })),
     {
       header: "Tool",
+      leads: true,
       cell: (tool) => (
         <ToolCell
           tool={tool}

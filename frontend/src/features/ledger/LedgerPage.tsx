@@ -76,7 +76,7 @@ function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
       width: 1,
       cell: ({ required }) => (required ? <Badge tone="info">Required</Badge> : <Badge>Additional</Badge>),
     },
-    { header: "Resolves to", width: "20%", optional: true, cell: ({ server }) => <Winner server={server} /> },
+    { header: "Resolves to", width: "20%", cell: ({ server }) => <Winner server={server} /> },
     {
       header: "Status",
       cell: (entry) => <RefStatus entry={entry} project={project} environment={environment} agent={agent} />,

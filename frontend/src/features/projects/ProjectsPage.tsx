@@ -31,7 +31,7 @@ const columns: Column<Schema<"Project">>[] = [
       </NameCell>
     ),
   },
-  { header: "Settings changed", width: 180, optional: true, cell: ({ updatedAt }) => <Time value={updatedAt} /> },
+  { header: "Settings changed", width: 180, cell: ({ updatedAt }) => <Time value={updatedAt} /> },
   {
     header: "Go to",
     width: 150,

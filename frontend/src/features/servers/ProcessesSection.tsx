@@ -38,9 +38,9 @@ const columns: Column<Schema<"Process">>[] = [
       ),
   },
   { header: "Role", cell: ({ role }) => roleLabels[role] },
-  { header: "Worker", optional: true, cell: ({ worker }) => worker },
-  { header: "Started", optional: true, cell: ({ startedAt }) => <Time value={startedAt} /> },
-  { header: "Last used", optional: true, cell: ({ taskId, usedAt }) => taskId && <Time value={usedAt} /> },
+  { header: "Worker", cell: ({ worker }) => worker },
+  { header: "Started", cell: ({ startedAt }) => <Time value={startedAt} /> },
+  { header: "Last used", cell: ({ taskId, usedAt }) => taskId && <Time value={usedAt} /> },
 ];
 
 /** What the workers have of a hosted server. */

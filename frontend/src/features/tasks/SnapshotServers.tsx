@@ -48,7 +48,7 @@ export function SnapshotServers({ snapshot, statuses }: Props) {
                 <Text span size="sm" fw={550}>
                   {server.ref}
                 </Text>
-                <Text span size="sm" c="dimmed" flex={1} truncate>
+                <Text span size="sm" c="dimmed" flex="1 1 11rem" miw={0}>
                   {server.via === "binding" ? "bound to" : "from"} {origin(server)}
                 </Text>
                 {server.delivery === "direct" && <Badge>Direct</Badge>}

@@ -34,7 +34,7 @@ const columns: Column<Schema<"Task">>[] = [
       </Group>
     ),
   },
-  { header: "Agent", width: 110, optional: true, cell: ({ agent }) => agentLabels[agent] },
+  { header: "Agent", width: 110, cell: ({ agent }) => agentLabels[agent] },
   { header: "User", cell: (task) => <TaskUser task={task} /> },
   {
     header: "Launched",

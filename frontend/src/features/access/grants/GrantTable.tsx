@@ -29,7 +29,7 @@ const columns: Column<Schema<"Grant">>[] = [
   },
   { header: "Role", cell: ({ role }) => <Badge>{role}</Badge> },
   { header: "Where", cell: placeLabel },
-  { header: "Granted", width: 140, optional: true, cell: ({ updatedAt }) => <Time value={updatedAt} /> },
+  { header: "Granted", width: 140, cell: ({ updatedAt }) => <Time value={updatedAt} /> },
 ];
 
 /** A team's grant is not one member's to lose, so their page only leads to it. */

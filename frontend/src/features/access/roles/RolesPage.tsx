@@ -18,7 +18,7 @@ import { allRoles } from "./allRoles";
 const columns: Column<Schema<"Role">>[] = [
   { header: "Role", width: "30%", cell: ({ name, description }) => <NameCell name={name}>{description}</NameCell> },
   { header: "Permissions", cell: ({ permissions }) => <Names names={permissions} most={permissions.length} /> },
-  { header: "Kind", width: 90, optional: true, cell: ({ builtIn }) => (builtIn ? "Built in" : "Custom") },
+  { header: "Kind", width: 90, cell: ({ builtIn }) => (builtIn ? "Built in" : "Custom") },
 ];
 
 export function RolesPage() {

@@ -20,7 +20,7 @@ const columns: Column<Schema<"Team">>[] = [
     header: "Members",
     cell: ({ members = [], groupMembers }) => <Names names={[...new Set([...members, ...groupMembers])]} most={3} />,
   },
-  { header: "Groups", optional: true, cell: ({ groups }) => <Names names={groups} most={2} /> },
+  { header: "Groups", cell: ({ groups }) => <Names names={groups} most={2} /> },
   {
     header: "Grants",
     width: 110,

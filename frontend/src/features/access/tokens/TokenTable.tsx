@@ -25,7 +25,7 @@ const columns: Column<Schema<"Token">>[] = [
     cell: ({ kind }) => (kind === "login" ? <Badge tone="info">Login</Badge> : <Badge>API token</Badge>),
   },
   { header: "Permissions", cell: (token) => <Permissions token={token} /> },
-  { header: "Created", width: 140, optional: true, cell: ({ createdAt }) => <Time value={createdAt} /> },
+  { header: "Created", width: 140, cell: ({ createdAt }) => <Time value={createdAt} /> },
   {
     header: "Expires",
     width: 140,

@@ -25,10 +25,9 @@ const columns: Column<Schema<"OAuthConnection">>[] = [
   },
   {
     header: "Provider",
-    optional: true,
     cell: ({ issuer, scopes }) => <NameCell name={issuer}>{revealHidden(scopes.join(" "))}</NameCell>,
   },
-  { header: "Connected", optional: true, cell: ({ connectedAt }) => <Time value={connectedAt} /> },
+  { header: "Connected", cell: ({ connectedAt }) => <Time value={connectedAt} /> },
   {
     header: "Status",
     width: "44%",

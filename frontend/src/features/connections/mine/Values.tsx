@@ -22,7 +22,7 @@ const columns: Column<Schema<"PersonalValue">>[] = [
         </div>
       )),
   },
-  { header: "Changed", optional: true, cell: ({ updatedAt }) => <Time value={updatedAt} /> },
+  { header: "Changed", cell: ({ updatedAt }) => <Time value={updatedAt} /> },
 ];
 
 export function Values() {

@@ -81,7 +81,6 @@ export function ReadinessSection({ environment, loadout }: { environment: Schema
     },
     {
       header: "Last test",
-      optional: true,
       cell: ({ own, entry }) => (
         <Group gap="xs">
           {(own || entry?.server) && <TestSummary result={(entry ?? own)?.lastTest} />}

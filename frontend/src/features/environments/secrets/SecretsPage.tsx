@@ -38,7 +38,7 @@ function Secrets({ environment }: { environment: Schema<"Environment"> }) {
         </NameCell>
       ),
     },
-    { header: "Type", optional: true, cell: ({ type }) => (type === "file" ? "File" : "Value") },
+    { header: "Type", cell: ({ type }) => (type === "file" ? "File" : "Value") },
     {
       header: "Available For",
       width: 120,
@@ -46,7 +46,7 @@ function Secrets({ environment }: { environment: Schema<"Environment"> }) {
     },
     { header: "Value", cell: (secret) => <ValueCell secret={secret} /> },
     { header: "Destinations", cell: (secret) => <DestinationsCell secret={secret} place={place} denied={denied} /> },
-    { header: "Used by", optional: true, cell: (secret) => <UsedByCell secret={secret} place={place} /> },
+    { header: "Used by", cell: (secret) => <UsedByCell secret={secret} place={place} /> },
   ];
 
   return (

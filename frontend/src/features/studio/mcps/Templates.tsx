@@ -44,7 +44,6 @@ export function Templates({ manifest }: { manifest: Schema<"Manifest"> }) {
     { header: "Transport", cell: (template) => <TransportBadge server={template} /> },
     {
       header: "Address",
-      optional: true,
       cell: (template) => (
         <Text inherit lineClamp={2}>
           <Mono c="dimmed">{addressOf(template)}</Mono>

@@ -67,7 +67,6 @@ export function VersionsPage() {
     },
     {
       header: "Digest",
-      optional: true,
       cell: ({ details }) => details && <Mono c="dimmed">{shortDigest(details.digest)}</Mono>,
     },
     {

@@ -67,8 +67,8 @@ function RefLimits({ name, server, layer, error, listTools, onChange, onRemove }
   const above = [{ tools: server?.tools, deniedTools: server?.deniedTools }, server?.bindingRules ?? {}];
   return (
     <Stack role="group" aria-label={`Limits of ${name}`} gap="xs">
-      <Group gap="xs" wrap="nowrap">
-        <Text size="sm" fw={550} flex={1} truncate>
+      <Group gap="xs">
+        <Text size="sm" fw={550} flex="1 1 6rem" miw={0}>
           {name}
         </Text>
         <ActionButton size="xs" variant="default" loading={test.isPending} onClick={() => test.mutate()}>
