@@ -59,8 +59,6 @@ async function crawl(crawler: Crawler, sample: Sample, addresses?: string[]): Pr
   async function visit(address: string) {
     await crawler.visit(address);
     const { text, title, links } = await look(page);
-    // A blank page would pass every other check.
-    if (!title) findings.add(`${address} has no heading`);
     outcomes.set(address, refusal.exec(text)?.[0]);
     for (const link of links) if (!offers.has(link)) offers.set(link, address);
     // What someone may not know of is not found, and only the API can say so.

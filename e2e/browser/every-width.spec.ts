@@ -70,7 +70,6 @@ for (const [screen, { viewport, textSize, dialogs }] of Object.entries(screens))
 
     for (const address of addresses) {
       await crawler.visit(address);
-      await expect(page.locator("h1").first(), address).toBeAttached();
       await measure(address);
       if (dialogs && (await dialog.count()) === 0) await measureDialogs(address);
     }

@@ -45,7 +45,7 @@ async function agentOf(api: Api, loadout: Loadout, task?: Schema<"Task">) {
 }
 
 const row = (within: Page | Locator, tool: string) =>
-  within.getByRole("row", { name: new RegExp(`^Allow ${tool.replace("*", "\\*")} `) });
+  within.getByRole("row", { name: new RegExp(`Allow ${tool.replace("*", "\\*")} `) });
 
 async function addPattern(within: Page | Locator, verb: "Allow" | "Deny", pattern: string) {
   await field(within, "Find or name a tool").fill(pattern);

@@ -94,8 +94,11 @@ export class Crawler {
     return api;
   }
 
-  visit(address: string) {
-    return this.page.evaluate((to) => crawled.router.navigate(to).then(crawled.settle), address);
+  async visit(address: string) {
+    await this.page.evaluate((to) => crawled.router.navigate(to).then(crawled.settle), address);
+    // A blank page would pass every check, and a redirect leaves one until the next page's code has loaded.
+    await expect(this.page.locator("h1").first(), `the heading of ${address}`).toBeAttached();
+    await this.page.evaluate(() => crawled.settle());
   }
 }
 
