@@ -90,7 +90,7 @@ test("a server gets patterns, denials and argument values, which other edits kee
   await expect(page.getByText("must list at least one value")).toBeVisible();
   await field(page, "number must be").fill("7");
   await field(page, "Pin create_issue").check();
-  await expect(row(page, "search_issues")).toContainText("Agents get it.");
+  await expect(row(page, "search_issues")).toContainText("The rules allow it.");
   await expect(row(page, "search_code")).toContainText("Denied");
   await expect(row(page, "create_issue")).toContainText('repo = shop or "7" or agent/*');
   await expect(row(page, "delete_repository")).toContainText("Withheld: it is not on");
@@ -130,7 +130,7 @@ test("one click pins the read-only tools, and no tick makes a pattern of a tool'
   await field(page, "Allow *").check();
   await expect(field(page, "Pin *")).toBeChecked();
   await expect(field(page, "Pin *")).toBeDisabled();
-  await expect(page.getByText("Agents get 3 of 5 tools, 3 pinned")).toBeVisible();
+  await expect(page.getByText("The rules allow 3 of 5 tools, 3 pinned")).toBeVisible();
   await saveRules(page);
   const agent = await agentOf(api, loadout);
   expect(await agent.tools()).toEqual(["*", "search_code", "search_issues"]);
@@ -202,7 +202,7 @@ test("a template, a binding and a launch each narrow the tools, and every layer 
     await button(page, "List its tools").click();
     await field(page, "Deny create_issue").check();
     await expect(button(page, "Allow and pin 2 read-only tools")).toBeDisabled();
-    await expect(row(page, "search_issues")).toContainText("Agents get it, with repo = shop.");
+    await expect(row(page, "search_issues")).toContainText("The rules allow it, with repo = shop.");
     await page.getByRole("button", { name: /^tracker bound to.*Limited/ }).click();
     await expect(page.getByRole("region", { name: "Preview" })).toContainText("Launch deniescreate_issue");
     await inspectWithPhone(page, "rules-launch");

@@ -40,7 +40,7 @@ async function addPinned(api: Api, collection: string, spec: Schema<"ServerSpec"
 }
 
 const rowOf = (page: Page, ref: string) => page.getByRole("row").filter({ has: page.getByText(ref, { exact: true }) });
-const tally = (within: Page | Locator) => within.getByText(/^Agents get \d+ of/);
+const tally = (within: Page | Locator) => within.getByText(/^The rules allow \d+ of/);
 
 async function saveRules(page: Page) {
   await button(page, "Save allow-list").click();
@@ -156,7 +156,7 @@ test("the overview says the same to those with few permissions", async ({ page, 
     await expect(page.getByRole("dialog")).toContainText("Connected in");
     await page.goto(`${environment}/servers/fine`);
     await button(page, "Test connection").click();
-    await expect(tally(page)).toHaveText("Agents get 3 of 3 tools");
+    await expect(tally(page)).toHaveText("The rules allow 3 of 3 tools");
   });
 });
 
@@ -194,11 +194,11 @@ test("a test shows a changed tool at once, and accepting it keeps unsaved ticks"
     await page.goto(environment);
     await button(rowOf(page, "tracker"), "Test connection").click();
     await expect(dialog.getByRole("insertion")).toContainText("label");
-    await expect(tally(dialog)).toHaveText("Agents get 0 of 3 tools");
+    await expect(tally(dialog)).toHaveText("The rules allow 0 of 3 tools");
     await inspect(page, "truth-test-dialog");
     await button(dialog, "Accept").click();
-    await expect(tally(dialog)).toHaveText("Agents get 1 of 3 tools, 1 pinned");
-    await expect(dialog.getByRole("group", { name: "Tools that agents get" })).toHaveText("search_issues");
+    await expect(tally(dialog)).toHaveText("The rules allow 1 of 3 tools, 1 pinned");
+    await expect(dialog.getByRole("group", { name: "Tools that the rules allow" })).toHaveText("search_issues");
     expect(await listedTools(api, loadout)).toEqual(["search_issues"]);
   });
 
@@ -208,10 +208,10 @@ test("a test shows a changed tool at once, and accepting it keeps unsaved ticks"
     await button(page, "Test connection").click();
     await expect(page.getByRole("insertion")).toContainText("author");
     await field(page, "Allow create_issue").check();
-    await expect(tally(page)).toHaveText("Agents get 1 of 3 tools");
+    await expect(tally(page)).toHaveText("The rules allow 1 of 3 tools");
     await inspectWithPhone(page, "truth-changed");
     await button(page, "Accept").click();
-    await expect(tally(page)).toHaveText("Agents get 2 of 3 tools, 1 pinned");
+    await expect(tally(page)).toHaveText("The rules allow 2 of 3 tools, 1 pinned");
     expect(await listedTools(api, loadout)).toEqual(["search_issues"]);
     await saveRules(page);
     expect(await listedTools(api, loadout)).toEqual(["create_issue", "search_issues"]);
@@ -221,11 +221,11 @@ test("a test shows a changed tool at once, and accepting it keeps unsaved ticks"
     await field(page, "Allow create_issue").uncheck();
     await field(page, "Allow search_issues").uncheck();
     await expect(field(page, "Only those ticked")).toBeChecked();
-    await expect(tally(page)).toHaveText("Agents get 0 of 3 tools");
+    await expect(tally(page)).toHaveText("The rules allow 0 of 3 tools");
     await saveRules(page);
     expect(await listedTools(api, loadout)).toEqual([]);
     await field(page, "All tools").check();
-    await expect(tally(page)).toHaveText("Agents get 3 of 3 tools");
+    await expect(tally(page)).toHaveText("The rules allow 3 of 3 tools");
     await saveRules(page);
     expect(await listedTools(api, loadout)).toHaveLength(3);
   });
@@ -245,7 +245,7 @@ test("a binding's overlay and rules show wherever they count", async ({ page, ap
   await test.step("the server's page shows what its test sends", async () => {
     await page.goto(`${project}/mcps/servers/tracker`);
     await button(page, "Test connection").click();
-    await expect(tally(page)).toHaveText("Agents get 1 of 3 tools, 1 pinned");
+    await expect(tally(page)).toHaveText("The rules allow 1 of 3 tools, 1 pinned");
     const sent = upstream.lastHeaders["x-team"];
     await expect(page.getByRole("region", { name: "With its overlay" })).toContainText(`X-Team: ${sent}`);
     await inspect(page, "truth-overlay");
@@ -258,9 +258,9 @@ test("a binding's overlay and rules show wherever they count", async ({ page, ap
     await button(drawer, "Test connection").click();
     await field(drawer, "Allow create_issue").check();
     await field(drawer, "Allow delete_repository").check();
-    await expect(tally(drawer)).toHaveText("Agents get 1 of 3 tools");
+    await expect(tally(drawer)).toHaveText("The rules allow 1 of 3 tools");
     await button(drawer, "Accept").click();
-    await expect(tally(drawer)).toHaveText("Agents get 2 of 3 tools, 1 pinned");
+    await expect(tally(drawer)).toHaveText("The rules allow 2 of 3 tools, 1 pinned");
     await inspect(page, "truth-binding");
     await button(drawer, "Save binding").click();
     await expect(drawer.getByText("Saved", { exact: true })).toBeVisible();

@@ -12,7 +12,7 @@ export function ToolNames({ tools = [] }: { tools?: Pick<Schema<"Tool">, "name" 
   const withheld = tools.filter((tool) => tool.withheld).map(({ name }) => revealHidden(name));
   return (
     <Stack gap={6}>
-      <Group gap={6} role="group" aria-label="Tools that agents get">
+      <Group gap={6} role="group" aria-label="Tools that the rules allow">
         {given.slice(0, mostNamed).map((tool) => (
           <Badge key={tool.name}>{revealHidden(tool.name)}</Badge>
         ))}

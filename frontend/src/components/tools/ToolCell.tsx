@@ -84,7 +84,7 @@ function Outcome({ verdict }: { verdict: Schema<"ToolVerdict"> }) {
   const limits = hasArguments(verdict) ? `, with ${describeArguments(verdict.arguments)}` : "";
   return (
     <Text size="xs" c={verdict.allowed ? "var(--good)" : undefined} style={wrapped}>
-      {verdict.allowed ? `Agents get it${limits}.` : `Withheld: it ${revealHidden(verdict.reason ?? "")}.`}
+      {verdict.allowed ? `The rules allow it${limits}.` : `Withheld: it ${revealHidden(verdict.reason ?? "")}.`}
     </Text>
   );
 }

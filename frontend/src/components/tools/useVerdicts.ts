@@ -45,9 +45,9 @@ export function useDenials(layers: Layer[], rows: Listed[]) {
   return useToolVerdicts({ layers: denials, tools: denials.length > 0 ? names : [] });
 }
 
-/** Such as "Agents get 2 of 5 tools, 1 pinned". */
+/** Such as "The rules allow 2 of 5 tools, 1 pinned". */
 export function tally(verdicts: Schema<"ToolVerdict">[]): string {
   const allowed = verdicts.filter((verdict) => verdict.allowed);
   const pinned = allowed.filter((verdict) => verdict.pinned).length;
-  return `Agents get ${whole(allowed.length)} of ${count(verdicts.length, "tool")}${pinned > 0 ? `, ${whole(pinned)} pinned` : ""}`;
+  return `The rules allow ${whole(allowed.length)} of ${count(verdicts.length, "tool")}${pinned > 0 ? `, ${whole(pinned)} pinned` : ""}`;
 }
