@@ -6,7 +6,7 @@ const time = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
 // A bucket of a day is a day of UTC, and west of Greenwich its local start would name the day before.
 const utcDay = formatter({ ...date, timeZone: "UTC" });
 const localTime = formatter(time);
-const localMoment = formatter({ ...date, ...time });
+export const localMoment = formatter({ ...date, ...time });
 
 /** How to bound and name the buckets of a chart, each given by its start. */
 export function intervals(bucketSeconds: number, buckets: number) {

@@ -97,7 +97,7 @@ export function ProjectsPage() {
       <AttentionSection />
       {!inProject && (
         <Box mb="xl">
-          <Abilities permissions={me.permissions} />
+          <Abilities permissions={me.permissionsAnywhere} />
         </Box>
       )}
       <PagedTable
@@ -108,7 +108,7 @@ export function ProjectsPage() {
         columns={columns}
         actions={create}
         empty={
-          <EmptyState icon={IconFolders} title="You are in no project yet">
+          <EmptyState icon={IconFolders} title="You can see no project">
             Ask an admin of a project to grant {me.email} a role in it.
           </EmptyState>
         }

@@ -5,6 +5,7 @@ import { bodyOf, client } from "@/api/client";
 import { serversIn, useImpact } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { CallCharts } from "@/components/calls/CallCharts";
+import { localMoment } from "@/components/calls/intervals";
 import { seriesColors } from "@/components/calls/series";
 import { Loaded } from "@/components/Loaded";
 import { Section } from "@/components/Section";
@@ -18,6 +19,11 @@ const periods = [
   { value: "168", label: "7 days", period: "7d" },
   { value: "720", label: "30 days", period: "30d" },
 ];
+
+/** Each count names its start, since the two are rounded to buckets of different sizes. */
+function moment(time = ""): string {
+  return localMoment.format(new Date(time));
+}
 
 export function CallsSection({ server }: { server: Schema<"Server"> }) {
   const [hours = "24", setHours] = useSearchParam("hours");
@@ -51,11 +57,11 @@ export function CallsSection({ server }: { server: Schema<"Server"> }) {
       }
     >
       <Loaded query={everyones}>
-        {({ calls, errors }) => (
+        {({ calls, errors, buckets }) => (
           <Stack gap="sm">
             <Text size="sm" c="dimmed">
               {calls > 0
-                ? `Everyone's tasks together made ${count(calls, "call")}, with ${count(errors, "error")}.`
+                ? `Everyone's tasks together made ${count(calls, "call")} since ${moment(buckets[0]?.time)}, with ${count(errors, "error")}.`
                 : "No agent called a tool through the gateway in this period."}
             </Text>
             {calls > 0 && seesCalls && <VisibleCalls filter={filter} hours={Number(hours)} />}
@@ -77,10 +83,11 @@ function VisibleCalls({ filter, hours }: { filter: Record<string, string | undef
   });
   return (
     <Loaded query={activity}>
-      {({ total, bucketSeconds }) => (
+      {({ total, bucketSeconds, since }) => (
         <>
           <Text size="sm">
-            The tasks that you may see made {count(total.calls, "call")} to the ref {filter.server}.
+            The tasks that you may see made {count(total.calls, "call")} to the ref {filter.server} since{" "}
+            {moment(since)}.
           </Text>
           {total.calls > 0 && (
             <CallCharts
