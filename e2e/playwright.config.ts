@@ -14,7 +14,7 @@ function findChromium(): string {
 
 export default defineConfig({
   testDir: "browser",
-  workers: 1,
+  workers: 2,
   forbidOnly: true,
   // A test that passes only the second time has found a fault.
   retries: 0,
