@@ -37,7 +37,7 @@ test("single sign-on explains a refusal, and then returns to the address that wa
   await expect(page.getByRole("button", { name: "Account: sam@example.com" })).toBeVisible();
   await expect(page).toHaveURL("/profiles?q=review");
   await page.getByRole("link", { name: "Projects", exact: true }).click();
-  await expect(page.getByText("Ask an admin to grant sam@example.com a role")).toBeVisible();
+  await expect(page.getByText("Ask an admin of a project to grant sam@example.com a role")).toBeVisible();
 });
 
 test("a link to connect goes on to the server's provider after single sign-on", async ({ page, api, oauth }) => {
