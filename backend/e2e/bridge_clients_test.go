@@ -131,7 +131,8 @@ func TestTheTypeScriptClientsUseEveryKindOfServerThroughTheBridge(t *testing.T) 
 				assert.Regexp(t, "^error: ", seen.Results[tool])
 			}
 			project.check(t, user)
-			assert.NotContains(t, project.statuses(), model.Active)
+			// In auto mode the client first probes another copy, which it kills if that has not stopped within a second.
+			assert.Equal(t, model.Ended, project.statuses()[0])
 			user.requireNoTaskFolder()
 		})
 	}

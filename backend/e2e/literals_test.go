@@ -167,7 +167,7 @@ func insertEvents(t *testing.T, server *servertest.Server, events []storedEvent)
 	require.NoError(t, err)
 	for _, event := range events {
 		// An ID tells the event's time, and an old one would be pruned.
-		_, err := tx.Exec("INSERT INTO audit_events VALUES ($1, $2, 'admin@example.com', $3, $4, '', '', $5, '', '')",
+		_, err := tx.Exec("INSERT INTO audit_events VALUES ($1, $2, 'admin@example.com', $3, $4, '', '', $5, '')",
 			store.NewID(), time.Now().UTC().Format(time.DateTime), event.Action, event.Target, event.Changes)
 		require.NoError(t, err)
 	}

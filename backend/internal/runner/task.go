@@ -18,6 +18,9 @@ import (
 // requestTimeout bounds a renewal and the task's end.
 const requestTimeout = 10 * time.Second
 
+// launchGrace is how long a launch that is on its way is awaited after a stop. Only its reply tells which task to end.
+const launchGrace = time.Second
+
 // Task is a task that this process has launched. It keeps the task's lease, and must end it.
 type Task struct {
 	ID string
@@ -39,7 +42,7 @@ func LaunchHere(
 	ctx context.Context, api *client.Client, project string, request model.LaunchRequest, logf func(string, ...any),
 ) (*Task, error) {
 	request.HostEnv, request.LeaseSeconds = HostVariables(), cmp.Or(request.LeaseSeconds, model.MaxLeaseSeconds)
-	launched, err := api.Launch(ctx, project, request, "")
+	launched, err := launchPatiently(ctx, api, project, request)
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +63,18 @@ func LaunchHere(
 		keeper.Wait()
 	}
 	return t, nil
+}
+
+func launchPatiently(
+	ctx context.Context, api *client.Client, project string, request model.LaunchRequest,
+) (*model.Task, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	patient, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(launchGrace, cancel) })()
+	return api.Launch(patient, project, request, "")
 }
 
 // finishedError is the outcome of renewing the lease of a task with this final status.
