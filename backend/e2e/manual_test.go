@@ -32,10 +32,16 @@ func readManual(t *testing.T, page string) string {
 	return string(text)
 }
 
+// notRun begins a shell block of the manual that no test runs.
+const notRun = "# Not run by the tests: "
+
+// shellBlocks returns the blocks of a page that are to be run.
 func shellBlocks(t *testing.T, page string) (blocks []string) {
 	t.Helper()
 	for _, match := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(readManual(t, "docs/"+page), -1) {
-		blocks = append(blocks, match[1])
+		if !strings.HasPrefix(match[1], notRun) {
+			blocks = append(blocks, match[1])
+		}
 	}
 	require.NotEmpty(t, blocks)
 	return blocks
