@@ -50,6 +50,12 @@ func TestRevocationChoosesTasksAndSaysWhoHeldTheSecret(t *testing.T) {
 	assert.Len(t, items[model.Task](admin, "/tasks?status=revoked"), 2)
 	assert.Len(t, items[model.AuditEvent](admin, "/audit-events?action=task.revoke"), 2)
 	assert.Equal(t, 1, countCiphertexts(t, s), "the leaked version is destroyed")
+
+	assert.Len(t, items[model.Task](admin, "/tasks?secret=Token"), 3, "finished tasks had it too")
+	assert.Len(t, items[model.Task](admin, "/tasks?secret=token&server=proxied&status=revoked"), 1)
+	assert.Len(t, items[model.Task](developer, "/tasks?secret=token"), 1)
+	assert.Empty(t, unknownIn(admin, "/tasks?secret=token&status=ended"))
+	assert.Len(t, unknownIn(admin, "/tasks?secret=tokne"), 1)
 }
 
 func TestRevocationStaysWithinReachAndRefusesTypos(t *testing.T) {

@@ -24,10 +24,11 @@ func tasksListCommand() *cobra.Command {
 		limit  uint16
 	)
 	cmd := &cobra.Command{
-		Use:     "list",
-		Short:   "List tasks, newest first",
-		Example: "  loadout tasks list -p shop --status active --server github",
-		Args:    cobra.NoArgs,
+		Use:   "list",
+		Short: "List tasks, newest first",
+		Example: "  loadout tasks list -p shop --status active --server github\n" +
+			"  loadout tasks list --all-projects --secret github_token --since 30d",
+		Args: cobra.NoArgs,
 		RunE: withAPI(func(cmd *cobra.Command, _ []string, api *client.Client) error {
 			filter.Project, filter.Environment = place.Project, place.Environment
 			tasks, err := api.Tasks(cmd.Context(), filter, int(limit))
@@ -46,6 +47,7 @@ func tasksListCommand() *cobra.Command {
 	noProjectFlag(cmd, "all-projects", "list the tasks of every project")
 	choiceFlag(cmd, &filter.Status, "status", "only tasks with this status", model.TaskStatuses...)
 	cmd.Flags().StringVar(&filter.Server, "server", "", "only tasks that have this ref or server")
+	cmd.Flags().StringVar(&filter.Secret, "secret", "", "only tasks that have, or had, any value of this secret")
 	cmd.Flags().StringVar(&filter.User, "user", "", "only tasks of the user with this `email`")
 	cmd.Flags().StringVar(&filter.Involving, "involving", "",
 		"only tasks of the user with this `email`, and those that they launched for others")

@@ -51,6 +51,7 @@ func (c *Client) Tasks(ctx context.Context, filter model.TaskFilter, limit int) 
 		"environment": filter.Environment,
 		"status":      string(filter.Status),
 		"server":      filter.Server,
+		"secret":      filter.Secret,
 		"user":        filter.User,
 		"involving":   filter.Involving,
 		"since":       timeParameter(filter.Since),

@@ -143,6 +143,8 @@ type TaskFilter struct {
 	Status      TaskStatus `form:"status" json:"status" validate:"optional"`
 	// Server is a ref or a server's name in the snapshot.
 	Server string `form:"server" json:"server" validate:"optional"`
+	// Secret is the name of a secret of which the task, or one of its servers, was given any value.
+	Secret string `form:"secret" json:"secret" validate:"optional"`
 	// User is the email of the person whose task it is.
 	User string `form:"user" json:"user" validate:"optional"`
 	// Involving is an email. It keeps that user's tasks and those that they launched for others, as a revocation does.

@@ -82,10 +82,11 @@ func (r Reader) filterTasks(
 	among *gorm.DB, narrowed bool, filter model.TaskFilter, query model.PageQuery,
 ) (tasks model.Page[*model.Task], err error) {
 	db, byID := whereLease(r.whereTask(among, filter, narrowed), filter.Status), tasksByID.during(filter.Period)
-	if filter.Server != "" {
-		if db, err = r.whereHasServer(among.Statement.Context, db, model.Fold(filter.Server)); err != nil {
-			return tasks, err
-		}
+	if db, err = r.whereUses(db, serverUses, filter.Server); err != nil {
+		return tasks, err
+	}
+	if db, err = r.whereUses(db, secretUses, filter.Secret); err != nil {
+		return tasks, err
 	}
 	if query.Q != "" {
 		byID.among = r.whereTask(among, indexedPart(filter, narrowed), narrowed)
@@ -98,7 +99,7 @@ func indexedPart(filter model.TaskFilter, narrowed bool) model.TaskFilter {
 	switch {
 	case filter.User != "":
 		return model.TaskFilter{User: filter.User}
-	case filter.Project != "" || filter.Server != "" || narrowed:
+	case filter.Project != "" || filter.Server != "" || filter.Secret != "" || narrowed:
 		return model.TaskFilter{Project: filter.Project}
 	}
 	return model.TaskFilter{Status: filter.Status}
@@ -109,24 +110,27 @@ func (r Reader) pageOfTasks(db *gorm.DB, byID order, query model.PageQuery) (mod
 	return model.MapPage(rows, (*taskRow).task), err
 }
 
-// whereTask applies a filter but for its server, and takes lapsed tasks for active.
+// whereTask applies a filter but for its server and secret, and takes lapsed tasks for active.
 // narrowed says that the query already selects few tasks.
 func (r Reader) whereTask(db *gorm.DB, filter model.TaskFilter, narrowed bool) *gorm.DB {
 	db = whereSet(whereSet(db, "project", filter.Project), "environment", filter.Environment)
 	db = whereSet(db, "user_email", model.NormalEmail(filter.User))
-	if narrowed || filter.Project != "" || filter.User != "" || filter.Server != "" {
+	if narrowed || filter.Project != "" || filter.User != "" || filter.Server != "" || filter.Secret != "" {
 		return whereSet(db, r.store.db.unindexed("status"), string(filter.Status.Stored()))
 	}
 	return whereSet(db, "status", string(filter.Status.Stored()))
 }
 
-// whereHasServer keeps the tasks that have a server, in the way that fills a page soonest:
-// by their snapshots if few snapshots have it, and otherwise by going back through the tasks.
-func (r Reader) whereHasServer(ctx context.Context, db *gorm.DB, name string) (*gorm.DB, error) {
+// whereUses keeps the tasks that have the server or secret of a name, if there is one, in the way that fills a page
+// soonest: by their snapshots if few snapshots have it, and otherwise by going back through the tasks.
+func (r Reader) whereUses(db *gorm.DB, kinds []string, name string) (*gorm.DB, error) {
+	if name = model.Fold(name); name == "" {
+		return db, nil
+	}
 	const few = 8
-	uses := r.query(ctx).Raw("SELECT digest FROM snapshot_uses WHERE kind = ? AND name = ? LIMIT ?",
-		serverUse, name, few+1)
-	digests, err := scan[string]("find the snapshots with a server", uses)
+	uses := r.query(db.Statement.Context).Raw("SELECT digest FROM snapshot_uses WHERE kind IN ? AND name = ? LIMIT ?",
+		kinds, name, few+1)
+	digests, err := scan[string]("find the snapshots with a server or a secret", uses)
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +138,6 @@ func (r Reader) whereHasServer(ctx context.Context, db *gorm.DB, name string) (*
 		return db.Where("snapshot_digest IN ? AND status IN ?", digests, model.TaskStatuses), nil
 	}
 	itsSnapshot := "digest = " + r.store.db.unindexed("snapshot_digest")
-	hasServer := "EXISTS (SELECT 1 FROM snapshot_uses WHERE " + itsSnapshot + " AND kind = ? AND name = ?)"
-	return db.Where(hasServer, serverUse, name), nil
+	hasIt := "EXISTS (SELECT 1 FROM snapshot_uses WHERE " + itsSnapshot + " AND kind IN ? AND name = ?)"
+	return db.Where(hasIt, kinds, name), nil
 }

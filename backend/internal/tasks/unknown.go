@@ -15,22 +15,36 @@ func (s *Service) unknownOfTasks(
 		Place: model.Place{Project: filter.Project, Environment: filter.Environment},
 		Users: []model.Pair{{Name: "user", Value: filter.User}, {Name: "involving", Value: filter.Involving}},
 	})
-	if err != nil || filter.Server == "" {
-		return unknown, err
+	if err != nil {
+		return nil, err
 	}
-	known, err := knowsServer(ctx, caller, filter.Server)
-	if !known {
-		unknown.Addf("server", "there is no server or ref %q that you can see", filter.Server)
+	if filter.Server != "" {
+		if known, err := knowsServer(ctx, caller, filter.Server); err != nil {
+			return nil, err
+		} else if !known {
+			unknown.Addf("server", "there is no server or ref %q that you can see", filter.Server)
+		}
 	}
-	return unknown, err
+	if filter.Secret != "" {
+		if known, err := seesAnyTask(ctx, caller, model.TaskFilter{Secret: filter.Secret}); err != nil {
+			return nil, err
+		} else if !known {
+			unknown.Addf("secret", "no task that you can see has had a secret %q", filter.Secret)
+		}
+	}
+	return unknown, nil
+}
+
+func seesAnyTask(ctx context.Context, caller *access.Caller, filter model.TaskFilter) (bool, error) {
+	page, err := caller.Data.Tasks(ctx, caller.TaskVisibility(), filter, model.PageQuery{Limit: 1})
+	return len(page.Items) > 0, err
 }
 
 // knowsServer reports whether a task that the caller may see had a server, or a project that they may view has it.
 func knowsServer(ctx context.Context, caller *access.Caller, name string) (bool, error) {
-	filter := model.TaskFilter{Server: name}
-	had, err := caller.Data.Tasks(ctx, caller.TaskVisibility(), filter, model.PageQuery{Limit: 1})
-	if err != nil || len(had.Items) > 0 || !caller.HasGrants() {
-		return len(had.Items) > 0, err
+	had, err := seesAnyTask(ctx, caller, model.TaskFilter{Server: name})
+	if err != nil || had || !caller.HasGrants() {
+		return had, err
 	}
 	return caller.Data.HasServer(ctx, caller.PlacesWith(model.ViewProjects), name)
 }

@@ -13556,6 +13556,8 @@ export interface operations {
                 /** @description Involving is an email. It keeps that user's tasks and those that they launched for others, as a revocation does. */
                 involving?: string;
                 project?: string;
+                /** @description Secret is the name of a secret of which the task, or one of its servers, was given any value. */
+                secret?: string;
                 /** @description Server is a ref or a server's name in the snapshot. */
                 server?: string;
                 /** @description Since is an RFC 3339 time. What happened at that very time is included. */
