@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -237,4 +238,20 @@ func TestImportHintsAtHostingAndGivesItsDestination(t *testing.T) {
 	outcome := imported(admin, model.ImportRequest{Project: "shop", Servers: []model.ImportEntry{{Server: spec}}})[0]
 	assert.Empty(t, outcome.Notes)
 	assert.Equal(t, toDB, items[model.Secret](admin, shopEnv+"/secrets")[0].Destinations)
+}
+
+func TestNoProcessOutlivesAReplacedSecretsLastTask(t *testing.T) {
+	t.Parallel()
+	s, admin := startShopWithDB(t)
+	addHostedDB(t, admin)
+	loginIn(t, s, admin.Launch("shop", needingDB))
+	processes := func() []model.Process {
+		return servertest.Get[model.ServerProcesses](admin, hostedDB+"/processes").Items
+	}
+	isSpare := func(p model.Process) bool { return p.Role == model.SpareProcess }
+	require.Eventually(t, func() bool { return slices.ContainsFunc(processes(), isSpare) }, time.Minute, 20*time.Millisecond)
+
+	admin.Must(http.StatusOK, "PUT "+dbPassword, object{"value": "rotated-Zq81x"})
+	admin.Must(http.StatusOK, "POST /task-revocations", object{"secret": "password", "staleOnly": true})
+	require.Eventually(t, func() bool { return len(processes()) == 0 }, time.Minute, 20*time.Millisecond)
 }

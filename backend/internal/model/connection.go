@@ -35,6 +35,8 @@ type Connection struct {
 	ToolTimeout time.Duration
 	// Direct says that tasks reach the server from their own hosts, and not through the gateway.
 	Direct bool
+	// Versions has the IDs of the secret versions that it holds. Only a worker's connection has them.
+	Versions []string
 	// Personal names the secrets whose values are the user's own.
 	Personal []string
 	// Sensitive lists the values that may be credentials, which are redacted from errors and test results.

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"time"
 
@@ -45,11 +46,14 @@ func (s *Server) lookForPeers(ctx context.Context) error {
 // workerInterval is how often a replica asks its workers how they are, and tells them which tasks have ended.
 const workerInterval = 500 * time.Millisecond
 
-// endProcesses ends those of tasks that have ended, on whichever replica and for whatever reason.
+// endProcesses ends those of tasks that have ended, on whichever replica and for whatever reason, and the spares that
+// hold a value which is destroyed.
 func (s *Server) endProcesses(ctx context.Context) error {
-	ended, err := s.store.InactiveTasks(ctx, s.workers.Tasks())
+	held := s.workers.Dependencies()
+	ended, err := s.store.InactiveTasks(ctx, held.Tasks)
 	if err != nil {
 		return err
 	}
-	return s.workers.End(ctx, ended)
+	destroyed, err := s.store.DestroyedVersions(ctx, held.Versions)
+	return errors.Join(err, s.workers.End(ctx, worker.Dependencies{Tasks: ended, Versions: destroyed}))
 }

@@ -80,6 +80,20 @@ func (tx *Tx) destroyReleasedVersions() {
 	destroy("id IN (SELECT version_id FROM snapshot_uses WHERE digest IN ?)", digests)
 }
 
+// DestroyedVersions returns those of some IDs that no version has any more.
+func (r Reader) DestroyedVersions(ctx context.Context, ids []string) (destroyed []string, err error) {
+	for some := range slices.Chunk(ids, idsPerStatement) {
+		query := r.query(ctx).Raw("SELECT id FROM ciphertexts WHERE id IN ?", some)
+		kept, err := scan[string]("find secret versions", query)
+		if err != nil {
+			return nil, err
+		}
+		isKept := func(id string) bool { return slices.Contains(kept, id) }
+		destroyed = append(destroyed, slices.DeleteFunc(slices.Clone(some), isKept)...)
+	}
+	return destroyed, nil
+}
+
 // SecretValues decrypts pinned versions, by their IDs. One that is gone or corrupt is left out.
 func (r Reader) SecretValues(ctx context.Context, pins []model.SecretPin) (map[string]string, error) {
 	if len(pins) == 0 {

@@ -32,6 +32,9 @@ func Connect(server *model.ResolvedServer, values credential.Values) (model.Conn
 		conn.Dir = upstream.InFolder(anyWorkspace, conn.Dir)
 		inherited := upstream.InheritedCredentials()
 		conn.Credentials, conn.Sensitive = append(conn.Credentials, inherited...), append(conn.Sensitive, inherited...)
+		for _, pin := range server.Secrets {
+			conn.Versions = append(conn.Versions, pin.VersionID)
+		}
 	}
 	return conn, err
 }
@@ -50,6 +53,8 @@ type Command struct {
 	// Direct says that it is only being tested here.
 	Direct                 bool
 	Sensitive, Credentials []string
+	// Versions has the IDs of the secret versions that it holds.
+	Versions []string
 
 	// digest covers all of the above. A command that has nothing else can only use a process that is running.
 	digest string
@@ -60,7 +65,7 @@ func NewCommand(ref, server string, conn *model.Connection) *Command {
 	c := &Command{
 		Ref: ref, Server: server, Program: conn.Command, Args: conn.Args, Env: conn.Env, Dir: conn.Dir,
 		Files: conn.Files, Timeout: conn.Timeout, Direct: conn.Direct,
-		Sensitive: conn.Sensitive, Credentials: conn.Credentials,
+		Sensitive: conn.Sensitive, Credentials: conn.Credentials, Versions: conn.Versions,
 	}
 	c.digest = model.DigestOf(string(c.encode()))
 	return c

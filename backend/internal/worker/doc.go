@@ -9,5 +9,6 @@
 // command has worked, a spare process is started for its next session (spares.go).
 //
 // A Pool is a replica's way to its workers: the one that is built in, or separate ones (remote.go, handler.go).
-// A worker knows no database. It is told each command with its secrets filled in, and which tasks have ended.
+// A worker knows no database. It is told each command with its secrets filled in, and which tasks have ended
+// and which secret versions are destroyed.
 package worker

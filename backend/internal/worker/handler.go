@@ -31,8 +31,8 @@ func (w *Worker) Handler(token string) http.Handler {
 		status.Obstacle = w.obstacle()
 		return status, err
 	}))
-	routes.Handle("POST /end", handle(func(r *http.Request, tasks []string) (struct{}, error) {
-		return struct{}{}, w.end(r.Context(), tasks)
+	routes.Handle("POST /end", handle(func(r *http.Request, gone Dependencies) (struct{}, error) {
+		return struct{}{}, w.end(r.Context(), gone)
 	}))
 	routes.Handle("POST /report", handle(func(r *http.Request, server string) (Report, error) {
 		return w.report(r.Context(), server)

@@ -27,7 +27,7 @@ type host interface {
 	test(ctx context.Context, command *Command) (model.TestResult, error)
 	status(ctx context.Context) (status, error)
 	report(ctx context.Context, server string) (Report, error)
-	end(ctx context.Context, tasks []string) error
+	end(ctx context.Context, gone Dependencies) error
 }
 
 // member is a worker as it last described itself.

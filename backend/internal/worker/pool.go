@@ -95,21 +95,25 @@ func (p *Pool) obstacleToRunning() *model.Reason {
 	}
 }
 
-// Tasks lists the tasks that had a process at the last Refresh.
-func (p *Pool) Tasks() (tasks []string) {
+// Dependencies returns those that the workers had at the last Refresh.
+func (p *Pool) Dependencies() Dependencies {
+	var tasks, versions []string
 	for _, m := range p.view.Load().members {
-		tasks = append(tasks, m.known.Tasks...)
+		tasks, versions = append(tasks, m.known.Tasks...), append(versions, m.known.Versions...)
 	}
-	return model.SortedSet(tasks)
+	return Dependencies{model.SortedSet(tasks), model.SortedSet(versions)}
 }
 
-// End ends the processes of some tasks.
-func (p *Pool) End(ctx context.Context, tasks []string) (err error) {
+// End ends the processes of some tasks, and the spares that hold some secret versions.
+func (p *Pool) End(ctx context.Context, gone Dependencies) (err error) {
+	if len(gone.Tasks)+len(gone.Versions) == 0 {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
 	for _, m := range p.view.Load().members {
-		if len(tasks) > 0 && !m.isSilent {
-			err = errors.Join(err, m.end(ctx, tasks))
+		if !m.isSilent {
+			err = errors.Join(err, m.end(ctx, gone))
 		}
 	}
 	return err

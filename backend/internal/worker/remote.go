@@ -124,8 +124,8 @@ func (r *remote) status(ctx context.Context) (status, error) {
 	return ask[status](ctx, r, "/status", struct{}{})
 }
 
-func (r *remote) end(ctx context.Context, tasks []string) error {
-	_, err := ask[struct{}](ctx, r, "/end", tasks)
+func (r *remote) end(ctx context.Context, gone Dependencies) error {
+	_, err := ask[struct{}](ctx, r, "/end", gone)
 	return err
 }
 

@@ -227,7 +227,7 @@ func TestACommandThatFloodsOrNeverReadsHarmsNoOther(t *testing.T) {
 		for range 5 {
 			assert.Greater(t, len(other.post(large)), 1<<20)
 		}
-		require.NoError(t, pool.End(t.Context(), []string{"flooding", "deaf"}))
+		require.NoError(t, pool.End(t.Context(), Dependencies{Tasks: []string{"flooding", "deaf"}}))
 		stuck.Wait()
 		awaitEnd(t, pids[0])
 		awaitEnd(t, pids[1])

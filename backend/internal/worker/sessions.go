@@ -116,13 +116,19 @@ func (w *Worker) forget(p *process) {
 	}
 }
 
-// end ends the processes of some tasks.
-func (w *Worker) end(_ context.Context, tasks []string) error {
+// end ends the processes that depend on something that is gone.
+func (w *Worker) end(_ context.Context, gone Dependencies) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for p := range w.taken {
-		if slices.Contains(tasks, p.owner.TaskID) {
+		if slices.Contains(gone.Tasks, p.owner.TaskID) {
 			p.end(errTaskEnded)
+		}
+	}
+	isDestroyed := func(version string) bool { return slices.Contains(gone.Versions, version) }
+	for _, spare := range w.spares.Values() {
+		if slices.ContainsFunc(spare.command.Versions, isDestroyed) {
+			spare.end(errTaskEnded)
 		}
 	}
 	return nil

@@ -34,8 +34,8 @@ func TestEachSessionHasAProcessThatEndsWithItOrItsTask(t *testing.T) {
 		awaitEnd(t, pids[0])
 		assert.Regexp(t, "^404 ", first.ask("pid"))
 		require.NoError(t, pool.Refresh(t.Context()))
-		assert.Equal(t, []string{"a", "b"}, pool.Tasks())
-		require.NoError(t, pool.End(t.Context(), []string{"a"}))
+		assert.Equal(t, []string{"a", "b"}, pool.Dependencies().Tasks)
+		require.NoError(t, pool.End(t.Context(), Dependencies{Tasks: []string{"a"}}))
 		awaitEnd(t, pids[1])
 		awaitEnd(t, pids[2])
 		assert.Equal(t, pids[3], b.pid())
@@ -58,6 +58,26 @@ func TestTheNextSessionGetsASpareThatHasHeardNothing(t *testing.T) {
 		assert.Equal(t, 2, strings.Count(newClient(t, pool, "b").inSession().ask("heard"), "method"))
 		taken := pool.Report(t.Context(), "project/db").Processes
 		assert.True(t, slices.ContainsFunc(taken, func(p model.Process) bool { return p.TaskID == "b" && p.StartedAt.Equal(spare.StartedAt) }))
+	})
+}
+
+func TestASpareEndsWithASecretVersionThatItHolds(t *testing.T) {
+	onEachPool(t, func(t *testing.T, pool *Pool) {
+		for _, version := range []string{"old", "new"} {
+			c := newClient(t, pool, version)
+			conn := c.command.connection()
+			conn.Versions = []string{"shared", version}
+			c.command = NewCommand("db", "project/db", &conn)
+			c.inSession().endSession()
+		}
+		sparesHold := func(versions ...string) func() bool {
+			return func() bool {
+				return pool.Refresh(t.Context()) == nil && slices.Equal(versions, pool.Dependencies().Versions)
+			}
+		}
+		eventually(t, "both have a spare", sparesHold("new", "old", "shared"))
+		require.NoError(t, pool.End(t.Context(), Dependencies{Versions: []string{"old"}}))
+		eventually(t, "one is left", sparesHold("new", "shared"))
 	})
 }
 

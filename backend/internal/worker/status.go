@@ -10,11 +10,18 @@ import (
 // keptFailures is how many last failures a worker remembers.
 const keptFailures = 512
 
+// Dependencies are what processes exist for, and must not outlive. Both lists are sorted.
+type Dependencies struct {
+	// Tasks are those that have a process.
+	Tasks []string `json:"tasks"`
+	// Versions are the secret versions that spares hold.
+	Versions []string `json:"versions"`
+}
+
 // status is what replicas follow of a worker.
 type status struct {
 	ID string `json:"id"`
-	// Tasks are those that have a process.
-	Tasks []string `json:"tasks"`
+	Dependencies
 	// Obstacle is why it runs no commands. The built-in worker is asked that only when it matters.
 	Obstacle *model.Reason `json:"obstacle,omitempty"`
 }
@@ -22,11 +29,14 @@ type status struct {
 func (w *Worker) status(context.Context) (status, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	var tasks []string
+	var tasks, versions []string
 	for p := range w.taken {
 		tasks = append(tasks, p.owner.TaskID)
 	}
-	return status{ID: w.id, Tasks: model.SortedSet(tasks)}, nil
+	for _, spare := range w.spares.Values() {
+		versions = append(versions, spare.command.Versions...)
+	}
+	return status{ID: w.id, Dependencies: Dependencies{model.SortedSet(tasks), model.SortedSet(versions)}}, nil
 }
 
 // Report is what workers have of one saved server.
