@@ -126,7 +126,7 @@ func (a *adder) offerTrust(ctx context.Context, why string) (bool, error) {
 	a.out.linef("%s", why)
 	a.out.definition(&planned.Server.Definition)
 	if a.request.Trust = true; !a.yes {
-		if agreed, err := a.prompt.confirm("Trust it?"); !agreed || err != nil {
+		if agreed, err := a.prompt.confirm("Trust it?"); !agreed {
 			return false, cmp.Or(err, fmt.Errorf("%w; --trust=false adds it without trust", errDeclined))
 		}
 	}
@@ -153,9 +153,10 @@ func (a *adder) save(ctx context.Context) (*importOutcome, error) {
 		a.out.definition(&planned.Server.Definition)
 	}
 	if planned.Replaces && !a.replace {
-		if a.replace, err = a.askToReplace(); !a.replace {
-			return nil, cmp.Or(err, errDeclined)
+		if err := a.askToReplace(); err != nil {
+			return nil, err
 		}
+		a.replace = true
 	}
 	if a.request.Replace = a.replace; a.saved != nil { // Its description, tools and timeouts are no difference.
 		definition := a.spec().Definition
@@ -183,11 +184,11 @@ func (a *adder) save(ctx context.Context) (*importOutcome, error) {
 	return planned, nil
 }
 
-func (a *adder) askToReplace() (bool, error) {
+func (a *adder) askToReplace() error {
 	if a.yes || a.saved == nil || !a.prompt.isAttended() {
-		return false, fmt.Errorf("another server is already called %s: pass --replace, or choose another name", a.name)
+		return fmt.Errorf("another server is already called %s: pass --replace, or choose another name", a.name)
 	}
 	a.out.linef("The %s already has another %s:", a.saved.Scope, a.saved.Name)
 	a.out.definition(&a.saved.Definition)
-	return a.prompt.confirm("Replace it?")
+	return a.prompt.agree("Replace it?")
 }

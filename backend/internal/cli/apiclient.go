@@ -58,7 +58,7 @@ func withAPI(run func(cmd *cobra.Command, args []string, api *client.Client) err
 		if err != nil {
 			return err
 		}
-		api.Notify = func(notice string) { printer{cmd.ErrOrStderr()}.sayf("%s", notice) }
+		api.Notify = func(notice string) { stderr(cmd).sayf("%s", notice) }
 		return rewordRefusal(run(cmd, args, api), http.StatusUnauthorized, tokenRefused)
 	}
 }

@@ -31,7 +31,7 @@ var callSheet = sheet[model.Call]{
 	header: "time project environment user task server tool outcome reason durationMs",
 	row: func(c *model.Call) []string {
 		return []string{
-			c.Time.UTC().Format(sheetTime), c.Project, c.Environment, c.User, c.TaskID, c.Server, c.Tool,
+			c.Time.UTC().Format(sheetTime), c.Project, c.Environment, c.User, c.TaskID, c.Server, sheetName(c.Tool),
 			string(c.Outcome), c.Reason, strconv.FormatFloat(c.DurationMs, 'f', -1, 64),
 		}
 	},

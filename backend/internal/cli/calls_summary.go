@@ -22,19 +22,19 @@ type toolUse struct {
 	LastCall time.Time `json:"lastCall"`
 }
 
-func (u *toolUse) cells(lastCall string) []string {
-	return []string{u.User, u.Server, u.Tool, strconv.Itoa(u.Calls), strconv.Itoa(u.Errors), lastCall}
+func (u *toolUse) cells(tool, lastCall string) []string {
+	return []string{u.User, u.Server, tool, strconv.Itoa(u.Calls), strconv.Itoa(u.Errors), lastCall}
 }
 
 var toolUseTable = listing[toolUse]{
 	none:   callTable.none,
 	header: "USER SERVER TOOL CALLS ERRORS LAST",
-	row:    func(u *toolUse) []string { return u.cells(localTime(u.LastCall)) },
+	row:    func(u *toolUse) []string { return u.cells(u.Tool, localTime(u.LastCall)) },
 }
 
 var toolUseSheet = sheet[toolUse]{
 	header: "user server tool calls errors lastCall",
-	row:    func(u *toolUse) []string { return u.cells(u.LastCall.UTC().Format(sheetTime)) },
+	row:    func(u *toolUse) []string { return u.cells(sheetName(u.Tool), u.LastCall.UTC().Format(sheetTime)) },
 }
 
 func (s *callSearch) summarize(cmd *cobra.Command, api *client.Client) error {

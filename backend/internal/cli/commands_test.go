@@ -88,7 +88,8 @@ func TestMistakesInTheCommandLine(t *testing.T) {
 		"check -p shop --agent cursor":         "must be one of claude, codex",
 		"exec -p shop":                         "name the command",
 		"exec claude":                          "LOADOUT_TASK_TOKEN",
-		"exec --require github claude":         "--require needs --project",
+		"exec --require github claude":         "pass --project",
+		"connect":                              "give one argument: loadout connect REF",
 		"exec -p shop --build --flow a/b make": "none of the others can be",
 		"test github --local":                  "need --project",
 		"import x.json --scope platform -p a":  "belongs to no project",
@@ -151,4 +152,13 @@ func TestVersion(t *testing.T) {
 	t.Cleanup(func() { version = "" })
 	assert.Equal(t, "loadout version v1.2.3\n", run(t, 0, "version").stdout)
 	assert.Equal(t, "loadout version v1.2.3\n", run(t, 0, "--version").stdout)
+}
+
+func TestCommonFailuresNameACommandOrAFlag(t *testing.T) {
+	server := startShop(t)
+	assert.Contains(t, run(t, exitFailed, "check", "-p", "absent").stderr, "loadout projects")
+	assert.Contains(t, run(t, exitFailed, "check", "-p", "shop", "-e", "absent").stderr, "loadout environments -p shop")
+	assert.Contains(t, run(t, exitFailed, "launch", "-p", "shop").stderr, "--agent: name one of")
+	server.Stop()
+	assert.Contains(t, run(t, exitUnreachable, "check", "-p", "shop").stderr, `"loadout serve"`)
 }

@@ -27,9 +27,8 @@ func connectCommand() *cobra.Command {
 		Long:  connectHelp,
 		Example: `  loadout connect tracker -p shop
   loadout connect tracker -p shop -e staging --no-browser`,
-		Args:              cobra.ExactArgs(1),
+		Args:              oneName,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		PreRunE:           needsProjectForEnvironment(&c.place),
 		RunE: withAPI(func(cmd *cobra.Command, args []string, api *client.Client) error {
 			c.api, c.prompt, c.ref = api, newPrompter(cmd), args[0]
 			attempt, err := c.connect(cmd.Context())
@@ -46,7 +45,9 @@ func connectCommand() *cobra.Command {
 		}),
 	}
 	placeFlags(cmd, &c.place)
+	requireProject(cmd)
 	platformFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("platform", "environment")
 	cmd.Flags().BoolVar(&c.noBrowser, "no-browser", false, "only print the link")
 	return withJSON(cmd)
 }

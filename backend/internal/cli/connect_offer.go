@@ -15,13 +15,13 @@ func (c connector) turnOAuthOn(ctx context.Context) (isOn bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	out, path := c.out(), client.ServerPath(home, name)
+	out := c.out()
 	if home.Scope == model.PackageScope {
 		out.linef(`To turn OAuth on, add "oauth: {}" to the template %s in a new version of the package %s.`,
 			name, home.Package)
 		return false, nil
 	}
-	edit, err := c.rehearseOAuth(ctx, path)
+	edit, err := c.rehearseOAuth(ctx, home, name)
 	switch {
 	case client.HasCode(err, model.ConfirmationRequired):
 		out.linef("To turn OAuth on, run %s on a terminal.", c.place.CommandOn("connect", c.ref))
@@ -37,23 +37,23 @@ func (c connector) turnOAuthOn(ctx context.Context) (isOn bool, err error) {
 		return false, err
 	case !c.prompt.isAttended():
 		out.linef("To turn OAuth on, run %s on a terminal, or:", c.place.CommandOn("connect", c.ref))
-		if out.linef("  %s", home.CommandOn("edit", name, "--oauth")); edit.path != path {
+		if out.linef("  %s", home.CommandOn("edit", name, "--oauth")); edit.trusts {
 			out.linef("  %s", home.CommandOn("trust", name))
 		}
 		return false, nil
 	}
 
 	question := fmt.Sprintf("Turn OAuth on for %s in the %s", name, home.Scope)
-	if out.definition(&edit.spec.Definition); edit.path != path {
+	if out.definition(&edit.spec.Definition); edit.trusts {
 		question += ", and trust it again"
 	}
 	for _, sentence := range edit.notices {
 		out.linef("%s", sentence)
 	}
-	if agreed, err := c.prompt.confirm(question + "?"); err != nil || !agreed {
+	if agreed, err := c.prompt.confirm(question + "?"); !agreed {
 		return false, err
 	}
-	err = edit.held.Send(ctx, http.MethodPut, edit.path, edit.spec, nil)
+	_, err = edit.write.Told(edit.notices).Send(ctx)
 	return err == nil, err
 }
 
@@ -73,35 +73,39 @@ func (c connector) findServer(ctx context.Context) (model.Home, string, error) {
 
 // oauthEdit is a save that turns OAuth on, which the server has checked and not yet made.
 type oauthEdit struct {
-	path    string
-	spec    model.ServerSpec
+	spec model.ServerSpec
+	// write is refused if anything has changed since, and trusts says that it also trusts the new definition.
+	write   client.Write[model.Server]
+	trusts  bool
 	notices []string
-	// held refuses the save if anything has changed since.
-	held *client.Client
 }
 
-func (c connector) rehearseOAuth(ctx context.Context, path string) (*oauthEdit, error) {
-	server, unchanged, err := c.api.ServerToEdit(ctx, path)
+func (c connector) rehearseOAuth(ctx context.Context, home model.Home, name string) (*oauthEdit, error) {
+	servers := client.Servers(c.api, home)
+	server, err := servers.Get(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	edit := &oauthEdit{path: path, spec: server.ServerSpec}
-	edit.spec.OAuth, edit.spec.Delivery = &model.OAuth{Account: model.PersonalAccount}, model.ViaGateway
-	if server.Trusted {
-		edit.path += "?trust=true"
+	spec := server.ServerSpec
+	spec.OAuth, spec.Delivery = &model.OAuth{Account: model.PersonalAccount}, model.ViaGateway
+	rehearse := func(trusts bool) (*oauthEdit, error) {
+		write := servers.Put(name, spec).IfUnchanged(server.Stamp)
+		if trusts {
+			write = write.WithQuery("trust=true")
+		}
+		effects, write, err := write.Rehearse(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if server.Trusted && !trusts {
+			effects.Summary = append(effects.Summary, "It loses its trust, which a global admin can give again.")
+		}
+		return &oauthEdit{spec, write, trusts, effects.Summary}, nil
 	}
-	effects, held, err := unchanged.Rehearse(ctx, http.MethodPut, edit.path, edit.spec)
+	edit, err := rehearse(server.Trusted)
 	// Only trying tells if the caller may trust: an unconfirmed login does not list what it could be given.
 	if server.Trusted && isForbidden(err) {
-		edit.path = path
-		effects, held, err = unchanged.Rehearse(ctx, http.MethodPut, edit.path, edit.spec)
+		return rehearse(false)
 	}
-	if err != nil {
-		return nil, err
-	}
-	edit.notices, edit.held, held.Notify = effects.Summary, held, nil
-	if server.Trusted && edit.path == path {
-		edit.notices = append(edit.notices, "It loses its trust, which a global admin can give again.")
-	}
-	return edit, nil
+	return edit, err
 }

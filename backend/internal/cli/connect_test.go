@@ -25,7 +25,7 @@ func withOAuth(url string, account model.OAuthAccount) model.Definition {
 
 func TestConnectionsAreListedAndEndedByNameRefOrID(t *testing.T) {
 	server, provider := startShop(t), oauthtest.Start(t, oauthtest.Options{})
-	assert.Equal(t, "No connections.\n", run(t, 0, "connections").stdout)
+	assert.Equal(t, "No connections.\n", run(t, 0, "connections").stderr)
 	addTrusted(server, "tracker", withOAuth(provider.URL, model.PersonalAccount))
 	addTrusted(server, "team", withOAuth(provider.URL, model.SharedAccount))
 	own, shared := server.Admin.Connect("/projects/shop/refs/tracker"), server.Admin.Connect("/projects/shop/refs/team")
@@ -129,7 +129,8 @@ func TestWithoutATerminalConnectAndTestSayHowToTurnOAuthOn(t *testing.T) {
 	assert.Contains(t, run(t, 1, "test", "keyed", "-p", "shop").stderr, "sets the Authorization header")
 	addTrusted(server, "open", model.Definition{URL: provider.URL, Headers: []model.Row{{Name: "Authorization", Value: "Bearer " + provider.Mint("ada", oauthtest.ReadScope)}}})
 	assert.Contains(t, run(t, 1, "connect", "open", "-p", "shop").stderr, "open needs no sign-in")
-	assert.Contains(t, run(t, 1, "connect", "tracker").stderr, "for a project's, pass --project")
+	assert.Contains(t, run(t, 1, "connect", "tracker", "--platform").stderr, "for a project's, pass --project")
+	assert.Contains(t, run(t, 2, "connect", "tracker").stderr, "name the project")
 	run(t, 2, "connect", "tracker", "-e", "staging")
 
 	t.Setenv("LOADOUT_TOKEN", server.Member("developer", model.Place{Project: "shop"}).Token)
@@ -159,7 +160,7 @@ func TestConnectOpensOnlyTheWebAndOutlastsAnOutage(t *testing.T) {
 	t.Setenv("LOADOUT_TOKEN", "token")
 	t.Setenv("BROWSER", "true")
 
-	output := run(t, 1, "connect", "tracker", "--json")
+	output := run(t, 1, "connect", "tracker", "--platform", "--json")
 	assert.Contains(t, output.stderr, "the link is not a web address")
 	assert.Contains(t, output.stderr, "tracker is not connected (expired): Too late.")
 	assert.NotContains(t, output.stdout+output.stderr, "\x1b")

@@ -32,7 +32,8 @@ func connectionsCommand() *cobra.Command {
 				return err
 			}
 			return show(cmd, model.Page[model.OAuthConnection]{Items: connections}, func(out printer) {
-				out.connections(connections)
+				connectionTable.print(cmd, out, connections)
+				out.reconnections(connections)
 			})
 		}),
 		PreRunE: needsProjectForEnvironment(&place),
@@ -44,34 +45,27 @@ func connectionsCommand() *cobra.Command {
 	return withJSON(cmd)
 }
 
-func (p printer) connections(connections []model.OAuthConnection) {
-	if len(connections) == 0 {
-		p.linef("No connections.")
-		return
-	}
-	rows := [][]string{{"ID", "NAME", "ACCOUNT", "SERVER", "STATUS", "CONNECTED"}}
-	for _, connection := range connections {
-		status := string(connection.Status)
-		if connection.Status != model.ConnectionExpired && !connection.Renewable && connection.ExpiresAt != nil {
-			status += " until " + localTime(*connection.ExpiresAt)
+var connectionTable = listing[model.OAuthConnection]{
+	none:   "No connections.",
+	header: "ID NAME ACCOUNT SERVER STATUS CONNECTED",
+	row: func(c *model.OAuthConnection) []string {
+		status := string(c.Status)
+		if c.Status != model.ConnectionExpired && !c.Renewable && c.ExpiresAt != nil {
+			status += " until " + localTime(*c.ExpiresAt)
 		}
-		rows = append(rows, []string{
-			connection.ID, connection.Name, accountOf(&connection), shorten(connection.URL), status,
-			localTime(connection.ConnectedAt),
-		})
-	}
-	p.table(rows...)
-	for _, connection := range connections {
-		if connection.Message != "" {
-			p.linef("")
-			p.linef("%s: %s", connection.Name, connection.Message)
-			p.linef("  %s", placeOf(&connection).CommandOn("connect", connection.Name))
-		}
-	}
+		return []string{c.ID, c.Name, accountOf(c), shorten(c.URL), status, localTime(c.ConnectedAt)}
+	},
 }
 
-func placeOf(connection *model.OAuthConnection) model.Place {
-	return model.Place{Project: connection.Project, Environment: connection.Environment}
+// reconnections says what is wrong with each connection that needs a new sign-in.
+func (p printer) reconnections(connections []model.OAuthConnection) {
+	for _, c := range connections {
+		if c.Message != "" {
+			p.linef("")
+			p.linef("%s: %s", c.Name, c.Message)
+			p.linef("  %s", model.Place{Project: c.Project, Environment: c.Environment}.CommandOn("connect", c.Name))
+		}
+	}
 }
 
 func accountOf(connection *model.OAuthConnection) string {
@@ -92,7 +86,7 @@ Name the connection by its ID, by a ref of the project in --project, or by the n
 "loadout connections" lists one of your own.`,
 		Example: `  loadout disconnect tracker
   loadout disconnect tracker -p shop -e staging`,
-		Args:              cobra.ExactArgs(1),
+		Args:              oneName,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		PreRunE:           needsProjectForEnvironment(&place),
 		RunE: withAPI(func(cmd *cobra.Command, args []string, api *client.Client) error {

@@ -66,7 +66,7 @@ func done(cmd *cobra.Command, result any, err error, format string, args ...any)
 	}
 	return show(cmd, result, func(out printer) {
 		out.linef(format, args...)
-		printer{cmd.ErrOrStderr()}.warnings(warnings)
+		stderr(cmd).warnings(warnings)
 	})
 }
 

@@ -32,6 +32,8 @@ stdio server died before its first answer. If the command never starts:
   126  the command cannot be run
   127  the command was not found`
 
+const execUsage = `pass --project or run "loadout init" to launch a task, or set LOADOUT_TASK_TOKEN to use one`
+
 type execOptions struct {
 	launchFlags
 	runner runner.Runner
@@ -55,7 +57,7 @@ func execCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options.runner.Command, options.runner.Logf = args, printer{cmd.ErrOrStderr()}.sayf
+			options.runner.Command, options.runner.Logf = args, stderr(cmd).sayf
 			options.runner.BeforeStart = admitAgent
 			status, err := options.run(cmd)
 			if err != nil {
@@ -65,6 +67,7 @@ func execCommand() *cobra.Command {
 		},
 	}
 	options.register(cmd)
+	projectFlagOf(cmd).missing = execUsage
 	// A container's task is the one that it was given, whatever its checkout says.
 	noProjectIf(cmd, func() bool { return os.Getenv("LOADOUT_TASK_TOKEN")+os.Getenv("LOADOUT_TASK_TOKEN_FILE") != "" })
 	flags := cmd.Flags()
@@ -99,12 +102,11 @@ func (o *execOptions) run(cmd *cobra.Command) (status int, err error) {
 func (o *execOptions) attach(cmd *cobra.Command) (int, error) {
 	for _, flag := range append([]string{"build", "environment"}, launchOnly...) {
 		if cmd.Flags().Changed(flag) {
-			return 0, usagef("--%s needs --project", flag)
+			return 0, usagef("--%s needs --project: with LOADOUT_TASK_TOKEN, exec launches nothing", flag)
 		}
 	}
-	const usage = `pass --project or run "loadout init" to launch a task, or set LOADOUT_TASK_TOKEN to use one`
 	var err error
-	if o.runner.Client, err = taskClient(cmd, usage); err != nil {
+	if o.runner.Client, err = taskClient(cmd, execUsage); err != nil {
 		return 0, err
 	}
 	status, err := o.runner.Attach(cmd.Context())
@@ -131,11 +133,11 @@ func stdioCommand() *cobra.Command {
 		Use:   "stdio FILE",
 		Short: "Start a task's stdio server (agents call this)",
 		Long: `Run the stdio server that FILE describes. A task's configuration has one such file for
-each stdio server. The server gets its own variables, and of the agent's only PATH, HOME, TMPDIR and those for
-locale, proxies and certificates.
+each stdio server. The server gets its own variables, and of the agent's only a few that are no credentials,
+such as PATH and HOME.
 
 The server replaces this process. Under "loadout exec" it is this one's child, so that exec learns if it dies.`,
-		Args: cobra.ExactArgs(1),
+		Args: oneName,
 		RunE: func(_ *cobra.Command, args []string) error {
 			status, err := runner.Stdio(args[0])
 			if err != nil {

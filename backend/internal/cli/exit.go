@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -59,7 +61,7 @@ func report(cmd *cobra.Command, err error) int {
 	if err == nil {
 		return status
 	}
-	out := printer{cmd.ErrOrStderr()}
+	out := stderr(cmd)
 	problem, refused := errors.AsType[*model.Problem](err)
 	if local, ok := errors.AsType[*model.Error](err); ok && len(local.Fields) > 0 && err.Error() == local.Detail {
 		out.problem(&model.Problem{Errors: local.Fields}) // What is found here reads as what the server finds.
@@ -70,6 +72,7 @@ func report(cmd *cobra.Command, err error) int {
 	}
 	switch {
 	case refused && err.Error() == problem.Detail: // Otherwise the error has more to say.
+		nameFlags(cmd, problem.Errors)
 		out.problem(problem)
 	case status == exitUsage:
 		out.paragraph("loadout: " + err.Error()) // Cobra's suggestions take several lines.
@@ -77,7 +80,37 @@ func report(cmd *cobra.Command, err error) int {
 	default:
 		out.paragraph("loadout: " + err.Error())
 	}
+	if step := nextStep(cmd, err); step != "" {
+		out.linef("  %s", step)
+	}
 	return status
+}
+
+// nameFlags names a launch's bad fields after the flags that set them.
+func nameFlags(cmd *cobra.Command, faults []model.FieldError) {
+	for i, fault := range faults {
+		if slices.Contains(launchOnly, fault.Field) && cmd.Flags().Lookup(fault.Field) != nil {
+			faults[i].Field = "--" + fault.Field
+		}
+	}
+}
+
+// nextStep names a command for the failures that any command can meet, and that the server cannot word for a terminal.
+func nextStep(cmd *cobra.Command, err error) string {
+	flag := func(name string) string {
+		value, _ := cmd.Flags().GetString(name) // Not every command has the flag.
+		return value
+	}
+	switch {
+	case errors.Is(err, client.ErrUnreachable) && errors.Is(err, syscall.ECONNREFUSED):
+		return `Start it with "loadout serve", or name another server with "loadout login URL" or LOADOUT_URL.`
+	case err.Error() == model.NotFound("project", flag("project")).Detail:
+		return "To list yours: loadout projects"
+	case err.Error() == model.NotFound("environment", flag("environment")).Detail:
+		return "To list them: " + model.Command("environments", "", "-p", flag("project"))
+	default:
+		return ""
+	}
 }
 
 func statusOf(err error) int {

@@ -25,7 +25,9 @@ func addProjectFlag(cmd *cobra.Command, project *string) {
 }
 
 // requireProject refuses a command line for which no project is found, unless an exception applies.
-func requireProject(cmd *cobra.Command) { projectFlagOf(cmd).required = true }
+func requireProject(cmd *cobra.Command) {
+	projectFlagOf(cmd).missing = "name the project with --project or " + projectVariable + `, or run "loadout init" here`
+}
 
 // inProject adds --project, to a command that cannot do without one.
 func inProject(cmd *cobra.Command, project *string) *cobra.Command {

@@ -97,7 +97,8 @@ func (o *initOptions) run(cmd *cobra.Command, args []string, api *client.Client)
 		}
 	}
 	return failUnless(ok, show(cmd, result, func(out printer) {
-		out.linef(`Add a server with "loadout add", and run an agent with "loadout exec -- claude".`)
+		first := either(result.Created, `Add a server with "loadout add"`, `See its servers with "loadout check"`)
+		out.linef(`%s, and run an agent with "loadout exec -- claude".`, first)
 	}))
 }
 

@@ -108,7 +108,7 @@ func (o *linkOptions) link(cmd *cobra.Command, args []string) error {
 		return suggestForce(err, "replace")
 	}
 	if file.isShared {
-		warnUnlessInstalled(printer{cmd.ErrOrStderr()}, linker)
+		warnUnlessInstalled(stderr(cmd), linker)
 	}
 	return show(cmd, linkResult{file.path, changed, command}, func(out printer) {
 		if changed {

@@ -57,9 +57,22 @@ func (l listing[T]) show(cmd *cobra.Command, items []T) error {
 	return show(cmd, model.Page[T]{Items: items}, func(out printer) { l.print(cmd, out, items) })
 }
 
+// limitFlag adds --limit, for a list that has the newest first.
+func limitFlag(cmd *cobra.Command, limit *uint16) {
+	cmd.Flags().Uint16Var(limit, "limit", 50, "list at most this `number`, or all with 0")
+}
+
+// showNewest is show for items that --limit may have cut short.
+func (l listing[T]) showNewest(cmd *cobra.Command, items []T, limit uint16) error {
+	if limit > 0 && len(items) == int(limit) {
+		defer stderr(cmd).linef("These are the newest %d. Pass --limit 0 for all.", limit)
+	}
+	return l.show(cmd, items)
+}
+
 func (l listing[T]) print(cmd *cobra.Command, out printer, items []T) {
 	if len(items) == 0 { // As gh does, so that a pipe gets no line to take for a thing.
-		printer{cmd.ErrOrStderr()}.linef("%s", l.none)
+		stderr(cmd).linef("%s", l.none)
 		return
 	}
 	rows := [][]string{strings.Fields(l.header)}
@@ -99,7 +112,7 @@ func verb(cmd *cobra.Command, run func(cmd *cobra.Command, api *client.Client, n
 	return withJSON(cmd)
 }
 
-// oneName checks a verb's arguments. It quotes no extra one, since that may be a secret's value.
+// oneName checks that a command has one argument. It quotes no extra one, since that may be a secret's value.
 func oneName(cmd *cobra.Command, args []string) error {
 	if len(args) != 1 || strings.Trim(args[0], ".") == "" {
 		return usagef("give one argument: %s", cmd.UseLine())
@@ -118,13 +131,7 @@ func (p printer) details(fields ...string) {
 	p.table(rows...)
 }
 
-func commas[T ~string](words []T) string {
-	texts := make([]string, len(words))
-	for i, word := range words {
-		texts[i] = string(word)
-	}
-	return strings.Join(texts, ", ")
-}
+func commas[T ~string](words []T) string { return model.Join(words) }
 
 // either chooses between two words.
 func either(condition bool, yes, no string) string {

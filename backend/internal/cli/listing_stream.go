@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 )
@@ -29,7 +27,7 @@ func (l listing[T]) stream(cmd *cobra.Command) func([]T) error {
 		}
 	}
 	rows := [][]string{strings.Fields(l.header)}
-	widths := make([]int, len(rows[0]))
+	var widths columns
 	return func(items []T) error {
 		if len(items) == 0 { // The header waits for the first row, which gives the columns their widths.
 			return nil
@@ -37,27 +35,8 @@ func (l listing[T]) stream(cmd *cobra.Command) func([]T) error {
 		for i := range items {
 			rows = append(rows, l.row(&items[i]))
 		}
-		_, err := fmt.Fprint(w, aligned(rows, widths))
+		_, err := fmt.Fprint(w, widths.align(rows))
 		rows = nil
 		return err
 	}
-}
-
-// aligned lays rows out in columns of at least some widths, which it raises to fit.
-func aligned(rows [][]string, widths []int) string {
-	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = safe(cmp.Or(cell, "-"))
-			widths[i] = max(widths[i], utf8.RuneCountInString(row[i]))
-		}
-	}
-	var text strings.Builder
-	for _, row := range rows {
-		last := len(row) - 1
-		for i, cell := range row[:last] {
-			fmt.Fprintf(&text, "%-*s  ", widths[i], cell)
-		}
-		text.WriteString(row[last] + "\n")
-	}
-	return text.String()
 }

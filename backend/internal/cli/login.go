@@ -71,7 +71,7 @@ func (o *loginOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	_ = previous.revoke(ctx) // Its only copy is gone. If its server is too, it expires.
-	if err := login.keep(tokens.Confirmation, printer{cmd.ErrOrStderr()}); err != nil {
+	if err := login.keep(tokens.Confirmation, stderr(cmd)); err != nil {
 		return err
 	}
 	return show(cmd, me, func(out printer) { out.linef("Signed in to %s as %s.", api.URL(), me.Email) })

@@ -58,7 +58,7 @@ func (o *mcpOptions) run(cmd *cobra.Command, args []string) error {
 	defer stop()
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // An editor that has gone must not skip the cleanups.
 
-	log := printer{cmd.ErrOrStderr()}
+	log := stderr(cmd)
 	logf := func(format string, args ...any) { log.paragraph("loadout: " + fmt.Sprintf(format, args...)) }
 	editor := &runner.Editor{
 		Find: o.finder(cmd), Request: o.launchRequest(), Explain: explainToEditor, Logf: logf,
@@ -98,7 +98,7 @@ func (o *mcpOptions) finder(cmd *cobra.Command) func() (*client.Client, string, 
 			return nil, "", noWorkspace
 		}
 		if o.place.Project == "" {
-			if err := projectFlagOf(cmd).find(printer{cmd.ErrOrStderr()}); err != nil {
+			if err := projectFlagOf(cmd).find(stderr(cmd)); err != nil {
 				return nil, "", err
 			}
 		}

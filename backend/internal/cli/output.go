@@ -7,10 +7,10 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -79,6 +79,9 @@ func safe(text string) string {
 // so none of it can move the cursor, start a line or add a column.
 type printer struct{ w io.Writer }
 
+// stderr prints what is no part of a command's result.
+func stderr(cmd *cobra.Command) printer { return printer{cmd.ErrOrStderr()} }
+
 func (p printer) linef(format string, args ...any) {
 	fmt.Fprintln(p.w, safe(fmt.Sprintf(format, args...)))
 }
@@ -95,16 +98,31 @@ func (p printer) paragraph(text string) {
 }
 
 // table aligns rows in columns.
-func (p printer) table(rows ...[]string) {
-	columns := tabwriter.NewWriter(p.w, 0, 0, 2, ' ', 0)
+func (p printer) table(rows ...[]string) { fmt.Fprint(p.w, new(columns).align(rows)) }
+
+// columns holds the width of each column of a table.
+type columns []int
+
+// align lays rows out, and first widens the columns to fit them.
+func (c *columns) align(rows [][]string) string {
+	cell := func(text string) string { return safe(cmp.Or(text, "-")) }
 	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = safe(cmp.Or(cell, "-"))
+		for i, text := range row {
+			if i == len(*c) {
+				*c = append(*c, 0)
+			}
+			(*c)[i] = max((*c)[i], utf8.RuneCountInString(cell(text)))
 		}
-		fmt.Fprintln(columns, strings.Join(cells, "\t"))
 	}
-	columns.Flush()
+	var lines strings.Builder
+	for _, row := range rows {
+		last := len(row) - 1
+		for i, text := range row[:last] {
+			fmt.Fprintf(&lines, "%-*s  ", (*c)[i], cell(text))
+		}
+		lines.WriteString(cell(row[last]) + "\n")
+	}
+	return lines.String()
 }
 
 func (p printer) reasons(subject string, reasons []model.Reason) {

@@ -14,8 +14,9 @@ const projectVariable = "LOADOUT_PROJECT"
 
 // projectFlag is --project, which LOADOUT_PROJECT or else the nearest loadout.yaml stands in for.
 type projectFlag struct {
-	name     *string
-	required bool
+	name *string
+	// missing is the complaint of a command that cannot do without a project.
+	missing string
 	// exceptions each tell of a command line for which nothing stands in.
 	exceptions []func() bool
 	// source is the variable or the file that stood in.
@@ -48,12 +49,12 @@ func settleProject(cmd *cobra.Command) error {
 		return nil
 	}
 	if !cmd.Flags().Changed("project") {
-		if err := f.find(printer{cmd.ErrOrStderr()}); err != nil {
+		if err := f.find(stderr(cmd)); err != nil {
 			return err
 		}
 	}
-	if f.required && *f.name == "" {
-		return usagef(`name the project with --project or %s, or run "loadout init" here`, projectVariable)
+	if f.missing != "" && *f.name == "" {
+		return usagef("%s", f.missing)
 	}
 	return nil
 }
@@ -79,7 +80,7 @@ func (f *projectFlag) find(out printer) (err error) {
 	}
 	f.source, f.unsaid = file.path, true
 	// The file may be out of sight, or change what a command means that would also run without a project.
-	if !file.isHere || file.isForeign || !f.required {
+	if !file.isHere || file.isForeign || f.missing == "" {
 		f.saySource(out)
 	}
 	return nil

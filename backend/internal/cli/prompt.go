@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -93,11 +94,35 @@ type byteByByte struct{ io.Reader }
 
 func (r byteByByte) Read(p []byte) (int, error) { return r.Reader.Read(p[:min(len(p), 1)]) }
 
-// confirm asks a person. A script has said yes by running the command.
+// confirm asks a person, to whom Enter means yes. A script has said yes by running the command.
 func (p prompter) confirm(question string) (bool, error) {
 	if p.terminal == nil {
 		return true, nil
 	}
 	answer, err := p.ask(question + " [Y/n]")
-	return slices.Contains([]string{"", "y", "yes"}, strings.ToLower(strings.TrimSpace(answer))), err
+	return err == nil && (strings.TrimSpace(answer) == "" || isYes(answer)), err
+}
+
+// agree is confirm for a step without which nothing is saved. It returns errDeclined for a no.
+func (p prompter) agree(question string) error {
+	if agreed, err := p.confirm(question); !agreed {
+		return cmp.Or(err, errDeclined)
+	}
+	return nil
+}
+
+// insist is agree for what cannot be taken back. Neither Enter nor a script will do.
+func (p prompter) insist(question string) error {
+	if p.terminal == nil {
+		return usagef("%s There is no terminal to answer on, so pass --yes", question)
+	}
+	answer, err := p.ask(question + " [y/N]")
+	if err == nil && !isYes(answer) {
+		return errDeclined
+	}
+	return err
+}
+
+func isYes(answer string) bool {
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }

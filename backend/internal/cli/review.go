@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"loadout/internal/client"
@@ -38,8 +36,8 @@ func review[T any](ctx context.Context, prompt prompter, write client.Write[T], 
 			}
 			if held = held.Told(effects.Summary); question != "" {
 				err = prompt.insist(question)
-			} else if agreed, failure := prompt.confirm("Go on?"); failure != nil || !agreed {
-				err = cmp.Or(failure, errDeclined)
+			} else {
+				err = prompt.agree("Go on?")
 			}
 			if err != nil {
 				return nil, err
@@ -50,16 +48,4 @@ func review[T any](ctx context.Context, prompt prompter, write client.Write[T], 
 			return saved, err
 		}
 	}
-}
-
-// insist returns nil only for a person's yes. Neither Enter nor a script will do.
-func (p prompter) insist(question string) error {
-	if p.terminal == nil {
-		return usagef("%s There is no terminal to answer on, so pass --yes", question)
-	}
-	answer, err := p.ask(question + " [y/N]")
-	if err == nil && !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
-		return errDeclined
-	}
-	return err
 }

@@ -54,7 +54,7 @@ func execute(root *cobra.Command, args []string) int {
 		err = usageError{err}
 	}
 	if client.HasStatus(err, http.StatusNotFound) || client.HasStatus(err, http.StatusForbidden) {
-		projectFlagOf(cmd).saySource(printer{cmd.ErrOrStderr()})
+		projectFlagOf(cmd).saySource(stderr(cmd))
 	}
 	return report(cmd, err)
 }
@@ -68,9 +68,10 @@ func newRoot() *cobra.Command {
 Commands find the server through LOADOUT_URL and LOADOUT_TOKEN, or what "loadout login" saved.
 
 ` + exitStatusHelp,
-		Example: `  loadout serve --demo
-  loadout login http://127.0.0.1:8080
-  loadout exec --project shop -- claude`,
+		Example: `  loadout login https://loadout.example.com
+  loadout init shop
+  loadout add tracker https://mcp.example.com/mcp
+  loadout exec -- claude`,
 		Version:       currentVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -82,12 +83,11 @@ Commands find the server through LOADOUT_URL and LOADOUT_TOKEN, or what "loadout
 			root.AddCommand(command)
 		}
 	}
-	group("Get started", initCommand(), addCommand())
+	group("Get started", loginCommand(), logoutCommand(), initCommand(), addCommand())
 	group("Run tasks", execCommand(), mcpCommand(), launchCommand(), tasksCommand(), callsCommand())
 	group("Use in an editor", linkCommand(), unlinkCommand())
 	group("Sign in to MCP servers", connectCommand(), connectionsCommand(), disconnectCommand())
-	group("Configure",
-		loginCommand(), logoutCommand(), checkCommand(), testCommand(), importCommand(), packageCommand(), apiCommand())
+	group("Configure", checkCommand(), testCommand(), importCommand(), packageCommand(), apiCommand())
 	group("Keep configuration in git", exportCommand(), applyCommand())
 	group("Manage", attentionCommand(),
 		projectsCommand(), environmentsCommand(), serversCommand(), secretsCommand(), bindingsCommand(),

@@ -94,7 +94,10 @@ func (l savedLogin) revoke(ctx context.Context) error {
 	if l.TokenID == "" {
 		return nil
 	}
-	return l.call(ctx, func(ctx context.Context, api *client.Client) error { return api.DeleteToken(ctx, l.TokenID) })
+	return l.call(ctx, func(ctx context.Context, api *client.Client) error {
+		_, err := client.Tokens(api, "").Delete(l.TokenID).Send(ctx)
+		return err
+	})
 }
 
 // call does something that a login which no longer works has no need of.

@@ -19,15 +19,12 @@ type sheet[T any] struct {
 
 // stream returns a function that writes things as they come. Its first call also writes the header.
 func (s sheet[T]) stream(w io.Writer) func([]T) error {
-	titles := strings.Fields(s.header)
-	out, rows := csv.NewWriter(w), [][]string{titles}
+	out, rows := csv.NewWriter(w), [][]string{strings.Fields(s.header)}
 	return func(items []T) error {
 		for i := range items {
 			row := s.row(&items[i])
 			for column, cell := range row {
-				if row[column] = sheetText(cell); titles[column] == "tool" && notText.MatchString(row[column]) {
-					row[column] = "'" + row[column]
-				}
+				row[column] = sheetText(cell)
 			}
 			rows = append(rows, row)
 		}
@@ -43,6 +40,14 @@ var formulaStart = regexp.MustCompile(`(^|;)([\pZ"]*[-=+@－＝＋＠])`)
 
 // notText matches a name that a spreadsheet could take for a number, a date or a truth value.
 var notText = regexp.MustCompile(`(?i)^ *([.,$(]?\d|(true|false) *$)`)
+
+// sheetName keeps a spreadsheet from changing a name that an MCP server has chosen.
+func sheetName(name string) string {
+	if notText.MatchString(name) {
+		return "'" + name
+	}
+	return name
+}
 
 // sheetText keeps a cell from acting as a formula in a spreadsheet, or as a command to a terminal.
 func sheetText(cell string) string { return formulaStart.ReplaceAllString(safe(cell), "$1'$2") }

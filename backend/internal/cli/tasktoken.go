@@ -34,12 +34,9 @@ func nodeTokenCommand() *cobra.Command {
 		Long: `Print a token that opens only the servers and the configuration of one node, for that node's container.
 The task is the one whose token is in LOADOUT_TASK_TOKEN.`,
 		Example:           "  LOADOUT_TASK_TOKEN=… loadout tasks node-token analyse",
-		Args:              cobra.ExactArgs(1),
+		Args:              oneName,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if args[0] == "" {
-				return usagef("name a node of the task's flow")
-			}
 			task, err := taskClient(cmd, "set LOADOUT_TASK_TOKEN to the token of the node's task")
 			if err != nil {
 				return err

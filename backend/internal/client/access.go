@@ -11,8 +11,3 @@ import (
 func (c *Client) Me(ctx context.Context) (*model.Me, error) {
 	return call[model.Me](ctx, c, http.MethodGet, "/me", nil)
 }
-
-// DeleteToken revokes one of the caller's API tokens.
-func (c *Client) DeleteToken(ctx context.Context, id string) error {
-	return c.Send(ctx, http.MethodDelete, route("tokens", id), nil, nil)
-}

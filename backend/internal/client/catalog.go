@@ -7,16 +7,6 @@ import (
 	"loadout/internal/model"
 )
 
-// ServerToEdit returns the server at a path, and a client whose save is refused if that has changed since.
-func (c *Client) ServerToEdit(ctx context.Context, path string) (*model.Server, *Client, error) {
-	var server model.Server
-	header, err := c.do(ctx, http.MethodGet, path, nil, &server)
-	if err != nil {
-		return nil, nil, err
-	}
-	return &server, c.with("If-Match", header.Get("ETag")), nil
-}
-
 // PublishPackage stores a version of a package. A dry run only checks it.
 func (c *Client) PublishPackage(
 	ctx context.Context, files model.PackageFiles, dryRun bool,
@@ -42,11 +32,10 @@ func (c *Client) TestImport(ctx context.Context, request model.ImportRequest) (*
 // TestServer tests a saved server. A project's gets the secrets of an environment, or of the default one.
 func (c *Client) TestServer(ctx context.Context, home model.Home, name, environment string) (*model.TestResult, error) {
 	query := parameters(map[string]string{"environment": environment})
-	return call[model.TestResult](ctx, c, http.MethodPost, ServerPath(home, name)+"/test?"+query.Encode(), nil)
+	return call[model.TestResult](ctx, c, http.MethodPost, serverRoute(home, name)+"/test?"+query.Encode(), nil)
 }
 
-// ServerPath returns the path of a server.
-func ServerPath(home model.Home, name string) string { return serversRoute(home) + route(name) }
+func serverRoute(home model.Home, name string) string { return serversRoute(home) + route(name) }
 
 func dryRunQuery(dryRun bool) string {
 	if dryRun {

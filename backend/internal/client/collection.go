@@ -67,12 +67,12 @@ func Servers(c *Client, home model.Home) Collection[model.Server, model.ServerSp
 
 // Trust returns the write that approves the definition with the request's digest.
 func Trust(c *Client, home model.Home, name string, request model.TrustRequest) Write[model.Server] {
-	return NewWrite[model.Server](c, http.MethodPut, ServerPath(home, name)+"/trust", request)
+	return NewWrite[model.Server](c, http.MethodPut, serverRoute(home, name)+"/trust", request)
 }
 
 // Distrust returns the write that withdraws a server's trust.
 func Distrust(c *Client, home model.Home, name string) Write[Nothing] {
-	return NewWrite[Nothing](c, http.MethodDelete, ServerPath(home, name)+"/trust", nil)
+	return NewWrite[Nothing](c, http.MethodDelete, serverRoute(home, name)+"/trust", nil)
 }
 
 // Secrets returns an environment's secrets.

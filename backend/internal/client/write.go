@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"loadout/internal/model"
 )
@@ -30,11 +31,27 @@ func (w Write[T]) IfUnchanged(stamp model.Stamp) Write[T] {
 	return w
 }
 
+// WithQuery returns a write with a further parameter, such as "trust=true".
+func (w Write[T]) WithQuery(parameter string) Write[T] {
+	if strings.Contains(w.path, "?") {
+		w.path += "&" + parameter
+	} else {
+		w.path += "?" + parameter
+	}
+	return w
+}
+
 // Rehearse makes the dry run. It returns the effects, and a write that is refused as "basis_changed" if they differ.
 func (w Write[T]) Rehearse(ctx context.Context) (_ *model.Effects, held Write[T], err error) {
-	effects, client, err := w.client.Rehearse(ctx, w.method, w.path, w.body)
-	w.client = client
-	return effects, w, err
+	quiet := w.client.with("Prefer", "return=representation")
+	quiet.Notify = nil
+	var report struct{ Effects model.Effects }
+	header, err := quiet.do(ctx, w.method, w.WithQuery("dryRun=true").path, w.body, &report)
+	if err != nil {
+		return nil, w, err
+	}
+	w.client = w.client.with(model.BasisHeader, header.Get(model.BasisHeader))
+	return &report.Effects, w, nil
 }
 
 // Told returns a write that does not repeat some notices.
