@@ -49,6 +49,7 @@ func linkCommand() *cobra.Command {
 		RunE: options.link,
 	}, "replace")
 	options.registerButAgent(cmd)
+	cmd.Flags().Lookup("user").Hidden = true // It is refused, with the reason.
 	requireProject(cmd)
 	return cmd
 }
@@ -58,7 +59,7 @@ func unlinkCommand() *cobra.Command {
 	return options.editorCommand(&cobra.Command{
 		Use:   "unlink EDITOR",
 		Short: "Take Loadout's entry out of an editor's file",
-		Long:  `Remove the entry that "loadout link" added, and the file too if link would have made all of it.`,
+		Long:  `Remove the entry that "loadout link" added, and the file and its folder too if they hold nothing else.`,
 		Example: `  loadout unlink cursor
   loadout unlink zed --global`,
 		RunE: options.unlink,
@@ -120,7 +121,7 @@ func (o *linkOptions) link(cmd *cobra.Command, args []string) error {
 		if file.isShared {
 			out.linef("You can commit the entry: it holds no secret, and is the same on every machine.")
 		}
-		if login := (savedLogin{}); load(loginFile, &login) != nil || login.Token == "" {
+		if login, _ := loadLogin(); login.Token == "" {
 			out.linef(`It needs a saved login: run "loadout login URL".`)
 		}
 		out.linef("%s", linker.Next)

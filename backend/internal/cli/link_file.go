@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"github.com/google/renameio/v2"
@@ -18,6 +19,8 @@ import (
 // editorFile is where an editor keeps its MCP servers. It may not exist yet.
 type editorFile struct {
 	path string
+	// top is the folder above the editor's own, which was there before link.
+	top string
 	// workspace is the top of the repository that the command was run in.
 	workspace string
 	// isShared says that the file is that repository's, and not the user's own.
@@ -37,14 +40,19 @@ func findEditorFile(editor editors.Editor, global bool) (*editorFile, error) {
 		if isSameFile(workspace, home) {
 			return nil, usagef("this is your home folder: run this in a repository, or pass --global")
 		}
-		return &editorFile{filepath.Join(workspace, editor.RepositoryFile), workspace, true}, nil
+		path := filepath.Join(workspace, editor.RepositoryFile)
+		return &editorFile{path: path, top: workspace, workspace: workspace, isShared: true}, nil
 	}
 	config, err := os.UserConfigDir()
 	if err != nil {
 		return nil, err
 	}
 	paths := editor.UserFiles(editors.Folders{Home: home, Config: config, IsMacOS: runtime.GOOS == "darwin"})
-	return &editorFile{path: filepath.Clean(inUse(paths)), workspace: workspace}, nil
+	path, top := filepath.Clean(inUse(paths)), filepath.Clean(config)
+	if !strings.HasPrefix(path, top+"/") {
+		top = filepath.Clean(home)
+	}
+	return &editorFile{path: path, top: top, workspace: workspace}, nil
 }
 
 // findWorkspace returns the nearest folder below home that has a loadout.yaml or a .git, else the working folder.
@@ -75,7 +83,7 @@ func inUse(paths []string) string {
 	return paths[len(paths)-1]
 }
 
-// edit replaces the file with what change makes of its text, all at once.
+// edit replaces the file's text with what change makes of it.
 func (f *editorFile) edit(change func(string) (string, error)) (changed bool, err error) {
 	defer func() {
 		if err != nil {
@@ -94,7 +102,7 @@ func (f *editorFile) edit(change func(string) (string, error)) (changed bool, er
 	if err != nil || text == old {
 		return false, err
 	}
-	return true, f.write(target, text)
+	return true, f.write(target, old, text)
 }
 
 // target follows links, as to a user's dotfiles. A repository's may have come with a clone, and must stay inside it.
@@ -142,13 +150,46 @@ func readExactly(path string) (string, error) {
 	return string(content), err
 }
 
-func (f *editorFile) write(target, text string) error {
-	if info, err := os.Stat(target); err == nil && info.Mode()&0o200 == 0 {
+func (f *editorFile) write(target, old, text string) error {
+	info, err := os.Stat(target)
+	switch {
+	case err != nil:
+	case info.Mode()&0o200 == 0:
 		return errors.New("it is read-only") // Its folder would let it be replaced all the same.
+	case info.Sys().(*syscall.Stat_t).Nlink > 1:
+		return overwrite(target, old, text)
+	case text == editors.NoFile && isRegular(f.path): // A symbolic link's target stays, or the link would dangle.
+		return f.remove()
 	}
-	if info, err := os.Lstat(f.path); text == editors.NoFile && err == nil && info.Mode().IsRegular() {
-		return os.Remove(target) // A link's target stays, or the link would dangle.
+	return f.replace(target, text)
+}
+
+func isRegular(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// overwrite is for a file with hard links, whose other names would keep the old text if it were replaced.
+func overwrite(path, old, text string) error {
+	if err := os.WriteFile(path, []byte(text), 0); err != nil {
+		return errors.Join(err, os.WriteFile(path, []byte(old), 0))
 	}
+	return nil
+}
+
+// remove deletes the file, and the editor's folders that this leaves empty.
+func (f *editorFile) remove() error {
+	if err := os.Remove(f.path); err != nil {
+		return err
+	}
+	for dir := filepath.Dir(f.path); dir != f.top && syscall.Rmdir(dir) == nil; {
+		dir = filepath.Dir(dir)
+	}
+	return nil
+}
+
+// replace writes the file all at once, so that an editor never reads half of it.
+func (f *editorFile) replace(target, text string) error {
 	fileMode, folderMode := fs.FileMode(0o600), fs.FileMode(0o700) // A user's own file comes to hold credentials.
 	if f.isShared {
 		fileMode, folderMode = 0o666, 0o777

@@ -66,7 +66,30 @@ func TestLinkAndUnlinkLeaveNothingBehind(t *testing.T) {
 	assert.Contains(t, said.stderr, "warning: Kiro may")
 	assert.Contains(t, run(t, 0, "link", "kiro", "-p", "shop").stdout, "already has")
 	assert.True(t, decode[linkResult](t, run(t, 0, "unlink", "kiro", "--json")).Changed)
-	assert.NoFileExists(t, file)
+	assert.NoDirExists(t, filepath.Join(top, ".kiro"))
+
+	run(t, 0, "link", "kiro", "-p", "shop")
+	require.NoError(t, os.Mkdir(filepath.Join(top, ".kiro/steering"), 0o700))
+	run(t, 0, "unlink", "kiro")
+	assert.NoDirExists(t, filepath.Dir(file))
+	assert.DirExists(t, filepath.Join(top, ".kiro/steering"))
+
+	run(t, 0, "link", "windsurf", "-p", "shop")
+	run(t, 0, "unlink", "windsurf")
+	left, err := os.ReadDir(os.Getenv("HOME"))
+	require.NoError(t, err)
+	assert.Empty(t, left)
+}
+
+func TestAFileKeepsItsHardLinks(t *testing.T) {
+	top := inRepository(t, map[string]string{".cursor/mcp.json": editors.NoFile})
+	file, twin := filepath.Join(top, ".cursor/mcp.json"), filepath.Join(top, "twin.json")
+	require.NoError(t, os.Link(file, twin))
+	run(t, 0, "link", "cursor", "-p", "shop")
+	assert.Contains(t, contentOf(t, twin), "loadout")
+	run(t, 0, "unlink", "cursor")
+	assert.Equal(t, editors.NoFile, contentOf(t, twin))
+	assert.True(t, isSameFile(file, twin))
 }
 
 func TestLinkRefuses(t *testing.T) {
