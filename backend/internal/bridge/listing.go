@@ -6,13 +6,15 @@ import (
 	"fmt"
 	"slices"
 
+	"loadout/internal/model"
+
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
 // listing is what is known of one list of one server. It outlasts a failure, so that an outage does not make an editor
 // forget which tools its user has turned off or approved.
 type listing struct {
-	items []item
+	contents
 	// err is why the last answer did not come.
 	err error
 	// asked counts the times that the list was wanted, and answered those that an answer has come for.
@@ -23,12 +25,29 @@ type listing struct {
 	retry  *backoff
 }
 
+// contents is one answer to a list.
+type contents struct {
+	items []item
+	// omitted says why each of the other items is left out.
+	omitted []string
+}
+
+func (c contents) equal(other contents) bool {
+	return slices.Equal(c.omitted, other.omitted) &&
+		slices.EqualFunc(c.items, other.items, func(a, b item) bool { return bytes.Equal(a.data, b.data) })
+}
+
+// describeOmitted words what is left out of a server's list, for the user.
+func (c contents) describeOmitted(ref string, kind *list) string {
+	const spelledOut = 5
+	return fmt.Sprintf("%s has %s that editors would refuse, which only its maker can correct: %s",
+		ref, model.Plural(len(c.omitted), kind.noun), model.FirstFew(c.omitted, spelledOut))
+}
+
 type item struct {
 	id   string
 	data value
 }
-
-func (i item) equal(other item) bool { return bytes.Equal(i.data, other.data) }
 
 // isLate needs the lock. It reports whether the server still owes a list that someone has stopped waiting for.
 func (s *server) isLate() bool {
@@ -55,17 +74,21 @@ func (s *server) fetchWhileWanted(kind *list, l *listing) {
 	for {
 		var ticket int
 		s.bridge.read(func() { ticket = l.asked })
-		items, err := s.fetch(kind)
-		var isNews, isWanted, isFailing bool
+		fetched, err := s.fetch(kind)
+		var isNews, isWanted, isFailing, omitsOthers bool
 		s.bridge.update(func() {
 			if isNews = (err == nil) != (l.err == nil); err == nil {
-				isNews = isNews || l.isLate && (l.answered == 0 || !slices.EqualFunc(items, l.items, item.equal))
-				l.items = items
+				isNews = isNews || l.isLate && (l.answered == 0 || !fetched.equal(l.contents))
+				omitsOthers = len(fetched.omitted) > 0 && !slices.Equal(fetched.omitted, l.omitted)
+				l.contents = fetched
 			}
 			l.err, l.answered, l.isLate = err, ticket, false
 			isWanted, isFailing = l.asked > ticket, err != nil && kind == tools && s.ctx.Err() == nil
 			l.isFetching = isWanted || isFailing
 		})
+		if omitsOthers {
+			s.bridge.Logf("%s", fetched.describeOmitted(s.Ref, kind))
+		}
 		if isNews {
 			s.bridge.announce(kind)
 		}
@@ -76,7 +99,7 @@ func (s *server) fetchWhileWanted(kind *list, l *listing) {
 }
 
 // fetch gets all the pages of a list.
-func (s *server) fetch(kind *list) (items []item, _ error) {
+func (s *server) fetch(kind *list) (all contents, _ error) {
 	timeout := s.Connection.Timeout
 	ctx, cancel := context.WithTimeoutCause(s.ctx, timeout, errTimeout(timeout))
 	defer cancel()
@@ -84,24 +107,24 @@ func (s *server) fetch(kind *list) (items []item, _ error) {
 	for {
 		result, err := s.request(ctx, kind.method, params)
 		if hasCode(err, jsonrpc.CodeMethodNotFound) {
-			return items, nil
+			return all, nil
 		} else if err != nil {
-			return nil, err
+			return all, err
 		}
 		if size += len(result); size > maxMessageBytes {
-			return nil, errTooLarge
+			return all, errTooLarge
 		}
 		page := membersOf(result)
 		for _, data := range decode[[]value](page[kind.key]) {
 			if listed, err := s.readItem(kind, data); err == nil {
-				items = append(items, listed)
+				all.items = append(all.items, listed)
 			} else {
-				s.bridge.Logf("a %s of %s is left out: %v", kind.noun, s.Ref, err)
+				all.omitted = append(all.omitted, err.Error())
 			}
 		}
 		cursor := page["nextCursor"]
 		if cursor.Kind() != '"' || seen[string(cursor)] {
-			return items, nil
+			return all, nil
 		}
 		seen[string(cursor)], params = true, encode(object{"cursor": cursor})
 	}
@@ -127,11 +150,11 @@ func (s *server) readItem(kind *list, data value) (item, error) {
 	if s.bridge.IsSingle {
 		return item{id, data}, nil // It can spoil no other's list.
 	} else if id == "" {
-		return item{}, fmt.Errorf("it has no %s", kind.id)
+		return item{}, fmt.Errorf("one with no %s", kind.id)
 	}
 	data, err := mend(kind, data)
 	if err != nil {
-		return item{}, fmt.Errorf("%q: %w", id, err)
+		return item{}, fmt.Errorf("%.80q (%.200v)", id, err)
 	}
 	return item{id, data}, nil
 }

@@ -2,6 +2,8 @@ package bridge
 
 import (
 	stdjson "encoding/json"
+	"math"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -14,7 +16,7 @@ const rpcVersion = "2.0"
 // envelope is any JSON-RPC message. go-sdk's own codec takes ten times as long over a large one.
 type envelope struct {
 	Version string     `json:"jsonrpc"`
-	ID      any        `json:"id,omitzero"`
+	ID      value      `json:"id,omitzero"`
 	Method  *string    `json:"method,omitzero"`
 	Params  value      `json:"params,omitzero"`
 	Result  value      `json:"result,omitzero"`
@@ -47,7 +49,7 @@ func decodeMessage(text value) jsonrpc.Message {
 	if json.Unmarshal(text, &e, jsonOptions) != nil || e.Version != rpcVersion {
 		return nil
 	}
-	id, err := jsonrpc.MakeID(e.ID)
+	id, err := decodeID(e.ID)
 	switch {
 	case err != nil:
 		return nil
@@ -66,11 +68,32 @@ func encodeMessage(message jsonrpc.Message) ([]byte, error) {
 	e := envelope{Version: rpcVersion}
 	switch message := message.(type) {
 	case *jsonrpc.Request:
-		e.ID, e.Method, e.Params = message.ID.Raw(), &message.Method, value(message.Params)
+		e.ID, e.Method, e.Params = encodeID(message.ID), &message.Method, value(message.Params)
 	case *jsonrpc.Response:
-		if e.ID, e.Result = message.ID.Raw(), value(message.Result); message.Error != nil {
+		if e.ID, e.Result = encodeID(message.ID), value(message.Result); message.Error != nil {
 			e.Error = (*errorBody)(asRPCError(message.Error))
 		}
 	}
 	return json.Marshal(e, jsonOptions)
+}
+
+// verbatim starts an ID that holds a number as it was written. No decoded string has this byte.
+const verbatim = "\xff"
+
+// decodeID keeps the text of a number that go-sdk would round, since its sender looks for exactly that in the answer.
+func decodeID(text value) (jsonrpc.ID, error) {
+	id := decode[any](text)
+	if number, ok := id.(float64); ok && (number != math.Trunc(number) || math.Abs(number) >= 1<<53) {
+		id = verbatim + string(text)
+	}
+	return jsonrpc.MakeID(id)
+}
+
+func encodeID(id jsonrpc.ID) value {
+	if text, _ := id.Raw().(string); strings.HasPrefix(text, verbatim) {
+		return value(text[len(verbatim):])
+	} else if !id.IsValid() {
+		return nil
+	}
+	return encode(id.Raw())
 }

@@ -70,7 +70,7 @@ func (p *peer) receive(message jsonrpc.Message) {
 		case message.IsCall():
 			p.serve(message.ID, message.Method, params)
 		case message.Method == cancelledMethod:
-			p.stopServing(decode[mcp.CancelledParams](params))
+			p.stopServing(membersOf(params))
 		default:
 			p.handler.hear(message.Method, params)
 		}
@@ -117,12 +117,12 @@ func (p *peer) serve(id jsonrpc.ID, method string, params value) {
 	})
 }
 
-func (p *peer) stopServing(params mcp.CancelledParams) {
-	id, _ := jsonrpc.MakeID(params.RequestID) // No request has an ID that is none.
+func (p *peer) stopServing(params map[string]value) {
+	id, _ := decodeID(params["requestId"]) // No request has an ID that is none.
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if cancel, ok := p.answering[id]; ok {
-		cancel(cancellation(params.Reason))
+		cancel(cancellation(decode[string](params["reason"])))
 	}
 }
 

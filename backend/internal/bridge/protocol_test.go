@@ -162,13 +162,18 @@ func TestOneServersBadToolSpoilsNoList(t *testing.T) {
 		{"name":"text","inputSchema":{"type":"string"}},
 		{"name":"number","description":7,"inputSchema":{"type":"object"}},
 		{"inputSchema":{"type":"object"}}, 7, null]}`}))
+	e := connectRaw(t, &Bridge{Source: shelfOf(odd)})
+	listed := decode[[]value](path{"tools"}.get(value(e.must(tools.method, `{}`))))
+	assert.Equal(t, statusName, namePath.text(listed[0]))
+	assert.Regexp(t, `odd has \d+ tools that editors would refuse.*text.*its inputSchema is not that of an object`,
+		e.must(callMethod, `{"name":"loadout_status"}`))
 	assert.JSONEq(t, `{"tools":[
 		{"name":"odd_nulls","annotations":{},"inputSchema":{"type":"object"}},
 		{"name":"odd_untyped","inputSchema":{"type":"object"}},
 		{"name":"odd_bare","inputSchema":{"type":"object"}},
 		{"name":"odd_list","inputSchema":{"type":"object"}},
 		{"name":"odd_loose","inputSchema":{"type":"object","properties":{"v":{}}}}]}`,
-		connectRaw(t, &Bridge{Source: shelfOf(odd)}).must(tools.method, `{}`))
+		string(encode(object{"tools": listed[1:]})))
 	assert.Contains(t, connectRaw(t, &Bridge{Source: shelfOf(odd), IsSingle: true}).must(tools.method, `{}`),
 		`{"name":"text","inputSchema":{"type":"string"}}`, "alone, it is offered unchanged")
 }
@@ -266,4 +271,26 @@ func TestOnlyALostSessionHasARequestSentAgain(t *testing.T) {
 		refused := refusalOf(request, &http.Response{StatusCode: http.StatusBadRequest, Body: io.NopCloser(strings.NewReader(body))})
 		assert.Equal(t, isGone, errors.Is(refused, errSessionGone), body)
 	}
+}
+
+func TestAnAnswerHasExactlyTheIDOfItsRequest(t *testing.T) {
+	t.Parallel()
+	for _, id := range []string{`7`, `"7"`, `""`, `9007199254740993`, `-9007199254740993`, `18446744073709551615`, `1.5`} {
+		var out strings.Builder
+		b := &Bridge{Source: shelfOf(), Stderr: io.Discard, Logf: func(string, ...any) {}}
+		require.NoError(t, b.Serve(t.Context(), strings.NewReader(`{"jsonrpc":"2.0","id":`+id+`,"method":"ping"}`), &out))
+		assert.Equal(t, `{"jsonrpc":"2.0","id":`+id+`,"result":{}}`+"\n", out.String())
+	}
+}
+
+func TestACancellationEndsOnlyTheRequestWithItsID(t *testing.T) {
+	t.Parallel()
+	var out strings.Builder
+	b := &Bridge{Source: shelfOf(), Stderr: io.Discard, Logf: func(string, ...any) {}}
+	// Without initialize, both wait for a moment. As a float64, their IDs are the same.
+	require.NoError(t, b.Serve(t.Context(), strings.NewReader(`{"jsonrpc":"2.0","id":9007199254740992,"method":"tools/list"}
+		{"jsonrpc":"2.0","id":9007199254740993,"method":"tools/list"}
+		{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":9007199254740992}}`), &out))
+	assert.Contains(t, out.String(), "9007199254740993")
+	assert.NotContains(t, out.String(), "9007199254740992")
 }

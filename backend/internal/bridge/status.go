@@ -16,8 +16,8 @@ func (b *Bridge) statusTools() []value {
 	if len(b.troubles()) == 0 {
 		return nil
 	}
-	description := "Some of the user's MCP servers are unavailable. This tries them again, and says what is wrong " +
-		"and what the user can do. Call it when a tool that you need is missing or fails, and pass on what it says."
+	description := "Some of the user's MCP servers or tools are unavailable. This tries them again, and says what " +
+		"is wrong and what the user can do. Call it when a tool that you need is missing or fails, and pass that on."
 	if b.offer.Notice != "" {
 		const maxNoticeBytes = 700 // Some editors refuse a description of more than 1,024.
 		description += "\n\n" + strings.ToValidUTF8(cut(b.offer.Notice, maxNoticeBytes), "")
@@ -44,6 +44,8 @@ func (b *Bridge) troubles() (troubles []string) {
 			troubles = append(troubles, s.Ref+" has not answered yet. Its tools appear when it does.")
 		case l.err != nil:
 			troubles = append(troubles, fmt.Sprintf("%s does not list its tools: %v", s.Ref, l.err))
+		case len(l.omitted) > 0:
+			troubles = append(troubles, l.describeOmitted(s.Ref, tools))
 		}
 	}
 	return troubles
