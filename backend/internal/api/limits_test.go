@@ -179,6 +179,7 @@ func TestAProjectHasALimitAndOneFromBeforeItCanStillBeEdited(t *testing.T) {
 	// JSON may end in spaces, which count as stored and take no time to decode.
 	_, err := s.DB().Exec("UPDATE servers SET spec = spec || $1", strings.Repeat(" ", model.MaxConfigBytes))
 	require.NoError(t, err)
+	s.Restart()
 
 	for _, query := range []string{"", "?dryRun=true"} {
 		reply := admin.Must(http.StatusConflict, "POST "+shop+"/mcp-servers"+query, wideServer("more"))

@@ -3,7 +3,6 @@ package catalog
 import (
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -77,19 +76,23 @@ type approval struct {
 // holds environments:secrets. What was already waiting for approval is not among them.
 func approvals(caller *access.Caller, platform *resolve.Platform, before, after *resolve.Project) Approvals {
 	var list Approvals
-	sharedThen, sharedNow := before.SecretUses(platform), after.SecretUses(platform)
+	shared := resolve.ChangedUses(resolve.Sides[*resolve.Platform]{Before: platform, After: platform},
+		resolve.Sides[*resolve.Project]{Before: before, After: after})
 	byProject := map[string][]string{}
-	for key, uses := range sharedNow {
-		byProject[key] = introduced(sharedThen[key], uses)
+	for key, uses := range shared.After {
+		byProject[key] = introduced(shared.Before[key], uses)
 	}
 	for _, name := range slices.Sorted(maps.Keys(after.Environments)) {
 		environment := after.Environments[name]
-		then, now := resolve.SecretUses{}.In(before.Environments[name]), resolve.SecretUses{}.In(environment)
-		for _, secret := range environment.Secrets.Sorted() {
-			key := model.Fold(secret.Name)
-			added := slices.Concat(introduced(then[key], now[key]), byProject[key])
+		own := resolve.ChangedUsesIn(before.Environments[name], environment)
+		for _, key := range model.SortedSet(slices.AppendSeq(slices.Collect(maps.Keys(own.After)), maps.Keys(byProject))) {
+			secret := environment.Secrets[key]
+			if secret == nil {
+				continue
+			}
+			added := slices.Concat(introduced(own.Before[key], own.After[key]), byProject[key])
 			destinations := lacking(secret, caller.User.ID, added)
-			if len(destinations) > 0 && len(now.Suited(&secret.Secret))+len(sharedNow.Suited(&secret.Secret)) > 0 &&
+			if len(destinations) > 0 && len(own.After.Suited(&secret.Secret))+len(shared.After.Suited(&secret.Secret)) > 0 &&
 				caller.Can(model.ManageSecrets, model.Place{Project: after.Name, Environment: name}) {
 				list = append(list, approval{environment, secret, destinations})
 			}
@@ -108,9 +111,6 @@ func lacking(secret *resolve.Secret, userID string, destinations []string) []str
 }
 
 func introduced(before, after []model.SecretUse) []string {
-	if reflect.DeepEqual(before, after) {
-		return nil
-	}
 	type user struct{ kind, name string }
 	had := make(map[user][]string, len(before))
 	for _, use := range before {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sync"
 
 	"loadout/internal/model"
 )
@@ -24,22 +25,46 @@ type Edit struct {
 	Values Sides[Values]
 }
 
+// InOldEnvironments returns the edit without the environments that it creates.
+func (e *Edit) InOldEnvironments() *Edit {
+	old := *e
+	old.Projects = maps.Clone(e.Projects)
+	for name, project := range e.Projects {
+		after := project.After.Draft()
+		isNew := func(name string, _ *Environment) bool { return project.Before.Environments[name] == nil }
+		maps.DeleteFunc(after.Environments, isNew)
+		old.Projects[name] = Sides[*Project]{project.Before, after}
+	}
+	return &old
+}
+
 // Differing returns, in order, the keys of the things that were added, removed or changed.
 func Differing[T any](before, after Named[T]) []string {
 	var keys []string
-	for key, thing := range before {
-		// Most things are shared by both sides, which DeepEqual sees from their addresses.
-		if !reflect.DeepEqual(thing, after[key]) {
+	kept := 0
+	for key, thing := range after {
+		was := before[key]
+		if was != nil {
+			kept++
+		}
+		if differ(was, thing) {
 			keys = append(keys, key)
 		}
 	}
-	for key := range after {
-		if before[key] == nil {
-			keys = append(keys, key)
+	if kept < len(before) {
+		for key := range before {
+			if after[key] == nil {
+				keys = append(keys, key)
+			}
 		}
 	}
 	slices.Sort(keys)
 	return keys
+}
+
+// differ is quick for a thing that both sides share, as they do most.
+func differ[T any](before, after *T) bool {
+	return before != after && !reflect.DeepEqual(before, after)
 }
 
 // Comparison is one environment before and after a change.
@@ -51,13 +76,17 @@ type Comparison struct {
 	// values are by user ID.
 	values map[string]Sides[Values]
 	wants  Sides[Named[Want]]
+	// changedServers are the names, in order, of those that differ in the environment or above it.
+	changedServers []string
+	// uses returns all those in the environment. Most changes do not need it.
+	uses func() Sides[SecretUses]
 	*projectChange
 }
 
 // projectChange is what the comparisons of a project's environments share.
 type projectChange struct {
-	// uses are those of the project's own servers and bindings.
-	uses Sides[SecretUses]
+	// changedUses are those of the project's own servers and bindings.
+	changedUses Sides[SecretUses]
 	// changed holds the names of the servers above the environments that differ.
 	changed []string
 	// gone describes the profiles and flows that a launch can no longer name.
@@ -69,17 +98,21 @@ type projectChange struct {
 func (e *Edit) Compare(stored *Project, platformChanges []string, host Host, userID string) iter.Seq[*Comparison] {
 	project := e.sidesOf(stored)
 	before, after := project.Before, project.After
+	uses := sync.OnceValues(func() (SecretUses, SecretUses) {
+		return before.SecretUses(e.Platform.Before), after.SecretUses(e.Platform.After)
+	})
 	shared := &projectChange{
-		uses:    Sides[SecretUses]{before.SecretUses(e.Platform.Before), after.SecretUses(e.Platform.After)},
-		changed: slices.Concat(platformChanges, Differing(before.Servers, after.Servers)),
-		gone:    Without(before.launchable(), after.launchable()),
+		changedUses: ChangedUses(e.Platform, project),
+		changed:     slices.Concat(platformChanges, Differing(before.Servers, after.Servers)),
+		gone:        Without(before.launchable(), after.launchable()),
 	}
 	for _, name := range Differing(before.Packages, after.Packages) {
 		if attached := before.Packages[name]; attached != nil {
 			shared.changed = slices.AppendSeq(shared.changed, maps.Keys(attached.Package.Servers))
 		}
 	}
-	onlyEnvironments := e.Platform.Before == e.Platform.After && sameAboveEnvironments(*before, *after)
+	onlyEnvironments := len(shared.changed) == 0 && e.Platform.Before == e.Platform.After &&
+		sameAboveEnvironments(*before, *after)
 	values := Differing(e.Values.Before, e.Values.After)
 	side := func(platform *Platform, project *Project, environment *Environment) *Context {
 		return &Context{Platform: platform, Project: project, Environment: environment, Host: host, UserID: userID}
@@ -96,6 +129,11 @@ func (e *Edit) Compare(stored *Project, platformChanges []string, host Host, use
 			c.values = map[string]Sides[Values]{}
 			c.Before, c.After = side(e.Platform.Before, before, was), side(e.Platform.After, after, is)
 			c.wants = Sides[Named[Want]]{c.Before.LedgerWants(), c.After.LedgerWants()}
+			c.changedServers = model.SortedSet(slices.Concat(shared.changed, Differing(was.Servers, is.Servers)))
+			c.uses = sync.OnceValue(func() Sides[SecretUses] {
+				then, now := uses()
+				return Sides[SecretUses]{then.In(was), now.In(is)}
+			})
 			if !yield(c) {
 				return
 			}
@@ -103,8 +141,9 @@ func (e *Edit) Compare(stored *Project, platformChanges []string, host Host, use
 	}
 }
 
+// sameAboveEnvironments leaves out the servers, too.
 func sameAboveEnvironments(before, after Project) bool {
-	before.Environments, after.Environments = nil, nil
+	before.Environments, after.Environments, before.Servers, after.Servers = nil, nil, nil, nil
 	return reflect.DeepEqual(before, after)
 }
 

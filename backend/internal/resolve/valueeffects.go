@@ -62,7 +62,7 @@ func (c *Comparison) considerOwners(ref string, names []string) {
 		reflect.DeepEqual(c.Before.Resolve(Want{Ref: ref}), c.After.Resolve(Want{Ref: ref})) {
 		return
 	}
-	uses := c.uses.Before.In(c.Before.Environment)
+	uses := c.uses().Before
 	for _, name := range names {
 		secret := c.Before.Environment.Secrets.Get(name)
 		if secret == nil {
@@ -99,7 +99,7 @@ func (c *Context) served(secret *Secret, uses SecretUses) []model.SecretUse {
 }
 
 // ownSends lists where the user's value for all projects of a secret goes that they had not allowed.
-func (c *Comparison) ownSends(secret *Secret, uses SecretUses) (sends []model.SecretSend) {
+func (c *Comparison) ownSends(secret *Secret) (sends []model.SecretSend) {
 	before, after := c.contextsOf(c.After.UserID)
 	if after.Person.Values.Get(secret.Name) == nil {
 		return nil
@@ -108,7 +108,7 @@ func (c *Comparison) ownSends(secret *Secret, uses SecretUses) (sends []model.Se
 	if was := before.Person.Values.Get(secret.Name); was != nil {
 		allowed = was.Destinations
 	}
-	served := after.served(secret, uses)
+	served := after.served(secret, c.uses().After)
 	for _, use := range served {
 		reached = append(reached, use.Destinations...)
 	}
@@ -123,7 +123,7 @@ func (c *Comparison) ownSends(secret *Secret, uses SecretUses) (sends []model.Se
 func (c *Comparison) OwnWithdrawals() (names []string) {
 	before, after := c.contextsOf(c.After.UserID)
 	for _, name := range Differing(before.Person.Values, after.Person.Values) {
-		secret, uses := c.Before.Environment.Secrets.Get(name), c.uses.Before.In(c.Before.Environment)
+		secret, uses := c.Before.Environment.Secrets.Get(name), c.uses().Before
 		isLost := func(use model.SecretUse) bool { return !after.valueFor(secret, use).pin.AllProjects }
 		if slices.ContainsFunc(before.served(secret, uses), isLost) {
 			names = append(names, secret.Name)

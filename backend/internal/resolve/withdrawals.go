@@ -20,8 +20,11 @@ func IsWithdrawn(before, after *model.Server) bool {
 func (c *Comparison) Withdrawals() []model.Revocation {
 	var withdrawals []model.Revocation
 	secrets := Named[Secret]{}
-	for _, secret := range c.Before.Environment.Secrets.Sorted() {
-		now := c.After.Environment.Secrets.Get(secret.Name)
+	for _, name := range Differing(c.Before.Environment.Secrets, c.After.Environment.Secrets) {
+		secret, now := c.Before.Environment.Secrets[name], c.After.Environment.Secrets[name]
+		if secret == nil {
+			continue
+		}
 		if now == nil || secret.VersionID != "" && now.VersionID == "" || secret.IsExposed() && !now.IsExposed() ||
 			len(Without(secret.Destinations, now.Destinations)) > 0 {
 			secrets.Add(secret.Name, secret)
@@ -29,12 +32,15 @@ func (c *Comparison) Withdrawals() []model.Revocation {
 		}
 	}
 
-	refs := slices.Concat(c.changed, Differing(c.Before.Environment.Servers, c.After.Environment.Servers))
-	refs = slices.AppendSeq(slices.AppendSeq(refs, maps.Keys(c.wants.Before)), maps.Keys(c.wants.After))
+	refs := maps.Clone(c.wants.Before)
+	maps.Copy(refs, c.wants.After)
+	for _, name := range c.changedServers {
+		refs[name] = nil
+	}
 	var servers []string
-	for _, ref := range model.SortedSet(refs) {
+	for ref := range refs {
 		switch holder := c.Before.holder(ref); {
-		case holder == nil:
+		case holder == nil || c.leavesAlone(ref, holder):
 		case !c.withdraws(holder):
 			if c.gainsObstacle(ref, secrets) {
 				servers = append(servers, ref)
@@ -53,8 +59,7 @@ func (c *Comparison) Withdrawals() []model.Revocation {
 
 // Shadowed lists the withdrawn servers whose name stands for another. Only a task from before that can have one.
 func (c *Comparison) Shadowed() (servers []*model.Server) {
-	names := slices.Concat(c.changed, Differing(c.Before.Environment.Servers, c.After.Environment.Servers))
-	for _, name := range model.SortedSet(names) {
+	for _, name := range c.changedServers {
 		holder := c.Before.holder(name)
 		for _, server := range c.Before.Candidates(name) {
 			if server != holder && c.withdraws(server) {
@@ -63,6 +68,20 @@ func (c *Comparison) Shadowed() (servers []*model.Server) {
 		}
 	}
 	return servers
+}
+
+// leavesAlone reports that a ref has the same server, and that nothing which resolving it reads has changed.
+func (c *Comparison) leavesAlone(ref string, holder *model.Server) bool {
+	before, after := c.Before, c.After
+	if before.Project.Bindings[ref] != nil || after.Project.Bindings[ref] != nil || after.Winner(ref) != holder {
+		return false
+	}
+	for _, row := range holder.Rows() {
+		if differ(before.Environment.Secrets.Get(row.Secret), after.Environment.Secrets.Get(row.Secret)) {
+			return false
+		}
+	}
+	return true
 }
 
 // withdraws reports whether the change withdraws a server, from all projects or from this one.

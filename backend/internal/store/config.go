@@ -9,22 +9,64 @@ import (
 	"loadout/internal/resolve"
 )
 
+// config is the configuration of a project or, under the name "", of the platform.
+type config struct {
+	project  *resolve.Project
+	platform *resolve.Platform
+	// weight is its size in memory. storedBytes is no less than configBytes would say.
+	weight, storedBytes int
+}
+
 // Platform returns the installation-wide configuration.
 func (r Reader) Platform(ctx context.Context) (*resolve.Platform, error) {
-	return r.store.platform.Get(ctx, r, struct{}{}, loadPlatform, platformTopic)
+	c, err := r.config(ctx, "")
+	return c.platform, err
+}
+
+// Project returns a project's whole configuration.
+func (r Reader) Project(ctx context.Context, name string) (*resolve.Project, error) {
+	if name == "" {
+		return nil, model.NotFound("project", name)
+	}
+	if r.tx != nil && r.tx.focus != nil && r.tx.focus.whole.Name == name {
+		return r.tx.focus.read(ctx, r)
+	}
+	c, err := r.config(ctx, name)
+	return c.project, err
+}
+
+func (r Reader) config(ctx context.Context, project string) (config, error) {
+	topic := configTopic(project)
+	if r.tx != nil && r.tx.mode == Configuration && r.tx.touched[topic] {
+		return r.tx.readDraft(ctx, project)
+	}
+	load := func(ctx context.Context, r Reader) (config, error) {
+		size, release, err := r.reserveConfig(ctx, project)
+		if err != nil {
+			return config{}, err
+		}
+		defer release()
+		return loadConfig(ctx, r, project, size)
+	}
+	return r.store.configs.Get(ctx, r, project, load, topic)
+}
+
+func loadConfig(ctx context.Context, r Reader, project string, storedBytes int) (c config, err error) {
+	if project == "" {
+		c.platform, err = loadPlatform(ctx, r)
+	} else {
+		c.project, err = loadProject(ctx, r, project)
+	}
+	c.weight, c.storedBytes = BySize(c), storedBytes
+	return c, err
 }
 
 func loadPlatform(ctx context.Context, r Reader) (*resolve.Platform, error) {
-	release, err := r.reserveConfig(ctx, "")
-	if err != nil {
-		return nil, err
-	}
-	defer release()
 	var (
 		servers  []*model.Server
 		profiles []*profileRow
 	)
-	err = r.atOneMoment(ctx, platformTopic, func(db *gorm.DB) (err error) {
+	err := r.atOneMoment(ctx, platformTopic, func(db *gorm.DB) (err error) {
 		if servers, err = r.readServers(db, ""); err != nil {
 			return err
 		}
@@ -44,21 +86,7 @@ func loadPlatform(ctx context.Context, r Reader) (*resolve.Platform, error) {
 	return platform, nil
 }
 
-// Project returns a project's whole configuration.
-func (r Reader) Project(ctx context.Context, name string) (*resolve.Project, error) {
-	if r.tx != nil && r.tx.focus != nil && r.tx.focus.whole.Name == name {
-		return r.tx.focus.read(ctx, r)
-	}
-	load := func(ctx context.Context, r Reader) (*resolve.Project, error) { return loadProject(ctx, r, name) }
-	return r.store.projects.Get(ctx, r, name, load, projectTopic(name))
-}
-
 func loadProject(ctx context.Context, r Reader, name string) (*resolve.Project, error) {
-	release, err := r.reserveConfig(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
 	var rows projectRows
 	read := func(db *gorm.DB) error { return rows.read(r, db, name) }
 	if err := r.atOneMoment(ctx, projectTopic(name), read); err != nil {
@@ -133,19 +161,13 @@ func (p *projectRows) assemble() *resolve.Project {
 func (p *projectRows) assembleEnvironments(project *resolve.Project) {
 	project.Environments = map[string]*resolve.Environment{}
 	for _, row := range p.environments {
-		project.Environments[row.Name] = &resolve.Environment{
-			Environment: row.environment(),
-			Servers:     resolve.Named[model.Server]{},
-			Secrets:     resolve.Named[resolve.Secret]{},
-		}
+		project.Environments[row.Name] = row.resolved()
 	}
 	for _, server := range p.servers {
 		project.ServersAt(server.Environment).Add(server.Name, server)
 	}
 	for _, row := range p.secrets {
-		project.Environments[row.Environment].Secrets.Add(row.Name, &resolve.Secret{
-			Secret: row.secret(), Facts: p.facts[row.VersionID], ByUser: map[string]*resolve.PersonalSecret{},
-		})
+		project.Environments[row.Environment].Secrets.Add(row.Name, row.resolved(p.facts))
 	}
 	for _, row := range p.personal {
 		own := &resolve.PersonalSecret{PersonalSecret: row.personal(), Facts: p.facts[row.VersionID]}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"gorm.io/gorm"
@@ -28,8 +29,11 @@ var (
 	serverBytes   = bytesOf("servers WHERE project = @project", "spec", "approval")
 )
 
+// rowBytes is what a row takes in memory, however short it is.
+const rowBytes = 1024
+
 func bytesOf(rows string, columns ...string) string {
-	terms := []string{"1024"} // What a row takes in memory, however short it is.
+	terms := []string{strconv.Itoa(rowBytes)}
 	for _, column := range columns {
 		terms = append(terms, "coalesce(octet_length("+column+"), 0)")
 	}
@@ -51,17 +55,27 @@ func configBytes(db *gorm.DB, project string) (int, error) {
 	return sizes[0], nil
 }
 
+// leeway is what a configuration at its limit may still grow by. Disabling a server, or a longer value of a secret,
+// must not be refused.
+const leeway = 64
+
 // CheckConfigSize refuses the transaction's writes if they grow a configuration past its limit.
 // One that was stored before there was a limit can still be edited, as long as it does not grow.
 func (tx *Tx) CheckConfigSize(ctx context.Context) error {
-	const leeway = 64 // Disabling a server, or a longer value of a secret, must not be refused.
 	for project, before := range tx.sizesBefore {
+		d := tx.drafts[configTopic(project)]
+		if d != nil && d.storedBytes <= model.MaxConfigBytes {
+			continue
+		}
 		size, err := configBytes(tx.query(ctx), project)
 		if err != nil {
 			return err
 		}
 		if size > max(model.MaxConfigBytes, before+leeway) {
 			return configTooLarge(project)
+		}
+		if d != nil {
+			d.storedBytes = size
 		}
 	}
 	return nil
@@ -86,8 +100,16 @@ func (tx *Tx) measureBefore(topics []Topic) (err error) {
 	if !isProject {
 		project = ""
 	}
-	if _, known := tx.sizesBefore[project]; !known && topics[0] == configTopic(project) {
-		tx.sizesBefore[project], err = configBytes(tx.db, project)
+	if _, known := tx.sizesBefore[project]; known || topics[0] != configTopic(project) || tx.mode != Configuration {
+		return nil
 	}
+	if !tx.touched[topics[0]] {
+		// Below the limit, the exact size makes no difference.
+		if current, err := tx.config(tx.ctx, project); err == nil && current.storedBytes+leeway <= model.MaxConfigBytes {
+			tx.sizesBefore[project] = current.storedBytes
+			return nil
+		}
+	}
+	tx.sizesBefore[project], err = configBytes(tx.db, project)
 	return err
 }

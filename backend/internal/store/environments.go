@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"loadout/internal/model"
+	"loadout/internal/resolve"
 )
 
 // refColumns is a model.Refs in a row.
@@ -31,10 +32,27 @@ func (r *environmentRow) environment() model.Environment {
 	return model.Environment{Project: r.Project, EnvironmentSpec: spec, Stamp: model.Stamp(r.Stamp)}
 }
 
+// resolved returns the environment with no servers or secrets.
+func (r *environmentRow) resolved() *resolve.Environment {
+	return &resolve.Environment{
+		Environment: r.environment(), Servers: resolve.Named[model.Server]{}, Secrets: resolve.Named[resolve.Secret]{},
+	}
+}
+
 // SaveEnvironment creates or replaces an environment, and stamps it.
 func (tx *Tx) SaveEnvironment(e *model.Environment) error {
 	row := &environmentRow{e.Project, e.Name, e.Description, e.DefaultAgent, refColumns(e.Refs), tx.restamp(&e.Stamp)}
-	if err := tx.save(row, projectTopic(e.Project)); err != nil {
+	err := tx.amend(e.Project, func() error { return tx.save(row, projectTopic(e.Project)) }, func(d *draft) error {
+		saved := row.resolved()
+		if current := d.project.Environments[e.Name]; current != nil {
+			d.weight -= model.SizeOf(current.Environment)
+			saved.Servers, saved.Secrets = current.Servers, current.Secrets
+		}
+		d.project.Environments[e.Name] = saved
+		d.resize(0, model.SizeOf(saved.Environment))
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	source := mentionRow{Project: e.Project, Kind: model.FromEnvironment, Name: e.Name}

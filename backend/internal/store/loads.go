@@ -38,16 +38,13 @@ var errNoRoomToLoad = model.Errorf(model.KindRateLimited, "busy",
 	"Loadout has no room to load a large project or task while it is loading others. Try again shortly.")
 
 // reserveConfig is reserveLoad for a project's configuration or, with no project, the platform's.
-func (r Reader) reserveConfig(ctx context.Context, project string) (release func(), err error) {
+func (r Reader) reserveConfig(ctx context.Context, project string) (size int, release func(), err error) {
 	const largeBytes = 2 << 20
-	if r.tx != nil && r.tx.touched[configTopic(project)] {
-		return func() {}, nil // It shares its servers with the one that the transaction read before it wrote.
+	if size, err = configBytes(r.query(ctx), project); err != nil || size < largeBytes {
+		return size, func() {}, err
 	}
-	size, err := configBytes(r.query(ctx), project)
-	if err != nil || size < largeBytes {
-		return func() {}, err
-	}
-	return r.reserveLoad(ctx, "configuration", size)
+	release, err = r.reserveLoad(ctx, "configuration", size)
+	return size, release, err
 }
 
 // reserveSnapshot reads a snapshot's row, and for a large one first calls reserveLoad.

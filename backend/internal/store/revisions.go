@@ -137,6 +137,13 @@ func (s *Store) unchangedSinceEntry(revision int64, topics []Topic) bool {
 	return entriesSince >= 0 && s.Unchanged(head-entriesSince, topics...)
 }
 
+// revisionAt returns the Revision at which an entry was the last one read, or false if it no longer is.
+func (s *Store) revisionAt(entry entryID) (int64, bool) {
+	s.revisions.mu.RLock()
+	defer s.revisions.mu.RUnlock()
+	return s.revisions.head, s.revisions.bookmark.last == entry
+}
+
 // Staleness returns how far behind other replicas this process may be.
 func (s *Store) Staleness() time.Duration {
 	s.revisions.mu.RLock()

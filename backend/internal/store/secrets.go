@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"loadout/internal/model"
+	"loadout/internal/resolve"
 )
 
 type secretRow struct {
@@ -23,11 +24,13 @@ type secretRow struct {
 
 func (secretRow) TableName() string { return "secrets" }
 
-func (r *secretRow) secret() model.Secret {
-	return model.Secret{
+// resolved returns the secret with no personal values. facts describes values by their versions.
+func (r *secretRow) resolved(facts map[string]model.ValueFacts) *resolve.Secret {
+	secret := model.Secret{
 		Name: r.Name, Description: r.Description, Type: r.Type, AvailableFor: r.AvailableFor, ExposeAs: r.ExposeAs,
 		Destinations: r.Destinations, Version: r.Version, VersionID: r.VersionID, Stamp: model.Stamp(r.Stamp),
 	}
+	return &resolve.Secret{Secret: secret, Facts: facts[r.VersionID], ByUser: map[string]*resolve.PersonalSecret{}}
 }
 
 // SaveSecret creates or replaces a secret of an environment, and stamps it. ReplaceVersion stores its value.
@@ -45,12 +48,22 @@ func (tx *Tx) SaveSecrets(project string, environments map[*model.Secret]string)
 			Version: s.Version, VersionID: s.VersionID, Stamp: tx.restamp(&s.Stamp),
 		})
 	}
-	for some := range slices.Chunk(rows, rowsPerInsert) {
-		if err := tx.save(&some, projectTopic(project)); err != nil {
-			return err
+	write := func() error { return saveAll(tx, rows, projectTopic(project)) }
+	return tx.amend(project, write, func(d *draft) error { return tx.repeatSecrets(d, rows) })
+}
+
+func (tx *Tx) repeatSecrets(d *draft, rows secretRows) error {
+	facts, err := tx.store.readFacts(tx.db, mapped(rows, func(row secretRow) string { return row.VersionID }))
+	for _, row := range rows {
+		secrets := d.project.Environments[row.Environment].Secrets
+		secret := row.resolved(facts)
+		if current := secrets.Get(row.Name); current != nil {
+			secret.ByUser = current.ByUser
 		}
+		replace(d, secrets, row.Name, secret)
+		d.store(secret.Facts.Bytes)
 	}
-	return nil
+	return err
 }
 
 type secretRows []secretRow

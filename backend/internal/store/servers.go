@@ -103,18 +103,19 @@ func (tx *Tx) SaveServers(project string, servers []*model.Server) error {
 	if tx.servers == nil {
 		tx.servers = map[serverVersion]*model.Server{}
 	}
-	rows := make(serverRows, len(servers))
+	rows, saved := make(serverRows, len(servers)), make([]*model.Server, len(servers))
 	for i, server := range servers {
 		row := keyOfServer(server)
 		row.Spec, row.Approval, row.Stamp = server.ServerSpec, server.Approval(), tx.restamp(&server.Stamp)
-		rows[i], tx.servers[row.version()] = row, row.server()
+		rows[i], saved[i] = row, row.server()
+		tx.servers[row.version()] = saved[i]
 	}
-	for some := range slices.Chunk(rows, rowsPerInsert) {
-		if err := tx.save(&some, configTopic(project)); err != nil {
-			return err
+	return tx.amend(project, func() error { return saveAll(tx, rows, configTopic(project)) }, func(d *draft) error {
+		for _, server := range saved {
+			replace(d, d.serversAt(server.Environment), server.Name, server)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 type serverRows []*serverRow
@@ -123,6 +124,15 @@ func (serverRows) TableName() string { return serverRow{}.TableName() }
 
 // DeleteServers removes servers of one home.
 func (tx *Tx) DeleteServers(home model.Home, servers []*model.Server) error {
+	return tx.amend(home.Project, func() error { return tx.deleteServers(home, servers) }, func(d *draft) error {
+		for _, server := range servers {
+			replace(d, d.serversAt(home.Environment), server.Name, nil)
+		}
+		return nil
+	})
+}
+
+func (tx *Tx) deleteServers(home model.Home, servers []*model.Server) error {
 	if err := tx.configure(configTopic(home.Project)); err != nil {
 		return err
 	}

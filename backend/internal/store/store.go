@@ -49,8 +49,7 @@ type Store struct {
 	// toolWrites lets one test write its tools at a time.
 	toolWrites *semaphore.Weighted
 
-	platform    *Cache[struct{}, *resolve.Platform]
-	projects    *Cache[string, *resolve.Project]
+	configs     *Cache[string, config]
 	packages    *Cache[packageKey, *resolve.Package]
 	tests       *Cache[string, resolve.Tests]
 	health      *Cache[string, resolve.Failures]
@@ -82,8 +81,7 @@ func newStore() *Store {
 	s.Reader = Reader{store: s}
 	s.toolWrites = semaphore.NewWeighted(1)
 	s.cachePool = NewCachePool(cachedBytes)
-	s.platform = NewWeightedCache[struct{}](s.cachePool, BySize[*resolve.Platform]).favoured()
-	s.projects = NewWeightedCache[string](s.cachePool, BySize[*resolve.Project]).favoured()
+	s.configs = NewWeightedCache[string](s.cachePool, func(c config) int { return c.weight }).favoured()
 	s.packages = NewWeightedCache[packageKey](s.cachePool, BySize[*resolve.Package])
 	s.tests = NewWeightedCache[string](s.cachePool, BySize[resolve.Tests])
 	s.health = NewWeightedCache[string](s.cachePool, BySize[resolve.Failures])

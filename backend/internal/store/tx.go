@@ -44,7 +44,9 @@ type Tx struct {
 	touched map[Topic]bool
 	// sizesBefore holds the earlier size of each project, or for "" of the platform, in which something was saved.
 	sizesBefore map[string]int
-	// servers holds those that the transaction saved, which no shared cache may learn of.
+	// drafts holds configuration as the transaction has left it, for as long as that is known without reading it.
+	drafts map[Topic]*draft
+	// servers holds those that the transaction saved, which no shared cache may learn of before it commits.
 	servers map[serverVersion]*model.Server
 
 	// focus is nil outside InEachEnvironment.
@@ -107,7 +109,7 @@ func (tx *Tx) start() (err error) {
 	var newest int64
 	switch tx.mode {
 	case Configuration:
-		tx.sizesBefore = map[string]int{}
+		tx.sizesBefore, tx.drafts = map[string]int{}, map[Topic]*draft{}
 		tx.lock(configurationLock)
 		tx.queueSweepCheck()
 		newest, err = tx.sync()
@@ -137,6 +139,8 @@ func (t *Transaction) Commit() error {
 		// The caches have been emptied meanwhile, and may have been filled again from before this commit.
 		t.Rollback()
 		_ = tx.store.Sync(tx.ctx) // The writes are durable whether or not this works.
+	} else if reading != nil {
+		tx.cacheDrafts(reading.entries[len(reading.entries)-1].entryID)
 	}
 	tx.store.db.file.lookForJournal()
 	return tx.store.db.checkFile() // Again, so that no write to a lost file is acknowledged.

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -19,6 +20,7 @@ func (tx *Tx) Writes() int { return tx.writes }
 func (tx *Tx) touch(topics ...Topic) {
 	for _, topic := range topics {
 		tx.touched[topic] = true
+		delete(tx.drafts, topic)
 	}
 }
 
@@ -111,13 +113,26 @@ func (tx *Tx) returning(doing, statement string, args ...any) ([]string, error) 
 
 // save creates or replaces a row of configuration.
 func (tx *Tx) save(row schema.Tabler, topics ...Topic) error {
-	if err := tx.configure(topics...); err != nil {
-		return err
-	}
 	if err := tx.measureBefore(topics); err != nil {
 		return err
 	}
+	if err := tx.configure(topics...); err != nil {
+		return err
+	}
 	return tx.wrote("save in "+row.TableName(), tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(row))
+}
+
+// saveAll is save for any number of rows.
+func saveAll[Rows ~[]Row, Row any, Table interface {
+	*Rows
+	schema.Tabler
+}](tx *Tx, rows Rows, topic Topic) error {
+	for some := range slices.Chunk(rows, rowsPerInsert) {
+		if err := tx.save(Table(&some), topic); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // delete removes the row of configuration that has the primary key of row.
