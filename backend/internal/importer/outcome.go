@@ -2,8 +2,6 @@ package importer
 
 import (
 	"fmt"
-	"path"
-	"slices"
 
 	"loadout/internal/credential"
 	"loadout/internal/model"
@@ -27,17 +25,10 @@ func (p *planner) finish(server *PlannedServer) {
 	if note := loopbackNote(&server.spec); note != "" && p.to.IsElsewhere() {
 		server.Notef("url", "%s", note)
 	}
-	if gainsFromHosting(&server.spec) {
+	if spec := &server.spec; !spec.IsHosted() && len(spec.SecretNames()) > 0 && runsAnywhere(spec) {
 		server.Notef("delivery", "Each task can read this server's secrets. "+
 			"If it needs none of the task's files, set delivery to gateway, and Loadout hosts it.")
 	}
-}
-
-// gainsFromHosting reports whether a command takes a secret into the task, and shows no sign of having to run there.
-func gainsFromHosting(spec *model.ServerSpec) bool {
-	return spec.Transport == model.Stdio && !spec.IsHosted() && len(spec.SecretNames()) > 0 &&
-		spec.Cwd == "" && !slices.Contains(spec.HostVariables(), model.WorkspaceVariable) &&
-		!slices.Contains([]string{"docker", "podman", "nerdctl"}, path.Base(spec.Command))
 }
 
 // describe says what has become of a value, and what is left to do about it.

@@ -16,12 +16,38 @@ type toolRule struct {
 	allow     bool
 }
 
+// toolSet holds names of tools, and the starts of names followed by *.
+type toolSet map[string]bool
+
+// covers reports whether the set has every tool that a name or a pattern stands for.
+func (s toolSet) covers(pattern string) bool {
+	if len(s) == 0 {
+		return false
+	}
+	for end := range min(len(pattern), model.MaxLabelBytes) + 1 {
+		if s[pattern[:end]+"*"] {
+			return true
+		}
+	}
+	return s[pattern]
+}
+
+func (s toolSet) intersect(other toolSet) toolSet {
+	both := toolSet{}
+	for _, set := range []toolSet{s, other} {
+		for pattern := range set {
+			if s.covers(pattern) && other.covers(pattern) {
+				both[pattern] = true
+			}
+		}
+	}
+	return both
+}
+
 // toolFilter is as much of a client's rules as Loadout can enforce. Where they differ it is the narrower.
 type toolFilter struct {
-	// allowed is nil unless only some tools are.
-	allowed map[string]bool
-	// denied holds names, and the starts of names followed by *.
-	denied map[string]bool
+	// allowed is nil unless only some tools are. A tool that is in both sets is denied.
+	allowed, denied toolSet
 	// narrowed is set if a rule that allows was left out, and unenforceable if one that denies was.
 	narrowed, unenforceable bool
 }
@@ -32,7 +58,7 @@ func filterOf(rules []toolRule) (f toolFilter) {
 		case name == "*" && rule.allow:
 			f = toolFilter{}
 		case name == "*":
-			f = toolFilter{allowed: map[string]bool{}}
+			f = toolFilter{allowed: toolSet{}}
 		case rule.allow:
 			f.allow(name)
 		case !isEnforceable(name):
@@ -48,35 +74,24 @@ func isEnforceable(pattern string) bool {
 	return pattern != "" && !strings.ContainsAny(strings.TrimSuffix(pattern, "*"), "*?")
 }
 
-func (f *toolFilter) allow(name string) {
-	delete(f.denied, name)
-	switch {
-	case strings.ContainsAny(name, "*?"):
+func (f *toolFilter) allow(pattern string) {
+	delete(f.denied, pattern)
+	if !isEnforceable(pattern) {
 		f.narrowed = f.narrowed || f.allowed != nil || len(f.denied) > 0
-	case f.denies(name):
-		f.narrowed = true
-	case f.allowed != nil:
-		f.allowed[name] = true
+		return
+	}
+	// Loadout has no exception to a denial, which this may be.
+	f.narrowed = f.narrowed || f.denied.covers(pattern) || strings.HasSuffix(pattern, "*") && len(f.denied) > 0
+	if f.allowed != nil {
+		f.allowed[pattern] = true
 	}
 }
 
 func (f *toolFilter) deny(pattern string) {
 	if f.denied == nil {
-		f.denied = map[string]bool{}
+		f.denied = toolSet{}
 	}
 	f.denied[pattern] = true
-}
-
-func (f *toolFilter) denies(name string) bool {
-	if len(f.denied) == 0 {
-		return false
-	}
-	for end := range min(len(name), model.MaxLabelBytes) + 1 {
-		if f.denied[name[:end]+"*"] {
-			return true
-		}
-	}
-	return f.denied[name]
 }
 
 // narrow leaves the tools that both filters allow.
@@ -84,7 +99,7 @@ func (f *toolFilter) narrow(other toolFilter) {
 	if f.allowed == nil {
 		f.allowed = other.allowed
 	} else if other.allowed != nil {
-		maps.DeleteFunc(f.allowed, func(name string, _ bool) bool { return !other.allowed[name] })
+		f.allowed = f.allowed.intersect(other.allowed)
 	}
 	for pattern := range other.denied {
 		f.deny(pattern)
@@ -200,7 +215,10 @@ func runsAnywhere(spec *model.ServerSpec) bool {
 func (d *draft) applyToolFilter() {
 	const unfiltered = "The server is disabled because it would offer tools that the file switches off"
 	filter := &d.tools
-	maps.DeleteFunc(filter.allowed, func(name string, _ bool) bool { return filter.denies(name) })
+	maps.DeleteFunc(filter.allowed, func(name string, _ bool) bool { return filter.denied.covers(name) })
+	if filter.allowed != nil {
+		maps.DeleteFunc(filter.denied, func(name string, _ bool) bool { return !filter.allowed.covers(name) })
+	}
 	switch {
 	case filter.allowed == nil && len(filter.denied) == 0 && !filter.unenforceable:
 		return
@@ -221,13 +239,11 @@ func (d *draft) applyToolFilter() {
 		d.disable(unfiltered + ", by a rule that Loadout cannot follow. " +
 			"Choose its tools after a connection test, then enable it.")
 	case filter.narrowed:
-		d.notef("tools", noteDropped, "A rule that allows tools by a pattern or as an exception was left out, "+
-			"so the server may offer fewer than it did. Choose its tools after a connection test.")
+		d.notef("tools", noteDropped, "A rule that allows tools as an exception, or with a * before its end, "+
+			"was left out, so the server may offer fewer than it did. Choose its tools after a connection test.")
 	}
 	for _, name := range slices.Sorted(maps.Keys(filter.allowed)) {
 		d.Server.Tools = append(d.Server.Tools, model.ToolRule{Name: name})
 	}
-	if filter.allowed == nil {
-		d.Server.DeniedTools = slices.Sorted(maps.Keys(filter.denied))
-	}
+	d.Server.DeniedTools = slices.Sorted(maps.Keys(filter.denied))
 }
