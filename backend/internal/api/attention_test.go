@@ -125,6 +125,14 @@ func TestAFailureNeedsWhoeverCanMendItUntilTheServerWorks(t *testing.T) {
 	assert.Empty(t, needsOf(l.Admin))
 }
 
+func TestAFailureOfAServerThatOnlyLaunchesAskForNeedsItsAdmin(t *testing.T) {
+	t.Parallel()
+	s, admin := startShop(t)
+	offer(admin, "wiki", s.URL+"/healthz")
+	admin.Must(http.StatusOK, "POST "+shop+"/refs/wiki/test", nil)
+	assert.Equal(t, []string{"failing wiki shop/default"}, needsOf(admin))
+}
+
 func TestAChangedToolNeedsWhoeverPinnedIt(t *testing.T) {
 	t.Parallel()
 	l, showcase := gatewaytest.Start(t), gatewaytest.NewShowcase()

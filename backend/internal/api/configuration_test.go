@@ -438,3 +438,45 @@ servers: [{name: run, command: run, delivery: gateway, env: [{name: KEY, secret:
 	})
 	assert.Empty(t, servertest.Get[model.Secret](admin, shopEnv+"/secrets/key").Destinations, "though the file lists it")
 }
+
+func TestANewEnvironmentTakesNoForce(t *testing.T) {
+	t.Parallel()
+	_, admin := startConfiguredShop(t)
+	staging := "  - name: staging\n"
+	file := edited(staging, staging+"  - {name: production, required: [tracker], secrets: [{name: token}]}\n")
+	result := applied(admin, applyShop, model.ApplyRequest{Content: file})
+	assert.False(t, result.NeedsForce)
+	assert.Contains(t, result.Effects.Summary, "Launches will be refused in shop/production. Every launch needs tracker.")
+}
+
+func TestANewSecretMayNotGoWhereItsServerUsedToBe(t *testing.T) {
+	t.Parallel()
+	_, admin := startConfiguredShop(t)
+	file := edited("  - name: staging\n", "  - {name: staging, secrets: [{name: token}]}\n",
+		"tracker.example.com/mcp", "new.example.com/mcp")
+	applied(admin, applyShop, model.ApplyRequest{Content: file})
+	secret := servertest.Get[model.Secret](admin, shop+"/environments/staging/secrets/token")
+	assert.Equal(t, []string{"https://new.example.com"}, secret.Destinations)
+}
+
+func TestAListHasEachRefOnce(t *testing.T) {
+	t.Parallel()
+	_, admin := startConfiguredShop(t)
+	twice := object{"name": "default", "additional": []string{"memory", "tracker", "Memory"}}
+	saved := servertest.As[model.Environment](admin.Must(http.StatusOK, "PUT "+shopEnv, twice))
+	assert.Equal(t, []string{"memory", "tracker"}, saved.Additional)
+	assert.Empty(t, applied(admin, planShop, model.ApplyRequest{Content: edited("tracker]", "tracker, TRACKER]")}).Steps)
+
+	twice["agent"] = "claude"
+	profile := servertest.As[model.Profile](admin.Must(http.StatusCreated, "POST /agent-profiles", twice))
+	assert.Equal(t, []string{"memory", "tracker"}, profile.Additional)
+}
+
+func TestAFileMayAllowAToolByItsBareName(t *testing.T) {
+	t.Parallel()
+	_, admin := startConfiguredShop(t)
+	file := edited("  - name: tracker\n", "  - name: tracker\n    tools: [read_*, {name: search}]\n")
+	applied(admin, applyShop, model.ApplyRequest{Content: file})
+	tools := servertest.Get[model.Server](admin, shop+"/mcp-servers/tracker").Tools
+	assert.Equal(t, []model.ToolRule{{Name: "read_*"}, {Name: "search"}}, tools)
+}

@@ -94,7 +94,7 @@ func (s *Service) Context(
 	if environment := c.Project.Environments[cmp.Or(place.Environment, model.DefaultEnvironment)]; environment != nil {
 		c.Environment = environment
 	} else if place.Environment != "" {
-		return nil, model.NotFound("environment", place.Environment)
+		return nil, model.EnvironmentNotFound(place.Environment)
 	}
 	place.Environment = c.Environment.Name
 	c.SharedConnections, err = data.Connections(ctx, model.Owner{Place: place})

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -47,6 +48,14 @@ func findConcerns(c *resolve.Context, place model.Place) []concern {
 	for _, server := range slices.Concat(c.Environment.Servers.Sorted(), c.Project.Servers.Sorted()) {
 		if !inUse[server] && server.IsEnabled() {
 			f.inServer(server)
+		}
+	}
+	// A launch can ask for a shared server that the project never names. Only its failures here show that.
+	for _, name := range slices.Sorted(maps.Keys(c.Health.Project)) {
+		if server := c.Winner(name); server != nil && !inUse[server] && server.Project == "" {
+			if entry := c.Resolve(resolve.Want{Ref: name}); entry.Health != nil {
+				f.failing(model.AttentionItem{Name: name, Place: place}, entry.Server, entry.Health)
+			}
 		}
 	}
 	_, withheld := f.forOthers().Exposed(model.ForTasks)

@@ -55,6 +55,7 @@ func (s *Service) CreateProfile(
 		if platform.Profiles.Get(spec.Name) != nil {
 			return nil, model.Duplicate("agent profile", spec.Name)
 		}
+		spec.Normalize()
 		profile := &model.Profile{ProfileSpec: spec}
 		op.RecordCreate(profileSubject(spec.Name), spec)
 		return profile, op.SaveProfile(profile)
@@ -75,6 +76,7 @@ func (s *Service) UpdateProfile(
 		if err := faults.Err(); err != nil {
 			return nil, err
 		}
+		spec.Normalize()
 		subject := profileSubject(spec.Name)
 		if changed, err := op.RecordUpdate(subject, current.Stamp, current.ProfileSpec, spec); !changed {
 			return current, err

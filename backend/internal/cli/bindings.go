@@ -83,7 +83,7 @@ func (b *bindingVerbs) set() *cobra.Command {
 
 In an overlay's VALUE, {secret:NAME} stands for a stored secret, and {env:NAME} for a host variable.
 Anything else is a literal, which everyone in the project can read.`,
-		Example: `  loadout bindings set github --server github-enterprise --scope platform -p shop
+		Example: `  loadout bindings set github --server github-enterprise -p shop
   loadout bindings set github -H 'Authorization: Bearer {secret:github_token}' -H 'X-Org: shop'
   loadout bindings set monitoring --opt-out`,
 	}, func(cmd *cobra.Command, api *client.Client, ref string) error {
@@ -95,6 +95,9 @@ Anything else is a literal, which everyone in the project can read.`,
 			},
 			func(binding *model.Binding) (client.Write[model.Binding], error) {
 				err := flags.apply(cmd, binding)
+				if err == nil && binding.Target != nil && binding.Target.Scope == "" {
+					binding.Target.Scope, err = b.scopeOf(cmd.Context(), api, binding.Target.Name)
+				}
 				return bindings.Put(ref, binding.BindingSpec), err
 			})
 		if err != nil || !saved.IsEnabled() {
@@ -104,6 +107,16 @@ Anything else is a literal, which everyone in the project can read.`,
 	})))
 	flags.register(cmd)
 	return cmd
+}
+
+// scopeOf looks for a server in the project, and then in the platform's catalog.
+func (b *bindingVerbs) scopeOf(ctx context.Context, api *client.Client, name string) (model.Scope, error) {
+	for _, home := range []model.Home{{Scope: model.ProjectScope, Project: b.project}, {Scope: model.PlatformScope}} {
+		if _, err := client.Servers(api, home).Get(ctx, name); !isHidden(err) {
+			return home.Scope, err
+		}
+	}
+	return "", usagef("neither %s nor the platform has a server %s: name one with --server or --package", b.project, name)
 }
 
 func (b *bindingVerbs) delete() *cobra.Command {

@@ -24,7 +24,7 @@ type bindingFlags struct {
 func (b *bindingFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&b.target.Name, "server", "", "the server's `name` (default: the ref)")
-	choiceFlag(cmd, &b.target.Scope, "scope", "where the server is", model.ProjectScope, model.PlatformScope)
+	choiceFlag(cmd, &b.target.Scope, "scope", "where the server is (default: the project if it has it)", model.ProjectScope, model.PlatformScope)
 	flags.StringVar(&b.target.Package, "package", "", "the attached package whose template the server is")
 	flags.BoolVar(&b.optOut, "opt-out", false, "keep the ref from all of the project's tasks")
 	flags.BoolVar(&b.optIn, "opt-in", false, "end an opt-out")
@@ -43,7 +43,8 @@ func (b *bindingFlags) apply(cmd *cobra.Command, binding *model.Binding) error {
 	if b.optOut || b.optIn || b.target != (model.Target{}) {
 		binding.Enabled = new(!b.optOut)
 	}
-	if target, old := b.target, cmp.Or(binding.Target, &model.Target{}); target != (model.Target{}) {
+	if b.target != (model.Target{}) || binding.Target == nil && binding.IsEnabled() {
+		target, old := b.target, cmp.Or(binding.Target, &model.Target{})
 		target.Name = cmp.Or(target.Name, old.Name, binding.Ref)
 		if target.Package != "" {
 			target.Scope = model.PackageScope
@@ -51,9 +52,6 @@ func (b *bindingFlags) apply(cmd *cobra.Command, binding *model.Binding) error {
 			target.Scope, target.Package = old.Scope, old.Package
 		}
 		binding.Target = &target
-	}
-	if binding.IsEnabled() && (binding.Target == nil || binding.Target.Scope == "") {
-		return usagef("say where the server is, with --scope or --package")
 	}
 	if cmd.Flags().Changed("tools") {
 		if err := b.chooseTools(binding); err != nil {

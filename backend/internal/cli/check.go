@@ -34,13 +34,7 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			blocked := slices.ContainsFunc(ledger, func(entry model.LedgerEntry) bool {
-				return entry.RefusesLaunches()
-			})
-			err = show(cmd, model.Page[model.LedgerEntry]{Items: ledger}, func(out printer) {
-				out.ledger(place, ledger)
-			})
-			return failUnless(!blocked, err)
+			return showLedger(cmd, place, ledger)
 		}),
 	}
 	placeFlags(cmd, &place)
@@ -48,6 +42,13 @@ func checkCommand() *cobra.Command {
 	choiceFlag(cmd, &query.Agent, "agent", "check for this agent", model.Agents...)
 	cmd.Flags().BoolVar(&local, "local", false, `judge direct servers by this host's variables, as "loadout exec" does`)
 	return withJSON(cmd)
+}
+
+// showLedger fails if a required ref is unavailable.
+func showLedger(cmd *cobra.Command, place model.Place, ledger []model.LedgerEntry) error {
+	blocked := slices.ContainsFunc(ledger, func(entry model.LedgerEntry) bool { return entry.RefusesLaunches() })
+	err := show(cmd, model.Page[model.LedgerEntry]{Items: ledger}, func(out printer) { out.ledger(place, ledger) })
+	return failUnless(!blocked, err)
 }
 
 func (p printer) ledger(place model.Place, ledger []model.LedgerEntry) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"io/fs"
@@ -16,6 +17,50 @@ import (
 )
 
 func packageCommand() *cobra.Command {
+	return commandGroup("package", "Publish packages of flows, and attach them to projects",
+		listPackagesCommand(), checkPackageCommand(), pushCommand(), attachCommand(), detachCommand())
+}
+
+func listPackagesCommand() *cobra.Command {
+	table := listing[model.Package]{
+		none: `No packages. "loadout package push" publishes one.`, header: "NAME VERSIONS DESCRIPTION",
+		row: func(p *model.Package) []string {
+			return []string{p.Name, shorten(commas(p.Versions)), shorten(p.Description)}
+		},
+	}
+	return table.command("List the published packages", "  loadout package list",
+		func(ctx context.Context, api *client.Client) ([]model.Package, error) {
+			return client.Packages(api).List(ctx)
+		})
+}
+
+func checkPackageCommand() *cobra.Command {
+	var place model.Place
+	cmd := &cobra.Command{
+		Use:   "check DIR",
+		Short: "Show how a folder's refs would resolve in a project, before it is published",
+		Long: `Show what "loadout check" would say of a package's refs if it were published and attached. Nothing is
+stored. The exit status is 1 if a required ref would be unavailable.`,
+		Example: "  loadout package check ./review -p shop",
+		Args:    cobra.ExactArgs(1),
+		RunE: withAPI(func(cmd *cobra.Command, args []string, api *client.Client) error {
+			files, err := readPackage(args[0], printer{cmd.ErrOrStderr()})
+			if err != nil {
+				return err
+			}
+			preview, err := api.PreviewPackage(cmd.Context(), place, files)
+			if err != nil {
+				return err
+			}
+			return showLedger(cmd, place, preview.Refs)
+		}),
+	}
+	placeFlags(cmd, &place)
+	requireProject(cmd)
+	return withJSON(cmd)
+}
+
+func pushCommand() *cobra.Command {
 	var dryRun bool
 	push := &cobra.Command{
 		Use:   "push DIR",
@@ -48,8 +93,7 @@ node_modules, links and files that are not text.`,
 		}),
 	}
 	push.Flags().BoolVar(&dryRun, "dry-run", false, "check the package, and publish nothing")
-	return commandGroup("package", "Publish packages of flows, and attach them to projects",
-		withJSON(push), attachCommand(), detachCommand())
+	return withJSON(push)
 }
 
 func readPackage(dir string, notes printer) (map[string]string, error) {

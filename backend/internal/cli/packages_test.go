@@ -38,6 +38,20 @@ func TestPackagePush(t *testing.T) {
 	assert.Equal(t, reviewPackage(), servertest.Get[model.PackageFiles](server.Admin, "/packages/review/versions/1.0.0/files").Files)
 }
 
+func TestPackageCheckResolvesAFolderAndPublishesNothing(t *testing.T) {
+	server := startShop(t)
+	files := reviewPackage()
+	files["package.yaml"] += "mcps: [docs]\n"
+	dir := writeFiles(t, files)
+	assert.Contains(t, run(t, exitFailed, "package", "check", dir, "-p", "shop").stdout, "docs (no_candidate)")
+	addTrusted(server, "docs", model.Definition{URL: docsURL})
+	assert.Regexp(t, `docs +required .* ready`, run(t, 0, "package", "check", dir, "-p", "shop").stdout)
+
+	assert.Empty(t, runLine(t, 0, "package list").stdout)
+	run(t, 0, "package", "push", dir)
+	assert.Regexp(t, `review +1\.0\.0`, runLine(t, 0, "package list").stdout)
+}
+
 func TestPackagePushSaysWhatIsWrong(t *testing.T) {
 	startShop(t)
 	files := reviewPackage()

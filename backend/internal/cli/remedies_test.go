@@ -126,6 +126,28 @@ func prepare(t *testing.T, server *servertest.Server, step string) {
 	}
 }
 
+func TestThePrintedCommandsGiveASharedServerTheProjectsOwnToken(t *testing.T) {
+	server := startShop(t)
+	prepare(t, server, `POST /mcp-servers {"enabled": true, "bearerTokenEnv": "env:UNSET_TOKEN", `+remote+`}`)
+	prepare(t, server, "trust /mcp-servers/-x")
+	runLine(t, 0, "environments create staging -p shop --require -x")
+	for _, code := range []model.ReasonCode{model.EnvMissing, model.SecretMissing} {
+		checked := runLine(t, exitFailed, "check -p shop -e staging").stdout
+		assert.Contains(t, checked, "-x ("+string(code)+")")
+		paste(t, checked)
+	}
+	runLine(t, 0, "check -p shop -e staging")
+}
+
+func TestABindingFindsTheScopeOfItsServer(t *testing.T) {
+	server := startShop(t)
+	assert.Contains(t, runLine(t, exitUsage, "bindings set docs -p shop").stderr, "nor the platform has a server docs")
+	prepare(t, server, `POST /mcp-servers {"name": "docs", "url": "`+docsURL+`"}`)
+	assert.Contains(t, runLine(t, 0, "bindings set wiki --server docs -p shop").stdout, "docs (platform)")
+	prepare(t, server, addServer+`{"name": "docs", "url": "`+docsURL+`"}`)
+	assert.Contains(t, runLine(t, 0, "bindings set docs --tools a,b -p shop").stdout, "docs (project)")
+}
+
 func TestThePrintedCommandMendsTheRef(t *testing.T) {
 	t.Setenv("SHOP_KEY", "k7")
 	for code, ways := range breakages {

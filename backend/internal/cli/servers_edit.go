@@ -58,6 +58,7 @@ func (s *serverVerbs) edit() *cobra.Command {
 		ifGiven(cmd, "description", &spec.Description, given.Description)
 		ifGiven(cmd, "url", &spec.URL, given.URL)
 		ifGiven(cmd, "transport", &spec.Transport, given.Transport)
+		ifGiven(cmd, "delivery", &spec.Delivery, given.Delivery)
 		ifGiven(cmd, "agents", &spec.Agents, wordsOf[model.Agent](agents))
 		ifGiven(cmd, "projects", &spec.Projects, wordsOf[string](given.Projects))
 		// An empty list means all, which adding to it would narrow.
@@ -77,6 +78,8 @@ func (s *serverVerbs) edit() *cobra.Command {
 	flags.StringVar(&given.Description, "description", "", "what the server is for")
 	flags.StringVar(&given.URL, "url", "", "a remote server's address")
 	choiceFlag(cmd, &given.Transport, "transport", "a remote server's transport", model.HTTP, model.SSE)
+	choiceFlag(cmd, &given.Delivery, "delivery", "how tasks reach it; gateway hosts a command",
+		model.ViaGateway, model.Direct)
 	flags.BoolVar(&oauth, "oauth", false, "have people sign in to it, through the gateway")
 	flags.StringSliceVar(&agents, "agents", nil, "offer it only to these `agents`, or with \"\" to all")
 	flags.StringSliceVar(&addAgents, "add-agent", nil, "also offer it to these `agents`")
@@ -84,6 +87,6 @@ func (s *serverVerbs) edit() *cobra.Command {
 		"offer a platform server only to these `projects`, or with \"\" to all")
 	flags.StringSliceVar(&addProjects, "add-project", nil, "also offer it to these `projects`")
 	cmd.MarkFlagsOneRequired(
-		"description", "url", "transport", "oauth", "agents", "add-agent", "projects", "add-project")
+		"description", "url", "transport", "delivery", "oauth", "agents", "add-agent", "projects", "add-project")
 	return cmd
 }

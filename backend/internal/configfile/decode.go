@@ -18,6 +18,9 @@ func mayHave(isPlatform bool, key string) bool {
 	return key == "servers" || isPlatform == (key == "platform" || key == "profiles")
 }
 
+// toolRuleType is that of the one mapping which may be written as just its name, as a denied tool is.
+var toolRuleType = reflect.TypeFor[model.ToolRule]()
+
 // decoder fills the model's types from a tree. Unlike the library's, it takes text as it was typed, finds every fault,
 // and never quotes a value, which may be a credential.
 type decoder struct {
@@ -70,6 +73,8 @@ func (d *decoder) decode(node *yaml.Node, path string, to reflect.Value) {
 		d.decode(node, path, to.Elem())
 	case kind == reflect.Slice:
 		d.list(node, path, to)
+	case to.Type() == toolRuleType && value.Kind == yaml.ScalarNode && !isMissing:
+		d.decode(node, path, to.FieldByName("Name"))
 	case kind == reflect.Struct || kind == reflect.Map:
 		d.mapping(node, path, to)
 	case value.Kind != yaml.ScalarNode:

@@ -64,11 +64,18 @@ type HomePlan struct {
 	AllSecrets []model.ConfiguredSecret
 }
 
-// Unsettled returns the secrets that are not, or no longer, as the file says.
-func (h *HomePlan) Unsettled(environment *resolve.Environment) (edits Edits[model.ConfiguredSecret]) {
+// Unsettled returns the secrets that are not, or no longer, as the file says. A new one for which the file lists no
+// destinations keeps those that are needed, and not those of the servers that the apply has since changed.
+func (h *HomePlan) Unsettled(
+	environment *resolve.Environment, uses func() resolve.SecretUses,
+) (edits Edits[model.ConfiguredSecret]) {
 	for i, wanted := range h.AllSecrets {
-		current := secretOf(environment.Secrets.Get(wanted.Name))
-		if wanted.Destinations == nil {
+		stored := environment.Secrets.Get(wanted.Name)
+		current := secretOf(stored)
+		if existed, isSaved := h.Secrets.Existing[wanted.Name]; wanted.Destinations == nil && isSaved && !existed {
+			stale := resolve.Without(current.Destinations, uses().Needed(&stored.Secret))
+			wanted.Destinations = append([]string{}, resolve.Without(current.Destinations, stale)...)
+		} else if wanted.Destinations == nil {
 			current.Destinations = nil
 		}
 		if !model.Same(current, wanted) {

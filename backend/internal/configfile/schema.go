@@ -68,7 +68,11 @@ func schemaOf(t reflect.Type) object {
 				required = append(required, f.key)
 			}
 		}
-		return object{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
+		schema := object{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
+		if t == toolRuleType {
+			schema["type"] = []string{"object", "string"}
+		}
+		return schema
 	default:
 		return object{"type": []string{"string", "number", "boolean"}} // Any scalar is read as it was typed.
 	}

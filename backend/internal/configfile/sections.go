@@ -34,7 +34,7 @@ func (p *planner) environmentsOf(project *resolve.Project) section[model.Environ
 		kind: "environment", path: "environments", stored: storedAs(project.Environments, specOf),
 		name: func(spec model.EnvironmentSpec) string { return spec.Name },
 		complete: func(path string, spec model.EnvironmentSpec, current *model.EnvironmentSpec) model.EnvironmentSpec {
-			if current == nil {
+			if spec.Normalize(); current == nil {
 				return spec
 			}
 			if spec.Name != current.Name {
@@ -145,7 +145,7 @@ func profilesOf(platform *resolve.Platform) section[model.ProfileSpec] {
 		stored: storedAs(platform.Profiles, func(p *model.Profile) model.ProfileSpec { return p.ProfileSpec }),
 		name:   func(spec model.ProfileSpec) string { return spec.Name },
 		complete: func(_ string, spec model.ProfileSpec, current *model.ProfileSpec) model.ProfileSpec {
-			if current != nil {
+			if spec.Normalize(); current != nil {
 				spec.Name, spec.Description = current.Name, unmaskProse(spec.Description, current.Description)
 			}
 			return spec

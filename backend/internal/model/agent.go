@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // Agent is a family of coding agents.
 type Agent string
 
@@ -36,6 +38,17 @@ type Refs struct {
 	Required []string `json:"required" validate:"optional" example:"github"`
 	// Additional refs are withheld when they are unavailable.
 	Additional []string `json:"additional" validate:"optional" example:"docs"`
+}
+
+// Normalize keeps the first spelling of a ref that a list has twice.
+func (r *Refs) Normalize() {
+	for _, list := range []*[]string{&r.Required, &r.Additional} {
+		seen := map[string]bool{}
+		*list = slices.DeleteFunc(slices.Clone(*list), func(ref string) (isRepeated bool) {
+			isRepeated, seen[Fold(ref)] = seen[Fold(ref)], true
+			return isRepeated
+		})
+	}
 }
 
 func (f *Faults) refs(refs Refs) {

@@ -56,6 +56,15 @@ func NotFound(noun, name string) *Error {
 		"There is no %s %q that you can see. Check the name and your grants.", noun, name)
 }
 
+// EnvironmentNotFound is NotFound for an environment. A request that names none is told why it was about the default.
+func EnvironmentNotFound(name string) *Error {
+	missing := NotFound("environment", name)
+	if name == DefaultEnvironment {
+		missing.Detail = `There is no environment "default" that you can see. Name another, as with --environment.`
+	}
+	return missing
+}
+
 // Duplicate reports a name that is taken.
 func Duplicate(noun, name string) *Error {
 	return Errorf(KindConflict, "duplicate",

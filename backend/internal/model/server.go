@@ -39,6 +39,14 @@ func (h Home) Key(name string) string {
 	return strings.Join([]string{string(h.Scope), h.Project, h.Environment, h.Package, Fold(name)}, "/")
 }
 
+// PlaceOfKey returns where the server of a Key is.
+func PlaceOfKey(key string) Place {
+	_, rest, _ := strings.Cut(key, "/")
+	project, rest, _ := strings.Cut(rest, "/")
+	environment, _, _ := strings.Cut(rest, "/")
+	return Place{Project: project, Environment: environment}
+}
+
 // ServerSpec is the editable part of a server.
 type ServerSpec struct {
 	// Name is the logical ID: 1 to 64 letters, digits, '-' and '_', unique in its scope whatever the letter case.

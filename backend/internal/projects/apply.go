@@ -158,12 +158,13 @@ func (a *application) addWarnings(ctx context.Context, caller *access.Caller) er
 }
 
 // requireNoRefusals refuses a change for which launches would be. A dry run only says so.
+// A new environment does not count: it has no launches to lose, and its secrets can have no values yet.
 func (a *application) requireNoRefusals(ctx context.Context, caller *access.Caller) error {
 	edit, err := a.change.Edit()
 	if err != nil || edit == nil {
 		return err
 	}
-	effects, err := a.catalog.EffectsOnLaunches(ctx, caller, edit)
+	effects, err := a.catalog.EffectsOnLaunches(ctx, caller, edit.InOldEnvironments())
 	if err != nil || effects == nil || effects.RefusedEnvironments == 0 && effects.Unchecked == "" {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"loadout/internal/access"
 	"loadout/internal/configfile"
@@ -212,11 +213,11 @@ func (a *application) settleSecrets(ctx context.Context, home configfile.HomePla
 		if op.Unchanged(); !op.Caller.Can(model.ManageSecrets, home.Place()) {
 			return nil // Then nothing was held back.
 		}
-		project, err := op.Project(ctx, a.project)
+		c, err := a.contextOf(ctx, op.Caller, home.Place())
 		if err != nil {
 			return err
 		}
-		unsettled = home.Unsettled(project.Environments[home.Environment])
+		unsettled = home.Unsettled(c.Environment, sync.OnceValue(c.SecretUses))
 		return nil
 	})
 	saveAll(a, unsettled, func(secrets []model.ConfiguredSecret) error {

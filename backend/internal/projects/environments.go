@@ -60,6 +60,7 @@ func (s *Service) CreateEnvironment(
 		if err := spec.Validate().Err(); err != nil {
 			return nil, err
 		}
+		spec.Normalize()
 		for taken := range project.Environments {
 			if strings.EqualFold(taken, spec.Name) {
 				return nil, model.Duplicate("environment", spec.Name)
@@ -87,6 +88,7 @@ func (s *Service) UpdateEnvironment(
 		if err := faults.Err(); err != nil {
 			return nil, err
 		}
+		spec.Normalize()
 		changed, err := op.RecordUpdate(environmentSubject(place), environment.Stamp, environment.EnvironmentSpec, spec)
 		if !changed {
 			return environment, err

@@ -1,7 +1,9 @@
 package resolve
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"loadout/internal/model"
 )
@@ -68,6 +70,29 @@ func (c *Context) fixServer(reason model.Reason, server *model.Server) (fix mode
 		fix.Command = AllowVariable(c.Project.Name, reason.Subject)
 	}
 	return fix
+}
+
+// fixSlot returns the fix that has a project fill a row with a secret, in the place of a variable of Loadout's server.
+func (c *Context) fixSlot(server *model.ResolvedServer, list model.RowList, row model.Row, variable string) model.Fix {
+	flag := map[model.RowList]string{model.HeaderRows: "-H", model.EnvRows: "--env", model.VariableRows: "--variable"}[list]
+	if flag == "" || c.Project.Name == "" || server.Scope == model.EnvironmentScope {
+		return model.Fix{}
+	}
+	slot, target := row.Name+"=", []string{"--scope", string(server.Scope)}
+	if list == model.HeaderRows {
+		slot = row.Name + ": "
+	}
+	if server.Package != "" {
+		target = []string{"--package", server.Package}
+	}
+	if server.Via == model.ViaBinding {
+		target = nil
+	}
+	slot += row.Prefix + "{secret:" + strings.ToLower(variable) + "}" + row.Suffix
+	return model.Fix{
+		Advice:  fmt.Sprintf("Set %s for loadout serve and restart it, or have this project use a secret.", variable),
+		Command: c.bind(server.Ref, append(target, flag, slot)...),
+	}
 }
 
 // SecretCommand spells a "loadout secrets" command for the value of a pin: the shared one, or one of the user's own.

@@ -33,14 +33,14 @@ func (c *Context) checkValues(e *Effective) {
 		}
 		filled, err := values.Fill(server.Transport, list, row)
 		if err != nil {
-			c.addMissing(e, row, err)
+			c.addMissing(e, list, row, err)
 			filled.Text = anyValue
 		}
 		switch {
 		case list == model.VariableRows:
 			variables = append(variables, credential.Variable{Row: row, Filled: filled})
 		case list == model.KeyRow && filled.Text != anyValue && !credential.FactsOf(filled.Text).PrivateKey:
-			c.addMissing(e, row, &credential.ValueError{Row: row, Problem: credential.NoPrivateKey})
+			c.addMissing(e, list, row, &credential.ValueError{Row: row, Problem: credential.NoPrivateKey})
 		}
 	}
 	_, err := credential.Template{URL: server.URL, Args: server.Args, Cwd: server.Cwd}.Fill(variables)
@@ -79,7 +79,7 @@ func (c *Context) outlineOf(server *model.ResolvedServer, row model.Row) map[str
 	}
 }
 
-func (c *Context) addMissing(e *Effective, row model.Row, err error) {
+func (c *Context) addMissing(e *Effective, list model.RowList, row model.Row, err error) {
 	switch name, _ := row.HostVariable(); {
 	case name == model.WorkspaceVariable:
 		e.add(model.EnvMissing, name, "Deliver the server directly, or give the row another value.",
@@ -93,9 +93,11 @@ func (c *Context) addMissing(e *Effective, row model.Row, err error) {
 				"Any other launch names it in hostEnv.", name),
 			"This server reads %s where the task runs. On Loadout's server, %v.", name, err)
 	default:
-		e.add(model.EnvMissing, name,
-			fmt.Sprintf("Set %s for loadout serve and restart it, or overlay the slot.", name),
-			"On Loadout's server, %v.", err)
+		e.addReason(model.Reason{
+			Code: model.EnvMissing, Subject: name, Message: fmt.Sprintf("On Loadout's server, %v.", err),
+			Remedy: fmt.Sprintf("Set %s for loadout serve and restart it, or overlay the slot.", name),
+			Fix:    c.fixSlot(&e.Server, list, row, name),
+		})
 	}
 }
 
