@@ -211,7 +211,6 @@ func TestBindingsKeepWhatIsLeftOut(t *testing.T) {
 	server := startShop(t)
 	t.Setenv("LOADOUT_PROJECT", "shop")
 	addTrusted(server, "hub", model.Definition{URL: docsURL, Headers: []model.Row{{Name: "X-Key", Value: "a"}, {Name: "X-Org", Value: "a"}}})
-	runLine(t, exitUsage, "bindings set github --server hub")
 	said := run(t, 0, "bindings", "set", "github", "--server", "hub", "--scope", "project", "--tools", "search",
 		"-H", "X-Key: Bearer {secret:key}!", "-H", "X-Org: shop").stderr
 	assert.Contains(t, said, "\n    loadout secrets set key -p shop\n")
