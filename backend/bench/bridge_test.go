@@ -2,9 +2,11 @@ package bench
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -200,4 +202,73 @@ func echoOverHTTP() http.Handler {
 		_, _ = w.Write(answer)
 	})
 	return routes
+}
+
+// BenchmarkBridgeList times tools/list through loadout mcp, for 20 gateway servers that each have 40 tools of 1.5 KB.
+// Its floor is an agent under loadout exec, which asks the gateway for the 20 lists at once.
+func BenchmarkBridgeList(b *testing.B) {
+	const toolsEach = 40
+	upstream := httptest.NewServer(listingOf(toolsEach))
+	b.Cleanup(upstream.Close)
+	i := startInstallation(b, "")
+	i.addProject("shop", bridgedServers, upstream.URL)
+	command := exec.CommandContext(b.Context(), servertest.Binary(b), "mcp", "--project", "shop")
+	command.Env = i.developersVariables()
+	bridge, err := listOverStdio(command)
+	require.NoError(b, err)
+	require.Equal(b, bridgedServers*toolsEach, bytes.Count(bridge.reply, []byte(`"inputSchema"`)))
+
+	task := i.Admin.Launch("shop", model.LaunchRequest{Agent: model.Claude})
+	var lists []func() error
+	for n := range bridgedServers {
+		request := mcpExchange(b, fmt.Sprintf("%s/mcp/%s/server-%d", i.URL, task.ID, n), task.Token, listTools)
+		conn, err := dial(request.host)
+		require.NoError(b, err)
+		b.Cleanup(func() { conn.Close() })
+		lists = append(lists, func() error { return conn.do(request.holds(`"inputSchema"`)) })
+	}
+	measured, floor := inTurns(*rounds,
+		medianOf(b, func() error { return bridge.ask(listTools, `"server-0_0_echo"`) }),
+		medianOf(b, func() error {
+			var asking errgroup.Group
+			for _, list := range lists {
+				asking.Go(list)
+			}
+			return asking.Wait()
+		}))
+	report(b, map[string]float64{"ms": measured, "floor-ms": floor, "added-ms": measured - floor})
+	require.NoError(b, bridge.Close())
+}
+
+// listingOf is the echo server with a longer list, whose tools are as large as those of GitHub's server.
+func listingOf(count int) http.Handler {
+	properties := map[string]any{}
+	for n := range 10 {
+		properties[fmt.Sprint("argument_", n)] = map[string]any{
+			"type": "string", "default": nil, "description": strings.Repeat("What it is for. ", 4),
+		}
+	}
+	tools := make([]map[string]any, count)
+	for n := range tools {
+		tools[n] = map[string]any{
+			"name": fmt.Sprint(n, "_echo"), "description": strings.Repeat("What it does. ", 20),
+			"inputSchema": map[string]any{"type": "object", "properties": properties},
+		}
+	}
+	list, _ := json.Marshal(tools) // Maps of strings always encode.
+	others := echoOverHTTP()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // Half a message gets no answer.
+		var request struct {
+			ID     json.RawMessage
+			Method string
+		}
+		if json.Unmarshal(body, &request) != nil || request.Method != "tools/list" {
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			others.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":{"tools":%s}}`, request.ID, list)
+	})
 }

@@ -1,6 +1,9 @@
 package bridge
 
 import (
+	"bytes"
+	"iter"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -55,35 +58,65 @@ type path []string
 // each stands in a path for all the elements of an array.
 const each = "[]"
 
-// get returns the value at a path that goes through no array, or nil.
+// find yields where each member of an object with some name starts and ends or, for each, the elements of an array.
+// It only scans, since most of a message is passed on unread.
+func find(data value, name string) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		isObject := data.Kind() == '{'
+		if !isObject && (data.Kind() != '[' || name != each) {
+			return
+		}
+		decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsonOptions)
+		_, _ = decoder.ReadToken() // It is the bracket.
+		for {
+			isWanted := true
+			if isObject {
+				key, err := decoder.ReadToken()
+				if err != nil || key.Kind() != '"' {
+					return
+				}
+				isWanted = key.String() == name
+			}
+			child, err := decoder.ReadValue()
+			if end := int(decoder.InputOffset()); err != nil || isWanted && !yield(end-len(child), end) {
+				return
+			}
+		}
+	}
+}
+
+// get returns the value at a path that goes through no array, or nil. Of a repeated member the last counts, as in
+// JavaScript.
 func (p path) get(data value) value {
 	for _, name := range p {
-		data = membersOf(data)[name]
+		var member value
+		for start, end := range find(data, name) {
+			member = data[start:end:end]
+		}
+		data = member
 	}
 	return data
 }
 
 func (p path) text(data value) string { return decode[string](p.get(data)) }
 
-// edit replaces the values that there are at the path.
+// edit replaces the values that there are at the path, and keeps all else byte for byte.
 func (p path) edit(data value, change func(value) value) value {
 	if len(p) == 0 {
 		return change(data)
 	}
-	if p[0] == each && data.Kind() == '[' {
-		elements := decode[[]value](data)
-		for i, element := range elements {
-			elements[i] = p[1:].edit(element, change)
+	var edited value
+	copied := 0
+	for start, end := range find(data, p[0]) {
+		old := data[start:end:end]
+		if changed := p[1:].edit(old, change); !bytes.Equal(changed, old) {
+			edited, copied = append(append(edited, data[copied:start]...), changed...), end
 		}
-		return encode(elements)
 	}
-	members := membersOf(data)
-	member, ok := members[p[0]]
-	if !ok {
+	if edited == nil {
 		return data
 	}
-	members[p[0]] = p[1:].edit(member, change)
-	return encode(members)
+	return append(edited, data[copied:]...)
 }
 
 // editText replaces the strings that there are at the path.

@@ -113,9 +113,9 @@ func TestWhatTheBridgeDoesNotKnowPassesAsItIs(t *testing.T) {
 		callMethod:   result,
 	}))
 	e := connectRaw(t, &Bridge{Source: shelfOf(docs)})
-	assert.Equal(t, `{"tools":[{"execution":{"taskSupport":"optional"},"inputSchema":`+schema+`,"name":"docs_read"}]}`, e.must(tools.method, `{}`))
+	assert.Equal(t, `{"tools":[{"name":"docs_read","inputSchema":`+schema+`,"execution":{"taskSupport":"optional"}}]}`, e.must(tools.method, `{}`))
 	assert.Equal(t,
-		strings.Replace(result, "$params", `{"arguments":{"z":1.0,"a":12345678901234567890},"future":true,"name":"read"}`, 1),
+		strings.Replace(result, "$params", `{"name":"read","arguments":{"z":1.0,"a":12345678901234567890},"future":true}`, 1),
 		e.must(callMethod, `{"name":"docs_read","arguments":{"z":1.0,"a":12345678901234567890},"future":true}`))
 
 	_, err := e.call(t.Context(), "prompts/get", value(`{"name":"docs_none"}`))
