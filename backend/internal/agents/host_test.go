@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -73,6 +74,9 @@ func TestRenderStopsWhenItCannotKeepToTheSnapshot(t *testing.T) {
 		{agent: model.Bob, file: "/src/shop/.bob/mcp.json", content: `{"mcpServers": {"x": {}}}`, want: `add the MCP server "x"`},
 		{agent: model.OpenCode, file: "/src/shop/opencode.json", content: `[]`, want: "not a JSON object"},
 		{agent: model.Copilot, file: "/src/other/.mcp.json", content: `{`, want: "cannot tell", args: []string{"-C=/src/other"}},
+		{agent: model.Copilot, file: "/src/shop/.mcp.json", content: "{\n\"key\": sk-unquoted}", want: "line 2: this is not a value"},
+		{agent: model.OpenCode, file: "/src/shop/opencode.json", content: strings.Repeat("[", 1<<23), want: "too many brackets"},
+		{agent: model.Codex, file: "/src/shop/.codex/config.toml", content: strings.Repeat(" ", 17<<20), want: "limit of 16 MiB"},
 	}
 	for _, test := range tests {
 		host := userHost(map[string]string{test.file: test.content})
@@ -80,6 +84,7 @@ func TestRenderStopsWhenItCannotKeepToTheSnapshot(t *testing.T) {
 		_, err := Render(sampleConfig(test.agent), "/run/loadout", host)
 		assert.ErrorContains(t, err, test.want)
 		assert.ErrorContains(t, err, test.file)
+		assert.NotContains(t, err.Error(), "sk-unquoted")
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"loadout/internal/jsonc"
+
 	"github.com/tailscale/hujson"
 )
 
@@ -33,9 +35,9 @@ func (c *mergedConfig) addFile(host Host, file string, without ...string) error 
 }
 
 func (c *mergedConfig) add(data []byte, without ...string) error {
-	layer, err := hujson.Parse(append(data, '\n'))
-	if err != nil {
-		return err
+	layer, fault := jsonc.Parse(string(data))
+	if fault != nil {
+		return fault
 	}
 	layer.Minimize()
 	top, ok := layer.Value.(*hujson.Object)

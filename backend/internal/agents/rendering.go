@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -66,10 +65,6 @@ func rowValues(rows []model.TaskRow, quote quoting) map[string]string {
 		byName[row.Name] = quote(row.Value)
 	}
 	return byName
-}
-
-func startupTimeout(server model.TaskServer) time.Duration {
-	return cmp.Or(time.Duration(server.StartupTimeoutSeconds)*time.Second, model.DefaultStartupTimeout)
 }
 
 func (r *rendering) path(elements ...string) string {

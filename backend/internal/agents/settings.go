@@ -3,14 +3,16 @@ package agents
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"maps"
 	"path"
 	"slices"
 
+	"loadout/internal/jsonc"
+
 	"github.com/pelletier/go-toml/v2"
-	"github.com/tailscale/hujson"
 )
 
 // load decodes a settings file, if it exists and is not blank.
@@ -19,14 +21,32 @@ func (h Host) load(file string, decode func([]byte, any) error, into any) error 
 	if !h.exists(file) {
 		return nil
 	}
-	data, err := fs.ReadFile(h.Root, fsPath(file))
-	if data = bytes.TrimPrefix(data, []byte("\uFEFF")); err == nil && len(bytes.TrimSpace(data)) > 0 {
+	data, err := h.read(file)
+	if err == nil && len(bytes.TrimSpace(data)) > 0 {
 		err = decode(data, into)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot tell which MCP servers %s adds, so correct or remove it: %w", file, err)
 	}
 	return nil
+}
+
+// read is bounded, since the file may have come with a clone of anyone's repository.
+func (h Host) read(file string) ([]byte, error) {
+	const maxBytes = 16 << 20
+	opened, err := h.Root.Open(fsPath(file))
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	data, err := io.ReadAll(io.LimitReader(opened, maxBytes+1))
+	switch {
+	case len(data) > maxBytes:
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxBytes>>20)
+	case jsonc.HasTooManyBrackets(string(data)):
+		return nil, errors.New("it has too many brackets to be an agent's settings")
+	}
+	return bytes.TrimPrefix(data, []byte("\uFEFF")), err
 }
 
 // readSettings reads a TOML file, or a JSON file that may have comments. A missing file has no settings.
@@ -41,11 +61,12 @@ func (h Host) readSettings(file string) (object, error) {
 }
 
 func decodeJSON(data []byte, into any) error {
-	standard, err := hujson.Standardize(append(data, '\n')) // A last line may be a comment.
-	if err != nil {
-		return err
+	parsed, fault := jsonc.Parse(string(data))
+	if fault != nil {
+		return fault
 	}
-	return json.Unmarshal(standard, into)
+	parsed.Standardize()
+	return json.Unmarshal(parsed.Pack(), into)
 }
 
 // serverNames lists the servers that settings files define under a key.

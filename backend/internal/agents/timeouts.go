@@ -1,10 +1,15 @@
 package agents
 
 import (
+	"cmp"
 	"time"
 
 	"loadout/internal/model"
 )
+
+func startupTimeout(server model.TaskServer) time.Duration {
+	return cmp.Or(time.Duration(server.StartupTimeoutSeconds)*time.Second, model.DefaultStartupTimeout)
+}
 
 // toolTimeout is zero if the agent is to decide.
 func toolTimeout(server model.TaskServer) time.Duration {
