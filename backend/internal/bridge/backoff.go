@@ -15,15 +15,15 @@ const (
 	steadyAfter = 10 * time.Second
 )
 
-// backoff spaces out attempts by a quarter of the time that the trouble has lasted. Only hurry is for other goroutines.
+// backoff spaces out attempts by a quarter of the time that the trouble has lasted. Only wake is for other goroutines.
 type backoff struct {
 	longest time.Duration
 	since   time.Time
-	hurried chan struct{}
+	woken   chan struct{}
 }
 
 func newBackoff(longest time.Duration) *backoff {
-	return &backoff{longest: longest, hurried: make(chan struct{}, 1)}
+	return &backoff{longest: longest, woken: make(chan struct{}, 1)}
 }
 
 // pause waits until the next attempt is due, and returns false if ctx has ended.
@@ -33,25 +33,25 @@ func (b *backoff) pause(ctx context.Context) bool {
 	}
 	select {
 	case <-time.After(min(max(time.Since(b.since)/4, shortestPause), b.longest)):
-	case <-b.hurried:
+	case <-b.woken:
 	case <-ctx.Done():
 	}
 	return ctx.Err() == nil
 }
 
-// hurry ends the present pause, or else the next.
-func (b *backoff) hurry() {
+// wake ends the present pause, or else the next.
+func (b *backoff) wake() {
 	select {
-	case b.hurried <- struct{}{}:
+	case b.woken <- struct{}{}:
 	default:
 	}
 }
 
-// rest says that the trouble is over, and waits for hurry. It returns false if ctx has ended.
+// rest says that the trouble is over, and waits for wake. It returns false if ctx has ended.
 func (b *backoff) rest(ctx context.Context) bool {
 	b.reset()
 	select {
-	case <-b.hurried:
+	case <-b.woken:
 	case <-ctx.Done():
 	}
 	return ctx.Err() == nil

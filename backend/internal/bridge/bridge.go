@@ -74,8 +74,8 @@ type Bridge struct {
 	offer  Offer
 	// servers are in the order of their refs. The slice is replaced, and never changed.
 	servers []*server
-	// hello is the editor's initialize request, and logLevel its last logging/setLevel.
-	hello, logLevel value
+	// initParams is the editor's initialize request, and logLevel its last logging/setLevel.
+	initParams, logLevel value
 	// hasAnswered says that the bridge has done its part of the handshake, and isInitialized that the editor has.
 	hasAnswered, isInitialized bool
 	// isCurrent has the lists that the editor has asked for since it was told that they had changed.
@@ -118,7 +118,7 @@ func (b *Bridge) follow(ctx context.Context) {
 	// This does not wait for the servers to stop, since an editor may allow no more than half a second for both.
 	defer b.Source.Close()
 	for {
-		offer := b.Source.Offer(ctx, b.retry.hurry)
+		offer := b.Source.Offer(ctx, b.retry.wake)
 		if ctx.Err() != nil {
 			return
 		}
@@ -165,7 +165,7 @@ func (b *Bridge) accept(ctx context.Context, offer Offer) {
 }
 
 func (b *Bridge) offered() (servers []*server) {
-	b.read(func() { servers = b.servers })
+	b.locked(func() { servers = b.servers })
 	return servers
 }
 
@@ -179,14 +179,14 @@ func (b *Bridge) serverOf(ref string) *server {
 	return nil
 }
 
-// read runs a function with the lock held.
-func (b *Bridge) read(look func()) {
+// locked runs a function with the lock held.
+func (b *Bridge) locked(run func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	look()
+	run()
 }
 
-// update is read for a change that someone may be waiting for.
+// update runs a change with the lock held, and wakes those who await one.
 func (b *Bridge) update(change func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

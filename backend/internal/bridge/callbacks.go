@@ -8,8 +8,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
-// answer passes a server's request to the editor: for sampling, elicitation, roots, or a job that came of one.
-func (s *session) answer(ctx context.Context, method string, params value) (value, error) {
+// handleRequest passes a server's request to the editor: for sampling, elicitation, roots, or a job that came of one.
+func (s *session) handleRequest(ctx context.Context, method string, params value) (value, error) {
 	b := s.server.bridge
 	if method == "ping" {
 		return emptyObject, nil
@@ -44,7 +44,7 @@ func (s *session) answer(ctx context.Context, method string, params value) (valu
 func (s *session) askAboutJobs(ctx context.Context, method string, params value) (value, error) {
 	b := s.server.bridge
 	isForeign := func(job value) (isForeign bool) {
-		b.read(func() { isForeign = b.jobOwners[jobPath.text(job)] != s.server })
+		b.locked(func() { isForeign = b.jobOwners[jobPath.text(job)] != s.server })
 		return isForeign
 	}
 	if method != jobs.method && isForeign(params) {
@@ -59,11 +59,11 @@ func (s *session) askAboutJobs(ctx context.Context, method string, params value)
 	}), nil
 }
 
-// hear passes a server's notification to the editor.
-func (s *session) hear(method string, params value) {
+// handleNotification passes a server's notification to the editor.
+func (s *session) handleNotification(method string, params value) {
 	b := s.server.bridge
 	var isReady bool
-	b.read(func() { isReady = b.hasAnswered })
+	b.locked(func() { isReady = b.hasAnswered })
 	if !isReady || method == "notifications/subscriptions/acknowledged" {
 		return // The editor has yet to list anything, or made no such subscription.
 	}

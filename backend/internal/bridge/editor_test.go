@@ -112,11 +112,11 @@ func connectRaw(t *testing.T, b *Bridge) *rawEditor {
 	return e
 }
 
-func (e *rawEditor) answer(_ context.Context, method string, params value) (value, error) {
+func (e *rawEditor) handleRequest(_ context.Context, method string, params value) (value, error) {
 	return e.asked(method, params), nil
 }
 
-func (*rawEditor) hear(string, value) {}
+func (*rawEditor) handleNotification(string, value) {}
 
 func (e *rawEditor) must(method, params string) string {
 	e.t.Helper()

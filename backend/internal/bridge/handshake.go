@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// patience is how long a slow server may hold up the others. Some editors keep the first list that they get.
-	patience = 3 * time.Second
-	// lonePatience is for a start at which no server is ready, and so none is held up. Some editors give up at ten.
-	lonePatience = 8 * time.Second
+	// firstWait is how long a slow server may hold up the others. Some editors keep the first list that they get.
+	firstWait = 3 * time.Second
+	// loneWait is for a start at which no server is ready, and so none is held up. Some editors give up at ten.
+	loneWait = 8 * time.Second
 )
 
 // capabilities are all that a server may turn out to have, since one can join at any time.
@@ -37,8 +37,8 @@ func (b *Bridge) initialize(ctx context.Context, params value) (value, error) {
 	}
 	var isRepeat bool
 	b.update(func() {
-		if isRepeat = b.hello != nil; !isRepeat {
-			b.hello = with(params, object{"protocolVersion": revision})
+		if isRepeat = b.initParams != nil; !isRepeat {
+			b.initParams = with(params, object{"protocolVersion": revision})
 		}
 	})
 	if isRepeat {
@@ -47,13 +47,13 @@ func (b *Bridge) initialize(ctx context.Context, params value) (value, error) {
 	isSettled := func() bool {
 		return b.offers > 0 && !slices.ContainsFunc(b.servers, func(s *server) bool { return s.attempts == 0 })
 	}
-	b.awaitFor(ctx, patience, isSettled)
-	b.awaitFor(ctx, lonePatience-patience, func() bool { return isSettled() || len(b.openSessions()) > 0 })
+	b.awaitFor(ctx, firstWait, isSettled)
+	b.awaitFor(ctx, loneWait-firstWait, func() bool { return isSettled() || len(b.openSessions()) > 0 })
 
 	var sessions []*session
 	b.update(func() { sessions, b.hasAnswered = b.openSessions(), true })
 	if b.IsSingle && len(sessions) > 0 {
-		return sessions[0].introduction, nil
+		return sessions[0].initResult, nil
 	}
 	result := object{
 		"protocolVersion": revision,
@@ -79,7 +79,7 @@ func (b *Bridge) openSessions() (sessions []*session) {
 func joinInstructions(sessions []*session) string {
 	var parts []string
 	for _, opened := range sessions {
-		if text := strings.TrimSpace(path{"instructions"}.text(opened.introduction)); text != "" {
+		if text := strings.TrimSpace(path{"instructions"}.text(opened.initResult)); text != "" {
 			const part = "# %[1]s\n\nThe names of this server's tools and prompts start with %[1]s_ here.\n\n%[2]s"
 			parts = append(parts, fmt.Sprintf(part, opened.server.Ref, text))
 		}

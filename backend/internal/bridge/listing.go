@@ -59,7 +59,7 @@ func (s *server) relist(kind *list) int {
 	l := s.listings[kind]
 	l.asked++
 	if l.err != nil {
-		l.retry.hurry()
+		l.retry.wake()
 	}
 	if !l.isFetching {
 		l.isFetching = true
@@ -73,7 +73,7 @@ func (s *server) fetchWhileWanted(kind *list, l *listing) {
 	l.retry.reset()
 	for {
 		var ticket int
-		s.bridge.read(func() { ticket = l.asked })
+		s.bridge.locked(func() { ticket = l.asked })
 		fetched, err := s.fetch(kind)
 		var isNews, isWanted, isFailing, omitsOthers bool
 		s.bridge.update(func() {
@@ -138,9 +138,9 @@ func (s *server) definition(ctx context.Context, name string) (tool value) {
 			tool = items[i].data
 		}
 	}
-	if s.bridge.read(look); tool == nil {
+	if s.bridge.locked(look); tool == nil {
 		s.bridge.refresh(ctx, tools, []*server{s})
-		s.bridge.read(look)
+		s.bridge.locked(look)
 	}
 	return tool
 }
@@ -152,9 +152,9 @@ func (s *server) readItem(kind *list, data value) (item, error) {
 	} else if id == "" {
 		return item{}, fmt.Errorf("one with no %s", kind.id)
 	}
-	data, err := mend(kind, data)
+	data, err := repair(kind, data)
 	if err != nil {
-		return item{}, fmt.Errorf("%.80q (%.200v)", id, err)
+		return item{}, fmt.Errorf("%.80q (%.200s)", id, err.Error())
 	}
 	return item{id, data}, nil
 }

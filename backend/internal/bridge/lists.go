@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// refreshPatience is how long a server may hold up a list before its last answer stands in.
-const refreshPatience = time.Second
+// refreshWait is how long a server may hold up a list before its last answer stands in.
+const refreshWait = time.Second
 
 // list is a kind of thing that servers list.
 type list struct {
@@ -46,10 +46,10 @@ var appPaths = []path{{"_meta", "ui", "resourceUri"}, {"_meta", "ui/resourceUri"
 
 // list answers the editor, in one page.
 func (b *Bridge) list(ctx context.Context, kind *list) value {
-	b.read(func() { b.isCurrent[kind] = true })
+	b.locked(func() { b.isCurrent[kind] = true })
 	items := b.join(ctx, kind)
 	if kind == tools {
-		b.read(func() { items = append(b.statusTools(), items...) })
+		b.locked(func() { items = append(b.statusTools(), items...) })
 	}
 	return encode(object{kind.key: items})
 }
@@ -110,12 +110,12 @@ func (b *Bridge) publishItem(kind *list, own target, item value, names namer, na
 func (b *Bridge) refresh(ctx context.Context, kind *list, servers []*server) {
 	turnOf(ctx).leave()
 	tickets := map[*listing]int{}
-	timeout := refreshPatience
-	b.read(func() {
+	timeout := refreshWait
+	b.locked(func() {
 		for _, s := range servers {
 			if l := s.listings[kind]; s.session.isOpen() && s.session.offers(kind.capability) {
 				if tickets[l] = s.relist(kind); l.answered == 0 {
-					timeout = patience
+					timeout = firstWait
 				}
 				l.isLate = l.isLate || s.isLate()
 			}
@@ -132,7 +132,7 @@ func (b *Bridge) refresh(ctx context.Context, kind *list, servers []*server) {
 		}
 		return true
 	})
-	b.read(func() {
+	b.locked(func() {
 		for l, ticket := range tickets {
 			l.isLate = l.isLate || l.answered < ticket
 		}
@@ -142,7 +142,7 @@ func (b *Bridge) refresh(ctx context.Context, kind *list, servers []*server) {
 // announce tells the editor that some lists have changed, if it believes that it knows them.
 func (b *Bridge) announce(kinds ...*list) {
 	var methods []string
-	b.read(func() {
+	b.locked(func() {
 		for _, kind := range kinds {
 			if b.isCurrent[kind] && kind.changed != "" && !slices.Contains(methods, kind.changed) {
 				methods = append(methods, kind.changed)

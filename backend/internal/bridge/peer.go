@@ -20,10 +20,10 @@ const streamGrace = time.Second
 
 // handler takes what the other side sends of its own accord.
 type handler interface {
-	// answer runs in a goroutine of its own. ctx ends if the request is cancelled.
-	answer(ctx context.Context, method string, params value) (value, error)
-	// hear takes the notifications in order, and before any answer that follows them.
-	hear(method string, params value)
+	// handleRequest runs in a goroutine of its own. ctx ends if the request is cancelled.
+	handleRequest(ctx context.Context, method string, params value) (value, error)
+	// handleNotification takes the notifications in order, and before any answer that follows them.
+	handleNotification(method string, params value)
 }
 
 // peer is one end of a JSON-RPC connection, to the editor or to a server.
@@ -72,7 +72,7 @@ func (p *peer) receive(message jsonrpc.Message) {
 		case message.Method == cancelledMethod:
 			p.stopServing(membersOf(params))
 		default:
-			p.handler.hear(message.Method, params)
+			p.handler.handleNotification(message.Method, params)
 		}
 	}
 }
@@ -101,7 +101,7 @@ func (p *peer) serve(id jsonrpc.ID, method string, params value) {
 	p.mu.Unlock()
 	p.answers.Go(func() {
 		defer cancel(nil)
-		result, err := p.handler.answer(ctx, method, params)
+		result, err := p.handler.handleRequest(ctx, method, params)
 		arrival.leave()
 		p.mu.Lock()
 		delete(p.answering, id)

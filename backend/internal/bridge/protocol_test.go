@@ -210,16 +210,16 @@ func TestAServerSeesOnlyTheJobsThatTheEditorRunsForIt(t *testing.T) {
 		return value(`{"task":{"taskId":"j"},"tasks":[{"taskId":"j"}]}`)
 	}
 	var sessions []*session
-	b.read(func() { sessions = b.openSessions() })
+	b.locked(func() { sessions = b.openSessions() })
 	owner, other := sessions[0], sessions[1]
-	_, err := owner.answer(t.Context(), "elicitation/create", value(`{"task":{}}`))
+	_, err := owner.handleRequest(t.Context(), "elicitation/create", value(`{"task":{}}`))
 	require.NoError(t, err)
 
-	_, err = owner.answer(t.Context(), "tasks/result", value(`{"taskId":"j"}`))
+	_, err = owner.handleRequest(t.Context(), "tasks/result", value(`{"taskId":"j"}`))
 	require.NoError(t, err)
-	_, err = other.answer(t.Context(), "tasks/result", value(`{"taskId":"j"}`))
+	_, err = other.handleRequest(t.Context(), "tasks/result", value(`{"taskId":"j"}`))
 	require.ErrorContains(t, err, "Unknown task")
-	listed, err := other.answer(t.Context(), jobs.method, emptyObject)
+	listed, err := other.handleRequest(t.Context(), jobs.method, emptyObject)
 	require.NoError(t, err)
 	assert.JSONEq(t, `[]`, string(path{"tasks"}.get(listed)))
 }
@@ -251,7 +251,7 @@ func TestOnlyAURIThatCollidesIsMarked(t *testing.T) {
 	const marked = "loadout+https://loadout.bb/example.com/"
 	assert.Contains(t, e.must(resources.method, `{}`), `{"name":"own","uri":"file:///bb"},{"name":"same","uri":"`+marked+`"}`)
 	assert.Contains(t, e.must(callMethod, `{"name":"bb_get","arguments":{"one":"`+marked+`","all":["`+marked+`"]}}`),
-		`{"all":["https://example.com/"],"one":"https://example.com/"}`)
+		`{"one":"https://example.com/","all":["https://example.com/"]}`)
 	for _, uri := range []string{"file:///bb", "https://example.com/bb?sig=1", marked} {
 		assert.Contains(t, e.must("resources/read", `{"uri":"`+uri+`"}`), `"from":"bb"`, uri)
 	}

@@ -31,7 +31,7 @@ func answering(status int, body string) http.Handler {
 
 func TestAFailedServerLeavesTheOthersWorkingAndAppearsWhenItRecovers(t *testing.T) {
 	t.Parallel()
-	for name, trouble := range map[string]struct {
+	for name, failure := range map[string]struct {
 		handler func(mended <-chan struct{}) http.Handler
 		says    string
 	}{
@@ -55,7 +55,7 @@ func TestAFailedServerLeavesTheOthersWorkingAndAppearsWhenItRecovers(t *testing.
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			mended, changed := make(chan struct{}), make(chan struct{}, 1)
-			handler := new(switchable).become(trouble.handler(mended))
+			handler := new(switchable).become(failure.handler(mended))
 			late := remoteServer(t, "late", handler)
 			late.Connection.Sensitive, late.Connection.Timeout = []string{"hunter2"}, time.Minute
 			e := connectEditor(t, &Bridge{Source: shelfOf(late, remoteServer(t, "docs", gatewaytest.NewShowcase().Stateful()))},
@@ -63,7 +63,7 @@ func TestAFailedServerLeavesTheOthersWorkingAndAppearsWhenItRecovers(t *testing.
 
 			assert.Subset(t, e.tools(), []string{statusName, "docs_echo"})
 			assert.JSONEq(t, `{"a":1}`, e.call("docs_echo"))
-			assert.Contains(t, e.call(statusName), trouble.says)
+			assert.Contains(t, e.call(statusName), failure.says)
 
 			handler.become(gatewaytest.NewShowcase().Stateful())
 			close(mended)

@@ -21,9 +21,9 @@ type schema struct {
 	Required   []string                    `json:"required"`
 }
 
-// mend returns an item as the official clients accept it, or says why they would not. They refuse a whole list for
+// repair returns an item as the official clients accept it, or says why they would not. They refuse a whole list for
 // one such item, which here would cost the editor the tools of every server.
-func mend(kind *list, data value) (value, error) {
+func repair(kind *list, data value) (value, error) {
 	if kind == jobs {
 		return data, nil
 	}
@@ -35,7 +35,7 @@ func mend(kind *list, data value) (value, error) {
 	var typed any
 	switch kind {
 	case tools:
-		return mendTool(data)
+		return repairTool(data)
 	case prompts:
 		typed = &mcp.Prompt{}
 	case resources:
@@ -49,14 +49,14 @@ func mend(kind *list, data value) (value, error) {
 	return data, check(data, typed)
 }
 
-func mendTool(data value) (value, error) {
+func repairTool(data value) (value, error) {
 	var tool struct {
 		mcp.Tool
 		Input  schema `json:"inputSchema"`
 		Output value  `json:"outputSchema"`
 	}
 	for _, key := range []string{"inputSchema", "outputSchema"} {
-		data = path{key}.edit(data, mendSchema)
+		data = path{key}.edit(data, repairSchema)
 	}
 	if err := check(data, &tool); err != nil {
 		return nil, err
@@ -75,8 +75,8 @@ func mendTool(data value) (value, error) {
 	return data, nil
 }
 
-// mendSchema says in the clients' narrow terms what JSON Schema has other ways to say.
-func mendSchema(data value) value {
+// repairSchema says in the clients' narrow terms what JSON Schema has other ways to say.
+func repairSchema(data value) value {
 	members := membersOf(data)
 	if slices.Contains(decode[[]string](members["type"]), "object") {
 		data = with(data, object{"type": "object"})

@@ -25,10 +25,10 @@ var (
 	uriPath  = path{"uri"}
 )
 
-// answer takes the editor's requests.
-func (b *Bridge) answer(ctx context.Context, method string, params value) (value, error) {
+// handleRequest takes the editor's requests.
+func (b *Bridge) handleRequest(ctx context.Context, method string, params value) (value, error) {
 	var hasBegun bool
-	b.read(func() { hasBegun = b.hello != nil })
+	b.locked(func() { hasBegun = b.initParams != nil })
 	switch {
 	case method == "initialize":
 		turnOf(ctx).leave()
@@ -37,7 +37,7 @@ func (b *Bridge) answer(ctx context.Context, method string, params value) (value
 		return emptyObject, nil
 	case method == "server/discover":
 		return nil, errNoMethod // That makes a newer editor send initialize.
-	case !hasBegun && !b.awaitFor(ctx, shortestPause, func() bool { return b.hello != nil }):
+	case !hasBegun && !b.awaitFor(ctx, shortestPause, func() bool { return b.initParams != nil }):
 		return nil, rpcErrorf(jsonrpc.CodeInvalidRequest, "Send initialize first.")
 	}
 	// A script sends its requests without waiting for the answer to initialize.
@@ -105,13 +105,13 @@ func (b *Bridge) routeName(ctx context.Context, kind *list, at path, params valu
 	name := at.text(params)
 	var found target
 	look := func() { found = b.named[kind][name] }
-	if b.read(look); found.ref == "" && isShortened(name) {
+	if b.locked(look); found.ref == "" && isShortened(name) {
 		b.join(ctx, kind) // An editor may remember a name from an earlier run.
-		b.read(look)
+		b.locked(look)
 	}
 	if found.ref == "" {
 		// The server decides on one that it does not list, and the gateway logs that.
-		b.read(func() { found = b.namer().split(name) })
+		b.locked(func() { found = b.namer().split(name) })
 	}
 	s := b.serverOf(found.ref)
 	if s == nil {
@@ -125,13 +125,13 @@ func (b *Bridge) routeURI(ctx context.Context, at path, params value) (*server, 
 	var refs []string
 	var own string
 	look := func() { refs, own = b.uris.resolve(uri) }
-	if b.read(look); len(refs) == 0 {
+	if b.locked(look); len(refs) == 0 {
 		b.join(ctx, resources)
 		b.join(ctx, templates)
-		b.read(look)
+		b.locked(look)
 	}
 	if len(refs) == 0 {
-		b.read(func() { refs = b.guessOwners(uri) })
+		b.locked(func() { refs = b.guessOwners(uri) })
 	}
 	if len(refs) > 1 {
 		for i, ref := range refs {
@@ -162,7 +162,7 @@ func (b *Bridge) guessOwners(uri string) []string {
 
 // missing refuses a request for something that the bridge lacks, and says what is known of the reason.
 func (b *Bridge) missing(text string) error {
-	b.read(func() { text = strings.TrimSpace(text + " " + b.offer.Notice) })
+	b.locked(func() { text = strings.TrimSpace(text + " " + b.offer.Notice) })
 	return rpcErrorf(jsonrpc.CodeInvalidParams, "%s", text)
 }
 
@@ -173,7 +173,7 @@ func (b *Bridge) setLogLevel(ctx context.Context, params value) (value, error) {
 	if b.IsSingle && len(sessions) > 0 {
 		return sessions[0].server.request(ctx, setLevelMethod, params)
 	}
-	ctx, cancel := context.WithTimeout(ctx, refreshPatience)
+	ctx, cancel := context.WithTimeout(ctx, refreshWait)
 	defer cancel()
 	var setting sync.WaitGroup
 	for _, opened := range sessions {
@@ -185,21 +185,21 @@ func (b *Bridge) setLogLevel(ctx context.Context, params value) (value, error) {
 	return emptyObject, nil
 }
 
-// hear takes the editor's notifications.
-func (b *Bridge) hear(method string, params value) {
+// handleNotification takes the editor's notifications.
+func (b *Bridge) handleNotification(method string, params value) {
 	var sessions []*session
 	switch {
 	case method == "notifications/initialized":
 		b.update(func() { b.isInitialized = true })
 	case b.IsSingle || method == "notifications/roots/list_changed":
-		b.read(func() { sessions = b.openSessions() })
+		b.locked(func() { sessions = b.openSessions() })
 	case method == progressMethod:
 		if s, token := b.unqualify(progressPath.text(params)); s != nil && value(token).IsValid() {
 			params = with(params, object{progressPath[0]: value(token)})
-			b.read(func() { sessions = append(sessions, s.session) })
+			b.locked(func() { sessions = append(sessions, s.session) })
 		}
 	case method == jobStatusMethod:
-		b.read(func() {
+		b.locked(func() {
 			if s := b.jobOwners[jobPath.text(params)]; s != nil {
 				sessions = append(sessions, s.session)
 			}
@@ -207,7 +207,7 @@ func (b *Bridge) hear(method string, params value) {
 	}
 	for _, opened := range sessions {
 		if opened.isOpen() {
-			opened.tell(method, params)
+			opened.notifyLater(method, params)
 		}
 	}
 }

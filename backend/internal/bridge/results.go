@@ -37,7 +37,7 @@ func (b *Bridge) forEditor(s *server, result value) value {
 				if !isWebAddress(uri) {
 					return b.publish(s, uri)
 				}
-				b.read(func() { b.uris.keep(s.Ref, uri) })
+				b.locked(func() { b.uris.keep(s.Ref, uri) })
 				return uri // The editor may open it by itself.
 			})
 		}
@@ -70,7 +70,7 @@ func (s *server) unmarkArguments(params value) value {
 }
 
 func (b *Bridge) publish(s *server, uri string) string {
-	b.read(func() { uri = b.uris.publish(s.Ref, uri) })
+	b.locked(func() { uri = b.uris.publish(s.Ref, uri) })
 	return uri
 }
 

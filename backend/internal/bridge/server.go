@@ -28,9 +28,9 @@ type server struct {
 
 	// session is the latest, which may have ended, or nil before the first.
 	session *session
-	// attempts counts those at a session that are over, and trouble is why the last one failed.
+	// attempts counts those at a session that are over, and failure is why the last one failed.
 	attempts int
-	trouble  error
+	failure  error
 	listings map[*list]*listing
 	// subscribed has the URIs of the resources that the editor watches.
 	subscribed map[string]bool
@@ -50,12 +50,12 @@ func (b *Bridge) newServer(ctx context.Context, offered *Server) *server {
 
 // run opens one session after another, until the server is stopped.
 func (s *server) run() {
-	var hello value
-	if !s.bridge.await(s.ctx, func() bool { hello = s.bridge.hello; return hello != nil }) {
+	var initParams value
+	if !s.bridge.await(s.ctx, func() bool { initParams = s.bridge.initParams; return initParams != nil }) {
 		return
 	}
 	for {
-		opened, err := s.connect(s.ctx, hello)
+		opened, err := s.connect(s.ctx, initParams)
 		if err == nil {
 			err = s.serve(opened)
 		}
@@ -81,8 +81,8 @@ func (s *server) serve(opened *session) error {
 	s.restore(opened)
 	var recovered bool
 	s.bridge.update(func() {
-		recovered = s.trouble != nil
-		s.session, s.trouble = opened, nil
+		recovered = s.failure != nil
+		s.session, s.failure = opened, nil
 		s.attempts++
 	})
 	if s.Connected != nil {
@@ -103,7 +103,7 @@ func (s *server) serve(opened *session) error {
 func (s *server) restore(opened *session) {
 	var level value
 	var uris []string
-	s.bridge.read(func() { level, uris = s.bridge.logLevel, slices.Sorted(maps.Keys(s.subscribed)) })
+	s.bridge.locked(func() { level, uris = s.bridge.logLevel, slices.Sorted(maps.Keys(s.subscribed)) })
 	ctx, cancel := context.WithTimeout(opened.ctx, s.Connection.Timeout)
 	defer cancel()
 	// The tools may work though these fail.
@@ -119,7 +119,7 @@ func (s *server) fail(cause error, wasAttempt bool) {
 	err := s.unavailable(cause)
 	var before error
 	s.bridge.update(func() {
-		if before, s.trouble = s.trouble, err; wasAttempt {
+		if before, s.failure = s.failure, err; wasAttempt {
 			s.attempts++
 		}
 	})
@@ -160,13 +160,13 @@ func (s *server) unavailable(cause error) error {
 // connected returns the open session. If there is none it has another attempt made at once, and waits for that.
 func (s *server) connected(ctx context.Context) (opened *session, err error) {
 	var attempts int
-	s.bridge.read(func() { opened, attempts = s.session, s.attempts })
+	s.bridge.locked(func() { opened, attempts = s.session, s.attempts })
 	if opened.isOpen() {
 		return opened, nil
 	}
-	s.retry.hurry()
+	s.retry.wake()
 	isOver := s.bridge.await(ctx, func() bool {
-		opened, err = s.session, s.trouble
+		opened, err = s.session, s.failure
 		return opened.isOpen() || s.attempts > attempts && err != nil || s.ctx.Err() != nil
 	})
 	switch {

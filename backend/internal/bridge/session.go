@@ -19,13 +19,13 @@ type session struct {
 	// remote is nil for a command, and stateless for a server that takes initialize.
 	remote    *remote
 	stateless *stateless
-	// introduction is the result of initialize.
-	introduction value
+	// initResult is the result of initialize.
+	initResult   value
 	capabilities map[string]value
 }
 
 // connect opens a session, in which the server meets the editor as it has introduced itself.
-func (s *server) connect(ctx context.Context, hello value) (*session, error) {
+func (s *server) connect(ctx context.Context, initParams value) (*session, error) {
 	opened := &session{server: s}
 	opened.peer = newPeer(ctx, opened)
 	timeout := s.Connection.Timeout
@@ -34,14 +34,14 @@ func (s *server) connect(ctx context.Context, hello value) (*session, error) {
 	err := opened.dial()
 	if err == nil {
 		go func() { opened.end(opened.read()) }()
-		err = opened.handshake(hello)
+		err = opened.handshake(initParams)
 	}
 	if err != nil {
 		opened.end(err)
 		opened.close()
 		return nil, context.Cause(opened.ctx)
 	}
-	opened.capabilities = membersOf(path{"capabilities"}.get(opened.introduction))
+	opened.capabilities = membersOf(path{"capabilities"}.get(opened.initResult))
 	return opened, nil
 }
 
@@ -64,19 +64,19 @@ func (s *session) dial() error {
 	return err
 }
 
-func (s *session) handshake(hello value) (err error) {
+func (s *session) handshake(initParams value) (err error) {
 	// A client may not cancel initialize, so only the session's end stops the wait.
-	s.introduction, err = s.call(context.WithoutCancel(s.ctx), "initialize", hello)
+	s.initResult, err = s.call(context.WithoutCancel(s.ctx), "initialize", initParams)
 	// A server without a session has no way to ask the editor for anything, except in the stateless revision.
 	isSessionless := err == nil && s.remote != nil && !s.remote.isLegacy() && s.conn.SessionID() == ""
-	if (isSessionless || mayWantStateless(err)) && s.discover(hello) == nil {
+	if (isSessionless || mayWantStateless(err)) && s.discover(initParams) == nil {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
 	if s.remote != nil {
-		s.remote.agree(path{"protocolVersion"}.text(s.introduction))
+		s.remote.agree(path{"protocolVersion"}.text(s.initResult))
 	}
 	if err := s.notify("notifications/initialized", nil); err != nil {
 		return err
@@ -112,8 +112,8 @@ func (s *session) request(ctx context.Context, method string, params value) (val
 	return result, err
 }
 
-// tell sends a notification, of which a stateless server takes none, and does not wait for it to arrive.
-func (s *session) tell(method string, params value) {
+// notifyLater sends a notification, of which a stateless server takes none, and does not wait for it to arrive.
+func (s *session) notifyLater(method string, params value) {
 	if s.stateless != nil {
 		return
 	}

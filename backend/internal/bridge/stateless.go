@@ -31,8 +31,8 @@ type stateless struct {
 }
 
 // discover is the handshake of the stateless revision.
-func (s *session) discover(hello value) error {
-	editor := membersOf(hello)
+func (s *session) discover(initParams value) error {
+	editor := membersOf(initParams)
 	client := &stateless{session: s, watches: map[string]context.CancelFunc{}, identity: object{
 		mcp.MetaKeyProtocolVersion:    wire.StatelessRevision,
 		mcp.MetaKeyClientInfo:         editor["clientInfo"],
@@ -48,7 +48,7 @@ func (s *session) discover(hello value) error {
 		return errors.New("it speaks no revision of MCP that Loadout knows")
 	}
 	s.stateless = client
-	s.introduction = asIntroduction(result, editor["protocolVersion"], s.server.Ref)
+	s.initResult = asInitResult(result, editor["protocolVersion"], s.server.Ref)
 	changes := object{}
 	for _, list := range []string{"tools", "prompts", "resources"} {
 		if decode[bool](path{"capabilities", list, "listChanged"}.get(result)) {
@@ -61,21 +61,21 @@ func (s *session) discover(hello value) error {
 	return nil
 }
 
-// asIntroduction turns the result of server/discover into one of initialize.
-func asIntroduction(result, revision value, ref string) value {
+// asInitResult turns the result of server/discover into one of initialize.
+func asInitResult(result, revision value, ref string) value {
 	members := membersOf(result)
-	introduction := object{
+	initResult := object{
 		"protocolVersion": revision,
 		"capabilities":    with(members["capabilities"], nil),
 		"serverInfo":      object{"name": ref, "version": ""},
 	}
 	if info := (path{mcp.MetaKeyServerInfo}).get(members["_meta"]); wire.IsObject(info) {
-		introduction["serverInfo"] = info
+		initResult["serverInfo"] = info
 	}
 	if instructions := members["instructions"]; instructions.Kind() == '"' {
-		introduction["instructions"] = instructions
+		initResult["instructions"] = instructions
 	}
-	return encode(introduction)
+	return encode(initResult)
 }
 
 func (s *stateless) stamp(params value) value {
@@ -134,7 +134,7 @@ func forSessions(result value, members map[string]value) value {
 func (s *stateless) withInput(ctx context.Context, params value, result map[string]value) (value, error) {
 	requests, responses := membersOf(result["inputRequests"]), object{}
 	for _, key := range slices.Sorted(maps.Keys(requests)) {
-		response, err := s.answer(ctx, path{"method"}.text(requests[key]), path{"params"}.get(requests[key]))
+		response, err := s.handleRequest(ctx, path{"method"}.text(requests[key]), path{"params"}.get(requests[key]))
 		if err != nil {
 			return nil, err
 		}

@@ -13,7 +13,7 @@ const statusName = ownName + "_status"
 
 // statusTools needs the lock. It returns the bridge's own tool, but only while that has something to say.
 func (b *Bridge) statusTools() []value {
-	if len(b.troubles()) == 0 {
+	if len(b.problems()) == 0 {
 		return nil
 	}
 	description := "Some of the user's MCP servers or tools are unavailable. This tries them again, and says what " +
@@ -29,26 +29,26 @@ func (b *Bridge) statusTools() []value {
 	})}
 }
 
-// troubles needs the lock.
-func (b *Bridge) troubles() (troubles []string) {
+// problems needs the lock.
+func (b *Bridge) problems() (problems []string) {
 	if b.offers == 0 {
-		troubles = append(troubles, "Loadout has not answered yet. Check that it can be reached from this machine.")
+		problems = append(problems, "Loadout has not answered yet. Check that it can be reached from this machine.")
 	} else if b.offer.Notice != "" {
-		troubles = append(troubles, b.offer.Notice)
+		problems = append(problems, b.offer.Notice)
 	}
 	for _, s := range b.servers {
 		switch l := s.listings[tools]; {
-		case s.trouble != nil:
-			troubles = append(troubles, s.trouble.Error())
+		case s.failure != nil:
+			problems = append(problems, s.failure.Error())
 		case s.attempts == 0 || l.isLate && l.answered == 0:
-			troubles = append(troubles, s.Ref+" has not answered yet. Its tools appear when it does.")
+			problems = append(problems, s.Ref+" has not answered yet. Its tools appear when it does.")
 		case l.err != nil:
-			troubles = append(troubles, fmt.Sprintf("%s does not list its tools: %v", s.Ref, l.err))
+			problems = append(problems, fmt.Sprintf("%s does not list its tools: %v", s.Ref, l.err))
 		case len(l.omitted) > 0:
-			troubles = append(troubles, l.describeOmitted(s.Ref, tools))
+			problems = append(problems, l.describeOmitted(s.Ref, tools))
 		}
 	}
-	return troubles
+	return problems
 }
 
 // isStatusCall leaves the name to a single server that has such a tool itself.
@@ -56,7 +56,7 @@ func (b *Bridge) isStatusCall(params value) (isStatus bool) {
 	if namePath.text(params) != statusName {
 		return false
 	}
-	b.read(func() {
+	b.locked(func() {
 		isStatus = !b.IsSingle || !slices.ContainsFunc(b.servers, func(s *server) bool {
 			return slices.ContainsFunc(s.listings[tools].items, func(i item) bool { return i.id == statusName })
 		})
@@ -69,32 +69,32 @@ func (b *Bridge) status(ctx context.Context) value {
 	turnOf(ctx).leave()
 	var offers int
 	attempts := map[*server]int{}
-	b.read(func() {
+	b.locked(func() {
 		offers = b.offers
 		for _, s := range b.servers {
 			if !s.session.isOpen() {
 				attempts[s] = s.attempts
-				s.retry.hurry()
+				s.retry.wake()
 			}
 		}
 	})
-	b.retry.hurry()
-	b.awaitFor(ctx, patience, func() bool {
+	b.retry.wake()
+	b.awaitFor(ctx, firstWait, func() bool {
 		return b.offers > offers && !slices.ContainsFunc(b.servers, func(s *server) bool {
 			return !s.session.isOpen() && s.attempts == attempts[s]
 		})
 	})
 	b.refresh(ctx, tools, b.offered())
 	text := "All servers are available now."
-	b.read(func() {
-		troubles := b.troubles()
+	b.locked(func() {
+		problems := b.problems()
 		for _, s := range b.servers { // This passes too soon to be a reason for listing the tool.
 			if l := s.listings[tools]; l.isLate && l.answered > 0 {
-				troubles = append(troubles, s.Ref+" is slow to answer, or hangs.")
+				problems = append(problems, s.Ref+" is slow to answer, or hangs.")
 			}
 		}
-		if len(troubles) > 0 {
-			text = strings.Join(troubles, "\n\n")
+		if len(problems) > 0 {
+			text = strings.Join(problems, "\n\n")
 		}
 	})
 	return encode(object{"content": []object{{"type": "text", "text": text}}})

@@ -26,7 +26,7 @@ func addProjectFlag(cmd *cobra.Command, project *string) {
 
 // requireProject refuses a command line for which no project is found, unless an exception applies.
 func requireProject(cmd *cobra.Command) {
-	projectFlagOf(cmd).missing = "name the project with --project or " + projectVariable + `, or run "loadout init" here`
+	projectFlagOf(cmd).missing = `name the project with --project or LOADOUT_PROJECT, or run "loadout init" here`
 }
 
 // inProject adds --project, to a command that cannot do without one.

@@ -21,8 +21,8 @@ type refLimits struct {
 
 func (l *limitFlags) register(flags *pflag.FlagSet) {
 	flags.Var(&repeated{add: l.addLimit}, "limit",
-		"allow one value, as `REF.ARGUMENT=VALUE` (repeat it for more), or only some tools, as REF=TOOL,…")
-	flags.Var(&repeated{add: l.addDenial}, "deny", "never offer these tools, as `REF=TOOL,…`; a name may end in *")
+		"allow one value, as `REF.ARGUMENT=VALUE` (repeat it for more), or only some tools, as REF=TOOL,TOOL")
+	flags.Var(&repeated{add: l.addDenial}, "deny", "never offer these tools, as `REF=TOOL,TOOL`; a name may end in *")
 }
 
 func (l *limitFlags) of(ref string) *refLimits {

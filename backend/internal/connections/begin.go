@@ -41,7 +41,7 @@ func (s *Service) Begin(
 	if err != nil {
 		return model.ConnectAttempt{}, err
 	}
-	provider, err := s.agent.Discover(ctx, server)
+	provider, err := s.providers.Discover(ctx, server)
 	if err != nil {
 		return model.ConnectAttempt{}, err
 	}
@@ -55,7 +55,7 @@ func (s *Service) Begin(
 		return model.ConnectAttempt{}, err
 	}
 	state := rand.Text()
-	secret, err := json.Marshal(authorization{s.agent.Authorize(provider, client, state, scopes), registrationID})
+	secret, err := json.Marshal(authorization{s.providers.Authorize(provider, client, state, scopes), registrationID})
 	if err != nil {
 		return model.ConnectAttempt{}, err
 	}
@@ -68,6 +68,13 @@ func (s *Service) Begin(
 		UserID: caller.User.ID, ServerURL: shownURL(defined), ManagedWith: target.ManagedWith,
 	}
 	return s.describe(attempt), s.store.AddAttempt(ctx, attempt, access.HashToken(state), string(secret))
+}
+
+// HasProvider reports whether a server that has no OAuth settings names a provider at which one could sign in.
+func (s *Service) HasProvider(ctx context.Context, server model.Connection) bool {
+	server.OAuth = &model.FilledOAuth{OAuth: model.OAuth{Account: model.PersonalAccount}}
+	_, err := s.providers.Discover(ctx, &server)
+	return err == nil
 }
 
 // checkRoom fails if a connection would be one too many for its owner.

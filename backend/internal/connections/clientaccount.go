@@ -130,8 +130,8 @@ func (a *clientAccount) ask(ctx context.Context, shared *clientTokens, more []st
 	var tokens *oauth.Tokens
 	err := a.discover(ctx, shared)
 	if err == nil {
-		client, _ := a.agent.KnownClient(shared.provider, a.server) // A client account's definition has one.
-		tokens, err = a.agent.ClientCredentials(ctx, shared.provider, client, more)
+		client, _ := a.providers.KnownClient(shared.provider, a.server) // A client account's definition has one.
+		tokens, err = a.providers.ClientCredentials(ctx, shared.provider, client, more)
 	}
 	if a.renewals.count(err); err != nil {
 		a.log.Warn("could not get a client's access token", "server", model.Origin(a.server.URL), "error", err)
@@ -148,7 +148,7 @@ func (a *clientAccount) discover(ctx context.Context, shared *clientTokens) erro
 	if time.Since(shared.discoveredAt) < discoveryLife {
 		return nil
 	}
-	if provider, err := a.agent.Discover(ctx, a.server); err == nil {
+	if provider, err := a.providers.Discover(ctx, a.server); err == nil {
 		shared.provider = provider
 	} else if shared.provider == nil {
 		return err

@@ -21,7 +21,7 @@ const (
 type Service struct {
 	store     *store.Store
 	access    *access.Service
-	agent     *oauth.Agent
+	providers *oauth.Service
 	publicURL string
 	log       *slog.Logger
 	renewals  *renewals
@@ -29,11 +29,11 @@ type Service struct {
 
 // New returns the service.
 func New(
-	data *store.Store, gate *access.Service, agent *oauth.Agent, counts *metrics.Metrics, publicURL string,
+	data *store.Store, gate *access.Service, providers *oauth.Service, counts *metrics.Metrics, publicURL string,
 	log *slog.Logger,
 ) *Service {
 	return &Service{
-		store: data, access: gate, agent: agent, publicURL: publicURL, log: log,
+		store: data, access: gate, providers: providers, publicURL: publicURL, log: log,
 		renewals: newRenewals(data, counts),
 	}
 }

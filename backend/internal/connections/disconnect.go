@@ -61,5 +61,5 @@ func (s *Service) revoke(ctx context.Context, encoded string) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, revokeTimeout)
 	defer cancel()
-	return s.agent.Revoke(ctx, &tokens)
+	return s.providers.Revoke(ctx, &tokens)
 }

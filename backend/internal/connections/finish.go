@@ -79,7 +79,7 @@ func (s *Service) exchange(ctx context.Context, secret string, answer url.Values
 	if err := json.Unmarshal([]byte(secret), &sent); err != nil {
 		return nil, err
 	}
-	tokens, err := s.agent.Exchange(ctx, sent.Request, answer)
+	tokens, err := s.providers.Exchange(ctx, sent.Request, answer)
 	carriedOver := without(sent.Request.Scopes, sent.Request.Provider.Scopes)
 	switch code := oauth.CodeOf(err); {
 	case code == oauth.ClientRefused && sent.RegistrationID != "":

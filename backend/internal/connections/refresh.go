@@ -17,10 +17,10 @@ const savePause = 100 * time.Millisecond
 // refresh trades a refresh token under a claim, and stores what comes of it: new tokens, or the connection's end.
 // lapsed is the claim of a replica that has died in the middle of the same.
 func (a *signedIn) refresh(ctx context.Context, old *Token, lapsed string) error {
-	if !a.renewals.turns.TryAcquire(1) {
+	if !a.renewals.inFlight.TryAcquire(1) {
 		return errStopping
 	}
-	defer a.renewals.turns.Release(1)
+	defer a.renewals.inFlight.Release(1)
 	claim, err := a.takeClaim(ctx, old.generation, lapsed)
 	if err != nil {
 		return err
@@ -56,7 +56,7 @@ func (a *signedIn) ask(ctx context.Context, kept oauth.Tokens) (*oauth.Tokens, e
 }
 
 func (a *signedIn) askOnce(ctx context.Context, with *oauth.Tokens) (*oauth.Tokens, error) {
-	tokens, err := a.agent.Refresh(ctx, with)
+	tokens, err := a.providers.Refresh(ctx, with)
 	a.renewals.count(err)
 	return tokens, err
 }

@@ -14,7 +14,7 @@ func (s *Service) CallbackURL() string { return s.publicURL + CallbackPath }
 
 // Metadata returns the client ID metadata document.
 func (s *Service) Metadata() (any, error) {
-	if document := s.agent.Metadata(); document != nil {
+	if document := s.providers.Metadata(); document != nil {
 		return document, nil
 	}
 	return nil, model.Errorf(model.KindNotFound, "not_found",
@@ -26,7 +26,7 @@ func (s *Service) Metadata() (any, error) {
 func (s *Service) clientFor(
 	ctx context.Context, userID string, provider *oauth.Provider, server *model.Connection,
 ) (client oauth.Client, registrationID string, err error) {
-	if client, ok := s.agent.KnownClient(provider, server); ok {
+	if client, ok := s.providers.KnownClient(provider, server); ok {
 		return client, "", nil
 	}
 	digest := s.registrationDigest(provider, server)
@@ -36,7 +36,7 @@ func (s *Service) clientFor(
 	}
 	if stored.ID != "" {
 		client, err = clientOf(stored)
-		if err == nil && outlastsAttempt(client) && s.agent.Knows(ctx, provider, client) {
+		if err == nil && outlastsAttempt(client) && s.providers.Knows(ctx, provider, client) {
 			return client, stored.ID, nil
 		}
 		if err := s.store.DeleteRegistration(ctx, stored.ID); err != nil {
@@ -53,7 +53,7 @@ func (s *Service) clientFor(
 func (s *Service) register(
 	ctx context.Context, userID, digest string, provider *oauth.Provider,
 ) (store.Registration, error) {
-	client, err := s.agent.Register(ctx, provider)
+	client, err := s.providers.Register(ctx, provider)
 	if err != nil {
 		return store.Registration{}, err
 	}
@@ -68,7 +68,7 @@ func (s *Service) register(
 // remember consent by client, so a stranger's server that names an honest provider would get a token with none asked.
 // So has each private CA, which could vouch for an impostor of the provider.
 func (s *Service) registrationDigest(provider *oauth.Provider, server *model.Connection) string {
-	return model.DigestOf(s.agent.ClientKey(provider), model.Origin(server.URL), provider.Reach.CA)
+	return model.DigestOf(s.providers.ClientKey(provider), model.Origin(server.URL), provider.Policy.CA)
 }
 
 func clientOf(stored store.Registration) (client oauth.Client, err error) {

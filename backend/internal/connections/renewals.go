@@ -28,7 +28,7 @@ const (
 	// stopWait is how long a replica that is stopping waits for a provider's answer, and for the database to take it.
 	stopWait = 25 * time.Second
 
-	allTurns = math.MaxInt64
+	maxInFlight = math.MaxInt64
 )
 
 var (
@@ -45,16 +45,16 @@ type renewals struct {
 	metrics *metrics.Metrics
 
 	flights  singleflight.Group
-	setbacks *lru.Cache[string, setback]
-	// turns are held from a request to a provider until its answer is safe.
-	turns *semaphore.Weighted
+	failures *lru.Cache[string, failure]
+	// inFlight has a unit for each refresh, from its request to a provider until its answer is safe.
+	inFlight *semaphore.Weighted
 	// ctx is that of all renewals, so that none ends with a caller who hangs up.
 	ctx  context.Context
 	stop context.CancelFunc
 }
 
-// setback is the last failure of a flight.
-type setback struct {
+// failure is the last of a flight, with the pause that follows it.
+type failure struct {
 	err   error
 	at    time.Time
 	pause time.Duration
@@ -64,9 +64,9 @@ func newRenewals(data *store.Store, counts *metrics.Metrics) *renewals {
 	r := &renewals{
 		tokens:  store.NewWeightedCache[string](data.CachePool(), store.BySize[*Token]),
 		clients: store.NewWeightedCache[string](data.CachePool(), (*clientTokens).weight),
-		metrics: counts, turns: semaphore.NewWeighted(allTurns),
+		metrics: counts, inFlight: semaphore.NewWeighted(maxInFlight),
 	}
-	r.setbacks, _ = lru.New[string, setback](1024) // The size is positive.
+	r.failures, _ = lru.New[string, failure](1024) // The size is positive.
 	r.ctx, r.stop = context.WithCancel(context.Background())
 	return r
 }
@@ -76,7 +76,7 @@ func (s *Service) Close() {
 	defer s.renewals.stop()
 	ctx, cancel := context.WithTimeout(context.Background(), stopWait)
 	defer cancel()
-	if s.renewals.turns.Acquire(ctx, allTurns) != nil {
+	if s.renewals.inFlight.Acquire(ctx, maxInFlight) != nil {
 		s.log.Error("stopped in the middle of a refresh, so a connection's owner may have to connect again")
 	}
 }
@@ -91,12 +91,12 @@ type renewal struct {
 // await returns the renewal of a token. It leaves a provider that has just failed alone.
 func (r *renewals) await(ctx context.Context, of account, old *Token, mayAsk bool) (renewal, error) {
 	flight := of.flight(old)
-	refusal := r.setback(flight, urgentPause)
+	refusal := r.recentFailure(flight, urgentPause)
 	if mayAsk && refusal == nil {
 		return r.join(ctx, flight, func(ctx context.Context) (renewal, error) {
 			next, err := of.renew(ctx, old, true)
 			if err != nil && !IsSignInRequired(err) {
-				r.noteSetback(flight, err)
+				r.noteFailure(flight, err)
 			}
 			return next, err
 		})
@@ -125,17 +125,17 @@ func (r *renewals) join(
 	}
 }
 
-// setback returns the failure of a flight until its pause, or one of at most some length, is over.
-func (r *renewals) setback(flight string, longest time.Duration) error {
-	if last, ok := r.setbacks.Peek(flight); ok && time.Since(last.at) < min(last.pause, longest) {
+// recentFailure returns the error of a flight until its pause, or one of at most some length, is over.
+func (r *renewals) recentFailure(flight string, longest time.Duration) error {
+	if last, ok := r.failures.Peek(flight); ok && time.Since(last.at) < min(last.pause, longest) {
 		return last.err
 	}
 	return nil
 }
 
-func (r *renewals) noteSetback(flight string, err error) {
-	last, _ := r.setbacks.Peek(flight)
-	r.setbacks.Add(flight, setback{err, time.Now(), min(max(firstPause, 2*last.pause), longestPause)})
+func (r *renewals) noteFailure(flight string, err error) {
+	last, _ := r.failures.Peek(flight)
+	r.failures.Add(flight, failure{err, time.Now(), min(max(firstPause, 2*last.pause), longestPause)})
 }
 
 // count notes what a provider has answered.

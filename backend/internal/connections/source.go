@@ -84,9 +84,9 @@ func (s *Source) Known() *Token {
 
 // CatchUp lets Known hear of the tokens that other replicas have stored by now, unless the database is slow to say.
 func (s *Source) CatchUp(ctx context.Context) {
-	const patience = time.Second
+	const timeout = time.Second
 	if s.server.OAuth.NeedsSignIn() {
-		ctx, cancel := context.WithTimeout(ctx, patience)
+		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 		_ = s.service.store.Sync(ctx)
 	}
@@ -94,7 +94,8 @@ func (s *Source) CatchUp(ctx context.Context) {
 
 func (s *Source) renewAhead(token *Token) {
 	renewals := s.service.renewals
-	if s.renewing.Load() || renewals.setback(s.account.flight(token), longestPause) != nil || s.renewing.Swap(true) {
+	if s.renewing.Load() || renewals.recentFailure(s.account.flight(token), longestPause) != nil ||
+		s.renewing.Swap(true) {
 		return
 	}
 	go func() {

@@ -27,11 +27,11 @@ const (
 	assertionLifetime = 5 * time.Minute
 )
 
-// authenticated returns a request for a form, with the client's proof of who it is, and a caller to send it.
+// authenticated returns a request for a form, with the client's proof of who it is, and a call to send it.
 // The style is always chosen: x/oauth2 would find one by sending the form twice.
-func (a *Agent) authenticated(
+func (s *Service) authenticated(
 	provider *Provider, client Client, form url.Values,
-) (*clientcredentials.Config, *caller, error) {
+) (*clientcredentials.Config, *providerCall, error) {
 	request := &clientcredentials.Config{ClientID: client.ID, EndpointParams: form, AuthStyle: oauth2.AuthStyleInParams}
 	switch method := authMethod(provider, client); {
 	case strings.Contains(client.Secret, "PRIVATE KEY"):
@@ -46,7 +46,7 @@ func (a *Agent) authenticated(
 	case method == secretPost:
 		request.ClientSecret = client.Secret
 	}
-	c := &caller{agent: a, provider: provider, secrets: []string{client.Secret, url.QueryEscape(client.Secret)}}
+	c := &providerCall{service: s, provider: provider, secrets: []string{client.Secret, url.QueryEscape(client.Secret)}}
 	for _, name := range []string{"client_assertion", "code", "code_verifier", "refresh_token", "token"} {
 		c.secrets = append(c.secrets, form[name]...)
 	}

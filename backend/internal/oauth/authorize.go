@@ -10,10 +10,10 @@ import (
 )
 
 // Authorize starts a sign-in for the provider's scopes and some more.
-func (a *Agent) Authorize(provider *Provider, client Client, state string, more []string) *Attempt {
+func (s *Service) Authorize(provider *Provider, client Client, state string, more []string) *Attempt {
 	attempt := &Attempt{
 		Provider: *provider, Client: client, Scopes: union(provider.Scopes, more),
-		Verifier: oauth2.GenerateVerifier(), RedirectURL: a.options.RedirectURL,
+		Verifier: oauth2.GenerateVerifier(), RedirectURL: s.options.RedirectURL,
 	}
 	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(attempt.Verifier)}
 	if provider.Resource != "" {
@@ -34,9 +34,9 @@ func (a *Agent) Authorize(provider *Provider, client Client, state string, more 
 }
 
 // Exchange checks the provider's answer, which is the callback's query, and trades its code for tokens.
-func (a *Agent) Exchange(ctx context.Context, attempt *Attempt, answer url.Values) (*Tokens, error) {
+func (s *Service) Exchange(ctx context.Context, attempt *Attempt, answer url.Values) (*Tokens, error) {
 	provider, code := &attempt.Provider, answer.Get("code")
-	c := &caller{provider: provider, secrets: answer["code"]}
+	c := &providerCall{provider: provider, secrets: answer["code"]}
 	// A provider that has sent the browser on to another would get that one's code. Nothing else shows this,
 	// so iss counts even where it was not promised.
 	switch named := answer["iss"]; {
@@ -52,7 +52,7 @@ func (a *Agent) Exchange(ctx context.Context, attempt *Attempt, answer url.Value
 	case code == "":
 		return nil, failf(providerRefused, "The provider %s answered without a code. Connect again.", provider.Issuer)
 	}
-	tokens, err := a.grant(ctx, provider, attempt.Client, url.Values{
+	tokens, err := s.grant(ctx, provider, attempt.Client, url.Values{
 		"grant_type": {"authorization_code"}, "code": {code},
 		"code_verifier": {attempt.Verifier}, "redirect_uri": {attempt.RedirectURL},
 	})

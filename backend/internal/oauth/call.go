@@ -37,36 +37,36 @@ func read(response *http.Response) (*reply, error) {
 	return &reply{response.StatusCode, body}, err
 }
 
-// passing reports whether the status says that another try may fare better.
-func (r *reply) passing() bool {
+// isTransient reports whether the status says that another try may fare better.
+func (r *reply) isTransient() bool {
 	return r.status >= http.StatusInternalServerError ||
 		r.status == http.StatusTooManyRequests || r.status == http.StatusRequestTimeout
 }
 
-// caller carries one request to one of a provider's endpoints, and no further than that origin. It keeps the outcome,
-// because the libraries' errors are hard to tell apart, and quote whole addresses and replies.
-type caller struct {
-	agent    *Agent
+// providerCall carries one request to one of a provider's endpoints, and no further than that origin. It keeps the
+// outcome, because the libraries' errors are hard to tell apart, and quote whole addresses and replies.
+type providerCall struct {
+	service  *Service
 	provider *Provider
 	// secrets are those that the request holds, which the provider may repeat.
 	secrets []string
-	// tidy, unless it is nil, mends a reply before a library reads it.
-	tidy func(http.Header, []byte) []byte
+	// normalize, unless it is nil, corrects a reply before a library reads it.
+	normalize func(http.Header, []byte) []byte
 
 	// One of these is set once the request has been made.
 	reply   *reply
 	failure error
 }
 
-func (c *caller) client() *http.Client { return &http.Client{Transport: c} }
+func (c *providerCall) client() *http.Client { return &http.Client{Transport: c} }
 
-func (c *caller) RoundTrip(request *http.Request) (*http.Response, error) {
+func (c *providerCall) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithTimeout(request.Context(), requestTimeout)
 	defer cancel()
 	request = request.Clone(ctx)
 	request.Header.Set("Accept", "application/json")
 	// The transport repeats a request only if the provider cannot have seen it.
-	response, err := c.agent.transports.To(c.provider.Reach.to(request.URL)).RoundTrip(request)
+	response, err := c.service.transports.To(c.provider.Policy.to(request.URL)).RoundTrip(request)
 	if err == nil {
 		c.reply, err = read(response)
 	}
@@ -75,14 +75,14 @@ func (c *caller) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, c.failure
 	}
 	body := c.reply.body
-	if c.tidy != nil {
-		body = c.tidy(response.Header, body)
+	if c.normalize != nil {
+		body = c.normalize(response.Header, body)
 	}
 	response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	return response, nil
 }
 
-func (c *caller) quote(text string) string { return quoting(hiding(c.secrets...))(text) }
+func (c *providerCall) quote(text string) string { return quoting(hiding(c.secrets...))(text) }
 
 func hiding(secrets ...string) *strings.Replacer {
 	return credential.Redactor(&model.Connection{Sensitive: secrets})

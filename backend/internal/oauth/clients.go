@@ -14,44 +14,44 @@ import (
 )
 
 // description is how Loadout describes itself to a provider.
-func (a *Agent) description(authMethod string) oauthex.ClientRegistrationMetadata {
+func (s *Service) description(authMethod string) oauthex.ClientRegistrationMetadata {
 	// An OpenID provider allows a callback without https only to a native application.
 	kind := "native"
-	if strings.HasPrefix(a.options.RedirectURL, "https:") {
+	if strings.HasPrefix(s.options.RedirectURL, "https:") {
 		kind = "web"
 	}
 	return oauthex.ClientRegistrationMetadata{
-		ClientName: "Loadout", ApplicationType: kind, RedirectURIs: []string{a.options.RedirectURL},
+		ClientName: "Loadout", ApplicationType: kind, RedirectURIs: []string{s.options.RedirectURL},
 		GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
 		TokenEndpointAuthMethod: authMethod,
 	}
 }
 
 // Metadata returns the client ID metadata document, or nil if there is none.
-func (a *Agent) Metadata() any {
-	if a.options.MetadataURL == "" {
+func (s *Service) Metadata() any {
+	if s.options.MetadataURL == "" {
 		return nil
 	}
 	return struct {
 		ID string `json:"client_id"`
 		oauthex.ClientRegistrationMetadata
-	}{a.options.MetadataURL, a.description(publicClient)}
+	}{s.options.MetadataURL, s.description(publicClient)}
 }
 
 // KnownClient returns the definition's own client, or else the metadata document if the provider takes one.
-func (a *Agent) KnownClient(provider *Provider, server *model.Connection) (Client, bool) {
+func (s *Service) KnownClient(provider *Provider, server *model.Connection) (Client, bool) {
 	switch {
 	case server.OAuth.ClientID != "":
 		return Client{ID: server.OAuth.ClientID, Secret: server.OAuth.Secret}, true
-	case provider.TakesDocuments && a.options.MetadataURL != "":
-		return Client{ID: a.options.MetadataURL}, true
+	case provider.TakesDocuments && s.options.MetadataURL != "":
+		return Client{ID: s.options.MetadataURL}, true
 	}
 	return Client{}, false
 }
 
 // ClientKey is equal for the providers that one registered client serves.
-func (a *Agent) ClientKey(provider *Provider) string {
-	return model.DigestOf(provider.Issuer, provider.RegistrationURL, provider.TokenURL, a.options.RedirectURL,
+func (s *Service) ClientKey(provider *Provider) string {
+	return model.DigestOf(provider.Issuer, provider.RegistrationURL, provider.TokenURL, s.options.RedirectURL,
 		model.DigestOf(model.SortedSet(provider.clientScopes())...))
 }
 
@@ -64,26 +64,26 @@ func (p *Provider) clientScopes() []string {
 }
 
 // Register makes a client by dynamic registration. Without that, its error asks for a client ID.
-func (a *Agent) Register(ctx context.Context, provider *Provider) (Client, error) {
+func (s *Service) Register(ctx context.Context, provider *Provider) (Client, error) {
 	if provider.RegistrationURL == "" {
-		return Client{}, a.clientRequired(provider, "does not let Loadout register itself")
+		return Client{}, s.clientRequired(provider, "does not let Loadout register itself")
 	}
 	// A public client is best: a secret may expire, and would take its connections with it.
-	asked := a.description(publicClient)
+	asked := s.description(publicClient)
 	if len(provider.AuthMethods) > 0 {
 		asked.TokenEndpointAuthMethod = provider.AuthMethods[0]
 	}
 	asked.Scope = strings.Join(provider.clientScopes(), " ")
-	c := &caller{agent: a, provider: provider, tidy: tidyRegistration}
+	c := &providerCall{service: s, provider: provider, normalize: normalizeRegistration}
 	made, err := oauthex.RegisterClient(ctx, provider.RegistrationURL, &asked, c.client())
 	switch {
-	case err != nil && (c.reply == nil || c.reply.passing() || c.reply.status < http.StatusBadRequest):
+	case err != nil && (c.reply == nil || c.reply.isTransient() || c.reply.status < http.StatusBadRequest):
 		return Client{}, c.explain()
 	case err != nil:
-		return Client{}, a.clientRequired(provider, "refused to register Loadout ("+c.quote(c.reply.words())+")")
+		return Client{}, s.clientRequired(provider, "refused to register Loadout ("+c.quote(c.reply.words())+")")
 	case len(made.ClientID) > maxAddressBytes || !model.IsPrintableASCII(made.ClientID) ||
 		len(made.ClientSecret) > maxTokenBytes:
-		return Client{}, a.clientRequired(provider, "registered Loadout under an ID or secret that cannot be used")
+		return Client{}, s.clientRequired(provider, "registered Loadout under an ID or secret that cannot be used")
 	}
 	client := Client{
 		ID: made.ClientID, Secret: made.ClientSecret, Registered: true, ExpiresAt: made.ClientSecretExpiresAt.UTC(),
@@ -94,14 +94,14 @@ func (a *Agent) Register(ctx context.Context, provider *Provider) (Client, error
 	return client, nil
 }
 
-func (a *Agent) clientRequired(provider *Provider, why string) error {
+func (s *Service) clientRequired(provider *Provider, why string) error {
 	return failf(ClientRequired, "The provider %s %s. Register a client there with the callback URL %s, "+
 		"and set oauth.clientId. If it has a secret, set oauth.clientSecret too, and oauth.issuer to %[1]s.",
-		provider.Issuer, why, a.options.RedirectURL)
+		provider.Issuer, why, s.options.RedirectURL)
 }
 
-// tidyRegistration keeps the fields that are used, since oauthex would refuse the client over the type of any other.
-func tidyRegistration(_ http.Header, body []byte) []byte {
+// normalizeRegistration keeps the fields that are used, since oauthex would refuse over the type of any other.
+func normalizeRegistration(_ http.Header, body []byte) []byte {
 	var used struct {
 		ID         string `json:"client_id"`
 		Secret     string `json:"client_secret"`
@@ -109,17 +109,17 @@ func tidyRegistration(_ http.Header, body []byte) []byte {
 		AuthMethod string `json:"token_endpoint_auth_method"`
 	}
 	_ = json.Unmarshal(body, &used) // A field of another type stays empty.
-	tidied, _ := json.Marshal(used)
-	return tidied
+	normalized, _ := json.Marshal(used)
+	return normalized
 }
 
 // Knows reports whether the provider still has a client that Register made. If it cannot tell, it says yes.
 // A browser that is sent there for a pruned one would stay on the provider's error page.
-func (a *Agent) Knows(ctx context.Context, provider *Provider, client Client) bool {
+func (s *Service) Knows(ctx context.Context, provider *Provider, client Client) bool {
 	if !client.ExpiresAt.IsZero() && client.ExpiresAt.Before(model.Now()) {
 		return false
 	}
 	// A provider checks the client before it finds that there is no such token.
-	_, err := a.Refresh(ctx, &Tokens{Provider: *provider, Client: client, Refresh: rand.Text()})
+	_, err := s.Refresh(ctx, &Tokens{Provider: *provider, Client: client, Refresh: rand.Text()})
 	return CodeOf(err) != ClientRefused
 }

@@ -31,14 +31,14 @@ func withClient(provider *oauthtest.Provider, account model.OAuthAccount, id, se
 
 func TestAClientIsTheDefinitionsOrTheDocumentOrRegistered(t *testing.T) {
 	t.Parallel()
-	agent, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{MetadataDocuments: true})
+	service, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{MetadataDocuments: true})
 	id, secret := provider.AddClient(callback)
 	provider.AddPublicClient(document, callback)
-	assert.Equal(t, id, signIn(t, agent, provider, withClient(provider, model.PersonalAccount, id, secret)).Client.ID)
-	assert.Equal(t, document, signIn(t, agent, provider, serverAt(provider.URL, model.OAuth{})).Client.ID)
+	assert.Equal(t, id, signIn(t, service, provider, withClient(provider, model.PersonalAccount, id, secret)).Client.ID)
+	assert.Equal(t, document, signIn(t, service, provider, serverAt(provider.URL, model.OAuth{})).Client.ID)
 	assert.Zero(t, provider.Counts().Registrations)
 
-	text, err := json.Marshal(agent.Metadata())
+	text, err := json.Marshal(service.Metadata())
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"client_id": "`+document+`", "client_name": "Loadout", "redirect_uris": ["`+callback+`"], "application_type": "web",
 		"grant_types": ["authorization_code", "refresh_token"], "response_types": ["code"], "token_endpoint_auth_method": "none"}`, string(text))
@@ -50,17 +50,17 @@ func TestWithoutRegistrationAClientIsAskedFor(t *testing.T) {
 		"does not let Loadout register":      {NoRegistration: true},
 		"Only approved clients may register": {ListedClientsOnly: true},
 	} {
-		agent, provider := newAgent(t), oauthtest.Start(t, options)
-		found, err := agent.Discover(t.Context(), serverAt(provider.URL, model.OAuth{}))
+		service, provider := newAgent(t), oauthtest.Start(t, options)
+		found, err := service.Discover(t.Context(), serverAt(provider.URL, model.OAuth{}))
 		require.NoError(t, err)
-		_, err = agent.Register(t.Context(), found)
+		_, err = service.Register(t.Context(), found)
 		assertFails(t, err, oauth.ClientRequired, words, callback, "oauth.clientId", "oauth.issuer to "+provider.Issuer)
 	}
 }
 
 func TestRegistration(t *testing.T) {
 	t.Parallel()
-	agent, site := newAgent(t), newSite(t)
+	service, site := newAgent(t), newSite(t)
 	provider := &oauth.Provider{
 		RegistrationURL: site.URL + "/register", AuthMethods: []string{"client_secret_post"},
 		Scopes: []string{"read", "unlisted"}, FurtherScopes: []string{"write"}, ListedScopes: []string{"admin", "read", "write"},
@@ -71,33 +71,33 @@ func TestRegistration(t *testing.T) {
 		assert.Equal(t, []string{"read write", "client_secret_post", "web"}, []string{asked.Scope, asked.TokenEndpointAuthMethod, asked.ApplicationType})
 		jsonf(`{"client_id": "id", "client_secret": "s", "client_secret_expires_at": 86400, "client_id_issued_at": "today", "scope": []}`).ServeHTTP(w, r)
 	}))
-	client, err := agent.Register(t.Context(), provider)
+	client, err := service.Register(t.Context(), provider)
 	require.NoError(t, err)
 	assert.Equal(t, oauth.Client{ID: "id", Secret: "s", Registered: true, ExpiresAt: time.Unix(86400, 0).UTC()}, client)
-	assert.False(t, agent.Knows(t.Context(), provider, client), "it has expired")
+	assert.False(t, service.Knows(t.Context(), provider, client), "it has expired")
 
-	key := agent.ClientKey(provider)
+	key := service.ClientKey(provider)
 	provider.FurtherScopes = []string{"admin"}
-	assert.NotEqual(t, key, agent.ClientKey(provider))
+	assert.NotEqual(t, key, service.ClientKey(provider))
 
 	site.on("/register", answering(http.StatusForbidden, "text/plain", "Forbidden\n"))
-	_, err = agent.Register(t.Context(), provider)
+	_, err = service.Register(t.Context(), provider)
 	assertFails(t, err, oauth.ClientRequired, "403: Forbidden")
 	site.on("/register", answering(http.StatusTooManyRequests, "text/plain", ""))
-	_, err = agent.Register(t.Context(), provider)
+	_, err = service.Register(t.Context(), provider)
 	assertFails(t, err, oauth.ProviderUnavailable, "429")
 }
 
 func TestAPrunedClientIsNoticed(t *testing.T) {
 	t.Parallel()
 	for _, confidential := range []bool{false, true} {
-		agent, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{Confidential: confidential})
-		tokens := signIn(t, agent, provider, serverAt(provider.URL, model.OAuth{}))
-		knows := func() bool { return agent.Knows(t.Context(), &tokens.Provider, tokens.Client) }
+		service, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{Confidential: confidential})
+		tokens := signIn(t, service, provider, serverAt(provider.URL, model.OAuth{}))
+		knows := func() bool { return service.Knows(t.Context(), &tokens.Provider, tokens.Client) }
 		assert.True(t, knows())
 		provider.PruneClients()
 		assert.False(t, knows())
-		_, err := agent.Refresh(t.Context(), tokens)
+		_, err := service.Refresh(t.Context(), tokens)
 		assertFails(t, err, oauth.ClientRefused)
 		provider.SetDown(true)
 		assert.True(t, knows(), "it cannot tell")
@@ -125,27 +125,27 @@ func TestAPrivateKeySignsAndIsNeverSent(t *testing.T) {
 	require.NoError(t, err)
 	_, edKey, err := ed25519.GenerateKey(rand.Reader)
 	require.NoError(t, err)
-	agent, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{})
+	service, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{})
 	for _, key := range []crypto.Signer{rsaKey, ecKey, edKey} {
 		private, err := x509.MarshalPKCS8PrivateKey(key)
 		require.NoError(t, err)
 		// As openssl ecparam writes it, with another block first.
 		text := "-----BEGIN EC PARAMETERS-----\nBgUrgQQAIg==\n-----END EC PARAMETERS-----\n" + string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))
 		conn := withClient(provider, model.ClientAccount, provider.AddKeyClient(key.Public()), text)
-		found, err := agent.Discover(t.Context(), conn)
+		found, err := service.Discover(t.Context(), conn)
 		require.NoError(t, err)
-		client, _ := agent.KnownClient(found, conn)
-		tokens, err := agent.ClientCredentials(t.Context(), found, client, []string{oauthtest.WriteScope})
+		client, _ := service.KnownClient(found, conn)
+		tokens, err := service.ClientCredentials(t.Context(), found, client, []string{oauthtest.WriteScope})
 		require.NoError(t, err)
 		assert.Equal(t, client.ID, provider.AccountOf(tokens.Access))
 		assert.Equal(t, []string{oauthtest.ReadScope, oauthtest.WriteScope}, tokens.Scopes)
-		assert.NoError(t, agent.Revoke(t.Context(), tokens))
+		assert.NoError(t, service.Revoke(t.Context(), tokens))
 	}
 
 	site := newSite(t)
 	tokens := tokensAt(site)
 	tokens.Client.Secret = string(pem.EncodeToMemory(&pem.Block{Type: "ENCRYPTED PRIVATE KEY", Bytes: []byte("locked")}))
-	_, err = agent.Refresh(t.Context(), tokens)
+	_, err = service.Refresh(t.Context(), tokens)
 	assertFails(t, err, oauth.ClientRefused, "no passphrase")
 	paths, _ := site.asked()
 	assert.Empty(t, paths)

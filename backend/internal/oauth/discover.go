@@ -20,17 +20,17 @@ const (
 
 // discovery is one search for a server's provider.
 type discovery struct {
-	agent   *Agent
+	service *Service
 	server  *model.Connection
 	address *url.URL
-	reach   Reach
+	policy  AddressPolicy
 	// A server repeats its own URL in what it says, secrets and all.
 	urlSecrets *strings.Replacer
 	quote      func(string) string
 }
 
 // Discover asks a server, which has OAuth, for its provider.
-func (a *Agent) Discover(ctx context.Context, server *model.Connection) (*Provider, error) {
+func (s *Service) Discover(ctx context.Context, server *model.Connection) (*Provider, error) {
 	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
 	address, err := url.Parse(server.URL)
@@ -38,7 +38,7 @@ func (a *Agent) Discover(ctx context.Context, server *model.Connection) (*Provid
 		return nil, failf(noProvider, "The server's URL cannot be requested. Check it, and its variables.")
 	}
 	d := &discovery{
-		agent: a, server: server, address: address, reach: reachOf(server),
+		service: s, server: server, address: address, policy: policyOf(server),
 		urlSecrets: secretsInURL(server), quote: quoting(credential.Redactor(server)),
 	}
 
@@ -65,14 +65,14 @@ func (a *Agent) Discover(ctx context.Context, server *model.Connection) (*Provid
 	provider.Resource = resource
 	provider.FurtherScopes = slices.DeleteFunc(union(described.ScopesSupported), d.holdsSecret)
 	provider.Scopes = d.scopes(challenge, provider.FurtherScopes, metadata.ScopesSupported)
-	provider.ListedScopes = favoring(metadata.ScopesSupported, union(provider.Scopes, provider.FurtherScopes))
+	provider.ListedScopes = prioritize(metadata.ScopesSupported, union(provider.Scopes, provider.FurtherScopes))
 	return provider, nil
 }
 
 // provider takes from the metadata what later steps need, if it is fit for use.
 func (d *discovery) provider(metadata *oauthex.AuthServerMeta) (*Provider, error) {
 	p := &Provider{
-		Issuer: metadata.Issuer, Params: d.server.OAuth.Params, Reach: d.reach, TokenURL: metadata.TokenEndpoint,
+		Issuer: metadata.Issuer, Params: d.server.OAuth.Params, Policy: d.policy, TokenURL: metadata.TokenEndpoint,
 		SendsIssuer:    metadata.AuthorizationResponseIssParameterSupported,
 		TakesDocuments: metadata.ClientIDMetadataDocumentSupported,
 	}
@@ -137,7 +137,7 @@ func (d *discovery) mayHaveSecret(endpoint string) bool {
 // check refuses an address that a server or a provider has named, if it is not fit to be used, stored and shown.
 func (d *discovery) check(address string) error {
 	switch {
-	case !d.reach.allows(address):
+	case !d.policy.allows(address):
 		return failf(providerUnfit, "The provider's address %q is not a plain https URL. Loadout takes http only on "+
 			"loopback, and on a host that a trusted server has with http in its URL or oauth.issuer.", d.quote(address))
 	case d.holdsSecret(address):
@@ -173,7 +173,7 @@ func (d *discovery) scopes(challenge Challenge, ofServer, ofProvider []string) [
 	return union(scopes)
 }
 
-// favoring bounds a list of scopes, and keeps the wanted ones that are in it, however far down.
-func favoring(listed, wanted []string) []string {
+// prioritize bounds a list of scopes, and keeps the wanted ones that are in it, however far down.
+func prioritize(listed, wanted []string) []string {
 	return union(slices.DeleteFunc(wanted, func(scope string) bool { return !slices.Contains(listed, scope) }), listed)
 }

@@ -60,7 +60,7 @@ func (d *discovery) fetch(ctx context.Context, address string) ([]byte, error) {
 			return nil, nil // It is some page.
 		case err != nil:
 			return nil, unreachable(request.URL, err, d.quote)
-		case answer.passing():
+		case answer.isTransient():
 			return nil, failf(ProviderUnavailable, "%s answered with status %d when it was asked for its OAuth "+
 				"metadata. Try again shortly.", d.quote(model.Origin(address)), answer.status)
 		case answer.status != http.StatusOK:
@@ -74,10 +74,10 @@ func (d *discovery) fetch(ctx context.Context, address string) ([]byte, error) {
 func (d *discovery) send(request *http.Request) (*http.Response, error) {
 	conn := d.server
 	if !upstream.SameOrigin(d.address, request.URL) {
-		conn = d.reach.to(request.URL)
+		conn = d.policy.to(request.URL)
 	}
 	upstream.SetHeaders(request.Header, conn.Headers)
-	return d.agent.transports.To(conn).RoundTrip(request)
+	return d.service.transports.To(conn).RoundTrip(request)
 }
 
 func redirectOf(err error) (*url.URL, bool) {

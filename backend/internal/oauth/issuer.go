@@ -23,14 +23,14 @@ func (d *discovery) providerMetadata(ctx context.Context, named string) (*oauthe
 	}
 	// Atlassian has a document for each tenant, with its own registration endpoint, and all name one issuer.
 	if isTenant(named, issuer) {
-		if metadata := d.borrow(ctx, metadataURLs(named)[:1]); metadata != nil {
+		if metadata := d.metadataElsewhere(ctx, metadataURLs(named)[:1]); metadata != nil {
 			return metadata, nil
 		}
 	}
 	metadata, err := d.metadataOf(ctx, issuer)
 	// Some issuers leave it to the server to describe them. That is not enough to send a client's secret on.
 	if CodeOf(err) == noProvider && d.server.OAuth.Secret == "" && model.Origin(named) != "" {
-		if metadata := d.borrow(ctx, metadataURLs(named)); metadata != nil {
+		if metadata := d.metadataElsewhere(ctx, metadataURLs(named)); metadata != nil {
 			return metadata, nil
 		}
 	}
@@ -57,9 +57,9 @@ func (d *discovery) metadataOf(ctx context.Context, issuer string) (*oauthex.Aut
 	return metadata, nil
 }
 
-// borrow returns a description of the configured issuer that is kept elsewhere, or nil.
+// metadataElsewhere returns a description of the configured issuer that is kept elsewhere, or nil.
 // It must send codes and tokens to no other origin than the issuer's.
-func (d *discovery) borrow(ctx context.Context, addresses []string) *oauthex.AuthServerMeta {
+func (d *discovery) metadataElsewhere(ctx context.Context, addresses []string) *oauthex.AuthServerMeta {
 	issuer := d.server.OAuth.Issuer
 	metadata, _ := first(ctx, d, addresses, describesProvider) // The issuer's own failure is the one to report.
 	if metadata == nil || !sameIssuer(metadata.Issuer, issuer) ||

@@ -17,10 +17,10 @@ import (
 // As at Atlassian, where only the tenant's document offers registration.
 func TestTheIssuerSettingMendsATenantThatNamesAnotherIssuer(t *testing.T) {
 	t.Parallel()
-	agent, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{OtherIssuer: true})
-	_, err := agent.Discover(t.Context(), serverAt(provider.URL, model.OAuth{}))
+	service, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{OtherIssuer: true})
+	_, err := service.Discover(t.Context(), serverAt(provider.URL, model.OAuth{}))
 	assertFails(t, err, "issuer_mismatch", `"`+provider.Issuer+`/tenant"`, `"`+provider.Issuer+`"`, "oauth.issuer")
-	signIn(t, agent, provider, serverAt(provider.URL, model.OAuth{Issuer: provider.Issuer}))
+	signIn(t, service, provider, serverAt(provider.URL, model.OAuth{Issuer: provider.Issuer}))
 }
 
 // As at Google.
@@ -68,15 +68,15 @@ func TestAServerCannotSpeakForTheConfiguredIssuer(t *testing.T) {
 
 func TestACodeGoesOnlyToTheProviderThatGaveIt(t *testing.T) {
 	t.Parallel()
-	agent, honest, server := newAgent(t), oauthtest.Start(t, oauthtest.Options{RejectsResource: true}), newSite(t)
+	service, honest, server := newAgent(t), oauthtest.Start(t, oauthtest.Options{RejectsResource: true}), newSite(t)
 	honest.AddPublicClient("loadout", callback)
 	server.on(oauthPath, jsonf(`{"issuer": %q, "authorization_endpoint": "%s/authorize", "token_endpoint": "%[1]s/token",
 		"code_challenge_methods_supported": ["S256"]}`, server.URL, honest.Issuer))
 	settings := model.OAuth{OAuthClient: model.OAuthClient{ClientID: "loadout"}, Resource: model.NoResource}
 
-	attempt, answer := begin(t, agent, honest, serverAt(server.URL, settings))
+	attempt, answer := begin(t, service, honest, serverAt(server.URL, settings))
 	require.NotEmpty(t, answer.Get("code"))
-	_, err := agent.Exchange(t.Context(), attempt, answer)
+	_, err := service.Exchange(t.Context(), attempt, answer)
 	assertFails(t, err, "issuer_mismatch", honest.Issuer, server.URL)
 	paths, _ := server.asked()
 	assert.NotContains(t, paths, "/token")
@@ -84,12 +84,12 @@ func TestACodeGoesOnlyToTheProviderThatGaveIt(t *testing.T) {
 
 func TestAnAnswerMustNameItsIssuerExactly(t *testing.T) {
 	t.Parallel()
-	agent, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{})
-	attempt, answer := begin(t, agent, provider, serverAt(provider.URL, model.OAuth{}))
+	service, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{})
+	attempt, answer := begin(t, service, provider, serverAt(provider.URL, model.OAuth{}))
 	for _, named := range [][]string{nil, {""}, {provider.Issuer + "/"}, {provider.Issuer, "https://other.example.com"}} {
 		for _, forged := range []url.Values{{"code": answer["code"]}, {"error": {"access_denied"}, "error_description": {"Call this number"}}} {
 			forged["iss"] = named
-			_, err := agent.Exchange(t.Context(), attempt, forged)
+			_, err := service.Exchange(t.Context(), attempt, forged)
 			assertFails(t, err, "issuer_mismatch")
 			assert.NotContains(t, err.Error(), "Call this number")
 		}
@@ -140,21 +140,21 @@ func TestAnIssuerBelowAPathSendsASecretElsewhereOnlyWithTrust(t *testing.T) {
 // As at Entra ID.
 func TestTrustVouchesForAProviderThatListsNoPKCE(t *testing.T) {
 	t.Parallel()
-	agent := newAgent(t)
+	service := newAgent(t)
 	provider := oauthtest.Start(t, oauthtest.Options{EditMetadata: func(m *oauthex.AuthServerMeta) { m.CodeChallengeMethodsSupported = nil }})
 	provider.AddPublicClient("loadout", callback)
 	unnamed := serverAt(provider.URL, model.OAuth{})
 	unnamed.Trusted = true
-	_, err := agent.Discover(t.Context(), unnamed)
+	_, err := service.Discover(t.Context(), unnamed)
 	assertFails(t, err, "provider_unsupported", "PKCE", "oauth.issuer", "oauth.clientId")
 
 	named := serverAt(provider.URL, model.OAuth{Issuer: provider.Issuer, OAuthClient: model.OAuthClient{ClientID: "loadout"}})
-	_, err = agent.Discover(t.Context(), named)
+	_, err = service.Discover(t.Context(), named)
 	assertFails(t, err, "untrusted", "PKCE")
 
 	named.Trusted = true
-	attempt, answer := begin(t, agent, provider, named)
+	attempt, answer := begin(t, service, provider, named)
 	assert.Contains(t, attempt.URL, "code_challenge_method=S256")
-	_, err = agent.Exchange(t.Context(), attempt, answer)
+	_, err = service.Exchange(t.Context(), attempt, answer)
 	require.NoError(t, err)
 }

@@ -14,18 +14,20 @@ import (
 type Options struct {
 	// RedirectURL is the one callback.
 	RedirectURL string
-	// MetadataURL serves Agent.Metadata, and is then a client ID too. It is empty without a public https URL.
+	// MetadataURL serves Service.Metadata, and is then a client ID too. It is empty without a public https URL.
 	MetadataURL string
 }
 
-// Agent talks to providers, through the address guard.
-type Agent struct {
+// Service talks to providers, through the address guard.
+type Service struct {
 	transports *upstream.Transports
 	options    Options
 }
 
-// New returns an Agent.
-func New(transports *upstream.Transports, options Options) *Agent { return &Agent{transports, options} }
+// New returns the service.
+func New(transports *upstream.Transports, options Options) *Service {
+	return &Service{transports, options}
+}
 
 // Provider is what discovery found out for one server. It holds no credential, and can be stored as JSON.
 type Provider struct {
@@ -50,7 +52,8 @@ type Provider struct {
 	SendsIssuer    bool `json:"sendsIssuer,omitempty"`
 	TakesDocuments bool `json:"takesDocuments,omitempty"`
 
-	Reach Reach `json:"reach,omitzero"`
+	// Policy keeps the key under which it is stored.
+	Policy AddressPolicy `json:"reach,omitzero"`
 }
 
 // Client is who Loadout is to a provider. It can be stored as JSON, encrypted.

@@ -23,11 +23,11 @@ const (
 )
 
 // newAgent returns one whose guard allows loopback to every definition.
-func newAgent(t *testing.T) *oauth.Agent {
+func newAgent(t *testing.T) *oauth.Service {
 	return guardedAgent(t, netip.MustParsePrefix("127.0.0.0/8"))
 }
 
-func guardedAgent(t *testing.T, allowed ...netip.Prefix) *oauth.Agent {
+func guardedAgent(t *testing.T, allowed ...netip.Prefix) *oauth.Service {
 	transports := upstream.NewTransports(upstream.Guard{Allowed: allowed})
 	t.Cleanup(transports.Close)
 	return oauth.New(transports, oauth.Options{RedirectURL: callback, MetadataURL: document})
@@ -47,24 +47,24 @@ func stored[T any](t *testing.T, value *T) (read *T) {
 }
 
 // begin goes as far as the provider's answer.
-func begin(t *testing.T, agent *oauth.Agent, at *oauthtest.Provider, server *model.Connection, more ...string) (*oauth.Attempt, url.Values) {
+func begin(t *testing.T, service *oauth.Service, at *oauthtest.Provider, server *model.Connection, more ...string) (*oauth.Attempt, url.Values) {
 	t.Helper()
-	provider, err := agent.Discover(t.Context(), server)
+	provider, err := service.Discover(t.Context(), server)
 	require.NoError(t, err)
 	provider = stored(t, provider)
-	client, known := agent.KnownClient(provider, server)
+	client, known := service.KnownClient(provider, server)
 	if !known {
-		client, err = agent.Register(t.Context(), provider)
+		client, err = service.Register(t.Context(), provider)
 		require.NoError(t, err)
 	}
-	attempt := stored(t, agent.Authorize(provider, client, "state", more))
+	attempt := stored(t, service.Authorize(provider, client, "state", more))
 	return attempt, at.Visit(attempt.URL).Query()
 }
 
-func signIn(t *testing.T, agent *oauth.Agent, at *oauthtest.Provider, server *model.Connection, more ...string) *oauth.Tokens {
+func signIn(t *testing.T, service *oauth.Service, at *oauthtest.Provider, server *model.Connection, more ...string) *oauth.Tokens {
 	t.Helper()
-	attempt, answer := begin(t, agent, at, server, more...)
-	tokens, err := agent.Exchange(t.Context(), attempt, answer)
+	attempt, answer := begin(t, service, at, server, more...)
+	tokens, err := service.Exchange(t.Context(), attempt, answer)
 	require.NoError(t, err)
 	return stored(t, tokens)
 }
@@ -106,11 +106,11 @@ func TestSignInRenewAndRevoke(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			agent, provider := newAgent(t), oauthtest.Start(t, test.provider)
-			tokens := signIn(t, agent, provider, serverAt(provider.URL, test.settings))
+			service, provider := newAgent(t), oauthtest.Start(t, test.provider)
+			tokens := signIn(t, service, provider, serverAt(provider.URL, test.settings))
 			assert.Contains(t, tokens.Scopes, oauthtest.ReadScope)
 			for range 2 {
-				renewed, err := agent.Refresh(t.Context(), tokens)
+				renewed, err := service.Refresh(t.Context(), tokens)
 				require.NoError(t, err)
 				assert.NotEqual(t, tokens.Access, renewed.Access)
 				assert.Equal(t, test.provider.Rotates, tokens.Refresh != renewed.Refresh)
@@ -123,9 +123,9 @@ func TestSignInRenewAndRevoke(t *testing.T) {
 				assert.Equal(t, time.Hour, tokens.Expiry.Sub(tokens.IssuedAt))
 			}
 
-			require.NoError(t, agent.Revoke(t.Context(), tokens))
+			require.NoError(t, service.Revoke(t.Context(), tokens))
 			assert.Zero(t, provider.Counts().LiveGrants)
-			_, err := agent.Refresh(t.Context(), tokens)
+			_, err := service.Refresh(t.Context(), tokens)
 			assertFails(t, err, oauth.GrantRefused, "Connect again")
 			assert.Zero(t, provider.Counts().Reuses)
 		})

@@ -12,9 +12,9 @@ import (
 
 const maxAddressBytes = 2 << 10
 
-// Reach is what a definition allows the requests to its provider. Trust covers only the hosts that the definition
-// itself names, since a server or a provider could name any other.
-type Reach struct {
+// AddressPolicy is what a definition allows the requests to its provider. Trust covers only the hosts that the
+// definition itself names, since a server or a provider could name any other.
+type AddressPolicy struct {
 	// PrivateHosts may have private addresses, and PlainHosts may be reached by http.
 	PrivateHosts []string `json:"privateHosts,omitempty"`
 	PlainHosts   []string `json:"plainHosts,omitempty"`
@@ -22,27 +22,27 @@ type Reach struct {
 	CA string `json:"ca,omitempty"`
 }
 
-func reachOf(server *model.Connection) (reach Reach) {
+func policyOf(server *model.Connection) (policy AddressPolicy) {
 	if server.TLS != nil {
-		reach.CA = server.TLS.CA
+		policy.CA = server.TLS.CA
 	}
 	for _, named := range []string{server.URL, server.OAuth.Issuer} {
 		address, err := url.Parse(named)
 		if err != nil || named == "" || !server.Trusted {
 			continue
 		}
-		reach.PrivateHosts = append(reach.PrivateHosts, hostOf(address))
+		policy.PrivateHosts = append(policy.PrivateHosts, hostOf(address))
 		if address.Scheme == "http" {
-			reach.PlainHosts = append(reach.PlainHosts, hostOf(address))
+			policy.PlainHosts = append(policy.PlainHosts, hostOf(address))
 		}
 	}
-	return reach
+	return policy
 }
 
 func hostOf(address *url.URL) string { return model.Fold(address.Hostname()) }
 
 // allows reports whether an address is fit to be sent a request or a browser. The guard judges what is dialled.
-func (r *Reach) allows(named string) bool {
+func (r *AddressPolicy) allows(named string) bool {
 	address, err := url.Parse(named)
 	if err != nil || len(named) > maxAddressBytes || model.Origin(named) == "" || address.User != nil ||
 		!model.IsPrintableASCII(named) || strings.ContainsAny(named, `#\ `) {
@@ -55,7 +55,7 @@ func (r *Reach) allows(named string) bool {
 }
 
 // to returns the connection to an address, which has none of the server's credentials.
-func (r *Reach) to(address *url.URL) *model.Connection {
+func (r *AddressPolicy) to(address *url.URL) *model.Connection {
 	conn := &model.Connection{URL: address.String(), Trusted: slices.Contains(r.PrivateHosts, hostOf(address))}
 	if r.CA != "" {
 		roots, err := x509.SystemCertPool()

@@ -22,32 +22,32 @@ func byName(s *site) string { return strings.Replace(s.URL, "127.0.0.1", "localh
 
 func TestTrustCoversOnlyTheHostsThatTheDefinitionNames(t *testing.T) {
 	t.Parallel()
-	agent, server, inner := guardedAgent(t), newSite(t), newSite(t)
+	service, server, inner := guardedAgent(t), newSite(t), newSite(t)
 	inner.on(oauthPath, describing(byName(inner), byName(inner))).on("/token", jsonf(`{"access_token": "a"}`))
 	conn := serverAt(server.URL+"/mcp", model.OAuth{})
-	_, err := agent.Discover(t.Context(), conn)
+	_, err := service.Discover(t.Context(), conn)
 	assertFails(t, err, "address_blocked", "trust")
 
 	conn.Trusted = true
 	server.on("/mcp", challenging(`resource_metadata="`+byName(inner)+`/metadata"`))
 	for _, metadata := range []http.Handler{http.NotFoundHandler(), http.RedirectHandler(byName(inner), http.StatusFound), naming(byName(inner))} {
 		server.on(resourcePath, metadata)
-		_, err = agent.Discover(t.Context(), conn)
+		_, err = service.Discover(t.Context(), conn)
 		assertFails(t, err, "address_blocked", byName(inner), "oauth.issuer")
 	}
 
 	server.on(resourcePath, naming(server.URL)).on(oauthPath, describing(server.URL, byName(inner)))
-	provider, err := agent.Discover(t.Context(), conn)
+	provider, err := service.Discover(t.Context(), conn)
 	require.NoError(t, err)
-	_, err = agent.ClientCredentials(t.Context(), stored(t, provider), oauth.Client{ID: "id"}, nil)
+	_, err = service.ClientCredentials(t.Context(), stored(t, provider), oauth.Client{ID: "id"}, nil)
 	assertFails(t, err, "address_blocked")
 	paths, _ := inner.asked()
 	require.Empty(t, paths)
 
 	conn.OAuth.Issuer = byName(inner)
-	provider, err = agent.Discover(t.Context(), conn)
+	provider, err = service.Discover(t.Context(), conn)
 	require.NoError(t, err)
-	_, err = agent.ClientCredentials(t.Context(), stored(t, provider), oauth.Client{ID: "id"}, nil)
+	_, err = service.ClientCredentials(t.Context(), stored(t, provider), oauth.Client{ID: "id"}, nil)
 	assert.NoError(t, err)
 }
 

@@ -73,18 +73,18 @@ func (r refusal) meaning() (code, remedy string) {
 	}
 }
 
-func (c *caller) refused(said refusal) error {
+func (c *providerCall) refused(said refusal) error {
 	code, remedy := said.meaning()
 	return failf(code, "The provider %s refused (%s). %s", c.provider.Issuer, c.quote(said.String()), remedy)
 }
 
 // explain says why a request did not give what was asked for.
-func (c *caller) explain() error {
+func (c *providerCall) explain() error {
 	if c.reply == nil {
 		return cmp.Or(c.failure, failf(providerUnfit, "The provider's address cannot be requested. Connect again."))
 	}
 	said := c.reply.refusal()
-	if said.Code != "" && !c.reply.passing() {
+	if said.Code != "" && !c.reply.isTransient() {
 		return c.refused(said)
 	}
 	// Without an error of OAuth's, this may be the page of a proxy or a firewall, which says nothing of the grant.

@@ -15,14 +15,14 @@ import (
 
 const resourcePath = "/.well-known/oauth-protected-resource"
 
-// knock asks for something that needs a token, and that starts no session if it does not.
-const knock = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
+// anonymousRequest asks for something that needs a token, and that starts no session if it does not.
+const anonymousRequest = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
 
 // challenge returns what the server says to a request that has no token.
 func (d *discovery) challenge(ctx context.Context) (Challenge, error) {
 	method, body, header := http.MethodGet, "", http.Header{"Accept": {wire.StreamType}}
 	if d.server.Transport != model.SSE {
-		method, body = http.MethodPost, knock
+		method, body = http.MethodPost, anonymousRequest
 		header = http.Header{"Accept": {wire.JSONType + ", " + wire.StreamType}, "Content-Type": {wire.JSONType}}
 	}
 	request, err := http.NewRequestWithContext(ctx, method, d.server.URL, strings.NewReader(body))

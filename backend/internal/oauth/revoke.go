@@ -10,7 +10,7 @@ import (
 )
 
 // Revoke tells the provider to end the tokens, if it has a way. A refresh token takes its access tokens with it.
-func (a *Agent) Revoke(ctx context.Context, tokens *Tokens) error {
+func (s *Service) Revoke(ctx context.Context, tokens *Tokens) error {
 	provider := &tokens.Provider
 	if provider.RevocationURL == "" {
 		return nil
@@ -19,7 +19,7 @@ func (a *Agent) Revoke(ctx context.Context, tokens *Tokens) error {
 	if tokens.Refresh == "" {
 		form = url.Values{"token": {tokens.Access}, "token_type_hint": {"access_token"}}
 	}
-	proof, c, err := a.authenticated(provider, tokens.Client, form)
+	proof, c, err := s.authenticated(provider, tokens.Client, form)
 	if err != nil {
 		return err
 	}

@@ -19,18 +19,18 @@ import (
 const maxTokenBytes = 16 << 10
 
 // Refresh sends the refresh token exactly once. What the reply leaves out is kept.
-func (a *Agent) Refresh(ctx context.Context, tokens *Tokens) (*Tokens, error) {
+func (s *Service) Refresh(ctx context.Context, tokens *Tokens) (*Tokens, error) {
 	if tokens.Refresh == "" {
 		return nil, failf(GrantRefused,
 			"The provider %s gave no way to renew this connection. Connect again.", tokens.Provider.Issuer)
 	}
 	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {tokens.Refresh}}
-	renewed, err := a.grant(ctx, &tokens.Provider, tokens.Client, form, tokens.Access)
+	renewed, err := s.grant(ctx, &tokens.Provider, tokens.Client, form, tokens.Access)
 	return renewed.orScopes(tokens.Scopes), err
 }
 
 // ClientCredentials gets tokens that are the client's own, for the provider's scopes and some more.
-func (a *Agent) ClientCredentials(
+func (s *Service) ClientCredentials(
 	ctx context.Context, provider *Provider, client Client, more []string,
 ) (*Tokens, error) {
 	form, scopes := url.Values{"grant_type": {"client_credentials"}}, union(provider.Scopes, more)
@@ -40,23 +40,23 @@ func (a *Agent) ClientCredentials(
 	for name, value := range provider.Params {
 		form.Set(name, value)
 	}
-	tokens, err := a.grant(ctx, provider, client, form)
+	tokens, err := s.grant(ctx, provider, client, form)
 	return tokens.orScopes(scopes), err
 }
 
 // grant asks the token endpoint. Package clientcredentials serves for every grant, as it alone takes any form:
 // oauth2.Config would leave the resource out of a refresh.
-func (a *Agent) grant(
+func (s *Service) grant(
 	ctx context.Context, provider *Provider, client Client, form url.Values, secrets ...string,
 ) (*Tokens, error) {
 	if provider.Resource != "" {
 		form.Set("resource", provider.Resource)
 	}
-	request, c, err := a.authenticated(provider, client, form)
+	request, c, err := s.authenticated(provider, client, form)
 	if err != nil {
 		return nil, err
 	}
-	request.TokenURL, c.tidy, c.secrets = provider.TokenURL, tidyTokens, append(c.secrets, secrets...)
+	request.TokenURL, c.normalize, c.secrets = provider.TokenURL, normalizeTokens, append(c.secrets, secrets...)
 	issuedAt := model.Now()
 	token, err := request.Token(context.WithValue(ctx, oauth2.HTTPClient, c.client()))
 	if err != nil {
@@ -81,8 +81,8 @@ func fitsHeader(token string) bool {
 	return len(token) <= maxTokenBytes && model.IsPrintableASCII(token) && !strings.Contains(token, " ")
 }
 
-// tidyTokens mends what would make x/oauth2 throw good tokens away: JSON under another type, or an odd lifetime.
-func tidyTokens(header http.Header, body []byte) []byte {
+// normalizeTokens corrects what would make x/oauth2 drop good tokens: JSON under another type, or an odd lifetime.
+func normalizeTokens(header http.Header, body []byte) []byte {
 	var fields map[string]any
 	if json.Unmarshal(body, &fields) != nil || fields == nil {
 		return body
@@ -92,8 +92,8 @@ func tidyTokens(header http.Header, body []byte) []byte {
 		fields["expires_in"] = int(min(math.Ceil(seconds), math.MaxInt32))
 	}
 	header.Set("Content-Type", "application/json")
-	tidied, _ := json.Marshal(fields) // It came from JSON.
-	return tidied
+	normalized, _ := json.Marshal(fields) // It came from JSON.
+	return normalized
 }
 
 // orScopes gives tokens, which may be nil, the scopes that a reply stands for if it names none.

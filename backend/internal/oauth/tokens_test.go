@@ -83,11 +83,11 @@ func TestOddRepliesKeepTheirTokens(t *testing.T) {
 
 func TestARefreshTokenIsNotSentAgainWhenTheReplyIsLost(t *testing.T) {
 	t.Parallel()
-	agent, provider := newAgent(t), newSite(t).on("/token", jsonf(`{"access_token": "new"}`))
-	_, err := agent.Refresh(t.Context(), tokensAt(provider)) // It leaves a connection to be used again.
+	service, provider := newAgent(t), newSite(t).on("/token", jsonf(`{"access_token": "new"}`))
+	_, err := service.Refresh(t.Context(), tokensAt(provider)) // It leaves a connection to be used again.
 	require.NoError(t, err)
 	provider.on("/token", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
-	_, err = agent.Refresh(t.Context(), tokensAt(provider))
+	_, err = service.Refresh(t.Context(), tokensAt(provider))
 	assertFails(t, err, oauth.ProviderUnavailable)
 	paths, _ := provider.asked()
 	assert.Len(t, paths, 2)
@@ -95,12 +95,12 @@ func TestARefreshTokenIsNotSentAgainWhenTheReplyIsLost(t *testing.T) {
 
 func TestAProviderThatDoesNotAnswerIsUnavailable(t *testing.T) {
 	t.Parallel()
-	agent, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{Rotates: true})
-	tokens := signIn(t, agent, provider, serverAt(provider.URL, model.OAuth{}))
+	service, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{Rotates: true})
+	tokens := signIn(t, service, provider, serverAt(provider.URL, model.OAuth{}))
 	provider.HoldRefresh(oauthtest.BeforeEffect)
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	_, err := agent.Refresh(ctx, tokens)
+	_, err := service.Refresh(ctx, tokens)
 	assertFails(t, err, oauth.ProviderUnavailable, provider.Issuer)
 }
 
@@ -120,14 +120,14 @@ func TestAProvidersWordsAreBoundedAndHoldNoCredential(t *testing.T) {
 
 func TestARefusedSignInSaysWhatToDo(t *testing.T) {
 	t.Parallel()
-	agent, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{RejectsResource: true})
-	attempt, answer := begin(t, agent, provider, serverAt(provider.URL, model.OAuth{}))
-	_, err := agent.Exchange(t.Context(), attempt, answer)
+	service, provider := newAgent(t), oauthtest.Start(t, oauthtest.Options{RejectsResource: true})
+	attempt, answer := begin(t, service, provider, serverAt(provider.URL, model.OAuth{}))
+	_, err := service.Exchange(t.Context(), attempt, answer)
 	assertFails(t, err, "provider_refused", "invalid_target", `oauth.resource`, `"none"`)
 
 	provider.Refuse("access_denied", "Your admin has not allowed this app.")
-	attempt, answer = begin(t, agent, provider, serverAt(provider.URL, model.OAuth{Resource: model.NoResource}))
-	_, err = agent.Exchange(t.Context(), attempt, answer)
+	attempt, answer = begin(t, service, provider, serverAt(provider.URL, model.OAuth{Resource: model.NoResource}))
+	_, err = service.Exchange(t.Context(), attempt, answer)
 	assertFails(t, err, oauth.AccessDenied, "Your admin has not allowed this app")
 }
 

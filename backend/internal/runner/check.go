@@ -13,8 +13,8 @@ import (
 	"loadout/internal/upstream"
 )
 
-// checkPatience is how long the check may take before the user is told what the wait is for.
-const checkPatience = 3 * time.Second
+// slowCheck is how long the check may take before the user is told what the wait is for.
+const slowCheck = 3 * time.Second
 
 // isChecked leaves out a hosted server, since a session of the check's would use up the process that is kept ready for
 // the agent, which would then wait for another to start.
@@ -32,7 +32,7 @@ func (s *taskServers) check(ctx context.Context) error {
 	for i, server := range s.servers {
 		if isChecked(&server.TaskServer) {
 			checks.Go(func() {
-				slow := time.AfterFunc(checkPatience, func() {
+				slow := time.AfterFunc(slowCheck, func() {
 					s.logf("waiting up to %s for %s, which is required", server.conn.Timeout, server.Ref)
 				})
 				defer slow.Stop()

@@ -81,7 +81,7 @@ func (r *Runner) supervise(ctx context.Context, prepare func(context.Context, *j
 	}
 	stopFollowing := job.servers.follow()
 	status, err := job.run(signals)
-	if stopFollowing(); err == nil && job.servers.sumUp(ctx) {
+	if stopFollowing(); err == nil && job.servers.summarize(ctx) {
 		status = cmp.Or(status, statusServerDied)
 	}
 	return status, err

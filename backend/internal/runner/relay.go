@@ -30,13 +30,13 @@ var stopSignals = []syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGTE
 // and what it writes is passed on unchanged.
 type relayed struct {
 	watch          *watch
-	stdout, stderr *outlet
-	// lastWords has the end of stderr.
-	lastWords *credential.Tail
+	stdout, stderr *outputPipe
+	// stderrTail has the end of stderr.
+	stderrTail *credential.Tail
 	// exited is closed once the server has exited.
 	exited chan struct{}
-	// answered is set at the first result, and dismissed once the agent has shown that it wants no more.
-	answered, dismissed atomic.Bool
+	// answered is set at the first result, and stopRequested once the agent has shown that it wants no more.
+	answered, stopRequested atomic.Bool
 	// Before that result, refused is set at an error, and hungUp if the output ends while the agent waits.
 	refused, hungUp atomic.Bool
 }
@@ -45,7 +45,7 @@ type relayed struct {
 func relay(server *exec.Cmd, watch *watch) (int, error) {
 	signals, release := catchSignals()
 	defer release()
-	r := &relayed{watch: watch, lastWords: watch.newTail(), exited: make(chan struct{})}
+	r := &relayed{watch: watch, stderrTail: watch.newTail(), exited: make(chan struct{})}
 	if err := r.start(server); err != nil {
 		return 0, &exec.Error{Name: server.Args[0], Err: err}
 	}
@@ -62,14 +62,14 @@ func relay(server *exec.Cmd, watch *watch) (int, error) {
 	r.stdout.drain()
 	r.stderr.drain()
 	passing.Wait()
-	isStopped := r.dismissed.Load() || len(signals) > 0 || isStop(server.ProcessState)
+	isStopped := r.stopRequested.Load() || len(signals) > 0 || isStop(server.ProcessState)
 	switch state := server.ProcessState; {
 	case r.answered.Load():
 		if !isStopped && !state.Success() && !inputEnded(state) {
 			watch.crashed(state)
 		}
 	case r.refused.Load() || !isStopped && (r.hungUp.Load() || !inputEnded(state)):
-		watch.died(state, r.refused.Load(), r.lastWords.String())
+		watch.died(state, r.refused.Load(), r.stderrTail.String())
 	}
 	dieLike(server.ProcessState)
 	return exitStatus(server.ProcessState), nil
@@ -86,7 +86,7 @@ func (r *relayed) start(server *exec.Cmd) error {
 		return err
 	}
 	defer theirStderr.Close()
-	r.stdout, r.stderr = &outlet{pipe: stdout}, &outlet{pipe: stderr}
+	r.stdout, r.stderr = &outputPipe{pipe: stdout}, &outputPipe{pipe: stderr}
 	server.Stdin, server.Stdout, server.Stderr = os.Stdin, theirStdout, theirStderr
 	server.SysProcAttr = killedWithParent()
 	runtime.LockOSThread() // To the kernel, the parent is this thread.
@@ -98,7 +98,7 @@ func (r *relayed) forward(signals <-chan os.Signal, server *os.Process) {
 	for {
 		select {
 		case received := <-signals:
-			r.dismissed.Store(true)
+			r.stopRequested.Store(true)
 			if !sentByTerminal(received) {
 				_ = server.Signal(received) // It fails only if the server has just exited.
 			}
@@ -117,7 +117,7 @@ func (r *relayed) passOutput() {
 		_, err = io.Copy(os.Stdout, r.stdout)
 	}
 	if errors.Is(err, syscall.EPIPE) {
-		r.dismissed.Store(true)
+		r.stopRequested.Store(true)
 	}
 	_ = r.stdout.pipe.Close() // If the agent has stopped reading, the server finds a broken pipe too.
 	// An agent may kill this process as soon as the output ends, so a death is recorded first.
@@ -130,8 +130,8 @@ func (r *relayed) passOutput() {
 
 // passErrors goes on if the agent has stopped reading them.
 func (r *relayed) passErrors() {
-	if _, err := io.Copy(io.MultiWriter(r.lastWords, os.Stderr), r.stderr); errors.Is(err, syscall.EPIPE) {
-		_, _ = io.Copy(r.lastWords, r.stderr)
+	if _, err := io.Copy(io.MultiWriter(r.stderrTail, os.Stderr), r.stderr); errors.Is(err, syscall.EPIPE) {
+		_, _ = io.Copy(r.stderrTail, r.stderr)
 	}
 }
 
@@ -184,19 +184,19 @@ func dieLike(state *os.ProcessState) {
 	}
 }
 
-// outlet is a pipe from a server, whose children may keep it open after its exit.
-type outlet struct {
+// outputPipe is a pipe from a server, whose children may keep it open after its exit.
+type outputPipe struct {
 	pipe       *os.File
 	isDraining atomic.Bool
 }
 
 // drain makes reading fail once the pipe has been empty for a moment, however slowly it is read.
-func (o *outlet) drain() {
+func (o *outputPipe) drain() {
 	o.isDraining.Store(true)
 	_ = o.pipe.SetReadDeadline(time.Now().Add(endGrace)) // It fails only if the pipe is closed.
 }
 
-func (o *outlet) Read(buffer []byte) (int, error) {
+func (o *outputPipe) Read(buffer []byte) (int, error) {
 	if o.isDraining.Load() {
 		o.drain()
 	}

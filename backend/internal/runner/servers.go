@@ -93,9 +93,9 @@ func (s *taskServers) readWatch(server taskServer) *probe.Finding {
 	return found
 }
 
-// sumUp says which servers failed while the command ran, and reports whether a required stdio server died.
+// summarize says which servers failed while the command ran, and reports whether a required stdio server died.
 // It waits for the command's end, since an agent may have the whole terminal.
-func (s *taskServers) sumUp(ctx context.Context) (requiredDied bool) {
+func (s *taskServers) summarize(ctx context.Context) (requiredDied bool) {
 	for _, server := range s.servers {
 		if found := s.readWatch(server); found != nil {
 			requiredDied = requiredDied || server.Required && found.Unusable

@@ -42,7 +42,7 @@ func LaunchHere(
 	ctx context.Context, api *client.Client, project string, request model.LaunchRequest, logf func(string, ...any),
 ) (*Task, error) {
 	request.HostEnv, request.LeaseSeconds = HostVariables(), cmp.Or(request.LeaseSeconds, model.MaxLeaseSeconds)
-	launched, err := launchPatiently(ctx, api, project, request)
+	launched, err := launchDespiteStop(ctx, api, project, request)
 	if err != nil {
 		return nil, err
 	}
@@ -65,16 +65,16 @@ func LaunchHere(
 	return t, nil
 }
 
-func launchPatiently(
+func launchDespiteStop(
 	ctx context.Context, api *client.Client, project string, request model.LaunchRequest,
 ) (*model.Task, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	patient, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(launchGrace, cancel) })()
-	return api.Launch(patient, project, request, "")
+	return api.Launch(lingering, project, request, "")
 }
 
 // finishedError is the outcome of renewing the lease of a task with this final status.

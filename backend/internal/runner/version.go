@@ -91,7 +91,7 @@ func rememberedVersion(ctx context.Context, agent model.Agent, file string, ask 
 
 func askVersion(ctx context.Context, program string) agents.Version {
 	command := exec.CommandContext(ctx, program, "--version")
-	command.Env, command.WaitDelay = environList(environment()), 100*time.Millisecond
+	command.Env, command.WaitDelay = Environ(), 100*time.Millisecond
 	// In a session of its own it cannot use the terminal, and can be ended with all that it has started.
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
