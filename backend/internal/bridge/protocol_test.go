@@ -249,7 +249,7 @@ func TestOnlyAURIThatCollidesIsMarked(t *testing.T) {
 	}
 	e := connectRaw(t, &Bridge{Source: shelfOf(server("aa"), server("bb"))})
 	const marked = "loadout+https://loadout.bb/example.com/"
-	assert.Contains(t, e.must(resources.method, `{}`), `{"name":"own","uri":"file:///bb"},{"name":"same","uri":"`+marked+`"}`)
+	assert.Contains(t, e.must(resources.method, `{}`), `{"uri":"file:///bb","name":"own"},{"uri":"`+marked+`","name":"same"}`)
 	assert.Contains(t, e.must(callMethod, `{"name":"bb_get","arguments":{"one":"`+marked+`","all":["`+marked+`"]}}`),
 		`{"one":"https://example.com/","all":["https://example.com/"]}`)
 	for _, uri := range []string{"file:///bb", "https://example.com/bb?sig=1", marked} {
