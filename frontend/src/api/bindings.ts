@@ -1,7 +1,7 @@
 import { bodyOf, client, type Precondition } from "./client";
 import type { Schema } from "./types";
 
-export interface BindingPath {
+interface BindingPath {
   project: string;
   ref: string;
 }

@@ -6,7 +6,7 @@ import { forgetRetries } from "./retries";
 export const meQuery = api.queryOptions("get", "/me");
 
 /** Any 401 makes the shell check the sign-in, and ask for a new one over the page. */
-export function checkSignIn(error: unknown) {
+function checkSignIn(error: unknown) {
   if (hasStatus(error, 401)) void queryClient.invalidateQueries({ queryKey: meQuery.queryKey });
 }
 

@@ -1,15 +1,12 @@
 import { Button } from "@mantine/core";
 import { IconAlertTriangle, IconMapOff } from "@tabler/icons-react";
-import { Link, useRouteError } from "react-router";
+import { useRouteError } from "react-router";
 import { EmptyState } from "@/components/EmptyState";
 import { PageHeader } from "@/components/PageHeader";
+import { LinkButton } from "@/components/PageLink";
 
 export function HomeButton() {
-  return (
-    <Button component={Link} to="/" variant="default">
-      Go to projects
-    </Button>
-  );
+  return <LinkButton to="/">Go to projects</LinkButton>;
 }
 
 export function NotFoundPage() {

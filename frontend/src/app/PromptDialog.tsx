@@ -1,4 +1,4 @@
-import { Button, Group, Text } from "@mantine/core";
+import { Button, Text } from "@mantine/core";
 import { useState } from "react";
 import { type Prompt, prompts } from "@/api/review";
 import type { Schema } from "@/api/types";
@@ -12,8 +12,8 @@ import { RevocationDialog } from "@/features/tasks/RevocationDialog";
 export function PromptDialog({ prompt }: { prompt: Prompt }) {
   const { effects, warnings, notice, answer } = prompt;
   const close = () => prompts.close(prompt);
-  const footer = (
-    <Group gap="xs" justify="flex-end">
+  const buttons = (
+    <>
       <Button variant="default" onClick={close} data-autofocus>
         {answer ? "Go back" : "Done"}
       </Button>
@@ -22,17 +22,17 @@ export function PromptDialog({ prompt }: { prompt: Prompt }) {
           Go ahead
         </Button>
       )}
-    </Group>
+    </>
   );
   if (notice) {
     return (
-      <Dialog title={notice.title} onClose={close} footer={footer}>
+      <Dialog title={notice.title} onClose={close} buttons={buttons}>
         <Notice tone="warn">{notice.text}</Notice>
       </Dialog>
     );
   }
   return (
-    <Dialog title={answer ? "Before you save" : "Saved. Revoke running tasks?"} onClose={close} footer={footer}>
+    <Dialog title={answer ? "Before you save" : "Saved. Revoke running tasks?"} onClose={close} buttons={buttons}>
       {answer ? (
         <>
           <WarningNotices warnings={warnings} />

@@ -1,6 +1,6 @@
 import { ActionIcon, Button, type ButtonProps, Tooltip } from "@mantine/core";
 import type { Icon } from "@tabler/icons-react";
-import { type MouseEvent, type ReactNode, useState } from "react";
+import { type ComponentProps, type MouseEvent, type ReactNode, useState } from "react";
 
 export interface Action {
   /** Why the user may not do this. The control then stays focusable, and says so. */
@@ -18,7 +18,7 @@ function useAction({ denied, onClick, dialog }: Action) {
   return [control, opened && dialog?.(() => setOpened(false))] as const;
 }
 
-type Props = Action & ButtonProps & { icon?: Icon; type?: "button" | "submit"; "aria-label"?: string };
+type Props = Action & ButtonProps & Pick<ComponentProps<"button">, "ref" | "type" | "aria-label"> & { icon?: Icon };
 
 /** A button that opens a dialog or acts, or says why it is not allowed. */
 export function ActionButton({ denied, onClick, dialog, icon: Glyph, ...button }: Props) {

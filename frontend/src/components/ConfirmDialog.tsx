@@ -1,4 +1,4 @@
-import { Button, Group, TextInput } from "@mantine/core";
+import { Button, TextInput } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useId, useState } from "react";
 import type { Reply } from "@/api/client";
@@ -46,18 +46,18 @@ export function ConfirmDialog({
     gcTime: 0,
   });
   const blocked = hasStatus(dryRun.error, 409) || typed !== (typeToConfirm ?? "");
-  const footer = (
-    <Group gap="xs" justify="flex-end">
+  const buttons = (
+    <>
       <Button variant="default" onClick={onClose} data-autofocus={!typeToConfirm || undefined}>
         Cancel
       </Button>
       <Button type="submit" color={harmless ? undefined : "red"} loading={mutation.isPending} disabled={blocked}>
         {confirmLabel}
       </Button>
-    </Group>
+    </>
   );
   return (
-    <Dialog title={title} size={480} onClose={onClose} onSubmit={mutation.mutate} footer={footer}>
+    <Dialog title={title} size={480} onClose={onClose} onSubmit={mutation.mutate} buttons={buttons}>
       <div>{children}</div>
       {dryRun.data && <EffectNotices effects={dryRun.data} />}
       {typeToConfirm && (

@@ -1,5 +1,6 @@
 import { Table, VisuallyHidden } from "@mantine/core";
 import type { ReactNode } from "react";
+import { useShowMore } from "@/hooks/useShowMore";
 import { useStacking } from "@/hooks/useStacking";
 import classes from "./DataTable.module.css";
 import { Panel } from "./Section";
@@ -21,42 +22,52 @@ export interface TableProps<Item> {
   rowActions?: (item: Item) => ReactNode;
 }
 
-export function DataTable<Item>({ noun, items, columns, rowKey, rowActions }: TableProps<Item> & { items: Item[] }) {
+interface Props<Item> extends TableProps<Item> {
+  items: Item[];
+  /** How many rows it starts with. */
+  atFirst?: number;
+}
+
+export function DataTable<Item>({ noun, items, atFirst, columns, rowKey, rowActions }: Props<Item>) {
+  const [shown, showMore] = useShowMore(items, atFirst);
   const lead = columns.find(({ leads }) => leads) ?? columns[0];
   return (
-    <Panel ref={useStacking()} style={{ overflowX: "auto" }} pos="relative">
-      <Table aria-label={noun} className={classes.table}>
-        <Table.Thead bg="var(--sunken)">
-          <Table.Tr>
-            {columns.map(({ header, width }) => (
-              <Table.Th key={header} w={width}>
-                {header}
-              </Table.Th>
-            ))}
-            {rowActions && (
-              <Table.Th w={1}>
-                <VisuallyHidden>Actions</VisuallyHidden>
-              </Table.Th>
-            )}
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {items.map((item) => (
-            <Table.Tr key={rowKey(item)}>
-              {columns.map(({ header, cell }) => (
-                <Table.Td key={header} data-header={header} data-lead={header === lead?.header || undefined}>
-                  {cell(item)}
-                </Table.Td>
+    <div>
+      <Panel ref={useStacking()} style={{ overflowX: "auto" }} pos="relative">
+        <Table aria-label={noun} className={classes.table}>
+          <Table.Thead bg="var(--sunken)">
+            <Table.Tr>
+              {columns.map(({ header, width }) => (
+                <Table.Th key={header} w={width}>
+                  {header}
+                </Table.Th>
               ))}
               {rowActions && (
-                <Table.Td>
-                  <div className={classes.actions}>{rowActions(item)}</div>
-                </Table.Td>
+                <Table.Th w={1}>
+                  <VisuallyHidden>Actions</VisuallyHidden>
+                </Table.Th>
               )}
             </Table.Tr>
-          ))}
-        </Table.Tbody>
-      </Table>
-    </Panel>
+          </Table.Thead>
+          <Table.Tbody>
+            {shown.map((item) => (
+              <Table.Tr key={rowKey(item)}>
+                {columns.map(({ header, cell }) => (
+                  <Table.Td key={header} data-header={header} data-lead={header === lead?.header || undefined}>
+                    {cell(item)}
+                  </Table.Td>
+                ))}
+                {rowActions && (
+                  <Table.Td>
+                    <div className={classes.actions}>{rowActions(item)}</div>
+                  </Table.Td>
+                )}
+              </Table.Tr>
+            ))}
+          </Table.Tbody>
+        </Table>
+      </Panel>
+      {showMore}
+    </div>
   );
 }

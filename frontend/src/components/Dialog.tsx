@@ -1,4 +1,4 @@
-import { Drawer, Modal, Stack } from "@mantine/core";
+import { Drawer, Group, Modal, Stack } from "@mantine/core";
 import { type ReactNode, useEffect, useState } from "react";
 import classes from "./Dialog.module.css";
 
@@ -9,7 +9,10 @@ export interface DialogProps {
   size?: number;
   /** Slides in from the side, leaving the page in view. */
   side?: boolean;
-  footer?: ReactNode;
+  /** The buttons at its foot. */
+  buttons?: ReactNode;
+  /** Stays in view over the buttons. */
+  note?: ReactNode;
   /** Makes the dialog a form. */
   onSubmit?: () => void;
   children: ReactNode;
@@ -19,7 +22,7 @@ export interface DialogProps {
 const stack: { opener: HTMLElement | null; depth: number }[] = [];
 
 /** A modal dialog that is open for as long as it is mounted. */
-export function Dialog({ title, onClose, size = 520, side, footer, onSubmit, children }: DialogProps) {
+export function Dialog({ title, onClose, size = 520, side, buttons, note, onSubmit, children }: DialogProps) {
   const [self] = useState(() => ({
     opener: document.activeElement as HTMLElement | null,
     depth: (stack.at(-1)?.depth ?? -1) + 1,
@@ -42,7 +45,14 @@ export function Dialog({ title, onClose, size = 520, side, footer, onSubmit, chi
       <Stack className={classes.body} tabIndex={onSubmit ? undefined : 0}>
         {children}
       </Stack>
-      {footer && <div className={classes.footer}>{footer}</div>}
+      {buttons && (
+        <Stack className={classes.footer} gap="sm">
+          {note}
+          <Group gap="xs" justify="flex-end">
+            {buttons}
+          </Group>
+        </Stack>
+      )}
     </>
   );
   return (

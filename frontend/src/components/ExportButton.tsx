@@ -1,4 +1,4 @@
-import { Button, Group, Text } from "@mantine/core";
+import { Button, Text } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { bodyOf, client } from "@/api/client";
@@ -34,15 +34,13 @@ function ExportDialog({ project, onClose }: { project?: string; onClose: () => v
     gcTime: 0,
   });
   const filename = project ? "loadout.yaml" : "platform.yaml";
-  const footer = (
-    <Group justify="flex-end">
-      <Button disabled={!query.data} onClick={() => query.data && download(filename, query.data.content)}>
-        Download {filename}
-      </Button>
-    </Group>
+  const buttons = (
+    <Button disabled={!query.data} onClick={() => query.data && download(filename, query.data.content)}>
+      Download {filename}
+    </Button>
   );
   return (
-    <Dialog title={`Export ${project ?? "the platform"}`} onClose={onClose} footer={footer}>
+    <Dialog title={`Export ${project ?? "the platform"}`} onClose={onClose} buttons={buttons}>
       <Text size="sm">
         {project
           ? "The file has its environments, servers, bindings, attachments and secrets, but no secret's value."

@@ -1,6 +1,7 @@
 import { Stack, Text } from "@mantine/core";
 import type { Schema } from "@/api/types";
 import { Reasons } from "@/components/Reasons";
+import { useShowMore } from "@/hooks/useShowMore";
 
 interface Props {
   items: Schema<"Omission">[];
@@ -12,9 +13,10 @@ interface Props {
 /** Refs that a task does not get, each with its reasons and the way to their remedies. */
 export function Omissions({ items, snapshot, user }: Props) {
   const { project, environment, agent } = snapshot;
+  const [shown, showMore] = useShowMore(items, 20);
   return (
     <Stack gap="sm">
-      {items.map(({ ref, reasons }) => (
+      {shown.map(({ ref, reasons }) => (
         <Stack key={ref} gap={4} role="group" aria-label={ref}>
           <Text size="sm" fw={550}>
             {ref}
@@ -22,6 +24,7 @@ export function Omissions({ items, snapshot, user }: Props) {
           <Reasons reasons={reasons} context={{ project, environment, agent, ref, user }} />
         </Stack>
       ))}
+      {showMore}
     </Stack>
   );
 }

@@ -74,7 +74,11 @@ export function PagedTable<Item>({
       <div aria-busy={list.isPlaceholderData}>
         <Loaded query={list}>
           {(items) =>
-            items.length > 0 ? <DataTable items={items} {...table} /> : <Panel>{q || filtered ? noMatch : empty}</Panel>
+            items.length > 0 ? (
+              <DataTable items={items} atFirst={Infinity} {...table} />
+            ) : (
+              <Panel>{q || filtered ? noMatch : empty}</Panel>
+            )
           }
         </Loaded>
       </div>

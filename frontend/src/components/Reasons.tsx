@@ -1,12 +1,12 @@
-import { Button, Stack, Text } from "@mantine/core";
-import { Link, useLocation } from "react-router";
+import { Stack, Text } from "@mantine/core";
+import { useLocation } from "react-router";
 import { useMe } from "@/api/queries";
 import type { Schema } from "@/api/types";
 import { useRemedy } from "@/hooks/useRemedy";
 import type { RefContext } from "@/lib/remedies";
 import { ConnectButton } from "./connection/ConnectButton";
 import { Notice } from "./Notice";
-import { IfMayOpen } from "./PageLink";
+import { LinkButton } from "./PageLink";
 import { WhoCan } from "./WhoCan";
 
 interface Props {
@@ -41,11 +41,9 @@ function RemedyLink({ reason, context }: Props) {
   const ref = new URLSearchParams(here.search).get("ref");
   if (there.pathname === here.pathname && there.searchParams.get("ref") === ref) return null;
   return (
-    <IfMayOpen to={to}>
-      <Button component={Link} to={to} size="xs" variant="default">
-        {label}
-      </Button>
-    </IfMayOpen>
+    <LinkButton to={to} size="xs">
+      {label}
+    </LinkButton>
   );
 }
 

@@ -1,4 +1,4 @@
-import { Button, Group } from "@mantine/core";
+import { Button } from "@mantine/core";
 import type { ReactNode } from "react";
 import { CopyBlock } from "./CopyBlock";
 import { Dialog } from "./Dialog";
@@ -18,13 +18,9 @@ interface Props {
 
 /** Shows a new token. Only its button closes it, since a stray Escape or Back would lose the token for good. */
 export function ShownOnceDialog({ title, token, noun = "token", closeLabel = "Done", onClose, children }: Props) {
-  const footer = (
-    <Group justify="flex-end">
-      <Button onClick={onClose}>{closeLabel}</Button>
-    </Group>
-  );
+  const buttons = <Button onClick={onClose}>{closeLabel}</Button>;
   return (
-    <Dialog title={title} size={640} footer={footer}>
+    <Dialog title={title} size={640} buttons={buttons}>
       <LeaveGuard
         inDialog
         title={`Leave the ${noun} behind?`}

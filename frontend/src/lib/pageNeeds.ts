@@ -20,6 +20,8 @@ const seesTasks: Need = {
 /** What shows an environment's servers. Without any of these, its overview says what the user can do. */
 export const showsServers: AnyOf = ["projects:view", "tasks:create", "environments:mcp-servers", "projects:admin"];
 
+export const showsLedger: AnyOf = ["projects:view", "tasks:create", "projects:admin"];
+
 export const showsSecrets: AnyOf = [
   "projects:view",
   "environments:secrets",
@@ -27,7 +29,10 @@ export const showsSecrets: AnyOf = [
   "environments:mcp-servers",
 ];
 
-/** The first match counts. A page that is not here opens for everyone who sees its place. */
+/**
+ * The first match counts. A page that is not here opens for everyone who sees its place.
+ * This only hides links, since the API judges each request itself. every-role.spec.ts fails if it offers a refused page.
+ */
 const needs: Record<string, Need> = {
   "/mcps/*": anyGrant,
   "/packages/*": anyGrant,
@@ -42,7 +47,7 @@ const needs: Record<string, Need> = {
   "/tasks/*": seesTasks,
   "/activity/*": seesTasks,
   "/projects/:project/members": { at: "project", anyOf: ["projects:admin", "users:manage"] },
-  "/projects/:project/mcps": { at: "environment", anyOf: ["projects:view", "tasks:create", "projects:admin"] },
+  "/projects/:project/mcps": { at: "environment", anyOf: showsLedger },
   "/projects/:project/mcps/servers/*": { at: "project", anyOf: ["projects:view", "projects:admin"] },
   [serverRoutes.environment]: { at: "environment", anyOf: ["projects:view", "environments:mcp-servers"] },
   [`${environment}/secrets`]: { at: "environment", anyOf: showsSecrets },

@@ -1,7 +1,7 @@
-import { Button, type ButtonProps } from "@mantine/core";
+import type { ButtonProps } from "@mantine/core";
 import { IconHistory } from "@tabler/icons-react";
-import { Link } from "react-router";
 import { useMe, useProject } from "@/api/queries";
+import { LinkButton } from "@/components/PageLink";
 import { holds } from "@/lib/permissions";
 
 /** Leads those who may read the audit log of a project, or else of the installation, to one thing's events. */
@@ -10,8 +10,8 @@ export function HistoryButton({ project, to, size }: { project?: string; to: str
   const administers = holds(useProject(project).data, "projects:admin");
   if (!mayAudit && !administers) return null;
   return (
-    <Button component={Link} to={to} size={size} variant="default" leftSection={<IconHistory size={16} aria-hidden />}>
+    <LinkButton to={to} size={size} icon={IconHistory}>
       History
-    </Button>
+    </LinkButton>
   );
 }

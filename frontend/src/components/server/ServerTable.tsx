@@ -1,6 +1,6 @@
-import { Button, Group } from "@mantine/core";
+import { Group } from "@mantine/core";
 import { IconFileImport, IconPencil, IconPlugConnected, IconPlus, IconTrash } from "@tabler/icons-react";
-import { Link, useNavigate } from "react-router";
+import { useNavigate } from "react-router";
 import { serversIn } from "@/api/servers";
 import type { Home, Schema } from "@/api/types";
 import { ActionButton, IconButton } from "@/components/ActionButton";
@@ -9,6 +9,7 @@ import type { Column } from "@/components/DataTable";
 import { EmptyState } from "@/components/EmptyState";
 import { NameCell } from "@/components/NameCell";
 import { PagedTable } from "@/components/PagedTable";
+import { LinkButton } from "@/components/PageLink";
 import { useServerDenial } from "@/hooks/useServerDenial";
 import { agentList } from "@/lib/labels";
 import { paths } from "@/lib/paths";
@@ -60,14 +61,9 @@ export function ServerTable({ home, children }: { home: Home; children: string }
       actions={
         <>
           {!denied && (
-            <Button
-              component={Link}
-              to={paths.import(home)}
-              variant="default"
-              leftSection={<IconFileImport size={16} aria-hidden />}
-            >
+            <LinkButton to={paths.import(home)} icon={IconFileImport}>
               Import
-            </Button>
+            </LinkButton>
           )}
           <ActionButton
             icon={IconPlus}

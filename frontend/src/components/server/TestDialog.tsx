@@ -1,10 +1,9 @@
-import { Button, Group } from "@mantine/core";
+import { Button } from "@mantine/core";
 import type { UseMutationResult } from "@tanstack/react-query";
-import { Link } from "react-router";
 import type { Schema } from "@/api/types";
 import type { Tested } from "@/components/connection/OAuthOffer";
 import { Dialog } from "@/components/Dialog";
-import { IfMayOpen } from "@/components/PageLink";
+import { LinkButton } from "@/components/PageLink";
 import { RefDrifts, type Ruled } from "./RefDrifts";
 import { TestedTools } from "./TestedTools";
 import { TestOutcome } from "./TestOutcome";
@@ -18,20 +17,16 @@ export interface TestDialogProps {
 }
 
 export function TestDialog({ name, test, details, tested }: TestDialogProps) {
-  const footer = (
-    <Group gap="xs" justify="flex-end">
-      <IfMayOpen to={details}>
-        <Button component={Link} to={details} variant="default">
-          Open details
-        </Button>
-      </IfMayOpen>
+  const buttons = (
+    <>
+      <LinkButton to={details}>Open details</LinkButton>
       <Button onClick={test.reset} data-autofocus>
         Done
       </Button>
-    </Group>
+    </>
   );
   return (
-    <Dialog title={`Test of ${name}`} size={560} onClose={test.reset} footer={footer}>
+    <Dialog title={`Test of ${name}`} size={560} onClose={test.reset} buttons={buttons}>
       <TestOutcome test={test} tested={tested && { ...tested, onConnect: test.reset }} />
       {test.data?.ok && tested && (
         <>

@@ -1,4 +1,4 @@
-import { Button, Group, Stack, Text } from "@mantine/core";
+import { Button, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { serversIn } from "@/api/servers";
@@ -39,37 +39,35 @@ export function TrustDialog({ server: current, onClose, onTrusted = onClose }: P
       Review the new definition
     </Button>
   );
-  const footer = (
-    <Stack gap="sm">
-      {outdated ? (
-        <Notice tone="warn" role="alert" action={again}>
-          Someone changed the definition while you were reviewing it.
-        </Notice>
-      ) : (
-        <ProblemNotice error={trust.error} />
+  const note = outdated ? (
+    <Notice tone="warn" role="alert" action={again}>
+      Someone changed the definition while you were reviewing it.
+    </Notice>
+  ) : (
+    <ProblemNotice error={trust.error} />
+  );
+  const buttons = (
+    <>
+      <Button variant="default" onClick={onClose} data-autofocus>
+        Cancel
+      </Button>
+      <Button
+        variant={offerEnable ? "default" : "filled"}
+        disabled={outdated}
+        loading={trust.isPending && !trust.variables}
+        onClick={() => trust.mutate(false)}
+      >
+        Trust
+      </Button>
+      {offerEnable && (
+        <Button disabled={outdated} loading={trust.isPending && trust.variables} onClick={() => trust.mutate(true)}>
+          Trust and enable
+        </Button>
       )}
-      <Group gap="xs" justify="flex-end">
-        <Button variant="default" onClick={onClose} data-autofocus>
-          Cancel
-        </Button>
-        <Button
-          variant={offerEnable ? "default" : "filled"}
-          disabled={outdated}
-          loading={trust.isPending && !trust.variables}
-          onClick={() => trust.mutate(false)}
-        >
-          Trust
-        </Button>
-        {offerEnable && (
-          <Button disabled={outdated} loading={trust.isPending && trust.variables} onClick={() => trust.mutate(true)}>
-            Trust and enable
-          </Button>
-        )}
-      </Group>
-    </Stack>
+    </>
   );
   return (
-    <Dialog title={`Review ${server.name}`} size={660} onClose={onClose} footer={footer}>
+    <Dialog title={`Review ${server.name}`} size={660} onClose={onClose} note={note} buttons={buttons}>
       {server.trust && server.unreviewed && (
         <Section
           plain

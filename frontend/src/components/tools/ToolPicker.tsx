@@ -1,4 +1,4 @@
-import { Button, Checkbox, Group, Radio, Stack, Text, TextInput } from "@mantine/core";
+import { Checkbox, Group, Radio, Stack, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
@@ -20,8 +20,6 @@ import { ToolCell } from "./ToolCell";
 import classes from "./ToolPicker.module.css";
 import { type Listed, tally, useDenials, useVerdicts } from "./useVerdicts";
 
-const pageSize = 25;
-
 interface Props {
   /** What a connection test found, if one has been run. */
   tools?: Schema<"Tool">[];
@@ -36,7 +34,6 @@ interface Props {
 /** Edits one layer of rules: ticks the tools and patterns to allow or deny, pins tools, and limits their arguments. */
 export function ToolPicker({ tools, value, above = [], denied, onChange }: Props) {
   const [search, setSearch] = useState("");
-  const [length, setLength] = useState(pageSize);
   const ticked = asTicked(value);
   const { tools: rules, deniedTools } = ticked;
   const allowed = new Map(rules.map((rule) => [rule.name, rule]));
@@ -44,7 +41,6 @@ export function ToolPicker({ tools, value, above = [], denied, onChange }: Props
   const wanted = search.trim();
   const stem = wanted.replace(/\*$/, "").toLowerCase();
   const matching = listed.filter(({ name }) => name.toLowerCase().includes(stem));
-  const shown = matching.slice(0, length);
   const layers = [...above, value];
   const verdicts = useVerdicts(layers, tools ?? listed.filter((row) => !isPattern(row)));
   const denials = useDenials([...above, ticked], listed);
@@ -162,11 +158,8 @@ export function ToolPicker({ tools, value, above = [], denied, onChange }: Props
         {!isListing && !wanted && action("Limit an argument of every tool", () => put({ name: everyTool }))}
       </Group>
       <ProblemNotice error={verdicts.error ?? denials.error} />
-      {shown.length > 0 && <DataTable noun="tools" items={shown} rowKey={({ name }) => name} columns={columns} />}
-      {matching.length > length && (
-        <Button variant="default" size="xs" mx="auto" onClick={() => setLength(length + 4 * pageSize)}>
-          Show more of {count(matching.length, "tool")}
-        </Button>
+      {matching.length > 0 && (
+        <DataTable noun="tools" items={matching} atFirst={25} rowKey={({ name }) => name} columns={columns} />
       )}
     </Stack>
   );

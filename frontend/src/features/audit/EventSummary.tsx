@@ -5,6 +5,7 @@ import { ChangeDiff } from "@/components/ChangeDiff";
 import { Disclosure } from "@/components/Disclosure";
 import { Facts } from "@/components/Facts";
 import { Mono } from "@/components/Mono";
+import { LinkButton } from "@/components/PageLink";
 import { useSearchParam } from "@/hooks/useSearchParam";
 import { firstFew, revealHidden } from "@/lib/format";
 import { paths } from "@/lib/paths";
@@ -82,9 +83,9 @@ export function EventSummary({ event }: { event: Event }) {
           <Button size="xs" variant="default" onClick={() => setAction(action)}>
             Only this action
           </Button>
-          <Button size="xs" variant="default" component={Link} to={historyOf(event)}>
+          <LinkButton size="xs" to={historyOf(event)}>
             Only this target
-          </Button>
+          </LinkButton>
         </Group>
       </Disclosure>
     </>

@@ -1,7 +1,6 @@
-import { Button, Stack } from "@mantine/core";
+import { Stack } from "@mantine/core";
 import { IconLinkOff } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { Link } from "react-router";
 import { api } from "@/api/client";
 import { hasStatus, problemOf } from "@/api/problem";
 import { useMe } from "@/api/queries";
@@ -11,6 +10,7 @@ import { Facts } from "@/components/Facts";
 import { Loaded } from "@/components/Loaded";
 import { Mono } from "@/components/Mono";
 import { PageHeader } from "@/components/PageHeader";
+import { LinkButton } from "@/components/PageLink";
 import { Panel } from "@/components/Section";
 import { placeLabel } from "@/lib/labels";
 import { paths } from "@/lib/paths";
@@ -75,11 +75,7 @@ export function NoAttempt({ code }: { code?: string }) {
     title = "The sign-in failed",
     advice = "Press Connect again. If it fails again, the server's log has the cause.",
   ] = words.get(code ?? "") ?? [];
-  const action = (
-    <Button component={Link} to={paths.connections} variant="default">
-      Go to My connections
-    </Button>
-  );
+  const action = <LinkButton to={paths.connections}>Go to My connections</LinkButton>;
   return (
     <>
       <PageHeader title="Nothing was connected" />

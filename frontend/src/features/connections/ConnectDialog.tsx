@@ -40,18 +40,18 @@ export function ConnectDialog({ request }: { request: ConnectRequest }) {
 
   if (toReview) return <TrustDialog server={toReview} onTrusted={run.mutate} onClose={connecting.end} />;
   const code = problemOf(run.error)?.code;
-  const footer = (
-    <Group gap="xs" justify="flex-end">
+  const buttons = (
+    <>
       {run.error && !isGone(code) && (
         <Remedies target={target} code={code} message={run.error.message} onRetry={run.mutate} />
       )}
       <Button variant={result?.ok ? "filled" : "default"} onClick={connecting.end} data-autofocus>
         {result || run.error ? "Done" : "Cancel"}
       </Button>
-    </Group>
+    </>
   );
   return (
-    <Dialog title={`Connect ${target.name}`} size={560} onClose={connecting.end} footer={footer}>
+    <Dialog title={`Connect ${target.name}`} size={560} onClose={connecting.end} buttons={buttons}>
       {result ? (
         <>
           <TestOutcome test={{ data: result, error: null, isPending: false }} tested={server && { server, target }} />

@@ -1,7 +1,7 @@
 import type { OAuthField } from "@/lib/oauth";
 
 /** The setting that can mend a failure, and the words on the button that leads to it. */
-export interface Setting {
+interface Setting {
   field: OAuthField;
   label: string;
 }

@@ -1,5 +1,5 @@
 /** What this tab knows of a visit to a provider. It outlasts the page, which the visit unloads. */
-export interface Trip {
+interface Trip {
   /** Where Connect was pressed. A link from a terminal has no such place. */
   from?: { to: string; state: unknown };
   /** The tab has been sent on once. If it is back with no outcome, doing so again could loop. */

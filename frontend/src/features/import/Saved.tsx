@@ -11,10 +11,12 @@ import { CopyBlock } from "@/components/CopyBlock";
 import { ConnectButton } from "@/components/connection/ConnectButton";
 import { FormDialog } from "@/components/FormDialog";
 import { Notice } from "@/components/Notice";
+import { LinkButton } from "@/components/PageLink";
 import { Panel } from "@/components/Section";
 import { SecretValueInput } from "@/components/secret/SecretValueInput";
 import { WarningNotices } from "@/components/WarningNotices";
 import { useForm } from "@/hooks/useForm";
+import { useShowMore } from "@/hooks/useShowMore";
 import { connecting, serverTarget } from "@/lib/connecting";
 import { count } from "@/lib/format";
 import { mayWantOAuth } from "@/lib/oauth";
@@ -44,6 +46,7 @@ export function Saved({ result, onChange, onAnother }: Props) {
     ...outcome,
     reasons: outcome.reasons.filter((reason) => isOpen(reason, outcome.server.name)),
   }));
+  const [shown, showMore] = useShowMore(current);
   const waiting = current.filter(({ reasons }) => reasons.length > 0).length;
   const elsewhere = environment && environment.name !== "default" ? ` -e ${environment.name}` : "";
   return (
@@ -51,7 +54,7 @@ export function Saved({ result, onChange, onAnother }: Props) {
       <Notice role="status" tone={waiting > 0 ? "info" : "good"} title={`Saved ${count(outcomes.length, "server")}`}>
         {waiting > 0 && `${count(waiting, "server needs", "servers need")} what is shown below.`}
       </Notice>
-      {current.map((outcome) => (
+      {shown.map((outcome) => (
         <SavedCard
           key={outcome.server.name}
           outcome={outcome}
@@ -62,6 +65,7 @@ export function Saved({ result, onChange, onAnother }: Props) {
           onConnect={() => onChange({ ...result, tried: [...tried, outcome.server.name] })}
         />
       ))}
+      {showMore}
       {outcomes.some(({ asked }) => asked) ? (
         <Stack gap={6}>
           <Text size="sm">To give an agent these servers:</Text>
@@ -71,9 +75,9 @@ export function Saved({ result, onChange, onAnother }: Props) {
         <Notice>A task gets these servers when its environment, flow, profile or launch names them.</Notice>
       )}
       <Group>
-        <Button component={Link} to={listOf(home).to}>
+        <LinkButton to={listOf(home).to} variant="filled">
           Done
-        </Button>
+        </LinkButton>
         <Button variant="default" onClick={onAnother}>
           Import another file
         </Button>
@@ -106,9 +110,9 @@ function SavedCard({ outcome, environment, supplied, connected, onSupplied, onCo
   const page = paths.server(home, server.name);
   const target = serverTarget({ ...home, name: server.name }, environment?.name);
   const open = (
-    <Button component={Link} to={page} size="xs" variant="default">
+    <LinkButton to={page} size="xs">
       Open the server
-    </Button>
+    </LinkButton>
   );
   function testAndConnect() {
     onConnect();

@@ -1,7 +1,6 @@
-import { Button, Stack } from "@mantine/core";
+import { Stack } from "@mantine/core";
 import { IconRobot } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
-import { Link } from "react-router";
 import { useAttachedProfiles } from "@/api/attachments";
 import { client } from "@/api/client";
 import { ActionButton } from "@/components/ActionButton";
@@ -9,6 +8,7 @@ import { Badge } from "@/components/Badge";
 import { EmptyState } from "@/components/EmptyState";
 import { Loaded } from "@/components/Loaded";
 import { PagedTable } from "@/components/PagedTable";
+import { LinkButton } from "@/components/PageLink";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { profileColumns } from "@/components/profileColumns";
 import { useProjectContext } from "./ProjectMcpsFrame";
@@ -24,11 +24,7 @@ export function AttachedProfilesPage() {
       await (attachments.data?.includes(name) ? client.DELETE(route, { params }) : client.PUT(route, { params }));
     },
   });
-  const define = (
-    <Button component={Link} to="/profiles" variant="default">
-      Open agent profiles
-    </Button>
-  );
+  const define = <LinkButton to="/profiles">Open agent profiles</LinkButton>;
   return (
     <Loaded query={attachments}>
       {(attached) => (

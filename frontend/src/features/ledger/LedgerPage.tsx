@@ -1,6 +1,6 @@
-import { Button, Select, Text } from "@mantine/core";
+import { Select, Text } from "@mantine/core";
 import { IconChevronRight, IconListCheck } from "@tabler/icons-react";
-import { Link, useSearchParams } from "react-router";
+import { useSearchParams } from "react-router";
 import { client } from "@/api/client";
 import { usualEnvironment } from "@/api/environments";
 import { useEnvironments } from "@/api/queries";
@@ -12,11 +12,13 @@ import { EmptyState } from "@/components/EmptyState";
 import { Loaded } from "@/components/Loaded";
 import { NameCell } from "@/components/NameCell";
 import { PagedTable } from "@/components/PagedTable";
+import { LinkButton } from "@/components/PageLink";
 import { RefStatus } from "@/components/RefStatus";
 import { Panel } from "@/components/Section";
 import { useSearchParam } from "@/hooks/useSearchParam";
 import { firstFew } from "@/lib/format";
 import { agentOptions, scopeLabels, transportLabel } from "@/lib/labels";
+import { showsLedger } from "@/lib/pageNeeds";
 import { paths, withSearch } from "@/lib/paths";
 import { holds } from "@/lib/permissions";
 import { BindRefButton } from "./BindRefButton";
@@ -26,13 +28,8 @@ import { RefDrawer } from "./ref/RefDrawer";
 
 export function LedgerPage() {
   const { project } = useProjectContext();
-  const readsLedger = (environment: Schema<"Environment">) =>
-    holds(environment, "projects:view", "tasks:create", "projects:admin");
-  const add = (
-    <Button component={Link} to={`${paths.project(project)}/environments`} variant="default">
-      Open the environments
-    </Button>
-  );
+  const readsLedger = (environment: Schema<"Environment">) => holds(environment, ...showsLedger);
+  const add = <LinkButton to={`${paths.project(project)}/environments`}>Open the environments</LinkButton>;
   return (
     <Loaded query={useEnvironments(project)}>
       {(environments) =>
@@ -119,11 +116,7 @@ function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
           <EmptyState
             icon={IconListCheck}
             title="Nothing asks for an MCP yet"
-            action={
-              <Button component={Link} to={paths.environment(project, environment)} variant="default">
-                Open the environment
-              </Button>
-            }
+            action={<LinkButton to={paths.environment(project, environment)}>Open the environment</LinkButton>}
           >
             The ledger lists every ref that the environment, an attached package or profile, or a binding names.
           </EmptyState>

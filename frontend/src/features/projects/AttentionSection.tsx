@@ -1,11 +1,11 @@
 import { Box, Button, Group, Stack, Text } from "@mantine/core";
 import { IconCircleCheck } from "@tabler/icons-react";
 import { useState } from "react";
-import { Link } from "react-router";
 import { api } from "@/api/client";
 import type { Schema } from "@/api/types";
 import { Badge, type Tone } from "@/components/Badge";
 import { Loaded } from "@/components/Loaded";
+import { LinkButton } from "@/components/PageLink";
 import { Panel, Section } from "@/components/Section";
 import { placeLabel } from "@/lib/labels";
 import { paths, withSearch } from "@/lib/paths";
@@ -66,9 +66,9 @@ function Row({ item }: { item: Item }) {
           {item.message}
         </Text>
       </Box>
-      <Button component={Link} to={to(item)} size="xs" variant="default">
+      <LinkButton to={to(item)} size="xs">
         {action}
-      </Button>
+      </LinkButton>
     </Group>
   );
 }

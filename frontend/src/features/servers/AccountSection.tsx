@@ -1,9 +1,7 @@
-import { Button } from "@mantine/core";
-import { Link } from "react-router";
 import type { Schema } from "@/api/types";
 import { Account } from "@/components/connection/Account";
 import { ConnectButton } from "@/components/connection/ConnectButton";
-import { IfMayOpen } from "@/components/PageLink";
+import { LinkButton } from "@/components/PageLink";
 import { Section } from "@/components/Section";
 import { serverTarget } from "@/lib/connecting";
 import { originOf } from "@/lib/oauth";
@@ -17,11 +15,9 @@ export function AccountSection({ server, environment }: { server: Schema<"Server
   if (shared && server.scope !== "environment") {
     const to = project && paths.ledger(project, { environment, ref: name });
     const ledger = to && (
-      <IfMayOpen to={to}>
-        <Button component={Link} to={to} size="xs" variant="default">
-          Open in {environment}
-        </Button>
-      </IfMayOpen>
+      <LinkButton to={to} size="xs">
+        Open in {environment}
+      </LinkButton>
     );
     const description = "Each environment connects an account of its own, on this server's ref in the ledger.";
     return <Section title="Account" description={description} actions={ledger} />;

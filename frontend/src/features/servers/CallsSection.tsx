@@ -1,6 +1,5 @@
-import { Button, SegmentedControl, Select, Stack, Text } from "@mantine/core";
+import { SegmentedControl, Select, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Link } from "react-router";
 import { bodyOf, client } from "@/api/client";
 import { serversIn, useImpact } from "@/api/servers";
 import type { Schema } from "@/api/types";
@@ -8,6 +7,7 @@ import { CallCharts } from "@/components/calls/CallCharts";
 import { localMoment } from "@/components/calls/intervals";
 import { seriesColors } from "@/components/calls/series";
 import { Loaded } from "@/components/Loaded";
+import { LinkButton } from "@/components/PageLink";
 import { Section } from "@/components/Section";
 import { useMayOpen } from "@/hooks/usePageAccess";
 import { useSearchParam } from "@/hooks/useSearchParam";
@@ -49,9 +49,9 @@ export function CallsSection({ server }: { server: Schema<"Server"> }) {
           )}
           <SegmentedControl aria-label="Period" size="xs" data={periods} value={hours} onChange={setHours} />
           {seesCalls && (
-            <Button component={Link} to={activity} size="xs" variant="default">
+            <LinkButton to={activity} size="xs">
               See its activity
-            </Button>
+            </LinkButton>
           )}
         </>
       }

@@ -1,6 +1,5 @@
-import { Button } from "@mantine/core";
-import { Link } from "react-router";
 import type { Schema } from "@/api/types";
+import { LinkButton } from "@/components/PageLink";
 import { Section } from "@/components/Section";
 import { DefinitionFacts } from "@/components/server/DefinitionFacts";
 import { paths } from "@/lib/paths";
@@ -14,14 +13,9 @@ export function OverlaySection({ server: { project = "", readiness } }: { server
       title="With its overlay"
       description={`The binding of ${overlaid.ref} replaces ${overlaid.overlaid?.join(", ")}. Tasks and tests use this.`}
       actions={
-        <Button
-          component={Link}
-          to={paths.ledger(project, { environment, ref: overlaid.ref })}
-          size="xs"
-          variant="default"
-        >
+        <LinkButton to={paths.ledger(project, { environment, ref: overlaid.ref })} size="xs">
           Open the binding
-        </Button>
+        </LinkButton>
       }
     >
       <DefinitionFacts definition={overlaid} />

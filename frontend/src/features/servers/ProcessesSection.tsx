@@ -1,6 +1,5 @@
-import { Button, Stack, Text } from "@mantine/core";
+import { Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
 import { serversIn } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { type Column, DataTable } from "@/components/DataTable";
@@ -11,11 +10,9 @@ import { Notice } from "@/components/Notice";
 import { PageLink } from "@/components/PageLink";
 import { Section } from "@/components/Section";
 import { Time } from "@/components/Time";
-import { count, revealHidden } from "@/lib/format";
+import { revealHidden } from "@/lib/format";
 import { placeLabel } from "@/lib/labels";
 import { paths } from "@/lib/paths";
-
-const shownAtFirst = 10;
 
 const roleLabels: Record<Schema<"ProcessRole">, string> = {
   session: "One session",
@@ -91,7 +88,6 @@ function LastError({ failure }: { failure: Schema<"ProcessFailure"> }) {
 }
 
 function ProcessTable({ processes }: { processes: Schema<"Process">[] }) {
-  const [all, setAll] = useState(false);
   if (processes.length === 0) {
     return (
       <Text size="sm" c="dimmed">
@@ -99,21 +95,14 @@ function ProcessTable({ processes }: { processes: Schema<"Process">[] }) {
       </Text>
     );
   }
-  const shown = all ? processes : processes.slice(0, shownAtFirst);
   return (
-    <>
-      <DataTable
-        noun="processes"
-        // A process has no ID.
-        items={shown.map((process, position) => ({ ...process, position }))}
-        columns={columns}
-        rowKey={({ position }) => String(position)}
-      />
-      {shown.length < processes.length && (
-        <Button size="xs" variant="default" mr="auto" onClick={() => setAll(true)}>
-          Show all {count(processes.length, "process", "processes")}
-        </Button>
-      )}
-    </>
+    <DataTable
+      noun="processes"
+      // A process has no ID.
+      items={processes.map((process, position) => ({ ...process, position }))}
+      atFirst={10}
+      columns={columns}
+      rowKey={({ position }) => String(position)}
+    />
   );
 }

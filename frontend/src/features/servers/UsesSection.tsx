@@ -1,10 +1,9 @@
-import { Button, Text } from "@mantine/core";
-import { Link } from "react-router";
+import { Text } from "@mantine/core";
 import { useImpact } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { type Column, DataTable } from "@/components/DataTable";
 import { Loaded } from "@/components/Loaded";
-import { IfMayOpen, PageLink } from "@/components/PageLink";
+import { LinkButton, PageLink } from "@/components/PageLink";
 import { Section } from "@/components/Section";
 import { paths } from "@/lib/paths";
 
@@ -26,11 +25,9 @@ export function UsesSection({ server }: { server: Schema<"Server"> }) {
     <Section
       title="Who uses it"
       actions={
-        <IfMayOpen to={tasks}>
-          <Button component={Link} to={tasks} size="xs" variant="default">
-            See its tasks
-          </Button>
-        </IfMayOpen>
+        <LinkButton to={tasks} size="xs">
+          See its tasks
+        </LinkButton>
       }
     >
       <Loaded query={useImpact(server)}>

@@ -1,4 +1,4 @@
-import { Button, Checkbox, Group, Input, SegmentedControl, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Checkbox, Group, Input, SegmentedControl, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
@@ -59,35 +59,31 @@ export function RevocationDialog({ initial, onRevoked, onClose }: Props) {
 
   if (revocation.data) {
     const done = (
-      <Group justify="flex-end">
-        <Button onClick={onClose} autoFocus>
-          Done
-        </Button>
-      </Group>
+      <Button onClick={onClose} autoFocus>
+        Done
+      </Button>
     );
     return (
-      <Dialog title="Revoke tasks" size={680} onClose={onClose} footer={done}>
+      <Dialog title="Revoke tasks" size={680} onClose={onClose} buttons={done}>
         <Notice tone="good" role="status" title={`Revoked ${count(revocation.data.total, "task")}`} />
         <RevokedTasks revoked={revocation.data} />
       </Dialog>
     );
   }
   const found = preview.data?.total;
-  const footer = (
-    <Stack gap="sm">
-      <ProblemNotice error={revocation.error ?? preview.error} />
-      <Group gap="xs" justify="flex-end">
-        <Button variant="default" onClick={onClose}>
-          Cancel
-        </Button>
-        <Button color="red" disabled={!found} loading={revocation.isPending} onClick={() => revocation.mutate(choice)}>
-          Revoke {found ? count(found, "task") : "tasks"}
-        </Button>
-      </Group>
-    </Stack>
+  const note = <ProblemNotice error={revocation.error ?? preview.error} />;
+  const buttons = (
+    <>
+      <Button variant="default" onClick={onClose}>
+        Cancel
+      </Button>
+      <Button color="red" disabled={!found} loading={revocation.isPending} onClick={() => revocation.mutate(choice)}>
+        Revoke {found ? count(found, "task") : "tasks"}
+      </Button>
+    </>
   );
   return (
-    <Dialog title="Revoke tasks" size={680} onClose={onClose} footer={footer}>
+    <Dialog title="Revoke tasks" size={680} onClose={onClose} note={note} buttons={buttons}>
       <Text size="sm" c="dimmed">
         The emergency exit: their tokens stop working and their open streams are cut within a second.
       </Text>

@@ -1,4 +1,4 @@
-import { Button, Group, Text, TextInput } from "@mantine/core";
+import { Group, Text, TextInput } from "@mantine/core";
 import { useMemo, useState } from "react";
 import type { Schema } from "@/api/types";
 import { type Column, DataTable } from "@/components/DataTable";
@@ -7,7 +7,7 @@ import { Notice } from "@/components/Notice";
 import { count, firstFew } from "@/lib/format";
 import { TaskCell, TaskUser } from "./TaskCell";
 
-const step = 50;
+const mostUnsummed = 50;
 
 const columns: Column<Schema<"RevokedTask">>[] = [
   { header: "Task", cell: (task) => <TaskCell task={task} /> },
@@ -37,7 +37,6 @@ function summarise(tasks: Schema<"RevokedTask">[]) {
 /** The tasks of a revocation, those that could read a secret first. A long list is summed up, and can be searched. */
 export function RevokedTasks({ revoked }: { revoked: Schema<"RevokedTasks"> }) {
   const { items: tasks, total, holders, heldSecrets } = revoked;
-  const [shown, setShown] = useState(step);
   const [search, setSearch] = useState("");
   const { ordered, users, projects } = useMemo(() => summarise(tasks), [tasks]);
   if (tasks.length === 0) return null;
@@ -54,7 +53,7 @@ export function RevokedTasks({ revoked }: { revoked: Schema<"RevokedTasks"> }) {
           Revoking cannot take back a value that a task could read. Change it where it was issued.
         </Notice>
       )}
-      {tasks.length > step && (
+      {tasks.length > mostUnsummed && (
         <Group justify="space-between" gap="xs">
           <Text size="sm" flex="1 1 14rem">
             {total > tasks.length && `There are ${count(total, "task")}. Listed and searched here are the newest `}
@@ -72,14 +71,7 @@ export function RevokedTasks({ revoked }: { revoked: Schema<"RevokedTasks"> }) {
         </Group>
       )}
       {matching.length > 0 && (
-        <div>
-          <DataTable noun="affected tasks" items={matching.slice(0, shown)} columns={columns} rowKey={({ id }) => id} />
-        </div>
-      )}
-      {matching.length > shown && (
-        <Button variant="default" mx="auto" flex="none" onClick={() => setShown(shown + step)}>
-          Show more
-        </Button>
+        <DataTable noun="affected tasks" items={matching} columns={columns} rowKey={({ id }) => id} />
       )}
     </>
   );

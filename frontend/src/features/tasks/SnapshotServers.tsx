@@ -8,6 +8,7 @@ import { Panel } from "@/components/Section";
 import { DefinitionFacts } from "@/components/server/DefinitionFacts";
 import { Time } from "@/components/Time";
 import { ruleFacts } from "@/components/tools/ruleFacts";
+import { useShowMore } from "@/hooks/useShowMore";
 import { paths } from "@/lib/paths";
 import { isHosted } from "@/lib/serverSpec";
 import classes from "./SnapshotServers.module.css";
@@ -31,7 +32,8 @@ interface Props {
 /** The servers of a snapshot. Each opens to show its whole definition and where it came from. */
 export function SnapshotServers({ snapshot, statuses }: Props) {
   const [opened, setOpened] = useState<string[]>([]);
-  if (snapshot.servers.length === 0) {
+  const [shown, showMore] = useShowMore(snapshot.servers);
+  if (shown.length === 0) {
     return (
       <Panel p="md" c="dimmed" fz="sm">
         No MCP servers.
@@ -39,32 +41,35 @@ export function SnapshotServers({ snapshot, statuses }: Props) {
     );
   }
   return (
-    <Panel style={{ overflow: "hidden" }}>
-      <Accordion multiple value={opened} onChange={setOpened} transitionDuration={0} classNames={classes}>
-        {snapshot.servers.map((server) => (
-          <Accordion.Item key={server.ref} value={server.ref}>
-            <Accordion.Control>
-              <Group component="span" gap="xs" pr="xs">
-                <Text span size="sm" fw={550}>
-                  {server.ref}
-                </Text>
-                <Text span size="sm" c="dimmed" flex="1 1 11rem" miw={0}>
-                  {server.via === "binding" ? "bound to" : "from"} {origin(server)}
-                </Text>
-                {server.delivery === "direct" && <Badge>Direct</Badge>}
-                {isHosted(server) && <Badge>Hosted</Badge>}
-                {server.limits && <Badge>Limited</Badge>}
-                {server.required && <Badge tone="info">Required</Badge>}
-                <ServerStateBadge status={statuses?.find(({ ref }) => ref === server.ref)} />
-              </Group>
-            </Accordion.Control>
-            <Accordion.Panel>
-              {opened.includes(server.ref) && <ServerFacts server={server} snapshot={snapshot} />}
-            </Accordion.Panel>
-          </Accordion.Item>
-        ))}
-      </Accordion>
-    </Panel>
+    <>
+      <Panel style={{ overflow: "hidden" }}>
+        <Accordion multiple value={opened} onChange={setOpened} transitionDuration={0} classNames={classes}>
+          {shown.map((server) => (
+            <Accordion.Item key={server.ref} value={server.ref}>
+              <Accordion.Control>
+                <Group component="span" gap="xs" pr="xs">
+                  <Text span size="sm" fw={550}>
+                    {server.ref}
+                  </Text>
+                  <Text span size="sm" c="dimmed" flex="1 1 11rem" miw={0}>
+                    {server.via === "binding" ? "bound to" : "from"} {origin(server)}
+                  </Text>
+                  {server.delivery === "direct" && <Badge>Direct</Badge>}
+                  {isHosted(server) && <Badge>Hosted</Badge>}
+                  {server.limits && <Badge>Limited</Badge>}
+                  {server.required && <Badge tone="info">Required</Badge>}
+                  <ServerStateBadge status={statuses?.find(({ ref }) => ref === server.ref)} />
+                </Group>
+              </Accordion.Control>
+              <Accordion.Panel>
+                {opened.includes(server.ref) && <ServerFacts server={server} snapshot={snapshot} />}
+              </Accordion.Panel>
+            </Accordion.Item>
+          ))}
+        </Accordion>
+      </Panel>
+      {showMore}
+    </>
   );
 }
 

@@ -1,6 +1,5 @@
-import { Button, Group } from "@mantine/core";
+import { Group } from "@mantine/core";
 import { IconHandStop, IconPlayerPlay } from "@tabler/icons-react";
-import { Link } from "react-router";
 import { client } from "@/api/client";
 import { useEnvironments } from "@/api/queries";
 import type { Schema } from "@/api/types";
@@ -11,7 +10,7 @@ import { EmptyState } from "@/components/EmptyState";
 import { ProjectFilter, SelectFilter, TextFilter } from "@/components/Filters";
 import { PagedTable } from "@/components/PagedTable";
 import { PageHeader } from "@/components/PageHeader";
-import { IfMayOpen } from "@/components/PageLink";
+import { LinkButton } from "@/components/PageLink";
 import { PeriodFilter, usePeriod } from "@/components/PeriodFilter";
 import { Time } from "@/components/Time";
 import { useSearchParam } from "@/hooks/useSearchParam";
@@ -65,15 +64,9 @@ export function TasksPage() {
             >
               Revoke tasks
             </ActionButton>
-            <IfMayOpen to={paths.launch()}>
-              <Button
-                component={Link}
-                to={paths.launch({ project, environment })}
-                leftSection={<IconPlayerPlay size={16} aria-hidden />}
-              >
-                Launch a task
-              </Button>
-            </IfMayOpen>
+            <LinkButton to={paths.launch({ project, environment })} icon={IconPlayerPlay} variant="filled">
+              Launch a task
+            </LinkButton>
           </>
         }
       />

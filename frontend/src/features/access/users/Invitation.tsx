@@ -1,4 +1,4 @@
-import { Button, Group, Text } from "@mantine/core";
+import { Button, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { bodyOf, client } from "@/api/client";
 import type { Schema } from "@/api/types";
@@ -37,15 +37,15 @@ export function InviteDialog({ user, invite, onClose }: Props) {
       </ShownOnceDialog>
     );
   }
-  const footer = (
-    <Group gap="xs" justify="flex-end">
+  const buttons = (
+    <>
       <Button variant="default" onClick={onClose}>
         Cancel
       </Button>
       <Button type="submit" loading={invite.isPending} data-autofocus>
         Make link
       </Button>
-    </Group>
+    </>
   );
   return (
     <Dialog
@@ -53,7 +53,7 @@ export function InviteDialog({ user, invite, onClose }: Props) {
       size={480}
       onClose={onClose}
       onSubmit={() => invite.mutate(user)}
-      footer={footer}
+      buttons={buttons}
     >
       <div>
         Any password that they have works until they use it. {user.invitation && "Their earlier link stops working. "}

@@ -1,6 +1,6 @@
-import { Button, Stack, TextInput } from "@mantine/core";
+import { Stack, TextInput } from "@mantine/core";
 import { useState } from "react";
-import { Link, useNavigate } from "react-router";
+import { useNavigate } from "react-router";
 import { api, client, ifMatch } from "@/api/client";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
@@ -9,7 +9,7 @@ import { DeleteSection } from "@/components/DeleteSection";
 import { InlineForm } from "@/components/InlineForm";
 import { Loaded } from "@/components/Loaded";
 import { PageHeader } from "@/components/PageHeader";
-import { IfMayOpen } from "@/components/PageLink";
+import { LinkButton } from "@/components/PageLink";
 import { Section } from "@/components/Section";
 import { useForm } from "@/hooks/useForm";
 import { usePathParams } from "@/hooks/usePathParams";
@@ -38,11 +38,7 @@ export function UserPage() {
             badges={<UserBadges user={user} />}
             actions={
               <>
-                <IfMayOpen to={paths.tasks()}>
-                  <Button component={Link} to={paths.tasks({ user: user.email })} variant="default">
-                    Their tasks
-                  </Button>
-                </IfMayOpen>
+                <LinkButton to={paths.tasks({ user: user.email })}>Their tasks</LinkButton>
                 <ActionButton variant="default" dialog={(close) => <SwitchDialog user={user} onClose={close} />}>
                   {user.disabled ? "Enable" : "Disable"}
                 </ActionButton>

@@ -4,9 +4,6 @@ import { Loaded } from "@/components/Loaded";
 import { Omissions } from "@/components/Omissions";
 import { Verdict } from "@/components/Verdict";
 
-/** The verdict counts them all. */
-const mostOmissions = 10;
-
 /** What an editor would get. The table above is judged for the default agent, which may get other servers. */
 export function EditorPreview({ environment, editor }: { environment: Schema<"Environment">; editor: string }) {
   const query = usePreview(environment.project, { environment: environment.name, agent: "editor" }, true);
@@ -17,7 +14,7 @@ export function EditorPreview({ environment, editor }: { environment: Schema<"En
         return (
           <>
             <Verdict preview={preview} agent={editor} />
-            {missing.length > 0 && <Omissions items={missing.slice(0, mostOmissions)} snapshot={preview.snapshot} />}
+            {missing.length > 0 && <Omissions items={missing} snapshot={preview.snapshot} />}
           </>
         );
       }}

@@ -1,6 +1,5 @@
 import { Button } from "@mantine/core";
 import { useLocalStorage } from "@mantine/hooks";
-import { Link } from "react-router";
 import { api } from "@/api/client";
 import { type SecretPlace, useSecrets } from "@/api/secrets";
 import { serversIn } from "@/api/servers";
@@ -8,6 +7,7 @@ import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { ConnectButton } from "@/components/connection/ConnectButton";
 import { FirstSteps } from "@/components/FirstSteps";
+import { LinkButton } from "@/components/PageLink";
 import { TestButton } from "@/components/server/TestButton";
 import { WarningNotices } from "@/components/WarningNotices";
 import { serverTarget } from "@/lib/connecting";
@@ -61,9 +61,9 @@ export function Guide({ environment, loadout }: { environment: Schema<"Environme
       controls={{
         server: !done.server && (
           <>
-            <Button component={Link} to={paths.import(home)} size="xs" variant="default">
+            <LinkButton to={paths.import(home)} size="xs">
               Import a file
-            </Button>
+            </LinkButton>
             <ActionButton {...look("server")} dialog={(close) => <ServerDialog home={home} onClose={close} />}>
               Add a server
             </ActionButton>
@@ -106,9 +106,9 @@ function SecretWarnings({ project, environment }: SecretPlace) {
       key={name}
       warnings={warnings}
       action={
-        <Button component={Link} to={paths.secrets(project, environment, { q: name })} size="xs" variant="default">
+        <LinkButton to={paths.secrets(project, environment, { q: name })} size="xs">
           Open {name}
-        </Button>
+        </LinkButton>
       }
     />
   ));

@@ -1,11 +1,9 @@
-import { Anchor, Group, Text } from "@mantine/core";
-import { Link } from "react-router";
+import { Group } from "@mantine/core";
 import { serversIn, testRef } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { Badge } from "@/components/Badge";
 import { type Column, DataTable } from "@/components/DataTable";
 import { NameCell } from "@/components/NameCell";
-import { IfMayOpen } from "@/components/PageLink";
 import { RefStatus } from "@/components/RefStatus";
 import { addressOf } from "@/components/server/DefinitionFacts";
 import { DriftBadge } from "@/components/server/DriftBadge";
@@ -16,7 +14,7 @@ import { paths } from "@/lib/paths";
 import { denial } from "@/lib/permissions";
 import { byName, type Loadout } from "./useLoadout";
 
-const mostRows = 50;
+const atFirst = 25;
 
 /** A ref that the environment asks for, or else a disabled server of its own. */
 interface Row {
@@ -43,9 +41,8 @@ export function ReadinessSection({ environment, loadout }: { environment: Schema
   if (rows.length === 0) return null;
   // When not all fit, those that need care must be among the ones that do.
   const needsCare = ({ entry }: Row) => Number(!!(entry?.reasons.length || entry?.health));
-  if (rows.length > mostRows) rows.sort((a, b) => needsCare(b) - needsCare(a));
+  if (rows.length > atFirst) rows.sort((a, b) => needsCare(b) - needsCare(a));
 
-  const ledger = paths.ledger(project, { environment: name });
   const pageOf = ({ ref, own }: Row) =>
     own ? paths.server(own, own.name) : paths.ledger(project, { environment: name, ref });
   /** A ref's test is what a launcher may run, and a server's what its manager may. */
@@ -90,24 +87,13 @@ export function ReadinessSection({ environment, loadout }: { environment: Schema
     },
   ];
   return (
-    <>
-      <DataTable
-        noun="readiness"
-        items={rows.slice(0, mostRows)}
-        columns={columns}
-        rowKey={({ ref }) => ref}
-        rowActions={(row) => <TestButton name={row.ref} details={pageOf(row)} {...testOf(row)} />}
-      />
-      {rows.length > mostRows && (
-        <Text size="sm" c="dimmed" ta="center">
-          These are {mostRows} of {rows.length}.{" "}
-          <IfMayOpen to={ledger}>
-            <Anchor component={Link} to={ledger}>
-              The ledger has them all.
-            </Anchor>
-          </IfMayOpen>
-        </Text>
-      )}
-    </>
+    <DataTable
+      noun="readiness"
+      items={rows}
+      atFirst={atFirst}
+      columns={columns}
+      rowKey={({ ref }) => ref}
+      rowActions={(row) => <TestButton name={row.ref} details={pageOf(row)} {...testOf(row)} />}
+    />
   );
 }

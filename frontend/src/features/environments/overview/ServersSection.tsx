@@ -1,9 +1,10 @@
 import { Button, Divider, Group, Stack, Text } from "@mantine/core";
 import { IconFileImport, IconPlus } from "@tabler/icons-react";
 import { useState } from "react";
-import { Link, useNavigate } from "react-router";
+import { useNavigate } from "react-router";
 import type { Schema } from "@/api/types";
 import { IconButton } from "@/components/ActionButton";
+import { LinkButton } from "@/components/PageLink";
 import { Panel, Section } from "@/components/Section";
 import { RemoveServerDialog } from "@/components/server/RemoveServerDialog";
 import { paths } from "@/lib/paths";
@@ -25,15 +26,9 @@ export function ServersSection({ environment, loadout }: { environment: Schema<"
   const entryOf = byName(loadout.entries, ({ ref }) => ref);
   const shown = showAll ? loadout.own : loadout.own.slice(0, firstChips);
   const importLink = !denied && (
-    <Button
-      component={Link}
-      to={paths.import(home)}
-      size="xs"
-      variant="default"
-      leftSection={<IconFileImport size={14} aria-hidden />}
-    >
+    <LinkButton to={paths.import(home)} size="xs" icon={IconFileImport}>
       Import
-    </Button>
+    </LinkButton>
   );
   return (
     <Panel p="lg">

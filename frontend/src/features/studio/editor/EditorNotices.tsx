@@ -1,6 +1,7 @@
-import { Button, CloseButton, Stack } from "@mantine/core";
-import { Link, useLocation } from "react-router";
+import { CloseButton, Stack } from "@mantine/core";
+import { useLocation } from "react-router";
 import { Notice } from "@/components/Notice";
+import { LinkButton } from "@/components/PageLink";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { paths, withSearch } from "@/lib/paths";
 import { Warnings } from "../Warnings";
@@ -10,14 +11,9 @@ export function EditorNotices({ editor }: { editor: Editor }) {
   const { name, version, draft, otherDraft, denied, failure, check } = editor;
   const justPublished = useLocation().state?.published && !draft;
   const openDraft = (
-    <Button
-      component={Link}
-      to={withSearch(paths.package(name), { version: otherDraft?.base })}
-      size="xs"
-      variant="default"
-    >
+    <LinkButton to={withSearch(paths.package(name), { version: otherDraft?.base })} size="xs">
       Open the draft
-    </Button>
+    </LinkButton>
   );
   const notices = [
     justPublished && (

@@ -1,10 +1,10 @@
-import { Button } from "@mantine/core";
 import { IconFileAlert } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { Link, useLocation } from "react-router";
+import { useLocation } from "react-router";
 import type { Schema } from "@/api/types";
 import { EmptyState } from "@/components/EmptyState";
 import { Loaded } from "@/components/Loaded";
+import { LinkButton } from "@/components/PageLink";
 import { Panel } from "@/components/Section";
 import { count } from "@/lib/format";
 import { paths } from "@/lib/paths";
@@ -15,11 +15,7 @@ export function WithManifest({ children }: { children: (manifest: Schema<"Manife
   const { name, manifest, check } = useEditor();
   const search = new URLSearchParams(useLocation().search);
   search.delete("file");
-  const toYaml = (
-    <Button component={Link} to={`${paths.package(name)}/yaml?${search}`} variant="default">
-      Show the errors
-    </Button>
-  );
+  const toYaml = <LinkButton to={`${paths.package(name)}/yaml?${search}`}>Show the errors</LinkButton>;
   return (
     <Loaded query={check}>
       {({ errors }) =>

@@ -1,12 +1,11 @@
-import { Button, Divider, Stack, Text } from "@mantine/core";
+import { Divider, Stack, Text } from "@mantine/core";
 import { IconPlayerPlay } from "@tabler/icons-react";
-import { Link } from "react-router";
 import { attachPackage, useAttachedPackages } from "@/api/attachments";
 import { absent, ifMatch } from "@/api/client";
 import { useProject } from "@/api/queries";
 import { ActionButton } from "@/components/ActionButton";
 import { ConfirmDialog } from "@/components/ConfirmDialog";
-import { IfMayOpen } from "@/components/PageLink";
+import { LinkButton } from "@/components/PageLink";
 import { paths } from "@/lib/paths";
 import { denial } from "@/lib/permissions";
 import { usePlace } from "../editor/readiness";
@@ -52,17 +51,9 @@ export function ProjectUse({ flow }: { flow: string }) {
           </ActionButton>
         )}
         {!draft && current && !disabled && (
-          <IfMayOpen to={launch}>
-            <Button
-              component={Link}
-              to={launch}
-              size="xs"
-              variant="default"
-              leftSection={<IconPlayerPlay size={14} aria-hidden />}
-            >
-              Launch this flow
-            </Button>
-          </IfMayOpen>
+          <LinkButton to={launch} size="xs" icon={IconPlayerPlay}>
+            Launch this flow
+          </LinkButton>
         )}
       </Stack>
     </>

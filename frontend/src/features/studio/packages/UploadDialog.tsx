@@ -1,4 +1,4 @@
-import { Button, FileButton, Group, Text } from "@mantine/core";
+import { Button, FileButton, Text } from "@mantine/core";
 import { IconFolderOpen } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
@@ -35,18 +35,18 @@ export function UploadDialog({ onClose }: { onClose: () => void }) {
       navigate(withSearch(paths.package(name), { version }), { state: { published: true } }),
   });
   const { files, leftOut, trial } = folder.data ?? {};
-  const footer = (
-    <Group gap="xs" justify="flex-end">
+  const buttons = (
+    <>
       <Button variant="default" onClick={onClose}>
         Cancel
       </Button>
       <Button disabled={!files} loading={publishing.isPending} onClick={() => files && publishing.mutate(files)}>
         Publish
       </Button>
-    </Group>
+    </>
   );
   return (
-    <Dialog title="Upload a folder" size={560} onClose={onClose} footer={footer}>
+    <Dialog title="Upload a folder" size={560} onClose={onClose} buttons={buttons}>
       <Text size="sm" c="dimmed">
         Choose the folder that holds package.yaml. Hidden files such as .env, node_modules and files that are not text
         are left out.

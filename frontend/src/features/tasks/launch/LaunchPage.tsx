@@ -1,11 +1,12 @@
-import { Button, Select } from "@mantine/core";
+import { Select } from "@mantine/core";
 import { IconFolders, IconLock } from "@tabler/icons-react";
 import type { ComponentProps } from "react";
-import { Link, useNavigate } from "react-router";
+import { useNavigate } from "react-router";
 import { useEnvironments, useProjects } from "@/api/queries";
 import { EmptyState } from "@/components/EmptyState";
 import { Loaded } from "@/components/Loaded";
 import { PageHeader } from "@/components/PageHeader";
+import { LinkButton } from "@/components/PageLink";
 import { Panel } from "@/components/Section";
 import { useCurrentProject } from "@/hooks/useCurrentProject";
 import { useSearchParam } from "@/hooks/useSearchParam";
@@ -29,11 +30,7 @@ export function LaunchPage() {
       onChange={(chosen) => chosen && navigate(paths.launch({ project: chosen }), { replace: true })}
     />
   );
-  const toProjects = (
-    <Button component={Link} to="/" variant="default">
-      Go to projects
-    </Button>
-  );
+  const toProjects = <LinkButton to="/">Go to projects</LinkButton>;
   return (
     <>
       <PageHeader
@@ -65,11 +62,7 @@ function Launch({ project, environments, projectField }: ComponentProps<typeof L
   const denied = environments.map((environment) => denial(environment, "tasks:create", "tasks:create_for_others"));
   const open = environments.filter((_, index) => !denied[index]);
   if (open.length > 0) return <LaunchForm project={project} environments={open} projectField={projectField} />;
-  const toEnvironments = (
-    <Button component={Link} to={`${paths.project(project)}/environments`} variant="default">
-      Go to environments
-    </Button>
-  );
+  const toEnvironments = <LinkButton to={`${paths.project(project)}/environments`}>Go to environments</LinkButton>;
   return (
     <Panel p="lg">
       {projectField}
