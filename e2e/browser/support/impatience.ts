@@ -1,7 +1,5 @@
 import type { Page, TestInfo } from "@playwright/test";
-
-/** These are POSTs only because they take a body. */
-export const previews = /(-previews?|warnings|\/preview|package-drafts)$/;
+import { previews } from "../../../frontend/src/api/reads";
 
 /** Runs in the page. It presses a button again as soon as its write leaves, and reports a write that then goes twice. */
 function pressAgain(previewPattern: string) {

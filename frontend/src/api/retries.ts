@@ -1,4 +1,5 @@
-import { fetchReviewed } from "./review";
+import { isRead } from "./reads";
+import { fetchReviewed, readJson } from "./review";
 
 /** The idempotency keys of the writes that may or may not have gone through, by what they asked. */
 const unanswered = new Map<string, string>();
@@ -15,15 +16,18 @@ function newKey(): string {
 
 /** Whether a reply is the last word on a write. If it is not, the next try needs the same key. */
 async function settles(response: Response): Promise<boolean> {
+  // A reply that is cut short is lost too, so this rejects.
+  const body = await readJson<{ code?: string }>(response);
   // An outage, an expired sign-in, a timeout or a busy server says nothing of an earlier try.
   if (response.status >= 500 || [401, 408, 429].includes(response.status)) return false;
   // The first try has gone through, and its reply may yet be kept.
-  return response.status !== 409 || !(await response.clone().text()).includes('"already_done"');
+  return body?.code !== "already_done";
 }
 
 /** A fetch that sends a write again with the same key if its reply was lost, so that the API makes it once. */
 export async function fetchOnce(request: Request): Promise<Response> {
-  if (request.method === "GET") return fetch(request);
+  if (request.method === "DELETE") request.headers.set("Prefer", "return=representation");
+  if (isRead(request.method, new URL(request.url))) return fetch(request);
   const write = `${request.method} ${request.url} ${await request.clone().text()}`;
   const isRetry = unanswered.has(write);
   const key = unanswered.get(write) ?? newKey();
@@ -32,7 +36,6 @@ export async function fetchOnce(request: Request): Promise<Response> {
   request.signal.addEventListener("abort", () => unanswered.delete(write));
 
   const response = await fetchReviewed(request, isRetry);
-  await response.clone().arrayBuffer(); // A reply that is cut short is lost too.
   if (await settles(response)) unanswered.delete(write);
   return response;
 }

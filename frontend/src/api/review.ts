@@ -68,10 +68,10 @@ function isNews(effects: Effects, chosen: string[] = []): boolean {
 
 const configuration = /\/api\/v1\/(projects|mcp-servers|agent-profiles|packages|imports|me\/secrets)\b/;
 
-function isSave({ method }: Request, { pathname, searchParams }: URL): boolean {
+function isSave({ method }: Request, { pathname }: URL): boolean {
   const writes =
     method === "PUT" || method === "DELETE" || (method === "POST" && /\/(mcp-servers|imports)$/.test(pathname));
-  return writes && configuration.test(pathname) && !searchParams.has("dryRun");
+  return writes && configuration.test(pathname);
 }
 
 /** A new value of a secret is warned of here: no form can do so as it is typed, and afterwards nobody can read it. */
@@ -79,7 +79,7 @@ function setsSecretValue({ pathname }: URL, sent?: { value?: string }): boolean 
   return /\/secrets\/[^/]+(\/personal)?$/.test(pathname) && !!sent?.value;
 }
 
-async function read<Body>(response: Response): Promise<Body | undefined> {
+export async function readJson<Body>(response: Response): Promise<Body | undefined> {
   return response.headers.get("Content-Type")?.includes("json") ? response.clone().json() : undefined;
 }
 
@@ -91,7 +91,6 @@ const noBasis = "0";
  * then refuses the save if that answer no longer holds.
  */
 export async function fetchReviewed(request: Request, isRetry: boolean): Promise<Response> {
-  if (request.method === "DELETE") request.headers.set("Prefer", "return=representation");
   const trialUrl = new URL(request.url);
   if (!isSave(request, trialUrl)) return fetch(request);
   trialUrl.searchParams.set("dryRun", "true");
@@ -104,7 +103,7 @@ export async function fetchReviewed(request: Request, isRetry: boolean): Promise
     const trial = await fetch(trialUrl, { method, headers, body, signal });
     // A retry may be refused because it went through the first time. With no basis, only such a one gets its reply.
     if (!trial.ok && !(isRetry && attempt === 1)) return trial;
-    const report = await read<Report & Pick<Prompt, "warnings">>(trial);
+    const report = await readJson<Report & Pick<Prompt, "warnings">>(trial);
     const isUnseen = (effects: Effects) => isNews(effects, sent?.destinations) && !seen.includes(gist(effects));
     const effects = report?.effects && isUnseen(report.effects) ? report.effects : undefined;
     const warnings = attempt === 1 && setsSecretValue(trialUrl, sent) ? report?.warnings : undefined;
@@ -115,7 +114,7 @@ export async function fetchReviewed(request: Request, isRetry: boolean): Promise
     const held = new Headers(headers);
     held.set("Loadout-Basis", trial.headers.get("Loadout-Basis") ?? noBasis);
     const response = await fetch(request.url, { method, headers: held, body, signal });
-    const reply = await read<Report & { code?: string }>(response);
+    const reply = await readJson<Report & { code?: string }>(response);
     if (reply?.effects?.holdovers.length) enqueue({ effects: reply.effects });
     if (reply?.code !== "basis_changed" || attempt === attempts) return response;
   }

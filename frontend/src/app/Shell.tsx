@@ -7,17 +7,19 @@ import {
   ScrollRestoration,
   useLocation,
   useMatches,
+  useNavigate,
   useNavigation,
   useParams,
 } from "react-router";
 import { Logo } from "@/components/Logo";
 import { IfMayOpen } from "@/components/PageLink";
+import { ProjectSelect } from "@/components/ProjectSelect";
 import { useCurrentProject } from "@/hooks/useCurrentProject";
+import { paths } from "@/lib/paths";
 import { AccountMenu } from "./AccountMenu";
 import { Connecting } from "./Connecting";
 import { homeEntries, type NavEntry, platformEntries, projectEntries } from "./navigation";
 import { PageGate } from "./PageGate";
-import { ProjectSwitcher } from "./ProjectSwitcher";
 import { SavePrompts } from "./SavePrompts";
 import classes from "./Shell.module.css";
 
@@ -29,6 +31,7 @@ export function Shell() {
   const loading = useNavigation().state === "loading";
   const project = useCurrentProject();
   const params = useParams();
+  const navigate = useNavigate();
   return (
     <div className={classes.shell}>
       {loading && <div className={classes.progress} />}
@@ -56,7 +59,13 @@ export function Shell() {
           {project && (
             <nav aria-label="Project">
               <div className={classes.heading}>Project</div>
-              <ProjectSwitcher project={project} />
+              <ProjectSelect
+                aria-label="Switch project"
+                mb={6}
+                styles={{ input: { fontWeight: 550 } }}
+                value={project}
+                onOptionSubmit={(name) => navigate(paths.project(name))}
+              />
               <Links entries={projectEntries(project)} />
             </nav>
           )}

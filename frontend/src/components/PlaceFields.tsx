@@ -1,5 +1,6 @@
 import { Select, SimpleGrid } from "@mantine/core";
-import { useEnvironments, useProjects } from "@/api/queries";
+import { useEnvironments } from "@/api/queries";
+import { ProjectSelect } from "./ProjectSelect";
 
 export interface Place {
   project?: string;
@@ -21,14 +22,13 @@ interface Props {
 /** Narrows something to a project, or to one of its environments. */
 export function PlaceFields({ value, onChange, error, anywhere, fixedProject, unchosen }: Props) {
   const { project, environment } = value;
-  const projects = useProjects().data?.map(({ name }) => name) ?? [];
   const environments = useEnvironments(project).data?.map(({ name }) => name) ?? [];
   return (
     <SimpleGrid cols={{ base: 1, xs: fixedProject ? 1 : 2 }}>
       {!fixedProject && (
-        <Select
+        <ProjectSelect
           label="Project"
-          data={[{ value: "", label: anywhere }, ...projects]}
+          none={anywhere}
           placeholder="Choose where"
           value={unchosen ? null : (project ?? "")}
           error={error?.("project")}

@@ -1,11 +1,11 @@
 import { useLayoutEffect, useRef } from "react";
+import { textScale } from "@/lib/textScale";
 
-/** In rem. Columns that only just fit in less than this hold a word to a line. */
-const narrowest = 24;
+/** In pixels. Columns that only just fit in less than this hold a word to a line. */
+const narrowest = 384;
 
 function stackIfCramped(frame: HTMLElement) {
-  const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
-  const narrow = frame.clientWidth < narrowest * rem;
+  const narrow = frame.clientWidth < narrowest * textScale();
   frame.toggleAttribute("data-stacked", narrow);
   if (!narrow) frame.toggleAttribute("data-stacked", frame.scrollWidth > frame.clientWidth);
 }

@@ -1,3 +1,4 @@
+import { textScale } from "@/lib/textScale";
 import "@mantine/charts/styles.css";
 import { BarChart, ChartTooltip, LineChart } from "@mantine/charts";
 import { type KeyboardEvent, type Ref, type SyntheticEvent, useImperativeHandle, useRef } from "react";
@@ -44,9 +45,11 @@ export function TimeChart({ label, measure, series, bucketSeconds, height, forma
     desc: "The left and right arrows choose a time, and Enter opens its calls.",
     // A key that waits for the next frame is lost to the one after it.
     throttledEvents: ["mousemove" as const, "touchmove" as const],
-    margin: { top: 8, right: 8 },
+    margin: { top: 8 * textScale(), right: 8 },
     onClick: ({ activeLabel }: MouseHandlerDataParam) => openInterval(activeLabel),
   };
+  const scale = textScale();
+  const tickLook = { fontSize: 12 * scale, fill: "currentColor" };
   const shared = {
     className: classes.chart,
     h: height,
@@ -56,10 +59,11 @@ export function TimeChart({ label, measure, series, bucketSeconds, height, forma
     valueFormatter: format,
     tickLine: "none",
     strokeDasharray: "0",
-    xAxisProps: { tickFormatter: tick, minTickGap: 32 },
+    xAxisProps: { tick: tickLook, tickFormatter: tick, minTickGap: 32, height: 30 * scale },
     yAxisProps: {
       allowDecimals: false,
-      width: 60,
+      tick: tickLook,
+      width: 60 * scale,
       tickCount: 4,
       tickFormatter: (at: number) => (at ? format(at) : "0"),
     },

@@ -1,5 +1,6 @@
 import { Checkbox, Group, Stack } from "@mantine/core";
 import { IconPencil } from "@tabler/icons-react";
+import { memo } from "react";
 import type { Home, Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { Badge } from "@/components/Badge";
@@ -22,7 +23,15 @@ interface Props {
   onChange: (edits: Partial<Item>) => void;
 }
 
-export function ItemCard({ item, outcome, home, onChange }: Props) {
+interface CardProps extends Omit<Props, "onChange"> {
+  /** The item's position in the file. */
+  at: number;
+  onUpdate: (positions: number[], edits: Partial<Item>) => void;
+}
+
+/** Memoized, so that typing in one card does not draw the others. */
+export const ItemCard = memo(function ItemCard({ item, at, outcome, home, onUpdate }: CardProps) {
+  const onChange = (edits: Partial<Item>) => onUpdate([at], edits);
   const { server, sourceName, chosen } = item;
   const editor = (close: () => void) => (
     <EditDialog
@@ -53,7 +62,7 @@ export function ItemCard({ item, outcome, home, onChange }: Props) {
       </Stack>
     </Panel>
   );
-}
+});
 
 function Planned({ item, outcome, home, onChange }: Required<Props>) {
   const { server, values, errors } = outcome;

@@ -1,6 +1,6 @@
 import { Button, Checkbox, Group, Pagination, Stack } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { useCallback, useState } from "react";
 import { bodyOf, client } from "@/api/client";
 import { problemOf } from "@/api/problem";
 import { useMe } from "@/api/queries";
@@ -35,10 +35,10 @@ export function Review({ found, onBack, onSaved }: Props) {
   const [options, setOptions] = useState<Options>({});
   const [trust, setTrust] = useState(false);
   const [page, setPage] = useState(1);
-  function update(positions: number[], edits: Partial<Item>) {
+  const update = useCallback((positions: number[], edits: Partial<Item>) => {
     setItems((current) => current.map((item, at) => (positions.includes(at) ? { ...item, ...edits } : item)));
     setDirty(true);
-  }
+  }, []);
 
   const chosen = items.flatMap((item, at) => (item.chosen ? [at] : []));
   const request = {
@@ -60,8 +60,8 @@ export function Review({ found, onBack, onSaved }: Props) {
     onError: (error): void => void (problemOf(error)?.status === 409 && plan.retry()),
   });
   const plan = usePlan(request, chosen, !save.isSuccess);
-  const outcomes = chosen.flatMap((at) => plan.outcomes?.get(at) ?? []);
-  const refused = chosen.filter((at) => plan.outcomes?.get(at)?.status === "refused");
+  const outcomes = chosen.flatMap((at) => plan.outcomes?.[at] ?? []);
+  const refused = chosen.filter((at) => plan.outcomes?.[at]?.status === "refused");
 
   const first = (page - 1) * pageSize;
   const obstacle =
@@ -94,9 +94,10 @@ export function Review({ found, onBack, onSaved }: Props) {
           <ItemCard
             key={at}
             item={item}
-            outcome={plan.outcomes?.get(at)}
+            outcome={plan.outcomes?.[at]}
             home={destination.home}
-            onChange={(edits) => update([at], edits)}
+            at={at}
+            onUpdate={update}
           />
         );
       })}

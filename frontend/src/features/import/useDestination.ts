@@ -1,3 +1,4 @@
+import { useMemo } from "react";
 import { usualEnvironment } from "@/api/environments";
 import { useEnvironments } from "@/api/queries";
 import type { Home } from "@/api/types";
@@ -11,7 +12,10 @@ export function useDestination() {
   const [environment, setEnvironment] = useSearchParam("environment");
   const [secretsIn, setSecretsIn] = useSearchParam("secretsIn");
   const { data: environments = [] } = useEnvironments(project);
-  const home: Home = { scope: project ? (environment ? "environment" : "project") : "platform", project, environment };
+  const home = useMemo(
+    (): Home => ({ scope: project ? (environment ? "environment" : "project") : "platform", project, environment }),
+    [project, environment],
+  );
   const chosen = environments.find(({ name }) => name === (environment ?? secretsIn ?? usualEnvironment(environments)));
   return {
     home,

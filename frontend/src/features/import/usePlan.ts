@@ -12,7 +12,8 @@ export function usePlan(request: Schema<"ImportRequest">, positions: number[], e
     async queryFn({ signal }) {
       const [body, at] = JSON.parse(settled) as [typeof request, number[]];
       const { plan = [] } = await bodyOf(client.POST("/import-previews", { body, signal }));
-      return new Map(plan.map((outcome, index) => [at[index], outcome]));
+      // In a plain object, an outcome that has not changed keeps its identity.
+      return Object.fromEntries(plan.map((outcome, index) => [String(at[index]), outcome]));
     },
     enabled,
     placeholderData: keepPreviousData,

@@ -58,6 +58,7 @@ export function AttachmentDialog({ project, attachment, onClose }: Props) {
           label="Package"
           placeholder="Choose a package"
           searchable
+          limit={50}
           nothingFoundMessage="No other package has been published"
           data={packages.data?.map((item) => item.name)}
           value={name || null}

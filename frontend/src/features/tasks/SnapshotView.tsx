@@ -1,4 +1,5 @@
 import { Stack } from "@mantine/core";
+import { memo } from "react";
 import type { Schema } from "@/api/types";
 import { Facts } from "@/components/Facts";
 import { Omissions } from "@/components/Omissions";
@@ -13,8 +14,8 @@ interface Props {
   statuses?: Schema<"ServerStatus">[];
 }
 
-/** What a task gets, or would get, and what it does not. */
-export function SnapshotView({ snapshot, user, statuses }: Props) {
+/** What a task gets, or would get, and what it does not. Typing in the launch form does not draw it again. */
+export const SnapshotView = memo(function SnapshotView({ snapshot, user, statuses }: Props) {
   const { withheld, secrets, withheldSecrets } = snapshot;
   return (
     <Stack gap="xl">
@@ -41,4 +42,4 @@ export function SnapshotView({ snapshot, user, statuses }: Props) {
       {Object.keys(snapshot.nodes).length > 0 && <Nodes snapshot={snapshot} />}
     </Stack>
   );
-}
+});

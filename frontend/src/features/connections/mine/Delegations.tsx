@@ -1,8 +1,6 @@
-import { Select } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 import { client } from "@/api/client";
 import { fieldError } from "@/api/problem";
-import { useProjects } from "@/api/queries";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { ConfirmDialog } from "@/components/ConfirmDialog";
@@ -10,6 +8,7 @@ import type { Column } from "@/components/DataTable";
 import { FormDialog } from "@/components/FormDialog";
 import { NameCell } from "@/components/NameCell";
 import { Notice } from "@/components/Notice";
+import { ProjectSelect } from "@/components/ProjectSelect";
 import { Time } from "@/components/Time";
 import { useForm } from "@/hooks/useForm";
 import { List } from "./List";
@@ -56,12 +55,8 @@ function AllowDialog({ onClose }: { onClose: () => void }) {
   });
   return (
     <FormDialog title="Allow a project" submitLabel="Allow" form={form} onClose={onClose}>
-      <Select
+      <ProjectSelect
         label="Project"
-        searchable
-        limit={50}
-        nothingFoundMessage="You can see no such project"
-        data={useProjects().data?.map(({ name }) => name)}
         value={form.values.project || null}
         error={form.error("project")}
         onChange={(project) => form.set({ project: project ?? "" })}

@@ -3,10 +3,11 @@ import { useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { bodyOf, client } from "@/api/client";
 import { usualEnvironment } from "@/api/environments";
-import { useEnvironments, useProjects } from "@/api/queries";
+import { useEnvironments } from "@/api/queries";
 import type { Schema } from "@/api/types";
 import { ClassBadge } from "@/components/Badge";
 import { ProblemNotice } from "@/components/ProblemNotice";
+import { ProjectSelect } from "@/components/ProjectSelect";
 import { RemedyButton } from "@/components/Reasons";
 import { useCurrentProject } from "@/hooks/useCurrentProject";
 import { usePageAccess } from "@/hooks/usePageAccess";
@@ -18,17 +19,16 @@ import { wideList } from "./wideList";
 
 /** The project and environment in which the editor judges refs. */
 export function usePlace() {
-  const projects = useProjects().data?.map(({ name }) => name) ?? [];
   const current = useCurrentProject();
   const [project = current] = useSearchParam("project");
   const { data: environments = [] } = useEnvironments(project);
   const [environment = usualEnvironment(environments)] = useSearchParam("environment");
   const { state } = usePageAccess(paths.ledger(project ?? "", { environment }));
-  return { projects, project, environments, environment, access: state };
+  return { project, environments, environment, access: state };
 }
 
 export function PlaceSelects() {
-  const { projects, project, environments, environment } = usePlace();
+  const { project, environments, environment } = usePlace();
   const [, setProject] = useSearchParam("project");
   const [, setEnvironment] = useSearchParam("environment");
   if (!project) return null;
@@ -37,13 +37,12 @@ export function PlaceSelects() {
       <Text size="xs" c="dimmed">
         Readiness in
       </Text>
-      <Select
+      <ProjectSelect
         aria-label="Project"
         size="xs"
         w={120}
         maw="100%"
         {...wideList}
-        data={projects}
         value={project}
         onChange={(chosen) => {
           setEnvironment(undefined);

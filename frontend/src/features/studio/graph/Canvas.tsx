@@ -1,3 +1,4 @@
+import { textScale } from "@/lib/textScale";
 import "@xyflow/react/dist/base.css";
 import { Group } from "@mantine/core";
 import { IconFocusCentered, IconMinus, IconPlus } from "@tabler/icons-react";
@@ -22,9 +23,6 @@ const handles: CardNode["handles"] = [
 ];
 const hint = "Press Enter to open this node's settings.";
 const ariaLabelConfig = { "node.a11yDescription.default": hint, "node.a11yDescription.keyboardDisabled": hint };
-
-/** The cards are drawn in pixels, so large text is met by zooming in. */
-const textScale = () => Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
 
 interface Props {
   steps: Schema<"Node">[];

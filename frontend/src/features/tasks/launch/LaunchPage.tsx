@@ -1,4 +1,3 @@
-import { Select } from "@mantine/core";
 import { IconFolders, IconLock } from "@tabler/icons-react";
 import type { ComponentProps } from "react";
 import { useNavigate } from "react-router";
@@ -7,6 +6,7 @@ import { EmptyState } from "@/components/EmptyState";
 import { Loaded } from "@/components/Loaded";
 import { PageHeader } from "@/components/PageHeader";
 import { LinkButton } from "@/components/PageLink";
+import { ProjectSelect } from "@/components/ProjectSelect";
 import { Panel } from "@/components/Section";
 import { useCurrentProject } from "@/hooks/useCurrentProject";
 import { useSearchParam } from "@/hooks/useSearchParam";
@@ -21,11 +21,8 @@ export function LaunchPage() {
   const [project = current] = useSearchParam("project");
   const environments = useEnvironments(project);
   const projectField = (
-    <Select
+    <ProjectSelect
       label="Project"
-      searchable
-      limit={100}
-      data={projects.data?.map(({ name }) => name)}
       value={project}
       onChange={(chosen) => chosen && navigate(paths.launch({ project: chosen }), { replace: true })}
     />

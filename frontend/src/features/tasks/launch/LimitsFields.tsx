@@ -44,6 +44,8 @@ export function LimitsFields({ form, project, servers = [] }: Props) {
         description="For this task alone, such as to hold it to one repository."
         placeholder="One of its gateway servers"
         nothingFoundMessage="The task has no other gateway server"
+        searchable
+        limit={50}
         data={free.map(({ ref }) => ref)}
         value={null}
         onChange={(ref) => ref && put(ref, {})}
