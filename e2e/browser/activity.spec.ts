@@ -2,10 +2,11 @@ import type { Page } from "@playwright/test";
 import { connectAgent } from "./support/agent";
 import type { Api } from "./support/api";
 import { admin, button, choose, expect, field, inspectWithPhone, type Schema, signIn, test } from "./support/fixtures";
+import { setTextSize } from "./support/layout";
 import type { Loadout } from "./support/loadout";
+import { environment } from "./support/shop";
 
 const markup = "<img src=x onerror=alert(1)>";
-const environment = "/projects/shop/environments/default";
 
 /** Launches a task that calls some tools, and waits until the log has them. */
 async function callTools(api: Api, loadout: Loadout, launch: Schema<"LaunchRequest">, tools: string[]) {
@@ -105,6 +106,18 @@ test.describe("in the demo, west of Greenwich", () => {
     await expect(rows(page, "calls").first()).toContainText("run_query");
     await button(page, "Export").click();
     await expect(page.getByRole("dialog")).toContainText("--tool run_query --outcome error,refused,failed --since");
+  });
+
+  test("a chart's labels grow with the text, and stay inside it", async ({ page }) => {
+    await setTextSize(page, 2);
+    await page.goto("/activity");
+    const calls = chart(page, "Calls");
+    const labels = calls.locator("svg text");
+    await expect(labels.first()).toHaveCSS("font-size", "24px");
+    const frame = await calls.boundingBox();
+    for (const label of await labels.all())
+      expect((await label.boundingBox())?.x).toBeGreaterThanOrEqual(frame?.x ?? Number.NaN);
+    await inspect(page, "charts-large-text");
   });
 
   test("the list of tasks keeps both the days that bound it", async ({ page, api }) => {

@@ -52,7 +52,6 @@ test.describe("in the demo", () => {
       ["Trust review", "filesystem", "Review and trust"],
       ["Approval", "search_key", "https://search.example.com"],
       ["Approval", "WEBSITE_AUDIENCE", /host variables/i],
-      ["Sign-in", "notes", "Connect"],
       ["Your value", "monitoring_token", "monitoring_token"],
     ];
     for (const [label, name, there] of items) {
@@ -73,6 +72,10 @@ test.describe("in the demo", () => {
     await signIn(page, { ...admin, email: "developer@example.com" });
     await page.goto("/");
     await expect(needsYou(page).getByRole("listitem")).toHaveText([/^Sign-innotes/, /^Your valuemonitoring_token/]);
+    await button(needsYou(page), "Connect").click();
+    await button(page, "Approve").click();
+    await page.getByRole("link", { name: "Back to where you were" }).click();
+    await expect(needsYou(page).getByRole("listitem")).toHaveText([/^Your valuemonitoring_token/]);
 
     await signIn(page, { ...admin, email: "viewer@example.com" });
     await page.reload();

@@ -1,4 +1,5 @@
 import { button, choose, expect, field, test } from "./support/fixtures";
+import { launch } from "./support/shop";
 
 const markup = "<img src=x onerror=alert(1)>";
 
@@ -7,7 +8,7 @@ test("events read as sentences with diffs, and markup stays text wherever it sho
   const server = { name: "github", url: "https://old.example.com/mcp" };
   await api.post("/projects/shop/mcp-servers", server);
   await api.put("/projects/shop/mcp-servers/github", { ...server, description: markup });
-  await api.post("/projects/shop/launch", { agent: "claude", label: markup });
+  await launch(api, { label: markup });
   const flow = `name: ${markup}\nnodes: [{id: "${markup}", type: "${markup}"}]`;
   await api.post("/packages", {
     files: { "package.yaml": "name: review\nflows: [{id: pr, path: pr.yaml}]", "pr.yaml": flow },

@@ -69,7 +69,7 @@ test("a shared account is connected by those who manage secrets, and shows who d
 
   await signIn(page, developer);
   await page.goto("/projects/shop/mcps?ref=profile");
-  const account = page.getByRole("region", { name: "Account" });
+  const account = page.getByRole("region", { name: "OAuth connection" });
   await expect(account).toContainText(`For shop / default, by ${admin.email}`);
   await expect(button(account, "Disconnect")).toBeDisabled();
 });
@@ -86,12 +86,12 @@ test("personal values and allowed projects are looked after in one place", async
   const dialog = page.getByRole("dialog");
 
   await page.goto("/connections");
-  await page.getByRole("link", { name: "Add the secret" }).click();
+  await page.getByRole("link", { name: "Set my value" }).click();
   await field(dialog, "Value").fill("mine");
-  await dialog.getByLabel("For all my environments").check();
+  await dialog.getByLabel("For all projects").check();
   await inspect(page, "value-everywhere");
   await button(dialog, "Save").click();
-  await expect(page.getByText("Mine, for all environments")).toBeVisible();
+  await expect(page.getByText("Mine, for all projects")).toBeVisible();
   expect(await developer.post("/projects/shop/refs/tracker/test")).toMatchObject({ ok: true });
 
   await page.goto("/connections");
@@ -121,7 +121,7 @@ test("personal values and allowed projects are looked after in one place", async
 
   await button(values, "Delete token for shop / default").click();
   await button(dialog, "Delete").click();
-  await button(values, "Edit token for all my environments").click();
+  await button(values, "Edit token for all projects").click();
   await field(dialog, "New value").fill("two\nlines");
   await button(dialog, "Save").click();
   await button(page.getByRole("dialog", { name: "Before you save" }), "Go back").click();
@@ -134,7 +134,7 @@ test("personal values and allowed projects are looked after in one place", async
   await signIn(page, admin);
   await page.goto(`${overview}/secrets`);
   await button(page, "Who has their own token").click();
-  await expect(dialog.getByRole("row", { name: account.email })).toContainText("All their environments");
+  await expect(dialog.getByRole("row", { name: account.email })).toContainText("All projects");
 });
 
 test("My connections opens for a user with no role", async ({ page, api }) => {

@@ -1,7 +1,6 @@
 import { button, choose, expect, field, test } from "./support/fixtures";
 import { inspect, inspectWithPhone } from "./support/inspect";
-
-const environment = "/projects/shop/environments/default";
+import { environment } from "./support/shop";
 
 test.beforeEach(({ api }) => api.post("/projects", { name: "shop" }));
 

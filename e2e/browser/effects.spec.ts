@@ -1,8 +1,8 @@
 import type { Page } from "@playwright/test";
 import { Api } from "./support/api";
 import { admin, button, choose, expect, field, goAhead, inspect, type Schema, signIn, test } from "./support/fixtures";
+import { environment } from "./support/shop";
 
-const environment = "/projects/shop/environments/default";
 const [here, there] = ["https://here.example.com", "https://there.example.com"];
 const headers = [{ name: "X-Key", value: "none" }];
 
@@ -126,7 +126,7 @@ test("a personal value's removal offers to revoke only its owner's tasks that ha
   }
   await signIn(page, admin);
   await page.goto("/connections");
-  await button(page, "Delete token for all my environments").click();
+  await button(page, "Delete token for all projects").click();
   await button(page.getByRole("dialog"), "Delete").click();
   await button(offer(page), "Revoke tasks").click();
   await expect(field(page, "Secret name")).toHaveValue("token");

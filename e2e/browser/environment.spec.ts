@@ -1,6 +1,5 @@
 import { button, choose, expect, field, goAhead, inspect, type Schema, test } from "./support/fixtures";
-
-const environment = "/projects/shop/environments/default";
+import { environment } from "./support/shop";
 
 test.beforeEach(({ api }) => api.post("/projects", { name: "shop" }));
 

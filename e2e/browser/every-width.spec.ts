@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { expect, type Page } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { brief, test } from "./support/crawl";
-import { layoutFaults } from "./support/layout";
+import { layoutFaults, setTextSize } from "./support/layout";
 import { admin } from "./support/loadout";
 import { names } from "./support/sample";
 
@@ -13,12 +13,6 @@ const screens = {
   "a desktop": { viewport: desktop, textSize: 1, dialogs: false },
   "a desktop with text at 200%": { viewport: desktop, textSize: 2, dialogs: false },
 };
-
-/** Changes the browser's own setting, which media queries follow too. */
-async function setTextSize(page: Page, factor: number) {
-  const session = await page.context().newCDPSession(page);
-  await session.send("Page.setFontSizes", { fontSizes: { standard: 16 * factor, fixed: 13 * factor } });
-}
 
 function importedFile(url: string) {
   const mcpServers = { [names.projectServer]: { type: "http", url, headers: { Authorization: "Bearer for-tests" } } };

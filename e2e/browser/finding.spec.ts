@@ -12,10 +12,7 @@ import {
   signIn,
   test,
 } from "./support/fixtures";
-
-type Task = Schema<"Task">;
-
-const environment = "/projects/shop/environments/default";
+import { environment, launch } from "./support/shop";
 
 test.beforeEach(({ api }) => api.post("/projects", { name: "shop" }));
 
@@ -29,7 +26,7 @@ test("audit:view alone finds one server's changes, whose token and which task", 
   await api.delete(`/tokens/${token.id}`);
   await api.put(`${environment}/secrets/key`, { value: "first" });
   await api.put(`${environment}/secrets/key`, { value: "second" });
-  const task = await api.post<Task>("/projects/shop/launch", { agent: "claude", label: "Fix the till" });
+  const task = await launch(api, { label: "Fix the till" });
   await api.post(`/tasks/${task.id}/end`);
   await api.post("/roles", { name: "auditor", permissions: ["audit:view"] });
   await signIn(page, await api.addUser("auditor"));
@@ -73,7 +70,7 @@ test("a user's page has all that they hold, and leads to revoking their tasks", 
   const extraHTTPHeaders = { Authorization: `Bearer ${token}` };
   const asBot = new Api(await playwright.request.newContext({ baseURL: loadout.url, extraHTTPHeaders }));
   await asBot.post("/projects/shop/launch", { agent: "claude", label: "for another", user: person.email });
-  const unrelated = await api.post<Task>("/projects/shop/launch", { agent: "claude" });
+  const unrelated = await launch(api);
   const dialog = page.getByRole("dialog");
   const grants = page.getByRole("table", { name: "grants" }).locator("tbody tr");
 
@@ -126,7 +123,7 @@ test("a task shows its newest call first, its nodes, and a rotation and its life
   const user = "alexandra.montgomery@engineering.international.example.com";
   await api.post("/users", { email: user });
   await api.post("/grants", { user, role: "developer", project: "shop" });
-  const task = await api.post<Task>("/projects/shop/launch", { agent: "claude", flow: "review/pr", user });
+  const task = await launch(api, { flow: "review/pr", user });
   const agent = await connectAgent(loadout, task, "tracker");
   await Promise.all(Array.from({ length: 119 }, () => agent.callTool({ name: "search_issues" })));
   await agent.callTool({ name: "create_issue" });

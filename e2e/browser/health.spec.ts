@@ -1,6 +1,7 @@
 import { connectAgent } from "./support/agent";
-import { button, choose, expect, field, inspect, type Schema, test } from "./support/fixtures";
+import { button, choose, expect, field, inspect, test } from "./support/fixtures";
 import { inspectWithPhone } from "./support/inspect";
+import { launch } from "./support/shop";
 
 test("a required server that fails marks its task, and warns in the ledger and the preview until it is mended", async ({
   page,
@@ -23,7 +24,7 @@ test("a required server that fails marks its task, and warns in the ledger and t
   await api.post("/projects/shop/mcp-servers", keyed("github", "expired"));
   await api.post("/projects/shop/mcp-servers", keyed("docs", "valid"));
   await api.post("/projects/shop/mcp-servers", { name: "wiki", url: upstream.url });
-  const task = await api.post<Schema<"Task">>("/projects/shop/launch", { agent: "claude", label: "Fix the checkout" });
+  const task = await launch(api, { label: "Fix the checkout" });
   await expect(connectAgent(loadout, task, "github")).rejects.toThrow();
   await (await connectAgent(loadout, task, "docs")).close();
 

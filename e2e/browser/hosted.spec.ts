@@ -1,11 +1,21 @@
-import type { Page } from "@playwright/test";
 import { connectAgent } from "./support/agent";
 import type { Api } from "./support/api";
-import { button, choose, expect, field, goAhead, inspect, type Schema, signIn, test } from "./support/fixtures";
+import {
+  button,
+  choose,
+  expect,
+  field,
+  goAhead,
+  inspect,
+  inspectWithPhone,
+  type Schema,
+  signIn,
+  test,
+} from "./support/fixtures";
 import { memoryServer } from "./support/loadout";
+import { environment } from "./support/shop";
 
 const servers = "/projects/shop/mcp-servers";
-const environment = "/projects/shop/environments/default";
 const memory: Schema<"ServerSpec"> = {
   name: "memory",
   transport: "stdio",
@@ -16,14 +26,6 @@ const memory: Schema<"ServerSpec"> = {
 
 const launch = (api: Api, ref: string) =>
   api.post<Schema<"Task">>("/projects/shop/launch", { agent: "claude", required: [ref] });
-
-async function inspectOnPhone(page: Page, name: string) {
-  const desktop = page.viewportSize();
-  await page.setViewportSize({ width: 390, height: 800 });
-  await inspect(page, `${name}-phone`);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(390);
-  if (desktop) await page.setViewportSize(desktop);
-}
 
 test.beforeEach(({ api }) => api.post("/projects", { name: "shop" }));
 
@@ -40,13 +42,12 @@ test("a command is hosted, limited to some tools, and seen running", async ({ pa
     await expect(field(dialog, "In the task")).toBeChecked();
     await expect(dialog).not.toContainText("denied tools");
     await dialog.getByText("Hosted", { exact: true }).click();
-    await expect(dialog).toContainText("More: timeouts, denied tools");
+    await expect(dialog).toContainText("More: agents, working folder, timeouts, denied tools");
     await expect(dialog).not.toContainText(/TLS|OAuth|task's folder/);
     await field(dialog, "Command").fill(process.execPath);
     await button(dialog, "Add argument").click();
     await page.keyboard.insertText(memoryServer);
-    await inspect(page, "hosted-form");
-    await inspectOnPhone(page, "hosted-form");
+    await inspectWithPhone(page, "hosted-form");
     await button(dialog, "Add variable").click();
     await page.keyboard.insertText("GRAPH_KEY");
     await dialog.getByText("Secret", { exact: true }).click();
@@ -68,7 +69,7 @@ test("a command is hosted, limited to some tools, and seen running", async ({ pa
     await button(page, "Test connection").click();
     await page.getByRole("checkbox", { name: "Allow read_graph" }).check({ timeout: 30_000 });
     await page.getByRole("checkbox", { name: "Pin read_graph" }).check();
-    await button(page, "Save allow-list").click();
+    await button(page, "Save tool rules").click();
     await expect(page.getByText("Saved. It applies")).toBeVisible();
     expect(await api.get(`${servers}/memory`)).toMatchObject({
       delivery: "gateway",
@@ -85,8 +86,7 @@ test("a command is hosted, limited to some tools, and seen running", async ({ pa
     await agent.close();
     await expect(session).toContainText("shop / defaultadmin@example.com");
     await expect(processes.getByRole("row", { name: /Spare/ })).toBeVisible();
-    await inspect(page, "hosted-server");
-    await inspectOnPhone(page, "hosted-server");
+    await inspectWithPhone(page, "hosted-server");
   });
 
   await test.step("the task, the list, the ledger and the secret tell that it is hosted", async () => {
@@ -124,6 +124,7 @@ test("a command and a URL each keep their own delivery", async ({ page, api, ups
   await page.goto("/projects/shop/mcps/servers");
   await button(page, "Edit memory").click();
   await press("http");
+  await dialog.getByText(/^More:/).click();
   await choose(field(dialog, "Delivery"), "Direct from the task");
   await press("stdio");
   expect(await save("memory")).toMatchObject({ transport: "stdio", delivery: "gateway" });
@@ -153,8 +154,7 @@ test("a crash is shown as text, and only to those who may see its task", async (
   await expect(processes).toContainText(`${markup}\nrefused`);
   await expect(processes).not.toContainText("k7f3q9z2");
   await expect(processes.getByRole("link")).toHaveText("a task of admin@example.com in shop / default");
-  await inspect(page, "hosted-crash");
-  await inspectOnPhone(page, "hosted-crash");
+  await inspectWithPhone(page, "hosted-crash");
 
   await api.post("/roles", { name: "reader", permissions: ["projects:view"] });
   await signIn(page, await api.addUser("reader", { project: "shop" }));
@@ -215,6 +215,6 @@ test.describe("with a worker that refuses Loadout's token", () => {
     await inspect(page, "hosted-no-worker");
     await row.getByRole("link", { name: "Open the server" }).click();
     await button(page, "Test connection").click();
-    await expect(page.getByRole("region", { name: "Connection" })).toContainText("no_worker");
+    await expect(page.getByRole("region", { name: "Connection test" })).toContainText("no_worker");
   });
 });

@@ -1,9 +1,8 @@
 import { connectAgent } from "./support/agent";
 import { makeCertificate } from "./support/certificate";
-import { test as base, button, expect, field, type Schema } from "./support/fixtures";
+import { test as base, button, expect, field } from "./support/fixtures";
+import { environment, launch } from "./support/shop";
 import { startUpstream, type Upstream } from "./support/upstream";
-
-const environment = "/projects/shop/environments/default";
 
 const test = base.extend<{ secure: { upstream: Upstream; ca: string } }>({
   secure: async ({ loadout }, use) => {
@@ -23,7 +22,7 @@ test("an https server is refused until its CA is given, and then answers through
   await api.post("/projects", { name: "shop" });
   const dialog = page.getByRole("dialog");
   async function search() {
-    const task = await api.post<Schema<"Task">>("/projects/shop/launch", { agent: "claude" });
+    const task = await launch(api);
     const agent = await connectAgent(loadout, task, "tracker");
     const result = await agent.callTool({ name: "search_issues" });
     await agent.close();
@@ -34,11 +33,11 @@ test("an https server is refused until its CA is given, and then answers through
   await button(page, "Add MCP server").click();
   await field(dialog, "Server Name").fill("tracker");
   await field(dialog, "URL").fill(upstream.url);
-  await button(dialog, "Save and trust").click();
+  await button(dialog, "Save").click();
   await expect(dialog).toHaveCount(0);
   await page.goto(`${environment}/servers/tracker`);
   await button(page, "Test connection").click();
-  await expect(page.getByRole("region", { name: "Connection" })).toContainText("certificate");
+  await expect(page.getByRole("region", { name: "Connection test" })).toContainText("certificate");
   await expect(search()).rejects.toThrow(/certificate|TLS/i);
   expect(upstream.lastTarget).toBe("");
 

@@ -1,7 +1,6 @@
 import type { Page } from "@playwright/test";
 import { button, expect, field, goAhead, inspect, type Schema, signIn, test } from "./support/fixtures";
-
-const environment = "/projects/shop/environments/default";
+import { environment } from "./support/shop";
 
 const bearing = (url: string, token: string) => ({ type: "http", url, headers: { Authorization: `Bearer ${token}` } });
 

@@ -1,4 +1,5 @@
 import { button, choose, expect, field, goAhead, inspect, type Schema, test } from "./support/fixtures";
+import { launch } from "./support/shop";
 
 const files = {
   "package.yaml":
@@ -174,6 +175,6 @@ test("a ref that was opted out of, with no binding before, is connected again", 
   await expect(drawer).toContainText("opts the project out");
   await button(drawer, "Connect").click();
   await expect(button(drawer, "Save binding")).toBeVisible();
-  const { snapshot } = await api.post<Schema<"Task">>("/projects/shop/launch", { agent: "claude" });
+  const { snapshot } = await launch(api);
   expect(snapshot?.servers).toMatchObject([{ ref: "tracker" }]);
 });

@@ -50,7 +50,7 @@ test("a platform server takes the same way, with a review in between", async ({ 
   await expect(page.getByRole("region", { name: "Tools" })).toContainText("whoami");
   expect(await api.get("/mcp-servers/profile")).toMatchObject({ trusted: true, enabled: true });
   await page.getByRole("link", back).click();
-  await expect(page.getByRole("region", { name: "Account" })).toContainText("By you");
+  await expect(page.getByRole("region", { name: "OAuth connection" })).toContainText("By you");
 });
 
 test("a platform server with a shared account is only saved, since each environment connects", async ({ page }) => {
@@ -167,7 +167,9 @@ test.describe("a provider with no registration", () => {
     await approve(page);
     await expect(page.getByRole("region", { name: "Tools" })).toContainText("whoami");
     await page.goto(`${overview}/servers/profile`);
-    await expect(page.getByRole("region", { name: "Account" })).toContainText(/no way to renew it, so it ends in \d+ /);
+    await expect(page.getByRole("region", { name: "OAuth connection" })).toContainText(
+      /no way to renew it, so it ends in \d+ /,
+    );
   });
 });
 

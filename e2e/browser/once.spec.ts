@@ -1,9 +1,9 @@
 import type { Locator, Page } from "@playwright/test";
+import { isRead } from "../../frontend/src/api/reads";
 import type { Api } from "./support/api";
 import { button, choose, expect, field, goAhead, inspect, type Schema, test } from "./support/fixtures";
-import { previews } from "./support/impatience";
+import { environment, launch } from "./support/shop";
 
-const environment = "/projects/shop/environments/default";
 const attach = "profile-attachment.create";
 
 test.beforeEach(async ({ api, upstream }) => {
@@ -73,9 +73,7 @@ test("the second click of a double click does nothing, whatever the first has pu
 async function loseNextReply(page: Page) {
   let lost = false;
   await page.route("**/api/v1/**", async (route) => {
-    const { pathname, searchParams } = new URL(route.request().url());
-    if (lost || route.request().method() === "GET" || searchParams.has("dryRun") || previews.test(pathname))
-      return route.fallback();
+    if (lost || isRead(route.request().method(), new URL(route.request().url()))) return route.fallback();
     lost = true;
     await route.fetch();
     await route.abort("connectionrefused");
@@ -106,7 +104,7 @@ test("an action whose reply was lost can be tried again, and has then happened o
   });
 
   await test.step("a revocation, whose tasks are no longer active by then", async () => {
-    await api.post("/projects/shop/launch", { agent: "claude" });
+    await launch(api);
     await page.goto("/tasks?server=tracker");
     await button(page, "Revoke tasks").click();
     await expect(button(dialog, "Revoke 1 task")).toBeEnabled();

@@ -1,6 +1,5 @@
 import { button, expect, field, inspect, signIn, test } from "./support/fixtures";
-
-const environment = "/projects/shop/environments/default";
+import { environment } from "./support/shop";
 
 test.use({ account: null });
 
@@ -140,7 +139,7 @@ test("a remedy is a button for those who can apply it, and tells the others whom
   await expect(row("local")).toContainText("Ask a global admin to review and trust the server.");
   await expect(row("unbound")).toContainText("Ask an admin of the project to choose a target.");
   await inspect(page, "whom-to-ask");
-  await row("personal").getByRole("link", { name: "Add the secret" }).click();
+  await row("personal").getByRole("link", { name: "Set my value" }).click();
   await expect(page.getByRole("dialog")).toContainText("own_key");
 
   await signIn(page, await api.addUser("environment-admin", { project: "shop", environment: "default" }));

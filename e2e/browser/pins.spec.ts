@@ -3,11 +3,10 @@ import { connectAgent } from "./support/agent";
 import type { Api } from "./support/api";
 import { button, expect, field, inspect, type Schema, test } from "./support/fixtures";
 import type { Loadout } from "./support/loadout";
-
-const environment = "/projects/shop/environments/default";
+import { environment, launch } from "./support/shop";
 
 async function asNewTask<Result>(api: Api, loadout: Loadout, act: (client: Client) => Promise<Result>) {
-  const task = await api.post<Schema<"Task">>("/projects/shop/launch", { agent: "claude" });
+  const task = await launch(api);
   const client = await connectAgent(loadout, task, "tracker");
   return act(client).finally(() => client.close());
 }
@@ -35,7 +34,7 @@ test("tools are ticked and pinned, and a changed one is held back until it is ac
   await field(page, "Pin search_issues").check();
   await inspect(page, "tool-definition");
   await field(page, "Allow create_issue").check();
-  await button(page, "Save allow-list").click();
+  await button(page, "Save tool rules").click();
   await expect(page.getByText("It applies to new tasks")).toBeVisible();
   expect(await toolsOfNewTask(api, loadout)).toEqual(["create_issue", "search_issues"]);
 

@@ -1,6 +1,6 @@
 import { admin, button, expect, field, inspect, type Schema, test } from "./support/fixtures";
+import { environment } from "./support/shop";
 
-const environment = "/projects/shop/environments/default";
 const tracker = `${environment}/mcp-servers/tracker`;
 
 test.beforeEach(async ({ api, upstream }) => {
@@ -82,7 +82,7 @@ test("markup in a description, a tool or an error is shown as text", async ({ pa
   });
   await page.goto("/mcps/noisy");
   await button(page, "Test connection").click();
-  await expect(page.getByRole("region", { name: "Connection" })).toContainText(markup);
+  await expect(page.getByRole("region", { name: "Connection test" })).toContainText(markup);
   await expect(page.locator("main img, main script")).toHaveCount(0);
 });
 

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
-import { admin, button, expect, field, inspect, type Schema, test } from "./support/fixtures";
+import { admin, button, choose, expect, field, inspect, type Schema, test } from "./support/fixtures";
+import { project } from "./support/shop";
 
 test("the first load is at most 250 kB of compressed, cacheable script", async ({ page, api }) => {
   await api.post("/projects", { name: "shop" });
@@ -47,9 +48,48 @@ test("1,000 servers and 5,000 tools are shown a page at a time, and searched", a
   await expect(rows).toHaveCount(25);
   await field(page, "Find or name a tool").fill("tool_4999");
   await field(page, "Allow tool_4999").uncheck();
-  await button(page, "Save allow-list").click();
+  await button(page, "Save tool rules").click();
   await expect(page.getByText("It applies to new tasks")).toBeVisible();
   expect(await api.get("/mcp-servers/wide")).toHaveProperty("tools.length", 4999);
+});
+
+test("5,000 tools are judged under 10,000 pins", async ({ page, api, upstream }) => {
+  const names = Array.from({ length: 5000 }, (_, index) => `read_one_of_the_many_resources_${index}`);
+  upstream.tools = Object.fromEntries(names.map((name) => [name, "Does one thing."]));
+  const server = { name: "wide", url: upstream.url };
+  await api.post("/projects", { name: "shop" });
+  await api.post(`${project}/mcp-servers`, server);
+  const found = await api.post<Schema<"TestResult">>(`${project}/mcp-servers/wide/test`);
+  const tools = found.tools.map(({ name, digest }) => ({ name, digest }));
+  await api.put(`${project}/mcp-servers/wide`, { ...server, tools });
+  await api.put(`${project}/bindings/wide`, { target: { scope: "project", name: "wide" }, tools });
+  upstream.tools.read_one_of_the_many_resources_4321 = "Does another thing.";
+
+  await page.goto(`${project}/mcps/servers/wide`);
+  await button(page, "Test connection").click();
+  await expect(page.getByText("The rules allow 4,999 of 5,000 tools, 4,999 pinned")).toBeVisible({ timeout: 30_000 });
+});
+
+test("a server that 120 projects use lists some of them, and so does a choice of project", async ({ page, api }) => {
+  await api.addTrustedServer("/mcp-servers", { name: "docs", url: "https://example.com/mcp" });
+  for (let index = 0; index < 120; index++) {
+    await api.post("/projects", { name: `shop-${index}` });
+    await api.put(`/projects/shop-${index}/environments/default`, { name: "default", additional: ["docs"] });
+  }
+  const uses = page.getByRole("table", { name: "uses" }).locator("tbody tr");
+  await page.goto("/mcps/docs");
+  await expect(uses).toHaveCount(50);
+  await button(page, "Show more of 120").click();
+  await expect(uses).toHaveCount(120);
+
+  await page.goto("/tasks");
+  await button(page, "Revoke tasks").click();
+  const choice = field(page.getByRole("dialog"), "Project");
+  await choice.click();
+  await expect(page.getByRole("option")).toHaveCount(50);
+  await choice.fill("shop-99");
+  await choose(choice, "shop-99");
+  await expect(choice).toHaveValue("shop-99");
 });
 
 test("a revocation of many tasks is summed up and searched, and takes those launched for others", async ({

@@ -1,6 +1,5 @@
 import { button, choose, expect, field, inspect, type Schema, signIn, test } from "./support/fixtures";
-
-const environment = "/projects/shop/environments/default";
+import { environment } from "./support/shop";
 
 test("a refused launch leads to its remedy, and the task shows its calls and what has changed", async ({
   page,

@@ -13,8 +13,8 @@ import {
   test,
 } from "./support/fixtures";
 import type { Loadout } from "./support/loadout";
+import { environment, launch, saveRules } from "./support/shop";
 
-const environment = "/projects/shop/environments/default";
 const takesRepo = { type: "object" as const, properties: { repo: { type: "string" }, number: { type: "integer" } } };
 
 test.beforeEach(async ({ api, upstream }) => {
@@ -31,7 +31,7 @@ test.beforeEach(async ({ api, upstream }) => {
 
 /** What an agent of a task, or of a new one, can do with the tracker. */
 async function agentOf(api: Api, loadout: Loadout, task?: Schema<"Task">) {
-  const launched = task ?? (await api.post<Schema<"Task">>("/projects/shop/launch", { agent: "claude" }));
+  const launched = task ?? (await launch(api));
   const client = await connectAgent(loadout, launched, "tracker");
   return {
     tools: async () => (await client.listTools()).tools.map(({ name }) => name).sort(),
@@ -64,11 +64,6 @@ async function limit(within: Page | Locator, rule: string, argument: string, ...
   }
 }
 
-async function saveRules(page: Page) {
-  await button(page, "Save allow-list").click();
-  await expect(page.getByText("Saved. It applies")).toBeVisible();
-}
-
 test("a server gets patterns, denials and argument values, which other edits keep", async ({
   page,
   api,
@@ -86,7 +81,7 @@ test("a server gets patterns, denials and argument values, which other edits kee
   await button(page, "Limit arguments of create_issue").click();
   await limit(page, "create_issue", "repo", "shop", "agent/*", '"7"');
   await limit(page, "create_issue", "number");
-  await button(page, "Save allow-list").click();
+  await button(page, "Save tool rules").click();
   await expect(page.getByText("must list at least one value")).toBeVisible();
   await field(page, "number must be").fill("7");
   await field(page, "Pin create_issue").check();

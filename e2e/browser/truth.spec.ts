@@ -12,23 +12,10 @@ import {
   signIn,
   test,
 } from "./support/fixtures";
-import type { Loadout } from "./support/loadout";
+import { environment, launch, listedTools, project, saveRules } from "./support/shop";
 import type { Upstream } from "./support/upstream";
 
-const project = "/projects/shop";
-const environment = `${project}/environments/default`;
-
 test.beforeEach(({ api }) => api.post("/projects", { name: "shop" }));
-
-const launch = (api: Api, request = {}) =>
-  api.post<Schema<"Task">>(`${project}/launch`, { agent: "claude", ...request });
-
-/** What an agent of a new task is given by the gateway. */
-async function listedTools(api: Api, loadout: Loadout, ref = "tracker") {
-  const client = await connectAgent(loadout, await launch(api), ref);
-  const { tools } = await client.listTools().finally(() => client.close());
-  return tools.map(({ name }) => name).sort();
-}
 
 /** Saves a server, and pins some of its tools as they are now. */
 async function addPinned(api: Api, collection: string, spec: Schema<"ServerSpec">, ...names: string[]) {
@@ -41,11 +28,6 @@ async function addPinned(api: Api, collection: string, spec: Schema<"ServerSpec"
 
 const rowOf = (page: Page, ref: string) => page.getByRole("row").filter({ has: page.getByText(ref, { exact: true }) });
 const tally = (within: Page | Locator) => within.getByText(/^The rules allow \d+ of/);
-
-async function saveRules(page: Page) {
-  await button(page, "Save allow-list").click();
-  await expect(page.getByText("Saved. It applies")).toBeVisible();
-}
 
 /** Sets servers up in many states, and returns what a real launch makes of them. */
 async function launchInManyStates(api: Api, upstream: Upstream) {
@@ -300,6 +282,10 @@ test("a save that the network cuts leaves all or nothing, and its retry works", 
   await button(page, "Add a server").click();
   await field(dialog, "Server Name").fill("tracker");
   await field(dialog, "URL").fill(upstream.url);
+  // A host reference needs trust.
+  await button(dialog, "Add header").click();
+  await page.keyboard.insertText("X-Path");
+  await field(dialog, "Value").fill("env:PATH");
   await pressThrice("Save and trust", "/mcp-servers", async (isSaved) => {
     expect(await api.get(`${environment}/mcp-servers`)).toMatchObject({ items: isSaved ? [{ trusted: true }] : [] });
   });

@@ -117,7 +117,7 @@ test("a profile, a team and a role are edited, and a grant, a binding and a valu
     ["/projects/shop/members", "Remove", "reader of checkout", "/grants?project=shop"],
     ["/projects/shop/mcps?ref=docs", "Remove", "binding", "/projects/shop/bindings"],
     ["/projects/shop/mcps/packages", "Detach", "review", "/projects/shop/packages"],
-    ["/connections", "Delete", "token for all my environments", "/me/secrets"],
+    ["/connections", "Delete", "token for all projects", "/me/secrets"],
   ] as const) {
     const count = async () => (await api.get<{ items: unknown[] }>(list)).items.length;
     const before = await count();

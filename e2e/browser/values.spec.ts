@@ -4,9 +4,9 @@ import { join } from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { type Certificate, makeCertificate } from "./support/certificate";
 import { test as base, button, choose, expect, field, goAhead, inspect, type Schema, signIn } from "./support/fixtures";
+import { environment, launch } from "./support/shop";
 import { startUpstream, type Upstream } from "./support/upstream";
 
-const environment = "/projects/shop/environments/default";
 const phone = { width: 375, height: 740 };
 
 const test = base.extend<{ mutualTls: { upstream: Upstream; server: Certificate; client: Certificate } }>({
@@ -73,7 +73,7 @@ test("a key in a URL reaches the server encoded, and no page", async ({ page, ap
   await testConnection(page);
   expect(upstream.lastTarget).toBe("/mcp/eu?key=k%26y%2F1%202");
 
-  const { id } = await api.post<Schema<"Task">>("/projects/shop/launch", { agent: "claude" });
+  const { id } = await launch(api);
   await page.goto(`/tasks/${id}`);
   await page.getByRole("button", { name: /tracker/ }).click();
   for (const line of ["{KEY} = ‹secret key›", '‹env:REGION, or else "eu"›', "‹env:DEBUG, optional›"]) {
@@ -95,6 +95,7 @@ test("a stdio server gets a file secret's path, and starts in its folder", async
     await button(dialog, "Add argument").click();
     await page.keyboard.insertText(arg);
   }
+  await more(dialog).click();
   await field(dialog, "Working folder").fill(folder);
   await button(dialog, "Declare {ACCOUNT}").click();
   await choose(dialog.getByPlaceholder("Select a secret"), "account (file)");
@@ -178,7 +179,7 @@ test("no edit drops a field", async ({ page, api, loadout, upstream }) => {
   }
   await field(page, "Find or name a tool").fill("search");
   await button(page, "Allow it by name").click();
-  await button(page, "Save allow-list").click();
+  await button(page, "Save tool rules").click();
   await expect(page.getByText("Saved. It applies")).toBeVisible();
   await inspect(page, "server-values");
   await button(page, "Edit").click();
@@ -220,7 +221,7 @@ test("tools are denied in the picker, by name or by a pattern", async ({ page, a
   await expect(field(page, "Allow delete_repository")).toBeDisabled();
   await field(page, "Deny create_issue").check();
   await button(page, "Allow and pin 1 tool").click();
-  await button(page, "Save allow-list").click();
+  await button(page, "Save tool rules").click();
   await expect(page.getByText("Saved. It applies")).toBeVisible();
   expect(await api.get("/mcp-servers/tracker")).toMatchObject({
     deniedTools: ["delete_*", "create_issue"],

@@ -1,4 +1,5 @@
 import { button, choose, expect, field, goAhead, inspect, test } from "./support/fixtures";
+import { environment } from "./support/shop";
 
 test("an unfinished overlay is warned of, and nothing is saved to find out", async ({ page, api, upstream }) => {
   await api.post("/projects", { name: "shop" });
@@ -42,8 +43,6 @@ test("a second prefill replaces the first, and an unfinished template is warned 
   await expect(dialog.getByRole("group", { name: "header 1" }).getByRole("status")).toContainText("credential");
   await inspect(page, "template-warning");
 });
-
-const environment = "/projects/shop/environments/default";
 
 for (const pasted of ["Bearer t0ken", "Authorization: Bearer t0ken"]) {
   test(`"${pasted}" in Get started is sent once`, async ({ page, api, upstream }) => {

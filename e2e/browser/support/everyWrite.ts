@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { FullResult, Reporter, TestCase, TestResult } from "@playwright/test/reporter";
-import { previews } from "./impatience";
+import { previews } from "../../../frontend/src/api/reads";
 
 /** The writes that only programs make. */
 const notInDashboard = [

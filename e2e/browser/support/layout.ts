@@ -1,3 +1,4 @@
+import type { Page } from "@playwright/test";
 /** Runs in the page. Lists what cannot be read or reached in the topmost dialog or, without one, in the page. */
 export function layoutFaults(): string[] {
   const scope = [...document.querySelectorAll("[role=dialog]")].at(-1) ?? document.body;
@@ -82,4 +83,10 @@ export function layoutFaults(): string[] {
   const graph = scope.querySelector(".react-flow")?.getBoundingClientRect();
   if (graph && Math.min(graph.width, graph.height) < 280) faults.add(`the graph is ${graph.width} by ${graph.height}`);
   return [...faults];
+}
+
+/** Changes the browser's own setting, which media queries follow too. */
+export async function setTextSize(page: Page, factor: number) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Page.setFontSizes", { fontSizes: { standard: 16 * factor, fixed: 13 * factor } });
 }

@@ -6,7 +6,7 @@ import type { Page } from "@playwright/test";
 import { test as base, button, expect } from "./fixtures";
 
 /** The URLs that oauth-provider.mjs prints. */
-export type Protected = Record<"issuer" | "mcp" | "stats" | "grants", string>;
+type Protected = Record<"issuer" | "mcp" | "stats" | "grants", string>;
 
 interface Fixtures {
   /** With it, the provider has this one client, which gets no refresh token, and registers no other. */

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { bodyOf, client, ifMatch, type Precondition } from "./client";
+import { ApiError, problemOf } from "./problem";
 import type { Home, PageQuery, Schema } from "./types";
 
 const collections = {
@@ -14,6 +15,9 @@ const warningRoutes = {
   project: "/projects/{project}/mcp-server-warnings",
   platform: "/mcp-server-warnings",
 } as const;
+
+/** Where a server was saved, and under which name. */
+export type Saved = Home & { name: string };
 
 interface SaveQuery {
   dryRun?: boolean;
@@ -74,6 +78,31 @@ export function serversIn(home: Home) {
     callStats: (name: string, hours: number) =>
       bodyOf(client.GET(`${item}/call-stats`, { params: { ...at(name), query: { hours } } })),
   };
+}
+
+/** A command is always a project's. One that is added in an environment is saved to its project. */
+export function homeFor(home: Home, { transport }: Schema<"ServerSpec">): Home {
+  return home.scope === "environment" && transport === "stdio" ? { scope: "project", project: home.project } : home;
+}
+
+/** Saves a server, and has the environment ask for it if it goes to the project: both or neither. */
+export async function addServer(home: Home, server: Schema<"ServerSpec">, trust?: boolean): Promise<Saved> {
+  const target = homeFor(home, server);
+  if (target === home) return serversIn(home).create(server, { trust });
+  const body = { ...home, servers: [{ server }], keepLiterals: true, keepReferences: true, trust };
+  try {
+    await client.POST("/imports", { body });
+    return { ...target, name: server.name };
+  } catch (error) {
+    const problem = problemOf(error);
+    if (!problem?.errors) throw error;
+    // An import says which of its servers each fault is in. A form knows only its own fields.
+    const errors = problem.errors.map(({ field, message }) => ({
+      field: field.replace("servers[0].server.", ""),
+      message: message.replace(`${server.name}: `, ""),
+    }));
+    throw new ApiError({ ...problem, errors });
+  }
 }
 
 export function serverQuery(home: Home, name: string, environment?: string) {

@@ -6,7 +6,7 @@ import { Section } from "./Section";
 
 const steps = [
   ["project", "Create a project", "It starts with an environment named default."],
-  ["server", "Add an MCP server", "Give its URL, or import the file that your agent uses today."],
+  ["server", "Add an MCP server", "Give its URL or its command, or import the file that your agent uses today."],
   [
     "secret",
     "Sign in to it, or store its credential",

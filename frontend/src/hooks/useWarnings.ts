@@ -4,7 +4,7 @@ import { useId } from "react";
 import { messagesAbout } from "@/api/problem";
 import type { Schema } from "@/api/types";
 
-/** Asks the API, whenever the typing pauses, what saving would warn of. Errors wait for the save. */
+/** Asks the API, whenever the typing pauses, what saving would warn of and trusting would allow. Errors wait for the save. */
 export function useWarnings<Values>(
   values: Values,
   ask: (values: Values) => Promise<Schema<"Warnings">>,
@@ -18,5 +18,5 @@ export function useWarnings<Values>(
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  return (field: string) => messagesAbout(field, data?.warnings);
+  return { warning: (field: string) => messagesAbout(field, data?.warnings), trustMeans: data?.trustMeans };
 }

@@ -42,7 +42,7 @@ export function displacedByOAuth({ headers = [], bearerTokenEnv, delivery }: Def
   );
 }
 
-function sendsCredential(definition: Definition): boolean {
+export function sendsCredential(definition: Definition): boolean {
   const { headers = [], bearerTokenEnv } = definition;
   const isCredential = (row: Schema<"Row">) => isAuthorization(row) || modeOf(row) !== "literal";
   return !!bearerTokenEnv || headers.some(isCredential) || namesSecret(definition);

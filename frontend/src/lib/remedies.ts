@@ -62,7 +62,7 @@ export function remedyOf(reason: Schema<"Reason">, context: RefContext, secret?:
     sign_in_required: remedy("My connections", paths.connections, "tasks:create"),
     test_failed: onServer("test the server"), // Only old snapshots have it.
     secret_missing: remedy(
-      "Add the secret",
+      secret ? "Set my value" : "Add the secret",
       paths.secrets(project, environment, { add: subject }),
       secret ? "tasks:create" : "environments:secrets",
       `add the secret ${subject}`,

@@ -1,7 +1,16 @@
 import { expect, test } from "vitest";
 import type { Schema } from "@/api/types";
 import { unfinishedRows, withMode } from "./rows";
-import { draftOf, isDirect, isHosted, leftBehind, specOf, suggestedName, undeclaredVariables } from "./serverSpec";
+import {
+  draftOf,
+  isDirect,
+  isHosted,
+  leftBehind,
+  specOf,
+  splitCommand,
+  suggestedName,
+  undeclaredVariables,
+} from "./serverSpec";
 
 const stdio: Schema<"ServerSpec"> = {
   name: "files",
@@ -103,3 +112,13 @@ test.each([
 ])("%s suggests the name %j", (url, name) => {
   expect(suggestedName(url)).toBe(name);
 });
+
+test.each([
+  ["npx", ["npx"]],
+  ["  npx  -y @scope/server@1.2 ", ["npx", "-y", "@scope/server@1.2"]],
+  [`sh -c 'echo "$HOME"' ''`, ["sh", "-c", 'echo "$HOME"', ""]],
+  [String.raw`"/my apps/run" --name="a \"b\" \c" d\ e`, ["/my apps/run", String.raw`--name=a "b" \c`, "d e"]],
+  // A field drops the line break after a backslash.
+  [String.raw`docker run \  -i image`, ["docker", "run", "-i", "image"]],
+  ["echo it's", ["echo", "it's"]],
+])("the command line %s is split as a shell would", (line, words) => expect(splitCommand(line)).toEqual(words));

@@ -80,3 +80,14 @@ export function undeclaredVariables({ transport, url, args = [], cwd, variables 
   const names = new Set(text.match(/(?<=(?<!\$)\{)[A-Za-z_]\w*(?=\})/g));
   return [...names].filter((name) => !variables.some((row) => row.name.trim() === name));
 }
+
+/** The words of a pasted command line, by a POSIX shell's rules for quotes. Nothing is expanded. */
+export function splitCommand(line: string): string[] {
+  const words = line.match(/(?:'[^']*'|"(?:\\.|[^"\\])*"|\\\S|\\ (?=\S)|[^\s\\])+/g) ?? [];
+  return words.map((word) =>
+    word.replace(
+      /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/g,
+      (_, single, double, escaped) => single ?? double?.replace(/\\([$`"\\])/g, "$1") ?? escaped,
+    ),
+  );
+}

@@ -12,6 +12,8 @@ export interface Tested {
   target: ConnectTarget;
   /** Runs when the user takes up the offer. */
   onConnect?: () => void;
+  /** Runs the test again. */
+  retest?: () => void;
 }
 
 /** The way from a failed test to a sign-in, if that may be what the server wants. */

@@ -9,7 +9,7 @@ interface Props {
   form: Pick<Form<Values>, "values" | "set" | "error">;
   /** Whether there is a value already, which an empty field keeps. */
   isSet: boolean;
-  /** Whether it is for all of the user's environments. */
+  /** Whether it is for all projects. */
   everywhere: boolean;
   file: boolean;
   uses?: Schema<"SecretUse">[];

@@ -44,7 +44,7 @@ export function HealthNotice({ name, health, besideTest }: NoticeProps) {
     <Notice tone="warn" title={`${name} is failing`}>
       {!(besideTest && health.source === "test") && <FailureText>{health.message}</FailureText>}
       <Text inherit c="dimmed">
-        <HealthSummary health={health} />. Tasks still get it, and its next success clears this.
+        <HealthSummary health={health} />. This stops no launch, and its next success clears it.
       </Text>
     </Notice>
   );

@@ -1,13 +1,15 @@
-import { Input, SimpleGrid, TagsInput, TextInput, type TextInputProps } from "@mantine/core";
+import { Checkbox, Group, Input, SimpleGrid, TagsInput, TextInput, type TextInputProps } from "@mantine/core";
 import { useProjects } from "@/api/queries";
 import type { Schema } from "@/api/types";
 import { Disclosure } from "@/components/Disclosure";
 import { ToolPicker } from "@/components/tools/ToolPicker";
+import { agentOptions } from "@/lib/labels";
 import { isFilled } from "@/lib/serverSpec";
 import { hasRules } from "@/lib/toolRules";
+import { RemoteDelivery } from "./DeliveryFields";
 import { FieldWarning } from "./FieldWarning";
 import { TlsFields } from "./TlsFields";
-import type { FieldsProps } from "./TransportFields";
+import { BearerField, type FieldsProps, FolderField } from "./TransportFields";
 
 interface Props extends FieldsProps {
   scope: Schema<"Scope">;
@@ -19,16 +21,23 @@ export function MoreFields({ form, secrets, warning, scope, direct }: Props) {
   const { values, set, error } = form;
   // Any other server has a page, on which its tools are chosen after a test.
   const choosesTools = scope === "package" && (!direct || hasRules(values));
+  const remote = values.transport !== "stdio";
   const shown = {
+    // The catalog asks for these at once: it serves every agent, and has no secrets to offer.
+    agents: scope !== "platform",
+    bearerTokenEnv: remote && !!secrets,
+    cwd: !remote,
     startupTimeoutSeconds: true,
     toolTimeoutSeconds: true,
     tools: choosesTools,
     deniedTools: !direct || isFilled(values.deniedTools),
     projects: scope === "platform" || isFilled(values.projects),
-    tls: values.transport !== "stdio" && (!direct || isFilled(values.tls) || !!values.tls?.key),
+    tls: remote && (!direct || isFilled(values.tls) || !!values.tls?.key),
   };
   const fields = (Object.keys(shown) as (keyof typeof shown)[]).filter((field) => shown[field]);
   const topics = [
+    shown.agents && "agents",
+    remote ? "delivery" : "working folder",
     "timeouts",
     choosesTools ? "tool rules" : shown.deniedTools && "denied tools",
     shown.projects && "projects",
@@ -37,9 +46,13 @@ export function MoreFields({ form, secrets, warning, scope, direct }: Props) {
   return (
     <Disclosure
       summary={`More: ${topics.filter(Boolean).join(", ")}`}
-      filled={fields.some((field) => isFilled(values[field]))}
-      invalid={fields.some(form.invalid)}
+      filled={(remote && direct) || fields.some((field) => isFilled(values[field]))}
+      invalid={(remote && form.invalid("delivery")) || fields.some(form.invalid)}
     >
+      {shown.agents && <AgentsField form={form} />}
+      {remote && <RemoteDelivery form={form} />}
+      {shown.bearerTokenEnv && <BearerField form={form} warning={warning} />}
+      {shown.cwd && <FolderField form={form} warning={warning} />}
       <SimpleGrid cols={{ base: 1, xs: 2 }}>
         <SecondsInput form={form} field="startupTimeoutSeconds" label="Startup timeout in seconds" placeholder="30" />
         <SecondsInput
@@ -78,6 +91,24 @@ export function MoreFields({ form, secrets, warning, scope, direct }: Props) {
         />
       )}
     </Disclosure>
+  );
+}
+
+export function AgentsField({ form }: Pick<Props, "form">) {
+  return (
+    <Checkbox.Group
+      label="Agent families"
+      description="With none ticked, every family may use it."
+      value={form.values.agents ?? []}
+      error={form.error("agents")}
+      onChange={(agents) => form.set({ agents: agents as Schema<"Agent">[] })}
+    >
+      <Group my={6}>
+        {agentOptions.map((option) => (
+          <Checkbox key={option.value} {...option} />
+        ))}
+      </Group>
+    </Checkbox.Group>
   );
 }
 

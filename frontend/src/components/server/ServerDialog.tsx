@@ -1,7 +1,7 @@
 import { Button, Text } from "@mantine/core";
 import { useRef } from "react";
-import { useMe } from "@/api/queries";
-import { serversIn } from "@/api/servers";
+import { useMe, useProject } from "@/api/queries";
+import { addServer, homeFor, type Saved, serversIn } from "@/api/servers";
 import type { Home, Schema } from "@/api/types";
 import { FormDialog } from "@/components/FormDialog";
 import { Notice } from "@/components/Notice";
@@ -9,12 +9,11 @@ import { useForm } from "@/hooks/useForm";
 import { useWarnings } from "@/hooks/useWarnings";
 import { type ConnectTarget, connecting, serverTarget } from "@/lib/connecting";
 import type { OAuthField } from "@/lib/oauth";
-import { denial } from "@/lib/permissions";
+import { holds } from "@/lib/permissions";
 import { unfinishedRows } from "@/lib/rows";
 import { draftOf, specOf, suggestedName } from "@/lib/serverSpec";
 import { ImpactSummary } from "./ImpactSummary";
 import { ServerFields } from "./ServerFields";
-import { TrustNote } from "./TrustNote";
 
 interface Props {
   home: Home;
@@ -22,13 +21,13 @@ interface Props {
   server?: Schema<"Server">;
   /** The OAuth setting that kept `target` from being connected. The form opens there, and connects once it is saved. */
   mending?: { field: OAuthField; message: string; target: ConnectTarget };
-  onSaved?: (server: Schema<"Server">) => void;
+  onSaved?: (server: Saved) => void;
   onClose: () => void;
 }
 
 export function ServerDialog({ home, server, mending, onSaved, onClose }: Props) {
-  const servers = serversIn(home);
-  const mayTrust = !denial(useMe(), "catalog:trust");
+  const mayTrust = holds(useMe(), "catalog:trust");
+  const addsCommands = holds(useProject(home.project).data, "projects:admin") && !server;
   /** Set by the buttons that save and go no further, or trust too. */
   const pressed = useRef<"save" | "trust">(undefined);
   // A shared account belongs to an environment, and the platform's catalog has none.
@@ -40,11 +39,13 @@ export function ServerDialog({ home, server, mending, onSaved, onClose }: Props)
     initial: draftOf(server ?? { name: "", enabled: home.scope !== "platform" }),
     revision: server?.revision,
     async save(draft, headers) {
-      const query = { trust: pressed.current === "trust" || undefined };
+      const trust = pressed.current === "trust" || undefined;
       const connect = !pressed.current && connects(draft);
       pressed.current = undefined;
       const spec = specOf(named(draft));
-      const saved = await (server ? servers.replace(server.name, spec, headers, query) : servers.create(spec, query));
+      const saved = await (server
+        ? serversIn(home).replace(server.name, spec, headers, { trust })
+        : addServer(home, spec, trust));
       return { saved, connect };
     },
     onSaved({ saved, connect }) {
@@ -57,11 +58,14 @@ export function ServerDialog({ home, server, mending, onSaved, onClose }: Props)
     },
   });
   const { values } = form;
-  const warning = useWarnings(
+  const { warning, trustMeans } = useWarnings(
     values,
-    (draft) => servers.warnings(specOf(named(draft), unfinishedRows), server?.name),
+    (draft) => serversIn(homeFor(home, draft)).warnings(specOf(named(draft), unfinishedRows), server?.name),
     (form.dirty || !!server) && !form.saving,
   );
+  // Most new URLs need no trust. One at a private address is offered for review when Connect finds that out.
+  const offersTrust =
+    mayTrust && (!!server || !!trustMeans || home.scope === "platform" || values.transport === "stdio");
 
   function saveButton(choice: "save" | "trust", label: string) {
     function press() {
@@ -90,7 +94,7 @@ export function ServerDialog({ home, server, mending, onSaved, onClose }: Props)
       }
       actions={
         <>
-          {mayTrust && saveButton("trust", "Save and trust")}
+          {offersTrust && saveButton("trust", "Save and trust")}
           {connects(values) && saveButton("save", "Save")}
         </>
       }
@@ -104,10 +108,15 @@ export function ServerDialog({ home, server, mending, onSaved, onClose }: Props)
         form={form}
         home={home}
         warning={warning}
+        offersCommand={home.scope !== "environment" || addsCommands}
         suggestedName={named(values).name}
         focus={mending?.field ?? (server ? "name" : "url")}
       />
-      {mayTrust && <TrustNote home={home} spec={specOf(values, unfinishedRows)} />}
+      {mayTrust && trustMeans && (
+        <Text size="xs" c="dimmed">
+          {trustMeans}
+        </Text>
+      )}
     </FormDialog>
   );
 }

@@ -1,24 +1,13 @@
-import {
-  Button,
-  Checkbox,
-  Divider,
-  Group,
-  Input,
-  SegmentedControl,
-  SimpleGrid,
-  Switch,
-  TextInput,
-} from "@mantine/core";
+import { Button, Group, Input, SegmentedControl, SimpleGrid, Switch, TextInput } from "@mantine/core";
 import { useRef } from "react";
 import type { Home, Schema } from "@/api/types";
 import { Notice } from "@/components/Notice";
 import type { Form } from "@/hooks/useForm";
 import { count } from "@/lib/format";
-import { agentOptions } from "@/lib/labels";
 import { isDirect, leftBehind, type TransportField } from "@/lib/serverSpec";
-import { RemoteDelivery, StdioDelivery } from "./DeliveryFields";
+import { StdioDelivery } from "./DeliveryFields";
 import { type FieldNotes, FieldWarning } from "./FieldWarning";
-import { MoreFields } from "./MoreFields";
+import { AgentsField, MoreFields } from "./MoreFields";
 import { OAuthFields } from "./OAuthFields";
 import { type FieldsProps, RemoteFields, StdioFields } from "./TransportFields";
 
@@ -45,6 +34,8 @@ interface Props {
   form: Form<Schema<"ServerSpec">>;
   home: Home;
   warning?: FieldNotes;
+  /** Whether stdio can be chosen. An environment's own server is always remote. */
+  offersCommand?: boolean;
   /** The name that an empty field stands for. */
   suggestedName?: string;
   focus?: FieldsProps["focus"];
@@ -65,7 +56,14 @@ function useTransportSwitch({ values, set }: Props["form"]) {
 }
 
 /** The fields of a server of any scope. */
-export function ServerFields({ form, home, warning = () => undefined, suggestedName, focus = "name" }: Props) {
+export function ServerFields({
+  form,
+  home,
+  warning = () => undefined,
+  offersCommand = home.scope !== "environment",
+  suggestedName,
+  focus = "name",
+}: Props) {
   const { values, set, error } = form;
   const secrets = home.project ? { project: home.project, environment: home.environment } : undefined;
   const remote = values.transport !== "stdio";
@@ -78,7 +76,7 @@ export function ServerFields({ form, home, warning = () => undefined, suggestedN
       <SimpleGrid cols={{ base: 1, xs: 2 }}>
         <TextInput
           label="Server Name"
-          description="The logical ID: letters, numbers, - and _."
+          description="Letters, numbers, - and _."
           placeholder={suggestedName || "github"}
           data-autofocus={focus === "name" || undefined}
           {...form.text("name")}
@@ -91,7 +89,7 @@ export function ServerFields({ form, home, warning = () => undefined, suggestedN
             aria-label="Transport"
             display="flex"
             w={220}
-            data={transports.filter(({ value }) => value !== "stdio" || home.scope !== "environment")}
+            data={transports.filter(({ value }) => value !== "stdio" || offersCommand)}
             value={values.transport}
             onChange={(transport) => switchTransport(transport as Schema<"Transport">)}
           />
@@ -110,26 +108,15 @@ export function ServerFields({ form, home, warning = () => undefined, suggestedN
           switch back.
         </Notice>
       )}
+      {!remote && home.scope === "environment" && (
+        <Notice>A command is saved as a server of the project, and this environment then asks for it.</Notice>
+      )}
       {!remote && <StdioDelivery form={form} warning={warning} />}
       <Fields form={form} secrets={secrets} warning={warning} focus={focus} />
       {remote && (!direct || values.oauth) && (
         <OAuthFields form={form} secrets={secrets} warning={warning} focus={focus} />
       )}
-      <Divider />
-      <Checkbox.Group
-        label="Agent families"
-        description="With none ticked, every family may use it."
-        value={values.agents ?? []}
-        error={error("agents")}
-        onChange={(agents) => set({ agents: agents as Schema<"Agent">[] })}
-      >
-        <Group my={6}>
-          {agentOptions.map((option) => (
-            <Checkbox key={option.value} {...option} />
-          ))}
-        </Group>
-      </Checkbox.Group>
-      {remote && <RemoteDelivery form={form} />}
+      {home.scope === "platform" && <AgentsField form={form} />}
       <MoreFields form={form} secrets={secrets} warning={warning} scope={home.scope} direct={direct} />
       {direct && !!values.tools?.length && (
         <Notice

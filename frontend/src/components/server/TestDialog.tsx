@@ -27,7 +27,7 @@ export function TestDialog({ name, test, details, tested }: TestDialogProps) {
   );
   return (
     <Dialog title={`Test of ${name}`} size={560} onClose={test.reset} buttons={buttons}>
-      <TestOutcome test={test} tested={tested && { ...tested, onConnect: test.reset }} />
+      <TestOutcome test={test} tested={tested && { ...tested, onConnect: test.reset, retest: test.mutate }} />
       {test.data?.ok && tested && (
         <>
           <RefDrifts

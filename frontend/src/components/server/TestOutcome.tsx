@@ -6,13 +6,14 @@ import { Notice } from "@/components/Notice";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { Time } from "@/components/Time";
 import { count, duration } from "@/lib/format";
+import { CredentialOffer } from "./CredentialOffer";
 import { FieldWarning } from "./FieldWarning";
 
 interface Props {
   test: { data?: Schema<"TestResult">; error: unknown; isPending: boolean };
   /** Shown until a test is run here. */
   last?: Schema<"TestResult">;
-  /** With it, a failure that a sign-in would mend offers one. */
+  /** With it, a failure that a credential or a sign-in would mend offers one. */
   tested?: Tested;
 }
 
@@ -47,6 +48,7 @@ export function TestOutcome({ test, last, tested }: Props) {
           <Notice tone="bad" role="status" title={<span style={{ whiteSpace: "pre-wrap" }}>{result.message}</span>}>
             {result.remedy}
           </Notice>
+          {tested && <CredentialOffer code={result.code} {...tested} />}
           {tested && <OAuthOffer code={result.code} {...tested} />}
         </>
       )}

@@ -1,4 +1,4 @@
-import { Group, Stack, TextInput } from "@mantine/core";
+import { Button, Group, Stack, TextInput } from "@mantine/core";
 import { IconX } from "@tabler/icons-react";
 import type { Schema } from "@/api/types";
 import { IconButton } from "@/components/ActionButton";
@@ -6,7 +6,7 @@ import type { SecretSource } from "@/components/secret/SecretSelect";
 import type { Form } from "@/hooks/useForm";
 import type { OAuthField } from "@/lib/oauth";
 import { hostPrefix } from "@/lib/rows";
-import { isHosted, undeclaredVariables } from "@/lib/serverSpec";
+import { isHosted, splitCommand, undeclaredVariables } from "@/lib/serverSpec";
 import { type FieldNotes, FieldWarning } from "./FieldWarning";
 import { FieldList, RowList } from "./RowList";
 
@@ -66,6 +66,14 @@ export function RemoteFields({ form, secrets, warning, focus }: FieldsProps) {
         warning={warning}
         onChange={(headers) => form.set({ headers })}
       />
+      {!secrets && <BearerField form={form} warning={warning} />}
+    </>
+  );
+}
+
+export function BearerField({ form, warning }: FieldsProps) {
+  return (
+    <>
       <TextInput
         label="Bearer token env"
         description="Optional. The host reads this variable and sends Authorization: Bearer <value>."
@@ -79,17 +87,33 @@ export function RemoteFields({ form, secrets, warning, focus }: FieldsProps) {
 }
 
 export function StdioFields({ form, secrets, warning }: FieldsProps) {
-  const { args = [], env } = form.values;
+  const { command = "", args = [], env } = form.values;
+  const [program, ...typedArgs] = splitCommand(command);
   const hosted = isHosted(form.values);
   return (
     <>
       <TextInput
         label="Command"
-        description="The program alone. No shell reads it, so each argument has a row of its own, with no quotes."
+        description="The program alone, with each argument in a row of its own. You can paste a whole line and split it."
         placeholder="npx"
         spellCheck={false}
         {...form.text("command")}
       />
+      {program && typedArgs.length > 0 && (
+        <FieldWarning
+          action={
+            <Button
+              size="xs"
+              variant="default"
+              onClick={() => form.set({ command: program, args: [...typedArgs, ...args] })}
+            >
+              Split into arguments
+            </Button>
+          }
+        >
+          No shell reads this, so all of it would be taken for the program's name.
+        </FieldWarning>
+      )}
       <FieldWarning>{warning("command")}</FieldWarning>
       <FieldList
         label="Arguments"
@@ -120,17 +144,6 @@ export function StdioFields({ form, secrets, warning }: FieldsProps) {
           </Stack>
         ))}
       </FieldList>
-      <TextInput
-        label="Working folder"
-        description={
-          hosted
-            ? "Optional. Where the command starts, in place of an empty folder. The worker must let commands read it."
-            : "Optional. Where the command starts: absolute, or relative to the task's folder."
-        }
-        spellCheck={false}
-        {...form.text("cwd")}
-      />
-      <FieldWarning>{warning("cwd")}</FieldWarning>
       <Variables form={form} secrets={secrets} warning={warning} />
       <RowList
         list="env"
@@ -142,6 +155,24 @@ export function StdioFields({ form, secrets, warning }: FieldsProps) {
         warning={warning}
         onChange={(rows) => form.set({ env: rows })}
       />
+    </>
+  );
+}
+
+export function FolderField({ form, warning }: FieldsProps) {
+  return (
+    <>
+      <TextInput
+        label="Working folder"
+        description={
+          isHosted(form.values)
+            ? "Optional. Where the command starts, in place of an empty folder. The worker must let commands read it."
+            : "Optional. Where the command starts: absolute, or relative to the task's folder."
+        }
+        spellCheck={false}
+        {...form.text("cwd")}
+      />
+      <FieldWarning>{warning("cwd")}</FieldWarning>
     </>
   );
 }

@@ -54,7 +54,10 @@ export function ConnectDialog({ request }: { request: ConnectRequest }) {
     <Dialog title={`Connect ${target.name}`} size={560} onClose={connecting.end} buttons={buttons}>
       {result ? (
         <>
-          <TestOutcome test={{ data: result, error: null, isPending: false }} tested={server && { server, target }} />
+          <TestOutcome
+            test={{ data: result, error: null, isPending: false }}
+            tested={server && { server, target, retest: run.mutate }}
+          />
           <ToolNames tools={result.tools} />
         </>
       ) : isGone(code) ? (

@@ -19,6 +19,7 @@ export async function advance({ target, turnOn }: ConnectRequest, mayTrust: bool
   if (!server.oauth) {
     if (turnOn === "ifAsked") {
       const result = await testTarget(target);
+      if (result.code === "address_blocked" && mayTrust && !server.trusted) return { toReview: server };
       if (result.code !== "oauth_required" || displacedByOAuth(server).length > 0) return { server, result };
     }
     server = await updateServer(server, withOAuth(server));

@@ -1,4 +1,5 @@
-import { TextInput, Tooltip } from "@mantine/core";
+import { Box, TextInput } from "@mantine/core";
+import { Disclosure } from "@/components/Disclosure";
 import { useSearchParam } from "@/hooks/useSearchParam";
 
 /** Shows the ledger as another execution host would see it. */
@@ -12,15 +13,18 @@ export function HostEnvInput() {
         .join(","),
     );
   return (
-    <Tooltip label="To judge direct servers for another host, list the variables that are set there and press Enter.">
-      <TextInput
-        aria-label="Variables on another host"
-        placeholder="Another host's variables"
-        w={200}
-        defaultValue={hostEnv}
-        onBlur={(event) => apply(event.currentTarget)}
-        onKeyDown={(event) => event.key === "Enter" && apply(event.currentTarget)}
-      />
-    </Tooltip>
+    <Box mt="md">
+      <Disclosure summary="Check for another execution host" filled={!!hostEnv}>
+        <TextInput
+          label="Variables on another host"
+          description="List the names that are set there, and press Enter. Direct servers are judged with them."
+          placeholder="GITHUB_TOKEN, REGION"
+          maw={560}
+          defaultValue={hostEnv}
+          onBlur={(event) => apply(event.currentTarget)}
+          onKeyDown={(event) => event.key === "Enter" && apply(event.currentTarget)}
+        />
+      </Disclosure>
+    </Box>
   );
 }

@@ -101,11 +101,10 @@ function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
             <Select
               aria-label="Agent"
               w={160}
-              data={[{ value: "", label: "Their own agents" }, ...agentOptions]}
+              data={[{ value: "", label: "Default agents" }, ...agentOptions]}
               value={agent ?? ""}
               onChange={setAgent}
             />
-            <HostEnvInput />
           </>
         }
         actions={<BindRefButton project={project} environment={environment} denied={denied} onChosen={setOpenRef} />}
@@ -122,6 +121,7 @@ function Ledger({ environments }: { environments: Schema<"Environment">[] }) {
           </EmptyState>
         }
       />
+      <HostEnvInput />
       {openRef && (
         <RefDrawer key={openRef} context={{ project, ref: openRef, ...view }} onClose={() => setOpenRef(undefined)} />
       )}

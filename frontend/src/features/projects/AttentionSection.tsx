@@ -7,6 +7,7 @@ import { Badge, type Tone } from "@/components/Badge";
 import { Loaded } from "@/components/Loaded";
 import { LinkButton } from "@/components/PageLink";
 import { Panel, Section } from "@/components/Section";
+import { connecting } from "@/lib/connecting";
 import { placeLabel } from "@/lib/labels";
 import { paths, withSearch } from "@/lib/paths";
 import classes from "./AttentionSection.module.css";
@@ -21,7 +22,7 @@ function serverOrRef({ home, name, project = "", environment }: Item): string {
   return withSearch(paths.server(home, name), { environment: home.scope === "project" ? environment : undefined });
 }
 
-const kinds: Record<Item["kind"], { label: string; tone: Tone; action: string; to: (item: Item) => string }> = {
+const kinds: Record<Item["kind"], { label: string; tone: Tone; action: string; to?: (item: Item) => string }> = {
   failing: { label: "Failing", tone: "bad", action: "See the failure", to: serverOrRef },
   changed_tools: { label: "Changed tools", tone: "warn", action: "Review the change", to: serverOrRef },
   trust: { label: "Trust review", tone: "warn", action: "Review and trust", to: serverOrRef },
@@ -37,7 +38,7 @@ const kinds: Record<Item["kind"], { label: string; tone: Tone; action: string; t
     action: "Allow the variable",
     to: ({ project = "" }) => paths.projectSettings(project),
   },
-  sign_in: { label: "Sign-in", tone: "info", action: "Go to connect", to: () => paths.connections },
+  sign_in: { label: "Sign-in", tone: "info", action: "Connect" },
   own_value: { label: "Your value", tone: "info", action: "Go to your values", to: () => paths.connections },
 };
 
@@ -48,6 +49,7 @@ function whereIs(item: Item): string {
 
 function Row({ item }: { item: Item }) {
   const { label, tone, action, to } = kinds[item.kind];
+  const { name, project, environment } = item;
   return (
     <Group component="li" className={classes.item} px="md" py="xs" gap="xs">
       <Box w={120}>
@@ -57,7 +59,7 @@ function Row({ item }: { item: Item }) {
       </Box>
       <Box flex="1 1 16rem" miw={0} style={{ overflowWrap: "anywhere" }}>
         <Text size="sm" fw={550}>
-          {item.name}{" "}
+          {name}{" "}
           <Text span size="xs" c="dimmed">
             {whereIs(item)}
           </Text>
@@ -66,9 +68,15 @@ function Row({ item }: { item: Item }) {
           {item.message}
         </Text>
       </Box>
-      <LinkButton to={to(item)} size="xs">
-        {action}
-      </LinkButton>
+      {to ? (
+        <LinkButton to={to(item)} size="xs">
+          {action}
+        </LinkButton>
+      ) : (
+        <Button size="xs" onClick={() => connecting.begin({ target: { name, project, environment } })}>
+          {action}
+        </Button>
+      )}
     </Group>
   );
 }
@@ -116,10 +124,11 @@ function Items({ items, omitted, partial }: Schema<"Attention">) {
 }
 
 /** What the viewer can mend, in any project. */
-export function AttentionSection() {
+export function AttentionSection({ onlyIfAny }: { onlyIfAny?: boolean }) {
   const attention = api.useQuery("get", "/attention", undefined, {
     refetchInterval: ({ state }) => (state.data?.partial ? 1000 : 30_000),
   });
+  if (onlyIfAny && !attention.data?.items.length) return null;
   return (
     <Box mb="xl">
       <Section plain title="Needs you">

@@ -84,7 +84,7 @@ export function ProjectsPage() {
         <CopyBlock label="the commands">{inTerminal}</CopyBlock>
       </FirstSteps>
       <Box mt="xl">
-        <AttentionSection />
+        <AttentionSection onlyIfAny />
       </Box>
     </>
   );

@@ -20,18 +20,18 @@ export function AccountSection({ server, environment }: { server: Schema<"Server
       </LinkButton>
     );
     const description = "Each environment connects an account of its own, on this server's ref in the ledger.";
-    return <Section title="Account" description={description} actions={ledger} />;
+    return <Section title="OAuth connection" description={description} actions={ledger} />;
   }
   if (connection) {
     return (
-      <Section title="Account">
+      <Section title="OAuth connection">
         <Account connection={connection} target={target} />
       </Section>
     );
   }
   return (
     <Section
-      title="Account"
+      title="OAuth connection"
       description={`${shared ? "This environment is" : "You are"} not connected. Only ${originOf(server.url)} will get the token.`}
       actions={<ConnectButton target={target} shared={shared} />}
     />

@@ -16,7 +16,7 @@ import { listOf, paths } from "@/lib/paths";
 export function ServerHeader({ server, denied }: { server: Schema<"Server">; denied?: string }) {
   const navigate = useNavigate();
   const list = listOf(server);
-  const followRename = ({ name }: Schema<"Server">) =>
+  const followRename = ({ name }: { name: string }) =>
     name !== server.name && navigate(paths.server(server, name), { replace: true });
   const toggle = server.enabled ? "Disable" : "Enable";
   const button = { variant: "default", denied };

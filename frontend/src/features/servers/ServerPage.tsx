@@ -31,6 +31,7 @@ import { ProcessesSection } from "./ProcessesSection";
 import { ServerHeader } from "./ServerHeader";
 import { ToolsSection } from "./ToolsSection";
 import { lacksTrust, TrustButton, TrustSummary, UntrustedNotice } from "./Trust";
+import { UnusedNotice } from "./UnusedNotice";
 import { UsesSection } from "./UsesSection";
 import { useServerTest } from "./useServerTest";
 
@@ -90,6 +91,7 @@ function ServerDetails({ server, environment, choice }: Props) {
           server={server}
           except={lacksTrust(server) ? ["untrusted", "sign_in_required"] : ["sign_in_required"]}
         />
+        {server.scope === "project" && !denied && <UnusedNotice server={server} />}
         <HealthNotice name={server.name} health={server.health} besideTest />
         <WarningNotices warnings={server.warnings} />
         <ServerDrifts server={server} denied={denied} onAccepted={onAccepted} />
@@ -106,7 +108,7 @@ function ServerDetails({ server, environment, choice }: Props) {
             />
           </Section>
           <Section
-            title="Connection"
+            title="Connection test"
             description={server.readiness?.overlaid && "A test sends the overlay's values, shown below, as tasks do."}
             actions={
               <>
@@ -120,7 +122,7 @@ function ServerDetails({ server, environment, choice }: Props) {
             <TestOutcome
               test={test}
               last={server.lastTest}
-              tested={{ server, target: serverTarget(server, environment) }}
+              tested={{ server, target: serverTarget(server, environment), retest: run }}
             />
           </Section>
         </SimpleGrid>

@@ -45,7 +45,7 @@ export function ToolsSection({ server, form, tools, denied }: Props) {
         {(form.dirty || form.saved) && (
           <Group gap="xs">
             <ActionButton loading={form.saving} onClick={form.submit}>
-              Save allow-list
+              Save tool rules
             </ActionButton>
             <Text role="status" size="sm" c="dimmed">
               {form.saved ? "Saved. It applies to new tasks." : "Not saved yet."}

@@ -41,7 +41,7 @@ export function UsesSection({ server }: { server: Schema<"Server"> }) {
             />
           ) : (
             <Text size="sm" c="dimmed">
-              No project that you can see asks for this server.
+              Nothing that you can see asks for this server.
             </Text>
           )
         }

@@ -24,7 +24,7 @@ export function Delegations() {
   return (
     <List
       title="Launches on your behalf"
-      description="When someone else launches a task for you, it gets your connections and your values for all environments only in these projects."
+      description="When someone else launches a task for you, it gets your connections and your values for all projects only in these projects."
       noun="allowed projects"
       load={(query) => client.GET("/me/delegations", { params: { query } })}
       rowKey={({ project }) => project}
@@ -77,7 +77,7 @@ function StopDialog({ project, onClose }: { project: string; onClose: () => void
       onClose={onClose}
     >
       Running tasks that were launched there on your behalf lose your connections at once. Those that have one of your
-      values for all environments are revoked.
+      values for all projects are revoked.
     </ConfirmDialog>
   );
 }

@@ -10,7 +10,7 @@ import { useForm } from "@/hooks/useForm";
 import { placeLabel } from "@/lib/labels";
 
 export function reachOf(value: PersonalPath): string {
-  return value.project ? placeLabel(value) : "all my environments";
+  return value.project ? placeLabel(value) : "all projects";
 }
 
 /** Adds one of the user's own values, or replaces it or its destinations. */

@@ -45,7 +45,7 @@ export function Guide({ environment, loadout }: { environment: Schema<"Environme
     project: true,
     server: loadout.own.length + loadout.entries.length > 0,
     secret: loadout.own.some((own) => (needsSignIn(own) ? own.connection : namesSecret(own))),
-    test: loadout.own.some((own) => own.lastTest?.ok),
+    test: [...loadout.own, ...loadout.entries].some(({ lastTest }) => lastTest?.ok),
   };
   const next = done.test || (done.server && !server) ? "run" : done.secret ? "test" : done.server ? "secret" : "server";
   const look = (step: string) => ({ size: "xs", variant: step === next ? "filled" : "default" });

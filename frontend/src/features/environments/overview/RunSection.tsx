@@ -28,7 +28,7 @@ const choices = [
 
 function describe(editor?: (typeof editors)[number]): string {
   if (!editor)
-    return "This launches a task, starts the agent with exactly these servers, and ends the task when it exits.";
+    return "This starts the agent with exactly these servers. To set up an editor instead, choose it from the list.";
   return editor.file
     ? `Run this once in your repository. It adds one entry to ${editor.file}, which holds no secret, so you can commit it.`
     : `Run this once in your repository. It adds one entry, which holds no secret, to your own settings of ${editor.label}.`;

@@ -2,4 +2,6 @@ import { lazyDialog } from "@/components/lazyDialog";
 
 // Most visits start on this page, and open neither form.
 export const ServerDialog = lazyDialog(async () => (await import("@/components/server/ServerDialog")).ServerDialog);
-export const CredentialDialog = lazyDialog(async () => (await import("./CredentialDialog")).CredentialDialog);
+export const CredentialDialog = lazyDialog(
+  async () => (await import("@/components/server/CredentialDialog")).CredentialDialog,
+);

@@ -9,7 +9,7 @@ import { Time } from "@/components/Time";
 
 const columns: Column<Schema<"ValueOwner">>[] = [
   { header: "User", cell: ({ user }) => user },
-  { header: "For", cell: ({ allProjects }) => (allProjects ? "All their environments" : "This environment") },
+  { header: "For", cell: ({ allProjects }) => (allProjects ? "All projects" : "This environment") },
   { header: "Changed", cell: ({ updatedAt }) => <Time value={updatedAt} /> },
 ];
 

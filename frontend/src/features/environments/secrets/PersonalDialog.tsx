@@ -53,7 +53,7 @@ export function PersonalDialog({
       onClose={close}
     >
       {served
-        ? "Your new tasks will use your value for all environments."
+        ? "Your new tasks will use your value for all projects."
         : secret.hasValue
           ? "Your new tasks will use the shared value."
           : "There is no shared value, so your new tasks will go without."}
@@ -78,7 +78,7 @@ export function PersonalDialog({
         file={secret.type === "file"}
       />
       <Checkbox
-        label="For all my environments"
+        label="For all projects"
         description={`It then serves every secret named ${name}, for remote servers behind the gateway.${replaces.length > 0 ? ` It replaces ${replaces.join(", and ")}.` : ""}`}
         checked={everywhere}
         onChange={(event) => form.set(reach(event.currentTarget.checked))}

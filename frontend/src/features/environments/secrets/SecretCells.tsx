@@ -28,7 +28,7 @@ const none = (
 );
 
 export function ValueCell({ secret }: Pick<Props, "secret">) {
-  const mine = secret.personal ? "Mine is set" : servedForAllProjects(secret) && "Mine, for all environments";
+  const mine = secret.personal ? "Mine is set" : servedForAllProjects(secret) && "Mine, for all projects";
   return (
     <Group gap={6}>
       {secret.hasValue ? (

@@ -32,13 +32,12 @@ function Secrets({ environment }: { environment: Schema<"Environment"> }) {
   const columns: Column<Schema<"Secret">>[] = [
     {
       header: "Secret",
-      cell: ({ name, description, exposeAs }) => (
+      cell: ({ name, type, description, exposeAs }) => (
         <NameCell name={name}>
-          {[exposeAs && `Exposed as ${exposeAs}`, description].filter(Boolean).join(" · ")}
+          {[type === "file" && "File", exposeAs && `Exposed as ${exposeAs}`, description].filter(Boolean).join(" · ")}
         </NameCell>
       ),
     },
-    { header: "Type", cell: ({ type }) => (type === "file" ? "File" : "Value") },
     {
       header: "Available For",
       width: 120,

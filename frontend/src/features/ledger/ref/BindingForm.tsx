@@ -57,7 +57,7 @@ export function BindingForm({ context, denied, entry, binding, tools, onChanged 
     onSaved: onChanged,
   });
   const { values, set, error } = form;
-  const warning = useWarnings(
+  const { warning } = useWarnings(
     values,
     (draft) => bindingWarnings(context, connected(draft, unfinishedRows)),
     !denied && !!values.overlay,

@@ -48,7 +48,7 @@ export function TemplateDialog({ manifest, template, onClose }: Props) {
     },
     onSaved: onClose,
   });
-  const warning = useWarnings(
+  const { warning } = useWarnings(
     form.values,
     (draft) => serversIn(home).warnings(specOf(draft, unfinishedRows)),
     form.dirty || !!template,

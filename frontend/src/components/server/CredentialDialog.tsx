@@ -7,13 +7,22 @@ import { SecretValueInput } from "@/components/secret/SecretValueInput";
 import { useForm } from "@/hooks/useForm";
 import { separated } from "./credential";
 
+interface Props {
+  server: Schema<"Server">;
+  onSaved?: () => void;
+  onClose: () => void;
+}
+
 /** Stores a secret and names it in one of a server's headers: both or neither. */
-export function CredentialDialog({ server, onClose }: { server: Schema<"Server">; onClose: () => void }) {
+export function CredentialDialog({ server, onSaved, onClose }: Props) {
   const form = useForm({
     initial: { value: "", secret: `${server.name}_token`, header: "Authorization", prefix: "Bearer " },
     save: ({ secret, ...typed }) =>
       withNewSecrets([secret], () => serversIn(server).addCredential(server, { secret, ...separated(typed) })),
-    onSaved: onClose,
+    onSaved() {
+      onClose();
+      onSaved?.();
+    },
   });
   return (
     <FormDialog title={`Credential for ${server.name}`} form={form} onClose={onClose}>
