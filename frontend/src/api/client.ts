@@ -4,7 +4,7 @@ import { ApiError } from "./problem";
 import { fetchOnce } from "./retries";
 import { Declined } from "./review";
 import type { paths } from "./schema.gen";
-import type { Page, PageQuery } from "./types";
+import type { Page, PageQuery, Schema } from "./types";
 
 export const apiBase = "/api/v1";
 
@@ -36,6 +36,14 @@ export async function bodyOf<Body>(reply: Reply<Body>): Promise<Body> {
   return (await reply).data as Body;
 }
 
+/** Rejects, as not found, a reply that is empty because a filter names nothing. */
+export async function refuseUnknown<Body extends { unknown?: Schema<"FieldError">[] }>(reply: Reply<Body>) {
+  const { data } = await reply;
+  if (!data?.unknown) return { data };
+  const detail = `Check the filters: ${data.unknown.map(({ message }) => message).join("; ")}.`;
+  throw new ApiError({ title: "Not found", status: 404, code: "not_found", detail, requestId: "" });
+}
+
 /** Every item of a list, for a picker or a lookup. */
 export async function allPages<Item>(load: (query: PageQuery) => Reply<Page<Item>>): Promise<Item[]> {
   const items: Item[] = [];
@@ -54,7 +62,7 @@ export async function nextItems<Item>(
   query: PageQuery,
   signal: AbortSignal,
 ): Promise<Page<Item>> {
-  let page = await bodyOf(load(query));
+  let page = await bodyOf(refuseUnknown(load(query)));
   while (page.items.length === 0 && page.nextCursor) {
     signal.throwIfAborted();
     page = await bodyOf(load({ ...query, cursor: page.nextCursor }));

@@ -21,8 +21,21 @@ export function messagesAbout(field: string, notes: { field?: string; message: s
   return [...new Set(about.map((note) => note.message))].join(" ") || undefined;
 }
 
+export function invalid(errors: Schema<"FieldError">[]): ApiError {
+  const detail = errors[0]?.message ?? "";
+  return new ApiError({ title: "Invalid", status: 422, code: "invalid", detail, requestId: "", errors });
+}
+
 /** A complaint about one field, for the few things that the API is in no position to say. */
 export function fieldError(field: string, message: string): ApiError {
-  const errors = [{ field, message }];
-  return new ApiError({ title: "Invalid", status: 422, code: "invalid", detail: message, requestId: "", errors });
+  return invalid([{ field, message }]);
+}
+
+/** A `catch` for a request that wraps a form's values: it rewrites each fault as the form would know it. */
+export function unwrapping(unwrap: (fault: Schema<"FieldError">) => Partial<Schema<"FieldError">>) {
+  return (error: unknown): never => {
+    const problem = problemOf(error);
+    if (!problem?.errors) throw error;
+    throw new ApiError({ ...problem, errors: problem.errors.map((fault) => ({ ...fault, ...unwrap(fault) })) });
+  };
 }

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { bodyOf, client, ifMatch, type Precondition } from "./client";
-import { ApiError, problemOf } from "./problem";
+import { unwrapping } from "./problem";
 import type { Home, PageQuery, Schema } from "./types";
 
 const collections = {
@@ -90,19 +90,13 @@ export async function addServer(home: Home, server: Schema<"ServerSpec">, trust?
   const target = homeFor(home, server);
   if (target === home) return serversIn(home).create(server, { trust });
   const body = { ...home, servers: [{ server }], keepLiterals: true, keepReferences: true, trust };
-  try {
-    await client.POST("/imports", { body });
-    return { ...target, name: server.name };
-  } catch (error) {
-    const problem = problemOf(error);
-    if (!problem?.errors) throw error;
-    // An import says which of its servers each fault is in. A form knows only its own fields.
-    const errors = problem.errors.map(({ field, message }) => ({
+  await client.POST("/imports", { body }).catch(
+    unwrapping(({ field, message }) => ({
       field: field.replace("servers[0].server.", ""),
       message: message.replace(`${server.name}: `, ""),
-    }));
-    throw new ApiError({ ...problem, errors });
-  }
+    })),
+  );
+  return { ...target, name: server.name };
 }
 
 export function serverQuery(home: Home, name: string, environment?: string) {

@@ -9,6 +9,8 @@ export type Home = Pick<Schema<"Server">, "scope" | "project" | "environment" | 
 export interface Page<Item> {
   items: Item[];
   nextCursor?: string;
+  /** The filters that name nothing. */
+  unknown?: Schema<"FieldError">[];
 }
 
 export interface PageQuery {

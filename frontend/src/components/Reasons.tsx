@@ -3,6 +3,7 @@ import { useLocation } from "react-router";
 import { useMe } from "@/api/queries";
 import type { Schema } from "@/api/types";
 import { useRemedy } from "@/hooks/useRemedy";
+import { sameName } from "@/lib/names";
 import type { RefContext } from "@/lib/remedies";
 import { ConnectButton } from "./connection/ConnectButton";
 import { Notice } from "./Notice";
@@ -22,7 +23,7 @@ export function RemedyButton(props: Props) {
 function SignInRemedy({ reason, context: { project, environment, ref, user, connectLabel } }: Props) {
   const shared = reason.subject === "shared";
   const { email } = useMe();
-  if (!shared && user && user.toLowerCase() !== email.toLowerCase()) return null;
+  if (!shared && user && !sameName(user, email)) return null;
   return (
     <ConnectButton target={{ name: ref, project, environment }} shared={shared}>
       {connectLabel}

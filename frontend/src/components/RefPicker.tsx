@@ -6,6 +6,7 @@ import { bodyOf, client } from "@/api/client";
 import type { Schema } from "@/api/types";
 import { usePageAccess } from "@/hooks/usePageAccess";
 import { scopeLabels } from "@/lib/labels";
+import { sameName } from "@/lib/names";
 import { paths } from "@/lib/paths";
 import { ClassBadge } from "./Badge";
 
@@ -117,7 +118,7 @@ interface RefsProps extends RefSource {
 /** The required and the additional refs. Adding a ref to one takes it out of the other. */
 export function RefsFields({ value: { required = [], additional = [] }, onChange, error, ...picker }: RefsProps) {
   const without = (refs: string[], taken: string[]) =>
-    refs.filter((ref) => !taken.some((other) => fold(other) === fold(ref)));
+    refs.filter((ref) => !taken.some((other) => sameName(other, ref)));
   return (
     <>
       <RefPicker

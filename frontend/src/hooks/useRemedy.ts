@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useEnvironments, useMe, useProjects } from "@/api/queries";
 import { secretsQuery } from "@/api/secrets";
 import type { Schema } from "@/api/types";
+import { sameName } from "@/lib/names";
 import { holds, isInstallationWide } from "@/lib/permissions";
 import { type RefContext, remedyOf } from "@/lib/remedies";
 
@@ -19,7 +20,7 @@ export function useRemedy(reason: Schema<"Reason">, context: RefContext) {
   const secrets = useQuery({ ...secretsQuery(context.project, [context.environment]), enabled: onlyOwnValue });
   if (!environment || secrets.isLoading) return undefined;
 
-  const isSubject = ({ name }: Schema<"Secret">) => name.toLowerCase() === reason.subject?.toLowerCase();
+  const isSubject = ({ name }: Schema<"Secret">) => sameName(name, reason.subject);
   const remedy = remedyOf(reason, context, onlyOwnValue ? secrets.data?.find(isSubject) : undefined);
   const { permission } = remedy;
   const place = permission === "projects:admin" ? project : environment;

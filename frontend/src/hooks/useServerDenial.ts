@@ -10,3 +10,9 @@ export function useServerDenial(home: Home): string | undefined {
   const holder = { environment: environment.data, project: project.data, platform: me, package: me }[home.scope];
   return denial(holder, managedWith[home.scope]);
 }
+
+/** Why the user may not change a saved server. */
+export function useEditDenial(server: Home): string | undefined {
+  const denied = useServerDenial(server);
+  return server.scope === "package" ? "A published template cannot be changed. Edit it in Flow Studio." : denied;
+}

@@ -2,7 +2,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import { api } from "@/api/client";
 import { useMe } from "@/api/queries";
-import { denial } from "@/lib/permissions";
+import { holds } from "@/lib/permissions";
 
 /** Emails to suggest for what was typed. There are none for someone who may not list users. */
 export function useUserEmails(typed: string): string[] {
@@ -11,7 +11,7 @@ export function useUserEmails(typed: string): string[] {
     "get",
     "/users",
     { params: { query: { q, limit: 8 } } },
-    { enabled: !denial(useMe(), "users:manage"), placeholderData: keepPreviousData },
+    { enabled: holds(useMe(), "users:manage"), placeholderData: keepPreviousData },
   );
   return data?.items.map(({ email }) => email) ?? [];
 }

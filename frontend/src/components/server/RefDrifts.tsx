@@ -4,7 +4,6 @@ import { api } from "@/api/client";
 import { useProject } from "@/api/queries";
 import { serverQuery } from "@/api/servers";
 import type { Schema } from "@/api/types";
-import { useServerDenial } from "@/hooks/useServerDenial";
 import { denial } from "@/lib/permissions";
 import { BindingDrifts, ServerDrifts } from "./ToolDrifts";
 
@@ -36,7 +35,6 @@ function OfBinding({ project, server: { ref = "" } }: Props) {
 
 function OfServer({ project, environment, server: { name, scope, package: from, version } }: Props) {
   const home = { scope, project, environment, package: from, version };
-  const denied = useServerDenial(home);
   const { data: server } = useQuery(serverQuery(home, name));
-  return server && <ServerDrifts server={server} denied={denied} />;
+  return server && <ServerDrifts server={server} />;
 }

@@ -10,6 +10,7 @@ import { Notice } from "@/components/Notice";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { Time } from "@/components/Time";
 import type { Acceptance } from "@/components/tools/useRulesForm";
+import { useEditDenial } from "@/hooks/useServerDenial";
 import { type Rule, withAccepted } from "@/lib/toolRules";
 
 interface Accepting {
@@ -17,13 +18,13 @@ interface Accepting {
   onAccepted?: (acceptance: Acceptance) => void;
 }
 
-export function ServerDrifts({ server, denied, onAccepted }: Accepting & { server: Schema<"Server"> }) {
+export function ServerDrifts({ server, onAccepted }: Pick<Accepting, "onAccepted"> & { server: Schema<"Server"> }) {
   return (
     <ToolDrifts
       owner="server"
       drifts={useQuery(driftsQuery(server))}
       saved={server}
-      denied={server.scope === "package" ? "A published template cannot be changed. Edit it in Flow Studio." : denied}
+      denied={useEditDenial(server)}
       save={(tools) => updateServer(server, { tools })}
       onAccepted={onAccepted}
     />

@@ -1,3 +1,4 @@
+import { sameName } from "@/lib/names";
 /** A credential as a header carries it. Only the value is secret. */
 export interface Credential {
   header: string;
@@ -7,7 +8,6 @@ export interface Credential {
 
 const schemes = ["Bearer", "Basic", "Token", "ApiKey"];
 const usualHeaders = /^(?:authorization|api[-_]?key|x-[\w-]+|[\w-]+-(?:key|token))$/i;
-const same = (one: string, other: string) => one.toLowerCase() === other.toLowerCase();
 
 /**
  * Moves a header's name and scheme out of a value that was pasted with them, as a server's docs give it.
@@ -16,11 +16,11 @@ const same = (one: string, other: string) => one.toLowerCase() === other.toLower
 export function separated({ header, prefix, value }: Credential): Credential {
   const line = value.trim().replace(/^(?:-H|--header)\s+/, "");
   const [, name = "", gap, rest = ""] = line.match(/^["']?([\w-]+)["']?:(\s*)["']?(\S.*?)(?:["'],?)?$/) ?? [];
-  if (name && (same(name, header) || same(name, "Authorization") || (gap && usualHeaders.test(name)))) {
-    const kept = prefix && same(rest.slice(0, prefix.length), prefix) ? prefix : "";
-    return separated({ header: same(name, header) ? header : name, prefix: kept, value: rest });
+  if (name && (sameName(name, header) || sameName(name, "Authorization") || (gap && usualHeaders.test(name)))) {
+    const kept = prefix && sameName(rest.slice(0, prefix.length), prefix) ? prefix : "";
+    return separated({ header: sameName(name, header) ? header : name, prefix: kept, value: rest });
   }
   const [, word = "", token = ""] = line.match(/^["']?(\S+)\s+(\S.*?)["']?$/s) ?? [];
-  const scheme = word && [...schemes, prefix.trim()].find((known) => same(known, word));
+  const scheme = word && [...schemes, prefix.trim()].find((known) => sameName(known, word));
   return scheme ? separated({ header, prefix: `${scheme} `, value: token }) : { header, prefix, value };
 }

@@ -1,6 +1,5 @@
 import { client } from "@/api/client";
 import type { Schema } from "@/api/types";
-import { refuseUnknown } from "@/api/unknown";
 import { callColumns } from "@/components/calls/columns";
 import type { Column } from "@/components/DataTable";
 import { NameCell } from "@/components/NameCell";
@@ -31,9 +30,7 @@ export function CallLogPage() {
       noun="calls"
       searchable={false}
       queryKey={[search]}
-      load={({ cursor, limit }) =>
-        refuseUnknown(client.GET("/calls", { params: { query: { ...queryOf(search), cursor, limit } } }))
-      }
+      load={({ cursor, limit }) => client.GET("/calls", { params: { query: { ...queryOf(search), cursor, limit } } })}
       rowKey={({ id }) => id}
       columns={columns}
       empty={<NoCalls />}

@@ -1,8 +1,7 @@
 import { SegmentedControl, Stack } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { bodyOf, client } from "@/api/client";
+import { bodyOf, client, refuseUnknown } from "@/api/client";
 import type { Schema } from "@/api/types";
-import { refuseUnknown } from "@/api/unknown";
 import { CallCharts } from "@/components/calls/CallCharts";
 import { type Mark, restColor, seriesColors } from "@/components/calls/series";
 import { Loaded } from "@/components/Loaded";

@@ -3,7 +3,6 @@ import { IconHistory } from "@tabler/icons-react";
 import { client } from "@/api/client";
 import { useMe } from "@/api/queries";
 import type { Schema } from "@/api/types";
-import { refuseUnknown } from "@/api/unknown";
 import type { Column } from "@/components/DataTable";
 import { EmptyState } from "@/components/EmptyState";
 import { ProjectFilter, SelectFilter, TextFilter } from "@/components/Filters";
@@ -62,7 +61,7 @@ export function AuditPage() {
       <PagedTable
         noun="events"
         queryKey={[filter]}
-        load={(query) => refuseUnknown(client.GET("/audit-events", { params: { query: { ...query, ...filter } } }))}
+        load={(query) => client.GET("/audit-events", { params: { query: { ...query, ...filter } } })}
         rowKey={({ id }) => id}
         columns={columns}
         filtered={Object.values(filter).some(Boolean)}

@@ -11,7 +11,7 @@ import { TestOutcome } from "@/components/server/TestOutcome";
 import { ToolNames } from "@/components/server/ToolNames";
 import { TrustDialog } from "@/components/server/TrustDialog";
 import { type ConnectRequest, connecting } from "@/lib/connecting";
-import { denial } from "@/lib/permissions";
+import { holds } from "@/lib/permissions";
 import { isGone } from "./failures";
 import { Remedies } from "./Remedies";
 import { advance } from "./steps";
@@ -20,7 +20,7 @@ import { noteTrip, startOf } from "./trip";
 /** Runs a request from the moment that it opens, and shows where that stops. */
 export function ConnectDialog({ request }: { request: ConnectRequest }) {
   const { target } = request;
-  const mayTrust = !denial(useMe(), "catalog:trust");
+  const mayTrust = holds(useMe(), "catalog:trust");
   const location = useLocation();
   const navigate = useNavigate();
   const run = useMutation({ mutationFn: () => advance(request, mayTrust) });

@@ -6,10 +6,10 @@ import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { ServerDialog } from "@/components/server/ServerDialog";
 import { TrustDialog } from "@/components/server/TrustDialog";
-import { useServerDenial } from "@/hooks/useServerDenial";
+import { useEditDenial } from "@/hooks/useServerDenial";
 import { type ConnectTarget, connecting } from "@/lib/connecting";
 import { paths } from "@/lib/paths";
-import { denial, managedWith } from "@/lib/permissions";
+import { holds, managedWith } from "@/lib/permissions";
 import { settingByCode, wantsTrust } from "./failures";
 import { serverOf } from "./target";
 
@@ -46,9 +46,9 @@ function Ask({ whom, what = "change its OAuth settings" }: { whom: string; what?
 
 function Mend({ target, code, message, server, onRetry }: Props & { server: Schema<"Server"> }) {
   const setting = settingByCode.get(code);
-  const mayEdit = !useServerDenial(server) && server.scope !== "package";
-  const mayTrust = !denial(useMe(), "catalog:trust");
-  const mayOverlay = !denial(useProject(target.home ? undefined : target.project).data, "projects:admin");
+  const mayEdit = !useEditDenial(server);
+  const mayTrust = holds(useMe(), "catalog:trust");
+  const mayOverlay = holds(useProject(target.home ? undefined : target.project).data, "projects:admin");
   if (wantsTrust(code) && !server.trusted) {
     if (!mayTrust) return <Ask whom="a global admin" what={`review and trust ${server.name}`} />;
     const review = (close: () => void) => <TrustDialog server={server} onTrusted={onRetry} onClose={close} />;

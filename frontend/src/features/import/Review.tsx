@@ -12,7 +12,7 @@ import { LeaveGuard } from "@/components/LeaveGuard";
 import { Notice } from "@/components/Notice";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { count, firstFew } from "@/lib/format";
-import { denial } from "@/lib/permissions";
+import { holds } from "@/lib/permissions";
 import { DestinationFields, type Options } from "./DestinationFields";
 import { ItemCard } from "./ItemCard";
 import { entryOf, type Item, itemOf } from "./item";
@@ -29,7 +29,7 @@ interface Props {
 
 export function Review({ found, onBack, onSaved }: Props) {
   const destination = useDestination();
-  const mayTrust = !denial(useMe(), "catalog:trust");
+  const mayTrust = holds(useMe(), "catalog:trust");
   const [items, setItems] = useState(() => found.map(itemOf));
   const [dirty, setDirty] = useState(false);
   const [options, setOptions] = useState<Options>({});

@@ -3,7 +3,7 @@ import { useQueries } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { savePersonal } from "@/api/personal";
 import { type SecretPath, saveSecret } from "@/api/secrets";
-import { serversIn } from "@/api/servers";
+import { serverQuery } from "@/api/servers";
 import type { Schema } from "@/api/types";
 import { ActionButton } from "@/components/ActionButton";
 import { Badge } from "@/components/Badge";
@@ -21,7 +21,7 @@ import { connecting, serverTarget } from "@/lib/connecting";
 import { count } from "@/lib/format";
 import { mayWantOAuth } from "@/lib/oauth";
 import { listOf, paths } from "@/lib/paths";
-import { denial } from "@/lib/permissions";
+import { holds } from "@/lib/permissions";
 import { useDestination } from "./useDestination";
 import type { Result } from "./useResult";
 
@@ -88,10 +88,7 @@ export function Saved({ result, onChange, onAnother }: Props) {
 
 /** The names of those servers that have a sign-in now. */
 function useConnected(outcomes: Outcome[]): string[] {
-  const queries = outcomes.map(({ home, server: { name } }) => {
-    const servers = serversIn(home);
-    return { queryKey: [...servers.key, name], queryFn: () => servers.get(name) };
-  });
+  const queries = outcomes.map(({ home, server }) => serverQuery(home, server.name));
   return useQueries({ queries }).flatMap(({ data }) => (data?.connection?.status === "connected" ? data.name : []));
 }
 
@@ -199,7 +196,7 @@ interface DialogProps {
 function ValueDialog({ environment, name, onSaved, onClose }: DialogProps) {
   const path: SecretPath = { project: environment.project, environment: environment.name, name };
   const form = useForm({
-    initial: { value: "", shared: !!denial(environment, "tasks:create") },
+    initial: { value: "", shared: !holds(environment, "tasks:create") },
     async save({ value, shared }) {
       await (shared ? saveSecret : savePersonal)(path, { value }, {});
     },

@@ -4,7 +4,7 @@ import { Loaded } from "@/components/Loaded";
 import { PageHeader } from "@/components/PageHeader";
 import { usePathParams } from "@/hooks/usePathParams";
 import { paths } from "@/lib/paths";
-import { denial } from "@/lib/permissions";
+import { denial, holds } from "@/lib/permissions";
 
 /** The project, why the user may not change it, and whether they see more of it than an environment. */
 export function useProjectContext() {
@@ -33,7 +33,7 @@ export function ProjectMcpsFrame() {
             context={{
               project,
               denied: denial(loaded, "projects:admin"),
-              seesBindings: !denial(loaded, "projects:view", "projects:admin"),
+              seesBindings: holds(loaded, "projects:view", "projects:admin"),
             }}
           />
         )}

@@ -19,7 +19,7 @@ import { useRulesForm } from "@/components/tools/useRulesForm";
 import { WarningNotices } from "@/components/WarningNotices";
 import { usePathParams } from "@/hooks/usePathParams";
 import { useSearchParam } from "@/hooks/useSearchParam";
-import { useServerDenial } from "@/hooks/useServerDenial";
+import { useEditDenial } from "@/hooks/useServerDenial";
 import { serverTarget } from "@/lib/connecting";
 import { agentList } from "@/lib/labels";
 import { needsSignIn } from "@/lib/oauth";
@@ -73,18 +73,16 @@ interface Props {
 
 function ServerDetails({ server, environment, choice }: Props) {
   const servers = serversIn(server);
-  const denied = useServerDenial(server);
+  const denied = useEditDenial(server);
   const { form, onAccepted } = useRulesForm({
     initial: draftOf(server),
     revision: server.revision,
     save: (draft, headers) => servers.replace(server.name, specOf(draft), headers),
   });
-  const editDenied =
-    server.scope === "package" ? "A published template cannot be changed. Edit it in Flow Studio." : denied;
   const { test, run, denied: testDenied } = useServerTest(server, environment);
   return (
     <>
-      <ServerHeader server={server} denied={editDenied} />
+      <ServerHeader server={server} denied={denied} />
       <Stack>
         {lacksTrust(server) && <UntrustedNotice server={server} />}
         <ReadinessNotices
@@ -94,7 +92,7 @@ function ServerDetails({ server, environment, choice }: Props) {
         {server.scope === "project" && !denied && <UnusedNotice server={server} />}
         <HealthNotice name={server.name} health={server.health} besideTest />
         <WarningNotices warnings={server.warnings} />
-        <ServerDrifts server={server} denied={denied} onAccepted={onAccepted} />
+        <ServerDrifts server={server} onAccepted={onAccepted} />
         {needsSignIn(server) && <AccountSection server={server} environment={environment} />}
         <SimpleGrid cols={{ base: 1, md: 2 }}>
           <Section title="Definition" actions={!lacksTrust(server) && <TrustButton server={server} />}>
@@ -128,12 +126,7 @@ function ServerDetails({ server, environment, choice }: Props) {
         </SimpleGrid>
         <OverlaySection server={server} />
         {isHosted(server) && <ProcessesSection server={server} />}
-        <ToolsSection
-          server={server}
-          form={form}
-          tools={test.data?.ok ? test.data.tools : undefined}
-          denied={editDenied}
-        />
+        <ToolsSection server={server} form={form} tools={test.data?.ok ? test.data.tools : undefined} denied={denied} />
         {server.delivery === "gateway" && <CallsSection server={server} />}
         <UsesSection server={server} />
       </Stack>

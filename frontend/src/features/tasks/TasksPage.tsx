@@ -3,7 +3,6 @@ import { IconHandStop, IconPlayerPlay } from "@tabler/icons-react";
 import { client } from "@/api/client";
 import { useEnvironments } from "@/api/queries";
 import type { Schema } from "@/api/types";
-import { refuseUnknown } from "@/api/unknown";
 import { ActionButton } from "@/components/ActionButton";
 import type { Column } from "@/components/DataTable";
 import { EmptyState } from "@/components/EmptyState";
@@ -73,7 +72,7 @@ export function TasksPage() {
       <PagedTable
         noun="tasks"
         queryKey={[filter]}
-        load={(query) => refuseUnknown(client.GET("/tasks", { params: { query: { ...query, ...filter } } }))}
+        load={(query) => client.GET("/tasks", { params: { query: { ...query, ...filter } } })}
         rowKey={({ id }) => id}
         columns={columns}
         filtered={Object.values(filter).some(Boolean)}

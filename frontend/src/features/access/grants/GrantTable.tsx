@@ -4,7 +4,6 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { client, ifMatch } from "@/api/client";
 import type { Schema } from "@/api/types";
-import { refuseUnknown } from "@/api/unknown";
 import { ActionButton } from "@/components/ActionButton";
 import { Badge } from "@/components/Badge";
 import type { Column } from "@/components/DataTable";
@@ -88,7 +87,7 @@ export function GrantTable({ fixed = {}, filter = {}, filters, heading, denied }
           {...controls}
           noun={fixed.project ? "members" : "grants"}
           queryKey={[query]}
-          load={(page) => refuseUnknown(client.GET("/grants", { params: { query: { ...page, ...query } } }))}
+          load={(page) => client.GET("/grants", { params: { query: { ...page, ...query } } })}
           rowKey={({ id }) => id}
           columns={columns}
           rowActions={(grant) => (fixed.user && grant.team ? teamLink(grant.team) : buttons(grant))}

@@ -13,7 +13,7 @@ import { WarningNotices } from "@/components/WarningNotices";
 import { serverTarget } from "@/lib/connecting";
 import { needsSignIn } from "@/lib/oauth";
 import { paths } from "@/lib/paths";
-import { denial } from "@/lib/permissions";
+import { holds } from "@/lib/permissions";
 import { namesSecret } from "@/lib/rows";
 import { CredentialDialog, ServerDialog } from "./dialogs";
 import { runSectionId } from "./RunSection";
@@ -28,9 +28,9 @@ export function Guide({ environment, loadout }: { environment: Schema<"Environme
     getInitialValueInEffect: false,
   });
   const able =
-    !denial(environment, "environments:mcp-servers") &&
-    !denial(environment, "environments:secrets") &&
-    !denial(environment, "tasks:create");
+    holds(environment, "environments:mcp-servers") &&
+    holds(environment, "environments:secrets") &&
+    holds(environment, "tasks:create");
   const tasks = api.useQuery(
     "get",
     "/tasks",

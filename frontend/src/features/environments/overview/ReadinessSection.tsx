@@ -10,9 +10,10 @@ import { DriftBadge } from "@/components/server/DriftBadge";
 import { TestSummary } from "@/components/server/ServerBadges";
 import { TestButton } from "@/components/server/TestButton";
 import { serverTarget } from "@/lib/connecting";
+import { byName } from "@/lib/names";
 import { paths } from "@/lib/paths";
 import { denial } from "@/lib/permissions";
-import { byName, type Loadout } from "./useLoadout";
+import type { Loadout } from "./useLoadout";
 
 const atFirst = 25;
 

@@ -7,12 +7,13 @@ import { IconButton } from "@/components/ActionButton";
 import { LinkButton } from "@/components/PageLink";
 import { Panel, Section } from "@/components/Section";
 import { RemoveServerDialog } from "@/components/server/RemoveServerDialog";
+import { byName } from "@/lib/names";
 import { paths } from "@/lib/paths";
 import { denial } from "@/lib/permissions";
 import { Chip } from "./Chip";
 import { ServerDialog } from "./dialogs";
 import { SharedRefs } from "./SharedRefs";
-import { byName, homeOf, type Loadout } from "./useLoadout";
+import { homeOf, type Loadout } from "./useLoadout";
 
 const firstChips = 60;
 

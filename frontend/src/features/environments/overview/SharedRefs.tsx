@@ -10,10 +10,10 @@ import { FormDialog } from "@/components/FormDialog";
 import { RefsFields } from "@/components/RefPicker";
 import { Section } from "@/components/Section";
 import { useMayOpen } from "@/hooks/usePageAccess";
+import { byName } from "@/lib/names";
 import { paths } from "@/lib/paths";
 import { useEnvironmentDenial, useEnvironmentForm } from "../useEnvironmentForm";
 import { Chip } from "./Chip";
-import { byName } from "./useLoadout";
 
 interface Props {
   environment: Schema<"Environment">;

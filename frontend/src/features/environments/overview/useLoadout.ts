@@ -33,9 +33,3 @@ export function useLoadout(environment: Schema<"Environment">) {
 }
 
 export type Loadout = NonNullable<ReturnType<typeof useLoadout>["data"]>;
-
-/** Looks things up as the API does, whatever the letter case. */
-export function byName<Item>(items: Item[], nameOf: (item: Item) => string) {
-  const named = new Map(items.map((item) => [nameOf(item).toLowerCase(), item]));
-  return (name: string) => named.get(name.toLowerCase());
-}

@@ -5,6 +5,7 @@ import type { Schema } from "@/api/types";
 import { Dialog } from "@/components/Dialog";
 import { SecretDialog } from "@/components/secret/SecretDialog";
 import { WhoCan } from "@/components/WhoCan";
+import { sameName } from "@/lib/names";
 import { holds } from "@/lib/permissions";
 import { PersonalDialog } from "./PersonalDialog";
 
@@ -24,7 +25,7 @@ export function MissingSecretDialog({ environment, name, onClose }: Props) {
     staleTime: "static",
     gcTime: 0,
   });
-  const secret = found?.find((candidate) => candidate.name.toLowerCase() === name.toLowerCase());
+  const secret = found?.find((candidate) => sameName(candidate.name, name));
   if (!found) return null;
   if (secret && holds(environment, "tasks:create"))
     return <PersonalDialog place={place} secret={secret} onClose={onClose} />;

@@ -66,7 +66,7 @@ function RefDetails({
         <Reasons reasons={reasons} context={{ ...context, server, connectLabel: "Connect account" }} />
       )}
       {entry?.connection && (
-        <Section plain title="Account">
+        <Section plain title="OAuth connection">
           <Account connection={entry.connection} target={target} />
         </Section>
       )}

@@ -3,6 +3,7 @@ import { attachedPackages } from "@/api/attachments";
 import { allPages, bodyOf, client } from "@/api/client";
 import { serversIn } from "@/api/servers";
 import type { PageQuery, Schema } from "@/api/types";
+import { sameName } from "@/lib/names";
 
 /** A ref, and whose view of it is resolved. */
 export interface RefView {
@@ -28,7 +29,7 @@ export function useRefDetails(view: RefView, withBinding: boolean) {
         withBinding ? allPages(bindings) : [],
       ]);
       const entry = ledger.items[0] ?? (await bodyOf(client.GET("/projects/{project}/ref-choices", request))).items[0];
-      return { entry, binding: similar.find((binding) => binding.ref.toLowerCase() === ref.toLowerCase()) };
+      return { entry, binding: similar.find((binding) => sameName(binding.ref, ref)) };
     },
   });
 }

@@ -1,7 +1,7 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
 import { bodyOf, client } from "@/api/client";
-import { ApiError, problemOf } from "@/api/problem";
+import { invalid, unwrapping } from "@/api/problem";
 import { queryClient } from "@/api/queryClient";
 import type { Schema } from "@/api/types";
 import type { Files } from "../packageFiles";
@@ -32,24 +32,15 @@ export function useCheck(files: Files) {
   return useQuery({ ...checkQuery(files), enabled: settled === files, placeholderData: keepPreviousData });
 }
 
+/** Turns `edits[0].template.url` into `url`, which is what a form calls it. */
+const withPlainFields = unwrapping(({ field }) => ({
+  field: field.replace(/^edits\[\d+\]\.(template\.|refs\.)?/, ""),
+}));
+
 /** Has the API apply edits. Edits that would leave the package invalid are refused. */
 export async function applyEdits(files: Files, edits: Edit[]): Promise<Schema<"Draft">> {
   const draft = await bodyOf(client.POST("/package-drafts", { body: { files, edits } })).catch(withPlainFields);
-  const { errors } = draft;
-  if (errors.length > 0) {
-    throw new ApiError({ title: "Invalid", status: 422, code: "invalid", detail: "", requestId: "", errors });
-  }
+  if (draft.errors.length > 0) throw invalid(draft.errors);
   queryClient.setQueryData(checkQuery(draft.files).queryKey, draft);
   return draft;
-}
-
-/** Turns `edits[0].template.url` into `url`, which is what a form calls it. */
-function withPlainFields(error: unknown): never {
-  const problem = problemOf(error);
-  if (!problem?.errors) throw error;
-  const errors = problem.errors.map((fault) => ({
-    ...fault,
-    field: fault.field.replace(/^edits\[\d+\]\.(template\.|refs\.)?/, ""),
-  }));
-  throw new ApiError({ ...problem, errors });
 }

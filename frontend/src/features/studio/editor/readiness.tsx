@@ -12,6 +12,7 @@ import { RemedyButton } from "@/components/Reasons";
 import { useCurrentProject } from "@/hooks/useCurrentProject";
 import { usePageAccess } from "@/hooks/usePageAccess";
 import { useSearchParam } from "@/hooks/useSearchParam";
+import { byName } from "@/lib/names";
 import { paths } from "@/lib/paths";
 import { idOf } from "./check";
 import { useEditor } from "./useEditor";
@@ -87,10 +88,7 @@ export function useReadiness(): { entryOf: EntryOf; error: Error | null } {
     placeholderData: (last, query) => (query?.queryKey[1] === place ? last : undefined),
     gcTime: 30_000,
   });
-  const entryOf = useMemo((): EntryOf => {
-    const entries = new Map(data?.refs.map((entry) => [entry.ref.toLowerCase(), entry]));
-    return (ref) => entries.get(ref.toLowerCase());
-  }, [data]);
+  const entryOf = useMemo(() => byName(data?.refs ?? [], ({ ref }) => ref), [data]);
   return { entryOf, error };
 }
 

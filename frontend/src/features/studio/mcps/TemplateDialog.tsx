@@ -11,6 +11,7 @@ import { ServerFields } from "@/components/server/ServerFields";
 import { useForm } from "@/hooks/useForm";
 import { useWarnings } from "@/hooks/useWarnings";
 import { count } from "@/lib/format";
+import { sameName } from "@/lib/names";
 import { unfinishedRows } from "@/lib/rows";
 import { draftOf, specOf } from "@/lib/serverSpec";
 import { applyEdits, type Edit } from "../editor/check";
@@ -31,15 +32,16 @@ const home = { scope: "package" } as const;
 
 export function TemplateDialog({ manifest, template, onClose }: Props) {
   const editor = useEditor();
-  const same = (one: string, other?: string) => one.toLowerCase() === other?.toLowerCase();
   const form = useForm({
     initial: draftOf(template ?? { name: "" }),
     async save(values) {
       const spec = specOf(values);
-      if (same(spec.name, template?.name)) return editor.submit({ op: "setTemplate", template: spec });
+      if (sameName(spec.name, template?.name)) return editor.submit({ op: "setTemplate", template: spec });
       // The edit would replace the entry of that name.
       if (
-        [...manifest.requirements, ...manifest.templates.map(({ name }) => name)].some((name) => same(name, spec.name))
+        [...manifest.requirements, ...manifest.templates.map(({ name }) => name)].some((name) =>
+          sameName(name, spec.name),
+        )
       ) {
         throw fieldError("name", `the package already has a requirement or a template named ${spec.name}`);
       }

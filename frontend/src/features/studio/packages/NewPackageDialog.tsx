@@ -4,6 +4,7 @@ import { allPages, client } from "@/api/client";
 import { fieldError, problemOf } from "@/api/problem";
 import { FormDialog } from "@/components/FormDialog";
 import { useForm } from "@/hooks/useForm";
+import { sameName } from "@/lib/names";
 import { paths } from "@/lib/paths";
 import { useDrafts } from "../drafts";
 import { applyEdits } from "../editor/check";
@@ -27,9 +28,7 @@ export function NewPackageDialog({ onClose }: { onClose: () => void }) {
       ]).catch(blameField);
       // Publishing under a name that is taken would add a version to that package.
       const similar = await allPages((query) => client.GET("/packages", { params: { query: { ...query, q: name } } }));
-      const taken = [...drafts.names, ...similar.map((other) => other.name)].find(
-        (other) => other.toLowerCase() === name.toLowerCase(),
-      );
+      const taken = [...drafts.names, ...similar.map((other) => other.name)].find((other) => sameName(other, name));
       if (taken) throw fieldError("name", `there is already a package or a draft named ${taken}`);
       drafts.set(name, { files });
       await navigate(paths.package(name));

@@ -6,7 +6,7 @@ import { RefsFields } from "@/components/RefPicker";
 import { UserInput } from "@/components/UserInput";
 import type { Form } from "@/hooks/useForm";
 import { agentOptions } from "@/lib/labels";
-import { denial } from "@/lib/permissions";
+import { holds } from "@/lib/permissions";
 import { LifetimeInput } from "../LifetimeInput";
 import { LimitsFields } from "./LimitsFields";
 import type { LaunchValues } from "./request";
@@ -61,14 +61,14 @@ export function LaunchFields({ form, project, environments, servers }: Props) {
       />
       <TextInput label="Label" placeholder="What the task is for" {...form.text("label")} />
       <LimitsFields form={form} project={project} servers={servers} />
-      <Disclosure summary="More options" filled={!!denial(environment, "tasks:create")}>
+      <Disclosure summary="More options" filled={!holds(environment, "tasks:create")}>
         <LifetimeInput
           label="Expires after"
           error={error("ttlSeconds")}
           value={values.ttlSeconds}
           onChange={(ttlSeconds) => set({ ttlSeconds })}
         />
-        {!denial(environment, "tasks:create_for_others") && (
+        {holds(environment, "tasks:create_for_others") && (
           <UserInput
             label="Launch for"
             description="The task is theirs, with their personal secrets. Empty means you."

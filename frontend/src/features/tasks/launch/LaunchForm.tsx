@@ -13,7 +13,7 @@ import { FormProblem } from "@/components/FormProblem";
 import { Panel } from "@/components/Section";
 import { useForm } from "@/hooks/useForm";
 import { paths } from "@/lib/paths";
-import { denial } from "@/lib/permissions";
+import { denial, holds } from "@/lib/permissions";
 import { defaultLifetime } from "../LifetimeInput";
 import { LaunchedDialog } from "./LaunchedDialog";
 import { LaunchFields } from "./LaunchFields";
@@ -28,7 +28,7 @@ interface Props {
 
 function launchDenial(environment: Schema<"Environment"> | undefined, user = ""): string | undefined {
   const forAnyone = denial(environment, "tasks:create", "tasks:create_for_others");
-  if (forAnyone || user.trim() || !denial(environment, "tasks:create")) return forAnyone;
+  if (forAnyone || user.trim() || holds(environment, "tasks:create")) return forAnyone;
   return "You may launch here only for others. Say for whom, under Launch for.";
 }
 

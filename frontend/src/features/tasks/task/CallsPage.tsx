@@ -3,7 +3,6 @@ import { IconTimeline } from "@tabler/icons-react";
 import { useQueryClient } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { client } from "@/api/client";
-import { refuseUnknown } from "@/api/unknown";
 import { CallFilters } from "@/components/calls/CallFilters";
 import { callColumns } from "@/components/calls/columns";
 import { EmptyState } from "@/components/EmptyState";
@@ -32,9 +31,7 @@ export function CallsPage() {
       noun="calls"
       searchable={false}
       queryKey={[filter]}
-      load={({ cursor, limit }) =>
-        refuseUnknown(client.GET("/calls", { params: { query: { ...filter, cursor, limit } } }))
-      }
+      load={({ cursor, limit }) => client.GET("/calls", { params: { query: { ...filter, cursor, limit } } })}
       filters={<CallFilters />}
       filtered={!!(server || tool || outcome)}
       rowKey={(call) => call.id}
