@@ -117,7 +117,6 @@ test.describe("in the demo, west of Greenwich", () => {
     const frame = await calls.boundingBox();
     for (const label of await labels.all())
       expect((await label.boundingBox())?.x).toBeGreaterThanOrEqual(frame?.x ?? Number.NaN);
-    await inspect(page, "charts-large-text");
   });
 
   test("the list of tasks keeps both the days that bound it", async ({ page, api }) => {

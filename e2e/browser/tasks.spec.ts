@@ -1,5 +1,5 @@
 import { button, choose, expect, field, inspect, type Schema, signIn, test } from "./support/fixtures";
-import { environment } from "./support/shop";
+import { environment, launch } from "./support/shop";
 
 test("a refused launch leads to its remedy, and the task shows its calls and what has changed", async ({
   page,
@@ -85,12 +85,10 @@ test("a revocation previews what it will end, and who held the secret", async ({
       headers: [{ name: "X-Key", secret: "key" }],
     });
   }
-  const launch = (label: string, ref: string) =>
-    api.post<Schema<"Task">>("/projects/shop/launch", { agent: "claude", label, required: [ref] });
-  await launch("holder", "direct");
-  await launch("proxied", "gateway");
+  await launch(api, { label: "holder", required: ["direct"] });
+  await launch(api, { label: "proxied", required: ["gateway"] });
   await api.put(`${environment}/secrets/key`, { value: "second" });
-  const fresh = await launch("fresh", "gateway");
+  const fresh = await launch(api, { label: "fresh", required: ["gateway"] });
   const dialog = page.getByRole("dialog");
   const rows = page.getByRole("table", { name: "tasks", exact: true }).locator("tbody tr");
 
@@ -121,7 +119,7 @@ test("a revocation previews what it will end, and who held the secret", async ({
   expect(await api.get(`/tasks/${fresh.id}`)).toMatchObject({ status: "ended" });
 
   await signIn(page, watcher);
-  await page.goto(`/tasks/${(await launch("someone else's", "gateway")).id}`);
+  await page.goto(`/tasks/${(await launch(api, { label: "someone else's", required: ["gateway"] })).id}`);
   await expect(button(page, "Revoke")).toBeDisabled();
   await button(page, "Revoke").focus();
   await expect(page.getByRole("tooltip")).toContainText("tasks:revoke_any");
@@ -139,4 +137,20 @@ test("a lapsed task says why, and can still be revoked", async ({ page, api }) =
   await expect(page.getByText("Lease lapsed", { exact: true })).toBeVisible();
   await expect(button(page, "Revoke")).toBeVisible();
   await inspect(page, "task-lapsed");
+});
+
+test("a leaked secret leads to every task that had it, and to revoking those that still run", async ({ page, api }) => {
+  await api.post("/projects", { name: "shop" });
+  await launch(api, { label: "before the secret" });
+  await api.put(`${environment}/secrets/npm`, { value: "leaked-value", exposeAs: "NPM_TOKEN" });
+  await api.post(`/tasks/${(await launch(api, { label: "finished" })).id}/end`);
+  await launch(api, { label: "running" });
+
+  await page.goto(`${environment}/secrets`);
+  await page.getByRole("link", { name: "Tasks that had it" }).click();
+  await expect(page.getByRole("table", { name: "tasks" }).locator("tbody tr")).toHaveText([/^running/, /^finished/]);
+  await button(page, "Revoke tasks").click();
+  await button(page.getByRole("dialog"), "Revoke 1 task").click();
+  await expect(page.getByRole("dialog")).toContainText("Revoked 1 task");
+  expect(await api.get("/tasks?status=active")).toMatchObject({ items: [{ label: "before the secret" }] });
 });

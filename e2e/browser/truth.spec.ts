@@ -298,7 +298,7 @@ test("a save that the network cuts leaves all or nothing, and its retry works", 
   await field(dialog, "Header").fill("Authorization");
   await pressThrice("Save", "/credential", async (isSaved) => {
     expect(await names(`${environment}/secrets`)).toEqual(isSaved ? ["tracker_token"] : []);
-    expect((await api.get<Schema<"Server">>(`${environment}/mcp-servers/tracker`)).headers?.length ?? 0).toBe(+isSaved);
+    expect(await api.get(`${environment}/mcp-servers/tracker`)).toHaveProperty("headers.length", isSaved ? 2 : 1);
   });
 });
 

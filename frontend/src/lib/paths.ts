@@ -18,8 +18,7 @@ export const paths = {
   ledger: (project: string, search: { environment?: string; agent?: string; ref?: string } = {}) =>
     withSearch(`/projects/${project}/mcps`, search),
   package: (name: string) => `/packages/${name}`,
-  tasks: (search: { project?: string; environment?: string; server?: string; user?: string } = {}) =>
-    withSearch("/tasks", search),
+  tasks: (search: Search = {}) => withSearch("/tasks", search),
   task: (id: string) => `/tasks/${id}`,
   activity: (search: Search = {}) => withSearch("/activity", search),
   calls: (search: Search = {}) => withSearch("/activity/calls", search),

@@ -15,7 +15,11 @@ export function UnusedNotice({ server }: { server: Schema<"Server"> }) {
   const uses = useImpact(server).data?.uses;
   const ask = useMutation({
     mutationFn: (asker: Schema<"Environment">) =>
-      saveEnvironment(project, { ...asker, additional: [...(asker.additional ?? []), name] }, ifMatch(asker.revision)),
+      saveEnvironment(
+        project,
+        { ...asker, additional: [...new Set(asker.additional).add(name)] },
+        ifMatch(asker.revision),
+      ),
   });
   if (!enabled || !environment || uses?.length !== 0 || readiness?.instead) return null;
   const button = (

@@ -118,10 +118,10 @@ export function RevocationDialog({ initial, onRevoked, onClose }: Props) {
           )}
         </div>
       </Group>
-      {server && user && (
+      {server && (secret || user) && (
         <Notice tone="warn">
-          The list is filtered by a server and by a user. A revocation goes by only one of them, so check its tasks
-          below.
+          The list is filtered by a server and by a {secret ? "secret" : "user"}. A revocation goes by only one of them,
+          so check its tasks below.
         </Notice>
       )}
       <PlaceFields anywhere="All projects" value={place} onChange={setPlace} />

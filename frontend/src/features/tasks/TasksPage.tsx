@@ -46,8 +46,9 @@ export function TasksPage() {
   const [environment] = useSearchParam("environment");
   const [status] = useSearchParam<Schema<"TaskStatus">>("status");
   const [server] = useSearchParam("server");
+  const [secret] = useSearchParam("secret");
   const [user] = useSearchParam("user");
-  const filter = { project, environment, status, server, involving: user, ...usePeriod() };
+  const filter = { project, environment, status, server, secret, involving: user, ...usePeriod() };
   const environments = useEnvironments(project).data?.map(({ name }) => name);
   return (
     <>
@@ -59,7 +60,9 @@ export function TasksPage() {
             <ActionButton
               variant="default"
               icon={IconHandStop}
-              dialog={(close) => <RevocationDialog initial={{ project, environment, server, user }} onClose={close} />}
+              dialog={(close) => (
+                <RevocationDialog initial={{ project, environment, server, secret, user }} onClose={close} />
+              )}
             >
               Revoke tasks
             </ActionButton>
@@ -84,6 +87,7 @@ export function TasksPage() {
               <SelectFilter param="environment" label="Environment" options={environments} />
             )}
             <TextFilter param="server" label="Server" width={130} />
+            <TextFilter param="secret" label="Secret" width={130} />
             <TextFilter param="user" label="User's email" width={180} />
             <PeriodFilter />
           </>

@@ -9,7 +9,7 @@ import { ActionButton } from "@/components/ActionButton";
 import { Badge } from "@/components/Badge";
 import { Mono } from "@/components/Mono";
 import { Notice } from "@/components/Notice";
-import { PageLink } from "@/components/PageLink";
+import { IfMayOpen, PageLink } from "@/components/PageLink";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { WarningNotices } from "@/components/WarningNotices";
 import { destinationLabel } from "@/lib/labels";
@@ -121,4 +121,18 @@ export function UsedByCell({ secret, place }: Props) {
       </PageLink>
     </div>
   ));
+}
+
+/** Leads to who had a secret, and from there to revoking those tasks. */
+export function TasksLink({ secret, place }: Props) {
+  const to = paths.tasks({ ...place, secret: secret.name });
+  return (
+    <IfMayOpen to={to}>
+      <div>
+        <PageLink to={to} size="xs">
+          Tasks that had it
+        </PageLink>
+      </div>
+    </IfMayOpen>
+  );
 }

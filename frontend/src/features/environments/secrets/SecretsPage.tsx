@@ -15,7 +15,7 @@ import { EnvironmentFrame } from "../EnvironmentFrame";
 import { MissingSecretDialog } from "./MissingSecretDialog";
 import { OwnersDialog } from "./OwnersDialog";
 import { PersonalDialog } from "./PersonalDialog";
-import { DestinationsCell, UsedByCell, ValueCell } from "./SecretCells";
+import { DestinationsCell, TasksLink, UsedByCell, ValueCell } from "./SecretCells";
 
 const purposes = { tasks: "Tasks", build: "Build" };
 
@@ -45,7 +45,15 @@ function Secrets({ environment }: { environment: Schema<"Environment"> }) {
     },
     { header: "Value", cell: (secret) => <ValueCell secret={secret} /> },
     { header: "Destinations", cell: (secret) => <DestinationsCell secret={secret} place={place} denied={denied} /> },
-    { header: "Used by", cell: (secret) => <UsedByCell secret={secret} place={place} /> },
+    {
+      header: "Used by",
+      cell: (secret) => (
+        <>
+          <UsedByCell secret={secret} place={place} />
+          <TasksLink secret={secret} place={place} />
+        </>
+      ),
+    },
   ];
 
   return (
