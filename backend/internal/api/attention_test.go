@@ -147,6 +147,7 @@ func TestAChangedToolNeedsWhoeverPinnedIt(t *testing.T) {
 	assert.Equal(t, []string{"changed_tools docs shop/default"}, needsOf(l.Admin))
 	assert.Contains(t, wholeAttention(l.Admin).Items[0].Message, "without echo until")
 	assert.Empty(t, needsOf(l.Developer()))
+	assert.Equal(t, 1, items[model.Server](l.Admin, shopEnv+"/mcp-servers")[0].ChangedTools)
 
 	spec.Tools = l.Pins(spec, "echo")
 	l.Launch(spec)

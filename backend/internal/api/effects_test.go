@@ -347,3 +347,18 @@ func TestTasksAreCountedThatHaveAServerWhoseNameAnotherHasTaken(t *testing.T) {
 	admin.Launch("shop", asksForDocs)
 	assert.Empty(t, effectsOf(t, admin, "DELETE /mcp-servers/docs", nil).Holdovers, "that task has the project's")
 }
+
+func TestANewValueSaysWhoStillHasTheOldOne(t *testing.T) {
+	t.Parallel()
+	_, admin := startShop(t)
+	const token = shopEnv + "/secrets/token"
+	admin.Must(http.StatusOK, "PUT "+token, object{"value": "first"})
+	admin.Must(http.StatusCreated, "POST "+shopEnv+"/mcp-servers", withSecret("docs", here, "token"))
+	admin.Must(http.StatusCreated, "POST "+shop+"/launch", object{"agent": "claude"})
+	for _, query := range []string{"?dryRun=true", ""} {
+		effects := servertest.As[model.Secret](admin.Must(http.StatusOK, "PUT "+token+query, object{"value": "second"})).Effects
+		assert.Equal(t, []string{"1 running task in shop/default still has an old value of token. " +
+			"To revoke: loadout tasks revoke --secret token -p shop -e default --stale-only"}, effects.Summary)
+	}
+	assert.Nil(t, servertest.As[model.Secret](admin.Must(http.StatusOK, "PUT "+token, object{"description": "a"})).Effects)
+}

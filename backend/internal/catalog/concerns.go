@@ -212,7 +212,7 @@ func (f *concernFinder) bindingPins(binding *model.Binding, target *model.Server
 }
 
 func (f *concernFinder) pins(c concern, pinnedBy string) {
-	if slices.ContainsFunc(c.pins, func(rule model.ToolRule) bool { return rule.Digest != "" }) {
+	if slices.ContainsFunc(c.pins, isPin) {
 		f.add(model.NeedsToolsReviewed, c, c.serverKey, pinnedBy)
 	}
 }

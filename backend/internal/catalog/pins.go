@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"loadout/internal/access"
 	"loadout/internal/model"
@@ -95,4 +96,19 @@ func markWithheld(server *model.ResolvedServer, tools []model.Tool) {
 	for i, tool := range tools {
 		tools[i].Withheld = policy.TryListed(tool).Reason
 	}
+}
+
+func isPin(rule model.ToolRule) bool { return rule.Digest != "" }
+
+// countChangedTools completes some described servers, with at most one query.
+func countChangedTools(ctx context.Context, data store.Reader, servers ...*model.Server) error {
+	hasPins := func(server *model.Server) bool { return slices.ContainsFunc(server.Tools, isPin) }
+	if !slices.ContainsFunc(servers, hasPins) {
+		return nil
+	}
+	changed, err := data.ChangedPins(ctx)
+	for _, server := range servers {
+		server.ChangedTools = len(changed.Among(server.Key(server.Name), server.Tools))
+	}
+	return err
 }

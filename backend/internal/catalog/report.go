@@ -74,7 +74,9 @@ func (r *report) addRefusals(place model.Place, refusals []model.Refusal) {
 func (r *report) addHoldover(holdover model.Holdover) {
 	choice, verb := holdover.Revocation, "have"
 	thing, where := "the server "+choice.Server, ""
-	if choice.Secret != "" {
+	if choice.StaleOnly {
+		thing = "an old value of " + choice.Secret
+	} else if choice.Secret != "" {
 		thing = "the secret " + choice.Secret
 	}
 	if choice.User != "" {

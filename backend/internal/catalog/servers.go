@@ -18,7 +18,8 @@ func (s *Service) Servers(
 	if err != nil {
 		return model.Page[*model.Server]{}, err
 	}
-	return model.MapPage(c.servers.Page(query), c.describe), nil
+	page := model.MapPage(c.servers.Page(query), c.describe)
+	return page, countChangedTools(ctx, caller.Data, page.Items...)
 }
 
 // Server returns a server. A project's is seen from the given environment, or from the default one.
@@ -29,7 +30,8 @@ func (s *Service) Server(
 	if err != nil {
 		return nil, err
 	}
-	return c.describe(server), nil
+	described := c.describe(server)
+	return described, countChangedTools(ctx, caller.Data, described)
 }
 
 // CreateServer adds a server. It neither connects to it nor runs it.

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -19,9 +16,9 @@ import (
 
 // applier is one run of "loadout apply".
 type applier struct {
-	request               model.ApplyRequest
-	project               string
-	platform, dryRun, yes bool
+	request          model.ApplyRequest
+	project          string
+	platform, dryRun bool
 }
 
 func applyCommand() *cobra.Command {
@@ -54,15 +51,14 @@ Each change takes its usual permission. Without a terminal, applying takes --yes
 	flags.BoolVar(&a.request.Prune, "prune", false, "also delete what the file's lists lack")
 	flags.BoolVar(&a.request.Trust, "trust", false, "also trust the definitions that the plan shows")
 	flags.BoolVar(&a.request.Force, "force", false, "apply it even if launches will then be refused")
-	flags.BoolVarP(&a.yes, "yes", "y", false, "do not ask")
 	cmd.MarkFlagsMutuallyExclusive("project", "platform")
-	return withJSON(cmd)
+	return withJSON(withYes(cmd))
 }
 
 func (a *applier) run(cmd *cobra.Command, _ []string, api *client.Client) error {
 	prompt := newPrompter(cmd)
 	canAsk := prompt.isAttended() && a.request.Filename != "-" && !wantsJSON(cmd)
-	if err := a.read(cmd.InOrStdin()); err != nil {
+	if err := a.read(cmd); err != nil {
 		return err
 	}
 	if err := a.chooseProject(); err != nil {
@@ -83,7 +79,7 @@ func (a *applier) run(cmd *cobra.Command, _ []string, api *client.Client) error 
 	case plan.NeedsForce:
 		obstacle = errors.New("nothing was applied: launches may be refused after this, so it takes --force")
 	case len(plan.Steps) == 0 || a.dryRun || a.request.CompareOnly:
-	case !a.yes && !canAsk:
+	case !saidYes(cmd) && !canAsk:
 		obstacle = usagef("nothing was applied: add --yes to apply this without being asked, or --dry-run")
 	default:
 		return a.apply(cmd, prompt, held)
@@ -93,11 +89,8 @@ func (a *applier) run(cmd *cobra.Command, _ []string, api *client.Client) error 
 
 // apply has the server refuse if anything has changed since the plan.
 func (a *applier) apply(cmd *cobra.Command, prompt prompter, held *client.Client) error {
-	if !a.yes {
-		answer, err := prompt.ask("Apply this? [y/N]")
-		if answer = strings.ToLower(strings.TrimSpace(answer)); err != nil || answer != "y" && answer != "yes" {
-			return errors.New("nothing was applied")
-		}
+	if !saidYes(cmd) && prompt.insist("Apply this?") != nil {
+		return errors.New("nothing was applied")
 	}
 	result, err := held.Apply(cmd.Context(), a.project, a.request)
 	if client.HasCode(err, "basis_changed") {
@@ -110,30 +103,15 @@ func (a *applier) apply(cmd *cobra.Command, prompt prompter, held *client.Client
 	return show(cmd, result, func(out printer) { out.linef("Applied.") })
 }
 
-func (a *applier) read(input io.Reader) (err error) {
+func (a *applier) read(cmd *cobra.Command) (err error) {
 	request := &a.request
-	if request.Filename == "-" {
+	request.Content, err = readNamed(cmd, request.Filename, model.MaxConfigurationBytes)
+	if errors.Is(err, fs.ErrNotExist) && request.Filename == model.ConfigurationFileName {
+		return usagef("this folder has no %s: name a file with -f", request.Filename)
+	} else if request.Filename == "-" {
 		request.Filename = "stdin"
-	} else {
-		file, err := os.Open(request.Filename)
-		if errors.Is(err, fs.ErrNotExist) && request.Filename == model.ConfigurationFileName {
-			return usagef("this folder has no %s: name a file with -f", request.Filename)
-		} else if err != nil {
-			return err
-		}
-		defer file.Close()
-		input = file
 	}
-	if request.Content, err = readText(input, model.MaxConfigurationBytes); err != nil {
-		return fmt.Errorf("%s: %w", request.Filename, err)
-	}
-	number := 0
-	for line := range strings.Lines(request.Content) {
-		if number++; !utf8.ValidString(line) { // JSON would replace the bytes in silence.
-			return fmt.Errorf("%s:%d: the file must be UTF-8 text; save it as UTF-8", request.Filename, number)
-		}
-	}
-	return nil
+	return err
 }
 
 // chooseProject takes the file's word, unless the command line gives another. A variable that was set for other

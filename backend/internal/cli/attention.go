@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -61,7 +60,7 @@ func (p printer) attention(attention *model.Attention) {
 func whereIs(item *model.AttentionItem) string {
 	switch {
 	case item.Project != "":
-		return strings.TrimSuffix(item.Project+"/"+item.Environment, "/")
+		return pathOf(item.Place)
 	case item.Home != nil && item.Home.Package != "":
 		return "package " + item.Home.Package + "@" + item.Home.Version
 	default:

@@ -17,7 +17,7 @@ var bindingTable = listing[model.Binding]{
 	row: func(b *model.Binding) []string {
 		return []string{
 			b.Ref, either(b.IsEnabled(), "enabled", "opted out"), targetOf(b),
-			shorten(commas(b.Overlay.Slots())), shorten(describeTools(b.Tools)),
+			shorten(model.Join(b.Overlay.Slots())), shorten(describeTools(b.Tools)),
 		}
 	},
 }
@@ -65,7 +65,7 @@ func (b *bindingVerbs) show() *cobra.Command {
 		return show(cmd, binding, func(out printer) {
 			out.details("Ref", binding.Ref, "State", either(binding.IsEnabled(), "enabled", "opted out"),
 				"Server", targetOf(binding), "Tools", describeTools(binding.Tools),
-				"Denied tools", commas(binding.DeniedTools), "Updated", localTime(binding.UpdatedAt))
+				"Denied tools", model.Join(binding.DeniedTools), "Updated", localTime(binding.UpdatedAt))
 			if !binding.Overlay.IsEmpty() {
 				out.linef("Overlay:")
 				out.rows(binding.Overlay.Definition())

@@ -56,7 +56,7 @@ func (p printer) ledger(place model.Place, ledger []model.LedgerEntry) {
 		p.linef("Nothing asks for an MCP server here yet.")
 		return
 	}
-	rows := [][]string{{"REF", "NEED", "CLASS", "SERVER", "STATE"}}
+	rows := [][]string{{"REF", "NEED", "SERVER", "STATE"}}
 	unavailable := map[bool][]model.Omission{}
 	var failing []model.HealthWarning
 	for _, entry := range ledger {
@@ -73,7 +73,7 @@ func (p printer) ledger(place model.Place, ledger []model.LedgerEntry) {
 			warning := model.HealthWarning{Ref: entry.Ref, Required: entry.Required, Health: *entry.Health}
 			failing = append(failing, warning)
 		}
-		rows = append(rows, []string{entry.Ref, needOf(entry.Required), string(entry.Class), server, state})
+		rows = append(rows, []string{entry.Ref, needOf(entry.Required), server, state})
 	}
 	p.table(rows...)
 	p.omissions("Required, and unavailable:", unavailable[true])

@@ -17,7 +17,7 @@ var environmentTable = listing[model.Environment]{
 	header: "NAME AGENT REQUIRED ADDITIONAL DESCRIPTION",
 	row: func(e *model.Environment) []string {
 		return []string{
-			e.Name, string(e.DefaultAgent), shorten(commas(e.Required)), shorten(commas(e.Additional)),
+			e.Name, string(e.DefaultAgent), shorten(model.Join(e.Required)), shorten(model.Join(e.Additional)),
 			shorten(e.Description),
 		}
 	},
@@ -69,8 +69,8 @@ func (e *environmentVerbs) show() *cobra.Command {
 		}
 		return show(cmd, found, func(out printer) {
 			out.details("Environment", found.Project+"/"+found.Name, "Description", found.Description,
-				"Agent", string(found.DefaultAgent), "Required", commas(found.Required),
-				"Additional", commas(found.Additional), "Updated", localTime(found.UpdatedAt))
+				"Agent", string(found.DefaultAgent), "Required", model.Join(found.Required),
+				"Additional", model.Join(found.Additional), "Updated", localTime(found.UpdatedAt))
 		})
 	}))
 }

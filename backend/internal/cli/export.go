@@ -33,7 +33,7 @@ func exportCommand() *cobra.Command {
 				_, err = io.WriteString(cmd.OutOrStdout(), export.Content)
 			}
 			for _, warning := range export.Warnings {
-				printer{cmd.ErrOrStderr()}.sayf("warning: %s", warning.Message)
+				stderr(cmd).sayf("warning: %s", warning.Message)
 			}
 			return err
 		}),

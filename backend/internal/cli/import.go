@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -43,7 +41,7 @@ func importCommand() *cobra.Command {
 		Example: `  loadout import .mcp.json
   loadout import .mcp.json -p shop --trust
   loadout import ~/.codex/config.toml --scope platform --only github,docs`,
-		Args:    cobra.ExactArgs(1),
+		Args:    onePath,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return options.settleDestination(cmd) },
 		RunE:    withAPI(options.run),
 	}
@@ -90,9 +88,11 @@ func (o *importOptions) settleDestination(cmd *cobra.Command) error {
 }
 
 func (o *importOptions) run(cmd *cobra.Command, args []string, api *client.Client) error {
-	if err := o.readFile(cmd, args[0]); err != nil {
+	content, err := readNamed(cmd, args[0], model.MaxBodyBytes)
+	if err != nil {
 		return err
 	}
+	o.request.Filename, o.request.Content = filepath.Base(args[0]), content
 	if !o.request.HasDestination() {
 		preview, err := api.PreviewImport(cmd.Context(), o.request)
 		if err != nil {
@@ -118,17 +118,6 @@ func (o *importOptions) run(cmd *cobra.Command, args []string, api *client.Clien
 	return failUnless(ok, show(cmd, map[string]any{"servers": outcomes}, func(printer) {}))
 }
 
-// errDeclined is a person's no to a question.
-var errDeclined = errors.New("nothing was saved")
-
-// narrator prints what a command does on its way. With --json, standard output is for the result alone.
-func narrator(cmd *cobra.Command) printer {
-	if wantsJSON(cmd) {
-		return printer{cmd.ErrOrStderr()}
-	}
-	return printer{cmd.OutOrStdout()}
-}
-
 // bring shows the servers of the file that has been read, and saves them.
 func (o *importOptions) bring(cmd *cobra.Command, api *client.Client) ([]*importOutcome, error) {
 	preview, err := api.PreviewImport(cmd.Context(), o.request)
@@ -151,27 +140,6 @@ func (o *importOptions) bring(cmd *cobra.Command, api *client.Client) ([]*import
 		}
 	}
 	return outcomes, err
-}
-
-func (o *importOptions) readFile(cmd *cobra.Command, name string) error {
-	source := cmd.InOrStdin()
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		source = file
-	}
-	content, err := readText(source, model.MaxBodyBytes)
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	if !model.IsText(content) {
-		return fmt.Errorf("%s is not UTF-8 text: save it as UTF-8 and try again", name)
-	}
-	o.request.Filename, o.request.Content = filepath.Base(name), content
-	return nil
 }
 
 // narrow leaves out all but some servers, and plans those again, since their secrets may now get other names.
@@ -205,8 +173,8 @@ func (o *importOptions) save(cmd *cobra.Command, api *client.Client, out printer
 		}
 		question := fmt.Sprintf("%s %s in the %s?",
 			verb, model.Plural(len(chosen), "server"), o.request.Home(model.HTTP).Scope)
-		if agreed, err := prompt.confirm(question); !agreed || err != nil {
-			return cmp.Or(err, errDeclined)
+		if err := prompt.agree(question); err != nil {
+			return err
 		}
 	}
 

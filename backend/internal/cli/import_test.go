@@ -204,7 +204,7 @@ func TestImportReadsFilesAsPeopleSaveThem(t *testing.T) {
 	for _, name := range []string{"wide.json", "windows.json"} {
 		assert.Equal(t, want, run(t, 0, "import", filepath.Join(dir, name)))
 	}
-	for name, cause := range map[string]string{"latin.json": "not UTF-8", "huge.json": "limit of 1 MiB", "broken.json": "broken.json:2:", "absent.json": "no such file"} {
+	for name, cause := range map[string]string{"latin.json": "must be UTF-8", "huge.json": "limit of 1 MiB", "broken.json": "broken.json:2:", "absent.json": "no such file"} {
 		assert.Contains(t, run(t, exitFailed, "import", filepath.Join(dir, name)).stderr, cause)
 	}
 	assert.Contains(t, run(t, exitFailed, "import", filepath.Join(dir, "plain.json"), "--only", "absent").stderr, `no server called "absent"`)

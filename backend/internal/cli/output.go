@@ -177,3 +177,11 @@ func shorten(text string) string {
 	}
 	return string(runes)
 }
+
+// narrator prints what a command does on its way. With --json, standard output is for the result alone.
+func narrator(cmd *cobra.Command) printer {
+	if wantsJSON(cmd) {
+		return stderr(cmd)
+	}
+	return printer{cmd.OutOrStdout()}
+}

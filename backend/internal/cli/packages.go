@@ -3,14 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"loadout/internal/client"
 	"loadout/internal/model"
@@ -25,7 +22,7 @@ func listPackagesCommand() *cobra.Command {
 	table := listing[model.Package]{
 		none: `No packages. "loadout package push" publishes one.`, header: "NAME VERSIONS DESCRIPTION",
 		row: func(p *model.Package) []string {
-			return []string{p.Name, shorten(commas(p.Versions)), shorten(p.Description)}
+			return []string{p.Name, shorten(model.Join(p.Versions)), shorten(p.Description)}
 		},
 	}
 	return table.command("List the published packages", "  loadout package list",
@@ -42,9 +39,9 @@ func checkPackageCommand() *cobra.Command {
 		Long: `Show what "loadout check" would say of a package's refs if it were published and attached. Nothing is
 stored. The exit status is 1 if a required ref would be unavailable.`,
 		Example: "  loadout package check ./review -p shop",
-		Args:    cobra.ExactArgs(1),
+		Args:    onePath,
 		RunE: withAPI(func(cmd *cobra.Command, args []string, api *client.Client) error {
-			files, err := readPackage(args[0], printer{cmd.ErrOrStderr()})
+			files, err := readPackage(args[0], stderr(cmd))
 			if err != nil {
 				return err
 			}
@@ -71,9 +68,9 @@ Anyone with a grant can read a package, so hidden files such as .env and .git ar
 node_modules, links and files that are not text.`,
 		Example: `  loadout package push ./review --dry-run
   loadout package push ./review`,
-		Args: cobra.ExactArgs(1),
+		Args: onePath,
 		RunE: withAPI(func(cmd *cobra.Command, args []string, api *client.Client) error {
-			files, err := readPackage(args[0], printer{cmd.ErrOrStderr()})
+			files, err := readPackage(args[0], stderr(cmd))
 			if err != nil {
 				return err
 			}
@@ -133,13 +130,4 @@ func readPackage(dir string, notes printer) (map[string]string, error) {
 		}
 		return nil
 	})
-}
-
-// readText reads UTF-8, or the UTF-16 that Windows tools write.
-func readText(r io.Reader, limit int) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
-	if len(data) > limit {
-		return "", fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
-	}
-	return string(data), err
 }

@@ -62,7 +62,7 @@ func projectShowCommand() *cobra.Command {
 		}
 		return show(cmd, project, func(out printer) {
 			out.details("Project", project.Name, "Description", project.Description,
-				"Allowed host variables", commas(project.AllowedHostEnv), "Updated", localTime(project.UpdatedAt))
+				"Allowed host variables", model.Join(project.AllowedHostEnv), "Updated", localTime(project.UpdatedAt))
 		})
 	})
 }

@@ -126,3 +126,6 @@ func (p prompter) insist(question string) error {
 func isYes(answer string) bool {
 	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }
+
+// errDeclined is a person's no to a question.
+var errDeclined = errors.New("nothing was saved")

@@ -161,8 +161,8 @@ func (p printer) server(server *model.Server) {
 		trust = fmt.Sprintf("given by %s, %s", server.Trust.By, localTime(server.Trust.At))
 	}
 	p.details("Server", titleOf(server), "Description", server.Description, "State", stateOf(server),
-		"Transport", string(server.Transport), "Agents", commas(server.Agents), "Projects", commas(server.Projects),
-		"Tools", describeTools(server.Tools), "Denied tools", commas(server.DeniedTools),
+		"Transport", string(server.Transport), "Agents", model.Join(server.Agents), "Projects", model.Join(server.Projects),
+		"Tools", describeTools(server.Tools), "Denied tools", model.Join(server.DeniedTools),
 		"Trust", trust, "Digest", server.Digest)
 	p.linef("Definition:")
 	p.definition(&server.Definition)
@@ -181,7 +181,7 @@ func (s *serverVerbs) trust() *cobra.Command {
   loadout servers trust github --platform --enable
   loadout servers trust docs --package review@1.0.0 --digest sha256:9f86d0…`,
 	}, func(cmd *cobra.Command, api *client.Client, server *model.Server) (err error) {
-		printer{cmd.ErrOrStderr()}.server(server)
+		stderr(cmd).server(server)
 		title, isReviewed := titleOf(server), cmd.Flags().Changed("digest")
 		if isReviewed {
 			server, err = submit(cmd, client.Trust(api, server.Home, server.Name, request))
@@ -191,7 +191,7 @@ func (s *serverVerbs) trust() *cobra.Command {
 			server, err = submitAgreed(cmd, write, "Trust this definition?")
 		}
 		if err == nil && !server.IsEnabled() {
-			defer printer{cmd.ErrOrStderr()}.linef("It is disabled. To enable it: %s",
+			defer stderr(cmd).linef("It is disabled. To enable it: %s",
 				server.CommandOn("enable", server.Name))
 		}
 		return done(cmd, server, err, "Trusted %s.", title)
@@ -219,7 +219,7 @@ func (s *serverVerbs) delete() *cobra.Command {
 		}
 		write := client.Servers(api, server.Home).Delete(server.Name).IfUnchanged(server.Stamp)
 		err := remove(cmd, write, "%s", titleOf(server))
-		if out := (printer{cmd.ErrOrStderr()}); err == nil && server.Project != "" {
+		if out := stderr(cmd); err == nil && server.Project != "" {
 			out.unmetRef(cmd.Context(), api, server.Place(), server.Name)
 			out.unusedSecrets(cmd.Context(), api, server.Place(), server)
 		}

@@ -28,7 +28,7 @@ func (s *serverVerbs) editor(cmd *cobra.Command, did string, change func(*model.
 			return err
 		}
 		if saved.IsEnabled() && !saved.Trusted && (saved.NeedsTrust || saved.Trust != nil) {
-			defer printer{cmd.ErrOrStderr()}.linef("It is not trusted. A global admin can review it: %s",
+			defer stderr(cmd).linef("It is not trusted. A global admin can review it: %s",
 				saved.CommandOn("trust", saved.Name))
 		}
 		return done(cmd, saved, nil, "%s %s.", did, titleOf(saved))

@@ -59,7 +59,7 @@ func TestCheck(t *testing.T) {
 	check := []string{"check", "-p", "shop", "-e", "staging"}
 
 	t.Setenv("DOCS_TOKEN", "")
-	assert.Regexp(t, `(?s)wiki +required +auto +wiki \(project\) +ready.*Would be withheld:\n  docs \(env_missing\)`, run(t, 0, append(check, "--local")...).stdout)
+	assert.Regexp(t, `(?s)wiki +required +wiki \(project\) +ready.*Would be withheld:\n  docs \(env_missing\)`, run(t, 0, append(check, "--local")...).stdout)
 	t.Setenv("DOCS_TOKEN", "set")
 	assert.NotContains(t, run(t, 0, append(check, "--local")...).stdout, "env_missing")
 	assert.Contains(t, run(t, exitFailed, append(check, "--agent", "codex")...).stdout, "wiki (transport_unsupported)")

@@ -87,7 +87,7 @@ func TestLosingAConnectionCutsItsRequestsOnEveryReplica(t *testing.T) {
 	}
 
 	assert.Contains(t, cutBy(d.disconnect, "sign_in_required"), d.user.Email)
-	assert.Contains(t, waitingFor(d.launcher, d.task), "has not connected")
+	assert.Contains(t, waitingFor(d.launcher, d.task), "needs a sign-in")
 	assert.JSONEq(t, pong, post(t, elsewhere.To("open"), ping).text(), "the task's other servers go on")
 
 	d.allow()

@@ -33,14 +33,15 @@ func Command(verb, operand string, flags ...string) string {
 	}
 	line := []string{"loadout", verb}
 	for _, word := range words {
-		line = append(line, shellWord(word))
+		line = append(line, ShellWord(word))
 	}
 	return strings.Join(line, " ")
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
-func shellWord(word string) string {
+// ShellWord quotes a word for a POSIX shell, unless it is plain. It must not be the first of a command.
+func ShellWord(word string) string {
 	if plainWord.MatchString(word) {
 		return word
 	}

@@ -115,6 +115,8 @@ type Server struct {
 	// Unreviewed lists how the definition differs from the one last approved.
 	Unreviewed []Change  `json:"unreviewed,omitempty"`
 	Warnings   []Warning `json:"warnings"`
+	// ChangedTools counts the pinned tools that tasks go without, because they have been seen changed.
+	ChangedTools int `json:"changedTools,omitempty"`
 	// Connection is the caller's own or the environment's, if the server needs one and there is one.
 	Connection *OAuthConnection `json:"connection,omitempty"`
 	// LastTest is the latest connection test of this definition as the caller would use it, without its tools.

@@ -59,9 +59,9 @@ func (c *Context) SignInReason(server *model.ResolvedServer, connection *model.O
 	reason := model.Reason{
 		Code:    model.SignInRequired,
 		Subject: string(server.OAuth.Account),
-		Message: fmt.Sprintf("This user has not connected to %s.", model.Origin(server.URL)),
+		Message: fmt.Sprintf("It needs a sign-in to %s.", model.Origin(server.URL)),
 		Remedy:  fmt.Sprintf("Press Connect under My connections, or run %s.", command),
-		Fix:     model.Fix{Advice: "Sign in to it.", Command: command},
+		Fix:     model.Fix{Advice: "Connect your account.", Command: command},
 	}
 	switch isShared := server.OAuth.Account == model.SharedAccount; {
 	case isShared && c.Environment.Name == "":

@@ -29,6 +29,8 @@ func (c *Comparison) Withdrawals() []model.Revocation {
 			len(Without(secret.Destinations, now.Destinations)) > 0 {
 			secrets.Add(secret.Name, secret)
 			withdrawals = append(withdrawals, model.Revocation{Secret: secret.Name})
+		} else if secret.VersionID != "" && secret.VersionID != now.VersionID {
+			withdrawals = append(withdrawals, model.Revocation{Secret: secret.Name, StaleOnly: true})
 		}
 	}
 

@@ -111,8 +111,14 @@ func (r Reader) CountHolders(ctx context.Context, choice model.Revocation) (map[
 		Tasks                int
 	}
 	kinds, name := useOf(choice)
+	uses := usesName
+	if choice.StaleOnly {
+		// After a dry run, the value that it would replace is still the current one.
+		uses = usesNameStart + ` AND version_id <> '' AND (version_id IN (SELECT id FROM ciphertexts WHERE retired)
+			OR version_id IN (SELECT version_id FROM secrets)))`
+	}
 	query := whereSet(r.activeTasks(ctx, model.Installation), "user_email", choice.User).
-		Where(usesName, kinds, name).
+		Where(uses, kinds, name).
 		Select("project, environment, count(*) AS tasks").Group("project, environment")
 	rows, err := scan[count]("count active tasks", query)
 	counts := make(map[model.Place]int, len(rows))

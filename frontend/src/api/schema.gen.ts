@@ -5309,6 +5309,8 @@ export interface components {
             args?: string[];
             /** @description BearerTokenEnv is "env:NAME", and is sent as "Authorization: Bearer <value>". */
             bearerTokenEnv?: string;
+            /** @description ChangedTools counts the pinned tools that tasks go without, because they have been seen changed. */
+            changedTools?: number;
             /** @description Command starts a stdio server. */
             command?: string;
             /** @description Connection is the caller's own or the environment's, if the server needs one and there is one. */
