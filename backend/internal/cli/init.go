@@ -198,7 +198,7 @@ func readClientFile(folder *os.Root, name string) (content string, servers int, 
 	if _, err := folder.Stat(name); err != nil {
 		return "", 0, err
 	}
-	if content, err = readRegularFile(name); err != nil {
+	if content, err = readRegularFile(name, model.MaxBodyBytes); err != nil {
 		return "", 0, err
 	}
 	found, err := importer.Parse(name, content)

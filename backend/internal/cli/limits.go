@@ -122,7 +122,7 @@ func describeTools(tools []model.ToolRule) string {
 			words[i] += " (" + strings.Join(arguments, " ") + ")"
 		}
 	}
-	return commas(words)
+	return model.Join(words)
 }
 
 // limits says what a launch has added to a server's rules.
@@ -134,6 +134,6 @@ func (p printer) limits(server *model.ResolvedServer) {
 		p.linef("%s is limited to: %s", server.Ref, describeTools(tools))
 	}
 	if denied := server.Limits.DeniedTools; len(denied) > 0 {
-		p.linef("%s is denied: %s", server.Ref, commas(denied))
+		p.linef("%s is denied: %s", server.Ref, model.Join(denied))
 	}
 }

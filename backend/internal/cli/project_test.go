@@ -64,12 +64,14 @@ func TestProjectFilesAsPeopleSaveThem(t *testing.T) {
 		"\ufeff# Ours\r\n---\r\nproject: 'shop' # it\r\n":            "shop",
 		"\xff\xfep\x00r\x00o\x00j\x00e\x00c\x00t\x00:\x00 \x00a\x00": "a",
 		`{"project": "shop"}`: "shop",
-		"project: 007":        "007",
-		"project: no":         "no",
+		"project: shop\nservers:\n" + strings.Repeat("  - name: a\n", 300_000): "shop",
+		strings.Repeat("# Ours\n", 10_000) + "project: shop":                   "shop",
+		"project: 007": "007",
+		"project: no":  "no",
 		"servers:\n  - {name: a, project: other}\n  - &a [*a]\nproject: shop": "shop",
 	} {
 		project, err := (&projectFile{path: inCheckout(t, content)}).project()
-		require.NoError(t, err, content)
+		require.NoError(t, err, "%.100s", content)
 		assert.Equal(t, want, project)
 	}
 }
@@ -77,7 +79,7 @@ func TestProjectFilesAsPeopleSaveThem(t *testing.T) {
 func TestABadProjectFileIsNamedAndCanBeOverridden(t *testing.T) {
 	startShop(t)
 	for content, want := range map[string]string{
-		"":                         `no line "project: NAME"`,
+		"":                         "loadout export -p NAME -o loadout.yaml",
 		"planted":                  `no line "project: NAME"`,
 		"project:":                 "line 1: project must be a name",
 		"project: ../planted":      "line 1: project must be a name",
@@ -85,7 +87,7 @@ func TestABadProjectFileIsNamedAndCanBeOverridden(t *testing.T) {
 		"project: a\nproject: b":   "line 2: project is given twice",
 		"project: shop\n\tx: [":    "yaml",
 		strings.Repeat("[", 1<<20): "yaml",
-		strings.Repeat("#", model.MaxBodyBytes+1): "larger than the limit",
+		strings.Repeat("#", model.MaxConfigurationBytes+1): "larger than the limit",
 	} {
 		path := inCheckout(t, content)
 		said := run(t, exitFailed, "check").stderr

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"go.yaml.in/yaml/v4"
@@ -14,7 +15,7 @@ import (
 )
 
 // projectFileName is the file that ties a folder, and those below it, to a project.
-const projectFileName = "loadout.yaml"
+const projectFileName = model.ConfigurationFileName
 
 // projectFile may have come with a clone of anyone's repository, so nothing but a project's name is read from it.
 type projectFile struct {
@@ -52,7 +53,7 @@ func isForeign(info fs.FileInfo) bool {
 
 // project returns the name that the file gives.
 func (f *projectFile) project() (string, error) {
-	text, err := readRegularFile(f.path)
+	text, err := readRegularFile(f.path, model.MaxConfigurationBytes)
 	if err != nil {
 		return "", err
 	}
@@ -64,7 +65,7 @@ func (f *projectFile) project() (string, error) {
 }
 
 // readRegularFile is for a file that nobody named: it may be a link to a pipe or a device, which would never end.
-func readRegularFile(path string) (string, error) {
+func readRegularFile(path string, limit int) (string, error) {
 	if info, err := os.Stat(path); err != nil {
 		return "", err
 	} else if !info.Mode().IsRegular() {
@@ -75,7 +76,7 @@ func readRegularFile(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	text, err := readText(file, model.MaxBodyBytes)
+	text, err := readText(file, limit)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
@@ -84,6 +85,13 @@ func readRegularFile(path string) (string, error) {
 
 // projectIn reads nodes, so that no alias is expanded, and a name such as 007 or "no" stays as it is written.
 func projectIn(text string) (string, error) {
+	// An export starts with its project, and parsing a long one would slow down every command.
+	const long = 16 << 10
+	if first, _, hasMore := strings.Cut(text, "\n"); hasMore && len(text) > long {
+		if name, err := projectIn(first); err == nil {
+			return name, nil
+		}
+	}
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
 		return "", err
@@ -101,6 +109,8 @@ func projectIn(text string) (string, error) {
 		}
 	}
 	switch {
+	case text == "": // A shell's > empties it before "loadout export" starts.
+		return "", errors.New("it is empty. To fill it: loadout export -p NAME -o " + projectFileName)
 	case name == nil:
 		return "", errors.New(`it has no line "project: NAME"`)
 	case name.Kind != yaml.ScalarNode || name.ShortTag() == "!!null" || !model.IsName(name.Value):

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -180,15 +179,11 @@ func (r *Runner) host(here *taskHost) (agents.Host, error) {
 	}, nil
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
 // shellWords joins words for a POSIX shell. It quotes only those that need it, so $VARIABLE usually works without eval.
 func shellWords(words []string) string {
-	quoted := slices.Clone(words)
+	quoted := make([]string, len(words))
 	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+		quoted[i] = model.ShellWord(word)
 	}
 	return strings.Join(quoted, " ")
 }
