@@ -65,7 +65,7 @@ func TestClaudeCallsEverythingThroughTheGateway(t *testing.T) {
 func TestAgentsNeedOnlyAnHTTPClient(t *testing.T) {
 	manual, err := os.ReadFile(filepath.Join(servertest.Root(t), "docs", "orchestrators.md"))
 	require.NoError(t, err)
-	script := regexp.MustCompile("(?s)```bash\n(.*?)exec claude").FindSubmatch(manual)
+	script := regexp.MustCompile("(?s)```sh\n(umask .*?)exec claude").FindSubmatch(manual)
 	require.NotNil(t, script)
 	for _, program := range []string{"curl", "jq"} {
 		_, err := exec.LookPath(program)
