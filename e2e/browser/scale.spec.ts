@@ -28,14 +28,22 @@ test("1,000 servers and 5,000 tools are shown a page at a time, and searched", a
   const numbered = (count: number, stem: string) =>
     Array.from({ length: count }, (_, index) => `${stem}${String(index).padStart(4, "0")}`);
   upstream.tools = Object.fromEntries(numbered(5000, "tool_").map((name) => [name, "Does one thing."]));
-  for (const name of numbered(999, "server-")) await api.post("/mcp-servers", { name, url: upstream.url });
+  const pinned = [{ name: "search", digest: `sha256:${"0".repeat(64)}` }];
+  for (const name of numbered(999, "server-"))
+    await api.post("/mcp-servers", { name, url: upstream.url, tools: pinned });
   await api.addTrustedServer("/mcp-servers", { name: "wide", url: upstream.url });
   const rows = page.locator("tbody tr");
 
+  const requests: string[] = [];
+  page.on("request", (request) => requests.push(request.url()));
   await page.goto("/mcps");
   await expect(rows).toHaveCount(50);
   await button(page, "Show more").click();
   await expect(rows).toHaveCount(100);
+  expect(
+    requests.filter((url) => url.includes("/mcp-servers/")),
+    "requests for one row",
+  ).toEqual([]);
   await page.keyboard.press("/");
   await page.keyboard.insertText("no such server");
   await expect(page.getByText("No servers match")).toBeVisible();

@@ -154,3 +154,24 @@ test("a leaked secret leads to every task that had it, and to revoking those tha
   await expect(page.getByRole("dialog")).toContainText("Revoked 1 task");
   expect(await api.get("/tasks?status=active")).toMatchObject({ items: [{ label: "before the secret" }] });
 });
+
+test("a secret's new value offers to revoke the tasks that have the old one, and spares the others", async ({
+  page,
+  api,
+}) => {
+  await api.post("/projects", { name: "shop" });
+  await api.put(`${environment}/secrets/npm`, { value: "leaked-value", exposeAs: "NPM_TOKEN" });
+  await launch(api, { label: "old" });
+  await page.goto(`${environment}/secrets`);
+  await button(page, "Edit npm").click();
+  await field(page, "New value").fill("another-value");
+  await button(page, "Save").click();
+
+  const offer = page.getByRole("dialog", { name: "Saved. Revoke running tasks?" });
+  await expect(offer).toBeVisible();
+  await launch(api, { label: "new" });
+  await button(offer, "Revoke tasks").click();
+  await button(page, "Revoke 1 task").click();
+  await expect(page.getByText("Revoked 1 task")).toBeVisible();
+  expect(await api.get("/tasks?status=active")).toMatchObject({ items: [{ label: "new" }] });
+});

@@ -63,7 +63,9 @@ function Holdover({ message, revocation, mayRevoke }: Schema<"Holdover">) {
   );
   return (
     <Notice tone={revoked ? "good" : "warn"} action={revoke}>
-      {revoked ? `The tasks that had ${revocation.server ?? revocation.secret} are revoked.` : message}
+      {revoked
+        ? `The tasks that had ${revocation.staleOnly ? "an old value of " : ""}${revocation.server ?? revocation.secret} are revoked.`
+        : message}
       {!mayRevoke && " Someone with tasks:revoke_any there can revoke them."}
     </Notice>
   );

@@ -16,6 +16,11 @@ export function ServerBadges({ server }: { server: Schema<"Server"> }) {
   );
 }
 
+/** Brings a changed pinned tool to a manager's notice in a list. */
+export function DriftBadge({ server: { changedTools } }: { server: Schema<"Server"> }) {
+  return changedTools ? <Badge tone="warn">{count(changedTools, "tool")} changed</Badge> : null;
+}
+
 export function TestSummary({ result }: { result?: Schema<"TestResult"> }) {
   if (!result) return <span style={{ color: "var(--text-dim)", whiteSpace: "nowrap" }}>Not tested</span>;
   if (!result.ok) return <Badge tone="bad">Failed: {result.code?.replaceAll("_", " ")}</Badge>;

@@ -14,11 +14,10 @@ import { useServerDenial } from "@/hooks/useServerDenial";
 import { agentList } from "@/lib/labels";
 import { paths } from "@/lib/paths";
 import { addressOf } from "./DefinitionFacts";
-import { DriftBadge } from "./DriftBadge";
 import { HealthBadge } from "./Health";
 import { ReadinessNote } from "./Readiness";
 import { RemoveServerDialog } from "./RemoveServerDialog";
-import { ServerBadges, TestSummary } from "./ServerBadges";
+import { DriftBadge, ServerBadges, TestSummary } from "./ServerBadges";
 import { ServerDialog } from "./ServerDialog";
 
 const columns: Column<Schema<"Server">>[] = [

@@ -36,7 +36,7 @@ export function RevocationDialog({ initial, onRevoked, onClose }: Props) {
   const [names, setNames] = useState({ server, secret, user });
   const [kind, setKind] = useState<Kind>(secret ? "secret" : user ? "user" : "server");
   const [place, setPlace] = useState<Place>({ project: initial.project, environment: initial.environment });
-  const [staleOnly, setStaleOnly] = useState(false);
+  const [staleOnly, setStaleOnly] = useState(!!initial.staleOnly);
   const name = names[kind].trim();
   // A personal value is in only its owner's tasks, though others' may have a secret of its name.
   const owner = kind === "secret" && secret && user ? user : undefined;
