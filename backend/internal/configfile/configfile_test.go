@@ -99,7 +99,7 @@ func TestTheManualsExamplePassesTheReaderAndTheSchema(t *testing.T) {
 	}
 	assert.NoError(t, check(example))
 	assert.Error(t, check(strings.Replace(example, "destinations", "value", 1)))
-	assert.Error(t, check(strings.Replace(example, "scope: project", "scope: other", 1)))
+	assert.Error(t, check(example+"bindings: [{ref: a, target: {scope: other, name: a}}]"))
 	assert.NoError(t, check("platform: true\nservers: []\nprofiles: []"))
 	for _, refused := range []string{
 		"servers: []", "platform: false", "project: shop\nprofiles: []", "platform: true\nbindings: []",

@@ -42,5 +42,6 @@ func DigestOf(parts ...string) string {
 // DigestBytes returns the "sha256:…" digest of data.
 func DigestBytes(data []byte) string {
 	sum := sha256.Sum256(data)
-	return "sha256:" + hex.EncodeToString(sum[:])
+	var text [len("sha256:") + 2*sha256.Size]byte // Every gateway call comes here, so it allocates only once.
+	return string(hex.AppendEncode(append(text[:0], "sha256:"...), sum[:]))
 }

@@ -113,7 +113,10 @@ const NoteUnfinished = "unfinished"
 // ImportNote says what could not be carried over as it was.
 type ImportNote struct {
 	// Field is the field of the imported server that the note is about, if there is one.
-	Field   string `json:"field,omitempty" example:"args[1]"`
+	Field string `json:"field,omitempty" example:"args[1]"`
+	// Code is invalid (it cannot be saved so), placeholder (kept as text), literal_credential, dropped, converted,
+	// check (a guess), unfinished (a step is left), renamed, untrusted (the file's trust has no effect) or
+	// alternative (one of several ways to reach a server).
 	Code    string `json:"code" example:"placeholder"`
 	Message string `json:"message"`
 }

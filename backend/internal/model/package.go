@@ -122,6 +122,8 @@ const (
 
 // PackageEdit is one change to a package's files. It keeps comments, and keys that are not Loadout's.
 type PackageEdit struct {
+	// Op says what to do. removeNode also removes the transitions that lead to the node. addFlow creates
+	// flows/ID/flow.yaml, and removeFlow deletes the flow's own file.
 	Op EditOp `json:"op"`
 	// Flow is the flow's ID, for setNode, addNode, removeNode, addFlow, removeFlow and setFlowRefs.
 	Flow string `json:"flow,omitempty" example:"pr"`

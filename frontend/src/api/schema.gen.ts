@@ -3918,7 +3918,12 @@ export interface components {
             sourceName?: string;
         };
         ImportNote: {
-            /** @example placeholder */
+            /**
+             * @description Code is invalid (it cannot be saved so), placeholder (kept as text), literal_credential, dropped, converted,
+             *     check (a guess), unfinished (a step is left), renamed, untrusted (the file's trust has no effect) or
+             *     alternative (one of several ways to reach a server).
+             * @example placeholder
+             */
             code: string;
             /**
              * @description Field is the field of the imported server that the note is about, if there is one.
@@ -4476,6 +4481,10 @@ export interface components {
              * @example analyse
              */
             node?: string;
+            /**
+             * @description Op says what to do. removeNode also removes the transitions that lead to the node. addFlow creates
+             *     flows/ID/flow.yaml, and removeFlow deletes the flow's own file.
+             */
             op: components["schemas"]["EditOp"];
             /** @description Ref is the entry of the package's mcps, for addRequirement and removeMcp. */
             ref?: string;
