@@ -21,6 +21,8 @@ var ErrAlreadyDone = model.Errorf(model.KindConflict, "already_done",
 type Idempotency struct {
 	receipt string
 	key     *keyring.Keyring
+	// claimed says that the request has gone as far as to make a change.
+	claimed bool
 }
 
 // NewIdempotency identifies a request by its credential's secret, its idempotency key, and what it asks.
@@ -42,12 +44,16 @@ func (r Request) claim(tx *store.Tx) error {
 	if err == nil && !claimed {
 		return ErrAlreadyDone
 	}
+	r.Idempotency.claimed = true
 	return err
 }
 
 // KeepReply stores the reply to a request with an idempotency key, for its repeats.
 func (s *Service) KeepReply(ctx context.Context, request Request, reply string) error {
 	once := request.Idempotency
+	if !once.claimed {
+		return nil // It changed nothing, so a repeat is answered afresh.
+	}
 	sealed := once.key.Seal(once.receipt, reply)
 	return s.store.KeepReply(ctx, store.Receipt{ID: once.receipt, RequestID: request.ID, Reply: sealed.Ciphertext})
 }

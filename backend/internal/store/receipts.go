@@ -33,7 +33,7 @@ func (tx *Tx) ClaimReceipt(id, requestID string) (bool, error) {
 	return result.RowsAffected > 0, tx.wrote("claim a receipt", result)
 }
 
-// KeepReply adds its reply to a request's receipt. A request that changed nothing has none.
+// KeepReply adds its reply to a request's receipt.
 func (s *Store) KeepReply(ctx context.Context, receipt Receipt) error {
 	return s.inTx(ctx, Runtime, func(tx *Tx) error {
 		const update = "UPDATE receipts SET reply = ? WHERE id = ? AND request_id = ?"
