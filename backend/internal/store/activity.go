@@ -52,9 +52,14 @@ func (c *callChoice) eachTally(width time.Duration, visit func(scope, time int64
 		}, &run.ScopeID, &run.Newest, &run.ServerID, &run.ToolID, (*int64)(&run.Outcome), &packed)
 	}
 	var key sumKey
-	sums := c.query(c.ctx).Table("call_sums").Select("scope_id, start, tallies").
+	sums := c.query(c.ctx).Table("call_sums").
 		Where("width = ? AND scope_id IN (?)", sumWidths[fitting].Microseconds(), c.scopes).
 		Where("start >= ? AND start < ?", c.since, c.until)
+	if !c.store.db.postgres {
+		// The index has them by scope and the file by time. In the file's order, no page is read twice.
+		sums = c.query(c.ctx).Table("call_sums").Where("rowid IN (?)", sums.Select("rowid"))
+	}
+	sums = sums.Select("scope_id, start, tallies")
 	return each("read the sums of calls", sums, func() {
 		tallies = unpackTallies(tallies[:0], packed)
 		visit(key.ScopeID, key.Start, c.keepChosen(tallies))

@@ -42,6 +42,10 @@ var isErrorCode = mapped(storedOutcomes, model.Outcome.IsError)
 func (c *chart) add(scope, time int64, tallies []kindTally) {
 	cells := c.buckets[(time-c.query.Since.UnixMicro())/c.width.Microseconds()]
 	byServer, byTool := c.query.By == model.ByServer, c.query.By == model.ByTool
+	var (
+		cell   *chartCell
+		cellID int64
+	)
 	for i := range tallies {
 		sum, id := &tallies[i], scope
 		if byServer {
@@ -49,10 +53,11 @@ func (c *chart) add(scope, time int64, tallies []kindTally) {
 		} else if byTool {
 			id = sum.tool
 		}
-		cell := cells[id]
-		if cell == nil {
-			cell = &chartCell{}
-			cells[id] = cell
+		if cell == nil || id != cellID { // Those of one server or tool are packed together.
+			if cell, cellID = cells[id], id; cell == nil {
+				cell = &chartCell{}
+				cells[id] = cell
+			}
 		}
 		if cell.tally = cell.plus(sum.tally); isErrorCode[sum.outcome] {
 			cell.errors += sum.calls

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -85,5 +86,8 @@ func (t tallies) addedTo(packed []byte) []byte {
 	for kind, sum := range t {
 		list = append(list, kindTally{kind, sum})
 	}
+	slices.SortFunc(list, func(a, b kindTally) int {
+		return cmp.Or(cmp.Compare(a.server, b.server), cmp.Compare(a.tool, b.tool))
+	})
 	return packTallies(slices.DeleteFunc(list, func(sum kindTally) bool { return sum.tally == tally{} }))
 }
