@@ -24,7 +24,7 @@ func (r Reader) activeTasksAt(ctx context.Context, place model.Place, at time.Ti
 		r.tx.holdLaunches()
 	}
 	filter := model.TaskFilter{Project: place.Project, Environment: place.Environment, Status: model.Active}
-	db := r.whereTask(r.query(ctx).Model(&taskRow{}), filter, narrowed)
+	db := r.store.db.whereEqual(r.query(ctx).Model(&taskRow{}), taskFilters(filter), narrowed)
 	return db.Where(r.store.db.unindexed("expires_at")+" > ?", at)
 }
 

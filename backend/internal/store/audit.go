@@ -69,23 +69,21 @@ type eventSearch struct {
 	omitted map[string]int
 }
 
-// query applies the filters that both tables have columns for.
-func (s eventSearch) query(ctx context.Context) *gorm.DB {
-	db := whereSet(whereWithin(s.from.query(ctx), s.in), "project", s.filter.Project)
-	return whereSet(db, "environment", s.filter.Environment)
-}
-
 func (s eventSearch) filteredEvents(ctx context.Context) ([]eventPage, error) {
-	db := s.query(ctx)
+	db := whereWithin(s.from.query(ctx), s.in)
 	if s.filter.Target != "" {
 		db = whereTarget(db, s.filter.Target)
 	}
-	stored, err := s.storedEvents(db)
+	stored, err := s.storedEvents(db, s.filter.Place(), s.isNarrowed())
 	if err != nil {
 		return nil, err
 	}
 	launches, err := s.launches(ctx)
 	return append(launches, stored), err
+}
+
+func (s eventSearch) isNarrowed() bool {
+	return s.filter.Target != "" || !s.in.Everywhere && !s.in.AllProjects
 }
 
 // whereTarget begins with the expression of the index of targets.
@@ -94,15 +92,30 @@ func whereTarget(db *gorm.DB, target string) *gorm.DB {
 		target, target)
 }
 
-// storedEvents reads a page of those of a query's events that have the filter's actor and action.
-func (s eventSearch) storedEvents(db *gorm.DB) (eventPage, error) {
-	db = whereSet(db, "actor", s.filter.Actor)
-	if action := s.filter.Action; strings.Contains(action, ".") {
-		db = db.Where("action = ?", action)
-	} else if action != "" {
-		db = db.Where(`action LIKE ? ESCAPE '\'`, likeEscaper.Replace(action)+".%")
+// These are as the indexes of events have them.
+const (
+	nounOfAction = "rtrim(action, 'abcdefghijklmnopqrstuvwxyz_-')"
+	notRoutine   = "action NOT IN ('task.launch', 'task.end', 'task.expire')"
+)
+
+// storedEvents reads a page of those of a query's events that are at a place, and have the filter's actor and action.
+func (s eventSearch) storedEvents(db *gorm.DB, place model.Place, narrowed bool) (eventPage, error) {
+	project, actor := equality{column: "project", value: place.Project}, equality{column: "actor", value: s.filter.Actor}
+	action := equality{column: "action", value: s.filter.Action, broad: true}
+	if action.value != "" && !strings.Contains(action.value, ".") {
+		action.column, action.value = nounOfAction, action.value+"."
 	}
-	return s.briefEvents(db)
+	filters := equalities{project, actor, action, inEnvironment(place.Environment)}
+	switch action.value {
+	case "", "task.launch", "task.end", "task.expire":
+	case "task.":
+		// Nearly all events are these, and the index of nouns lacks most of them.
+		db, filters[2] = db.Where("action LIKE 'task.%'"), equality{}
+	default:
+		action.partial = notRoutine
+		filters[1], filters[2] = action, actor
+	}
+	return s.briefEvents(s.from.store.db.whereListed(db, filters, narrowed))
 }
 
 func (s eventSearch) launches(ctx context.Context) ([]eventPage, error) {
@@ -110,7 +123,9 @@ func (s eventSearch) launches(ctx context.Context) ([]eventPage, error) {
 	if !slices.Contains([]string{"", noun, model.LaunchAction}, s.filter.Action) {
 		return nil, nil
 	}
-	tasks := whereSet(s.query(ctx), "id", model.Fold(s.filter.Target)).Session(&gorm.Session{})
+	filters := taskFilters(model.TaskFilter{Project: s.filter.Project, Environment: s.filter.Environment})
+	tasks := whereSet(whereWithin(s.from.query(ctx), s.in), "id", model.Fold(s.filter.Target))
+	tasks = s.from.store.db.whereListed(tasks, filters, s.isNarrowed() || s.filter.Actor != "").Session(&gorm.Session{})
 	queries := []*gorm.DB{tasks}
 	if actor := s.filter.Actor; actor != "" {
 		queries = []*gorm.DB{tasks.Where(launchedForSelf, actor), tasks.Where(launchedForOthers, actor)}

@@ -35,9 +35,8 @@ const endOfTime = math.MaxInt64 / 2
 func (r Reader) chooseCalls(ctx context.Context, visible TaskVisibility, filter model.CallFilter) (*callChoice, error) {
 	c := &callChoice{Reader: r, ctx: ctx, task: filter.Task, outcomes: mapped(filter.Outcomes(), codeOf)}
 	ofTasks := model.TaskFilter{Project: filter.Project, Environment: filter.Environment, User: filter.User}
-	c.scopes = r.whereTask(visible.apply(r.query(ctx).Table("call_scopes").Select("id")), ofTasks, true).
-		Session(&gorm.Session{})
-
+	scopes := visible.apply(r.query(ctx).Table("call_scopes").Select("id"))
+	c.scopes = r.store.db.whereEqual(scopes, taskFilters(ofTasks), true).Session(&gorm.Session{})
 	// Times are stored in whole microseconds, so a bound between two rounds up.
 	c.since, c.until = filter.Since.Add(time.Microsecond-1).UnixMicro(), endOfTime
 	if !filter.Until.IsZero() {

@@ -38,7 +38,7 @@ func (c *callChoice) pageAfter(query model.CallQuery, lastRun int64) (page model
 	}
 	size := query.Page().Size()
 	// The position is past the last run if the database has been restored from a backup.
-	reached := callPosition{min(min(from.run, lastRun)+searchWindow, lastRun), wholeRun}
+	reached := callPosition{min(min(from.run, lastRun)+int64(searchWindow), lastRun), wholeRun}
 	table := "call_runs"
 	if !c.store.db.postgres {
 		table += " NOT INDEXED" // That leaves the primary key.

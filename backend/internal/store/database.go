@@ -138,11 +138,3 @@ func (db *database) close() error {
 	}
 	return errors.Join(db.monitor.pool.Close(), db.readerPool.Close(), db.writerPool.Close(), db.file.close())
 }
-
-// unindexed keeps SQLite, which has no statistics to go by, from choosing a column's index over a better one.
-func (db *database) unindexed(column string) string {
-	if db.postgres {
-		return column
-	}
-	return "+" + column
-}

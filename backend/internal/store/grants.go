@@ -42,7 +42,11 @@ func (r Reader) SameGrant(ctx context.Context, spec model.GrantSpec) (*model.Gra
 func (r Reader) Grants(
 	ctx context.Context, in model.PlaceSet, filter model.GrantFilter, query model.PageQuery,
 ) (model.Page[*model.Grant], error) {
-	db := whereSet(whereWithin(r.query(ctx), in), "project", filter.Project)
+	db, err := r.whereGrantsNamed(whereWithin(r.query(ctx), in), query.Q)
+	if err != nil {
+		return model.Page[*model.Grant]{}, err
+	}
+	db = whereSet(db, "project", filter.Project)
 	db = whereSet(db, "user_email", model.NormalEmail(filter.User))
 	if email := model.NormalEmail(filter.Holder); email != "" {
 		db = db.Where("user_email = ? OR team IN (SELECT team FROM memberships WHERE user_email = ?)", email, email)

@@ -45,7 +45,7 @@ func whereLease(db *gorm.DB, status model.TaskStatus) *gorm.DB {
 	case model.Active:
 		return db.Where("coalesce(lease_expires_at > ?, true)", model.Now())
 	case model.Lapsed:
-		return db.Where("finished_at IS NULL AND lease_expires_at <= ?", model.Now())
+		return db.Where("id IN (SELECT id FROM tasks WHERE finished_at IS NULL AND lease_expires_at <= ?)", model.Now())
 	default:
 		return db
 	}

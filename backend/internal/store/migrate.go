@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"time"
 
 	"github.com/pressly/goose/v3"
@@ -14,7 +15,7 @@ import (
 var migrations embed.FS
 
 // migrate brings the schema up to date. Of replicas that start together, one does the work while the others wait.
-func (db *database) migrate(ctx context.Context) error {
+func (db *database) migrate(ctx context.Context, log *slog.Logger) error {
 	dialect := goose.DialectSQLite3
 	if db.postgres {
 		dialect = goose.DialectPostgres
@@ -47,8 +48,15 @@ func (db *database) migrate(ctx context.Context) error {
 		return fmt.Errorf("the database has schema version %d, and this Loadout knows only %d: "+
 			"run a newer Loadout, or restore a backup", current, known)
 	}
+	upgrading, began := 0 < current && current < known, time.Now()
+	if upgrading {
+		log.Info("upgrading the database", "from", current, "to", known)
+	}
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate the schema: %w", err)
+	}
+	if upgrading {
+		log.Info("upgraded the database", "took", time.Since(began).Round(time.Millisecond))
 	}
 	return nil
 }

@@ -48,13 +48,6 @@ CREATE TABLE call_runs (
     calls     BYTEA NOT NULL
 );
 CREATE INDEX call_runs_by_task ON call_runs (task_id, batch);
-CREATE INDEX call_runs_by_scope ON call_runs (scope_id, newest, id);
-CREATE INDEX call_runs_by_server ON call_runs (server_id, scope_id, newest, id);
-CREATE INDEX call_runs_by_tool ON call_runs (tool_id, scope_id, newest, id);
-CREATE INDEX call_runs_by_server_and_tool ON call_runs (server_id, tool_id, scope_id, newest, id);
-CREATE INDEX call_runs_by_scope_not_ok ON call_runs (outcome, scope_id, newest, id) WHERE outcome <> 0;
-CREATE INDEX call_runs_by_server_not_ok ON call_runs (server_id, outcome, scope_id, newest, id) WHERE outcome <> 0;
-CREATE INDEX call_runs_by_tool_not_ok ON call_runs (tool_id, outcome, scope_id, newest, id) WHERE outcome <> 0;
 
 CREATE TABLE call_sums (
     width    BIGINT NOT NULL,
@@ -64,6 +57,17 @@ CREATE TABLE call_sums (
     tallies  BYTEA NOT NULL,
     PRIMARY KEY (width, scope_id, start, part)
 );`
+
+// callIndexes are those that only reading needs. They are quicker to make once the runs are there.
+const callIndexes = `
+CREATE INDEX call_runs_by_scope ON call_runs (scope_id, newest, id);
+CREATE INDEX call_runs_by_server ON call_runs (server_id, scope_id, newest, id);
+CREATE INDEX call_runs_by_tool ON call_runs (tool_id, scope_id, newest, id);
+CREATE INDEX call_runs_by_server_and_tool ON call_runs (server_id, tool_id, scope_id, newest, id);
+CREATE INDEX call_runs_by_scope_not_ok ON call_runs (outcome, scope_id, newest, id) WHERE outcome <> 0;
+CREATE INDEX call_runs_by_server_not_ok ON call_runs (server_id, outcome, scope_id, newest, id) WHERE outcome <> 0;
+CREATE INDEX call_runs_by_tool_not_ok ON call_runs (tool_id, outcome, scope_id, newest, id) WHERE outcome <> 0;
+`
 
 // oldCallBatch is how calls were stored before runs.
 type oldCallBatch struct {
@@ -91,7 +95,7 @@ func (db *database) indexCalls(ctx context.Context, tx *sql.Tx) error {
 			return fmt.Errorf("carry over the call log: %w", err)
 		}
 	}
-	_, err := tx.ExecContext(ctx, "DROP TABLE call_batches")
+	_, err := tx.ExecContext(ctx, callIndexes+"DROP TABLE call_batches")
 	return err
 }
 

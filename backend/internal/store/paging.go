@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"loadout/internal/model"
 )
@@ -22,6 +23,9 @@ type order struct {
 	// among, unless nil, is the query less the conditions that no index serves. A search counts its window in those
 	// rows, since the database has to look at each.
 	among *gorm.DB
+	// parts, unless nil, is a query with a row for each part of the list, to which the list's own query refers as part.
+	// PostgreSQL then merges a page of each.
+	parts clause.Expression
 	// timeColumn says when a row was made, in a list that is newest first by ID. period narrows such a list.
 	timeColumn string
 	period     model.Period
@@ -36,8 +40,8 @@ func (o order) during(period model.Period) order {
 // byName ignores letter case.
 var byName = order{column: "lower(name)", searched: "name"}
 
-// searchWindow is how many rows of a history one page of a search looks at.
-const searchWindow = 50_000
+// searchWindow is how many rows of a history one page of a search looks at. Tests lower it.
+var searchWindow = 50_000
 
 // page reads one page of the rows of a query. cursor returns what a row has in the order's column.
 func page[Row any](
@@ -84,7 +88,12 @@ func page[Row any](
 	if query.Q != "" {
 		db = db.Where(r.store.db.contains(o.searched, query.Q))
 	}
-	rows, err := all[Row](db.Limit(query.Size() + 1)) // One more shows whether there is another page.
+	db = db.Limit(query.Size() + 1) // One more shows whether there is another page.
+	if o.parts != nil {
+		db = r.query(db.Statement.Context).Table("(?) AS part, LATERAL (?) AS page", o.parts, db).
+			Select("page.*").Order(o.column + direction).Limit(query.Size() + 1)
+	}
+	rows, err := all[Row](db)
 	if found = model.PageOf(rows, query, cursor); found.NextCursor == "" && len(windowEnd) > 0 {
 		found.NextCursor = windowEnd[0]
 	}

@@ -24,7 +24,10 @@ func (r *projectRow) project() *model.Project {
 func (r Reader) Projects(
 	ctx context.Context, in model.PlaceSet, query model.PageQuery,
 ) (model.Page[*model.Project], error) {
-	db := r.query(ctx)
+	db, err := r.whereNamed(r.query(ctx), "name", "project", query.Q)
+	if err != nil {
+		return model.Page[*model.Project]{}, err
+	}
 	if !in.Everywhere {
 		db = db.Where("name IN ?", mapped(in.Places, func(place model.Place) string { return place.Project }))
 	}
@@ -55,6 +58,7 @@ func (tx *Tx) LockPlace(place model.Place) error {
 // SaveProject creates or replaces a project, and stamps it.
 func (tx *Tx) SaveProject(project *model.Project) error {
 	row := &projectRow{project.Name, project.Description, project.AllowedHostEnv, tx.restamp(&project.Stamp)}
+	tx.touch(namesTopic)
 	return tx.save(row, projectTopic(project.Name))
 }
 

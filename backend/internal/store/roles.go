@@ -28,6 +28,7 @@ func (r Reader) Roles(ctx context.Context) ([]*model.Role, error) {
 
 // SaveRole creates or replaces a role, and stamps it.
 func (tx *Tx) SaveRole(role *model.Role) error {
+	tx.touch(namesTopic)
 	return tx.save(&roleRow{role.Name, role.Description, role.Permissions, tx.restamp(&role.Stamp)}, RolesTopic)
 }
 

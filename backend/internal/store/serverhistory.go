@@ -32,7 +32,7 @@ func (s eventSearch) serverHistory(ctx context.Context) (pages []eventPage, err 
 			s.during(ctx, t).Where(`action = 'tool.change' AND owner = ? AND lower(target) LIKE ? ESCAPE '\'`,
 				pkg, likeEscaper.Replace(model.Fold(name))+"/%"),
 		} {
-			page, err := s.storedEvents(db)
+			page, err := s.storedEvents(db, model.Place{}, true)
 			if err != nil {
 				return nil, err
 			}

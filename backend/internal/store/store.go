@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync/atomic"
 	"time"
 	"weak"
@@ -23,6 +25,8 @@ type Options struct {
 	SQLitePath string
 	// Keys returns the encryption keys. It may make a new one only if the database is fresh.
 	Keys func(fresh bool) (*keyring.Keyring, error)
+	// Log, unless nil, is told of an upgrade of the schema.
+	Log *slog.Logger
 }
 
 // Store is the database of one installation, as one process sees it. It is safe for concurrent use.
@@ -56,6 +60,7 @@ type Store struct {
 	connections *Cache[model.Owner, resolve.Connections]
 	people      *Cache[string, resolve.Person]
 	snapshots   *Cache[string, *model.Snapshot]
+	names       *Cache[struct{}, *nameIndex]
 	// servers spares the reload after an edit from decoding the servers that were not edited.
 	// It keeps none alive: the configurations that have them do, and are weighed.
 	servers *lru.Cache[serverVersion, weak.Pointer[model.Server]]
@@ -88,6 +93,7 @@ func newStore() *Store {
 	s.connections = NewWeightedCache[model.Owner](s.cachePool, BySize[resolve.Connections])
 	s.people = NewWeightedCache[string](s.cachePool, BySize[resolve.Person])
 	s.snapshots = NewWeightedCache[string](s.cachePool, (*model.Snapshot).Weight)
+	s.names = NewWeightedCache[struct{}](s.cachePool, (*nameIndex).weight)
 	s.servers, _ = lru.New[serverVersion, weak.Pointer[model.Server]](16384) // These sizes are positive.
 	s.storedSnapshots, _ = lru.New[string, int64](16384)
 	return s
@@ -98,7 +104,7 @@ func (s *Store) start(ctx context.Context, options Options) error {
 	s.heartbeats = newBatcher(queryTimeout, s.heartbeatBatch)
 	s.launches = newBatcher(queryTimeout, s.launchBatch)
 	s.finishes = newBatcher(queryTimeout, s.finishBatch)
-	if err := s.db.migrate(ctx); err != nil {
+	if err := s.db.migrate(ctx, cmp.Or(options.Log, slog.New(slog.DiscardHandler))); err != nil {
 		return err
 	}
 	if err := s.startMonitor(ctx); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"loadout/internal/model"
 )
@@ -24,8 +25,9 @@ type TaskVisibility struct {
 }
 
 // The two halves of the tasks that a user launched. Each has an index of its own.
+// coalesce keeps PostgreSQL from expecting so few of the first that it sorts them all.
 const (
-	launchedForSelf   = "user_email = ? AND launched_by = user_email"
+	launchedForSelf   = "user_email = ? AND coalesce(launched_by = user_email, false)"
 	launchedForOthers = "launched_by = ? AND launched_by <> user_email"
 )
 
@@ -81,28 +83,28 @@ func (r Reader) Tasks(
 func (r Reader) filterTasks(
 	among *gorm.DB, narrowed bool, filter model.TaskFilter, query model.PageQuery,
 ) (tasks model.Page[*model.Task], err error) {
-	db, byID := whereLease(r.whereTask(among, filter, narrowed), filter.Status), tasksByID.during(filter.Period)
-	if db, err = r.whereUses(db, serverUses, filter.Server); err != nil {
-		return tasks, err
+	db, filters, byID := whereLease(among, filter.Status), taskFilters(filter), tasksByID.during(filter.Period)
+	alone := !narrowed && filter.User == "" && filter.Project == ""
+	for _, use := range []namedUse{{serverUses, filter.Server}, {secretUses, filter.Secret}} {
+		if use.name == "" {
+			continue
+		}
+		digests, few, err := r.snapshotsWith(among.Statement.Context, use)
+		switch {
+		case err != nil:
+			return tasks, err
+		case !few:
+			db = r.whereUses(db, use)
+		case alone && r.store.db.postgres && len(digests) > 0:
+			db, byID.parts = bySnapshots(db, digests)
+		default:
+			db = db.Where("snapshot_digest IN ? AND status IN ?", digests, model.TaskStatuses)
+		}
+		narrowed, alone = true, false
 	}
-	if db, err = r.whereUses(db, secretUses, filter.Secret); err != nil {
-		return tasks, err
-	}
-	if query.Q != "" {
-		byID.among = r.whereTask(among, indexedPart(filter, narrowed), narrowed)
-	}
-	return r.pageOfTasks(db, byID, query)
-}
-
-// indexedPart returns the condition of a filter by whose index the database finds the tasks.
-func indexedPart(filter model.TaskFilter, narrowed bool) model.TaskFilter {
-	switch {
-	case filter.User != "":
-		return model.TaskFilter{User: filter.User}
-	case filter.Project != "" || filter.Server != "" || filter.Secret != "" || narrowed:
-		return model.TaskFilter{Project: filter.Project}
-	}
-	return model.TaskFilter{Status: filter.Status}
+	narrowed = narrowed || filter.Status == model.Lapsed
+	byID.among = r.store.db.whereListed(among, filters.leading(narrowed), narrowed)
+	return r.pageOfTasks(r.store.db.whereListed(db, filters, narrowed), byID, query)
 }
 
 func (r Reader) pageOfTasks(db *gorm.DB, byID order, query model.PageQuery) (model.Page[*model.Task], error) {
@@ -110,34 +112,44 @@ func (r Reader) pageOfTasks(db *gorm.DB, byID order, query model.PageQuery) (mod
 	return model.MapPage(rows, (*taskRow).task), err
 }
 
-// whereTask applies a filter but for its server and secret, and takes lapsed tasks for active.
-// narrowed says that the query already selects few tasks.
-func (r Reader) whereTask(db *gorm.DB, filter model.TaskFilter, narrowed bool) *gorm.DB {
-	db = whereSet(whereSet(db, "project", filter.Project), "environment", filter.Environment)
-	db = whereSet(db, "user_email", model.NormalEmail(filter.User))
-	if narrowed || filter.Project != "" || filter.User != "" || filter.Server != "" || filter.Secret != "" {
-		return whereSet(db, r.store.db.unindexed("status"), string(filter.Status.Stored()))
+// taskFilters leaves out a filter's server, secret and period, and takes lapsed tasks for active.
+func taskFilters(filter model.TaskFilter) equalities {
+	return equalities{
+		{column: "user_email", value: model.NormalEmail(filter.User)},
+		{column: "project", value: filter.Project},
+		{column: "status", value: string(filter.Status.Stored()), broad: true},
+		inEnvironment(filter.Environment),
 	}
-	return whereSet(db, "status", string(filter.Status.Stored()))
 }
 
-// whereUses keeps the tasks that have the server or secret of a name, if there is one, in the way that fills a page
-// soonest: by their snapshots if few snapshots have it, and otherwise by going back through the tasks.
-func (r Reader) whereUses(db *gorm.DB, kinds []string, name string) (*gorm.DB, error) {
-	if name = model.Fold(name); name == "" {
-		return db, nil
-	}
-	const few = 8
-	uses := r.query(db.Statement.Context).Raw("SELECT digest FROM snapshot_uses WHERE kind IN ? AND name = ? LIMIT ?",
-		kinds, name, few+1)
-	digests, err := scan[string]("find the snapshots with a server or a secret", uses)
-	if err != nil {
-		return nil, err
-	}
-	if len(digests) <= few {
-		return db.Where("snapshot_digest IN ? AND status IN ?", digests, model.TaskStatuses), nil
-	}
+// namedUse is a server or a secret that a snapshot may have.
+type namedUse struct {
+	kinds []string
+	name  string
+}
+
+// snapshotsWith returns the digests of those that have a use, and whether they are few. If not, it is quicker to go
+// back through the tasks.
+func (r Reader) snapshotsWith(ctx context.Context, use namedUse) (digests []string, few bool, err error) {
+	const most = 32
+	uses := r.query(ctx).Raw("SELECT digest FROM snapshot_uses WHERE kind IN ? AND name = ? LIMIT ?",
+		use.kinds, model.Fold(use.name), most+1)
+	digests, err = scan[string]("find the snapshots with a server or a secret", uses)
+	return model.SortedSet(digests), len(digests) <= most, err
+}
+
+// whereUses looks into the snapshot of each task.
+func (r Reader) whereUses(db *gorm.DB, use namedUse) *gorm.DB {
 	itsSnapshot := "digest = " + r.store.db.unindexed("snapshot_digest")
-	hasIt := "EXISTS (SELECT 1 FROM snapshot_uses WHERE " + itsSnapshot + " AND kind IN ? AND name = ?)"
-	return db.Where(hasIt, kinds, name), nil
+	return db.Where("EXISTS (SELECT 1 FROM snapshot_uses WHERE "+itsSnapshot+" AND kind IN ? AND name = ?)",
+		use.kinds, model.Fold(use.name))
+}
+
+// bySnapshots divides a query into a part for each snapshot and status, which the index has in the order of IDs.
+// SQLite does that by itself, where PostgreSQL would sort all the tasks of the snapshots.
+func bySnapshots(db *gorm.DB, digests []string) (_ *gorm.DB, parts clause.Expression) {
+	const pairs = `SELECT digest, status FROM snapshots, unnest(ARRAY['active', 'ended', 'revoked', 'expired']) AS status
+		WHERE digest IN ?`
+	db = inIndexOrder(db, "snapshot_digest", gorm.Expr("part.digest")).Where("tasks.status = part.status")
+	return db, gorm.Expr(pairs, digests)
 }

@@ -94,6 +94,7 @@ func (r Reader) addMembers(ctx context.Context, teams ...*model.Team) error {
 
 // SaveTeam creates or replaces a team with its members, and stamps it.
 func (tx *Tx) SaveTeam(team *model.Team) error {
+	tx.touch(namesTopic)
 	if err := tx.save(&teamRow{team.Name, team.Description, team.Groups, tx.restamp(&team.Stamp)}); err != nil {
 		return err
 	}

@@ -13,6 +13,8 @@ const (
 	IdentitiesTopic Topic = "identities"
 	// platformTopic covers platform servers and agent profiles.
 	platformTopic Topic = "platform"
+	// namesTopic covers the names of users, teams, roles and projects, but not their removal.
+	namesTopic Topic = "names"
 	// snapshotsTopic covers the removal of snapshots.
 	snapshotsTopic Topic = "snapshots"
 )

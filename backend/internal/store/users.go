@@ -65,8 +65,12 @@ func (r Reader) KnownEmails(ctx context.Context, emails []string) ([]string, err
 
 // Users lists users by email.
 func (r Reader) Users(ctx context.Context, query model.PageQuery) (model.Page[*model.User], error) {
+	db, err := r.whereNamed(r.query(ctx), "email", "user_email", query.Q)
+	if err != nil {
+		return model.Page[*model.User]{}, err
+	}
 	byEmail := order{column: "email", searched: "email || ' ' || name"}
-	rows, err := page(r, r.query(ctx), byEmail, query, func(row *userRow) string { return row.Email })
+	rows, err := page(r, db, byEmail, query, func(row *userRow) string { return row.Email })
 	return model.MapPage(rows, func(row *userRow) *model.User { return &row.account().User }), err
 }
 
@@ -89,6 +93,7 @@ func (tx *Tx) SaveAccount(account *Account) error {
 	if len(account.Identities) == 0 {
 		account.Identities = nil // It is stored as NULL.
 	}
+	tx.touch(namesTopic)
 	return tx.save(&userRow{
 		ID: account.ID, Email: account.Email, Name: account.Name, Service: account.Service,
 		Disabled: account.IsDisabled(), Suspension: account.Suspension, PasswordHash: account.PasswordHash,

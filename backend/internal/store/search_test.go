@@ -1,4 +1,4 @@
-package server_test
+package store_test
 
 import (
 	"net/http"
@@ -10,7 +10,18 @@ import (
 
 	"loadout/internal/model"
 	"loadout/internal/servertest"
+	"loadout/internal/store"
 )
+
+type object = map[string]any
+
+var asClaude = model.LaunchRequest{Agent: model.Claude}
+
+func startShop(t *testing.T) *servertest.Server {
+	s := servertest.Start(t)
+	s.Admin.Must(http.StatusCreated, "POST /projects", object{"name": "shop"})
+	return s
+}
 
 // searchPages follows a list to its end.
 func searchPages[T any](c *servertest.Client, path string) (pages [][]T) {
@@ -49,7 +60,9 @@ func TestASearchIgnoresCaseInAnyScriptAndTakesNoPattern(t *testing.T) {
 func TestEachPageOfASearchLooksAtABoundedStretchOfHistory(t *testing.T) {
 	t.Parallel()
 	s := startShop(t)
-	s.CopyTask(end(s, s.Admin.Launch("shop", asClaude)).ID, 50_010)
+	task := s.Admin.Launch("shop", asClaude)
+	s.Admin.Must(http.StatusOK, "POST /tasks/"+task.ID+"/end", nil)
+	s.CopyTask(task.ID, store.TestSearchWindow+10)
 
 	// The window ends with copy 12, since the real task is part of it.
 	pages := searchPages[model.Task](s.Admin, "/tasks?q=nothing")
@@ -63,7 +76,8 @@ func TestEachPageOfASearchLooksAtABoundedStretchOfHistory(t *testing.T) {
 	assert.Equal(t, []int{8, 2}, []int{len(pages[0]), len(pages[1])})
 
 	// An event that is older than the window must wait for its turn, and come only once.
-	tables{t, s.DB()}.exec("INSERT INTO audit_events VALUES ('0', $1, 'system', 'x.y', '8000-10000000001', '', '', NULL, '', '')", model.Now())
+	_, err := s.DB().Exec("INSERT INTO audit_events VALUES ('0', $1, 'system', 'x.y', '8000-10000000001', '', '', NULL, '', '')", model.Now())
+	require.NoError(t, err)
 	events := searchPages[model.AuditEvent](s.Admin, "/audit-events?q=8000-10000000001")
 	require.Len(t, events, 2)
 	assert.Equal(t, []int{8, 3}, []int{len(events[0]), len(events[1])})
