@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 
@@ -18,13 +19,15 @@ const (
 )
 
 // openStore opens the database that the settings name, with its keys.
-func openStore(ctx context.Context, settings *Settings) (*store.Store, error) {
+func openStore(ctx context.Context, settings *Settings, log *slog.Logger) (*store.Store, error) {
 	if settings.DatabaseURL == "" {
 		if err := os.MkdirAll(settings.DataDir, 0o700); err != nil {
 			return nil, fmt.Errorf("create LOADOUT_DATA_DIR: %w", err)
 		}
 	}
-	return store.Open(ctx, settings.storeOptions(settings.keys))
+	options := settings.storeOptions(settings.keys)
+	options.Log = log
+	return store.Open(ctx, options)
 }
 
 func (s *Settings) storeOptions(keys func(fresh bool) (*keyring.Keyring, error)) store.Options {

@@ -62,7 +62,9 @@ func Listen(ctx context.Context, settings Settings, logs io.Writer) (*Server, er
 	if s.listener, err = listen(ctx, settings.Listen); err != nil {
 		return nil, err
 	}
-	if s.store, err = openStore(ctx, &settings); err != nil {
+	started := answerWhileStarting(s.listener.(*net.TCPListener))
+	s.store, err = openStore(ctx, &settings, s.log)
+	if started(); err != nil {
 		return nil, errors.Join(err, s.listener.Close())
 	}
 	s.store.DrawOn(&s.memory)
