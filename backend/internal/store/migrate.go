@@ -52,13 +52,28 @@ func (db *database) migrate(ctx context.Context, log *slog.Logger) error {
 	if upgrading {
 		log.Info("upgrading the database", "from", current, "to", known)
 	}
-	if _, err := provider.Up(ctx); err != nil {
+	if err := db.sortingOnDisk(ctx, func() error { _, err := provider.Up(ctx); return err }); err != nil {
 		return fmt.Errorf("migrate the schema: %w", err)
 	}
 	if upgrading {
 		log.Info("upgraded the database", "took", time.Since(began).Round(time.Millisecond))
 	}
 	return nil
+}
+
+// sortingOnDisk runs work that may make an index, for which SQLite's writer would hold all of it in memory.
+func (db *database) sortingOnDisk(ctx context.Context, work func() error) error {
+	if db.postgres {
+		return work()
+	}
+	_, err := db.writerPool.ExecContext(ctx, "PRAGMA temp_store = FILE")
+	if err == nil {
+		err = work()
+	}
+	if err == nil {
+		_, err = db.writerPool.ExecContext(ctx, "PRAGMA temp_store = MEMORY")
+	}
+	return err
 }
 
 // hasMigrations spares an ordinary start the lock, which a replica that stalled just then would keep from the others.

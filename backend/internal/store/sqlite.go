@@ -28,7 +28,9 @@ func (db *database) openSQLite(path string) (err error) {
 		"&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)" +
 		// Launches in many projects touch many index pages. With 16 MB of cache and 32 of journal, those are read
 		// and written back less often. The driver's allocator takes twice a cache's size, outside Go's heap.
-		"&_pragma=cache_size(-16384)&_pragma=wal_autocheckpoint(8192)"
+		"&_pragma=cache_size(-16384)&_pragma=wal_autocheckpoint(8192)" +
+		// A statement that writes many rows first copies each page that it changes, by default to a temporary file.
+		"&_pragma=temp_store(MEMORY)"
 	var failed [4]error
 	db.writerPool, failed[0] = sql.Open("sqlite", durable)
 	db.readerPool, failed[1] = sql.Open("sqlite", readOnly)
