@@ -93,23 +93,23 @@ func (r *request) attempt() error {
 	return r.reply(reply)
 }
 
-// handle runs the handler in its turn.
+// handle runs the handler once there is room for it.
 func (r *request) handle() (any, error) {
 	if r.route.audience == public {
 		return r.route.handle(r)
 	}
 	if r.route.configures {
-		place := r.api.budgets.changes.Loan(1, r.holder())
-		if err := place.Grow(r.ctx, 1); err != nil {
+		slot := r.api.budgets.changes.Loan(1, r.holder())
+		if err := slot.Grow(r.ctx, 1); err != nil {
 			return nil, err
 		}
-		defer place.Release()
+		defer slot.Release()
 	}
-	turn := r.api.budgets.handlers.Loan(1, r.holder())
-	if err := turn.Grow(r.ctx, 1); err != nil {
+	slot := r.api.budgets.handlers.Loan(1, r.holder())
+	if err := slot.Grow(r.ctx, 1); err != nil {
 		return nil, err
 	}
-	defer turn.Release()
+	defer slot.Release()
 	r.conn.Protect()
 	defer r.conn.Unprotect()
 	if err := budget.Claim(r.ctx, r.route.cost); err != nil {

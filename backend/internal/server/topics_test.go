@@ -69,10 +69,10 @@ func TestAWriteEmptiesOnlyTheCachesThatItAffects(t *testing.T) {
 	empties(admin, "POST "+shopEnv+"/mcp-servers/up/test", nil, "tests/shop")
 	empties(admin, "POST "+shopEnv+"/mcp-servers/down/test", nil, "tests/shop", "health/shop")
 
-	empties(admin, "POST /teams", object{"name": "devs", "members": []string{a}}, "user/"+a)
+	empties(admin, "POST /teams", object{"name": "devs", "members": []string{a}}, "user/"+a, "names")
 	empties(admin, "POST /grants", object{"team": "devs", "role": "viewer", "project": "other"}, "user/"+a)
-	empties(admin, "PUT /teams/devs", object{"name": "devs", "members": []string{a, b}}, "user/"+b)
-	empties(admin, "POST /roles", object{"name": "auditor", "permissions": []string{"audit:view"}}, "roles")
+	empties(admin, "PUT /teams/devs", object{"name": "devs", "members": []string{a, b}}, "user/"+b, "names")
+	empties(admin, "POST /roles", object{"name": "auditor", "permissions": []string{"audit:view"}}, "roles", "names")
 	empties(admin, "DELETE /projects/other", nil, "project/other", "tests/other", "health/other", "user/"+a, "user/"+b)
 
 	files := object{"package.yaml": "{schemaVersion: 1, name: kit, version: '1', mcps: [{id: docs, transport: http, url: 'https://docs.example.com'}]}"}

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -29,28 +28,10 @@ func (r Reader) activeTasksAt(ctx context.Context, place model.Place, at time.Ti
 }
 
 // InactiveTasks returns those of some IDs that no active task has.
-func (r Reader) InactiveTasks(ctx context.Context, ids []string) (inactive []string, err error) {
-	for some := range slices.Chunk(ids, 1000) {
-		named := r.query(ctx).Model(&taskRow{}).Where("id IN ?", some)
-		tasks, err := scan[struct {
-			ID        string
-			Status    model.TaskStatus
-			ExpiresAt time.Time
-		}]("read the status of tasks", named.Select("id", "status", "expires_at"))
-		if err != nil {
-			return nil, err
-		}
-		isActive := map[string]bool{}
-		for _, task := range tasks {
-			isActive[task.ID] = task.Status == model.Active && task.ExpiresAt.After(model.Now())
-		}
-		for _, id := range some {
-			if !isActive[id] {
-				inactive = append(inactive, id)
-			}
-		}
-	}
-	return inactive, nil
+func (r Reader) InactiveTasks(ctx context.Context, ids []string) ([]string, error) {
+	// coalesce keeps the planner to the primary key.
+	const active = "coalesce(status = 'active' AND expires_at > ?, false)"
+	return absent(r.query(ctx).Table("tasks").Where(active, model.Now()), ids)
 }
 
 // TaskChoice selects active tasks. A sweep stores it as JSON.
@@ -67,20 +48,6 @@ type TaskChoice struct {
 	// the same tasks however late it runs.
 	At     time.Time `json:",omitzero"`
 	Newest string    `json:",omitempty"`
-}
-
-// usesName is the condition that a task's snapshot has a use of one of some kinds, with a name.
-const (
-	usesNameStart = "snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE kind IN ? AND name = ?"
-	usesName      = usesNameStart + ")"
-)
-
-// useOf returns the kinds and the name of the use that a revocation by server or secret looks for.
-func useOf(choice model.Revocation) (kinds []string, name string) {
-	if choice.Server != "" {
-		return serverUses, model.Fold(choice.Server)
-	}
-	return secretUses, model.Fold(choice.Secret)
 }
 
 func (r Reader) chosenTasks(ctx context.Context, choice TaskChoice) *gorm.DB {
@@ -102,13 +69,12 @@ func (r Reader) chosenTasks(ctx context.Context, choice TaskChoice) *gorm.DB {
 		// A launcher was given the tokens of the tasks that it launched for others, so those are its tasks too.
 		email := model.NormalEmail(choice.User)
 		db = db.Where("user_email = ? OR "+launchedForOthers, email, email)
-	case choice.Server != "":
-		db = db.Where(usesName, serverUses, model.Fold(choice.Server))
-	case choice.StaleOnly:
-		const retired = " AND version_id IN (SELECT id FROM ciphertexts WHERE retired))"
-		db = db.Where(usesNameStart+retired, secretUses, model.Fold(choice.Secret))
-	case choice.Secret != "":
-		db = db.Where(usesName, secretUses, model.Fold(choice.Secret))
+	case choice.Server != "" || choice.Secret != "":
+		use := useOf(choice.Revocation)
+		if choice.StaleOnly && choice.Server == "" {
+			use.version = retiredVersion
+		}
+		db = db.Where(use.inTask())
 	}
 	return whereWithin(db, choice.In)
 }
@@ -188,21 +154,15 @@ func (r Reader) tally(ctx context.Context, db *gorm.DB, query model.PageQuery) (
 
 // CountActiveTasks counts the active tasks of a project or an environment.
 func (r Reader) CountActiveTasks(ctx context.Context, place model.Place) (int, error) {
-	var count int64
-	if err := r.activeTasks(ctx, place).Count(&count).Error; err != nil {
-		return 0, fmt.Errorf("count active tasks: %w", err)
-	}
-	return int(count), nil
+	return count("count active tasks", r.activeTasks(ctx, place))
 }
 
 // WasLaunched reports whether a task on record in some places had the server or the secret that a revocation names.
 func (r Reader) WasLaunched(ctx context.Context, in model.PlaceSet, choice model.Revocation) (bool, error) {
-	kinds, name := useOf(choice)
 	// With an expression in its place, SQLite goes by the snapshot's index and not by the project's.
 	const places = "(SELECT snapshot_digest, project || '' AS project, environment FROM tasks) AS tasks"
 	tasks := whereWithin(r.query(ctx).Table(places), in).Select("1").Where("snapshot_digest = snapshot_uses.digest")
-	uses := r.query(ctx).Where("kind IN ? AND name = ?", kinds, name)
-	return exists[snapshotUse](uses.Where("EXISTS (?)", tasks))
+	return exists[snapshotUse](r.query(ctx).Where(useOf(choice).row()).Where("EXISTS (?)", tasks))
 }
 
 // IsConfigured reports whether the platform, or the project of one of some places, has the server, ref or secret that a

@@ -14,7 +14,7 @@ import (
 func (r Reader) Activity(
 	ctx context.Context, visible TaskVisibility, query model.ActivityQuery,
 ) (activity model.Activity, err error) {
-	release, err := r.reserveFor(ctx, order{history: true}, model.PageQuery{})
+	release, err := r.reserveHistory(ctx)
 	if err != nil {
 		return activity, err
 	}

@@ -26,15 +26,11 @@ func (r *bindingRow) binding() *model.Binding {
 	return &model.Binding{Project: r.Project, Ref: r.Ref, BindingSpec: spec, Stamp: model.Stamp(r.Stamp)}
 }
 
-type bindingRows []bindingRow
-
-func (bindingRows) TableName() string { return bindingRow{}.TableName() }
-
 // SaveBindings creates or replaces bindings of a project, and stamps them.
 func (tx *Tx) SaveBindings(project string, bindings []*model.Binding) error {
 	for some := range slices.Chunk(bindings, rowsPerInsert) {
 		var (
-			rows     bindingRows
+			rows     []bindingRow
 			mentions []mentionRow
 		)
 		for _, b := range some {
@@ -47,7 +43,7 @@ func (tx *Tx) SaveBindings(project string, bindings []*model.Binding) error {
 				})
 			}
 		}
-		if err := tx.save(&rows, projectTopic(project)); err != nil {
+		if err := saveAll(tx, rows, projectTopic(project)); err != nil {
 			return err
 		}
 		if err := tx.exec("delete mentions", bindingKeys(project, some), deleteBindingMentions); err != nil {

@@ -22,8 +22,8 @@ type CachePool struct {
 }
 
 type pooledCache interface {
-	// burden is the weight by which the pool chooses who gives way.
-	burden() int
+	// evictionWeight is the weight by which the pool chooses who gives way.
+	evictionWeight() int
 	removeOldest()
 }
 
@@ -66,8 +66,8 @@ func (p *CachePool) trim() {
 	for isOver() {
 		heaviest, most := p.caches[0], 0
 		for _, cache := range p.caches {
-			if burden := cache.burden(); burden > most {
-				heaviest, most = cache, burden
+			if evictionWeight := cache.evictionWeight(); evictionWeight > most {
+				heaviest, most = cache, evictionWeight
 			}
 		}
 		heaviest.removeOldest()
@@ -81,7 +81,7 @@ func (c *Cache[K, V]) favoured() *Cache[K, V] {
 	return c
 }
 
-func (c *Cache[K, V]) burden() int {
+func (c *Cache[K, V]) evictionWeight() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.isFavoured {

@@ -53,7 +53,7 @@ func invalidParameter(name, message string) error {
 func (r Reader) SearchCalls(
 	ctx context.Context, visible TaskVisibility, query model.CallQuery,
 ) (page model.CallResults, err error) {
-	release, err := r.reserveFor(ctx, order{history: true}, model.PageQuery{})
+	release, err := r.reserveHistory(ctx)
 	if err != nil {
 		return page, err
 	}

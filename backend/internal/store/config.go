@@ -66,7 +66,7 @@ func loadPlatform(ctx context.Context, r Reader) (*resolve.Platform, error) {
 		servers  []*model.Server
 		profiles []*profileRow
 	)
-	err := r.atOneMoment(ctx, platformTopic, func(db *gorm.DB) (err error) {
+	err := r.consistently(ctx, platformTopic, func(db *gorm.DB) (err error) {
 		if servers, err = r.readServers(db, ""); err != nil {
 			return err
 		}
@@ -89,7 +89,7 @@ func loadPlatform(ctx context.Context, r Reader) (*resolve.Platform, error) {
 func loadProject(ctx context.Context, r Reader, name string) (*resolve.Project, error) {
 	var rows projectRows
 	read := func(db *gorm.DB) error { return rows.read(r, db, name) }
-	if err := r.atOneMoment(ctx, projectTopic(name), read); err != nil {
+	if err := r.consistently(ctx, projectTopic(name), read); err != nil {
 		return nil, err
 	}
 	project := rows.assemble()

@@ -15,9 +15,8 @@ type connectionRow struct {
 	UserID, Project, Environment *string
 	Document                     model.OAuthConnection `gorm:"serializer:json"`
 	ExpiresAt                    *time.Time
-	Generation                   string
-	Claim                        string     `gorm:"column:lease"`
-	ClaimUntil                   *time.Time `gorm:"column:lease_until"`
+	Generation, Claim            string
+	ClaimUntil                   *time.Time
 }
 
 func (connectionRow) TableName() string { return "connections" }
@@ -68,6 +67,32 @@ func (r Reader) Connections(ctx context.Context, owner model.Owner) (resolve.Con
 		return connections, err
 	}
 	return r.store.connections.Get(ctx, r, owner, load, OwnerTopic(owner))
+}
+
+// OAuthConnection returns a connection without its tokens, or a not-found error.
+func (r Reader) OAuthConnection(ctx context.Context, id string) (*model.OAuthConnection, error) {
+	row, err := one[connectionRow](r.query(ctx).Where("id = ?", id), "connection", id)
+	if err != nil {
+		return nil, err
+	}
+	return row.connection(), nil
+}
+
+// OAuthConnections lists those of a user, who may be "", and then the shared ones of some places. It does not search.
+func (r Reader) OAuthConnections(
+	ctx context.Context, userID string, in model.PlaceSet, query model.PageQuery,
+) (model.Page[*model.OAuthConnection], error) {
+	shared, args := within(in)
+	db := r.query(ctx).Where("(user_id = ? OR project IS NOT NULL AND "+shared+")", append([]any{userID}, args...)...)
+	ownFirst := order{column: "(CASE WHEN project IS NULL THEN '0' ELSE '1' END || id)"}
+	query.Q = ""
+	rows, err := page(r, db, ownFirst, query, func(row *connectionRow) string {
+		if row.Project == nil {
+			return "0" + row.ID
+		}
+		return "1" + row.ID
+	})
+	return model.MapPage(rows, (*connectionRow).connection), err
 }
 
 // SaveConnection stores a sign-in with its tokens, in place of any earlier one. A refresh of that one is overtaken.

@@ -1,9 +1,7 @@
 package store
 
 import (
-	"context"
 	"maps"
-	"slices"
 	"strings"
 
 	"loadout/internal/model"
@@ -102,50 +100,4 @@ func (tx *Tx) RestsOn(revision int64) bool {
 		topics = append(topics, projectTopic(name))
 	}
 	return tx.store.unchangedSinceEntry(revision, topics)
-}
-
-// CountHolders counts, in each environment, the active tasks that have the server or the secret of a revocation.
-func (r Reader) CountHolders(ctx context.Context, choice model.Revocation) (map[model.Place]int, error) {
-	type count struct {
-		Project, Environment string
-		Tasks                int
-	}
-	kinds, name := useOf(choice)
-	uses := usesName
-	if choice.StaleOnly {
-		// After a dry run, the value that it would replace is still the current one.
-		uses = usesNameStart + ` AND version_id <> '' AND (version_id IN (SELECT id FROM ciphertexts WHERE retired)
-			OR version_id IN (SELECT version_id FROM secrets)))`
-	}
-	query := whereSet(r.activeTasks(ctx, model.Installation), "user_email", choice.User).
-		Where(uses, kinds, name).
-		Select("project, environment, count(*) AS tasks").Group("project, environment")
-	rows, err := scan[count]("count active tasks", query)
-	counts := make(map[model.Place]int, len(rows))
-	for _, row := range rows {
-		counts[model.Place{Project: row.Project, Environment: row.Environment}] = row.Tasks
-	}
-	return counts, err
-}
-
-// IsHeld reports whether an active task in an environment has this very server, and not another of its name.
-func (r Reader) IsHeld(ctx context.Context, place model.Place, server *model.Server) (bool, error) {
-	name := model.Fold(server.Name)
-	query := r.activeTasks(ctx, place).Where(usesName, serverUses, name).Distinct("snapshot_digest")
-	digests, err := scan[string]("find the snapshots of active tasks", query)
-	if err != nil {
-		return false, err
-	}
-	for _, digest := range digests {
-		snapshot, err := r.Snapshot(ctx, digest)
-		if err != nil {
-			return false, err
-		}
-		if slices.ContainsFunc(snapshot.Servers, func(held model.ResolvedServer) bool {
-			return held.Scope == server.Scope && held.Package == server.Package && model.Fold(held.Name) == name
-		}) {
-			return true, nil
-		}
-	}
-	return false, nil
 }

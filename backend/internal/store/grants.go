@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 
 	"loadout/internal/model"
 )
@@ -76,11 +75,7 @@ func (r Reader) GrantsOfTeam(ctx context.Context, team string) ([]*model.Grant, 
 
 // CountGrants counts the grants of a role.
 func (r Reader) CountGrants(ctx context.Context, role string) (int, error) {
-	var count int64
-	if err := r.query(ctx).Model(&grantRow{}).Where("role = ?", role).Count(&count).Error; err != nil {
-		return 0, fmt.Errorf("count the grants of a role: %w", err)
-	}
-	return int(count), nil
+	return count("count the grants of a role", r.query(ctx).Model(&grantRow{}).Where("role = ?", role))
 }
 
 // HasAdmin reports whether some person who can still sign in is a global admin.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"loadout/internal/model"
 )
@@ -114,12 +113,8 @@ func (s *Store) dropCallTotals(ctx context.Context, sweep Sweep) error {
 
 // spares reports whether one of the project's servers, given by its model.Home.Key, outlives the deletion.
 func (d *Deletion) spares(serverKey string) bool {
-	if d.Environment == "" {
-		return false
-	}
-	rest, ok := strings.CutPrefix(serverKey, string(model.EnvironmentScope)+"/"+d.Project+"/")
-	environment, _, _ := strings.Cut(rest, "/")
-	return !ok || environment != d.Environment && !slices.Contains(d.Siblings, environment)
+	environment := model.PlaceOfKey(serverKey).Environment
+	return d.Environment != "" && environment != d.Environment && !slices.Contains(d.Siblings, environment)
 }
 
 // sweepStep runs one statement in a transaction of its own, and reports whether it changed anything.

@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"fmt"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -18,7 +18,7 @@ func (r Reader) Memberships(ctx context.Context, email string) ([]model.Membersh
 
 // Holdings counts a user's live credentials, and the active tasks that a revocation by that user would choose.
 func (r Reader) Holdings(ctx context.Context, user *model.User) (held model.Holdings, err error) {
-	release, err := r.reserveFor(ctx, tasksByID, model.PageQuery{})
+	release, err := r.reserveHistory(ctx)
 	if err != nil {
 		return held, err
 	}
@@ -36,14 +36,55 @@ func (r Reader) Holdings(ctx context.Context, user *model.User) (held model.Hold
 		&held.Tasks:          tasks.Where(owner+" = ?", user.Email),
 		&held.TasksForOthers: tasks.Where(launcher+" = ? AND launched_by <> user_email", user.Email),
 	} {
-		var count int64
-		if err := rows.Count(&count).Error; err != nil {
-			return held, fmt.Errorf("count what a user holds: %w", err)
+		if *total, err = count("count what a user holds", rows); err != nil {
+			return held, err
 		}
-		*total = int(count)
 	}
 	if user.Invitation != nil {
 		held.Invitations = 1
 	}
 	return held, nil
+}
+
+// CountHolders counts, in each environment, the active tasks that have the server or the secret of a revocation.
+func (r Reader) CountHolders(ctx context.Context, choice model.Revocation) (map[model.Place]int, error) {
+	type holders struct {
+		Project, Environment string
+		Tasks                int
+	}
+	use := useOf(choice)
+	if choice.StaleOnly {
+		// After a dry run, the value that it would replace is still the current one.
+		use.version = "version_id <> '' AND (" + retiredVersion + " OR version_id IN (SELECT version_id FROM secrets))"
+	}
+	query := whereSet(r.activeTasks(ctx, model.Installation), "user_email", choice.User).Where(use.inTask()).
+		Select("project, environment, count(*) AS tasks").Group("project, environment")
+	rows, err := scan[holders]("count active tasks", query)
+	counts := make(map[model.Place]int, len(rows))
+	for _, row := range rows {
+		counts[model.Place{Project: row.Project, Environment: row.Environment}] = row.Tasks
+	}
+	return counts, err
+}
+
+// IsHeld reports whether an active task in an environment has this very server, and not another of its name.
+func (r Reader) IsHeld(ctx context.Context, place model.Place, server *model.Server) (bool, error) {
+	name := model.Fold(server.Name)
+	query := r.activeTasks(ctx, place).Where(useOfServer(name).inTask()).Distinct("snapshot_digest")
+	digests, err := scan[string]("find the snapshots of active tasks", query)
+	if err != nil {
+		return false, err
+	}
+	for _, digest := range digests {
+		snapshot, err := r.Snapshot(ctx, digest)
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(snapshot.Servers, func(held model.ResolvedServer) bool {
+			return held.Scope == server.Scope && held.Package == server.Package && model.Fold(held.Name) == name
+		}) {
+			return true, nil
+		}
+	}
+	return false, nil
 }

@@ -127,6 +127,11 @@ func (r Reader) reserveFor(ctx context.Context, o order, query model.PageQuery) 
 	return reserve(ctx, nil)
 }
 
+// reserveHistory is reserveFor for any other read that grows with traffic.
+func (r Reader) reserveHistory(ctx context.Context) (release func(), err error) {
+	return r.reserveFor(ctx, order{history: true}, model.PageQuery{})
+}
+
 // whereSet adds an equality for a filter, unless the filter is empty.
 func whereSet(db *gorm.DB, column, value string) *gorm.DB {
 	if value == "" {

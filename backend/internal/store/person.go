@@ -14,7 +14,7 @@ func personTopic(userID string) Topic { return OwnerTopic(model.Owner{UserID: us
 // Person returns what a user brings to every project.
 func (r Reader) Person(ctx context.Context, userID string) (resolve.Person, error) {
 	load := func(ctx context.Context, r Reader) (person resolve.Person, err error) {
-		err = r.atOneMoment(ctx, personTopic(userID), func(db *gorm.DB) (err error) {
+		err = r.consistently(ctx, personTopic(userID), func(db *gorm.DB) (err error) {
 			person, err = r.store.readPerson(db, userID)
 			return err
 		})

@@ -1,11 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
-
-	"gorm.io/gorm"
+	"errors"
 
 	"loadout/internal/model"
 )
@@ -42,35 +41,20 @@ func (p *pinning) addTo(pins map[string]bool) {
 func (r Reader) Pins(ctx context.Context) (map[string]bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, bulkTimeout)
 	defer cancel()
-	pins := map[string]bool{}
-	if err := readPins(r.query(ctx), pins); err != nil {
-		return nil, fmt.Errorf("find the pinned tools: %w", err)
-	}
-	return pins, nil
-}
-
-func readPins(db *gorm.DB, pins map[string]bool) error {
-	rows, err := db.Raw(`SELECT spec FROM servers
+	documents := r.query(ctx).Raw(`SELECT spec FROM servers
 		UNION ALL SELECT '{"tools":' || tools || '}' FROM bindings WHERE tools IS NOT NULL
 		UNION ALL SELECT manifest FROM package_versions
 		UNION ALL SELECT document FROM snapshots
-			WHERE EXISTS (SELECT 1 FROM tasks WHERE snapshot_digest = snapshots.digest AND status = 'active')`).Rows()
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var (
-			text     []byte
-			document pinning
-		)
-		if err := rows.Scan(&text); err != nil {
-			return err
-		}
-		if err := json.Unmarshal(text, &document); err != nil {
-			return err
-		}
+			WHERE EXISTS (SELECT 1 FROM tasks WHERE snapshot_digest = snapshots.digest AND status = 'active')`)
+	var (
+		text       []byte
+		unreadable error
+	)
+	pins := map[string]bool{}
+	err := each("find the pinned tools", documents, func() {
+		var document pinning
+		unreadable = cmp.Or(unreadable, json.Unmarshal(text, &document))
 		document.addTo(pins)
-	}
-	return rows.Err()
+	}, &text)
+	return pins, errors.Join(err, unreadable)
 }

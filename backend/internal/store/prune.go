@@ -99,23 +99,22 @@ func (p *pruning) callTotals() error {
 }
 
 func (p *pruning) testResults() error {
-	projects, err := p.distinct("test_results", "project", pruneBatch, "tested_at < ?", p.before.Tasks)
-	if err != nil || len(projects) == 0 {
-		return err
-	}
-	p.tx.touch(mapped(projects, testsTopic)...)
-	const old = "project IN ? AND tested_at < ?"
-	return p.remove("testResults", "test_results", "project, fingerprint", old, projects, p.before.Tasks)
+	return p.removeCached("testResults", "test_results", "project, fingerprint", "tested_at < ?", testsTopic)
 }
 
 func (p *pruning) failures() error {
-	projects, err := p.distinct("server_failures", "project", pruneBatch, "failed_at < ?", p.before.Tasks)
+	const key = "server, fingerprint, user_id, project"
+	return p.removeCached("serverFailures", "server_failures", key, "failed_at < ?", healthTopic)
+}
+
+// removeCached is remove for old rows that are cached under a topic of their project.
+func (p *pruning) removeCached(kind, table, key, old string, topic func(project string) Topic) error {
+	projects, err := p.distinct(table, "project", pruneBatch, old, p.before.Tasks)
 	if err != nil || len(projects) == 0 {
 		return err
 	}
-	p.tx.touch(mapped(projects, healthTopic)...)
-	const key, old = "server, fingerprint, user_id, project", "project IN ? AND failed_at < ?"
-	return p.remove("serverFailures", "server_failures", key, old, projects, p.before.Tasks)
+	p.tx.touch(mapped(projects, topic)...)
+	return p.remove(kind, table, key, "project IN ? AND "+old, projects, p.before.Tasks)
 }
 
 // drifts stay while anything has their pin, since they are what makes the gateway refuse the changed tool.

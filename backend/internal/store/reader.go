@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -30,14 +31,14 @@ func (r Reader) query(ctx context.Context) *gorm.DB {
 	return db
 }
 
-// atOneMoment runs several queries on the configuration of a topic, which does not change between them.
-func (r Reader) atOneMoment(ctx context.Context, topic Topic, queries func(*gorm.DB) error) error {
+// consistently runs several queries on the configuration of a topic, which does not change between them.
+func (r Reader) consistently(ctx context.Context, topic Topic, queries func(*gorm.DB) error) error {
 	postgres := r.store.db.postgres
 	switch {
 	case r.tx != nil && (r.tx.mode == Configuration || !postgres):
 		return queries(r.query(ctx))
 	case r.tx != nil:
-		return r.tx.untilUndisturbed(ctx, topic, queries)
+		return r.tx.untilUnchanged(ctx, topic, queries)
 	case !postgres:
 		return r.query(ctx).Transaction(queries, &sql.TxOptions{ReadOnly: true})
 	}
@@ -49,9 +50,9 @@ func (r Reader) atOneMoment(ctx context.Context, topic Topic, queries func(*gorm
 	}, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead})
 }
 
-// untilUndisturbed repeats queries until a topic has not changed meanwhile. A snapshot would take a second
+// untilUnchanged repeats queries until a topic has not changed meanwhile. A snapshot would take a second
 // connection, and a small pool may have none left for those who already hold one.
-func (tx *Tx) untilUndisturbed(ctx context.Context, topic Topic, queries func(*gorm.DB) error) error {
+func (tx *Tx) untilUnchanged(ctx context.Context, topic Topic, queries func(*gorm.DB) error) error {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
 	for {
@@ -104,6 +105,37 @@ func one[Row any](query *gorm.DB, noun, name string) (*Row, error) {
 func exists[Row any](query *gorm.DB) (bool, error) {
 	row, err := first[Row](query)
 	return row != nil, err
+}
+
+// count returns how many rows a query has. doing says what it is for.
+func count(doing string, query *gorm.DB) (int, error) {
+	var rows int64
+	if err := query.Count(&rows).Error; err != nil {
+		return 0, fmt.Errorf("%s: %w", doing, err)
+	}
+	return int(rows), nil
+}
+
+// absent returns those of some IDs that no row of a query has.
+func absent(query *gorm.DB, ids []string) (missing []string, err error) {
+	query = query.Select("id").Session(&gorm.Session{})
+	for some := range slices.Chunk(ids, idsPerStatement) {
+		found, err := scan[string]("look for IDs in "+query.Statement.Table, query.Where("id IN ?", some))
+		if err != nil {
+			return nil, err
+		}
+		missing = append(missing, missingFrom(found, some)...)
+	}
+	return missing, nil
+}
+
+// missingFrom returns those of some values that a list lacks.
+func missingFrom(list, values []string) []string {
+	list = model.SortedSet(list)
+	return slices.DeleteFunc(slices.Clone(values), func(value string) bool {
+		_, found := slices.BinarySearch(list, value)
+		return found
+	})
 }
 
 // scan runs a query whose results are not the rows of a table. doing says what it is for.

@@ -67,8 +67,8 @@ func (r Reader) ConnectionTokens(ctx context.Context, connectionID string) (*Gen
 func (s *Store) SwapClaim(ctx context.Context, of *Generation, from, to string, length time.Duration) error {
 	return s.inTx(ctx, Runtime, func(tx *Tx) error {
 		swapped := tx.db.Model(&connectionRow{}).
-			Where("id = ? AND generation = ? AND lease = ?", of.Connection.ID, of.ID, from).
-			Updates(map[string]any{"lease": to, "lease_until": tx.Now().Add(length)})
+			Where("id = ? AND generation = ? AND claim = ?", of.Connection.ID, of.ID, from).
+			Updates(map[string]any{"claim": to, "claim_until": tx.Now().Add(length)})
 		if err := tx.wrote("change a refresh's claim", swapped); err != nil || swapped.RowsAffected > 0 {
 			return err
 		}

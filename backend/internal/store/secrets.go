@@ -40,7 +40,7 @@ func (tx *Tx) SaveSecret(place model.Place, s *model.Secret) error {
 
 // SaveSecrets is SaveSecret for many of a project, each with its environment. It takes a fraction of the time.
 func (tx *Tx) SaveSecrets(project string, environments map[*model.Secret]string) error {
-	var rows secretRows
+	var rows []secretRow
 	for s, environment := range environments {
 		rows = append(rows, secretRow{
 			Project: project, Environment: environment, Name: s.Name, Description: s.Description,
@@ -52,7 +52,7 @@ func (tx *Tx) SaveSecrets(project string, environments map[*model.Secret]string)
 	return tx.amend(project, write, func(d *draft) error { return tx.repeatSecrets(d, rows) })
 }
 
-func (tx *Tx) repeatSecrets(d *draft, rows secretRows) error {
+func (tx *Tx) repeatSecrets(d *draft, rows []secretRow) error {
 	facts, err := tx.store.readFacts(tx.db, mapped(rows, func(row secretRow) string { return row.VersionID }))
 	for _, row := range rows {
 		secrets := d.project.Environments[row.Environment].Secrets
@@ -65,10 +65,6 @@ func (tx *Tx) repeatSecrets(d *draft, rows secretRows) error {
 	}
 	return err
 }
-
-type secretRows []secretRow
-
-func (secretRows) TableName() string { return secretRow{}.TableName() }
 
 // DeleteSecrets removes secrets with everyone's personal values. Pinned versions outlive them.
 func (tx *Tx) DeleteSecrets(place model.Place, names []string) error {

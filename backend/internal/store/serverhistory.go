@@ -10,8 +10,8 @@ import (
 	"loadout/internal/model"
 )
 
-// tenure is a stretch of the log in which a server had one name.
-type tenure struct {
+// nameSpan is a stretch of the log in which a server had one name.
+type nameSpan struct {
 	name string
 	// first is the ID of the event that gave it the name, and next that of the one which took it away.
 	// Either is empty if there is no such event.
@@ -21,7 +21,7 @@ type tenure struct {
 // serverHistory finds the events of the filter's server. Events know a server only by its name at the time, so this
 // goes back from one rename to the next, until the server's creation or a full page.
 func (s eventSearch) serverHistory(ctx context.Context) (pages []eventPage, err error) {
-	for t, found := (tenure{name: s.filter.Server}), 0; t.name != "" && found <= s.page.Size(); {
+	for t, found := (nameSpan{name: s.filter.Server}), 0; t.name != "" && found <= s.page.Size(); {
 		var former string
 		if t.first, former, err = s.naming(ctx, t); err != nil {
 			return nil, err
@@ -38,7 +38,7 @@ func (s eventSearch) serverHistory(ctx context.Context) (pages []eventPage, err 
 			}
 			pages, found = append(pages, page), found+len(page.Items)
 		}
-		t = tenure{name: former, next: t.first}
+		t = nameSpan{name: former, next: t.first}
 	}
 	return pages, nil
 }
@@ -50,8 +50,8 @@ func splitTemplate(server string) (pkg, name string) {
 	return "", server
 }
 
-// during starts a query for the events of a tenure, at the very place of the server.
-func (s eventSearch) during(ctx context.Context, t tenure) *gorm.DB {
+// during starts a query for the events of a span, at the very place of the server.
+func (s eventSearch) during(ctx context.Context, t nameSpan) *gorm.DB {
 	// An index of places would lead through all that else has happened there.
 	db := whereWithin(s.from.query(ctx), s.in).
 		Where("project || '/' || environment = ?", s.filter.Project+"/"+s.filter.Environment)
@@ -64,8 +64,8 @@ func (s eventSearch) during(ctx context.Context, t tenure) *gorm.DB {
 	return db
 }
 
-// naming returns the ID of the event that began a tenure and, if that was a rename, the name before it.
-func (s eventSearch) naming(ctx context.Context, t tenure) (id, former string, err error) {
+// naming returns the ID of the event that began a span and, if that was a rename, the name before it.
+func (s eventSearch) naming(ctx context.Context, t nameSpan) (id, former string, err error) {
 	const names = `action = 'server.create' OR action = 'server.update' AND changes LIKE '%{"field":"name",%'`
 	row, err := first[eventRow](whereTarget(s.during(ctx, t), t.name).Where(names).Order("id DESC"))
 	if row == nil {

@@ -103,7 +103,7 @@ func (tx *Tx) SaveServers(project string, servers []*model.Server) error {
 	if tx.servers == nil {
 		tx.servers = map[serverVersion]*model.Server{}
 	}
-	rows, saved := make(serverRows, len(servers)), make([]*model.Server, len(servers))
+	rows, saved := make([]*serverRow, len(servers)), make([]*model.Server, len(servers))
 	for i, server := range servers {
 		row := keyOfServer(server)
 		row.Spec, row.Approval, row.Stamp = server.ServerSpec, server.Approval(), tx.restamp(&server.Stamp)
@@ -117,10 +117,6 @@ func (tx *Tx) SaveServers(project string, servers []*model.Server) error {
 		return nil
 	})
 }
-
-type serverRows []*serverRow
-
-func (serverRows) TableName() string { return serverRow{}.TableName() }
 
 // DeleteServers removes servers of one home.
 func (tx *Tx) DeleteServers(home model.Home, servers []*model.Server) error {

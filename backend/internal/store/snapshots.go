@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	jsonv1 "github.com/go-json-experiment/json/v1"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"loadout/internal/model"
 )
@@ -81,7 +84,41 @@ const (
 	userSecretUse = "user-secret"
 )
 
-var serverUses, secretUses = []string{serverUse}, []string{secretUse, userSecretUse}
+// namedUse is a server or a secret that a snapshot may have.
+type namedUse struct {
+	kinds []string
+	name  string
+	// version, unless empty, is a further condition on a secret's version_id.
+	version string
+}
+
+const retiredVersion = "version_id IN (SELECT id FROM ciphertexts WHERE retired)"
+
+func useOfServer(name string) namedUse {
+	return namedUse{kinds: []string{serverUse}, name: model.Fold(name)}
+}
+
+func useOfSecret(name string) namedUse {
+	return namedUse{kinds: []string{secretUse, userSecretUse}, name: model.Fold(name)}
+}
+
+// useOf returns what a revocation by server or secret looks for.
+func useOf(choice model.Revocation) namedUse {
+	if choice.Server != "" {
+		return useOfServer(choice.Server)
+	}
+	return useOfSecret(choice.Secret)
+}
+
+// row is the condition that a row of snapshot_uses is this use.
+func (u namedUse) row() clause.Expr {
+	return gorm.Expr("kind IN ? AND name = ? AND "+cmp.Or(u.version, "true"), u.kinds, u.name)
+}
+
+// inTask is the condition that a task's snapshot has this use.
+func (u namedUse) inTask() clause.Expr {
+	return gorm.Expr("snapshot_digest IN (SELECT digest FROM snapshot_uses WHERE ?)", u.row())
+}
 
 func usesOf(s *model.Snapshot) []snapshotUse {
 	uses := map[snapshotUse]bool{}

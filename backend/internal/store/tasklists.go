@@ -85,7 +85,7 @@ func (r Reader) filterTasks(
 ) (tasks model.Page[*model.Task], err error) {
 	db, filters, byID := whereLease(among, filter.Status), taskFilters(filter), tasksByID.during(filter.Period)
 	alone := !narrowed && filter.User == "" && filter.Project == ""
-	for _, use := range []namedUse{{serverUses, filter.Server}, {secretUses, filter.Secret}} {
+	for _, use := range []namedUse{useOfServer(filter.Server), useOfSecret(filter.Secret)} {
 		if use.name == "" {
 			continue
 		}
@@ -122,18 +122,11 @@ func taskFilters(filter model.TaskFilter) equalities {
 	}
 }
 
-// namedUse is a server or a secret that a snapshot may have.
-type namedUse struct {
-	kinds []string
-	name  string
-}
-
 // snapshotsWith returns the digests of those that have a use, and whether they are few. If not, it is quicker to go
 // back through the tasks.
 func (r Reader) snapshotsWith(ctx context.Context, use namedUse) (digests []string, few bool, err error) {
 	const most = 32
-	uses := r.query(ctx).Raw("SELECT digest FROM snapshot_uses WHERE kind IN ? AND name = ? LIMIT ?",
-		use.kinds, model.Fold(use.name), most+1)
+	uses := r.query(ctx).Raw("SELECT digest FROM snapshot_uses WHERE ? LIMIT ?", use.row(), most+1)
 	digests, err = scan[string]("find the snapshots with a server or a secret", uses)
 	return model.SortedSet(digests), len(digests) <= most, err
 }
@@ -141,8 +134,7 @@ func (r Reader) snapshotsWith(ctx context.Context, use namedUse) (digests []stri
 // whereUses looks into the snapshot of each task.
 func (r Reader) whereUses(db *gorm.DB, use namedUse) *gorm.DB {
 	itsSnapshot := "digest = " + r.store.db.unindexed("snapshot_digest")
-	return db.Where("EXISTS (SELECT 1 FROM snapshot_uses WHERE "+itsSnapshot+" AND kind IN ? AND name = ?)",
-		use.kinds, model.Fold(use.name))
+	return db.Where("EXISTS (SELECT 1 FROM snapshot_uses WHERE "+itsSnapshot+" AND ?)", use.row())
 }
 
 // bySnapshots divides a query into a part for each snapshot and status, which the index has in the order of IDs.

@@ -117,15 +117,6 @@ func (tx *Tx) SaveTeam(team *model.Team) error {
 	return insertNew(tx, rows...)
 }
 
-// missingFrom returns those of the emails that a list lacks.
-func missingFrom(list, emails []string) []string {
-	list = model.SortedSet(list)
-	return slices.DeleteFunc(slices.Clone(emails), func(email string) bool {
-		_, found := slices.BinarySearch(list, email)
-		return found
-	})
-}
-
 // DeleteTeam removes a team and its grants.
 func (tx *Tx) DeleteTeam(name string) error {
 	if err := tx.deleteGrants("team = ?", name); err != nil {

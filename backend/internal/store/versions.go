@@ -29,12 +29,7 @@ func (tx *Tx) AddVersions(values map[*model.Secret]string) error {
 		secret.VersionID = NewID()
 		rows = append(rows, tx.sealed(secret.VersionID, value))
 	}
-	for some := range slices.Chunk(rows, rowsPerInsert) {
-		if err := insert(tx, some); err != nil {
-			return err
-		}
-	}
-	return nil
+	return insert(tx, rows)
 }
 
 // RetireVersion lets a version be destroyed once no active task pins it. An empty ID does nothing.
@@ -81,17 +76,8 @@ func (tx *Tx) destroyReleasedVersions() {
 }
 
 // DestroyedVersions returns those of some IDs that no version has any more.
-func (r Reader) DestroyedVersions(ctx context.Context, ids []string) (destroyed []string, err error) {
-	for some := range slices.Chunk(ids, idsPerStatement) {
-		query := r.query(ctx).Raw("SELECT id FROM ciphertexts WHERE id IN ?", some)
-		kept, err := scan[string]("find secret versions", query)
-		if err != nil {
-			return nil, err
-		}
-		isKept := func(id string) bool { return slices.Contains(kept, id) }
-		destroyed = append(destroyed, slices.DeleteFunc(slices.Clone(some), isKept)...)
-	}
-	return destroyed, nil
+func (r Reader) DestroyedVersions(ctx context.Context, ids []string) ([]string, error) {
+	return absent(r.query(ctx).Table("ciphertexts"), ids)
 }
 
 // SecretValues decrypts pinned versions, by their IDs. One that is gone or corrupt is left out.

@@ -3,7 +3,6 @@ package store
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -113,26 +112,25 @@ func (tx *Tx) returning(doing, statement string, args ...any) ([]string, error) 
 
 // save creates or replaces a row of configuration.
 func (tx *Tx) save(row schema.Tabler, topics ...Topic) error {
+	return tx.saveIn(row.TableName(), row, topics)
+}
+
+// saveAll is save for any number of rows.
+func saveAll[Row schema.Tabler](tx *Tx, rows []Row, topics ...Topic) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	return tx.saveIn(rows[0].TableName(), rows, topics)
+}
+
+func (tx *Tx) saveIn(table string, rows any, topics []Topic) error {
 	if err := tx.measureBefore(topics); err != nil {
 		return err
 	}
 	if err := tx.configure(topics...); err != nil {
 		return err
 	}
-	return tx.wrote("save in "+row.TableName(), tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(row))
-}
-
-// saveAll is save for any number of rows.
-func saveAll[Rows ~[]Row, Row any, Table interface {
-	*Rows
-	schema.Tabler
-}](tx *Tx, rows Rows, topic Topic) error {
-	for some := range slices.Chunk(rows, rowsPerInsert) {
-		if err := tx.save(Table(&some), topic); err != nil {
-			return err
-		}
-	}
-	return nil
+	return tx.wrote("save in "+table, tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(rows))
 }
 
 // delete removes the row of configuration that has the primary key of row.
