@@ -31,12 +31,13 @@ type exchange struct {
 	wants     []want
 }
 
-// want is a text that a reply must hold. Looking for text costs the shared cores far less than decoding would.
+// want is a text that a reply must hold so many times. Looking for text costs the shared cores far less than decoding would.
 type want struct {
-	text []byte
-	// times is exactly how often, or 0 for at least once.
+	text  []byte
 	times int
 }
+
+const atLeastOnce = -1
 
 // newExchange encodes a request such as "GET http://…", which must answer 200. headers are names and values in turn.
 func newExchange(b *testing.B, route, token, body string, headers ...string) exchange {
@@ -60,7 +61,8 @@ func (e exchange) answers(status int) exchange {
 	return e
 }
 
-func (e exchange) holds(text string) exchange { return e.holdsTimes(0, text) }
+func (e exchange) holds(text string) exchange { return e.holdsTimes(atLeastOnce, text) }
+func (e exchange) lacks(text string) exchange { return e.holdsTimes(0, text) }
 
 func (e exchange) holdsTimes(times int, text string) exchange {
 	e.wants = append(slices.Clip(e.wants), want{[]byte(text), times})
@@ -82,7 +84,7 @@ func (e exchange) check(status int, body []byte) error {
 		return fmt.Errorf("want status %d, got %d", e.status, status)
 	}
 	for _, want := range e.wants {
-		if want.times == 0 {
+		if want.times == atLeastOnce {
 			if !bytes.Contains(body, want.text) {
 				return fmt.Errorf("want %s", want.text)
 			}

@@ -51,6 +51,7 @@ func TestMain(m *testing.M) {
 	fmt.Println("http://" + listener.Addr().String())
 	roles := map[string]func() http.Handler{
 		"gin": bareGin, "upstream": instantUpstream, "proxy": plainProxy, "echo": echoOverHTTP,
+		"sessions": sessionServer,
 	}
 	log.Fatal(http.Serve(listener, roles[role]()))
 }
@@ -110,7 +111,8 @@ func plainProxy() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var call struct{ Params struct{ Name string } }
 		body, err := io.ReadAll(r.Body)
-		if err != nil || r.Header.Get("Authorization") != "Bearer token" || json.Unmarshal(body, &call) != nil || call.Params.Name != "echo" {
+		if err != nil || r.Header.Get("Authorization") != "Bearer token" || json.Unmarshal(body, &call) != nil ||
+			call.Params.Name != "" && call.Params.Name != "echo" {
 			w.WriteHeader(http.StatusForbidden)
 			return
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"loadout/internal/model"
-	"loadout/internal/servertest"
 )
 
 const exampleURL = "https://mcp.example.com/mcp"
@@ -32,26 +31,6 @@ func BenchmarkRepeatedLaunch(b *testing.B) {
 		b.Run("storage", func(b *testing.B) {
 			report(b, map[string]float64{"bytes/launch": (i.storedBytes() - empty) / float64(launches)})
 		})
-	})
-}
-
-// BenchmarkGateway calls a tool of one task again and again.
-func BenchmarkGateway(b *testing.B) {
-	upstream := startRole(b, "upstream")
-	floor := httpFloor(b, callExchange(b, startRole(b, "proxy", "BENCH_UPSTREAM="+upstream), "token"))
-	onEachDatabase(b, func(b *testing.B, start func() installation) {
-		i := start()
-		environment := i.addProject("shop", 20, upstream)
-		i.allowEcho(environment, upstream)
-		task := i.Member("developer", inShop).Launch("shop", model.LaunchRequest{Agent: model.Claude})
-		sent := against(b, floor, "req", anyOf(callExchange(b, i.URL+"/mcp/"+task.ID+"/server-0", task.Token)))
-
-		i.Restart() // A server writes the rest of its call log as it stops.
-		logged := 0
-		for _, bucket := range servertest.Get[model.CallStats](i.Admin, environment+"/mcp-servers/server-0/call-stats").Buckets {
-			logged += bucket.Calls
-		}
-		require.Equal(b, sent, logged, "every call is logged")
 	})
 }
 

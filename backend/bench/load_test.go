@@ -28,6 +28,11 @@ func anyOf(exchanges ...exchange) workload {
 	return workload{exchanges[0].host, func(c *connection) error { return c.do(exchanges[rand.IntN(len(exchanges))]) }}
 }
 
+// oneEach is the workload in which each connection repeats an exchange of its own.
+func oneEach(exchanges []exchange) workload {
+	return workload{exchanges[0].host, func(c *connection) error { return c.do(exchanges[c.number]) }}
+}
+
 // result is one round of load.
 type result struct {
 	steps     int
