@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"io"
 	"slices"
-	"strings"
-	"sync"
 
 	"loadout/internal/model"
 )
@@ -16,47 +14,38 @@ const longCredential = 16
 // Long is credentials that can be redacted from any text without garbling it.
 // The zero value has none.
 type Long struct {
-	forms    [][]byte
-	longest  int
-	redactor func() *strings.Replacer
+	forms   [][]byte
+	longest int
+	sieve   *sieve
 }
 
 // LongOf returns the long ones among some credentials.
-func LongOf(credentials []string) Long {
-	forms := model.SortedSet(formsOf(credentials, longCredential))
-	long := Long{redactor: sync.OnceValue(func() *strings.Replacer { return hiding(forms) })}
-	for _, form := range forms {
-		long.forms, long.longest = append(long.forms, []byte(form)), max(long.longest, len(form))
-	}
-	return long
-}
+func LongOf(credentials []string) Long { return Long{}.With(credentials) }
 
 // IsLong reports whether a credential is one that a Long would take.
 func IsLong(credential string) bool { return len(credential) >= longCredential }
 
-// With returns them and the long ones among some more, which the Redactor alone does not know.
+// With returns them and the long ones among some more.
 func (l Long) With(credentials []string) Long {
-	more := LongOf(credentials)
-	return Long{slices.Concat(l.forms, more.forms), max(l.longest, more.longest), l.redactor}
+	l.forms = slices.Clip(l.forms)
+	for _, form := range model.SortedSet(formsOf(credentials, longCredential)) {
+		l.forms, l.longest = append(l.forms, []byte(form)), max(l.longest, len(form))
+	}
+	if len(l.forms) > 0 {
+		l.sieve = newSieve(l.forms)
+	}
+	return l
 }
 
-// Size returns about how many bytes they take, without the Redactor.
-func (l Long) Size() int { return model.SizeOf(l.forms) }
-
-// Redactor returns the replacer that hides them.
-func (l Long) Redactor() *strings.Replacer { return l.redactor() }
+// Size returns about how many bytes they take.
+func (l Long) Size() int { return model.SizeOf(l) }
 
 func (l Long) occursIn(data []byte) bool {
-	return slices.ContainsFunc(l.forms, func(form []byte) bool { return bytes.Contains(data, form) })
+	holds := func(form []byte) bool { return bytes.Contains(data, form) }
+	return l.sieve.mayMatch(data) && slices.ContainsFunc(l.forms, holds)
 }
 
-// disguises start the escapes of JSON with which a credential can have a spelling that is none of its forms.
-var disguises = [][]byte{[]byte(`\u`), []byte(`\/`), []byte(`\\`)}
-
-func (l Long) mayBeDisguisedIn(data []byte) bool {
-	holds := func(escape []byte) bool { return bytes.Contains(data, escape) }
-	return len(l.forms) > 0 && slices.ContainsFunc(disguises, holds)
-}
+func (l Long) mayBeDisguisedIn(data []byte) bool { return len(l.forms) > 0 && hasDisguise(data) }
 
 // In reports whether a text holds one of them, under any of JSON's escapes. It is far cheaper than redacting.
 func (l Long) In(data []byte) bool {
@@ -76,6 +65,9 @@ func (l Long) find(data []byte) []span {
 }
 
 func (l Long) occurrences(data []byte) (spans []span) {
+	if !l.sieve.mayMatch(data) {
+		return nil
+	}
 	for _, form := range l.forms {
 		for from := 0; ; {
 			i := bytes.Index(data[from:], form)
@@ -109,6 +101,11 @@ func (l Long) Hide(data []byte) []byte {
 		return data
 	}
 	return appendHidden(make([]byte, 0, len(data)), data, spans)
+}
+
+// WriteString is Hide as a strings.Replacer would do it.
+func (l Long) WriteString(w io.Writer, text string) (int, error) {
+	return w.Write(l.Hide([]byte(text)))
 }
 
 func appendHidden(out, data []byte, spans []span) []byte {

@@ -40,7 +40,19 @@ func TestALongCredentialIsFoundWithinBase64(t *testing.T) {
 		text := rapid.String().Draw(t, "before") + longValue + rapid.String().Draw(t, "after")
 		encoded := base64.StdEncoding.EncodeToString([]byte(text))
 		assert.True(t, long.In([]byte(encoded)))
-		assert.Contains(t, long.Redactor().Replace(encoded), credential.Redacted)
+		assert.Contains(t, string(long.Hide([]byte(encoded))), credential.Redacted)
+	})
+}
+
+func TestALongCredentialIsFoundAtAnyOffset(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		values := rapid.SliceOfN(rapid.StringMatching(`[!-~]{16,24}`), 1, 40).Draw(t, "values")
+		value, padding := rapid.SampledFrom(values).Draw(t, "value"), rapid.StringMatching(` {0,17}`)
+		before, after := padding.Draw(t, "before"), padding.Draw(t, "after")
+		hidden := credential.LongOf(values[:1]).With(values[1:])
+		assert.True(t, hidden.In([]byte(before+value+after)))
+		assert.True(t, hidden.In([]byte(before+base64.StdEncoding.EncodeToString([]byte(value+after)))))
+		assert.False(t, hidden.In([]byte(before+value[:15]+after)))
 	})
 }
 
@@ -78,8 +90,7 @@ func TestAHostReferenceIsRedactedAsFarAsItMayBeACredential(t *testing.T) {
 		values := credential.Values{Host: func(string) string { return test.value }}
 		conn, err := credential.Connect(&model.Definition{Headers: []model.Row{row}}, values)
 		require.NoError(t, err)
-		hides := func(redactor *strings.Replacer) bool { return redactor.Replace(test.value) != test.value }
-		got := hidden{hides(credential.Redactor(&conn)), hides(credential.LongOf(conn.Credentials).Redactor())}
+		got := hidden{credential.Redactor(&conn).Replace(test.value) != test.value, credential.LongOf(conn.Credentials).In([]byte(test.value))}
 		assert.Equal(t, test.want, got, "%+v", test)
 	}
 }
