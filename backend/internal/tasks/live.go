@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"loadout/internal/access"
@@ -104,6 +105,8 @@ type admittedTask struct {
 	node       string
 	sessionKey func() []byte
 	readAt     time.Time
+	// allowedAt is a revision at which its user could launch where it runs.
+	allowedAt atomic.Int64
 	// forget lets the requests that find its lease past share one new reading.
 	forget sync.Once
 }
@@ -116,7 +119,9 @@ func (s *Service) admit(task model.Task, node string) *admittedTask {
 		}
 		return s.store.Derive("session/" + task.ID)
 	})
-	return &admittedTask{task: task, node: node, sessionKey: sessionKey, readAt: model.Now()}
+	admitted := &admittedTask{task: task, node: node, sessionKey: sessionKey, readAt: model.Now()}
+	admitted.allowedAt.Store(-1)
+	return admitted
 }
 
 // remember spares the first request of a task that was just launched here from reading its row.
@@ -133,7 +138,7 @@ func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 		return nil, store.ErrUnavailable
 	}
 	admitted, err := s.admittedBy(ctx, token)
-	if err == nil {
+	if err == nil && admitted.task.LeaseExpiresAt != nil {
 		admitted, err = s.withCurrentLease(ctx, admitted, token)
 	}
 	if err != nil {
@@ -146,14 +151,11 @@ func (s *Service) Admit(ctx context.Context, token string) (*Live, error) {
 	if task.Status == model.Lapsed {
 		return nil, errLapsed
 	}
-	// The task may come from another replica, under a grant that this one has not heard of yet.
-	if s.requireMayLaunch(ctx, task) != nil {
-		if err := s.store.Sync(ctx); err != nil {
-			return nil, err
-		}
+	if revision := s.store.Revision(); admitted.allowedAt.Load() != revision {
 		if err := s.requireMayLaunch(ctx, task); err != nil {
 			return nil, err
 		}
+		admitted.allowedAt.Store(revision)
 	}
 	return &Live{Task: task, Node: admitted.node, SessionKey: admitted.sessionKey(), Token: token}, nil
 }
@@ -192,14 +194,24 @@ func (s *Service) admittedBy(ctx context.Context, token string) (*admittedTask, 
 
 // requireMayLaunch fails unless the task's user may still launch where it runs.
 func (s *Service) requireMayLaunch(ctx context.Context, task *model.Task) error {
-	member, err := s.access.Member(ctx, s.store.Reader, task.User)
-	if err != nil && !model.IsKind(err, model.KindNotFound) {
+	check := func() error {
+		member, err := s.access.Member(ctx, s.store.Reader, task.User)
+		if err != nil && !model.IsKind(err, model.KindNotFound) {
+			return err
+		}
+		if !member.MayRun(task) {
+			return errBadToken
+		}
+		return nil
+	}
+	if check() == nil {
+		return nil
+	}
+	// The task may come from another replica, under a grant that this one has not heard of yet.
+	if err := s.store.Sync(ctx); err != nil {
 		return err
 	}
-	if !member.MayRun(task) {
-		return errBadToken
-	}
-	return nil
+	return check()
 }
 
 // admitNow is Admit with every acknowledged change taken into account. id is the task's own, or "self".
