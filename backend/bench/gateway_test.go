@@ -32,9 +32,8 @@ func BenchmarkGateway(b *testing.B) {
 				var calls, floorCalls []exchange
 				for range 32 {
 					task := developer.Launch("shop", model.LaunchRequest{Agent: model.Claude})
-					call := callInNewSession(b, i.URL+"/mcp/"+task.ID+"/server-0", task.Token)
-					calls = append(calls, call.holds("Echo: hello").lacks("secret-0"))
-					floorCalls = append(floorCalls, callInNewSession(b, proxy+"/"+replies, "token").holds("Echo: hello"))
+					calls = append(calls, callInNewSession(b, i.URL+"/mcp/"+task.ID+"/server-0", task.Token))
+					floorCalls = append(floorCalls, callInNewSession(b, proxy+"/"+replies, "token"))
 				}
 				floor := func(connections int) float64 { return load(b, connections, *roundTime, oneEach(floorCalls)).perSecond }
 				sent := against(b, floor, "req", oneEach(calls))
@@ -65,7 +64,7 @@ func (i installation) pinTools(environment, url string) {
 func callInNewSession(b *testing.B, url, token string) exchange {
 	session := openSession(b, url, token)
 	load(b, 1, 0, anyOf(newExchange(b, "POST "+url, token, listTools, session...).holds(`"echo"`)))
-	return newExchange(b, "POST "+url, token, toolCall, session...)
+	return newExchange(b, "POST "+url, token, toolCall, session...).holds("Echo: hello").lacks("secret-0")
 }
 
 // sessionServer is the echo server with sessions, and with results of 1 kB. Under /events it answers on event streams,

@@ -17,6 +17,9 @@ import (
 // caller is the admitted task for which a route is called.
 type caller struct {
 	live *tasks.Live
+	// ctx ends the request to the server. Its cause says why.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
 	// spare says that the task has as many open requests as it may, so this one must not ask for an answer.
 	spare bool
 	supervisor
@@ -48,9 +51,6 @@ type call struct {
 	request *http.Request
 	started time.Time
 
-	// ctx ends the request to the server. Its cause says why.
-	ctx    context.Context
-	cancel context.CancelCauseFunc
 	// deadline runs while the server owes an answer within a limit.
 	deadline *time.Timer
 	// due is when the tool timeout is up, if there is one.
@@ -91,9 +91,8 @@ type call struct {
 // it, and closing it ends the call. A refusal or failure is a reply too, which holds a JSON-RPC error.
 //
 // Of the request it uses the method, headers, query and body, and changes nothing.
-func (r *route) call(ctx context.Context, from caller, request *http.Request) *http.Response {
+func (r *route) call(from caller, request *http.Request) *http.Response {
 	c := &call{caller: from, route: r, request: request, started: time.Now()}
-	c.ctx, c.cancel = context.WithCancelCause(ctx)
 	response, err := c.run()
 	if err != nil {
 		defer c.close()

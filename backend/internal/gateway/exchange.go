@@ -20,7 +20,7 @@ type exchange struct {
 
 	// siblings are the open requests of the same task.
 	siblings *taskRequests
-	// ctx ends when the client hangs up or the exchange is cut.
+	// ctx ends when the client hangs up, the exchange is cut, or its call ends.
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	// isSpare says that it is past the task's limit, and so may carry only what helps other requests to end.

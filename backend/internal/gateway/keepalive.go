@@ -43,9 +43,14 @@ func newStreamWriter(w http.ResponseWriter, isEvents, listens bool) *streamWrite
 	return s
 }
 
-func (s *streamWriter) Write(part []byte) (int, error) {
+// write leaves the last part to go out with the end of the reply.
+func (s *streamWriter) write(part []byte, isLast bool) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if isLast {
+		s.stopped = true
+		return s.writer.Write(part)
+	}
 	for _, b := range part[max(0, len(part)-len(s.tail)):] {
 		s.tail = [2]byte{s.tail[1], b}
 	}

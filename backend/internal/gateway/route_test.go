@@ -84,9 +84,10 @@ func (r *testRoute) open(user, body string) *http.Response {
 		live:       &tasks.Live{Task: &model.Task{ID: "task-of-" + user, User: user}, SessionKey: []byte(user)},
 		supervisor: lone{},
 	}
+	from.ctx, from.cancel = context.WithCancelCause(r.t.Context())
 	request := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer task-token")
-	response := r.call(r.t.Context(), from, request)
+	response := r.call(from, request)
 	assert.Equal(r.t, http.Header{"Authorization": {"Bearer task-token"}}, request.Header, "the request is unchanged")
 	return response
 }

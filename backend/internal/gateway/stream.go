@@ -44,6 +44,9 @@ func (s *stream) Read(p []byte) (int, error) {
 		}
 	}
 	n, _ := s.ready.Read(p) // Its end is only that of the event. A quiet stream keeps nothing of what was read.
+	if len(s.ready) == 0 && s.large == nil && len(s.call.pending) == 0 && s.events.Exhausted() {
+		return n, io.EOF // So the answer and the end of its stream reach the client in one write.
+	}
 	return n, nil
 }
 

@@ -24,15 +24,16 @@ func writeResponse(w http.ResponseWriter, method string, response *http.Response
 	w.WriteHeader(response.StatusCode)
 	var err error
 	if response.ContentLength >= 0 {
+		write := func(part []byte, _ bool) (int, error) { return w.Write(part) }
 		for err == nil {
-			err = copyPart(w, response.Body, waits)
+			err = copyPart(write, response.Body, waits)
 		}
 	} else {
 		stream := newStreamWriter(w, response.Header.Get("Content-Type") == wire.StreamType, method == http.MethodGet)
 		defer stream.stop()
 		for err == nil {
 			if err = await(response.Body); err == nil {
-				err = copyPart(stream, response.Body, waits)
+				err = copyPart(stream.write, response.Body, waits)
 			}
 		}
 	}
@@ -41,7 +42,7 @@ func writeResponse(w http.ResponseWriter, method string, response *http.Response
 	}
 }
 
-func copyPart(w io.Writer, body io.Reader, waits *atomic.Uint32) error {
+func copyPart(write func(part []byte, isLast bool) (int, error), body io.Reader, waits *atomic.Uint32) error {
 	buffer := copyBuffers.Get().(*copyBuffer)
 	defer copyBuffers.Put(buffer)
 	n, err := body.Read(buffer[:])
@@ -50,7 +51,7 @@ func copyPart(w io.Writer, body io.Reader, waits *atomic.Uint32) error {
 	}
 	waits.Add(1)
 	defer waits.Add(1)
-	if _, err := w.Write(buffer[:n]); err != nil {
+	if _, err := write(buffer[:n], errors.Is(err, io.EOF)); err != nil {
 		return err
 	}
 	return err

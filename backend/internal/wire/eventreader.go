@@ -10,6 +10,9 @@ import (
 // maxFieldBytes bounds an event's name, ID and retry. Comments, which may be padding, are of any length.
 const maxFieldBytes = 8 << 10
 
+// usualLineBytes is enough for most lines that are not data.
+const usualLineBytes = 128
+
 // bufferBytes is small because every open stream holds it, and the source has a buffer of its own.
 const bufferBytes = 1 << 10
 
@@ -22,6 +25,7 @@ var ErrLongField = errors.New("an event has a name or ID of over 8 KiB")
 // The gateway writes events afresh from what this reads. So a client cannot find an event that was not inspected,
 // whatever it makes of odd line ends or field names.
 type EventReader struct {
+	input  watchedReader
 	source *bufio.Reader
 	event  Event
 	// started is set once the place for a byte-order mark has passed.
@@ -34,8 +38,25 @@ type EventReader struct {
 
 // NewEventReader reads events from source.
 func NewEventReader(source io.Reader) *EventReader {
-	return &EventReader{source: bufio.NewReaderSize(source, bufferBytes)}
+	r := &EventReader{input: watchedReader{Reader: source}}
+	r.source = bufio.NewReaderSize(&r.input, bufferBytes)
+	return r
 }
+
+// watchedReader shows the end of a source, which a bufio.Reader keeps to itself until it is asked for more.
+type watchedReader struct {
+	io.Reader
+	ended bool
+}
+
+func (w *watchedReader) Read(p []byte) (int, error) {
+	n, err := w.Reader.Read(p)
+	w.ended = w.ended || errors.Is(err, io.EOF)
+	return n, err
+}
+
+// Exhausted reports, without waiting, whether the stream is known to have ended and all of it has been read.
+func (r *EventReader) Exhausted() bool { return r.input.ended && r.source.Buffered() == 0 }
 
 // Next waits for the next event to start, after the last was read to its end. It returns io.EOF if there is none.
 func (r *EventReader) Next() error {
@@ -84,7 +105,7 @@ func (r *EventReader) startLine() error {
 	} else if err != nil {
 		return err
 	}
-	var line []byte
+	line := make([]byte, 0, usualLineBytes)
 	for last := false; !last; {
 		// Byte by byte until the line cannot be data, so that none of the data is taken here.
 		limit := maxFieldBytes
