@@ -17,47 +17,57 @@ import (
 	"loadout/internal/servertest"
 )
 
-// BenchmarkGateway has 32 tasks call a pinned tool, each in a session of its own, with a secret that the gateway looks
-// for in every reply. The plain proxy is sent the same requests.
+// BenchmarkGateway has 32 tasks call pinned tools, each in sessions of its own, with a secret that the gateway looks for
+// in every reply. The plain proxy is sent the same requests.
 func BenchmarkGateway(b *testing.B) {
 	upstream := startRole(b, "sessions")
 	proxy := startRole(b, "proxy", "BENCH_UPSTREAM="+upstream)
 	onEachDatabase(b, func(b *testing.B, start func() installation) {
-		for _, replies := range []string{"json", "events", "json-leaking", "events-leaking"} {
-			b.Run(replies, func(b *testing.B) {
-				i := start()
-				environment := i.addProject("shop", 20, upstream+"/"+replies)
-				i.pinTools(environment, upstream+"/"+replies)
-				developer := i.Member("developer", inShop)
-				var calls, floorCalls []exchange
-				for range 32 {
+		i := start()
+		environment := i.addProject("shop", 20, upstream)
+		servers := []string{"json", "events", "json-leaking", "events-leaking"}
+		for _, name := range servers {
+			i.addPinned(environment, name, upstream+"/"+name)
+		}
+		developer, sent := i.Member("developer", inShop), 0
+		for _, run := range []struct {
+			name    string
+			servers []string
+		}{{"both", servers[:2]}, {"json", servers[:1]}, {"events", servers[1:2]}, {"both-leaking", servers[2:]}} {
+			b.Run(run.name, func(b *testing.B) {
+				calls, floorCalls := make([][]exchange, 32), make([][]exchange, 32)
+				for n := range calls {
 					task := developer.Launch("shop", model.LaunchRequest{Agent: model.Claude})
-					calls = append(calls, callInNewSession(b, i.URL+"/mcp/"+task.ID+"/server-0", task.Token))
-					floorCalls = append(floorCalls, callInNewSession(b, proxy+"/"+replies, "token"))
+					for _, name := range run.servers {
+						calls[n] = append(calls[n], callInNewSession(b, i.URL+"/mcp/"+task.ID+"/"+name, task.Token))
+						floorCalls[n] = append(floorCalls[n], callInNewSession(b, proxy+"/"+name, "token"))
+					}
 				}
-				floor := func(connections int) float64 { return load(b, connections, *roundTime, oneEach(floorCalls)).perSecond }
-				sent := against(b, floor, "req", oneEach(calls))
-
-				i.Restart() // A server writes the rest of its call log as it stops.
-				logged := 0
-				for _, bucket := range servertest.Get[model.CallStats](i.Admin, environment+"/mcp-servers/server-0/call-stats").Buckets {
-					logged += bucket.Calls
-				}
-				require.Equal(b, sent, logged, "every call is logged")
+				floor := func(connections int) float64 { return load(b, connections, *roundTime, anyOfOwn(floorCalls)).perSecond }
+				sent += against(b, floor, "req", anyOfOwn(calls))
 			})
 		}
+
+		i.Restart() // A server writes the rest of its call log as it stops.
+		logged := 0
+		for _, name := range servers {
+			logged += servertest.Get[model.CallStats](i.Admin, environment+"/mcp-servers/"+name+"/call-stats").Calls
+		}
+		require.Equal(b, sent, logged, "every call is logged")
 	})
 }
 
-// pinTools pins every tool of a project's first server.
-func (i installation) pinTools(environment, url string) {
-	spec := serverSpec(0, url)
-	test := servertest.As[model.TestResult](i.Admin.Must(http.StatusOK, "POST "+environment+"/mcp-servers/server-0/test", nil))
+// addPinned adds a server with a secret, and pins all of its tools.
+func (i installation) addPinned(environment, name, url string) {
+	spec, path := serverSpec(0, url), environment+"/mcp-servers/"+name
+	spec.Name = name
+	i.Admin.Must(http.StatusCreated, "POST "+environment+"/mcp-servers", spec)
+	test := servertest.As[model.TestResult](i.Admin.Must(http.StatusOK, "POST "+path+"/test", nil))
 	require.Len(i.b, test.Tools, len(echo.Tools), test.Message)
 	for _, tool := range test.Tools {
 		spec.Tools = append(spec.Tools, model.ToolRule{Name: tool.Name, Digest: tool.Digest})
 	}
-	i.Admin.Must(http.StatusOK, "PUT "+environment+"/mcp-servers/server-0", spec)
+	i.Admin.Must(http.StatusOK, "PUT "+path, spec)
 }
 
 // callInNewSession opens a session and lists its tools, as a client does, and returns a call in it.

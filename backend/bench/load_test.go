@@ -28,9 +28,12 @@ func anyOf(exchanges ...exchange) workload {
 	return workload{exchanges[0].host, func(c *connection) error { return c.do(exchanges[rand.IntN(len(exchanges))]) }}
 }
 
-// oneEach is the workload in which each connection repeats an exchange of its own.
-func oneEach(exchanges []exchange) workload {
-	return workload{exchanges[0].host, func(c *connection) error { return c.do(exchanges[c.number]) }}
+// anyOfOwn is anyOf with a list for each connection.
+func anyOfOwn(lists [][]exchange) workload {
+	return workload{lists[0][0].host, func(c *connection) error {
+		own := lists[c.number]
+		return c.do(own[rand.IntN(len(own))])
+	}}
 }
 
 // result is one round of load.

@@ -14,9 +14,9 @@ const longCredential = 16
 // Long is credentials that can be redacted from any text without garbling it.
 // The zero value has none.
 type Long struct {
-	forms   [][]byte
-	longest int
-	sieve   *sieve
+	forms [][]byte
+	// sieve is nil if there are no forms.
+	sieve *sieve
 }
 
 // LongOf returns the long ones among some credentials.
@@ -29,7 +29,7 @@ func IsLong(credential string) bool { return len(credential) >= longCredential }
 func (l Long) With(credentials []string) Long {
 	l.forms = slices.Clip(l.forms)
 	for _, form := range model.SortedSet(formsOf(credentials, longCredential)) {
-		l.forms, l.longest = append(l.forms, []byte(form)), max(l.longest, len(form))
+		l.forms = append(l.forms, []byte(form))
 	}
 	if len(l.forms) > 0 {
 		l.sieve = newSieve(l.forms)
@@ -40,16 +40,14 @@ func (l Long) With(credentials []string) Long {
 // Size returns about how many bytes they take.
 func (l Long) Size() int { return model.SizeOf(l) }
 
-func (l Long) occursIn(data []byte) bool {
-	holds := func(form []byte) bool { return bytes.Contains(data, form) }
-	return l.sieve.mayMatch(data) && slices.ContainsFunc(l.forms, holds)
-}
-
-func (l Long) mayBeDisguisedIn(data []byte) bool { return len(l.forms) > 0 && hasDisguise(data) }
-
 // In reports whether a text holds one of them, under any of JSON's escapes. It is far cheaper than redacting.
 func (l Long) In(data []byte) bool {
-	return l.occursIn(data) || l.mayBeDisguisedIn(data) && l.occursIn(unescape(data))
+	return l.sieve != nil && (l.occursIn(data) || hasDisguise(data) && l.occursIn(unescape(data)))
+}
+
+func (l Long) occursIn(data []byte) bool {
+	part := l.sieve.narrow(data)
+	return slices.ContainsFunc(l.forms, func(form []byte) bool { return bytes.Contains(data[part.start:part.end], form) })
 }
 
 // span is a part of a text.
@@ -57,20 +55,21 @@ type span struct{ start, end int }
 
 // find returns where they are in a text, in order. Those that overlap make one span.
 func (l Long) find(data []byte) []span {
+	if l.sieve == nil {
+		return nil
+	}
 	spans := l.occurrences(data)
-	if l.mayBeDisguisedIn(data) {
+	if hasDisguise(data) {
 		spans = merge(append(spans, escapedSpans(data, l.occurrences(unescape(data)))...))
 	}
 	return spans
 }
 
 func (l Long) occurrences(data []byte) (spans []span) {
-	if !l.sieve.mayMatch(data) {
-		return nil
-	}
+	part := l.sieve.narrow(data)
 	for _, form := range l.forms {
-		for from := 0; ; {
-			i := bytes.Index(data[from:], form)
+		for from := part.start; ; {
+			i := bytes.Index(data[from:part.end], form)
 			if i < 0 {
 				break
 			}
@@ -103,11 +102,6 @@ func (l Long) Hide(data []byte) []byte {
 	return appendHidden(make([]byte, 0, len(data)), data, spans)
 }
 
-// WriteString is Hide as a strings.Replacer would do it.
-func (l Long) WriteString(w io.Writer, text string) (int, error) {
-	return w.Write(l.Hide([]byte(text)))
-}
-
 func appendHidden(out, data []byte, spans []span) []byte {
 	copied := 0
 	for _, hidden := range spans {
@@ -119,7 +113,7 @@ func appendHidden(out, data []byte, spans []span) []byte {
 
 // Reader is Hide for text that is too large to hold.
 func (l Long) Reader(source io.Reader) io.Reader {
-	if len(l.forms) == 0 {
+	if l.sieve == nil {
 		return source
 	}
 	return &redactingReader{Long: l, source: source}
@@ -150,7 +144,7 @@ func (r *redactingReader) Read(p []byte) (int, error) {
 
 // decide redacts all but the end of the text, within which a credential may have only begun.
 func (r *redactingReader) decide() {
-	cut, margin := len(r.undecided), r.longest*longestEscape
+	cut, margin := len(r.undecided), r.sieve.longest*longestEscape
 	if !r.ended {
 		// Waiting for twice the margin keeps the work linear, however little each read brings.
 		if cut < 2*margin {

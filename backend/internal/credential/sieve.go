@@ -11,12 +11,13 @@ const (
 	sieveBits = 12
 )
 
-// sieve tells in one quick pass that a text holds none of some long forms, however many they are.
+// sieve finds in one quick pass the part of a text where some long forms may lie, however many they are.
 //
 // Wherever a form of 15 bytes or more lies in a text, one of the text's aligned words starts within the form's first
 // word, and ends within the form. So it is enough to know eight words of each form, and to look at every eighth byte.
 type sieve struct {
-	words []uint64
+	longest int
+	words   []uint64
 	// hashes has a bit for each of the words, which spares nearly every search among them.
 	hashes [1 << sieveBits / 64]uint64
 }
@@ -24,6 +25,7 @@ type sieve struct {
 func newSieve(forms [][]byte) *sieve {
 	s := &sieve{}
 	for _, form := range forms {
+		s.longest = max(s.longest, len(form))
 		for offset := range wordBytes {
 			word := binary.LittleEndian.Uint64(form[offset:])
 			index, bit := hashWord(word)
@@ -40,21 +42,21 @@ func hashWord(word uint64) (index, bit uint64) {
 	return hash / 64, 1 << (hash % 64)
 }
 
-// mayMatch reports whether a text may hold one of the forms. A nil sieve has none.
-func (s *sieve) mayMatch(data []byte) bool {
-	if s == nil {
-		return false
-	}
-	for ; len(data) >= wordBytes; data = data[wordBytes:] {
-		word := binary.LittleEndian.Uint64(data)
+// narrow returns a part of a text outside which none of the forms lies. It is empty for nearly every text that has none.
+func (s *sieve) narrow(data []byte) (part span) {
+	for at := 0; at+wordBytes <= len(data); at += wordBytes {
+		word := binary.LittleEndian.Uint64(data[at:])
 		if index, bit := hashWord(word); s.hashes[index]&bit == 0 {
 			continue
 		}
 		if _, found := slices.BinarySearch(s.words, word); found {
-			return true
+			if part.end == 0 {
+				part.start = max(0, at-wordBytes)
+			}
+			part.end = min(at+s.longest, len(data))
 		}
 	}
-	return false
+	return part
 }
 
 // hasDisguise reports whether a text has \u, \/ or \\. They start the escapes of JSON with which a credential can have

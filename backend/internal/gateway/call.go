@@ -70,7 +70,9 @@ type call struct {
 	// session is the server's own session ID, and cookies came with that or with the legacy endpoint.
 	session string
 	cookies upstream.Cookies
-	auth    authorization
+	// sessionKnown says that this replica will close the session when the task ends.
+	sessionKnown bool
+	auth         authorization
 
 	// pending holds the client's messages that are neither answered nor logged yet.
 	pending []wire.Request

@@ -67,9 +67,9 @@ func (c *call) relayedHeaders(server http.Header) http.Header {
 		}
 	case c.session:
 		// Later cookies are not kept, since some clients refuse a session ID that changes.
-		header.Set(sessionHeader, c.request.Header.Get(sessionHeader)) // It is signed already.
+		header[sessionHeader] = c.request.Header[sessionHeader][:1] // It is signed already.
 	default:
-		c.session, c.cookies = session, c.cookies.With(server)
+		c.session, c.sessionKnown, c.cookies = session, false, c.cookies.With(server)
 		header.Set(sessionHeader, c.nameFor(sessionHeader, c.withCookies(session), true))
 	}
 	return header

@@ -87,15 +87,17 @@ func (c *call) inspect(message []byte, settle func(wire.Reply)) ([]byte, error) 
 // redact hides the long credentials in a message and, if it tells of a failure, every sensitive value.
 func (c *call) redact(message []byte, failed bool) ([]byte, error) {
 	hidden := c.hidden()
-	var redactor wire.Redactor = hidden.long
-	if failed {
-		redactor = hidden.redactor()
+	// Cutting a credential out is quickest, but would break JSON in which it is a bare number.
+	if !failed {
+		if redacted := hidden.long.Hide(message); wire.IsValid(redacted) || !wire.IsValid(message) {
+			return redacted, nil
+		}
 	}
-	redacted, err := wire.RedactUpTo(message, redactor, len(message)+maxGrowth)
+	redacted, err := wire.RedactUpTo(message, hidden.redactor(), len(message)+maxGrowth)
 	if c.growth += len(redacted) - len(message); err != nil || c.growth > maxGrowth {
 		return nil, tooLarge(c.route.ref, "sent an error that is too large to redact")
 	}
-	// That spares the message's ID, and an error's access tokens.
+	// That spares a message's ID and access tokens, and sees through no escape in what is not JSON.
 	return hidden.long.Hide(redacted), nil
 }
 

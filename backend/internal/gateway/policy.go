@@ -29,11 +29,15 @@ func (p policy) filtersTools() bool { return !p.AllowsAll() }
 
 // checkMessages refuses a request that asks for what the task may not have. A batch stands or falls whole.
 func (c *call) checkMessages() error {
+	var err error
 	for i := range c.pending {
-		err := c.checkMessage(c.pending[i])
-		if c.pending[i].Arguments = nil; err != nil {
-			return c.refuseOnStream(err)
+		if err == nil {
+			err = c.checkMessage(c.pending[i])
 		}
+		c.pending[i].Arguments = nil
+	}
+	if err != nil {
+		return c.refuseOnStream(err)
 	}
 	return nil
 }

@@ -95,8 +95,11 @@ func (c *call) verify(header string) (string, error) {
 		return c.unseal(header, sealed)
 	}
 	_, id, _ := strings.Cut(signed, ".")
-	if signed == "" || header == sessionHeader && c.route.sessions.knows(c, id, signed) {
-		return id, nil
+	if signed == "" {
+		return "", nil
+	}
+	if header == sessionHeader && c.route.sessions.knows(c, id, signed) {
+		c.sessionKnown = true
 	} else if !hmac.Equal([]byte(signed), []byte(c.sign(header, id))) {
 		return "", errUnknownSession
 	}

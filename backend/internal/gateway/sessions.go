@@ -63,10 +63,13 @@ func newKnownSessions(ctx context.Context, service *tasks.Service, log *slog.Log
 
 // note learns from the status of a reply whether the call's session is open.
 func (k *knownSessions) note(c *call, status int) {
-	name := sessionName{c.live.Token, c.route.ref, c.session}
+	name, succeeded := sessionName{c.live.Token, c.route.ref, c.session}, status/100 == 2
+	if c.sessionKnown && succeeded && c.request.Method != http.MethodDelete {
+		return
+	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	session, succeeded := k.sessions[name], status/100 == 2
+	session := k.sessions[name]
 	switch {
 	case status == http.StatusNotFound || succeeded && c.request.Method == http.MethodDelete:
 		k.forget(name)
@@ -81,12 +84,12 @@ func (k *knownSessions) note(c *call, status int) {
 	}
 }
 
-// knows spares a session's later requests the check of its signature.
+// knows reports whether there is nothing left to learn of a session, which spares its requests the check of its signature.
 func (k *knownSessions) knows(c *call, id, signed string) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	session := k.sessions[sessionName{c.live.Token, c.route.ref, id}]
-	return session != nil && hmac.Equal([]byte(signed), []byte(session.signed))
+	return session != nil && session.version != "" && hmac.Equal([]byte(signed), []byte(session.signed))
 }
 
 // add returns nil if there is no room.

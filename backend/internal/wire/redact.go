@@ -3,9 +3,9 @@ package wire
 import (
 	"bytes"
 	"errors"
-	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -19,24 +19,19 @@ var framing = []string{
 // ErrTooLong says that redaction would make a message longer than it may be.
 var ErrTooLong = errors.New("the redacted message is too long")
 
-// Redactor writes a text with some values hidden. A strings.Replacer is one.
-type Redactor interface {
-	WriteString(w io.Writer, text string) (int, error)
-}
-
 // Redact hides values in a reply or a tool's definition. In JSON it edits strings and numbers, so it sees through
 // any escape and leaves the structure, the ID and the error's code whole. Anything else is taken as text.
 // The result may be data itself.
-func Redact(data []byte, redactor Redactor) []byte {
+func Redact(data []byte, redactor *strings.Replacer) []byte {
 	redacted, _ := RedactUpTo(data, redactor, math.MaxInt) // Nothing is that long.
 	return redacted
 }
 
 // RedactUpTo is Redact for a result of about limit bytes at most.
 // Hiding a short value can make a text many times longer.
-func RedactUpTo(data []byte, redactor Redactor, limit int) ([]byte, error) {
+func RedactUpTo(data []byte, redactor *strings.Replacer, limit int) ([]byte, error) {
 	hidden := boundedText{limit: limit}
-	if !jsontext.Value(data).IsValid(lenientOptions) {
+	if !IsValid(data) {
 		return hidden.replace(redactor, string(data))
 	}
 	var redacted []byte
@@ -89,21 +84,20 @@ type boundedText struct {
 	limit int
 }
 
-func (b *boundedText) replace(redactor Redactor, plain string) ([]byte, error) {
+func (b *boundedText) replace(redactor *strings.Replacer, plain string) ([]byte, error) {
 	b.text = slices.Grow(b.text[:0], len(plain)+spareBytes)
 	_, err := redactor.WriteString(b, plain)
 	return b.text, err
 }
 
-func (b *boundedText) Write(p []byte) (int, error)       { return appendBounded(b, p) }
-func (b *boundedText) WriteString(s string) (int, error) { return appendBounded(b, s) }
+func (b *boundedText) Write(p []byte) (int, error) { return b.WriteString(string(p)) }
 
-func appendBounded[T string | []byte](b *boundedText, part T) (int, error) {
-	if len(part) > b.limit-len(b.text) {
+func (b *boundedText) WriteString(s string) (int, error) {
+	if len(s) > b.limit-len(b.text) {
 		return 0, ErrTooLong
 	}
-	b.text = append(b.text, part...)
-	return len(part), nil
+	b.text = append(b.text, s...)
+	return len(s), nil
 }
 
 // isRouting reports whether the value just read is one that a client needs in order to handle an error at all.

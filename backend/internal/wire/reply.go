@@ -67,7 +67,7 @@ func ReadReply(data []byte) (reply Reply, err error) {
 
 func readReply(data []byte) (Reply, error) {
 	var message struct {
-		ID     span `json:"id"`
+		envelope
 		Method span `json:"method"`
 		Params span `json:"params"`
 		Error  span `json:"error"`
@@ -78,6 +78,9 @@ func readReply(data []byte) (Reply, error) {
 			// Task is where 2025-11-25 puts a job that has just begun.
 			Task span `json:"task"`
 			jobFields
+			// The bulk of a result is quicker to take whole than to skip.
+			Content           span `json:"content"`
+			StructuredContent span `json:"structuredContent"`
 		} `json:"result"`
 	}
 	if err := json.Unmarshal(data, &message, jsonOptions); err != nil {
@@ -134,7 +137,7 @@ func ReadReplyStart(head []byte) Reply {
 // EditReplies replaces a message, or each message of a batch, with what edit returns.
 // Text that only starts like a batch goes to edit whole.
 func EditReplies(data []byte, edit func(message []byte) ([]byte, error)) ([]byte, error) {
-	if IsBatch(data) && jsontext.Value(data).IsValid(lenientOptions) {
+	if IsBatch(data) && IsValid(data) {
 		return editElements(data, edit)
 	}
 	return edit(data)

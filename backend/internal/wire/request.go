@@ -91,7 +91,7 @@ func readRequest(data []byte) (Request, error) {
 		return Request{}, errors.New("a message must be a JSON object")
 	}
 	var message struct {
-		ID     span   `json:"id"`
+		envelope
 		Method string `json:"method"`
 		Params struct {
 			Name          span `json:"name"`

@@ -42,6 +42,9 @@ func IsBatch(data []byte) bool { return jsontext.Value(data).Kind() == '[' }
 // IsObject reports whether data starts as one message.
 func IsObject(data []byte) bool { return jsontext.Value(data).Kind() == '{' }
 
+// IsValid reports whether data is JSON that a JavaScript client can read.
+func IsValid(data []byte) bool { return jsontext.Value(data).IsValid(lenientOptions) }
+
 // elements yields the values of a JSON array one by one, so that a long array costs no memory. An error ends it.
 // Repeated keys are left to whoever reads the values.
 func elements(array []byte) iter.Seq2[[]byte, error] {
@@ -81,6 +84,12 @@ func editElements(array []byte, edit func([]byte) ([]byte, error)) ([]byte, erro
 		edited = append(edited, element...)
 	}
 	return append(edited, ']'), nil
+}
+
+// envelope is what every message has. A key that is named is found at once, and an unknown one only after a search.
+type envelope struct {
+	Version span `json:"jsonrpc"`
+	ID      span `json:"id"`
 }
 
 // span is where a value lies in the text being decoded. It lets a message be read and edited without copies.
