@@ -25,7 +25,7 @@ func BenchmarkGateway(b *testing.B) {
 	onEachDatabase(b, func(b *testing.B, start func() installation) {
 		i := start()
 		environment := i.addProject("shop", 20, upstream)
-		servers := []string{"json", "events", "json-leaking", "events-leaking"}
+		servers := []string{"json", "events", "json-leaking", "events-leaking", "json-large", "events-large"}
 		for _, name := range servers {
 			i.addPinned(environment, name, upstream+"/"+name)
 		}
@@ -33,7 +33,10 @@ func BenchmarkGateway(b *testing.B) {
 		for _, run := range []struct {
 			name    string
 			servers []string
-		}{{"both", servers[:2]}, {"json", servers[:1]}, {"events", servers[1:2]}, {"both-leaking", servers[2:]}} {
+		}{
+			{"both", servers[:2]}, {"json", servers[:1]}, {"events", servers[1:2]},
+			{"both-leaking", servers[2:4]}, {"json-large", servers[4:5]}, {"events-large", servers[5:]},
+		} {
 			b.Run(run.name, func(b *testing.B) {
 				calls, floorCalls := make([][]exchange, 32), make([][]exchange, 32)
 				for n := range calls {
@@ -77,11 +80,12 @@ func callInNewSession(b *testing.B, url, token string) exchange {
 	return newExchange(b, "POST "+url, token, toolCall, session...).holds("Echo: hello").lacks("secret-0")
 }
 
-// sessionServer is the echo server with sessions, and with results of 1 kB. Under /events it answers on event streams,
-// and under a path that ends in -leaking each result repeats the credential.
+// sessionServer is the echo server with sessions, and with results of 1 kB. Under /events it answers on event streams.
+// Under a path that ends in -leaking each result repeats the credential, and under -large it has 100 kB.
 func sessionServer() http.Handler {
 	var events atomic.Int64
 	text := strings.Repeat(`{\"number\":7,\"title\":\"The cart loses an item\",\"state\":\"open\"},\n`, 14)
+	large := strings.Repeat(text, 100)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		message, _ := io.ReadAll(r.Body) // Half a message gets no answer.
 		credential, session := r.Header.Get("Authorization"), r.Header.Get("Mcp-Session-Id")
@@ -95,10 +99,13 @@ func sessionServer() http.Handler {
 		case string(message) != toolCall:
 			answer = echo.Answer(message)
 		default:
-			if !strings.HasSuffix(r.URL.Path, "-leaking") {
-				credential = ""
+			text, leak := text, ""
+			if strings.HasSuffix(r.URL.Path, "-large") {
+				text = large
+			} else if strings.HasSuffix(r.URL.Path, "-leaking") {
+				leak = credential
 			}
-			answer = []byte(`{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"Echo: hello ` + text + credential + `"}]}}`)
+			answer = fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"Echo: hello %s%s"}]}}`, text, leak)
 		}
 		w.Header().Set("Mcp-Session-Id", session)
 		switch {

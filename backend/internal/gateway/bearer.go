@@ -75,7 +75,7 @@ func (b *bearer) awaitsSignIn(ctx context.Context, task *model.Task, code, why s
 		why = reason.Message
 	}
 	f := b.failure(code, waits, why, reason.Remedy, "This task can then go on")
-	f.bearing = onTask // The connection says so itself, and for only as long as it is true.
+	f.impact = affectsTask // The connection says so itself, and for only as long as it is true.
 	return f
 }
 

@@ -22,11 +22,11 @@ type caller struct {
 	cancel context.CancelCauseFunc
 	// spare says that the task has as many open requests as it may, so this one must not ask for an answer.
 	spare bool
-	supervisor
+	coordinator
 }
 
-// supervisor is what a call shares with the other calls on its replica. An exchange is one.
-type supervisor interface {
+// coordinator is what a call shares with the other calls on its replica. An exchange is one.
+type coordinator interface {
 	// markEndless is run before a stream is opened that no answer will end. Its error refuses the request.
 	markEndless() error
 
@@ -61,7 +61,7 @@ type call struct {
 	destination *url.URL
 	legacy      bool
 	header      http.Header
-	body        held
+	body        buffer
 	// endpoint is that of the legacy session to which the request or the stream belongs.
 	endpoint string
 	// upload has taken over the body, if that is large.
@@ -78,9 +78,9 @@ type call struct {
 	pending []wire.Request
 	// timed are those of them that already wait in the call log.
 	timed []wire.ID
-	// held is the server's message that is on its way. growth is how much longer redaction has made it, and described
+	// message is the one from the server that is on its way. growth is how much longer redaction has made it, and described
 	// how much the limits of its tools have.
-	held              held
+	message           buffer
 	growth, described int
 	// cancellable is how a notification finds this call. cancels end the calls that this one names.
 	cancellable cancellable
@@ -129,7 +129,7 @@ func (c *call) close() {
 	}
 	// Whatever else ends a call settles its messages, so these lost their client.
 	c.settleAll(model.CallCancelled, "")
-	c.held.release()
+	c.message.release()
 	c.body.release()
 	if c.upload != nil {
 		c.upload.release()

@@ -76,7 +76,7 @@ func (c *call) tellTimedOut() {
 	for _, id := range c.awaited() {
 		notices = append(notices, wire.Cancellation(id, timedOutReason))
 	}
-	c.messenger().post(c.ctx, notices...)
+	c.notifier().post(c.ctx, notices...)
 }
 
 func (x *exchange) await(request *cancellable) {

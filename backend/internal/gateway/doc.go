@@ -24,8 +24,8 @@
 // # Memory
 //
 // All that requests hold is borrowed from budgets (memory.go), in the names of their user, task and upstream. A message
-// takes room as it arrives (held.go), and loses it if it stalls while another waits. Five times a second, a sweep
-// charges blocked requests for their backlog, and sheds some if the pool is short of memory (sweep.go).
+// takes room as it arrives (buffer.go), and loses it if it stalls while another waits. Five times a second, the gateway
+// charges blocked requests for their backlog, and sheds some if the pool is short of memory (shed.go).
 //
 // # State
 //

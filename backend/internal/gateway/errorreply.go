@@ -48,7 +48,7 @@ func (c *call) receiveError(response *http.Response, body io.Reader) (io.Reader,
 	default:
 		return nil, c.route.upstreamError(status, redacted)
 	}
-	if err := c.held.keep(c.ctx, c.supervisor, redacted); err != nil {
+	if err := c.message.keep(c.ctx, c.coordinator, redacted); err != nil {
 		return nil, c.broken(err)
 	}
 	response.ContentLength = int64(len(redacted))
@@ -76,7 +76,7 @@ func (c *call) forbidden(redacted []byte) *failure {
 	}
 	f := c.route.errorStatus(reasonUnauthorized, http.StatusForbidden, redacted,
 		"refused this request (%s). Its credential may lack a permission. %s", c.route.credentialRemedy())
-	f.bearing = onRequest
+	f.impact = affectsRequest
 	return f
 }
 

@@ -38,9 +38,9 @@ type exchange struct {
 
 	// These are guarded by open.mu. An endless exchange is a stream that no answer will end.
 	isCut, isEndless bool
-	// sweptWaits is waits at the last sweep. backlog is held while it has not changed since.
-	sweptWaits uint32
-	backlog    *budget.Loan
+	// lastWaits is waits when memory was last rebalanced. backlog is held while it has not changed since.
+	lastWaits uint32
+	backlog   *budget.Loan
 }
 
 // reserve takes the room that any request needs.

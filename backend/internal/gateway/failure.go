@@ -29,7 +29,7 @@ type failure struct {
 	interrupts bool
 	// abandons marks the end of calls that the server is still working on, and must be told of.
 	abandons bool
-	bearing  bearing
+	impact   impact
 	// quoted is the part of the message that is the server's own words.
 	quoted string
 }
@@ -128,14 +128,14 @@ func serverFailure(ref, reason, format string, args ...any) *failure {
 	return &failure{
 		status: http.StatusBadGateway, code: wire.CodeInternal, reason: reason,
 		message: fmt.Sprintf("The MCP server %q %s.", ref, fmt.Sprintf(format, args...)),
-		outcome: model.CallFailed, concernsServer: true, bearing: onServer,
+		outcome: model.CallFailed, concernsServer: true, impact: affectsServer,
 	}
 }
 
 // tooLarge ends one reply, and says nothing of the next.
 func tooLarge(ref, format string, args ...any) *failure {
 	f := serverFailure(ref, "too_large", format, args...)
-	f.bearing = onRequest
+	f.impact = affectsRequest
 	return f
 }
 
@@ -189,7 +189,7 @@ func (c *call) broken(err error) *failure {
 	return f
 }
 
-func (c *call) describe(err error) string { return excerpt(c.hidden().text(err.Error())) }
+func (c *call) describe(err error) string { return excerpt(c.redaction().text(err.Error())) }
 
 // quoteIn returns the end of an error from where it quotes a reply, as net/http does one that is not HTTP.
 func quoteIn(text string) string {

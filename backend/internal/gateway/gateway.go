@@ -68,7 +68,7 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer x.close() // Deferred, because writeResponse panics to abort a reply.
-	response := x.route.call(caller{live: x.live, ctx: x.ctx, cancel: x.cancel, spare: x.isSpare, supervisor: x}, r)
+	response := x.route.call(caller{live: x.live, ctx: x.ctx, cancel: x.cancel, spare: x.isSpare, coordinator: x}, r)
 	defer response.Body.Close()
 	writeResponse(w, r.Method, response, &x.waits)
 }

@@ -56,7 +56,7 @@ func (c *call) relayedHeaders(server http.Header) http.Header {
 	header := http.Header{"Cache-Control": uncached}
 	for _, name := range []string{"Allow", "Retry-After", versionHeader} {
 		values, ok := server[name]
-		if ok && (slices.Equal(values, c.request.Header[name]) || !c.hidden().hides(strings.Join(values, ", "))) {
+		if ok && (slices.Equal(values, c.request.Header[name]) || !c.redaction().hides(strings.Join(values, ", "))) {
 			header[name] = values
 		}
 	}
@@ -70,7 +70,7 @@ func (c *call) relayedHeaders(server http.Header) http.Header {
 		header[sessionHeader] = c.request.Header[sessionHeader][:1] // It is signed already.
 	default:
 		c.session, c.sessionKnown, c.cookies = session, false, c.cookies.With(server)
-		header.Set(sessionHeader, c.nameFor(sessionHeader, c.withCookies(session), true))
+		header.Set(sessionHeader, c.protectID(sessionHeader, c.withCookies(session), true))
 	}
 	return header
 }

@@ -40,12 +40,12 @@ func (taskIdentity) authorize(_ context.Context, task *model.Task) (*authorizati
 func workerFailure(cause *worker.Error) *failure {
 	f := &failure{
 		status: http.StatusBadGateway, code: wire.CodeInternal, reason: cause.Reason, message: cause.Message,
-		outcome: model.CallFailed, concernsServer: true, bearing: onTask, quoted: cause.Output(),
+		outcome: model.CallFailed, concernsServer: true, impact: affectsTask, quoted: cause.Output(),
 	}
 	if cause.IsBreakdown() {
-		f.bearing = onServer
+		f.impact = affectsServer
 	} else if cause.IsInterruption() {
-		f.bearing = onRequest
+		f.impact = affectsRequest
 	}
 	return f
 }

@@ -15,7 +15,7 @@ func (c *call) passThrough(head []byte, rest io.Reader) io.Reader {
 	c.replyStarted()
 	scanner := wire.Scanner{WatchTools: c.route.policy.filtersTools()}
 	message := &largeMessage{call: c, reply: wire.ReadReplyStart(head), head: head, rest: rest, scanner: scanner}
-	return c.hidden().long.Reader(message)
+	return c.redaction().long.Reader(message)
 }
 
 // largeMessage is a message that is scanned as it goes by, since it cannot be inspected whole.
@@ -40,8 +40,8 @@ func (m *largeMessage) Read(p []byte) (n int, err error) {
 		m.head = m.head[n:]
 	} else {
 		m.head = nil
-		m.call.held.replace(nil)
-		m.call.held.loan.Shrink(passingBytes)
+		m.call.message.replace(nil)
+		m.call.message.loan.Shrink(passingBytes)
 	}
 	m.scanner.Scan(p[:n])
 	// Without its end, what the client has so far is no message.

@@ -36,7 +36,7 @@ func (c *call) startTimers() {
 		if !request.IsCall() || request.ID == "" || len(request.ID)+len(c.endpoint)+len(c.cookies) > maxTimedBytes {
 			continue
 		}
-		id, live, server := request.ID, c.live, c.messenger()
+		id, live, server := request.ID, c.live, c.notifier()
 		c.timed = append(c.timed, id)
 		entry, f := c.logEntry(request, model.CallSent), c.route.toolTimedOut()
 		entry.Reason = f.reason

@@ -15,11 +15,11 @@ const maxGrowth = 1 << 20
 // hold reads a server's message whole or, past the limit, only its start. What was asked does not matter: only the end
 // of a message tells whether it is an error or has a list of tools. The result is valid until it is released.
 func (c *call) hold(source io.Reader, length int64, limit int) (message []byte, whole bool, err error) {
-	c.held.length, c.held.isReply = length, true
-	if whole, err = c.held.fill(c.ctx, c.supervisor, source, limit); err != nil {
+	c.message.length, c.message.isReply = length, true
+	if whole, err = c.message.fill(c.ctx, c.coordinator, source, limit); err != nil {
 		return nil, false, c.broken(err)
 	}
-	return c.held.data, whole, nil
+	return c.message.data, whole, nil
 }
 
 // inScratch runs work that makes copies of a message. For a large one it first waits for room.
@@ -43,7 +43,7 @@ func (c *call) inspectAll(messages []byte, settle func(wire.Reply)) ([]byte, err
 		return err
 	})
 	if err == nil {
-		err = c.held.keep(c.ctx, c.supervisor, messages)
+		err = c.message.keep(c.ctx, c.coordinator, messages)
 	}
 	if errors.Is(err, budget.ErrFull) {
 		err = errNoRoom
@@ -58,7 +58,7 @@ func (c *call) inspect(message []byte, settle func(wire.Reply)) ([]byte, error) 
 	}
 	reply, err := wire.ReadReply(message)
 	message = reply.Data
-	hidden := c.hidden()
+	hidden := c.redaction()
 	leaks := hidden.long.In(message)
 	switch refusal := reply.ID.UnwrapError(); {
 	case err != nil && c.route.policy.filtersTools() && wire.MayListTools(message):
@@ -71,7 +71,7 @@ func (c *call) inspect(message []byte, settle func(wire.Reply)) ([]byte, error) 
 	case refusal != nil:
 		return hidden.long.Hide(refusal), nil // The server could have written it.
 	case c.route.policy.filtersTools() || leaks:
-		if message, err = reply.FilterTools(c.showTool); err != nil {
+		if message, err = reply.FilterTools(c.filterTool); err != nil {
 			return nil, err
 		}
 	}
@@ -86,7 +86,7 @@ func (c *call) inspect(message []byte, settle func(wire.Reply)) ([]byte, error) 
 
 // redact hides the long credentials in a message and, if it tells of a failure, every sensitive value.
 func (c *call) redact(message []byte, failed bool) ([]byte, error) {
-	hidden := c.hidden()
+	hidden := c.redaction()
 	// Cutting a credential out is quickest, but would break JSON in which it is a bare number.
 	if !failed {
 		if redacted := hidden.long.Hide(message); wire.IsValid(redacted) || !wire.IsValid(message) {

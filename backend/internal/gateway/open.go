@@ -88,7 +88,7 @@ func (o *openRequests) recheck() {
 		if len(busy) == 0 {
 			return
 		}
-		o.sweep()
+		o.rebalance()
 		before := heard
 		heard = o.service.Revision()
 		for _, task := range busy {

@@ -102,9 +102,9 @@ func repeats(header http.Header, value any, argument, declared string) bool {
 	return true
 }
 
-// showTool returns a tool of a list as the task may see it, or nil. An error fails the whole reply.
-func (c *call) showTool(name string, definition []byte) ([]byte, error) {
-	policy, hidden := c.route.policy, c.hidden()
+// filterTool returns a tool of a list as the task may see it, or nil. An error fails the whole reply.
+func (c *call) filterTool(name string, definition []byte) ([]byte, error) {
+	policy, hidden := c.route.policy, c.redaction()
 	tool, refused := policy.Tool(name)
 	// A name that holds a credential is hidden whole, since under another the tool could not be called.
 	if refused != nil || hidden.long.In([]byte(name)) {

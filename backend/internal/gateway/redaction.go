@@ -66,5 +66,5 @@ func (c *call) catchUp() {
 	}
 }
 
-// hidden returns the call's redaction. The call does not keep it, since tokens change while a stream is open.
-func (c *call) hidden() *redaction { return c.route.credentials.redaction(c.auth.token) }
+// redaction is not kept by the call, since tokens change while a stream is open.
+func (c *call) redaction() *redaction { return c.route.credentials.redaction(c.auth.token) }

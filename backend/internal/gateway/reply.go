@@ -64,7 +64,7 @@ type relayedBody struct {
 func (b *relayedBody) Read(p []byte) (int, error) {
 	n, err := b.source.Read(p)
 	b.total += n
-	b.call.held.advance(b.total, n)
+	b.call.message.advance(b.total, n)
 	if err != nil && !errors.Is(err, io.EOF) {
 		b.call.giveUp(b.call.diagnose(err))
 	}

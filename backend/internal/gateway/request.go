@@ -43,7 +43,7 @@ func (c *call) readBody() error {
 		ctx, cancel = context.WithTimeoutCause(ctx, uploadWait, budget.ErrFull)
 		defer cancel()
 	}
-	whole, err := c.body.fill(ctx, c.supervisor, c.request.Body, model.MaxMessageBytes)
+	whole, err := c.body.fill(ctx, c.coordinator, c.request.Body, model.MaxMessageBytes)
 	if err == nil && !whole {
 		return errRequestTooLarge
 	}

@@ -16,12 +16,12 @@ import (
 // replayWait is how long a server has to replay an answer that was ready before the client came back for it.
 const replayWait = 2 * time.Second
 
-// nameEvent returns an event's ID for the task. It carries the tool timeout as long as the answer is owed.
-func (c *call) nameEvent(id string) string {
+// protectEventID returns an event's ID for the task. It carries the tool timeout as long as the answer is owed.
+func (c *call) protectEventID(id string) string {
 	if !c.due.IsZero() && len(c.pending) == 1 && len(c.pending[0].ID) <= model.MaxLabelBytes {
 		id += separator + strconv.FormatInt(c.due.UnixMilli(), 10) + separator + string(c.pending[0].ID)
 	}
-	return c.nameFor(resumeHeader, id, c.session == "")
+	return c.protectID(resumeHeader, id, c.session == "")
 }
 
 // takeDue makes the call that an event's ID names pending again. It has been logged, so only its ID is needed.

@@ -73,16 +73,16 @@ func (r *testRoute) RecordCall(_ tasks.ServerID, call model.Call) {
 func (*testRoute) RecordSuccess(*tasks.Live, tasks.ServerID)                {}
 func (*testRoute) RecordFailure(*tasks.Live, tasks.ServerID, tasks.Failure) {}
 
-// lone supervises a call that has no others beside it, and only tiny messages.
-type lone struct{ supervisor }
+// lone coordinates a call that has no others beside it, and only tiny messages.
+type lone struct{ coordinator }
 
 func (lone) charge(int) bool    { return true }
 func (lone) await(*cancellable) {}
 
 func (r *testRoute) open(user, body string) *http.Response {
 	from := caller{
-		live:       &tasks.Live{Task: &model.Task{ID: "task-of-" + user, User: user}, SessionKey: []byte(user)},
-		supervisor: lone{},
+		live:        &tasks.Live{Task: &model.Task{ID: "task-of-" + user, User: user}, SessionKey: []byte(user)},
+		coordinator: lone{},
 	}
 	from.ctx, from.cancel = context.WithCancelCause(r.t.Context())
 	request := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(body))
@@ -148,7 +148,9 @@ func (c *refreshingTokens) authorize(_ context.Context, task *model.Task) (*auth
 	return &authorization{[]model.Pair{{Name: "Authorization", Value: token}}, token}, nil
 }
 
-func (c *refreshingTokens) redaction(sent string) *redaction { return c.hidden().with([]string{sent}) }
+func (c *refreshingTokens) redaction(sent string) *redaction {
+	return c.hidden().with([]string{sent})
+}
 
 func TestCredentialsMayDifferByRequestAndUserAndAreRedacted(t *testing.T) {
 	t.Parallel()

@@ -106,9 +106,9 @@ func (k *knownSchemas) ask(c *call, name string, tool rules.Tool) ([]rules.Prope
 
 // list asks a route's server for its tools, in a session of its own, and notes them all.
 func (k *knownSchemas) list(ctx context.Context, r *route, task *model.Task) ([]model.Tool, error) {
-	turn := k.listings.Loan(1, task.User)
-	defer turn.Release()
-	if turn.Grow(ctx, 1) != nil {
+	slot := k.listings.Loan(1, task.User)
+	defer slot.Release()
+	if slot.Grow(ctx, 1) != nil {
 		return nil, errBusy
 	}
 	auth, err := r.credentials.authorize(ctx, task)

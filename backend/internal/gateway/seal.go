@@ -71,11 +71,11 @@ const sealedPrefix = "loadout~"
 
 func isSealed(id string) bool { return strings.HasPrefix(id, sealedPrefix) }
 
-// nameFor returns the name by which the task knows one of the server's IDs, and sends it back in the header.
+// protectID returns the name by which the task knows one of the server's IDs, and sends it back in the header.
 // An ID that holds a sensitive value or more parts is encrypted, since the server needs it back whole.
-func (c *call) nameFor(header, id string, signed bool) string {
+func (c *call) protectID(header, id string, signed bool) string {
 	switch {
-	case isSealed(id) || strings.Contains(id, separator) || c.hidden().hides(id):
+	case isSealed(id) || strings.Contains(id, separator) || c.redaction().hides(id):
 		return sealedPrefix + c.seal(header, id)
 	case signed:
 		return c.sign(header, id)

@@ -51,7 +51,7 @@ func (c *call) newRequest() *http.Request {
 	request.Header["Content-Type"] = ofJSON // With the client's own charset the server could read other text.
 	request.ContentLength = int64(len(c.body.data))
 	if c.body.isLarge {
-		c.upload, c.body = newUpload(c.body, c.evict), held{}
+		c.upload, c.body = newUpload(c.body, c.evict), buffer{}
 		request.GetBody = c.upload.open
 	} else {
 		request.GetBody = inMemory(c.body.data)

@@ -155,7 +155,7 @@ func (k *knownSessions) byToken() map[string][]sessionName {
 	return byToken
 }
 
-// startClosing leaves to the next round those for which it finds no turn.
+// startClosing leaves to the next round those for which it finds no slot.
 func (k *knownSessions) startClosing(names []sessionName) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -164,10 +164,10 @@ func (k *knownSessions) startClosing(names []sessionName) {
 		if session == nil {
 			continue
 		}
-		if turn := k.closing.Loan(1, session.task.User, session.request.URL.Host); turn.TryGrow(1) {
+		if slot := k.closing.Loan(1, session.task.User, session.request.URL.Host); slot.TryGrow(1) {
 			k.forget(name)
 			go func() {
-				defer turn.Release()
+				defer slot.Release()
 				k.close(name, session)
 			}()
 		}

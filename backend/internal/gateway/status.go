@@ -18,16 +18,16 @@ type statusLog interface {
 	RecordFailure(live *tasks.Live, server tasks.ServerID, failure tasks.Failure)
 }
 
-// bearing is what a failure says about a server.
-type bearing int
+// impact is what a failure says about a server.
+type impact int
 
 const (
-	// onRequest says nothing: the next request may well work.
-	onRequest bearing = iota
-	// onTask says that the task cannot use the server, which may be well.
-	onTask
-	// onServer says that it would have failed anyone with the same credentials.
-	onServer
+	// affectsRequest says nothing: the next request may well work.
+	affectsRequest impact = iota
+	// affectsTask says that the task cannot use the server, which may be well.
+	affectsTask
+	// affectsServer says that it would have failed anyone with the same credentials.
+	affectsServer
 )
 
 // What a server answers to a request that was made badly, as a status and as a JSON-RPC error.
@@ -76,13 +76,13 @@ func (c *call) noteAnswer(answer wire.Reply) {
 	}
 	switch cause := (&worker.Error{Reason: refusal.Data.Reason, Message: refusal.Message}); {
 	case c.route.hosted && (cause.IsBreakdown() || cause.IsInterruption()):
-		cause.Message = c.hidden().text(cause.Message)
+		cause.Message = c.redaction().text(cause.Message)
 		c.noteFailure(workerFailure(cause))
 	case c.route.transport == model.SSE: // It is not known here what was asked.
 	case !c.isHandshake():
 		c.route.status.RecordSuccess(c.live, c.route.id)
 	case !slices.Contains(mistakeCodes, refusal.Code):
-		quoted := ": " + excerpt(c.hidden().text(refusal.Message))
+		quoted := ": " + excerpt(c.redaction().text(refusal.Message))
 		refused := serverFailure(c.route.ref, "handshake_refused", "refused to start a session%s", quoted)
 		refused.quoted = quoted
 		c.noteFailure(refused)
@@ -101,9 +101,9 @@ func (c *call) noteErrorStatus(status int, redacted []byte) {
 
 // noteFailure records a failure, if it bears on more than its request.
 func (c *call) noteFailure(f *failure) {
-	isCutOff := f.bearing == onTask || f.reason == reasonUnreachable || f.reason == reasonUnauthorized
+	isCutOff := f.impact == affectsTask || f.reason == reasonUnreachable || f.reason == reasonUnauthorized
 	counts := c.isNeeded() || isCutOff && c.request.Method == http.MethodGet
-	if f.bearing == onRequest || !counts || c.cancellable.cancelled.Load() {
+	if f.impact == affectsRequest || !counts || c.cancellable.cancelled.Load() {
 		return
 	}
 	failure := f.asStatus()
@@ -119,5 +119,5 @@ func (c *call) noteFailure(f *failure) {
 
 func (f *failure) asStatus() tasks.Failure {
 	summary := strings.Replace(f.message, f.quoted, "", 1)
-	return tasks.Failure{Reason: f.reason, Message: f.message, Summary: summary, OnlyTask: f.bearing == onTask}
+	return tasks.Failure{Reason: f.reason, Message: f.message, Summary: summary, OnlyTask: f.impact == affectsTask}
 }

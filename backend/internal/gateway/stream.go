@@ -54,7 +54,7 @@ func (s *stream) output(parts ...[]byte) { s.ready = append(s.parts[:0], parts..
 
 // next makes the next event ready, or the start of it if it is large.
 func (s *stream) next() error {
-	s.call.held.release()
+	s.call.message.release()
 	if err := s.events.Next(); err != nil {
 		return s.call.broken(err)
 	}
@@ -104,13 +104,13 @@ func (s *stream) endpoint(named []byte) ([]byte, error) {
 func (s *stream) event() wire.Event {
 	event := s.events.Event()
 	if event.ID != "" {
-		event.ID = s.call.nameEvent(event.ID)
+		event.ID = s.call.protectEventID(event.ID)
 	}
 	if !event.IsMessage() && !event.IsEndpoint() {
-		event.Name = s.call.hidden().text(event.Name)
+		event.Name = s.call.redaction().text(event.Name)
 	}
 	if event.Retry != "" {
-		event.Retry = s.call.hidden().text(event.Retry)
+		event.Retry = s.call.redaction().text(event.Retry)
 	}
 	return event
 }
@@ -162,7 +162,7 @@ func (s *stream) end(output []byte, err error) []byte {
 	}
 	event := messageEvent
 	if s.lastEvent != "" && !s.call.due.IsZero() {
-		event.ID = s.call.nameEvent(s.lastEvent) // A client that resumes even now must not get the error again.
+		event.ID = s.call.protectEventID(s.lastEvent) // A client that resumes even now must not get the error again.
 	}
 	for _, id := range awaited {
 		output = event.Append(output, cause.rpc().Answer(id))

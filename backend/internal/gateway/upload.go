@@ -16,14 +16,14 @@ var errBodyGone = errors.New("the request was too large to keep for so long")
 // half an hour. The transport reads it on goroutines of its own, and keeps its readers until the call ends.
 type upload struct {
 	mu             sync.Mutex
-	body           held
+	body           buffer
 	sent, answered bool
 	// reader is the one that counts. An earlier one may go on after a redirect or a refusal.
 	reader *uploadReader
 }
 
 // newUpload takes over a body. evict ends the call, if the body stalls before it is sent.
-func newUpload(body held, evict func()) *upload {
+func newUpload(body buffer, evict func()) *upload {
 	u := &upload{body: body}
 	body.loan.OnStall(func() {
 		u.mu.Lock()

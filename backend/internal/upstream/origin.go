@@ -25,7 +25,7 @@ type idleClose struct {
 func (p *pool) origin(address *url.URL) *origin {
 	fresh := &origin{}
 	if address.Scheme == "https" {
-		fresh.dials = &dialQueue{turn: make(chan struct{}, 1)}
+		fresh.dials = &dialQueue{lock: make(chan struct{}, 1)}
 	}
 	if known, ok, _ := p.origins.PeekOrAdd(address.Scheme+"://"+address.Host, fresh); ok {
 		return known

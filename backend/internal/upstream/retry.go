@@ -22,12 +22,12 @@ func (t *serverTransport) roundTrip(request *http.Request) (*http.Response, erro
 	for retries := 0; ; retries++ {
 		a := &attempt{origin: t.origin, repeatable: request.Body == nil || request.GetBody != nil}
 		a.trace.GotConn, a.trace.PutIdleConn = a.gotConn, a.putIdleConn
-		if err := a.turn.take(request.Context(), t.origin.dials); err != nil {
+		if err := a.ticket.take(request.Context(), t.origin.dials); err != nil {
 			return nil, err
 		}
 		response, err := t.pool.RoundTrip(request.WithContext(a.watch(request)))
 		// A request that was given up says nothing about the server.
-		a.turn.end(request.Context().Err() == nil && !a.connected.Load())
+		a.ticket.end(request.Context().Err() == nil && !a.connected.Load())
 		if err != nil && a.wasIdle && !a.retired && request.Context().Err() == nil {
 			t.origin.noteClose(a.idle)
 		}
@@ -48,7 +48,7 @@ type attempt struct {
 	origin                      *origin
 	repeatable                  bool
 	trace                       httptrace.ClientTrace
-	turn                        dialTurn
+	ticket                      dialTicket
 	connected, certificateAsked atomic.Bool
 	http1Use
 }
@@ -86,7 +86,7 @@ func (a *attempt) gotConn(info httptrace.GotConnInfo) {
 		conn = secure.NetConn()
 	}
 	a.connected.Store(true)
-	a.turn.connected(multiplexed)
+	a.ticket.connected(multiplexed)
 	a.http1Use = http1Use{}
 	counted, ok := conn.(*countedConn)
 	if !ok || multiplexed {

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// sweep keeps the memory of open requests within what the replica can spare.
-func (o *openRequests) sweep() {
+// rebalance keeps the memory of open requests within what the replica can spare.
+func (o *openRequests) rebalance() {
 	excess := o.memory.excess()
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -23,8 +23,8 @@ func (o *openRequests) sweep() {
 // chargeBacklog makes an exchange that is blocked pay for what its server can send meanwhile, or else cuts it.
 func (x *exchange) chargeBacklog() {
 	waits := x.waits.Load()
-	blocked := waits%2 == 1 && waits == x.sweptWaits
-	x.sweptWaits = waits
+	blocked := waits%2 == 1 && waits == x.lastWaits
+	x.lastWaits = waits
 	switch {
 	case !blocked:
 		x.backlog.Release()
