@@ -25,15 +25,18 @@ const (
 	scratchRoom
 )
 
-// bufferPools has the buffers for tiny and small replies. The spare byte finds out whether a message goes on.
-var bufferPools = map[int]*sync.Pool{tinyBytes + 1: {}, smallBytes + 1: {}}
+// maxPooledBytes is the largest buffer that is used again. Without that, replies of 100 kB keep the collector running.
+const maxPooledBytes = 16 * smallBytes
+
+// bufferPools has the buffers for replies, by size. A spare byte in each finds out whether a message goes on.
+var bufferPools = map[int]*sync.Pool{tinyBytes: {}, smallBytes: {}, 4 * smallBytes: {}, maxPooledBytes: {}}
 
 // buffer is as much of a message as is in memory, with the room that it takes. A quiet stream holds none.
 type buffer struct {
 	data []byte
 	// length is that of the whole message, if it is known and above zero.
 	length int64
-	// isReply allows pooled bufferPools, which nothing may refer to after release. pooled is the one in use.
+	// isReply allows pooled buffers, which nothing may refer to after release. pooled is the one in use.
 	isReply bool
 	pooled  *[]byte
 
@@ -62,38 +65,42 @@ func (b *buffer) fill(ctx context.Context, from coordinator, source io.Reader, l
 	return false, nil
 }
 
-// extend makes room in a few big steps, which leave less garbage than doubling.
+// extend makes room for more of the message.
 func (b *buffer) extend(ctx context.Context, from coordinator) error {
-	most := model.MaxMessageBytes
+	size, most := sizeFor(max(len(b.data), int(min(b.length, smallBytes)))), model.MaxMessageBytes
 	if b.length >= int64(max(1, len(b.data))) {
 		most = int(min(b.length, model.MaxMessageBytes))
 	}
-	var size int
-	switch filled := len(b.data); {
-	case filled == 0 && b.length <= tinyBytes:
-		size = tinyBytes
-	case filled <= smallBytes:
-		size = smallBytes
-	default:
-		size = 4 * (filled - 1)
+	if b.isReply && most <= maxPooledBytes {
+		most = sizeFor(most)
 	}
-	if !b.isReply || size > smallBytes {
-		size = min(size, most)
-	}
+	size = min(size, most)
 	if err := b.lend(ctx, from, size, most); err != nil {
 		return err
 	}
-	var pooled *[]byte
-	if b.isReply && size <= smallBytes {
-		if pooled, _ = bufferPools[size+1].Get().(*[]byte); pooled == nil {
-			pooled = new(make([]byte, 0, size+1))
-		}
-		b.replace(append(*pooled, b.data...))
-	} else {
+	if !b.isReply || size > maxPooledBytes {
 		b.replace(append(make([]byte, 0, size+1), b.data...))
+		return nil
 	}
+	pooled, _ := bufferPools[size].Get().(*[]byte)
+	if pooled == nil {
+		pooled = new(make([]byte, 0, size+1))
+	}
+	b.replace(append(*pooled, b.data...))
 	b.pooled = pooled
 	return nil
+}
+
+// sizeFor rounds a size up in a few big steps, which leave less garbage than doubling.
+func sizeFor(bytes int) int {
+	if bytes <= tinyBytes {
+		return tinyBytes
+	}
+	size := smallBytes
+	for size < bytes {
+		size *= 4
+	}
+	return size
 }
 
 // lend gets the room for size bytes, of a message that may come to most.
@@ -137,7 +144,7 @@ func (b *buffer) keep(ctx context.Context, from coordinator, edited []byte) erro
 
 func (b *buffer) replace(data []byte) {
 	if b.pooled != nil {
-		bufferPools[cap(*b.pooled)].Put(b.pooled)
+		bufferPools[cap(*b.pooled)-1].Put(b.pooled)
 	}
 	b.data, b.pooled = data, nil
 }

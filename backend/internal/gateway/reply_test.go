@@ -216,6 +216,33 @@ func TestALongCredentialIsRedactedFromEveryMessage(t *testing.T) {
 	}
 }
 
+func TestAResultStaysJSONWhenItsCredentialIsANumber(t *testing.T) {
+	t.Parallel()
+	const digits = "4111111111111111111"
+	spec := model.ServerSpec{Definition: model.Definition{Headers: []model.Row{{Name: "X-Api-Key", Value: digits}}}}
+	task := through(t, answerJSON(`{"id":1,"result":{"key":`+digits+`}}`), spec)
+	assert.JSONEq(t, `{"id":1,"result":{"key":"[redacted]"}}`, post(t, task, call("a")).text())
+}
+
+func TestAResultArrivesWholeAroundEachSizeOfBuffer(t *testing.T) {
+	t.Parallel()
+	loadout := gatewaytest.Start(t)
+	for _, size := range []int{4 << 10, 64 << 10, 256 << 10, 1 << 20} {
+		for size := size - 1; size%1024 != 3; size++ {
+			const start, end = `{"id":1,"result":{"text":"`, `"}}`
+			result := start + strings.Repeat(strconv.Itoa(size%10), size-len(start+end)) + end
+			withLength := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				w.Header().Set("Content-Length", strconv.Itoa(size))
+				answerJSON(result).ServeHTTP(w, r)
+			})
+			for _, upstream := range []http.Handler{withLength, answerEvents("data: " + result + "\n\n")} {
+				text := post(t, throughShared(t, loadout, upstream, model.ServerSpec{}), call("a")).text()
+				assert.Equal(t, 1, strings.Count(text, result), "%d bytes", size)
+			}
+		}
+	}
+}
+
 func TestAnAcknowledgementNeedNotEnd(t *testing.T) {
 	t.Parallel()
 	task := through(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -76,6 +76,19 @@ func TestEventReaderNeedsNoByteBeyondAnEvent(t *testing.T) {
 	}
 }
 
+func TestEventReaderIsExhaustedOnlyAfterTheLastEventOfAStreamThatHasEnded(t *testing.T) {
+	exhausted := func(source io.Reader) (after []bool) {
+		for events := wire.NewEventReader(source); events.Next() == nil; after = append(after, events.Exhausted()) {
+			_, err := io.ReadAll(events)
+			require.NoError(t, err)
+		}
+		return after
+	}
+	const stream = "data: 1\n\ndata: 2\n\n"
+	assert.Equal(t, []bool{false, true}, exhausted(iotest.DataErrReader(strings.NewReader(stream))))
+	assert.Equal(t, []bool{false, false}, exhausted(strings.NewReader(stream)), "its end has not been seen")
+}
+
 func TestEventsSurviveAnyLineEnd(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		word := rapid.StringMatching(`[!-~]{0,8}`)
