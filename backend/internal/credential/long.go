@@ -47,7 +47,8 @@ func (l Long) In(data []byte) bool {
 
 func (l Long) occursIn(data []byte) bool {
 	part := l.sieve.narrow(data)
-	return slices.ContainsFunc(l.forms, func(form []byte) bool { return bytes.Contains(data[part.start:part.end], form) })
+	data = data[part.start:part.end]
+	return slices.ContainsFunc(l.forms, func(form []byte) bool { return bytes.Contains(data, form) })
 }
 
 // span is a part of a text.

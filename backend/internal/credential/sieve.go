@@ -42,7 +42,7 @@ func hashWord(word uint64) (index, bit uint64) {
 	return hash / 64, 1 << (hash % 64)
 }
 
-// narrow returns a part of a text outside which none of the forms lies. It is empty for nearly every text that has none.
+// narrow returns a part of a text outside which none of the forms lies. Without one, it is nearly always empty.
 func (s *sieve) narrow(data []byte) (part span) {
 	for at := 0; at+wordBytes <= len(data); at += wordBytes {
 		word := binary.LittleEndian.Uint64(data[at:])

@@ -78,7 +78,7 @@ type call struct {
 	pending []wire.Request
 	// timed are those of them that already wait in the call log.
 	timed []wire.ID
-	// message is the one from the server that is on its way. growth is how much longer redaction has made it, and described
+	// message is the server's, while it is on its way. growth is how much longer redaction has made it, and described
 	// how much the limits of its tools have.
 	message           buffer
 	growth, described int

@@ -84,7 +84,7 @@ func (k *knownSessions) note(c *call, status int) {
 	}
 }
 
-// knows reports whether there is nothing left to learn of a session, which spares its requests the check of its signature.
+// knows reports whether there is nothing left to learn of a session, which spares checking its signature.
 func (k *knownSessions) knows(c *call, id, signed string) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
