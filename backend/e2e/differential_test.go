@@ -149,21 +149,26 @@ type oddCase struct {
 	want verdicts
 }
 
-// differences are deliberate. docs/gateway.md gives the reason for each.
+// differences are deliberate.
 var differences = map[string]oddCase{
-	"cookie":            {oddity{sticky: true}, verdicts{false, true, true, true}},
+	// Load balancers find a session by one.
+	"cookie": {oddity{sticky: true}, verdicts{false, true, true, true}},
+	// Other clients accept these three, so they are relayed.
 	"no last line":      {oddity{only: model.HTTP, frame: "data: %\n"}, verdicts{false, true, true, true}},
 	"extra member":      {oddity{edit: replacing(`"result":`, `"error":null,"result":`)}, verdicts{test: true}},
 	"batch in an event": {oddity{frame: "data: [%]\n\n"}, verdicts{test: true}},
+	// Denying the one tool, or an allow-list, makes the rest of these two lists usable.
 	"no input schema": {
 		oddity{edit: replacing(dropTool, `{"name":"drop","inputSchema":true}`)}, verdicts{false, false, true, true},
 	},
 	"nameless tool": {
 		oddity{edit: replacing(`"tools":[`, `"tools":[{"inputSchema":{"type":"object"}},`)}, verdicts{filtered: true, test: true},
 	},
+	// Another client would read the unfiltered list.
 	"key in two cases": {
 		oddity{edit: replacing(`"tools":[`, `"Tools":[`+dropTool+`],"tools":[`)}, verdicts{true, true, false, true},
 	},
+	// Memory is shared.
 	"long event ID": {after("id: " + strings.Repeat("7", 9000) + "\n"), verdicts{direct: true}},
 }
 
