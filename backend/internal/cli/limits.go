@@ -47,12 +47,13 @@ func (l *limitFlags) addLimit(text string) error {
 		limits.tools = append(limits.tools, splitNames(value)...)
 		return nil
 	}
-	// A command line does not say whether 42 is a number or a name.
-	limits.arguments[argument] = append(limits.arguments[argument], value)
-	if typed := model.ArgumentValue(value); typed != value {
-		limits.arguments[argument] = append(limits.arguments[argument], typed)
-	}
+	limits.arguments[argument] = append(limits.arguments[argument], argumentValues(value)...)
 	return nil
+}
+
+// argumentValues returns what a typed value may mean: a command line does not say whether 42 is a number or a name.
+func argumentValues(text string) []any {
+	return slices.Compact([]any{text, model.ArgumentValue(text)})
 }
 
 func (l *limitFlags) addDenial(text string) error {
@@ -106,23 +107,34 @@ func (r *repeated) String() string     { return strings.Join(r.given, " ") }
 func (r *repeated) GetSlice() []string { return r.given }
 func (*repeated) Type() string         { return "string" }
 
-// describeTools lists an allow-list, with the values that its arguments may have.
+// describeTools lists an allow-list, with its pins and the values that its arguments may have.
 func describeTools(tools []model.ToolRule) string {
 	words := make([]string, len(tools))
 	for i, tool := range tools {
-		var arguments []string
-		for _, name := range slices.Sorted(maps.Keys(tool.Arguments)) {
-			var values []string
-			for _, value := range tool.Arguments[name] {
-				values = append(values, model.ArgumentText(value))
-			}
-			arguments = append(arguments, name+"="+strings.Join(slices.Compact(values), "|"))
+		var notes []string
+		if tool.Digest != "" {
+			notes = append(notes, "pinned")
 		}
-		if words[i] = tool.Name; len(arguments) > 0 {
-			words[i] += " (" + strings.Join(arguments, " ") + ")"
+		if len(tool.Arguments) > 0 {
+			notes = append(notes, describeArguments(tool.Arguments))
+		}
+		if words[i] = tool.Name; len(notes) > 0 {
+			words[i] += " (" + commas(notes) + ")"
 		}
 	}
 	return model.Join(words)
+}
+
+func describeArguments(arguments map[string][]any) string {
+	var words []string
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		var values []string
+		for _, value := range arguments[name] {
+			values = append(values, model.ArgumentText(value))
+		}
+		words = append(words, name+"="+strings.Join(slices.Compact(values), "|"))
+	}
+	return strings.Join(words, " ")
 }
 
 // limits says what a launch has added to a server's rules.

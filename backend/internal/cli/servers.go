@@ -38,7 +38,8 @@ type serverVerbs struct {
 func serversCommand() *cobra.Command {
 	s := &serverVerbs{}
 	cmd := noun("servers", "List, review, trust and manage MCP servers", s.list,
-		s.show(), s.trust(), s.distrust(), s.enabler("enable", true), s.enabler("disable", false), s.edit(), s.delete())
+		s.show(), s.trust(), s.distrust(), s.enabler("enable", true), s.enabler("disable", false), s.edit(),
+		s.tools(), s.delete())
 	cmd.Long = `List, review, trust and manage MCP servers. "loadout add" adds one.
 
 A name is looked for among the project's servers, and then its default environment's.
