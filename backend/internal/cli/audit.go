@@ -26,11 +26,30 @@ var auditTable = listing[model.AuditEvent]{
 	},
 }
 
+var auditSheet = sheet[model.AuditEvent]{
+	header: "time project environment actor action target owner changes id requestId",
+	row: func(e *model.AuditEvent) []string {
+		changes, _ := json.Marshal(e.Changes) // They were decoded from JSON.
+		return []string{
+			e.Time.UTC().Format(sheetTime), e.Project, e.Environment, e.Actor, e.Action, e.Target, ownerOf(e),
+			string(changes), e.ID, e.RequestID,
+		}
+	},
+}
+
+// ownerOf says whose token or task an event is about.
+func ownerOf(event *model.AuditEvent) string {
+	if event.Task != nil {
+		return event.Task.User
+	}
+	return event.Owner
+}
+
 // describeTarget adds whose token, or which task, an event is about.
 func describeTarget(event *model.AuditEvent) string {
-	about := event.Owner
-	if task := event.Task; task != nil {
-		about = strings.TrimSpace(task.User + " " + shorten(task.Label))
+	about := ownerOf(event)
+	if event.Task != nil {
+		about = strings.TrimSpace(about + " " + shorten(event.Task.Label))
 	}
 	return shorten(event.Target) + either(about == "", "", " ("+about+")")
 }
@@ -41,25 +60,30 @@ func auditCommand() *cobra.Command {
 		place  model.Place
 		search string
 		limit  uint16
+		csv    bool
 	)
 	cmd := &cobra.Command{
 		Use: "audit", Short: "List who changed what, newest first",
-		Long: "List the audit log's events, newest first. --json has each field's value before and after.",
+		Long: "List the audit log's events, newest first. --json and --csv have each field's value before and after.",
 		Example: `  loadout audit -p shop --action secret --since 7d
   loadout audit -p shop -e default --server github --since 14d --until 7d
-  loadout audit --all-projects --actor dev@example.com --since 2027-01-01 --until 2027-02-01 --json`,
+  loadout audit --all-projects --actor dev@example.com --since 2027-01-01 --until 2027-02-01 --csv > january.csv`,
 		Args: cobra.NoArgs,
 		RunE: withAPI(func(cmd *cobra.Command, _ []string, api *client.Client) error {
 			if filter.Server == "" && cmd.Flags().Changed("platform") {
 				return usagef("--platform goes with --server")
 			}
 			filter.Project, filter.Environment = place.Project, place.Environment
+			if csv && !cmd.Flags().Changed("limit") {
+				limit = 0
+			}
 			events, err := api.AuditEvents(cmd.Context(), filter, search, int(limit))
 			if err != nil {
 				return err
 			}
-			if limit > 0 && len(events) == int(limit) {
-				defer printer{cmd.ErrOrStderr()}.linef("These are the newest %d. Pass --limit 0 for all.", limit)
+			defer noteLimit(cmd, len(events), limit)
+			if csv {
+				return auditSheet.stream(cmd.OutOrStdout())(events)
 			}
 			return auditTable.show(cmd, events)
 		}),
@@ -74,10 +98,19 @@ func auditCommand() *cobra.Command {
 	flags.StringVar(&filter.Action, "action", "", "only this action, such as server.update, or all of a noun's: server")
 	periodFlags(cmd, &filter.Period)
 	flags.StringVar(&search, "search", "", "only those that have this `text`")
-	flags.Uint16Var(&limit, "limit", 50, "list at most this `number`, or all with 0")
+	flags.Uint16Var(&limit, "limit", 50, "list at most this `number`, or all with 0, as --csv does")
+	flags.BoolVar(&csv, "csv", false, "print CSV, for a spreadsheet")
+	withJSON(cmd).MarkFlagsMutuallyExclusive("csv", "json")
 	cmd.MarkFlagsMutuallyExclusive("server", "target")
 	cmd.MarkFlagsMutuallyExclusive("server", "all-projects")
-	return withJSON(cmd)
+	return cmd
+}
+
+// noteLimit says so if a list may have been cut short.
+func noteLimit(cmd *cobra.Command, listed int, limit uint16) {
+	if limit > 0 && listed == int(limit) {
+		printer{cmd.ErrOrStderr()}.linef("These are the newest %d. Pass --limit 0 for all.", limit)
+	}
 }
 
 func (p printer) fieldChanges(changes []model.Change) {

@@ -103,9 +103,7 @@ func (s *callSearch) run(cmd *cobra.Command, _ []string, api *client.Client) err
 		slices.Reverse(calls)
 		return s.tail(cmd, api, calls, position)
 	}
-	if s.limit > 0 && len(calls) == int(s.limit) {
-		defer printer{cmd.ErrOrStderr()}.linef("These are the newest %d. Pass --limit 0 for all.", s.limit)
-	}
+	defer noteLimit(cmd, len(calls), s.limit)
 	return callTable.show(cmd, calls)
 }
 

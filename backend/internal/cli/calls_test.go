@@ -188,3 +188,15 @@ func TestFollowingPrintsEachCallOnceAndOutlastsARestart(t *testing.T) {
 	task.Connect(nil).Call("fourth")
 	expect("fourth")
 }
+
+func TestTheAuditLogsCSVHasEveryEventAndNoFormula(t *testing.T) {
+	server := startShop(t)
+	for range 51 {
+		server.Admin.Launch("shop", model.LaunchRequest{Agent: model.Claude, Label: "a;=1+1"})
+	}
+	rows := readCSV(t, runLine(t, 0, "audit --action task.launch --csv").stdout)
+	require.Len(t, rows, 52)
+	assert.Equal(t, []string{"shop", "default", "admin@example.com", "task.launch"}, rows[1][1:5])
+	assert.Contains(t, rows[1][7], "a;'=1+1")
+	assert.Contains(t, runLine(t, 0, "tasks list --json").stderr, "These are the newest 50")
+}

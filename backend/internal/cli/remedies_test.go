@@ -231,7 +231,7 @@ func TestThePrintedRevocationEndsTheTasks(t *testing.T) {
 	assert.Contains(t, run(t, exitUsage, pasted(t, command)...).stderr, "Revoke 1 task?")
 	assert.Contains(t, run(t, 0, append(pasted(t, command), "--dry-run")...).stdout, holder.ID)
 	runLine(t, exitUsage, "tasks revoke --dry-run "+holder.ID)
-	assert.Equal(t, "No tasks.\n", runLine(t, 0, "tasks --status revoked").stdout)
+	assert.Equal(t, "No tasks.\n", runLine(t, 0, "tasks --status revoked").stderr)
 	paste(t, command)
 	assert.Regexp(t, `^ID.*\n`+holder.ID+`.*\n$`, runLine(t, 0, "tasks --status revoked").stdout)
 }

@@ -9,6 +9,16 @@ import (
 	"loadout/internal/model"
 )
 
+var taskTable = listing[model.Task]{
+	none:   "No tasks.",
+	header: "ID STATUS ENVIRONMENT AGENT USER LAUNCHED LABEL",
+	row: func(t *model.Task) []string {
+		return []string{
+			t.ID, describeStatus(t), pathOf(t.Place()), string(t.Agent), t.User, localTime(t.CreatedAt), shorten(t.Label),
+		}
+	},
+}
+
 func tasksCommand() *cobra.Command {
 	return noun("tasks", "List, show, end and revoke tasks", tasksListCommand,
 		taskCommand("show", "Show a task, and how it fared with its servers", (*client.Client).Task, printer.task),
@@ -35,12 +45,8 @@ func tasksListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(cmd, model.Page[model.Task]{Items: tasks}, func(out printer) {
-				out.tasks(tasks)
-				if limit > 0 && len(tasks) == int(limit) {
-					out.linef("These are the newest %d. Pass --limit 0 for all.", limit)
-				}
-			})
+			defer noteLimit(cmd, len(tasks), limit)
+			return taskTable.show(cmd, tasks)
 		}),
 	}
 	placeFlags(cmd, &place)
@@ -76,21 +82,6 @@ func taskCommand(
 			return show(cmd, task, func(out printer) { forPeople(out, task) })
 		}),
 	})
-}
-
-func (p printer) tasks(tasks []model.Task) {
-	if len(tasks) == 0 {
-		p.linef("No tasks.")
-		return
-	}
-	rows := [][]string{{"ID", "STATUS", "ENVIRONMENT", "AGENT", "USER", "LAUNCHED", "LABEL"}}
-	for _, task := range tasks {
-		rows = append(rows, []string{
-			task.ID, describeStatus(&task), task.Project + "/" + task.Environment,
-			string(task.Agent), task.User, localTime(task.CreatedAt), shorten(task.Label),
-		})
-	}
-	p.table(rows...)
 }
 
 func (p printer) task(task *model.Task) {

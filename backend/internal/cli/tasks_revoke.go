@@ -67,7 +67,7 @@ func revokeTasks(cmd *cobra.Command, api *client.Client, choice model.Revocation
 			tasks[i] = revoked.Task
 		}
 		if len(tasks) > 0 {
-			out.tasks(tasks)
+			taskTable.print(cmd, out, tasks)
 		}
 		out.linef("%s %s.", either(dryRun, "This would revoke", "Revoked"), model.Plural(found.Total, "task"))
 		if found.Holders > 0 {

@@ -18,7 +18,7 @@ func TestLaunchListAndEnd(t *testing.T) {
 	launch := []string{"launch", "-p", "shop", "--agent", "codex", "--require", "docs", "--additional", "absent", "--label", "job\x1b[2J", "--ttl", "2h", "--idempotency-key", "1"}
 
 	assert.Regexp(t, `docs +required +docs \(project\) +http +gateway`, run(t, 0, append(launch, "--dry-run")...).stdout)
-	assert.Equal(t, "No tasks.\n", run(t, 0, "tasks", "list").stdout)
+	assert.Equal(t, "No tasks.\n", run(t, 0, "tasks", "list").stderr)
 
 	task := decode[model.Task](t, run(t, 0, append(launch, "--json")...))
 	server.With(task.Token).Must(http.StatusOK, "GET /tasks/self/config", nil)
@@ -28,7 +28,7 @@ func TestLaunchListAndEnd(t *testing.T) {
 	assert.Regexp(t, task.ID+` +active +shop/default +codex .* job\\x1b\[2J\n`, run(t, 0, "tasks", "list", "-p", "shop").stdout)
 
 	other := server.Admin.Launch("shop", model.LaunchRequest{Agent: model.Claude})
-	assert.Contains(t, run(t, 0, "tasks", "list", "--limit", "1").stdout, "--limit 0")
+	assert.Contains(t, run(t, 0, "tasks", "list", "--limit", "1").stderr, "--limit 0")
 	assert.Equal(t, "Task "+task.ID+" is ended.\n", run(t, 0, "tasks", "end", task.ID).stdout)
 	assert.Equal(t, "Task "+other.ID+" is revoked.\n", run(t, 0, "tasks", "revoke", other.ID).stdout)
 	ended := decode[model.Page[model.Task]](t, run(t, 0, "tasks", "list", "--status", "ended", "--json")).Items
