@@ -5,8 +5,8 @@
 // All of its streams share its pipes, so requests are renumbered on the way in (input.go), and what it says is sorted
 // back to them (output.go).
 //
-// A command's first process waits for its package to be downloaded, and later ones get a copy (packages.go). Once a
-// command has worked, a spare process is started for its next session (spares.go).
+// A command's first process waits for its package to be downloaded, and each gets a copy (packages.go, copies.go).
+// Once a command has worked, a spare process is started for its next session (spares.go).
 //
 // A Pool is a replica's way to its workers: the one that is built in, or separate ones (remote.go, handler.go).
 // A worker knows no database. It is told each command with its secrets filled in, and which tasks have ended

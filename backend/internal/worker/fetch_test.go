@@ -56,6 +56,12 @@ read line; echo "{\"id\":1,\"result\":\"$(cat ~/link)\"}"; echo spoilt > ~/link;
 	assert.Regexp(t, `"result":"\d+"`, first)
 	assert.Equal(t, first, found("b", "one"))
 	assert.Equal(t, first, found("c", "two"))
+
+	for _, d := range pool.builtIn.launcher.packages.downloads {
+		ahead, err := os.ReadFile(<-d.copies + "/link")
+		require.NoError(t, err)
+		assert.Contains(t, first, strings.TrimSpace(string(ahead)), "the copy that is made ahead of time is unspoilt too")
+	}
 }
 
 func TestAPackagesLinksLeadNoWriteOutOfItsHome(t *testing.T) {

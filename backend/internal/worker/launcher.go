@@ -65,7 +65,7 @@ func (l *launcher) start(ctx context.Context, conn model.Connection, stderr io.W
 	command, err := l.prepare(conn, home)
 	// The package comes last: its links may lead anywhere, and what this process writes is not confined.
 	if err == nil && pkg != nil {
-		err = l.packages.copy(pkg, home)
+		err = l.packages.install(pkg, home)
 	}
 	if err != nil {
 		return nil, errors.Join(err, privatefile.RemoveAll(home))

@@ -2,12 +2,7 @@ package worker
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -41,6 +36,9 @@ type download struct {
 	home   string
 	done   chan struct{}
 	expiry *time.Timer
+	// copies offers a copy of home that was made ahead of time, until stop is called.
+	copies chan string
+	stop   context.CancelFunc
 }
 
 // await returns a command's package, or nil if there is none to share. The command then gets its own, or says why it
@@ -62,15 +60,6 @@ func (p *packages) await(ctx context.Context, conn model.Connection) (*download,
 	return d, nil
 }
 
-// copy puts a package in a home. It replaces nothing that is there.
-func (p *packages) copy(d *download, home string) error {
-	if err := os.CopyFS(home, movable{os.DirFS(d.home), d.home}); err != nil {
-		p.drop(d) // A cleaner of temporary files may have been at it.
-		return fmt.Errorf("copying its package: %w", err)
-	}
-	return nil
-}
-
 // get starts a download unless there is one. It goes on when the process that asked has ended, for the next.
 func (p *packages) get(fetch model.Connection, offline model.Pair) *download {
 	key := NewCommand("", "", &fetch).digest
@@ -82,7 +71,8 @@ func (p *packages) get(fetch model.Connection, offline model.Pair) *download {
 		}
 		return d
 	}
-	d := &download{key: key, offline: offline, done: make(chan struct{})}
+	ctx, stop := context.WithCancel(p.ctx)
+	d := &download{key: key, offline: offline, done: make(chan struct{}), copies: make(chan string), stop: stop}
 	d.expiry = time.AfterFunc(keptFor, func() { p.drop(d) })
 	p.downloads[key] = d
 	p.running.Go(func() {
@@ -92,12 +82,15 @@ func (p *packages) get(fetch model.Connection, offline model.Pair) *download {
 		defer p.mu.Unlock()
 		if d.home = home; home == "" {
 			d.expiry.Reset(retryAfter)
+		} else {
+			p.running.Go(func() { p.copyAhead(ctx, d) })
 		}
 	})
 	return d
 }
 
 func (p *packages) drop(d *download) {
+	d.stop()
 	p.mu.Lock()
 	if p.downloads[d.key] == d {
 		delete(p.downloads, d.key)
@@ -131,20 +124,4 @@ func (p *packages) run(fetch model.Connection) string {
 	}
 	_ = privatefile.RemoveAll(home) // As in drop.
 	return ""
-}
-
-// movable is a folder whose links to itself are relative, so that a copy's lead to the copy.
-type movable struct {
-	fs.FS
-	root string
-}
-
-func (m movable) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(m.FS, name) }
-
-func (m movable) ReadLink(name string) (string, error) {
-	target, err := fs.ReadLink(m.FS, name)
-	if err != nil || !strings.HasPrefix(target, m.root+"/") {
-		return target, err
-	}
-	return filepath.Rel(filepath.Dir(filepath.Join(m.root, name)), target)
 }
