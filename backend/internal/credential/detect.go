@@ -71,7 +71,7 @@ func (s suspicion) accepts(value string) bool {
 }
 
 // schemes are the words that stand before a credential in an Authorization header.
-var schemes = []string{"bearer", "basic", "token"}
+var schemes = []string{"bearer", "basic", "token", "apikey"}
 
 // SchemeOf returns the start of a header's value that is no part of its credential, such as "Bearer ", or "".
 func SchemeOf(value string) string {

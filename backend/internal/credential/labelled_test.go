@@ -112,9 +112,9 @@ func TestLabelledValues(t *testing.T) {
 	assert.LessOrEqual(t, tuned.misses, tuned.credentials/500, "a random key can look like words")
 }
 
-// The figures are those of docs/secrets.md. They may only improve.
+// The figures may only improve. They flatter the detector, since the lines that it was corrected for have left the file.
 func TestHeldOutValues(t *testing.T) {
 	heldOut := scoreOf(t, "testdata/held-out.txt")
-	assert.LessOrEqual(t, heldOut.misses, 7*drawsPerLine)
-	assert.LessOrEqual(t, heldOut.falseAlarms, 2*drawsPerLine)
+	assert.LessOrEqual(t, heldOut.misses, 4*drawsPerLine)
+	assert.Zero(t, heldOut.falseAlarms)
 }

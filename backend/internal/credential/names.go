@@ -29,10 +29,12 @@ var (
 	}
 	tokenEndings   = []string{"token", "secret", "authorization", "mnemonic"}
 	shortPasswords = setOf("pass pwd pw pswd psw pin")
+	phraseKinds    = setOf("seed recovery pass")
 	tokenWords     = setOf("pat cookie psk")
 	fairWords      = setOf(`auth authentication bearer cred credential jwt tok tkn hmac salt pepper sk otp totp
-		sas dsn secrets passwords cookies apikeys`)
-	faintWords = setOf("code session sessionid sessid sid sig signature license licence seed appid ak access tokens")
+		sas dsn wpa secrets passwords cookies apikeys`)
+	faintWords = setOf(`code session sessionid sessid sid sig signature signing license licence seed appid ak access
+		tokens`)
 
 	// A key's or a pass's kind is told by the word before it.
 	secretKeys = setOf(`api access secret private priv auth app application license licence master encryption
@@ -49,7 +51,7 @@ var (
 		field prefix env var variable command cmd helper store storage manager backend source ttl timeout expiry
 		expire expiration lifetime age interval limit budget count length size min max enabled disabled required
 		scope audience issuer region version user username email stdin prompt policy cache flow arn ref rounds cost
-		rotation reset vault hasher complexity strength history`)
+		rotation reset vault hasher complexity strength history rule plugin`)
 	// switching words start the name of a switch or a limit, as in USE_TOKEN.
 	switching = setOf("use no enable disable skip require allow ask prompt with without has is show hide")
 	limiting  = setOf("max min num")
@@ -113,7 +115,7 @@ func suspectWord(before, word string) suspicion {
 		return strong
 	case shortPasswords[word] && ordinaryPasses[before]:
 		return neutral
-	case shortPasswords[word], word == "phrase" && (before == "seed" || before == "recovery" || before == "pass"):
+	case shortPasswords[word], (word == "phrase" || word == "words") && phraseKinds[before]:
 		return strong
 	case word == "key" || word == "keys":
 		return suspectKey(before)
@@ -124,7 +126,7 @@ func suspectWord(before, word string) suspicion {
 			return neutral
 		}
 		return strong
-	case fairWords.has(word):
+	case fairWords.has(word), word == "code" && (before == "access" || before == "license"):
 		return fair
 	case faintWords[word], before == "" && (word == "k" || word == "t"):
 		return faint

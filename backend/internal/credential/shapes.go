@@ -11,7 +11,8 @@ var (
 		sk_live_ sk_test_ rk_live_ rk_test_ whsec_ sk-ant- sk-proj- sk-or- sk-svcacct- xoxb- xoxp- xoxa- xoxc- xoxd-
 		xoxe- xoxr- xoxs- xapp- AIza ya29. GOCSPX- ATATT ntn_ lin_api_ sbp_ sb_secret_ shpat_ shpss_ shpca_ dop_v1_
 		doo_v1_ figd_ sntrys_ sntryu_ tvly- pplx- pypi-Ag dckr_pat_ hvs. hvb. dp.st. dp.pt. PMAK- NRAK- xkeysib-
-		pcsk_ lsv2_ apify_api_ ctx7sk- tskey- sq0atp- sq0csp- AGE-SECRET-KEY- pscale_tkn_ pscale_pw_ ldo_ ldt_`)
+		pcsk_ lsv2_ apify_api_ ctx7sk- tskey- sq0atp- sq0csp- AGE-SECRET-KEY- pscale_tkn_ pscale_pw_
+		ldo_ ldt_ ldl_ ldc_ ldx_ lds_ ldi_`)
 	// shortPrefixes could start a name too, so what follows must look the part.
 	shortPrefixes = strings.Fields(`sk- sk_ hf_ npm_ fc- gsk_ xai- r8_ re_ SG. key- secret_ token_ pat- pat_
 		api_ phx_ dapi nfp_ napi_ rnd_ jina_ e2b_ squ_ sqp_`)
