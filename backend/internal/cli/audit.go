@@ -21,7 +21,7 @@ var auditTable = listing[model.AuditEvent]{
 		}
 		return []string{
 			e.Time.Local().Format(time.DateTime), e.Actor, e.Action, describeTarget(e),
-			pathOf(model.Place{Project: e.Project, Environment: e.Environment}), shorten(commas(fields)),
+			pathOf(model.Place{Project: e.Project, Environment: e.Environment}), shorten(model.Join(fields)),
 		}
 	},
 }
@@ -81,11 +81,10 @@ func auditCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer noteLimit(cmd, len(events), limit)
 			if csv {
 				return auditSheet.stream(cmd.OutOrStdout())(events)
 			}
-			return auditTable.show(cmd, events)
+			return auditTable.showNewest(cmd, events, limit)
 		}),
 	}
 	placeFlags(cmd, &place)
@@ -98,19 +97,12 @@ func auditCommand() *cobra.Command {
 	flags.StringVar(&filter.Action, "action", "", "only this action, such as server.update, or all of a noun's: server")
 	periodFlags(cmd, &filter.Period)
 	flags.StringVar(&search, "search", "", "only those that have this `text`")
-	flags.Uint16Var(&limit, "limit", 50, "list at most this `number`, or all with 0, as --csv does")
-	flags.BoolVar(&csv, "csv", false, "print CSV, for a spreadsheet")
+	limitFlag(cmd, &limit)
+	flags.BoolVar(&csv, "csv", false, "print CSV, of all of them unless --limit is given")
 	withJSON(cmd).MarkFlagsMutuallyExclusive("csv", "json")
 	cmd.MarkFlagsMutuallyExclusive("server", "target")
 	cmd.MarkFlagsMutuallyExclusive("server", "all-projects")
 	return cmd
-}
-
-// noteLimit says so if a list may have been cut short.
-func noteLimit(cmd *cobra.Command, listed int, limit uint16) {
-	if limit > 0 && listed == int(limit) {
-		printer{cmd.ErrOrStderr()}.linef("These are the newest %d. Pass --limit 0 for all.", limit)
-	}
 }
 
 func (p printer) fieldChanges(changes []model.Change) {

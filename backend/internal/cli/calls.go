@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"net/http"
 	"slices"
 	"strconv"
 	"time"
@@ -67,8 +65,8 @@ func callsCommand() *cobra.Command {
 	flags.StringVar(&s.filter.Tool, "tool", "", "only those of the tool with this `name`")
 	flags.StringVar(&s.filter.Outcome, "outcome", "", "only those with these `outcomes`: "+model.Join(model.Outcomes))
 	flags.StringVar(&s.filter.Task, "task", "", "only those of the task with this `ID`, in whichever project")
-	flags.Uint16Var(&s.limit, "limit", 50, "list at most this `number`, or all with 0, as --csv does")
-	flags.BoolVar(&s.csv, "csv", false, "print CSV, for a spreadsheet")
+	limitFlag(cmd, &s.limit)
+	flags.BoolVar(&s.csv, "csv", false, "print CSV, of all of them unless --limit is given")
 	flags.BoolVarP(&s.follow, "follow", "f", false, "print the oldest first, and then each new call until interrupted")
 	flags.BoolVar(&s.summary, "summary", false, "count the calls of each user to each tool")
 	noProjectIf(cmd, func() bool { return s.filter.Task != "" })
@@ -103,8 +101,7 @@ func (s *callSearch) run(cmd *cobra.Command, _ []string, api *client.Client) err
 		slices.Reverse(calls)
 		return s.tail(cmd, api, calls, position)
 	}
-	defer noteLimit(cmd, len(calls), s.limit)
-	return callTable.show(cmd, calls)
+	return callTable.showNewest(cmd, calls, s.limit)
 }
 
 // tail prints some calls, and then those that are logged after a position. It outlasts a restart of the server.
@@ -119,10 +116,10 @@ func (s *callSearch) tail(cmd *cobra.Command, api *client.Client, calls []model.
 	query := model.CallQuery{CallFilter: s.filter, Limit: model.MaxPageSize, After: position}
 	for wasAway := false; ; {
 		page, err := api.Calls(cmd.Context(), query)
-		isAway := errors.Is(err, client.ErrUnreachable) || client.HasStatus(err, http.StatusServiceUnavailable)
+		isAway := statusOf(err) == exitUnreachable
 		switch {
 		case isAway && !wasAway:
-			printer{cmd.ErrOrStderr()}.sayf("still following, though the server does not answer: %v", err)
+			stderr(cmd).sayf("still following, though the server does not answer: %v", err)
 		case err == nil:
 			query.After, err = page.Position, write(page.Items)
 		}

@@ -83,7 +83,7 @@ func TestMistakesInTheCommandLine(t *testing.T) {
 	for line, want := range map[string]string{
 		"lanch":                                "launch",
 		"tasks ned":                            `unknown command "ned"`,
-		"tasks end":                            "accepts 1 arg",
+		"tasks end":                            "give one argument",
 		"check":                                "name the project with --project",
 		"check -p shop --agent cursor":         "must be one of claude, codex",
 		"exec -p shop":                         "name the command",

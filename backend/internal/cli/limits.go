@@ -119,7 +119,7 @@ func describeTools(tools []model.ToolRule) string {
 			notes = append(notes, describeArguments(tool.Arguments))
 		}
 		if words[i] = tool.Name; len(notes) > 0 {
-			words[i] += " (" + commas(notes) + ")"
+			words[i] += " (" + model.Join(notes) + ")"
 		}
 	}
 	return model.Join(words)

@@ -35,7 +35,7 @@ server starts here, with this host's variables, and a hosted one is reached thro
 for as long as the test takes.`,
 		Example: `  loadout test github -p shop
   loadout test filesystem -p shop --local`,
-		Args:              cobra.ExactArgs(1),
+		Args:              oneName,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		PreRunE: func(*cobra.Command, []string) error {
 			switch {

@@ -23,8 +23,8 @@ var secretTable = listing[model.Secret]{
 			values = append(values, "yours")
 		}
 		return []string{
-			s.Name, string(s.Type), commas(s.AvailableFor), commas(values),
-			shorten(commas(s.Destinations)), shorten(commas(s.PendingDestinations)),
+			s.Name, string(s.Type), model.Join(s.AvailableFor), model.Join(values),
+			shorten(model.Join(s.Destinations)), shorten(model.Join(s.PendingDestinations)),
 		}
 	},
 }
@@ -34,7 +34,7 @@ var ownValueTable = listing[model.PersonalValue]{
 	header: "NAME FOR DESTINATIONS UPDATED",
 	row: func(v *model.PersonalValue) []string {
 		where := either(v.Project == "", "all projects", v.Project+"/"+v.Environment)
-		return []string{v.Name, where, shorten(commas(v.Destinations)), localTime(v.UpdatedAt)}
+		return []string{v.Name, where, shorten(model.Join(v.Destinations)), localTime(v.UpdatedAt)}
 	},
 }
 
@@ -123,14 +123,14 @@ func (p printer) secret(place model.Place, secret *model.Secret) {
 		if own == nil {
 			return ""
 		}
-		return fmt.Sprintf("version %d, for %s", own.Version, cmp.Or(commas(own.Destinations), "no destination"))
+		return fmt.Sprintf("version %d, for %s", own.Version, cmp.Or(model.Join(own.Destinations), "no destination"))
 	}
 	p.details("Secret", secret.Name, "Description", secret.Description, "Type", string(secret.Type),
-		"Available for", commas(secret.AvailableFor), "Exposed as", secret.ExposeAs,
+		"Available for", model.Join(secret.AvailableFor), "Exposed as", secret.ExposeAs,
 		"Shared value", either(secret.HasValue, fmt.Sprint("version ", secret.Version), "none"),
-		"Destinations", commas(secret.Destinations), "Waiting for approval", commas(secret.PendingDestinations),
+		"Destinations", model.Join(secret.Destinations), "Waiting for approval", model.Join(secret.PendingDestinations),
 		"Your value here", describe(secret.Personal), "Yours for all projects", describe(secret.ForAllProjects),
-		"Used by", commas(uses), "Updated", localTime(secret.UpdatedAt))
+		"Used by", model.Join(uses), "Updated", localTime(secret.UpdatedAt))
 	p.warnings(secret.Warnings)
 	if len(secret.PendingDestinations) > 0 {
 		p.linef("To approve what waits: %s", place.CommandOn("secrets approve", secret.Name))

@@ -209,12 +209,12 @@ func (s *secretVerbs) approve() *cobra.Command {
 				added = held.pending
 			default: // Whoever edits a server chooses these, so someone must see them.
 				added = held.pending
-				err = newPrompter(cmd).insist(fmt.Sprintf("Let %s go to %s?", s.title(name), commas(added)))
+				err = newPrompter(cmd).insist(fmt.Sprintf("Let %s go to %s?", s.title(name), model.Join(added)))
 				_ = cmd.Flags().Set("yes", "true") // One question is enough. The flag is a boolean.
 			}
 			return model.SecretInput{Destinations: slices.Concat(held.destinations, added)}, err
 		})
-		return done(cmd, saved, err, "Approved %s for %s.", commas(added), s.title(name))
+		return done(cmd, saved, err, "Approved %s for %s.", model.Join(added), s.title(name))
 	}))
 	cmd.Flags().StringSliceVar(&named, "to", nil,
 		"these `destinations`: origins, hosted:NAME and task (default: those that wait)")

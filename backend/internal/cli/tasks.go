@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +15,8 @@ var taskTable = listing[model.Task]{
 	header: "ID STATUS ENVIRONMENT AGENT USER LAUNCHED LABEL",
 	row: func(t *model.Task) []string {
 		return []string{
-			t.ID, describeStatus(t), pathOf(t.Place()), string(t.Agent), t.User, localTime(t.CreatedAt), shorten(t.Label),
+			t.ID, describeStatus(t), pathOf(t.Place()), string(t.Agent), t.User,
+			localTime(t.CreatedAt), shorten(t.Label),
 		}
 	},
 }
@@ -45,8 +47,7 @@ func tasksListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer noteLimit(cmd, len(tasks), limit)
-			return taskTable.show(cmd, tasks)
+			return taskTable.showNewest(cmd, tasks, limit)
 		}),
 	}
 	placeFlags(cmd, &place)
@@ -58,7 +59,7 @@ func tasksListCommand() *cobra.Command {
 	cmd.Flags().StringVar(&filter.Involving, "involving", "",
 		"only tasks of the user with this `email`, and those that they launched for others")
 	periodFlags(cmd, &filter.Period)
-	cmd.Flags().Uint16Var(&limit, "limit", 50, "list at most this `number`, or all with 0")
+	limitFlag(cmd, &limit)
 	return withJSON(cmd)
 }
 
@@ -72,7 +73,7 @@ func taskCommand(
 		Use:               verb + " ID",
 		Short:             short,
 		Example:           "  loadout tasks " + verb + " 019b7d3a-6f10-7c52-8d1e-3f5a9c0b2e47",
-		Args:              cobra.ExactArgs(1),
+		Args:              oneName,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: withAPI(func(cmd *cobra.Command, args []string, api *client.Client) error {
 			task, err := act(api, cmd.Context(), args[0])
@@ -85,27 +86,16 @@ func taskCommand(
 }
 
 func (p printer) task(task *model.Task) {
-	rows := [][]string{
-		{"Task", task.ID},
-		{"Status", describeStatus(task)},
-		{"Environment", task.Project + "/" + task.Environment},
-		{"Agent", string(task.Agent)},
-		{"User", task.User},
-		{"Label", task.Label},
-		{"Launched", localTime(task.CreatedAt)},
-	}
+	end := []string{"Expires", localTime(task.ExpiresAt)}
 	if task.FinishedAt != nil {
-		rows = append(rows, []string{"Finished", localTime(*task.FinishedAt)})
-	} else {
-		rows = append(rows, []string{"Expires", localTime(task.ExpiresAt)})
+		end = []string{"Finished", localTime(*task.FinishedAt)}
+	} else if task.LeaseExpiresAt != nil {
+		end = append(end, "Lease until", localTime(*task.LeaseExpiresAt))
 	}
-	if task.LeaseExpiresAt != nil && task.FinishedAt == nil {
-		rows = append(rows, []string{"Lease until", localTime(*task.LeaseExpiresAt)})
-	}
-	if task.Token != "" {
-		rows = append(rows, []string{"Token", task.Token})
-	}
-	p.table(rows...)
+	p.details(slices.Concat([]string{
+		"Task", task.ID, "Status", describeStatus(task), "Environment", pathOf(task.Place()),
+		"Agent", string(task.Agent), "User", task.User, "Label", task.Label, "Launched", localTime(task.CreatedAt),
+	}, end, []string{"Token", task.Token})...)
 	if task.Snapshot != nil {
 		p.linef("")
 		p.snapshot(task.Snapshot, task.ServerStatus)

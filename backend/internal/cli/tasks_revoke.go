@@ -72,7 +72,7 @@ func revokeTasks(cmd *cobra.Command, api *client.Client, choice model.Revocation
 		out.linef("%s %s.", either(dryRun, "This would revoke", "Revoked"), model.Plural(found.Total, "task"))
 		if found.Holders > 0 {
 			out.linef("%s could read %s. Change those values where they were issued.",
-				model.Plural(found.Holders, "task"), commas(found.HeldSecrets))
+				model.Plural(found.Holders, "task"), model.Join(found.HeldSecrets))
 		}
 	})
 }

@@ -27,7 +27,7 @@ func permissionsOf(token *model.Token) string {
 	if token.Kind == model.LoginToken && len(token.Permissions) == 0 {
 		return "view and launch"
 	}
-	return cmp.Or(shorten(commas(token.Permissions)), "its owner's")
+	return cmp.Or(shorten(model.Join(token.Permissions)), "its owner's")
 }
 
 // tokenVerbs holds the email of the tokens' owner, which is empty for the caller.
@@ -89,7 +89,7 @@ func (t *tokenVerbs) create() *cobra.Command {
 			return err
 		}
 		return show(cmd, token, func(out printer) {
-			printer{cmd.ErrOrStderr()}.linef("This token is shown only now. It expires %s.", localTime(token.ExpiresAt))
+			stderr(cmd).linef("This token is shown only now. It expires %s.", localTime(token.ExpiresAt))
 			out.linef("%s", token.Token)
 		})
 	}))

@@ -51,11 +51,11 @@ Read-only is the server's own word, so read what you allow. A pinned tool is wit
 			if server, err = flags.save(cmd, api, server, listed); err != nil {
 				return err
 			}
-			printer{cmd.ErrOrStderr()}.linef("Saved the tool rules of %s. Running tasks keep theirs.", titleOf(server))
+			stderr(cmd).linef("Saved the tool rules of %s. Running tasks keep theirs.", titleOf(server))
 		}
 		tools, err := listed()
 		if err != nil && saves { // Denying a tool must work while its server is down.
-			printer{cmd.ErrOrStderr()}.paragraph("The names are not checked: " + err.Error())
+			stderr(cmd).paragraph("The names are not checked: " + err.Error())
 			return nil
 		} else if err != nil {
 			return err
@@ -89,7 +89,7 @@ func showTools(cmd *cobra.Command, layer model.ToolRules, tools []model.Tool) er
 	}
 	for _, name := range names {
 		if !isListed[name] && !strings.HasSuffix(name, "*") {
-			printer{cmd.ErrOrStderr()}.sayf("a rule names the tool %q, which the server does not list", name)
+			stderr(cmd).sayf("a rule names the tool %q, which the server does not list", name)
 		}
 	}
 	return toolTable.show(cmd, ruled)
@@ -121,7 +121,7 @@ func acceptDrifts(cmd *cobra.Command, api *client.Client, server *model.Server, 
 	if err != nil {
 		return err
 	}
-	out, policy, changed := printer{cmd.ErrOrStderr()}, rules.Compile(next), 0
+	out, policy, changed := stderr(cmd), rules.Compile(next), 0
 	for _, drift := range drifts {
 		if pins := policy.Pins(drift.Tool); len(pins) > 0 && pins[0] != drift.PinnedDigest {
 			changed++

@@ -17,11 +17,11 @@ var userTable = listing[model.User]{
 	none:   "No users.",
 	header: "EMAIL KIND STATE NAME",
 	row: func(u *model.User) []string {
-		return []string{u.Email, either(u.Service, "service", "person"), standingOf(u), shorten(u.Name)}
+		return []string{u.Email, either(u.Service, "service", "person"), userState(u), shorten(u.Name)}
 	},
 }
 
-func standingOf(user *model.User) string {
+func userState(user *model.User) string {
 	switch {
 	case user.IsDisabled():
 		return "disabled"
@@ -88,7 +88,7 @@ func userShowCommand() *cobra.Command {
 	}, func(cmd *cobra.Command, _ *client.Client, user *model.User) error {
 		return show(cmd, user, func(out printer) {
 			out.details("User", user.Email, "Name", user.Name, "ID", user.ID,
-				"Kind", either(user.Service, "service", "person"), "State", standingOf(user),
+				"Kind", either(user.Service, "service", "person"), "State", userState(user),
 				"Identities", either(user.Service, fmt.Sprint(len(user.Identities)), ""),
 				"Updated", localTime(user.UpdatedAt))
 		})
@@ -132,7 +132,7 @@ func (n *newcomer) admit(cmd *cobra.Command, api *client.Client, user *model.Use
 		_, err = grants.Create(n.grant).Send(ctx)
 	}
 	if err == nil {
-		printer{cmd.ErrOrStderr()}.linef("Added %s.", describeGrant(n.grant))
+		stderr(cmd).linef("Added %s.", describeGrant(n.grant))
 	} else if isNew {
 		_, failure := users.Delete(user.ID).IfUnchanged(user.Stamp).Send(ctx)
 		err = errors.Join(err, failure)
@@ -175,7 +175,7 @@ func userInviteCommand() *cobra.Command {
 			return err
 		}
 		return show(cmd, invitation, func(out printer) {
-			printer{cmd.ErrOrStderr()}.linef("Give this link to %s, and nobody else. It works once, until %s.",
+			stderr(cmd).linef("Give this link to %s, and nobody else. It works once, until %s.",
 				user.Email, localTime(invitation.ExpiresAt))
 			out.linef("%s", invitation.URL)
 		})

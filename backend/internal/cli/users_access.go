@@ -31,7 +31,7 @@ func userAccessCommand() *cobra.Command {
 			for _, member := range held.Teams {
 				teams = append(teams, member.Team+either(member.ViaGroup, " (through a group)", ""))
 			}
-			out.details("User", user.Email, "State", standingOf(user), "Teams", cmp.Or(commas(teams), "none"),
+			out.details("User", user.Email, "State", userState(user), "Teams", cmp.Or(model.Join(teams), "none"),
 				"Disabling ends", describeHoldings(held.Ends))
 			out.linef("")
 			grantTable.print(cmd, out, grants)
@@ -52,5 +52,5 @@ func describeHoldings(held model.Holdings) string {
 	add(held.Tasks, "active task", "")
 	add(held.TasksForOthers, "task", " launched for others")
 	add(held.Invitations, "invitation", "")
-	return cmp.Or(commas(parts), "nothing now")
+	return cmp.Or(model.Join(parts), "nothing now")
 }

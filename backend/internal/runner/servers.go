@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -12,13 +11,11 @@ import (
 	"loadout/internal/model"
 	"loadout/internal/probe"
 	"loadout/internal/resolve"
+	"loadout/internal/worker"
 )
 
 // watchInterval is how often the watches are read while the command runs.
 const watchInterval = time.Second
-
-// deaths are the gateway's reasons for a hosted command that has ended by itself, or never began.
-var deaths = []string{"exited", "not_started"}
 
 // taskServers follows how the servers of a command's task fare, from before its start until its end.
 type taskServers struct {
@@ -122,7 +119,7 @@ func (s *taskServers) logGatewayFailures(ctx context.Context) (requiredDied bool
 	for _, status := range statuses {
 		if server, ok := viaGateway[status.Ref]; ok && status.State == model.ServerFailed {
 			s.logFailure(server, status.Reason, status.Message)
-			requiredDied = requiredDied || server.Required && server.Hosted && slices.Contains(deaths, status.Reason)
+			requiredDied = requiredDied || server.Required && server.Hosted && worker.IsDeath(status.Reason)
 		}
 	}
 	return requiredDied

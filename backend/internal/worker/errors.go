@@ -45,10 +45,11 @@ const (
 	tooLarge      = "too_large"
 )
 
+// IsDeath reports whether a reason is that of a command which ended by itself, or never began.
+func IsDeath(reason string) bool { return reason == hasExited || reason == couldNotStart }
+
 // IsBreakdown reports whether the command itself is at fault.
-func (f *Error) IsBreakdown() bool {
-	return f.Reason == hasExited || f.Reason == couldNotStart || f.Reason == timedOut
-}
+func (f *Error) IsBreakdown() bool { return IsDeath(f.Reason) || f.Reason == timedOut }
 
 // IsInterruption reports whether a sound command was stopped or kept waiting, so that trying again may work.
 func (f *Error) IsInterruption() bool {
