@@ -71,8 +71,8 @@ func NewCommand(ref, server string, conn *model.Connection) *Command {
 	return c
 }
 
-// patience is how long a handshake may go unanswered before that counts as silence.
-func (c *Command) patience() time.Duration { return c.Timeout / 3 }
+// answerTimeout is how long a handshake may go unanswered before that counts as silence.
+func (c *Command) answerTimeout() time.Duration { return c.Timeout / 3 }
 
 func (c *Command) encode() []byte {
 	encoded, _ := json.Marshal(c) // Strings and numbers always encode.

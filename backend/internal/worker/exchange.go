@@ -73,13 +73,13 @@ func (r *reply) respond(method string, isSingle bool) (*http.Response, error) {
 	if !isSingle || len(r.ready) > 0 {
 		return r.asStream(), nil
 	}
-	patience := time.Duration(math.MaxInt64)
+	timeout := time.Duration(math.MaxInt64)
 	if r.takesEvents {
-		patience = streamDelay
+		timeout = streamDelay
 	} else if method == discoverMethod {
-		patience = r.process.command.patience()
+		timeout = r.process.command.answerTimeout()
 	}
-	out, ok, err := r.first(patience)
+	out, ok, err := r.first(timeout)
 	switch {
 	case err != nil:
 		return nil, err

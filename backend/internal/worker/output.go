@@ -155,7 +155,9 @@ func (p *process) noteAnswer(c *call, m *wire.Message) {
 	p.removeCall(c)
 	if !m.Refuses {
 		p.discovered = p.discovered || c.method == discoverMethod
-		p.worked()
+		if !p.hasWorked.Swap(true) {
+			p.worker.keepSpare(p.command)
+		}
 	}
 }
 

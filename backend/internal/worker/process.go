@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -29,8 +30,8 @@ type process struct {
 	noise *rate.Limiter
 	// stderr may say why the command has failed.
 	stderr *credential.Tail
-	// worked asks for a spare, once.
-	worked func()
+	// hasWorked says that it has answered a request with a result.
+	hasWorked atomic.Bool
 
 	// mu comes after worker.mu. Either guards key and owner, which are set under both.
 	mu    sync.Mutex
@@ -62,7 +63,6 @@ func newProcess(w *Worker, command *Command) *process {
 		worker: w, command: command, startedAt: model.Now(), usedAt: time.Now(),
 		gone: make(chan struct{}), input: make(chan *post), noise: rate.NewLimiter(noiseRate, model.MaxMessageBytes),
 		calls: map[wire.ID]*call{}, byProgress: map[wire.ID]*call{}, stderr: credential.NewTail(&conn),
-		worked: sync.OnceFunc(func() { w.keepSpare(command) }),
 	}
 	p.ctx, p.cancel = context.WithCancelCause(w.ctx)
 	return p

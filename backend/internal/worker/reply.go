@@ -85,9 +85,9 @@ func (r *reply) end() {
 	}
 }
 
-// first waits for the first output, and reports false if none comes within some patience.
-func (r *reply) first(patience time.Duration) (out output, ok bool, err error) {
-	timer := time.NewTimer(patience)
+// first waits for the first output, and reports false if none comes in time.
+func (r *reply) first(timeout time.Duration) (out output, ok bool, err error) {
+	timer := time.NewTimer(timeout)
 	defer timer.Stop()
 	select {
 	case out = <-r.outputs:

@@ -75,7 +75,8 @@ func (w *Worker) post(r *http.Request, command *Command, owner model.ProcessOwne
 	began := time.Now()
 	response, err := p.exchange(r, sent)
 	// Whoever gives up knows only that it has waited, and not what the command has said meanwhile.
-	if waited := time.Since(began); opensSession && err != nil && p.ctx.Err() == nil && waited >= command.patience() {
+	waited := time.Since(began)
+	if opensSession && err != nil && p.ctx.Err() == nil && waited >= command.answerTimeout() {
 		p.end(unanswered(command, waited, p.stderr))
 	}
 	if opensSession && (err != nil || sent.reply.wasRefused) {

@@ -10,7 +10,7 @@ func (w *Worker) keepSpare(command *Command) {
 	time.AfterFunc(spareDelay, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if _, has := w.spares.Get(command.digest); has || w.ctx.Err() != nil {
+		if _, has := w.spares.Get(command.digest); has || w.ctx.Err() != nil || w.isStarting(command) {
 			return
 		}
 		_, oldest, _ := w.spares.GetOldest()
@@ -18,4 +18,16 @@ func (w *Worker) keepSpare(command *Command) {
 			oldest.end(errIdle)
 		}
 	})
+}
+
+// isStarting reports whether a task is waiting for a process of the command. A spare's start would slow that one, which
+// asks for a spare itself once it has worked. It needs w.mu.
+func (w *Worker) isStarting(command *Command) bool {
+	for p := range w.taken {
+		isDue := p.ctx.Err() == nil && time.Since(p.startedAt) < command.answerTimeout()
+		if p.command.digest == command.digest && !p.hasWorked.Load() && isDue {
+			return true
+		}
+	}
+	return false
 }
