@@ -135,7 +135,7 @@ func (m *Member) RequireCatalog() error {
 // NotFound returns the error that the member would get if the place did not exist.
 func (m *Member) NotFound(place model.Place) error {
 	if place.Environment != "" && m.Sees(place.WholeProject()) {
-		return model.NotFound("environment", place.Environment)
+		return model.EnvironmentNotFound(place.Environment)
 	}
 	return model.NotFound("project", place.Project)
 }
