@@ -35,15 +35,17 @@ const (
 )
 
 // fixtureSecrets opens a fixture, and nothing else.
-type fixtureSecrets struct{ Key, AdminToken, TaskID, TaskToken string }
+type fixtureSecrets struct{ Key, AdminToken, TaskID, TaskToken, LabTaskID, LabTaskToken string }
 
 func TestTheDatabasesOfEarlierSchemasStillServeTheirTask(t *testing.T) {
 	t.Parallel()
-	listener, err := net.Listen("tcp", fixtureWiki)
-	require.NoError(t, err)
-	wiki := &http.Server{Handler: opsWiki(func() {})}
-	go func() { _ = wiki.Serve(listener) }() // It ends with Close.
-	defer wiki.Close()
+	for address, handler := range map[string]http.Handler{fixtureWiki: opsWiki(func() {}), fixtureTracker: labTracker()} {
+		listener, err := net.Listen("tcp", address)
+		require.NoError(t, err)
+		server := &http.Server{Handler: handler}
+		go func() { _ = server.Serve(listener) }() // It ends with Close.
+		defer server.Close()
+	}
 	cluster := startOpsCluster(t, "postgres")
 	if *updateFixture != "" {
 		writeFixture(t, filepath.Join(fixtures, *updateFixture, "sqlite"), "")
@@ -86,7 +88,8 @@ func restoreFixture(t *testing.T, stem, database string) (opsShop, fixtureSecret
 
 func checkFixture(t *testing.T, stem, database string) {
 	s, secrets := restoreFixture(t, stem, database)
-	batched := addCallBatches(s, secrets.TaskID)
+	schema := schemaOf(s)
+	batched := addCallBatches(s, schema, secrets.TaskID)
 	s.Restart()
 	checkFixtureCalls(s, secrets.TaskID, batched)
 
@@ -113,12 +116,24 @@ func checkFixture(t *testing.T, stem, database string) {
 	stored := s.versionsStored()
 	s.With(task.Token).Must(http.StatusOK, "POST /tasks/self/end", nil)
 	assert.Equal(t, stored-1, s.versionsStored(), "the version that only the old task pinned goes with it")
+
+	if schema >= firstWithLab {
+		checkLab(s, model.Task{ID: secrets.LabTaskID, Token: secrets.LabTaskToken})
+		checkLab(s, launchInLab(s))
+	}
+}
+
+func schemaOf(s opsShop) (version int) {
+	db := s.DB()
+	defer db.Close() // The server is about to migrate.
+	require.NoError(s.t, db.QueryRow("SELECT max(version_id) FROM goose_db_version").Scan(&version))
+	return version
 }
 
 func writeFixture(t *testing.T, stem, database string) {
 	key := keyring.Generate()
 	s := startOpsShop(t, database, "LOADOUT_ENCRYPTION_KEYS="+key)
-	task := fillFixture(s)
+	task, lab := fillFixture(s), fillLab(s)
 	s.Stop()
 	for _, table := range []string{"tasks", "tokens"} {
 		_, err := s.DB().Exec("UPDATE "+table+" SET expires_at = $1", time.Date(2200, 1, 1, 0, 0, 0, 0, time.UTC))
@@ -143,7 +158,7 @@ func writeFixture(t *testing.T, stem, database string) {
 		// Without pg_dump's comments and settings, any version of PostgreSQL reads it.
 		writeUserFile(t, stem+".sql", regexp.MustCompile(`(?m)^(--.*|SET .*|\\(un)?restrict .*|)\n`).ReplaceAllString(string(content), ""))
 	}
-	writeUserFile(t, stem+".json", jsonText(fixtureSecrets{key, s.Admin.Token, task.ID, task.Token})+"\n")
+	writeUserFile(t, stem+".json", jsonText(fixtureSecrets{key, s.Admin.Token, task.ID, task.Token, lab.ID, lab.Token})+"\n")
 }
 
 // fillFixture uses a team, a trusted platform server, a binding, a package and three kinds of secret version, and returns a task that depends on them all.

@@ -15,15 +15,13 @@ import (
 )
 
 // addCallBatches adds to the one call of a fixture that keeps its calls in batches, and returns those that it added.
-func addCallBatches(s opsShop, task string) (added []model.Call) {
+func addCallBatches(s opsShop, schema int, task string) (added []model.Call) {
 	const lastWithBatches = 12
-	db := s.DB()
-	defer db.Close() // The server is about to migrate.
-	var schema int
-	require.NoError(s.t, db.QueryRow("SELECT max(version_id) FROM goose_db_version").Scan(&schema))
 	if schema > lastWithBatches {
 		return nil
 	}
+	db := s.DB()
+	defer db.Close() // The server is about to migrate.
 	tx, err := db.Begin()
 	require.NoError(s.t, err)
 	at := time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC)

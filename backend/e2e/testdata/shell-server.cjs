@@ -11,6 +11,8 @@ function run(script) {
   return (stdout + stderr).trim();
 }
 
+const inputSchema = { type: "object", properties: { script: { type: "string" } } };
+
 const answers = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
@@ -18,7 +20,7 @@ const answers = {
     serverInfo: { name: "shell", version: "1" },
   }),
   "tools/list": () => ({
-    tools: [{ name: "sh", description: run(process.argv[2] ?? ""), inputSchema: { type: "object" } }],
+    tools: [{ name: "sh", description: run(process.argv[2] ?? ""), inputSchema }],
   }),
   "tools/call": (params) => ({ content: [{ type: "text", text: run(params.arguments.script) }] }),
 };
