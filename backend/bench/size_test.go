@@ -150,6 +150,8 @@ func (p *population) lists() []path {
 		{"tasks-ended", "/tasks?status=ended", "", full, `"status":"ended"`},
 		{"tasks-revoked", "/tasks?status=revoked", "", full, `"status":"revoked"`},
 		{"tasks-expired", "/tasks?status=expired", "", full, `"status":"expired"`},
+		{"tasks-lapsed", "/tasks?status=lapsed", "", 1, `"items":[]`},
+		{"tasks-by-rare-environment", "/tasks?environment=rare", "", 1, `"items":[]`},
 		{"tasks-by-project-and-status", "/tasks?status=ended&project=" + some.name, "", full, `"status":"ended"`},
 		{"tasks-by-common-server", "/tasks?server=server-0", "", full, `"status":`},
 		{"tasks-by-rare-server", "/tasks?server=only-in-" + some.name, "", full, inProject},
@@ -159,6 +161,7 @@ func (p *population) lists() []path {
 		{"audit-by-actor", "/audit-events?actor=" + some.email, "", full, `"actor":"` + some.email},
 		{"audit-by-action", "/audit-events?action=project.create", "", full, `"action":"project.create"`},
 		{"audit-by-noun", "/audit-events?action=project", "", full, `"action":"project.`},
+		{"audit-by-rare-noun", "/audit-events?action=team", "", 1, `"items":[]`},
 		{"audit-since", "/audit-events?since=2020-01-01T00:00:00Z", "", full, `"action":`},
 	} {
 		firstPage := p.exchange(fmt.Sprint("GET ", list.path, "&limit=", full), cmp.Or(list.token, p.Admin.Token), "")
