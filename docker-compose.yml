@@ -93,7 +93,10 @@ services:
       interval: 5s
       start_period: 2m
 
-  # A task's container. It collects its snapshot, and prints the files that its agent would read.
+  # A task's container. It collects its snapshot, and prints the files that its agent would read. To try it:
+  #   1. docker compose up -d --wait sample
+  #   2. In the dashboard, add http://sample:3001/mcp to an environment, trust it, and launch a task there.
+  #   3. LOADOUT_TASK_TOKEN=… docker compose run --rm task
   task:
     profiles: [example]
     build:
