@@ -28,7 +28,7 @@ func (f *toolFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.readOnly, "read-only", false, "allow only the tools that say they change nothing, and pin them")
 	flags.StringSliceVar(&f.allow, "allow", nil,
 		"allow only these `tools`, which may end in *, or with \"\" all, with no pin or limit")
-	flags.StringSliceVar(&f.deny, "deny", nil, "never offer these `tools`, which may end in *, or with \"\" none")
+	flags.StringSliceVar(&f.deny, "deny", nil, "also deny these `tools`, which may end in *, or with \"\" none")
 	flags.BoolVar(&f.pin, "pin", false, "pin each allowed tool as it is now")
 	flags.Var(&repeated{add: f.addLimit}, "limit",
 		"allow an argument only this value, as `TOOL.ARGUMENT=VALUE` (repeat it for more)")
@@ -57,7 +57,11 @@ func (f *toolFlags) apply(
 	cmd *cobra.Command, layer model.ToolRules, listed func() ([]model.Tool, error),
 ) (_ model.ToolRules, err error) {
 	layer.Tools = slices.Clone(layer.Tools)
-	ifGiven(cmd, "deny", &layer.DeniedTools, f.deny)
+	if len(f.deny) > 0 {
+		layer.DeniedTools = adding(layer.DeniedTools, f.deny...)
+	} else {
+		ifGiven(cmd, "deny", &layer.DeniedTools, nil)
+	}
 	if cmd.Flags().Changed("allow") {
 		if layer.Tools, err = allowOnly(layer.Tools, f.allow); err != nil {
 			return layer, err
@@ -95,14 +99,15 @@ func allowOnly(current []model.ToolRule, names []string) ([]model.ToolRule, erro
 			dropped = append(dropped, old)
 		}
 	}
-	for _, old := range dropped {
-		if rules.Overlap(chosen, []model.ToolRule{old}) {
-			return nil, usagef(`these tools would no longer be held by the rule %s. `+
-				`Edit the rules in %s or the dashboard, or first drop them all with "" as the list`,
-				describeTools([]model.ToolRule{old}), projectFileName)
-		}
+	if !rules.Overlap(chosen, dropped) {
+		return chosen, nil
 	}
-	return chosen, nil
+	escaped := slices.IndexFunc(dropped, func(old model.ToolRule) bool {
+		return rules.Overlap(chosen, []model.ToolRule{old})
+	})
+	return nil, usagef(`these tools would no longer be held by the rule %s. `+
+		`Edit the rules in %s or the dashboard, or first drop them all with "" as the list`,
+		describeTools(dropped[escaped:escaped+1]), projectFileName)
 }
 
 // pinned returns a layer's allow-list with a pin for each allowed tool, or with only the read-only ones.

@@ -81,5 +81,8 @@ func TestALimitOrAPinAllowsNoFurtherTool(t *testing.T) {
 	s.upstream.Close()
 	assert.Contains(t, run(t, 0, "servers", "tools", "db", "--allow", "", "--deny", "execute").stderr, "not checked")
 	assert.Empty(t, s.rules())
+	assert.Contains(t, runLine(t, 0, "servers show db").stdout, "exceute, execute", "a denial adds to the others")
+	run(t, 0, "servers", "tools", "db", "--deny", "")
+	assert.NotContains(t, runLine(t, 0, "servers show db").stdout, "execute")
 	runLine(t, exitFailed, "servers tools db --pin")
 }
