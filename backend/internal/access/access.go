@@ -17,7 +17,7 @@ type Service struct {
 	policies    *store.Cache[struct{}, *policy]
 	holders     *store.Cache[string, *holder]
 	credentials *store.Cache[string, ownedCredential]
-	trustees    *store.Cache[struct{}, trustees]
+	identities  *store.Cache[struct{}, identitiesByIssuer]
 	passwords   *passwordHasher
 	throttle    *throttle
 	// sweeping lets one caller sweep while the others wait.
@@ -32,7 +32,7 @@ func New(data *store.Store) *Service {
 		policies:    store.NewCache[struct{}, *policy](1),
 		holders:     store.NewWeightedCache[string](data.CachePool(), (*holder).weight),
 		credentials: store.NewCache[string, ownedCredential](cached),
-		trustees:    store.NewCache[struct{}, trustees](1),
+		identities:  store.NewCache[struct{}, identitiesByIssuer](1),
 		passwords:   newPasswordHasher(),
 		throttle:    newThrottle(),
 		sweeping:    semaphore.NewWeighted(1),

@@ -22,8 +22,8 @@ const (
 	// checkInterval leaves room for retries within the hour, and is half of Keycloak's default idle time.
 	checkInterval = 15 * time.Minute
 	retryInterval = 5 * time.Minute
-	// patience is how many checks in a row must tell nothing before a person who has a refresh token can lapse.
-	patience = 12
+	// maxFailedChecks is how many checks in a row must tell nothing before a person who has a refresh token can lapse.
+	maxFailedChecks = 12
 
 	// checkTimeout is well within checkClaim, so a replica that wakes from a pause sends no token that is spent.
 	checkTimeout   = 30 * time.Second
@@ -89,7 +89,7 @@ func (c *Checker) check(ctx context.Context, claimed *store.Standing, timeout ti
 		return c.awaitSignIn(ctx, claimed)
 	}
 	claimed.InDoubt = claimed.InDoubt || errors.Is(err, sso.ErrReplyLost)
-	if claimed.Failures++; claimed.Failures >= patience && isOverdue(claimed) {
+	if claimed.Failures++; claimed.Failures >= maxFailedChecks && isOverdue(claimed) {
 		// Dex, for one, reports a person who has left as an error of its own.
 		return c.lapse(ctx, asking, claimed)
 	}
@@ -147,13 +147,13 @@ func (c *Checker) keep(ctx, asking context.Context, claimed *store.Standing, ref
 	if needed, err := c.store.HasGroupTeams(ctx); !needed {
 		return err
 	}
-	groups, doubt := c.provider.Groups(asking, refreshed)
-	if doubt == nil {
+	groups, groupsErr := c.provider.Groups(asking, refreshed)
+	if groupsErr == nil {
 		err = c.followRefreshedGroups(ctx, claimed, now, groups)
 	} else {
 		err = c.awaitGroups(ctx, claimed, now)
 	}
-	if err = errors.Join(doubt, err); err != nil && !errors.Is(err, store.ErrOvertaken) {
+	if err = errors.Join(groupsErr, err); err != nil && !errors.Is(err, store.ErrOvertaken) {
 		c.log.Warn("a person's teams could not follow their groups",
 			"userId", claimed.UserID, "code", sso.FailureCode(err), "error", err)
 	}
@@ -172,7 +172,7 @@ func (c *Checker) awaitGroups(ctx context.Context, claimed *store.Standing, conf
 	}
 	claimed.Failures++
 	// If their groups are already forgotten, an earlier attempt to end the teams has failed.
-	if claimed.Failures >= patience && isOverdue(claimed) || len(claimed.Groups) == 0 {
+	if claimed.Failures >= maxFailedChecks && isOverdue(claimed) || len(claimed.Groups) == 0 {
 		return c.followRefreshedGroups(ctx, claimed, confirmedAt, nil,
 			model.Change{Field: "reason", After: sso.GroupsUnknown})
 	}

@@ -27,21 +27,21 @@ func refuseExchange(format string, args ...any) error {
 	return ExchangeError{fmt.Sprintf("%.2000s", fmt.Sprintf(format, args...))}
 }
 
-// trustee is one identity of an enabled service user.
-type trustee struct {
+// serviceIdentity is one identity of an enabled service user.
+type serviceIdentity struct {
 	user *model.User
 	model.Identity
 }
 
-// trustees holds them all, by issuer.
-type trustees map[string][]trustee
+// identitiesByIssuer holds them all.
+type identitiesByIssuer map[string][]serviceIdentity
 
-func loadTrustees(ctx context.Context, data store.Reader) (trustees, error) {
+func loadIdentities(ctx context.Context, data store.Reader) (identitiesByIssuer, error) {
 	users, err := data.UsersWithIdentities(ctx)
-	byIssuer := trustees{}
+	byIssuer := identitiesByIssuer{}
 	for _, user := range users {
 		for _, identity := range user.Identities {
-			byIssuer[identity.Issuer] = append(byIssuer[identity.Issuer], trustee{user, identity})
+			byIssuer[identity.Issuer] = append(byIssuer[identity.Issuer], serviceIdentity{user, identity})
 		}
 	}
 	return byIssuer, err
@@ -59,7 +59,7 @@ func (s *Service) Exchange(
 	if err := s.Sync(ctx); err != nil {
 		return nil, err
 	}
-	known, err := s.trustees.Get(ctx, s.store.Reader, struct{}{}, loadTrustees, store.IdentitiesTopic)
+	known, err := s.identities.Get(ctx, s.store.Reader, struct{}{}, loadIdentities, store.IdentitiesTopic)
 	if err != nil {
 		return nil, err
 	}
@@ -70,16 +70,17 @@ func (s *Service) Exchange(
 	if err != nil {
 		return nil, refuseExchange("%v", err)
 	}
-	match, err := chooseTrustee(known[issuer], workload, model.NormalEmail(exchange.User))
+	match, err := chooseIdentity(known[issuer], workload, model.NormalEmail(exchange.User))
 	if err != nil {
 		return nil, err
 	}
 	return s.issueExchanged(ctx, request, match, workload)
 }
 
-// chooseTrustee never picks among several users: any rule for that would give some job more than was meant for it.
-func chooseTrustee(candidates []trustee, workload *sso.Workload, email string) (trustee, error) {
-	var match trustee
+// chooseIdentity never picks among several users: any rule for that would give some job more than was meant for it.
+func chooseIdentity(
+	candidates []serviceIdentity, workload *sso.Workload, email string,
+) (match serviceIdentity, _ error) {
 	var matched, mismatches []string
 	for _, candidate := range candidates {
 		if email != "" && candidate.user.Email != email {
@@ -107,7 +108,7 @@ func chooseTrustee(candidates []trustee, workload *sso.Workload, email string) (
 }
 
 func (s *Service) issueExchanged(
-	ctx context.Context, request Request, match trustee, workload *sso.Workload,
+	ctx context.Context, request Request, match serviceIdentity, workload *sso.Workload,
 ) (*model.ExchangeResult, error) {
 	result := &model.ExchangeResult{User: match.user.Email}
 	err := s.withAccount(ctx, request, match.user, func(op *Operation, current *store.Account) error {

@@ -19,8 +19,8 @@ type SignIn struct {
 	Device Device
 	// Refreshable says, of a single sign-on, that the provider can be asked about the person later.
 	Refreshable bool
-	// Doubt says why a single sign-on could not tell the groups of someone who can do without them.
-	Doubt error
+	// GroupsErr says why a single sign-on could not tell the groups of someone who can do without them.
+	GroupsErr error
 }
 
 // Login checks a password, and starts a sign-in.

@@ -124,9 +124,9 @@ func (a *api) redeem(r *request, query ssoCallbackQuery, attempt sso.Attempt) (w
 	if err != nil {
 		return false, err
 	}
-	if signIn.Doubt != nil {
+	if signIn.GroupsErr != nil {
 		a.Log.Warn("single sign-on gave a person only the access that they have by email",
-			"requestId", r.options.ID, "code", sso.GroupsUnknown, "error", signIn.Doubt)
+			"requestId", r.options.ID, "code", sso.GroupsUnknown, "error", signIn.GroupsErr)
 	}
 	a.setSignIn(r, signIn)
 	return !signIn.Refreshable && identity.ConsentMayHelp, nil

@@ -38,7 +38,7 @@ func (s *serverVerbs) tools() *cobra.Command {
 	var flags toolFlags
 	cmd := withYes(s.verb(&cobra.Command{
 		Use: "tools NAME", Short: "List a server's tools, and allow, deny, pin or limit them",
-		Long: `Connect to a server, and show what its rules make of each tool. The flags change those rules, for new tasks.
+		Long: `Connect to a server, and show what its rules make of each tool. The flags change them, for new tasks.
 
 Read-only is the server's own word, so read what you allow. A pinned tool is withheld if the server changes it.
 --pin then shows the change, and asks you to accept it.`,

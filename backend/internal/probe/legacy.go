@@ -27,7 +27,7 @@ func (l *legacy) open(ctx context.Context) *failure {
 	}
 }
 
-// listen hears the stream until it ends, and calls onEndpoint for each endpoint that it names.
+// listen reads the stream until it ends, and calls onEndpoint for each endpoint that it names.
 func (l *legacy) listen(onEndpoint func()) *failure {
 	response, failed := l.openStream(l.ctx, "")
 	if failed != nil {
@@ -38,7 +38,7 @@ func (l *legacy) listen(onEndpoint func()) *failure {
 	l.cookies = l.cookies.With(response.Header)
 	l.state.Unlock()
 	server, _ := url.Parse(l.URL) // It has just been requested.
-	return l.hearEvents(response.Body, func(event wire.Event, data []byte) {
+	return l.receiveEvents(response.Body, func(event wire.Event, data []byte) {
 		if !event.IsEndpoint() {
 			return
 		}

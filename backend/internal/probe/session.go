@@ -10,7 +10,7 @@ import (
 	"loadout/internal/model"
 )
 
-// link carries one session's messages. It gives all that the server says to session.hear.
+// link carries one session's messages. It gives all that the server says to session.receive.
 type link interface {
 	// open starts the command, or the stream on which a legacy server answers.
 	open(ctx context.Context) *failure

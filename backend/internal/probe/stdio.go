@@ -35,12 +35,12 @@ func (s *stdio) open(ctx context.Context) *failure {
 	return nil
 }
 
-// listen hears the command until it closes its stdout, and then waits for it to end, so that its status is known.
+// listen reads the command until it closes its stdout, and then waits for it to end, so that its status is known.
 func (s *stdio) listen() {
 	lines := bufio.NewReader(limitedReader{s.process.Stdout, s.session})
 	for ended := false; !ended; {
 		line, err := lines.ReadBytes('\n')
-		if ended = err != nil; !s.hear(line) {
+		if ended = err != nil; !s.receive(line) {
 			_, _ = s.otherOutput.Write(line)
 		}
 	}

@@ -52,7 +52,7 @@ func (s *streamable) send(m *message) *failure {
 		return s.unreachable(err)
 	}
 	wire.BlankMark(body)
-	s.hear(body)
+	s.receive(body)
 	return s.strayOr(errNoAnswer) // Unless that has finished the message.
 }
 
@@ -65,11 +65,11 @@ func (s *streamable) join(reply http.Header) {
 	}
 }
 
-// follow hears a stream until ctx ends. If the server ends it first and has given an event an ID, it is resumed.
+// follow reads a stream until ctx ends. If the server ends it first and has given an event an ID, it is resumed.
 func (s *streamable) follow(ctx context.Context, stream io.ReadCloser) *failure {
 	lastEvent, retry := "", defaultRetry
 	for {
-		failed := s.hearEvents(stream, func(event wire.Event, _ []byte) {
+		failed := s.receiveEvents(stream, func(event wire.Event, _ []byte) {
 			if event.ID != "" {
 				lastEvent = event.ID
 			}

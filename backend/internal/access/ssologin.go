@@ -16,15 +16,15 @@ import (
 // that just as they were suspended.
 const unrefreshableSessionTTL = 24 * time.Hour
 
-// arrival is an identity with as much of its profile as the sign-in needs, asked for before any lock is taken.
-type arrival struct {
+// ssoProfile is an identity with as much of its profile as the sign-in needs, asked for before any lock is taken.
+type ssoProfile struct {
 	sso.Identity
 	isNew bool
 	// user has the email of their account or, if they are new, the verified email and the name to link or make one.
 	user   model.UserSpec
 	groups []string
-	// doubt is why their groups are unknown, if they can do without.
-	doubt error
+	// groupsErr is why their groups are unknown, if they can do without.
+	groupsErr error
 }
 
 // LoginWith signs in someone whom the identity provider vouches for.
@@ -41,7 +41,7 @@ func (s *Service) LoginWith(ctx context.Context, request Request, identity sso.I
 	if err != nil {
 		return signIn, err
 	}
-	person, err := s.enquire(ctx, identity, account)
+	person, err := s.fetchProfile(ctx, identity, account)
 	if err != nil {
 		return signIn, err
 	}
@@ -71,10 +71,10 @@ func (s *Service) LoginWith(ctx context.Context, request Request, identity sso.I
 	return signIn, err
 }
 
-// enquire asks about someone whose account, if their identity is new, is nil.
-func (s *Service) enquire(
+// fetchProfile asks about someone whose account, if their identity is new, is nil.
+func (s *Service) fetchProfile(
 	ctx context.Context, identity sso.Identity, account *store.Account,
-) (person arrival, err error) {
+) (person ssoProfile, err error) {
 	person.Identity, person.isNew = identity, account == nil
 	if !person.isNew {
 		person.user.Email = account.Email
@@ -84,11 +84,11 @@ func (s *Service) enquire(
 	if needed, err := s.store.HasGroupTeams(ctx); !needed {
 		return person, err
 	}
-	if person.groups, person.doubt = identity.Groups(ctx); person.doubt == nil {
+	if person.groups, person.groupsErr = identity.Groups(ctx); person.groupsErr == nil {
 		return person, nil
 	}
 	if spared, err := hasAccessOnlyByEmail(ctx, s.store.Reader, person.user.Email); !spared {
-		return person, cmp.Or(err, person.doubt)
+		return person, cmp.Or(err, person.groupsErr)
 	}
 	return person, nil
 }
@@ -132,7 +132,7 @@ func errDisabled(email string) error {
 }
 
 // provision is the sign-in that also changes who someone is or what they hold, so it is a change of configuration.
-func (s *Service) provision(ctx context.Context, request Request, person arrival) (signIn SignIn, err error) {
+func (s *Service) provision(ctx context.Context, request Request, person ssoProfile) (signIn SignIn, err error) {
 	err = s.ChangeAs(ctx, Actor{System.Name, request}, store.Configuration, func(op *Operation) error {
 		account, err := op.AccountByIdentity(ctx, person.Issuer, person.Subject)
 		if account == nil && err == nil {
@@ -164,7 +164,7 @@ func (s *Service) provision(ctx context.Context, request Request, person arrival
 
 // startConfirmedSession notes that the provider has vouched for a person, and signs them in.
 func (s *Service) startConfirmedSession(
-	op *Operation, account *store.Account, person arrival,
+	op *Operation, account *store.Account, person ssoProfile,
 ) (signIn SignIn, err error) {
 	if err := op.endInvitation(account.ID); err != nil {
 		return signIn, err
@@ -183,7 +183,9 @@ func (s *Service) startConfirmedSession(
 		return signIn, err
 	}
 	// All such browsers share one allowance, or signing in again and again would buy guesses at the password.
-	signIn = SignIn{Device: s.device(account, "sso"), Refreshable: standing.RefreshToken != "", Doubt: person.doubt}
+	signIn = SignIn{
+		Device: s.device(account, "sso"), Refreshable: standing.RefreshToken != "", GroupsErr: person.groupsErr,
+	}
 	lifetime := unrefreshableSessionTTL
 	if signIn.Refreshable {
 		lifetime = SessionTTL

@@ -55,16 +55,16 @@ func hasOnlyItsMembers(data []byte) bool {
 	return json.Unmarshal(data, &members, lenientJSON, json.RejectUnknownMembers(true)) == nil
 }
 
-// hear acts on a message or a batch from the server, and reports whether it was one. Anything else is passed over.
-func (s *session) hear(data []byte) (heard bool) {
+// receive acts on a message or a batch from the server, and reports whether it was one. Anything else is passed over.
+func (s *session) receive(data []byte) (isMessage bool) {
 	_, _ = wire.EditReplies(data, func(one []byte) ([]byte, error) {
-		heard = wire.IsObject(one) && s.hearOne(one) || heard
+		isMessage = wire.IsObject(one) && s.receiveOne(one) || isMessage
 		return nil, s.ctx.Err() // A batch of millions must not outlast the test.
 	})
-	return heard
+	return isMessage
 }
 
-func (s *session) hearOne(data []byte) bool {
+func (s *session) receiveOne(data []byte) bool {
 	reply, _ := wire.ReadReply(data) // Its guess is what the gateway goes by too.
 	e, ok := readEnvelope(reply.Data)
 	if ok && !reply.IsAnswer {
@@ -108,8 +108,8 @@ func (s *session) strayOr(otherwise *failure) *failure {
 	return cmp.Or(s.stray, otherwise)
 }
 
-// hearEvents hears the messages of a stream until it ends. It gives each event to see first.
-func (s *session) hearEvents(stream io.Reader, see func(event wire.Event, data []byte)) *failure {
+// receiveEvents reads the messages of a stream until it ends. It gives each event to see first.
+func (s *session) receiveEvents(stream io.Reader, see func(event wire.Event, data []byte)) *failure {
 	events := wire.NewEventReader(stream)
 	for {
 		var data []byte
@@ -124,7 +124,7 @@ func (s *session) hearEvents(stream io.Reader, see func(event wire.Event, data [
 		}
 		if see(events.Event(), data); events.Event().IsMessage() {
 			wire.BlankMark(data)
-			s.hear(data)
+			s.receive(data)
 		}
 	}
 }
