@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 import { connectAgent } from "./support/agent";
-import type { Api } from "./support/api";
-import { admin, button, choose, expect, field, inspectWithPhone, type Schema, signIn, test } from "./support/fixtures";
+import type { Api, Schema } from "./support/api";
+import { admin, button, choose, expect, field, inspectWithPhone, signIn, test } from "./support/fixtures";
 import { setTextSize } from "./support/layout";
 import type { Loadout } from "./support/loadout";
 import { environment } from "./support/shop";

@@ -1,4 +1,5 @@
-import { button, expect, field, inspect, type Schema, test } from "./support/fixtures";
+import type { Schema } from "./support/api";
+import { button, expect, field, inspect, test } from "./support/fixtures";
 import { memoryServer } from "./support/loadout";
 
 test.use({ serve: { env: { MEMORY_TOKEN: "from-the-host" } } });

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { json } from "node:stream/consumers";
 import type { Page } from "@playwright/test";
-import { Api } from "./support/api";
-import { admin, button, expect, field, inspectWithPhone, type Schema, signIn, test } from "./support/fixtures";
+import { Api, type Schema } from "./support/api";
+import { admin, button, expect, field, inspectWithPhone, signIn, test } from "./support/fixtures";
 import type { Loadout } from "./support/loadout";
 import { run, startLogin } from "./support/terminal";
 

@@ -1,5 +1,5 @@
-import { Api } from "./support/api";
-import { admin, button, choose, expect, field, inspect, type Schema, signIn } from "./support/fixtures";
+import { Api, type Schema } from "./support/api";
+import { admin, button, choose, expect, field, inspect, signIn } from "./support/fixtures";
 import { approve, statsOf, test } from "./support/oauth";
 
 const overview = "/projects/shop/environments/default";

@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
-import { Api } from "./support/api";
-import { admin, button, choose, expect, field, goAhead, inspect, type Schema, signIn, test } from "./support/fixtures";
+import { Api, type Schema } from "./support/api";
+import { admin, button, choose, expect, field, goAhead, inspect, signIn, test } from "./support/fixtures";
 import { environment } from "./support/shop";
 
 const [here, there] = ["https://here.example.com", "https://there.example.com"];

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
-import { button, expect, inspectWithPhone, type Schema, test } from "./support/fixtures";
+import type { Schema } from "./support/api";
+import { button, expect, inspectWithPhone, test } from "./support/fixtures";
 
 async function download(page: Page, filename: string): Promise<string> {
   const [file] = await Promise.all([page.waitForEvent("download"), button(page, `Download ${filename}`).click()]);

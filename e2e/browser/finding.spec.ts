@@ -1,17 +1,6 @@
 import { connectAgent } from "./support/agent";
-import { Api } from "./support/api";
-import {
-  admin,
-  button,
-  choose,
-  expect,
-  field,
-  inspect,
-  inspectWithPhone,
-  type Schema,
-  signIn,
-  test,
-} from "./support/fixtures";
+import { Api, type Schema } from "./support/api";
+import { admin, button, choose, expect, field, inspect, inspectWithPhone, signIn, test } from "./support/fixtures";
 import { environment, launch } from "./support/shop";
 
 test.beforeEach(({ api }) => api.post("/projects", { name: "shop" }));

@@ -22,6 +22,23 @@ test("a URL and a token are all that a remote server takes", async ({ page, api,
   expect(await listedTools(api, loadout)).toContain("search_issues");
 });
 
+test.describe("where loopback is a private address", () => {
+  test.use({ serve: { env: { LOADOUT_ALLOWED_NETWORKS: "none" } } });
+
+  test("Connect stops for a review, and then goes on", async ({ page, upstream }) => {
+    const dialog = page.getByRole("dialog");
+    await page.goto(environment);
+    await button(page, "Add a server").click();
+    await field(dialog, "Server Name").fill("tracker");
+    await field(dialog, "URL").fill(upstream.url);
+    await button(dialog, "Connect").click();
+    await expect(dialog).toContainText("Review tracker");
+    expect(upstream.lastTarget).toBe("");
+    await button(dialog, "Trust").click();
+    await expect(dialog.getByText("search_issues")).toBeVisible();
+  });
+});
+
 test("a pasted command is hosted from the overview, and tasks get it", async ({ page, api, loadout }) => {
   const dialog = page.getByRole("dialog");
   await page.goto(environment);

@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
-import { Api } from "./support/api";
-import { admin, test as base, button, expect, type Schema, signIn } from "./support/fixtures";
+import { Api, type Schema } from "./support/api";
+import { admin, test as base, button, expect, signIn } from "./support/fixtures";
 import { client, listenAsProvider } from "./support/groupsProvider";
 
 const test = base.extend<{ provider: Awaited<ReturnType<typeof listenAsProvider>> }>({

@@ -1,17 +1,6 @@
 import { connectAgent } from "./support/agent";
-import type { Api } from "./support/api";
-import {
-  button,
-  choose,
-  expect,
-  field,
-  goAhead,
-  inspect,
-  inspectWithPhone,
-  type Schema,
-  signIn,
-  test,
-} from "./support/fixtures";
+import type { Api, Schema } from "./support/api";
+import { button, choose, expect, field, goAhead, inspect, inspectWithPhone, signIn, test } from "./support/fixtures";
 import { memoryServer } from "./support/loadout";
 import { environment } from "./support/shop";
 

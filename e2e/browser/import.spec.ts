@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
-import { button, expect, field, goAhead, inspect, type Schema, signIn, test } from "./support/fixtures";
+import type { Schema } from "./support/api";
+import { button, expect, field, goAhead, inspect, signIn, test } from "./support/fixtures";
 import { environment } from "./support/shop";
 
 const bearing = (url: string, token: string) => ({ type: "http", url, headers: { Authorization: `Bearer ${token}` } });

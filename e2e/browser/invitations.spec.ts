@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
-import { button, choose, expect, field, inspectWithPhone, type Schema, signIn, test } from "./support/fixtures";
+import type { Schema } from "./support/api";
+import { button, choose, expect, field, inspectWithPhone, signIn, test } from "./support/fixtures";
 
 const email = "sam@example.com";
 

@@ -1,4 +1,5 @@
-import { button, choose, expect, field, goAhead, inspect, type Schema, test } from "./support/fixtures";
+import type { Schema } from "./support/api";
+import { button, choose, expect, field, goAhead, inspect, test } from "./support/fixtures";
 import { launch } from "./support/shop";
 
 const files = {

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { admin, button, choose, expect, field, goAhead, inspect, type Schema, signIn } from "./support/fixtures";
+import type { Schema } from "./support/api";
+import { admin, button, choose, expect, field, goAhead, inspect, signIn } from "./support/fixtures";
 import { approve, statsOf, test } from "./support/oauth";
 
 const overview = "/projects/shop/environments/default";

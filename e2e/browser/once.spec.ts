@@ -1,7 +1,7 @@
 import type { Locator, Page } from "@playwright/test";
 import { isRead } from "../../frontend/src/api/reads";
-import type { Api } from "./support/api";
-import { button, choose, expect, field, goAhead, inspect, type Schema, test } from "./support/fixtures";
+import type { Api, Schema } from "./support/api";
+import { button, choose, expect, field, goAhead, inspect, test } from "./support/fixtures";
 import { environment, launch } from "./support/shop";
 
 const attach = "profile-attachment.create";

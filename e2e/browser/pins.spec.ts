@@ -1,7 +1,7 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { connectAgent } from "./support/agent";
-import type { Api } from "./support/api";
-import { button, expect, field, inspect, type Schema, test } from "./support/fixtures";
+import type { Api, Schema } from "./support/api";
+import { button, expect, field, inspect, test } from "./support/fixtures";
 import type { Loadout } from "./support/loadout";
 import { environment, launch } from "./support/shop";
 

@@ -1,4 +1,5 @@
-import { admin, button, expect, field, inspect, type Schema, test } from "./support/fixtures";
+import type { Schema } from "./support/api";
+import { admin, button, expect, field, inspect, test } from "./support/fixtures";
 import { environment } from "./support/shop";
 
 const tracker = `${environment}/mcp-servers/tracker`;

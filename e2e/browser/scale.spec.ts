@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
-import { admin, button, choose, expect, field, inspect, type Schema, test } from "./support/fixtures";
+import type { Schema } from "./support/api";
+import { admin, button, choose, expect, field, inspect, test } from "./support/fixtures";
 import { project } from "./support/shop";
 
 test("the first load is at most 250 kB of compressed, cacheable script", async ({ page, api }) => {

@@ -1,5 +1,5 @@
-import { Api } from "./support/api";
-import { admin, button, expect, field, type Schema, signIn } from "./support/fixtures";
+import { Api, type Schema } from "./support/api";
+import { admin, button, expect, field, signIn } from "./support/fixtures";
 import { approve, test as base } from "./support/oauth";
 import { startProvider } from "./support/provider";
 import { startLogin } from "./support/terminal";

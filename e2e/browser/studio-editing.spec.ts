@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
-import { button, choose, expect, field, inspect, type Schema, test } from "./support/fixtures";
+import type { Schema } from "./support/api";
+import { button, choose, expect, field, inspect, test } from "./support/fixtures";
 import { draftFiles, editor, flowPath, node, review, tab } from "./support/studio";
 
 /** Lets the next request to a path reach the server, and loses its reply. */

@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { button, choose, expect, field, inspect, type Schema, signIn, test } from "./support/fixtures";
+import type { Schema } from "./support/api";
+import { button, choose, expect, field, inspect, signIn, test } from "./support/fixtures";
 import { editor, flowPath, node, review, tab } from "./support/studio";
 
 test("a package goes from nothing, through the editor, to a launch", async ({ page, api, upstream }) => {

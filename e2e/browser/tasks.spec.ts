@@ -1,4 +1,5 @@
-import { button, choose, expect, field, inspect, type Schema, signIn, test } from "./support/fixtures";
+import type { Schema } from "./support/api";
+import { button, choose, expect, field, inspect, signIn, test } from "./support/fixtures";
 import { environment, launch } from "./support/shop";
 
 test("a refused launch leads to its remedy, and the task shows its calls and what has changed", async ({

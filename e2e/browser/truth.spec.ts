@@ -1,17 +1,7 @@
 import type { Locator, Page } from "@playwright/test";
 import { connectAgent } from "./support/agent";
-import type { Api } from "./support/api";
-import {
-  button,
-  choose,
-  expect,
-  field,
-  inspect,
-  inspectWithPhone,
-  type Schema,
-  signIn,
-  test,
-} from "./support/fixtures";
+import type { Api, Schema } from "./support/api";
+import { button, choose, expect, field, inspect, inspectWithPhone, signIn, test } from "./support/fixtures";
 import { environment, launch, listedTools, project, saveRules } from "./support/shop";
 import type { Upstream } from "./support/upstream";
 

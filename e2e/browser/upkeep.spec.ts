@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
-import { button, choose, expect, field, type Schema, test } from "./support/fixtures";
+import type { Schema } from "./support/api";
+import { button, choose, expect, field, test } from "./support/fixtures";
 
 async function confirmDeletion(page: Page, opener: string, typed?: string) {
   const dialog = page.getByRole("dialog");

@@ -2,8 +2,9 @@ import { X509Certificate } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { Locator, Page } from "@playwright/test";
+import type { Schema } from "./support/api";
 import { type Certificate, makeCertificate } from "./support/certificate";
-import { test as base, button, choose, expect, field, goAhead, inspect, type Schema, signIn } from "./support/fixtures";
+import { test as base, button, choose, expect, field, goAhead, inspect, signIn } from "./support/fixtures";
 import { environment, launch } from "./support/shop";
 import { startUpstream, type Upstream } from "./support/upstream";
 

@@ -5,7 +5,6 @@ import { inspect, inspectWithPhone, watchFaults } from "./inspect";
 import { admin, type Loadout, type ServeOptions, startLoadout } from "./loadout";
 import { startUpstream, type Upstream } from "./upstream";
 
-export type { Schema } from "./api";
 export { admin, expect, inspect, inspectWithPhone };
 
 interface Fixtures {

@@ -6,14 +6,13 @@ import { saveEnvironment } from "@/api/environments";
 import type { Schema } from "@/api/types";
 import { IconButton } from "@/components/ActionButton";
 import { ConfirmDialog } from "@/components/ConfirmDialog";
-import { FormDialog } from "@/components/FormDialog";
-import { RefsFields } from "@/components/RefPicker";
 import { Section } from "@/components/Section";
 import { useMayOpen } from "@/hooks/usePageAccess";
 import { byName } from "@/lib/names";
 import { paths } from "@/lib/paths";
-import { useEnvironmentDenial, useEnvironmentForm } from "../useEnvironmentForm";
+import { useEnvironmentDenial } from "../useEnvironmentForm";
 import { Chip } from "./Chip";
+import { RefsDialog } from "./dialogs";
 
 interface Props {
   environment: Schema<"Environment">;
@@ -74,20 +73,5 @@ export function SharedRefs({ environment, entries }: Props) {
         )}
       </Group>
     </Section>
-  );
-}
-
-function RefsDialog({ environment, onClose }: { environment: Schema<"Environment">; onClose: () => void }) {
-  const form = useEnvironmentForm(environment, onClose);
-  return (
-    <FormDialog title="Shared servers" form={form} onClose={onClose}>
-      <RefsFields
-        project={environment.project}
-        environment={environment.name}
-        value={form.values}
-        error={form.error}
-        onChange={form.set}
-      />
-    </FormDialog>
   );
 }
