@@ -11,15 +11,11 @@ import (
 	"loadout/internal/resolve"
 )
 
-// Manages is the rule for saving the servers of a home.
-func Manages(home model.Home) access.Rule { return manages(home) }
-
-// CreateServers is CreateServer for many. It reads the configuration once, where each CreateServer would read again
-// all that the earlier ones had saved.
+// CreateServers is CreateServer for many. It writes them together.
 func (s *Service) CreateServers(
 	ctx context.Context, change access.Change, home model.Home, specs []model.ServerSpec,
 ) error {
-	return change.Do(ctx, manages(home), func(op *access.Operation) error {
+	return change.Do(ctx, Manages(home), func(op *access.Operation) error {
 		_, _, err := s.create(ctx, op, home, specs...)
 		return err
 	})
@@ -68,7 +64,7 @@ func (c *collection) saveAll(
 func (s *Service) PutServers(
 	ctx context.Context, change access.Change, home model.Home, specs []model.ServerSpec,
 ) error {
-	return change.Do(ctx, manages(home), func(op *access.Operation) error {
+	return change.Do(ctx, Manages(home), func(op *access.Operation) error {
 		c, err := s.collection(ctx, op.Caller, home)
 		if err != nil {
 			return err

@@ -18,7 +18,8 @@ var managedWith = map[model.Scope]model.Permission{
 	model.PackageScope:     model.ManagePackages,
 }
 
-func manages(home model.Home) access.Rule { return access.Needs(home.Place(), managedWith[home.Scope]) }
+// Manages is the rule for saving the servers of a home.
+func Manages(home model.Home) access.Rule { return access.Needs(home.Place(), managedWith[home.Scope]) }
 
 func views(home model.Home) access.Rule {
 	return func(caller *access.Caller) error {

@@ -41,7 +41,7 @@ func (s *Service) SeeTool(ctx context.Context, seen Sighting) (news bool, err er
 }
 
 // checkPins holds the tools that a test found against their pins, as the gateway does with a list.
-func (s *Service) checkPins(ctx context.Context, t trial, tools []model.Tool) error {
+func (s *Service) checkPins(ctx context.Context, t savedTest, tools []model.Tool) error {
 	pins := rules.Compile(t.layers...)
 	if pins.PinnedTools() == 0 {
 		return nil

@@ -38,7 +38,7 @@ func (s *Service) Server(
 func (s *Service) CreateServer(
 	ctx context.Context, change access.Change, home model.Home, spec model.ServerSpec,
 ) (*model.Server, error) {
-	return access.Do(ctx, change, manages(home), func(op *access.Operation) (*model.Server, error) {
+	return access.Do(ctx, change, Manages(home), func(op *access.Operation) (*model.Server, error) {
 		c, approved, err := s.create(ctx, op, home, spec)
 		if err != nil {
 			return nil, err
@@ -51,7 +51,7 @@ func (s *Service) CreateServer(
 func (s *Service) UpdateServer(
 	ctx context.Context, change access.Change, home model.Home, name string, spec model.ServerSpec,
 ) (*model.Server, error) {
-	return access.Do(ctx, change, manages(home), func(op *access.Operation) (*model.Server, error) {
+	return access.Do(ctx, change, Manages(home), func(op *access.Operation) (*model.Server, error) {
 		c, current, err := s.find(ctx, op.Caller, home, name)
 		if err != nil {
 			return nil, err
@@ -100,7 +100,7 @@ func (c *collection) updated(
 
 // DeleteServers removes servers that no binding targets. Existing tasks keep them.
 func (s *Service) DeleteServers(ctx context.Context, change access.Change, home model.Home, names ...string) error {
-	return change.Do(ctx, manages(home), func(op *access.Operation) error {
+	return change.Do(ctx, Manages(home), func(op *access.Operation) error {
 		c, err := s.collection(ctx, op.Caller, home)
 		if err != nil {
 			return err

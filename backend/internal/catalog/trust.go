@@ -51,7 +51,7 @@ func approve(op *access.Operation, current *model.Server, request model.TrustReq
 
 	server := *current
 	if enables {
-		if err := manages(current.Home)(op.Caller); err != nil {
+		if err := Manages(current.Home)(op.Caller); err != nil {
 			return nil, err
 		}
 		server.Enabled = new(true)

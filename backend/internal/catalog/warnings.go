@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"loadout/internal/access"
 	"loadout/internal/credential"
 	"loadout/internal/model"
@@ -83,4 +85,40 @@ func assumeNowhereIsApproved(draft *resolve.Project, server *model.Server) {
 			}
 		}
 	}
+}
+
+// faultless has the digests of definitions that need no warning. Most are such, and searching each for credentials
+// whenever it is listed would take over a quarter of the request.
+var faultless, _ = lru.New[string, struct{}](16384) // The size is positive.
+
+// definitionWarnings is credential.Warnings for a server that has its digest.
+func definitionWarnings(server *model.Server) []model.Warning {
+	if faultless.Contains(server.Digest) {
+		return nil
+	}
+	warnings := credential.Warnings(&server.Definition)
+	if len(warnings) == 0 {
+		faultless.Add(server.Digest, struct{}{})
+	}
+	return warnings
+}
+
+// SecretFaults lists the rows of a definition that saving would refuse for the secret that they name.
+// It reads only cached configuration.
+func (s *Service) SecretFaults(
+	ctx context.Context, caller *access.Caller, home model.Home, definition *model.Definition,
+) (model.Faults, error) {
+	c, err := s.managedCollection(ctx, caller, home)
+	if err != nil || home.Project == "" {
+		return nil, err
+	}
+	return c.Project.SecretFaults(home.Environment, "", definition, definition.Transport), nil
+}
+
+// managedCollection opens a home in which the caller may save servers.
+func (s *Service) managedCollection(ctx context.Context, caller *access.Caller, home model.Home) (*collection, error) {
+	if err := Manages(home)(caller); err != nil {
+		return nil, err
+	}
+	return s.collection(ctx, caller, home)
 }

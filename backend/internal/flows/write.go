@@ -113,3 +113,15 @@ func (t *boundedText) Write(p []byte) (int, error) {
 	}
 	return t.Buffer.Write(p)
 }
+
+// lineBreakOf returns what ends a file's first line, or LF if nothing does.
+func lineBreakOf(source string) string {
+	switch at := strings.IndexAny(source, "\r\n"); {
+	case at < 0:
+		return "\n"
+	case strings.HasPrefix(source[at:], "\r\n"):
+		return "\r\n"
+	default:
+		return source[at : at+1]
+	}
+}

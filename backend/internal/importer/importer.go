@@ -9,12 +9,27 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"loadout/internal/editors"
 	"loadout/internal/model"
 )
 
 const maxServers = 5000
+
+// Reserve gives claim the most bytes of memory that Parse will take, unless the file is past its limit.
+func Reserve(content string, claim func(bytes int) error) error {
+	// The parsers build a tree of the whole file, and each of these marks can start a value.
+	const maxMarks, bytesPerMark, bytesPerByte = 300_000, 200, 8
+	marks := 0
+	for _, mark := range ",:=.[{\n" {
+		marks += strings.Count(content, string(mark))
+	}
+	if marks > maxMarks {
+		return tooLarge("has more than the limit of %d lines and punctuation marks", maxMarks)
+	}
+	return claim(bytesPerMark*marks + bytesPerByte*len(content))
+}
 
 // Parse lists the servers in a file. The filename may be empty; it only helps to tell the format.
 func Parse(filename, content string) (model.ImportPreview, error) {

@@ -24,7 +24,7 @@ type application struct {
 }
 
 // save runs them in an order in which each passes its own checks: a thing is saved before whatever names it,
-// and deleted after. Since an operation reads again what earlier ones wrote, most take many things at once.
+// and deleted after. Most take many things at once, since each copies the configuration that it changes.
 func (a *application) save(ctx context.Context) error {
 	plan, change, project := a.plan, a.change, a.project
 	a.saveProject(ctx)

@@ -29,7 +29,7 @@ func (s *Service) PreviewImport(
 	if err := rule(caller); err != nil {
 		return preview, err
 	}
-	found, entries, err := s.readImport(ctx, caller, request, isElsewhere)
+	found, entries, err := readImport(ctx, request, isElsewhere)
 	if err != nil || !request.HasDestination() {
 		return model.ImportPreview{Servers: found}, err
 	}
@@ -61,7 +61,7 @@ func (s *Service) Import(
 	}
 	// The plan is made before any lock is taken, and made again only if the configuration changes meanwhile.
 	err := change.Prepare(ctx, rule, func(caller *access.Caller) (err error) {
-		if _, entries, err = s.readImport(ctx, caller, request, isElsewhere); err != nil {
+		if _, entries, err = readImport(ctx, request, isElsewhere); err != nil {
 			return err
 		}
 		return replan(caller)
@@ -105,7 +105,7 @@ func (s *Service) TestImport(
 	if err := rule(caller); err != nil {
 		return result, err
 	}
-	_, entries, err := s.readImport(ctx, caller, request, isElsewhere)
+	_, entries, err := readImport(ctx, request, isElsewhere)
 	if err != nil {
 		return result, err
 	} else if len(entries) != 1 {
@@ -149,11 +149,11 @@ func imports(request *model.ImportRequest) access.Rule {
 }
 
 // readImport returns the chosen servers of a request: as they were found in its file, if it has one, and as entries.
-func (s *Service) readImport(
-	ctx context.Context, caller *access.Caller, request *model.ImportRequest, isElsewhere bool,
+func readImport(
+	ctx context.Context, request *model.ImportRequest, isElsewhere bool,
 ) (found []model.ImportedServer, entries []model.ImportEntry, err error) {
 	if request.Servers == nil {
-		found, err = s.readFile(ctx, caller, request, isElsewhere)
+		found, err = readFile(ctx, request, isElsewhere)
 		entries = entriesOf(found)
 	} else if entries, err = importer.Only(request.Only, request.Servers, namesOfEntry); isElsewhere {
 		for i := range entries {
@@ -168,7 +168,7 @@ func (s *Service) readImport(
 	if len(entries) > model.MaxImportedServers {
 		return nil, nil, importTooLarge("servers", len(entries), model.MaxImportedServers)
 	}
-	if request.Replace && len(entries) > 1 { // Each replacement reads the project again.
+	if request.Replace && len(entries) > 1 {
 		return nil, nil, model.Invalid("replace", "takes one server at a time")
 	}
 	count := 0
@@ -185,10 +185,11 @@ func (s *Service) readImport(
 }
 
 // readFile returns the chosen servers of a request's file.
-func (s *Service) readFile(
-	ctx context.Context, caller *access.Caller, request *model.ImportRequest, isElsewhere bool,
-) ([]model.ImportedServer, error) {
-	preview, err := s.catalog.PreviewImport(ctx, caller, *request)
+func readFile(ctx context.Context, request *model.ImportRequest, isElsewhere bool) ([]model.ImportedServer, error) {
+	if err := importer.Reserve(request.Content, func(bytes int) error { return budget.Claim(ctx, bytes) }); err != nil {
+		return nil, err
+	}
+	preview, err := importer.Parse(request.Filename, request.Content)
 	if err != nil {
 		return nil, err
 	}
@@ -221,7 +222,7 @@ func importTooLarge(things string, count, limit int) error {
 		limit, things, count)
 }
 
-// saveImport runs a plan's operations. Each reads again what the earlier ones wrote, so the largest come last.
+// saveImport runs a plan's operations.
 func (s *Service) saveImport(ctx context.Context, change access.Change, plan *importPlan) error {
 	if len(plan.newRefs) > 0 {
 		spec := plan.context.Environment.EnvironmentSpec

@@ -20,7 +20,7 @@ import (
 func (s *Service) TestServer(
 	ctx context.Context, caller *access.Caller, home model.Home, name, environment string,
 ) (model.TestResult, error) {
-	if err := manages(home)(caller); err != nil {
+	if err := Manages(home)(caller); err != nil {
 		return model.TestResult{}, err
 	}
 	c, server, err := s.findIn(ctx, caller, home, name, environment)
@@ -28,8 +28,8 @@ func (s *Service) TestServer(
 		return model.TestResult{}, err
 	}
 	effective := c.EvaluateOwn(server)
-	return s.test(ctx, caller, trial{
-		rule: manages(home), subject: serverSubject(server), server: &effective.Server, reasons: effective.Reasons,
+	return s.test(ctx, caller, savedTest{
+		rule: Manages(home), subject: serverSubject(server), server: &effective.Server, reasons: effective.Reasons,
 		layers: layersOf(server, c.OwnBinding(server)),
 	})
 }
@@ -50,14 +50,14 @@ func (s *Service) TestRef(
 	if entry.Server == nil {
 		return notRun(entry.Reasons[0]), nil
 	}
-	return s.test(ctx, caller, trial{
+	return s.test(ctx, caller, savedTest{
 		rule: rule, subject: access.Subject{Noun: "ref", Name: ref, Place: place},
 		server: entry.Server, reasons: entry.Reasons, layers: layersOf(c.Winner(ref), c.Project.Bindings.Get(ref)),
 	})
 }
 
-// trial is a test of something that is saved.
-type trial struct {
+// savedTest is the test of a saved server, or of a ref.
+type savedTest struct {
 	rule    access.Rule
 	subject access.Subject
 	server  *model.ResolvedServer
@@ -78,7 +78,7 @@ var testable = []model.ReasonCode{
 	model.TargetDisabled, model.AgentUnsupported, model.TransportUnsupported, model.WorkerNotShared,
 }
 
-func (s *Service) test(ctx context.Context, caller *access.Caller, t trial) (model.TestResult, error) {
+func (s *Service) test(ctx context.Context, caller *access.Caller, t savedTest) (model.TestResult, error) {
 	subject, server, reasons := t.subject, t.server, t.reasons
 	untrusted := slices.ContainsFunc(reasons, func(reason model.Reason) bool { return reason.Code == model.Untrusted })
 	switch {
@@ -149,7 +149,7 @@ func isSetHere(variable string) bool {
 	return variable != model.WorkspaceVariable && os.Getenv(variable) != ""
 }
 
-func (s *Service) keepResult(ctx context.Context, caller *access.Caller, t trial, result model.TestResult) error {
+func (s *Service) keepResult(ctx context.Context, caller *access.Caller, t savedTest, result model.TestResult) error {
 	subject, server := t.subject, t.server
 	if err := s.store.KeepTools(ctx, result.Tools); err != nil {
 		return err

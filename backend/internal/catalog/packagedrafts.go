@@ -2,12 +2,10 @@ package catalog
 
 import (
 	"context"
-	"strings"
 
 	"loadout/internal/access"
 	"loadout/internal/budget"
 	"loadout/internal/flows"
-	"loadout/internal/importer"
 	"loadout/internal/model"
 	"loadout/internal/resolve"
 )
@@ -71,27 +69,4 @@ func prefill(platform *resolve.Platform, edits []model.PackageEdit) (leftOut []m
 		edits[i].Template, leftOut = &template, append(leftOut, warnings...)
 	}
 	return leftOut, nil
-}
-
-// PreviewImport reads the servers in a client's configuration file. It stores nothing.
-func (s *Service) PreviewImport(
-	ctx context.Context, caller *access.Caller, request model.ImportRequest,
-) (model.ImportPreview, error) {
-	if err := caller.RequireCatalog(); err != nil {
-		return model.ImportPreview{}, err
-	}
-	// Its parsers build a tree of the whole file, and each of these marks can start a value.
-	const maxMarks, bytesPerMark, bytesPerByte = 300_000, 200, 8
-	marks := 0
-	for _, mark := range ",:=.[{\n" {
-		marks += strings.Count(request.Content, string(mark))
-	}
-	if marks > maxMarks {
-		return model.ImportPreview{}, model.Errorf(model.KindTooLarge, "too_large",
-			"The file has more than the limit of %d lines and punctuation marks. Import a part of it.", maxMarks)
-	}
-	if err := budget.Claim(ctx, bytesPerMark*marks+bytesPerByte*len(request.Content)); err != nil {
-		return model.ImportPreview{}, err
-	}
-	return importer.Parse(request.Filename, request.Content)
 }
