@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"loadout/internal/model"
-	"loadout/internal/rules"
 )
 
 // bindingFlags describe a change to a binding.
@@ -54,7 +53,8 @@ func (b *bindingFlags) apply(cmd *cobra.Command, binding *model.Binding) error {
 		binding.Target = &target
 	}
 	if cmd.Flags().Changed("tools") {
-		if err := b.chooseTools(binding); err != nil {
+		var err error
+		if binding.Tools, err = allowOnly(binding.Tools, b.tools); err != nil {
 			return err
 		}
 	}
@@ -66,25 +66,6 @@ func (b *bindingFlags) apply(cmd *cobra.Command, binding *model.Binding) error {
 		binding.Overlay = &model.Overlay{}
 	}
 	return b.overlay(cmp.Or(binding.Overlay, &model.Overlay{}))
-}
-
-// chooseTools keeps the pins and arguments of the rules that stay, and lets no tool lose those of one that goes.
-func (b *bindingFlags) chooseTools(binding *model.Binding) error {
-	chosen := make([]model.ToolRule, len(b.tools))
-	for i, name := range b.tools {
-		chosen[i].Name = name
-	}
-	for _, old := range binding.Tools {
-		if at := slices.Index(b.tools, old.Name); at >= 0 {
-			chosen[at] = old
-		} else if (old.Digest != "" || len(old.Arguments) > 0) && rules.Overlap(chosen, []model.ToolRule{old}) {
-			return usagef(`these tools would no longer be held by the rule %s. `+
-				`Edit the rules in %s or the dashboard, or first drop them all with --tools ""`,
-				describeTools([]model.ToolRule{old}), projectFileName)
-		}
-	}
-	binding.Tools = chosen
-	return nil
 }
 
 func (b *bindingFlags) overlay(overlay *model.Overlay) error {
