@@ -85,14 +85,16 @@ func approvals(caller *access.Caller, platform *resolve.Platform, before, after 
 	for _, name := range slices.Sorted(maps.Keys(after.Environments)) {
 		environment := after.Environments[name]
 		own := resolve.ChangedUsesIn(before.Environments[name], environment)
-		for _, key := range model.SortedSet(slices.AppendSeq(slices.Collect(maps.Keys(own.After)), maps.Keys(byProject))) {
+		named := slices.AppendSeq(slices.Collect(maps.Keys(own.After)), maps.Keys(byProject))
+		for _, key := range model.SortedSet(named) {
 			secret := environment.Secrets[key]
 			if secret == nil {
 				continue
 			}
 			added := slices.Concat(introduced(own.Before[key], own.After[key]), byProject[key])
 			destinations := lacking(secret, caller.User.ID, added)
-			if len(destinations) > 0 && len(own.After.Suited(&secret.Secret))+len(shared.After.Suited(&secret.Secret)) > 0 &&
+			isSuited := len(own.After.Suited(&secret.Secret))+len(shared.After.Suited(&secret.Secret)) > 0
+			if len(destinations) > 0 && isSuited &&
 				caller.Can(model.ManageSecrets, model.Place{Project: after.Name, Environment: name}) {
 				list = append(list, approval{environment, secret, destinations})
 			}

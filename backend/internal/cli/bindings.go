@@ -116,7 +116,8 @@ func (b *bindingVerbs) scopeOf(ctx context.Context, api *client.Client, name str
 			return home.Scope, err
 		}
 	}
-	return "", usagef("neither %s nor the platform has a server %s: name one with --server or --package", b.project, name)
+	return "", usagef("neither %s nor the platform has a server %s: name one with --server or --package",
+		b.project, name)
 }
 
 func (b *bindingVerbs) delete() *cobra.Command {

@@ -23,7 +23,8 @@ type bindingFlags struct {
 func (b *bindingFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&b.target.Name, "server", "", "the server's `name` (default: the ref)")
-	choiceFlag(cmd, &b.target.Scope, "scope", "where the server is (default: the project if it has it)", model.ProjectScope, model.PlatformScope)
+	choiceFlag(cmd, &b.target.Scope, "scope", "where the server is (default: the project if it has it)",
+		model.ProjectScope, model.PlatformScope)
 	flags.StringVar(&b.target.Package, "package", "", "the attached package whose template the server is")
 	flags.BoolVar(&b.optOut, "opt-out", false, "keep the ref from all of the project's tasks")
 	flags.BoolVar(&b.optIn, "opt-in", false, "end an opt-out")

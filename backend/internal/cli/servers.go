@@ -162,7 +162,8 @@ func (p printer) server(server *model.Server) {
 		trust = fmt.Sprintf("given by %s, %s", server.Trust.By, localTime(server.Trust.At))
 	}
 	p.details("Server", titleOf(server), "Description", server.Description, "State", stateOf(server),
-		"Transport", string(server.Transport), "Agents", model.Join(server.Agents), "Projects", model.Join(server.Projects),
+		"Transport", string(server.Transport), "Agents", model.Join(server.Agents),
+		"Projects", model.Join(server.Projects),
 		"Tools", describeTools(server.Tools), "Denied tools", model.Join(server.DeniedTools),
 		"Trust", trust, "Digest", server.Digest)
 	p.linef("Definition:")

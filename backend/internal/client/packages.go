@@ -16,6 +16,9 @@ func Packages(c *Client) Collection[model.Package, model.PackageFiles] {
 func (c *Client) PreviewPackage(
 	ctx context.Context, place model.Place, files map[string]string,
 ) (*model.PackagePreview, error) {
-	request := model.PackagePreviewRequest{PackageFiles: model.PackageFiles{Files: files}, Environment: place.Environment}
-	return call[model.PackagePreview](ctx, c, http.MethodPost, route("projects", place.Project, "package-preview"), request)
+	request := model.PackagePreviewRequest{
+		PackageFiles: model.PackageFiles{Files: files}, Environment: place.Environment,
+	}
+	path := route("projects", place.Project, "package-preview")
+	return call[model.PackagePreview](ctx, c, http.MethodPost, path, request)
 }

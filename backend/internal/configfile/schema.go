@@ -68,7 +68,9 @@ func schemaOf(t reflect.Type) object {
 				required = append(required, f.key)
 			}
 		}
-		schema := object{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
+		schema := object{
+			"type": "object", "properties": properties, "required": required, "additionalProperties": false,
+		}
 		if t == toolRuleType {
 			schema["type"] = []string{"object", "string"}
 		}

@@ -72,9 +72,14 @@ func (c *Context) fixServer(reason model.Reason, server *model.Server) (fix mode
 	return fix
 }
 
+// overlayFlags are those of "loadout bindings set".
+var overlayFlags = map[model.RowList]string{
+	model.HeaderRows: "-H", model.EnvRows: "--env", model.VariableRows: "--variable",
+}
+
 // fixSlot returns the fix that has a project fill a row with a secret, in the place of a variable of Loadout's server.
 func (c *Context) fixSlot(server *model.ResolvedServer, list model.RowList, row model.Row, variable string) model.Fix {
-	flag := map[model.RowList]string{model.HeaderRows: "-H", model.EnvRows: "--env", model.VariableRows: "--variable"}[list]
+	flag := overlayFlags[list]
 	if flag == "" || c.Project.Name == "" || server.Scope == model.EnvironmentScope {
 		return model.Fix{}
 	}

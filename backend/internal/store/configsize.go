@@ -105,7 +105,8 @@ func (tx *Tx) measureBefore(topics []Topic) (err error) {
 	}
 	if !tx.touched[topics[0]] {
 		// Below the limit, the exact size makes no difference.
-		if current, err := tx.config(tx.ctx, project); err == nil && current.storedBytes+leeway <= model.MaxConfigBytes {
+		current, err := tx.config(tx.ctx, project)
+		if err == nil && current.storedBytes+leeway <= model.MaxConfigBytes {
 			tx.sizesBefore[project] = current.storedBytes
 			return nil
 		}
