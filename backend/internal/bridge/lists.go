@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"time"
@@ -100,8 +101,10 @@ func (b *Bridge) publishItem(kind *list, own target, item value, names namer, na
 	if b.StrictNames && (path{"description"}).text(item) == "" {
 		item = with(item, object{"description": own.name})
 	}
-	for _, at := range appPaths {
-		item = at.editText(item, publishURI)
+	if bytes.Contains(item, []byte("resourceUri")) {
+		for _, at := range appPaths {
+			item = at.editText(item, publishURI)
+		}
 	}
 	return namePath.setText(item, name)
 }

@@ -160,6 +160,11 @@ func TestOneServersBadToolSpoilsNoList(t *testing.T) {
 		{"name":"list","inputSchema":{"type":"object"},"outputSchema":{"type":"array"}},
 		{"name":"loose","inputSchema":{"type":["object","null"],"properties":{"v":true}}},
 		{"name":"text","inputSchema":{"type":"string"}},
+		{"name":"gaps","inputSchema":{"properties":{"v":null,"w":false}},"outputSchema":{"type":"object","properties":{"v":true}}},
+		{"name":"word","inputSchema":"object"},
+		{"name":"flag","inputSchema":{"type":"object","required":true}},
+		{"name":"rows","inputSchema":{"type":"object","properties":[]}},
+		{"name":"short","inputSchema":{"type":"object","properties":{"v":"string"}}},
 		{"name":"number","description":7,"inputSchema":{"type":"object"}},
 		{"inputSchema":{"type":"object"}}, 7, null]}`}))
 	e := connectRaw(t, &Bridge{Source: shelfOf(odd)})
@@ -172,7 +177,9 @@ func TestOneServersBadToolSpoilsNoList(t *testing.T) {
 		{"name":"odd_untyped","inputSchema":{"type":"object"}},
 		{"name":"odd_bare","inputSchema":{"type":"object"}},
 		{"name":"odd_list","inputSchema":{"type":"object"}},
-		{"name":"odd_loose","inputSchema":{"type":"object","properties":{"v":{}}}}]}`,
+		{"name":"odd_loose","inputSchema":{"type":"object","properties":{"v":{}}}},
+		{"name":"odd_gaps","inputSchema":{"type":"object","properties":{"w":{"not":{}}}},
+			"outputSchema":{"type":"object","properties":{"v":{}}}}]}`,
 		string(encode(object{"tools": listed[1:]})))
 	assert.Contains(t, connectRaw(t, &Bridge{Source: shelfOf(odd), IsSingle: true}).must(tools.method, `{}`),
 		`{"name":"text","inputSchema":{"type":"string"}}`, "alone, it is offered unchanged")

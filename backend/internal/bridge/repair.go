@@ -11,89 +11,81 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// optionalPaths lead to the objects in which a server may write null for a member that it does not have.
-var optionalPaths = []path{{}, {"annotations"}, {"arguments", each}, {"inputSchema"}, {"outputSchema"}}
-
-// schema is as much of a tool's as clients check.
-type schema struct {
-	Type       string                      `json:"type"`
-	Properties map[string]map[string]value `json:"properties"`
-	Required   []string                    `json:"required"`
-}
-
 // repair returns an item as the official clients accept it, or says why they would not. They refuse a whole list for
 // one such item, which here would cost the editor the tools of every server.
 func repair(kind *list, data value) (value, error) {
 	if kind == jobs {
 		return data, nil
 	}
-	if bytes.Contains(data, []byte("null")) {
-		for _, at := range optionalPaths {
-			data = at.edit(data, withoutNulls)
-		}
-	}
-	var typed any
-	switch kind {
-	case tools:
-		return repairTool(data)
-	case prompts:
-		typed = &mcp.Prompt{}
-	case resources:
-		typed = &mcp.Resource{}
+	item := newDraft(data)
+	item.set("annotations", withoutNulls(item.members["annotations"]))
+	item.set("arguments", path{each}.edit(item.members["arguments"], withoutNulls))
+	var err error
+	switch {
+	case item.members["name"] == nil:
+		err = errors.New("it has no name")
+	case kind == tools:
+		err = repairTool(item)
+	case kind == prompts:
+		err = check(item.value(), &mcp.Prompt{})
+	case kind == resources:
+		err = check(item.value(), &mcp.Resource{})
 	default:
-		typed = &mcp.ResourceTemplate{}
+		err = check(item.value(), &mcp.ResourceTemplate{})
 	}
-	if (path{"name"}).get(data) == nil {
-		return nil, errors.New("it has no name")
-	}
-	return data, check(data, typed)
+	return item.value(), err
 }
 
-func repairTool(data value) (value, error) {
-	var tool struct {
-		mcp.Tool
-		Input  schema `json:"inputSchema"`
-		Output value  `json:"outputSchema"`
+func repairTool(tool *draft) error {
+	input, output := newDraft(tool.members["inputSchema"]), newDraft(tool.members["outputSchema"])
+	if decode[string](input.members["type"]) == "" && input.members["type"].Kind() != '[' {
+		input.set("type", objectType) // Arguments are an object in any case.
 	}
-	for _, key := range []string{"inputSchema", "outputSchema"} {
-		data = path{key}.edit(data, repairSchema)
+	if err := repairSchema(input); err != nil {
+		return fmt.Errorf("its inputSchema %w", err)
 	}
-	if err := check(data, &tool); err != nil {
-		return nil, err
+	tool.set("inputSchema", input.value())
+	if repairSchema(output) == nil {
+		tool.set("outputSchema", output.value())
+	} else {
+		tool.set("outputSchema", nil) // Only the stateless revision allows another.
 	}
-	switch tool.Input.Type {
-	case "object":
-	case "": // Arguments are an object in any case.
-		data = with(data, object{"inputSchema": with(path{"inputSchema"}.get(data), object{"type": "object"})})
-	default:
-		return nil, errors.New("its inputSchema is not that of an object")
-	}
-	var output schema
-	if tool.Output != nil && (check(tool.Output, &output) != nil || output.Type != "object") {
-		data = with(data, object{"outputSchema": nil}) // Only the stateless revision allows another.
-	}
-	return data, nil
+	// The schemas are most of a tool, and need no second reading.
+	rest := maps.Clone(tool.members)
+	delete(rest, "inputSchema")
+	delete(rest, "outputSchema")
+	return check(encode(rest), &mcp.Tool{})
 }
+
+var objectType = encode("object")
 
 // repairSchema says in the clients' narrow terms what JSON Schema has other ways to say.
-func repairSchema(data value) value {
-	members := membersOf(data)
-	if slices.Contains(decode[[]string](members["type"]), "object") {
-		data = with(data, object{"type": "object"})
+func repairSchema(schema *draft) error {
+	if slices.Contains(decode[[]string](schema.members["type"]), "object") {
+		schema.set("type", objectType)
 	}
-	changes := object{}
-	for name, property := range membersOf(members["properties"]) {
+	properties := newDraft(schema.members["properties"])
+	switch required := schema.members["required"]; {
+	case !schema.isObject() || decode[string](schema.members["type"]) != "object":
+		return errors.New("is not that of an object")
+	case required != nil && check(required, new([]string)) != nil:
+		return errors.New("requires something else than a list of names")
+	case !properties.isObject():
+		return errors.New("has properties that are no object")
+	}
+	for name, property := range properties.members {
 		switch property.Kind() {
+		case '{':
 		case 't':
-			changes[name] = emptyObject
+			properties.set(name, emptyObject)
 		case 'f':
-			changes[name] = object{"not": emptyObject}
+			properties.set(name, encode(object{"not": emptyObject}))
+		default:
+			return fmt.Errorf("has no schema for %q", name)
 		}
 	}
-	if len(changes) == 0 {
-		return data
-	}
-	return with(data, object{"properties": with(members["properties"], changes)})
+	schema.set("properties", properties.value())
+	return nil
 }
 
 func check(data value, typed any) error {
@@ -104,12 +96,41 @@ func check(data value, typed any) error {
 	return err
 }
 
-func withoutNulls(data value) value {
-	members := membersOf(data)
-	count := len(members)
-	maps.DeleteFunc(members, func(_ string, member value) bool { return member.Kind() == 'n' })
-	if len(members) == count {
-		return data
+// draft is an object under repair, which may be missing. It is decoded once, and encoded only if it has changed.
+type draft struct {
+	original  value
+	members   map[string]value
+	isChanged bool
+}
+
+// newDraft drops the members that are null, which some servers write for those that they do not have.
+func newDraft(data value) *draft {
+	d := &draft{original: data, members: map[string]value{}}
+	for name, member := range membersOf(data) {
+		if member.Kind() == 'n' {
+			d.isChanged = true
+		} else {
+			d.members[name] = member
+		}
 	}
-	return encode(members)
+	return d
+}
+
+func withoutNulls(data value) value { return newDraft(data).value() }
+
+func (d *draft) isObject() bool { return d.original == nil || d.original.Kind() == '{' }
+
+// set removes the member if the value is nil.
+func (d *draft) set(name string, member value) {
+	d.isChanged = d.isChanged || !bytes.Equal(d.members[name], member)
+	if d.members[name] = member; member == nil {
+		delete(d.members, name)
+	}
+}
+
+func (d *draft) value() value {
+	if d.isChanged {
+		return encode(d.members)
+	}
+	return d.original
 }
