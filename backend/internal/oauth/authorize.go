@@ -3,11 +3,18 @@ package oauth
 import (
 	"context"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
+	"loadout/internal/model"
+
 	"golang.org/x/oauth2"
 )
+
+// entraID matches Microsoft's sign-in pages. They need no prompt=consent for a refresh token, and with it they turn
+// away the users of a tenant in which only an admin may consent, even after one has.
+var entraID = regexp.MustCompile(`\.microsoftonline\.(com|us|cn)$`)
 
 // Authorize starts a sign-in for the provider's scopes and some more.
 func (s *Service) Authorize(provider *Provider, client Client, state string, more []string) *Attempt {
@@ -19,7 +26,7 @@ func (s *Service) Authorize(provider *Provider, client Client, state string, mor
 	if provider.Resource != "" {
 		options = append(options, oauth2.SetAuthURLParam("resource", provider.Resource))
 	}
-	if slices.Contains(attempt.Scopes, offlineScope) {
+	if slices.Contains(attempt.Scopes, offlineScope) && !entraID.MatchString(model.Origin(provider.AuthorizationURL)) {
 		options = append(options, oauth2.SetAuthURLParam("prompt", "consent")) // OpenID ignores that scope otherwise.
 	}
 	for name, value := range provider.Params {
