@@ -48,15 +48,13 @@ func (a *adder) sayWhatIsLeft(outcome *importOutcome) {
 	case len(outcome.Reasons) > 0:
 		a.out.linef("It is not ready yet:")
 	case !outcome.Asked:
-		a.out.linef("The environment does not ask for it.")
-	case isLocal:
-		a.out.linef("Tasks in %s/%s get it. To try it: %s --local",
-			place.Project, place.Environment, place.CommandOn("test", a.name))
-	case server.IsHosted():
-		a.out.linef("Tasks in %s/%s get it. To try it: %s",
-			place.Project, place.Environment, place.CommandOn("test", a.name))
+		a.out.linef("The environment does not ask for it. To change that: %s",
+			place.CommandOn("environments ask", a.name))
+	case isLocal || server.IsHosted():
+		a.out.linef("Tasks in %s get it. To try it: %s%s",
+			pathOf(place), place.CommandOn("test", a.name), either(isLocal, " --local", ""))
 	default:
-		a.out.linef("Tasks in %s/%s get it.", place.Project, place.Environment)
+		a.out.linef("Tasks in %s get it.", pathOf(place))
 	}
 	a.out.reasons(a.name, slices.DeleteFunc(slices.Clone(outcome.Reasons), func(reason model.Reason) bool {
 		return outcome.NeedsTrust && (reason.Code == model.Untrusted || reason.Code == model.AddressBlocked)

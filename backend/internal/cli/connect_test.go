@@ -38,7 +38,9 @@ func TestConnectionsAreListedAndEndedByNameRefOrID(t *testing.T) {
 	for _, secret := range provider.Secrets() {
 		assert.NotContains(t, table+listed.stdout, secret)
 	}
-	assert.NotContains(t, run(t, 0, "connections", "-p", "shop").stdout, "tracker")
+	inShop := run(t, 0, "connections", "-p", "shop")
+	assert.Empty(t, inShop.stdout)
+	assert.Contains(t, inShop.stderr, "leave out --project")
 
 	assert.Contains(t, run(t, 1, "disconnect", "team").stderr, "pass --project", "a name alone ends nobody else's")
 	assert.Contains(t, run(t, 0, "disconnect", "TEAM", "-p", "shop").stdout, "team (shared in shop/default) is disconnected")

@@ -32,7 +32,11 @@ func connectionsCommand() *cobra.Command {
 				return err
 			}
 			return show(cmd, model.Page[model.OAuthConnection]{Items: connections}, func(out printer) {
-				connectionTable.print(cmd, out, connections)
+				table := connectionTable
+				if place.Project != "" {
+					table.none = "You manage no shared connections there. For your own, leave out --project."
+				}
+				table.print(cmd, out, connections)
 				out.reconnections(connections)
 			})
 		}),

@@ -61,29 +61,32 @@ func report(cmd *cobra.Command, err error) int {
 	if err == nil {
 		return status
 	}
-	out := stderr(cmd)
-	problem, refused := errors.AsType[*model.Problem](err)
-	if local, ok := errors.AsType[*model.Error](err); ok && len(local.Fields) > 0 && err.Error() == local.Detail {
-		out.problem(&model.Problem{Errors: local.Fields}) // What is found here reads as what the server finds.
-		return status
-	}
-	if refused && wantsJSON(cmd) {
+	if problem, refused := errors.AsType[*model.Problem](err); refused && wantsJSON(cmd) {
 		_ = writeJSON(cmd.OutOrStdout(), problem) // The status already says that the command failed.
 	}
-	switch {
-	case refused && err.Error() == problem.Detail: // Otherwise the error has more to say.
-		nameFlags(cmd, problem.Errors)
-		out.problem(problem)
-	case status == exitUsage:
-		out.paragraph("loadout: " + err.Error()) // Cobra's suggestions take several lines.
+	out := stderr(cmd)
+	if out.explain(cmd, err); status == exitUsage {
 		out.linef("See %q.", cmd.CommandPath()+" --help")
-	default:
-		out.paragraph("loadout: " + err.Error())
-	}
-	if step := nextStep(cmd, err); step != "" {
-		out.linef("  %s", step)
 	}
 	return status
+}
+
+// explain says what went wrong, and what to do.
+func (p printer) explain(cmd *cobra.Command, err error) {
+	problem, refused := errors.AsType[*model.Problem](err)
+	local, isLocal := errors.AsType[*model.Error](err)
+	switch { // An error that wraps one of these has more to say.
+	case refused && err.Error() == problem.Detail:
+		nameFlags(cmd, problem.Errors)
+		p.problem(problem)
+	case isLocal && err.Error() == local.Detail && len(local.Fields) > 0:
+		p.problem(&model.Problem{Errors: local.Fields}) // What is found here reads as what the server finds.
+	default:
+		p.paragraph("loadout: " + err.Error())
+	}
+	if step := nextStep(cmd, err); step != "" {
+		p.linef("  %s", step)
+	}
 }
 
 // nameFlags names a launch's bad fields after the flags that set them.

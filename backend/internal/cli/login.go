@@ -150,7 +150,8 @@ func logoutCommand() *cobra.Command {
 				return fmt.Errorf("forget the saved login: %w", err)
 			}
 			if err := login.revoke(cmd.Context()); err != nil {
-				return fmt.Errorf("the login is forgotten, but delete its token in the dashboard: %w", err)
+				return fmt.Errorf("the login is forgotten, but not revoked: %w\nOnce you have logged in again, run: %s",
+					err, model.Command("tokens revoke", login.TokenID))
 			}
 			return show(cmd, map[string]string{"url": login.URL}, func(out printer) { out.linef("Signed out.") })
 		},

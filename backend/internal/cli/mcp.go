@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -13,7 +12,6 @@ import (
 
 	"loadout/internal/bridge"
 	"loadout/internal/client"
-	"loadout/internal/model"
 	"loadout/internal/runner"
 )
 
@@ -61,7 +59,8 @@ func (o *mcpOptions) run(cmd *cobra.Command, args []string) error {
 	log := stderr(cmd)
 	logf := func(format string, args ...any) { log.paragraph("loadout: " + fmt.Sprintf(format, args...)) }
 	editor := &runner.Editor{
-		Find: o.finder(cmd), Request: o.launchRequest(), Explain: explainToEditor, Logf: logf,
+		Find: o.finder(cmd), Request: o.launchRequest(), Logf: logf,
+		Explain: func(err error) string { return explainToEditor(cmd, err) },
 	}
 	if len(args) > 0 {
 		editor.Only = args[0]
@@ -112,12 +111,9 @@ func (o *mcpOptions) finder(cmd *cobra.Command) func() (*client.Client, string, 
 	}
 }
 
-func explainToEditor(err error) string {
-	problem, ok := errors.AsType[*model.Problem](rewordRefusal(err, http.StatusUnauthorized, tokenRefused))
-	if !ok || err.Error() != problem.Detail {
-		return "No task could be launched: " + err.Error()
-	}
+// explainToEditor words a failure as a terminal would show it.
+func explainToEditor(cmd *cobra.Command, err error) string {
 	var text strings.Builder
-	printer{&text}.problem(problem)
+	printer{&text}.explain(cmd, rewordRefusal(err, http.StatusUnauthorized, tokenRefused))
 	return "No task could be launched: " + strings.TrimSpace(strings.TrimPrefix(text.String(), "loadout: "))
 }

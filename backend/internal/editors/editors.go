@@ -18,8 +18,9 @@ type Editor struct {
 	Flags []string
 	// Next is what to do in the editor once its file has the entry.
 	Next string
+	// UserFiles returns the places of the user's own file, with that of the editor's newest versions first.
+	UserFiles func(Folders) []string
 
-	userFiles func(Folders) []string
 	// list is the key that holds the servers.
 	list string
 	// isTyped is set if an entry must name its transport.
@@ -45,42 +46,39 @@ var All = []Editor{
 	{
 		Name: "cursor", Title: "Cursor", list: "mcpServers", isTyped: true,
 		RepositoryFile: ".cursor/mcp.json", Workspace: "${workspaceFolder}",
-		userFiles: func(f Folders) []string { return []string{f.Home + "/.cursor/mcp.json"} },
+		UserFiles: func(f Folders) []string { return []string{f.Home + "/.cursor/mcp.json"} },
 		Next:      "In Cursor, switch loadout on in the MCP settings.",
 	},
 	{
 		Name: "vscode", Title: "VS Code", list: "servers", isTyped: true,
 		RepositoryFile: ".vscode/mcp.json", Workspace: "${workspaceFolder}",
-		userFiles: func(f Folders) []string { return []string{f.Config + "/Code/User/mcp.json"} },
+		UserFiles: func(f Folders) []string { return []string{f.Config + "/Code/User/mcp.json"} },
 		Next:      `In VS Code, run "MCP: List Servers", and start loadout.`,
 	},
 	{
 		Name: "claude-desktop", Title: "Claude Desktop", list: "mcpServers",
-		userFiles: func(f Folders) []string { return []string{f.Config + "/Claude/claude_desktop_config.json"} },
+		UserFiles: func(f Folders) []string { return []string{f.Config + "/Claude/claude_desktop_config.json"} },
 		Next:      "Quit Claude Desktop, and start it again.",
 	},
 	{
 		Name: "windsurf", Title: "Windsurf", list: "mcpServers",
-		userFiles: func(f Folders) []string { // Its file moved when it became Devin Desktop.
+		UserFiles: func(f Folders) []string { // Its file moved when it became Devin Desktop.
 			return []string{f.dotConfig() + "/devin/mcp_config.json", f.Home + "/.codeium/windsurf/mcp_config.json"}
 		},
 		Next: "In Windsurf, refresh Cascade's MCP servers.",
 	},
 	{
 		Name: "zed", Title: "Zed", list: "context_servers", RepositoryFile: ".zed/settings.json",
-		userFiles: func(f Folders) []string { return []string{f.dotConfig() + "/zed/settings.json"} },
+		UserFiles: func(f Folders) []string { return []string{f.dotConfig() + "/zed/settings.json"} },
 		Next:      "In Zed, look for loadout in the Agent Panel's settings.",
 	},
 	{
 		Name: "kiro", Title: "Kiro", list: "mcpServers", RepositoryFile: ".kiro/settings/mcp.json",
 		Flags:     []string{"--strict-names"},
-		userFiles: func(f Folders) []string { return []string{f.Home + "/.kiro/settings/mcp.json"} },
+		UserFiles: func(f Folders) []string { return []string{f.Home + "/.kiro/settings/mcp.json"} },
 		Next:      "In Kiro, look for loadout among the MCP servers of the Kiro panel.",
 	},
 }
-
-// UserFiles returns the places of the user's own file, with that of the editor's newest versions first.
-func (e Editor) UserFiles(folders Folders) []string { return e.userFiles(folders) }
 
 // Names lists the editors' names.
 func Names() (names []string) {
