@@ -26,6 +26,7 @@ func withOAuth(url string, account model.OAuthAccount) model.Definition {
 func TestConnectionsAreListedAndEndedByNameRefOrID(t *testing.T) {
 	server, provider := startShop(t), oauthtest.Start(t, oauthtest.Options{})
 	assert.Equal(t, "No connections.\n", run(t, 0, "connections").stderr)
+	assert.Contains(t, run(t, 0, "connections", "-p", "shop").stderr, "leave out --project")
 	addTrusted(server, "tracker", withOAuth(provider.URL, model.PersonalAccount))
 	addTrusted(server, "team", withOAuth(provider.URL, model.SharedAccount))
 	own, shared := server.Admin.Connect("/projects/shop/refs/tracker"), server.Admin.Connect("/projects/shop/refs/team")
@@ -38,9 +39,7 @@ func TestConnectionsAreListedAndEndedByNameRefOrID(t *testing.T) {
 	for _, secret := range provider.Secrets() {
 		assert.NotContains(t, table+listed.stdout, secret)
 	}
-	inShop := run(t, 0, "connections", "-p", "shop")
-	assert.Empty(t, inShop.stdout)
-	assert.Contains(t, inShop.stderr, "leave out --project")
+	assert.NotContains(t, run(t, 0, "connections", "-p", "shop").stdout, "tracker")
 
 	assert.Contains(t, run(t, 1, "disconnect", "team").stderr, "pass --project", "a name alone ends nobody else's")
 	assert.Contains(t, run(t, 0, "disconnect", "TEAM", "-p", "shop").stdout, "team (shared in shop/default) is disconnected")

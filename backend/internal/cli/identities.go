@@ -21,7 +21,7 @@ var identityTable = listing[model.Identity]{
 		for _, name := range slices.Sorted(maps.Keys(i.Claims)) {
 			claims = append(claims, name+"="+i.Claims[name])
 		}
-		return []string{identityID(*i), i.Issuer, i.Audience, commas(claims)}
+		return []string{identityID(*i), i.Issuer, i.Audience, model.Join(claims)}
 	},
 }
 

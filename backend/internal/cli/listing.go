@@ -131,8 +131,6 @@ func (p printer) details(fields ...string) {
 	p.table(rows...)
 }
 
-func commas[T ~string](words []T) string { return model.Join(words) }
-
 // either chooses between two words.
 func either(condition bool, yes, no string) string {
 	if condition {
