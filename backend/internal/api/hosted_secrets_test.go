@@ -226,7 +226,7 @@ func TestImportHintsAtHostingAndGivesItsDestination(t *testing.T) {
 	_, admin := startShopWithDB(t)
 	env := object{"PASSWORD": "s3cr3t-Zq81x-value"}
 	request := intoShop(object{
-		"db": object{"command": "db-server", "env": env}, "plain": object{"command": "plain-server"},
+		"db": object{"command": "npx", "args": []string{"-y", "db-server"}, "env": env}, "plain": object{"command": "plain-server"},
 		"boxed": object{"command": "docker", "args": []string{"run", "-i", "db"}, "env": env},
 	})
 	for _, outcome := range servertest.As[model.ImportResult](admin.Must(http.StatusOK, "POST /imports?dryRun=true", request)).Servers {
