@@ -115,7 +115,7 @@ func TestSecretsAndGroupsWorkAsWritten(t *testing.T) {
 	writeUserFile(t, filepath.Join(r.work, "token.txt"), "the-first-token\n")
 	r.followPage("secrets.md")
 	secret := servertest.Get[model.Secret](r.Admin, "/projects/shop/environments/default/secrets/search_authorization")
-	assert.EqualValues(t, 2, secret.Version)
+	assert.Equal(t, 2, secret.Version)
 	assert.NotNil(t, secret.Personal)
 	assert.NotNil(t, secret.ForAllProjects)
 
