@@ -100,7 +100,8 @@ const (
 
 // storedEvents reads a page of those of a query's events that are at a place, and have the filter's actor and action.
 func (s eventSearch) storedEvents(db *gorm.DB, place model.Place, narrowed bool) (eventPage, error) {
-	project, actor := equality{column: "project", value: place.Project}, equality{column: "actor", value: s.filter.Actor}
+	project := equality{column: "project", value: place.Project}
+	actor := equality{column: "actor", value: s.filter.Actor}
 	action := equality{column: "action", value: s.filter.Action, broad: true}
 	if action.value != "" && !strings.Contains(action.value, ".") {
 		action.column, action.value = nounOfAction, action.value+"."

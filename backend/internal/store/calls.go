@@ -90,7 +90,11 @@ func runsOf(task, batch string, calls []*LoggedCall) (runs []*namedRun) {
 func (s *Store) LogCalls(ctx context.Context, rows *CallRows) error {
 	for _, write := range rows.writes {
 		err := s.inTx(ctx, Runtime, func(tx *Tx) error {
-			if added, err := addRuns(tx.db, write.runs); err != nil || !added {
+			added, err := addRuns(tx.db, write.runs)
+			if len(added) == 0 {
+				return err
+			}
+			if err := newSumChanges(+1).add(added).write(tx.db); err != nil {
 				return err
 			}
 			return tx.addCallTotals(write.totals)
@@ -112,11 +116,12 @@ func readCallLog(db *gorm.DB) (lastRun int64, err error) {
 	return lastRun, err
 }
 
-// addRuns stores the runs whose tasks exist, and reports false if there are none or it has done so before.
-func addRuns(db *gorm.DB, runs []*namedRun) (added bool, err error) {
+// addRuns stores the runs whose tasks exist, unless it has done so before, and returns them.
+// Their sums are left to the caller.
+func addRuns(db *gorm.DB, runs []*namedRun) (added []*callRun, err error) {
 	lastRun, err := lockCallLog(db)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	var tasks, names []string
 	for _, run := range runs {
@@ -124,19 +129,19 @@ func addRuns(db *gorm.DB, runs []*namedRun) (added bool, err error) {
 	}
 	scopes, err := ensureScopes(db, slices.Compact(tasks))
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	runs = slices.DeleteFunc(slices.Clone(runs), func(run *namedRun) bool { return scopes[run.TaskID] == 0 })
 	if len(runs) == 0 {
-		return false, nil
+		return nil, nil
 	}
 	stored, err := exists[callRun](db.Where("task_id = ? AND batch = ?", runs[0].TaskID, runs[0].Batch))
 	if err != nil || stored {
-		return false, err
+		return nil, err
 	}
 	ids, err := ensureNames(db, model.SortedSet(names))
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	rows := mapped(runs, func(run *namedRun) *callRun {
 		lastRun++
@@ -144,12 +149,12 @@ func addRuns(db *gorm.DB, runs []*namedRun) (added bool, err error) {
 		return &run.callRun
 	})
 	if err := db.Create(rows).Error; err != nil {
-		return false, fmt.Errorf("insert calls: %w", err)
+		return nil, fmt.Errorf("insert calls: %w", err)
 	}
 	if err := db.Exec("UPDATE call_log SET last_run = ?", lastRun).Error; err != nil {
-		return false, fmt.Errorf("move the call log's position: %w", err)
+		return nil, fmt.Errorf("move the call log's position: %w", err)
 	}
-	return true, changeSums(db, rows, +1)
+	return rows, nil
 }
 
 // removeCalls deletes up to limit runs of some tasks, with all that only those needed, and returns how many.
@@ -164,7 +169,7 @@ func (tx *Tx) removeCalls(tasks []string, limit int) (int, error) {
 	if err := tx.wrote("prune calls", tx.db.Delete(runs)); err != nil {
 		return 0, err
 	}
-	if err := changeSums(tx.db, runs, -1); err != nil {
+	if err := newSumChanges(-1).add(runs).write(tx.db); err != nil {
 		return 0, err
 	}
 	return len(runs), tx.removeUnused(runs)

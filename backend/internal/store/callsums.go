@@ -41,25 +41,47 @@ func (r *callRun) tally() kindTally {
 	return sum
 }
 
-// changeSums adds runs that have just been inserted to their sums or, with a sign of -1, takes deleted ones out.
-func changeSums(db *gorm.DB, runs []*callRun, sign int64) error {
-	changes := map[sumKey]tallies{}
+// sumChanges gathers what some runs do to their sums.
+type sumChanges struct {
+	// sign is 1 for runs that have been inserted, and -1 for deleted ones.
+	sign  int64
+	byKey map[sumKey]tallies
+	// size counts the tallies.
+	size int
+	// freePart can number a part, since no run's ID comes twice with the same sign.
+	freePart int64
+}
+
+func newSumChanges(sign int64) *sumChanges {
+	return &sumChanges{sign: sign, byKey: map[sumKey]tallies{}}
+}
+
+func (c *sumChanges) add(runs []*callRun) *sumChanges {
 	for _, run := range runs {
 		sum := run.tally()
 		for _, width := range sumWidths {
 			key := sumKey{width.Microseconds(), run.ScopeID, time.UnixMicro(run.Newest).Truncate(width).UnixMicro()}
-			if changes[key] == nil {
-				changes[key] = tallies{}
+			if c.byKey[key] == nil {
+				c.byKey[key] = tallies{}
 			}
-			changes[key][sum.callKind] = changes[key][sum.callKind].plus(tally{sign * sum.calls, sign * sum.duration})
+			before, known := c.byKey[key][sum.callKind]
+			if !known {
+				c.size++
+			}
+			c.byKey[key][sum.callKind] = before.plus(tally{c.sign * sum.calls, c.sign * sum.duration})
 		}
+		c.freePart = c.sign * run.ID
 	}
-	for keys := range slices.Chunk(slices.Collect(maps.Keys(changes)), rowsPerInsert) {
-		// No run's ID comes twice with the same sign, so it can number a part.
-		if err := changeSomeSums(db, keys, changes, sign*runs[0].ID); err != nil {
+	return c
+}
+
+// write stores the changes, and uses them up.
+func (c *sumChanges) write(db *gorm.DB) error {
+	for keys := range slices.Chunk(slices.Collect(maps.Keys(c.byKey)), rowsPerInsert) {
+		if err := changeSomeSums(db, keys, c.byKey, c.freePart); err != nil {
 			return fmt.Errorf("sum up calls: %w", err)
 		}
-		if sign < 0 {
+		if c.sign < 0 {
 			const empty = `DELETE FROM call_sums WHERE (width, scope_id, start) IN (?) AND NOT EXISTS (
 				SELECT 1 FROM call_runs WHERE scope_id = call_sums.scope_id
 					AND newest >= start AND newest < start + width)`

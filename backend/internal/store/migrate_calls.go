@@ -89,9 +89,16 @@ func (db *database) indexCalls(ctx context.Context, tx *sql.Tx) error {
 	}
 	inTx := db.writer.WithContext(ctx)
 	inTx.Statement.ConnPool = tx
-	for after := (&oldCallBatch{}); after != nil; {
+	// Within one transaction PostgreSQL keeps every version of a row, and goes through them all for the next change.
+	// So the sums are written as seldom as memory allows.
+	const talliesPerWrite = 250_000
+	for after, sums := (&oldCallBatch{}), newSumChanges(+1); after != nil; {
 		var err error
-		if after, err = indexCallsAfter(inTx, after); err != nil {
+		after, err = indexCallsAfter(inTx, after, sums)
+		if err == nil && (after == nil || sums.size > talliesPerWrite) {
+			err, sums = sums.write(inTx), newSumChanges(+1)
+		}
+		if err != nil {
 			return fmt.Errorf("carry over the call log: %w", err)
 		}
 	}
@@ -100,7 +107,7 @@ func (db *database) indexCalls(ctx context.Context, tx *sql.Tx) error {
 }
 
 // indexCallsAfter carries over a page of batches, and returns the last of them, or nil if there was none.
-func indexCallsAfter(db *gorm.DB, after *oldCallBatch) (*oldCallBatch, error) {
+func indexCallsAfter(db *gorm.DB, after *oldCallBatch, sums *sumChanges) (*oldCallBatch, error) {
 	rest := db.Where("(task_id, id) > (?, ?)", after.TaskID, after.ID)
 	batches, err := all[oldCallBatch](rest.Order("task_id, id").Limit(idsPerStatement))
 	if err != nil || len(batches) == 0 {
@@ -115,9 +122,11 @@ func indexCallsAfter(db *gorm.DB, after *oldCallBatch) (*oldCallBatch, error) {
 		})
 		runs = append(runs, runsOf(batch.TaskID, batch.ID, calls)...)
 		if len(runs) >= runsPerWrite || i == len(batches)-1 {
-			if _, err := addRuns(db, runs); err != nil {
+			added, err := addRuns(db, runs)
+			if err != nil {
 				return nil, err
 			}
+			sums.add(added)
 			runs = nil
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"index/suffixarray"
 	"slices"
+	"sort"
 	"strings"
 
 	"gorm.io/gorm"
@@ -73,8 +74,9 @@ func (r Reader) namesFor(ctx context.Context, search string) (map[string][]strin
 	}
 	names := map[string][]string{}
 	for _, offset := range offsets {
-		at, _ := slices.BinarySearchFunc(index.entries, offset+1, func(e indexedName, end int) int { return e.end - end })
-		names[index.entries[at].column] = append(names[index.entries[at].column], index.entries[at].name)
+		at := sort.Search(len(index.entries), func(i int) bool { return index.entries[i].end > offset })
+		entry := index.entries[at]
+		names[entry.column] = append(names[entry.column], entry.name)
 	}
 	return names, nil
 }

@@ -27,7 +27,8 @@ type revisionRow struct {
 // selectEntries reads the entry at a bookmark too, to show that it is still there. Nearly every request runs it. The
 // subqueries hide the numbers from PostgreSQL, which then keeps to the index and does not plan it afresh each time.
 var selectEntries = fmt.Sprintf(`SELECT revision, nonce, CASE WHEN revision > $1 THEN topics END
-	FROM revisions WHERE revision >= (SELECT CAST($1 AS BIGINT)) ORDER BY revision DESC LIMIT (SELECT %d)`, keptRevisions)
+	FROM revisions WHERE revision >= (SELECT CAST($1 AS BIGINT))
+	ORDER BY revision DESC LIMIT (SELECT %d)`, keptRevisions)
 
 const selectNewestEntry = "SELECT revision, nonce, NULL FROM revisions ORDER BY revision DESC LIMIT 1"
 

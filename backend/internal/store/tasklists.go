@@ -140,8 +140,8 @@ func (r Reader) whereUses(db *gorm.DB, use namedUse) *gorm.DB {
 // bySnapshots divides a query into a part for each snapshot and status, which the index has in the order of IDs.
 // SQLite does that by itself, where PostgreSQL would sort all the tasks of the snapshots.
 func bySnapshots(db *gorm.DB, digests []string) (_ *gorm.DB, parts clause.Expression) {
-	const pairs = `SELECT digest, status FROM snapshots, unnest(ARRAY['active', 'ended', 'revoked', 'expired']) AS status
-		WHERE digest IN ?`
+	const pairs = `SELECT digest, status
+		FROM snapshots, unnest(ARRAY['active', 'ended', 'revoked', 'expired']) AS status WHERE digest IN ?`
 	db = inIndexOrder(db, "snapshot_digest", gorm.Expr("part.digest")).Where("tasks.status = part.status")
 	return db, gorm.Expr(pairs, digests)
 }
