@@ -52,9 +52,9 @@ linters:
             - { pkg: os$, desc: a pure package does no I/O }
             - { pkg: os/exec, desc: a pure package does no I/O }
         adapters:
-          files: ["**/internal/{store,probe,upstream,sandbox,worker,client,sso,oauth,metrics,cork,inbound,envfile,privatefile,roots}/**", "!$test"]
+          files: ["**/internal/{store,probe,upstream,subprocess,sandbox,worker,client,sso,oauth,metrics,cork,inbound,envfile,privatefile,roots}/**", "!$test"]
           list-mode: lax
-          allow: [loadout/internal/model, loadout/internal/budget, loadout/internal/credential, loadout/internal/keyring, loadout/internal/wire, loadout/internal/resolve, loadout/internal/upstream, loadout/internal/sandbox, loadout/internal/privatefile, loadout/internal/probe]
+          allow: [loadout/internal/model, loadout/internal/budget, loadout/internal/credential, loadout/internal/keyring, loadout/internal/wire, loadout/internal/resolve, loadout/internal/upstream, loadout/internal/subprocess, loadout/internal/sandbox, loadout/internal/privatefile, loadout/internal/probe]
           deny:
             - { pkg: loadout/, desc: an adapter imports only from the floors below }
         use-cases:

@@ -17,6 +17,7 @@ import (
 	"loadout/internal/budget"
 	"loadout/internal/model"
 	"loadout/internal/sandbox"
+	"loadout/internal/subprocess"
 	"loadout/internal/upstream"
 )
 
@@ -36,7 +37,7 @@ type Starter func(ctx context.Context, conn model.Connection, stderr io.Writer) 
 
 // New returns a Prober that reaches remote servers through transports.
 func New(transports *upstream.Transports) *Prober {
-	return &Prober{Start: upstream.Start, transportTo: transports.To, fallbackDelay: defaultFallbackDelay}
+	return &Prober{Start: subprocess.Start, transportTo: transports.To, fallbackDelay: defaultFallbackDelay}
 }
 
 // Through returns a Prober for the one remote server that a transport reaches.

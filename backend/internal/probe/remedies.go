@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	"loadout/internal/model"
-	"loadout/internal/upstream"
+	"loadout/internal/subprocess"
 )
 
 // HostedRemedy says what a test would of a hosted command that has failed, or "". Its message says how, and startErr is
@@ -29,7 +29,7 @@ func (t target) startRemedy(err error) string {
 	}
 	missing := errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)
 	switch {
-	case errors.Is(err, upstream.ErrNoFolder):
+	case errors.Is(err, subprocess.ErrNoFolder):
 		return "Correct its cwd."
 	case missing && strings.Contains(t.Command, " "):
 		return "Put only the program in command, and each argument in args. No shell splits the command."

@@ -13,7 +13,7 @@ import (
 	"loadout/internal/client"
 	"loadout/internal/model"
 	"loadout/internal/sandbox"
-	"loadout/internal/upstream"
+	"loadout/internal/subprocess"
 )
 
 // editorTask is one of an editor's tasks, with those of its servers that no earlier one has.
@@ -114,9 +114,9 @@ func startCommand(conn model.Connection, setsPath bool, stderr io.Writer) (*sand
 	if !setsPath {
 		variables["PATH"] = terminalPath()
 	}
-	program, err := upstream.FindCommand(conn.Command, variables["PATH"])
+	program, err := subprocess.FindCommand(conn.Command, variables["PATH"])
 	if err == nil {
-		err = errors.Join(upstream.CheckFolder(conn.Dir), upstream.WriteFiles(conn.Files))
+		err = errors.Join(subprocess.CheckFolder(conn.Dir), subprocess.WriteFiles(conn.Files))
 	}
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 
 	"loadout/internal/credential"
 	"loadout/internal/model"
-	"loadout/internal/upstream"
+	"loadout/internal/subprocess"
 )
 
 // environment returns this process's variables without Loadout's own, which hold its credentials.
@@ -113,7 +113,7 @@ func (h *taskHost) fill(server model.TaskServer) (model.TaskServer, []model.Task
 	}
 	// These are written down now, because agents choose their children's folder, and filter what they inherit.
 	if server.Cwd != "" {
-		server.Cwd = upstream.InFolder(h.workspace(), server.Cwd)
+		server.Cwd = subprocess.InFolder(h.workspace(), server.Cwd)
 	}
 	for name, value := range h.inherited() {
 		if !slices.ContainsFunc(server.Env, func(row model.TaskRow) bool { return row.Name == name }) {
@@ -125,7 +125,7 @@ func (h *taskHost) fill(server model.TaskServer) (model.TaskServer, []model.Task
 
 // inherited returns the few variables that a stdio server gets besides its own rows.
 func (h *taskHost) inherited() map[string]string {
-	kept := upstream.Inherited(h.variables)
+	kept := subprocess.Inherited(h.variables)
 	// An agent may have been pointed at a private copy of the user's settings, which is no place for a server's.
 	maps.DeleteFunc(kept, func(name, value string) bool {
 		return strings.HasPrefix(name, "XDG_") && strings.HasPrefix(value, h.dir+"/")
@@ -136,7 +136,7 @@ func (h *taskHost) inherited() map[string]string {
 // folderNotes warns of each cwd that is missing. The command may yet make it.
 func folderNotes(servers []model.TaskServer) (notes []string) {
 	for _, server := range servers {
-		if server.Cwd != "" && upstream.CheckFolder(server.Cwd) != nil {
+		if server.Cwd != "" && subprocess.CheckFolder(server.Cwd) != nil {
 			notes = append(notes, server.Ref+" cannot start while its cwd is missing here")
 		}
 	}

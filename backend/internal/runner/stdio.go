@@ -10,7 +10,7 @@ import (
 	"syscall"
 
 	"loadout/internal/agents"
-	"loadout/internal/upstream"
+	"loadout/internal/subprocess"
 )
 
 // Stdio runs the stdio server that a file describes, and returns its exit status or why it did not start.
@@ -60,7 +60,7 @@ func stdioCommand(file string) (*exec.Cmd, error) {
 	}
 	variables := host.inherited()
 	maps.Copy(variables, process.Env)
-	program, err := upstream.FindCommand(process.Command, variables["PATH"])
+	program, err := subprocess.FindCommand(process.Command, variables["PATH"])
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"loadout/internal/credential"
 	"loadout/internal/model"
-	"loadout/internal/upstream"
+	"loadout/internal/subprocess"
 )
 
 // These stand for a process's home and the folder that it starts in, until it has them.
@@ -29,8 +29,8 @@ func Connect(server *model.ResolvedServer, values credential.Values) (model.Conn
 	}
 	conn, err := credential.ConnectServer(server, values)
 	if server.Transport == model.Stdio {
-		conn.Dir = upstream.InFolder(anyWorkspace, conn.Dir)
-		inherited := upstream.InheritedCredentials()
+		conn.Dir = subprocess.InFolder(anyWorkspace, conn.Dir)
+		inherited := subprocess.InheritedCredentials()
 		conn.Credentials, conn.Sensitive = append(conn.Credentials, inherited...), append(conn.Sensitive, inherited...)
 		for _, pin := range server.Secrets {
 			conn.Versions = append(conn.Versions, pin.VersionID)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"loadout/internal/model"
-	"loadout/internal/upstream"
+	"loadout/internal/subprocess"
 )
 
 // fetcher is how a launcher is made to get a package without running it.
@@ -58,7 +58,7 @@ func fetchOf(conn model.Connection) (fetch model.Connection, offline model.Pair,
 }
 
 func isInstalled(name string) bool {
-	_, err := upstream.FindCommand(name, os.Getenv("PATH"))
+	_, err := subprocess.FindCommand(name, os.Getenv("PATH"))
 	return err == nil && !strings.Contains(name, "/")
 }
 
@@ -70,6 +70,6 @@ func (f fetcher) namesPackage(option string) bool {
 // reads reports whether a variable bears on where the package comes from, or where it is put.
 func (f fetcher) reads(name string) bool {
 	hasPrefix := func(prefix string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) }
-	return upstream.IsInherited(name) || name == "HOME" || hasPrefix("XDG_") ||
+	return subprocess.IsInherited(name) || name == "HOME" || hasPrefix("XDG_") ||
 		slices.ContainsFunc(f.settings, hasPrefix)
 }

@@ -15,7 +15,7 @@ import (
 	"loadout/internal/model"
 	"loadout/internal/privatefile"
 	"loadout/internal/sandbox"
-	"loadout/internal/upstream"
+	"loadout/internal/subprocess"
 )
 
 const folderPrefix = "loadout-worker-"
@@ -78,7 +78,7 @@ func (l *launcher) newHome() (home string, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// A cleaner of temporary files may have taken the last one.
-	if l.folder == nil || upstream.CheckFolder(l.folder.Path) != nil {
+	if l.folder == nil || subprocess.CheckFolder(l.folder.Path) != nil {
 		if l.folder, err = privatefile.NewFolder(l.parent, folderPrefix); err != nil {
 			return "", fmt.Errorf("%w; LOADOUT_WORKER_DIR chooses another place", err)
 		}
@@ -107,9 +107,9 @@ func (l *launcher) prepare(conn model.Connection, home string) (sandbox.Command,
 		}
 	}
 	conn.Env = slices.Insert(conn.Env, 0, model.Pair{Name: "TMPDIR", Value: temporary})
-	command, err := upstream.Prepare(conn, home)
+	command, err := subprocess.Prepare(conn, home)
 	if err == nil && l.options.Sandbox() == nil {
-		command.Policy = &sandbox.Policy{Home: home, Read: l.readable(upstream.InFolder(command.Dir, command.Path))}
+		command.Policy = &sandbox.Policy{Home: home, Read: l.readable(subprocess.InFolder(command.Dir, command.Path))}
 	}
 	return command, err
 }
@@ -117,7 +117,7 @@ func (l *launcher) prepare(conn model.Connection, home string) (sandbox.Command,
 // readable lists what a program may read. A row can set its PATH, but only the worker's own opens folders.
 func (l *launcher) readable(program string) []string {
 	allowed := slices.Concat(
-		sandbox.System(), sandbox.SearchPath(os.Getenv("PATH")), sandbox.Program(program), upstream.CAFiles(),
+		sandbox.System(), sandbox.SearchPath(os.Getenv("PATH")), sandbox.Program(program), subprocess.CAFiles(),
 		l.options.ReadPaths(),
 	)
 	hidden := slices.Clone(l.options.Hidden)

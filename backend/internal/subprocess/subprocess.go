@@ -1,4 +1,5 @@
-package upstream
+// Package subprocess prepares the command of a stdio server: its environment, its files and its folder.
+package subprocess
 
 import (
 	"cmp"
