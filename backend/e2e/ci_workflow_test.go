@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -41,7 +40,7 @@ func TestTheGitHubWorkflowWorksAsWritten(t *testing.T) {
 			Steps []struct{ Run string }
 		}
 	}
-	text := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(readManual(t, "docs/ci.md"))[1]
+	text := fencedBlocks(t, "ci.md", "yaml")[0]
 	require.NoError(t, yaml.Unmarshal([]byte(text), &workflow))
 	run := func(job, event, ref string) ran {
 		steps := workflow.Jobs[job].Steps

@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -58,8 +57,7 @@ func TestTheCommandLinePageWorksAsWritten(t *testing.T) {
 	user := newDeveloper(t)
 	output := user.read(t, "cli.md")
 	user.requireBothServersAnswered()
-	table := regexp.MustCompile("(?s)```text\n(.*?)```").FindStringSubmatch(readManual(t, "docs/cli.md"))
-	assert.Contains(t, output, table[1])
+	assert.Contains(t, output, fencedBlocks(t, "cli.md", "text")[0])
 	assert.Contains(t, output, "/invitation#")
 	assert.Regexp(t, `(?s)crm .* secret_missing.*search .* ready.*tracker +required`, user.do("loadout check"))
 }

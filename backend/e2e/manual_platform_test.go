@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -28,14 +27,6 @@ servers:
     url: https://mcp.example.com/mcp
     headers: [{name: Authorization, secret: tracker_token, prefix: "Bearer "}]
 `
-
-func fencedBlocks(t *testing.T, page, language string) (blocks []string) {
-	t.Helper()
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readManual(t, "docs/"+page), -1) {
-		blocks = append(blocks, match[1])
-	}
-	return blocks
-}
 
 // startQuickStartShop returns an admin's shell, in which only the example server's URL is replaced.
 func startQuickStartShop(t *testing.T) (shell func(script string) (output string)) {

@@ -37,11 +37,8 @@ func newSecurityReader(t *testing.T) *securityReader {
 	return r
 }
 
-var (
-	shownOutput = regexp.MustCompile("(?s)```text\n(.*?)```")
-	// variableText is what differs from run to run: IDs, tokens, numbers and the widths of columns.
-	variableText = regexp.MustCompile(`[0-9a-f-]{36}|ld._\w+|\d\d+| +`)
-)
+// variableText is what differs from run to run: IDs, tokens, numbers and the widths of columns.
+var variableText = regexp.MustCompile(`[0-9a-f-]{36}|ld._\w+|\d\d+| +`)
 
 // followPage runs a page's commands, and checks that they print each line that the page shows.
 func (r *securityReader) followPage(page string) {
@@ -55,8 +52,8 @@ func (r *securityReader) followPage(page string) {
 		printed += result.stdout
 	}
 	assert.NotContains(t, printed, r.typed, page)
-	for _, shown := range shownOutput.FindAllStringSubmatch(readManual(t, "docs/"+page), -1) {
-		for line := range strings.Lines(strings.ReplaceAll(shown[1], "…\n", "")) {
+	for _, shown := range fencedBlocks(t, page, "text") {
+		for line := range strings.Lines(strings.ReplaceAll(shown, "…\n", "")) {
 			assert.Contains(t, variableText.ReplaceAllString(printed, " "), variableText.ReplaceAllString(line, " "), page)
 		}
 	}
