@@ -76,8 +76,8 @@ func Listen(ctx context.Context, settings Settings, logs io.Writer) (*Server, er
 	s.workers = s.newWorkers()
 	s.metrics = metrics.New(s.store.Pools())
 	s.access = access.New(s.store)
-	agent := oauth.New(s.transports, settings.oauthOptions(s.publicURL))
-	s.connections = connections.New(s.store, s.access, agent, s.metrics, s.publicURL.String(), s.log)
+	providers := oauth.New(s.transports, settings.oauthOptions(s.publicURL))
+	s.connections = connections.New(s.store, s.access, providers, s.metrics, s.publicURL.String(), s.log)
 	s.catalog = catalog.New(s.store, s.access, catalog.Options{
 		Guard: guard, Prober: probe.New(s.transports), Connections: s.connections, Metrics: s.metrics,
 		Workers: s.workers, StdioTests: settings.StdioTests,
