@@ -108,7 +108,8 @@ func (f *toolFlags) save(
 		return nil, err
 	}
 	if f.readOnly || f.pin {
-		if err := acceptDrifts(cmd, api, server, layer); err != nil {
+		tools, _ := listed() // They have just been pinned.
+		if err := acceptChanges(cmd, api, server, layer, tools); err != nil {
 			return nil, err
 		}
 	}
@@ -116,17 +117,27 @@ func (f *toolFlags) save(
 	return submit(cmd, client.Servers(api, server.Home).Put(server.Name, spec).IfUnchanged(server.Stamp))
 }
 
-func acceptDrifts(cmd *cobra.Command, api *client.Client, server *model.Server, next model.ToolRules) error {
+// acceptChanges asks about the tools whose pins hold again under the next rules. It goes by the list and not by the
+// recorded changes, since the test of an untrusted server records none.
+func acceptChanges(
+	cmd *cobra.Command, api *client.Client, server *model.Server, next model.ToolRules, tools []model.Tool,
+) error {
 	drifts, err := api.ToolDrifts(cmd.Context(), server)
 	if err != nil {
 		return err
 	}
-	out, policy, changed := stderr(cmd), rules.Compile(next), 0
-	for _, drift := range drifts {
-		if pins := policy.Pins(drift.Tool); len(pins) > 0 && pins[0] != drift.PinnedDigest {
-			changed++
-			out.linef("%s has changed since it was pinned:", drift.Tool)
-			out.fieldChanges(drift.Changes)
+	out, before, after, changed := stderr(cmd), rules.Compile(server.Rules()), rules.Compile(next), 0
+	for _, tool := range tools {
+		if !before.Try(tool.Tried()).Changed || !slices.Contains(after.Pins(tool.Name), tool.Digest) {
+			continue
+		}
+		changed++
+		out.linef("%s has changed since it was pinned:", tool.Name)
+		isThis := func(drift model.ToolDrift) bool { return drift.Tool == tool.Name && drift.SeenDigest == tool.Digest }
+		if at := slices.IndexFunc(drifts, isThis); at >= 0 {
+			out.fieldChanges(drifts[at].Changes)
+		} else {
+			out.linef("  It is now %s", tool.Definition)
 		}
 	}
 	if changed == 0 || saidYes(cmd) {
