@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"net"
 	"net/http"
 	"time"
@@ -37,13 +38,15 @@ func answerWhileStarting(listener *net.TCPListener) (started func()) {
 
 func answerStarting(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == "/healthz" {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, `{"status":"ok"}`) // Only a client that has gone can fail it.
 		return
 	}
 	const status = http.StatusServiceUnavailable
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.Header().Set("Retry-After", "5")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(model.Problem{ // Only a client that has gone can fail it.
+	_ = json.NewEncoder(w).Encode(model.Problem{
 		Title: http.StatusText(status), Status: status, Code: "unavailable",
 		Detail: "Loadout is starting, and may be upgrading its database. Try again shortly.",
 	})

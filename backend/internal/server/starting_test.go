@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"database/sql"
+	"io"
 	"net/http"
 	"testing"
 	"time"
@@ -30,6 +31,11 @@ func TestASlowStartIsAliveButNotReady(t *testing.T) {
 	go func() { started <- s.Run() }()
 
 	require.Eventually(t, func() bool { return status("/healthz") == http.StatusOK }, time.Minute, 10*time.Millisecond)
+	alive, err := http.Get(origin + "/healthz")
+	require.NoError(t, err)
+	defer alive.Body.Close()
+	body, _ := io.ReadAll(alive.Body)
+	assert.JSONEq(t, `{"status": "ok"}`, string(body), "a probe may look at the body too")
 	assert.Equal(t, http.StatusServiceUnavailable, status("/readyz"))
 	assert.Equal(t, http.StatusServiceUnavailable, status("/api/v1/me"))
 
