@@ -64,7 +64,9 @@ func (s *survey) countHoldovers(ctx context.Context) error {
 		return cmp.Or(cmp.Compare(a.Secret, b.Secret), cmp.Compare(a.Server, b.Server))
 	}
 	for _, choice := range slices.SortedFunc(maps.Keys(s.withdrawn), byName) {
-		counts, err := s.holdersOf(ctx, choice)
+		here := choice
+		here.Project = model.Covering(s.withdrawn[choice]).Project
+		counts, err := s.holdersOf(ctx, here)
 		if err != nil {
 			return err
 		}

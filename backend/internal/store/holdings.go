@@ -46,19 +46,27 @@ func (r Reader) Holdings(ctx context.Context, user *model.User) (held model.Hold
 	return held, nil
 }
 
-// CountHolders counts, in each environment, the active tasks that have the server or the secret of a revocation.
+// CountHolders counts, in each environment of a revocation's project or of all, the active tasks that have its
+// server or secret.
 func (r Reader) CountHolders(ctx context.Context, choice model.Revocation) (map[model.Place]int, error) {
 	type holders struct {
 		Project, Environment string
 		Tasks                int
 	}
-	use := useOf(choice)
+	snapshots := r.query(ctx).Table("snapshot_uses").Select("digest").Where(useOf(choice).row())
 	if choice.StaleOnly {
 		// After a dry run, the value that it would replace is still the current one.
-		use.version = "version_id <> '' AND (" + retiredVersion + " OR version_id IN (SELECT version_id FROM secrets))"
+		current := whereSet(r.query(ctx).Table("secrets"), "project", choice.Project).Select("version_id")
+		snapshots = snapshots.Where("version_id <> ''").Where(retiredVersion+" OR version_id IN (?)", current)
 	}
-	query := whereSet(r.activeTasks(ctx, model.Installation), "user_email", choice.User).Where(use.inTask()).
+	if choice.Project != "" {
+		// A snapshot's tasks share its project, so one tells for all. The project's index would go through its history.
+		const itsProject = "(SELECT project FROM tasks WHERE snapshot_digest = digest AND status = 'active' LIMIT 1)"
+		snapshots = snapshots.Where(itsProject+" = ?", choice.Project)
+	}
+	query := r.activeTasksAt(ctx, model.Installation, model.Now(), true).Where("snapshot_digest IN (?)", snapshots).
 		Select("project, environment, count(*) AS tasks").Group("project, environment")
+	query = whereSet(query, r.store.db.unindexed("user_email"), choice.User)
 	rows, err := scan[holders]("count active tasks", query)
 	counts := make(map[model.Place]int, len(rows))
 	for _, row := range rows {
