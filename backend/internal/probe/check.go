@@ -41,7 +41,7 @@ func (p *Prober) Check(ctx context.Context, conn model.Connection, delivery mode
 		return t.finding(failed, failed.unreachable || failed.code == model.TestTimeout || isTurnedAway(failed))
 	}
 	defer session.close()
-	if !wire.IsObject(session.hello.Offers.Tools) {
+	if !wire.IsObject(session.hello.Capabilities.Tools) {
 		return nil
 	}
 	deadline := time.Now().Add(t.Timeout)
@@ -91,7 +91,7 @@ var gatewayCodes = map[string]model.TestCode{
 func CodeOfReason(reason string) model.TestCode { return gatewayCodes[reason] }
 
 // fromGateway returns the gateway's own diagnosis, which has its remedy in it, or nil if the refusal is not one.
-func (t target) fromGateway(refusal *refusal) *failure {
+func (t target) fromGateway(refusal *rpcError) *failure {
 	code, ok := gatewayCodes[refusal.reason()]
 	if !ok || !t.viaGateway {
 		return nil

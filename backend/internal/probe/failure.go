@@ -71,7 +71,7 @@ func wrongBody(kind wire.Body) *failure {
 	return errNoAnswer
 }
 
-func (t target) refused(refusal *refusal) *failure {
+func (t target) refused(refusal *rpcError) *failure {
 	const unsupportedRevision = "-32022"
 	if f := t.fromGateway(refusal); f != nil {
 		return f

@@ -13,11 +13,7 @@ import (
 	"loadout/internal/wire"
 )
 
-const (
-	discoverMethod = "server/discover"
-	// legacyRevision is the last to open with initialize.
-	legacyRevision = "2025-11-25"
-)
+const discoverMethod = "server/discover"
 
 // knownRevisions are those with which a server may answer initialize.
 var knownRevisions = append([]string{wire.StatelessRevision}, wire.SessionRevisions...)
@@ -109,9 +105,9 @@ func (s *session) negotiate(deadline time.Time) *failure {
 	return failed
 }
 
-// discovered waits for the answer to server/discover, and takes it as the introduction if it is a good one.
+// discovered waits for the answer to server/discover, and takes it as the handshake if it is a good one.
 func (s *session) discovered(discovery *message) *failure {
-	hello, failed := s.awaitIntroduction(discovery)
+	hello, failed := s.awaitHandshake(discovery)
 	if failed != nil {
 		return failed
 	}
@@ -124,8 +120,8 @@ func (s *session) discovered(discovery *message) *failure {
 }
 
 func (s *session) initialize(deadline time.Time) *failure {
-	params := object{"protocolVersion": legacyRevision, "capabilities": object{}, "clientInfo": clientInfo}
-	hello, failed := s.awaitIntroduction(s.request(deadline, "", "initialize", params))
+	params := object{"protocolVersion": wire.SessionRevisions[0], "capabilities": object{}, "clientInfo": clientInfo}
+	hello, failed := s.awaitHandshake(s.request(deadline, "", "initialize", params))
 	if failed != nil {
 		return failed
 	}
@@ -137,7 +133,7 @@ func (s *session) initialize(deadline time.Time) *failure {
 	return s.tell(deadline, object{"method": "notifications/initialized"})
 }
 
-func (s *session) awaitIntroduction(request *message) (hello introduction, failed *failure) {
+func (s *session) awaitHandshake(request *message) (hello handshakeResult, failed *failure) {
 	result, failed := s.await(request)
 	if failed == nil && json.Unmarshal(result, &hello, lenientJSON) != nil {
 		failed = errNoAnswer

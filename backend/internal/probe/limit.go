@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -59,13 +58,4 @@ func (l *toolList) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		_, err = decoder.ReadToken()
 	}
 	return err
-}
-
-// digesting leaves half of the cores to other requests, however many long lists of tools are being read.
-var digesting = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
-
-func (s *session) readToolInTurn(raw jsontext.Value) listedTool {
-	digesting <- struct{}{}
-	defer func() { <-digesting }()
-	return s.readTool(raw)
 }

@@ -60,7 +60,7 @@ func (p *Prober) Test(ctx context.Context, conn model.Connection) model.TestResu
 func (p *Prober) Try(ctx context.Context, conn model.Connection) (model.TestResult, error) {
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
-	result := p.test(ctx, conn, abandon)
+	result := p.newTarget(conn, abandon).test(ctx)
 	if shortage, ok := errors.AsType[budget.ShortageError](context.Cause(ctx)); ok {
 		// The server had more to send, so the next try asks for plenty.
 		return result, budget.ShortageError{Bytes: max(4*shortage.Bytes, model.MaxMessageBytes)}
@@ -81,21 +81,21 @@ func (p *Prober) newTarget(conn model.Connection, abandon context.CancelCauseFun
 	}
 }
 
-func (p *Prober) test(ctx context.Context, conn model.Connection, abandon context.CancelCauseFunc) model.TestResult {
-	target, started := p.newTarget(conn, abandon), time.Now()
+func (t target) test(ctx context.Context) model.TestResult {
+	started := time.Now()
 	result := model.TestResult{TestedAt: started.UTC(), Capabilities: []string{}, Tools: []model.Tool{}}
 
-	session, failed := target.handshake(ctx)
+	session, failed := t.handshake(ctx)
 	if failed != nil {
 		result.LatencyMs = time.Since(started).Milliseconds()
-		return target.suspectHost(target.suspectTransport(ctx, failed)).report(result)
+		return t.suspectHost(t.suspectTransport(ctx, failed)).report(result)
 	}
 	defer session.close()
 	session.describe(&result)
 
 	listed, failed := session.listTools()
 	if failed != nil {
-		return target.suspectHost(failed).report(result)
+		return t.suspectHost(failed).report(result)
 	}
 	result.OK, result.Tools, result.ToolCount = true, listed.tools, len(listed.tools)
 	result.Message = strings.Join(session.warnings(listed), " ")

@@ -22,21 +22,21 @@ type envelope struct {
 	ID      jsontext.Value `json:"id"`
 	Method  string         `json:"method"`
 	Result  jsontext.Value `json:"result"`
-	Error   *refusal       `json:"error"`
+	Error   *rpcError      `json:"error"`
 }
 
-// refusal is a JSON-RPC error.
-type refusal struct {
+// rpcError is a JSON-RPC error.
+type rpcError struct {
 	Code    jsontext.Value `json:"code"`
 	Message string         `json:"message"`
 	Data    jsontext.Value `json:"data"`
 }
 
 // reason returns what the gateway puts in an error of its own. A server's data may have any shape.
-func (r *refusal) reason() string {
-	var asGateways wire.Error
-	_ = json.Unmarshal(r.Data, &asGateways.Data, lenientJSON)
-	return asGateways.Data.Reason
+func (r *rpcError) reason() string {
+	var gatewayError wire.Error
+	_ = json.Unmarshal(r.Data, &gatewayError.Data, lenientJSON)
+	return gatewayError.Data.Reason
 }
 
 // readEnvelope reports false for what no client takes for a message.
@@ -80,7 +80,7 @@ func (s *session) receiveOne(data []byte) bool {
 	case i >= 0 && e.Error != nil:
 		s.awaited[i].finish(s.refused(e.Error))
 	case i >= 0:
-		s.isLoose = s.isLoose || !hasOnlyItsMembers(reply.Data)
+		s.hasExtraMembers = s.hasExtraMembers || !hasOnlyItsMembers(reply.Data)
 		s.awaited[i].finish(&answer{e.Result})
 	case ok && e.Error != nil && reply.ID == "":
 		s.stray = s.refused(e.Error)
@@ -90,13 +90,13 @@ func (s *session) receiveOne(data []byte) bool {
 
 // serve answers a request of the server's, which may be waiting for that.
 func (s *session) serve(request envelope) {
-	const methodNotFound = -32601
 	if request.ID == nil {
 		return
 	}
 	members := object{"id": request.ID, "result": object{}}
 	if request.Method != "ping" {
-		members = object{"id": request.ID, "error": object{"code": methodNotFound, "message": "Method not found"}}
+		refusal := object{"code": wire.CodeMethodNotFound, "message": "Method not found"}
+		members = object{"id": request.ID, "error": refusal}
 	}
 	_ = s.tell(time.Now().Add(s.Timeout), members) // If it matters, the server's own answer will not come.
 }

@@ -78,7 +78,7 @@ func TestNoCutLeavesAPieceOfAValue(t *testing.T) {
 // It is not parallel, because it counts the bytes that are allocated.
 func TestALongListOrErrorIsNotTakenApart(t *testing.T) {
 	const count = 1 << 20
-	hello := introduction{Revisions: []byte("[" + strings.Repeat(`"",`, count) + `""]`)}
+	hello := handshakeResult{Revisions: []byte("[" + strings.Repeat(`"",`, count) + `""]`)}
 	words, sanitizer := strings.Repeat("a ", count), newSanitizer(model.Connection{})
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)

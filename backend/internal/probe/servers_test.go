@@ -23,6 +23,7 @@ import (
 
 const (
 	modernRevision = "2026-07-28"
+	legacyRevision = "2025-11-25"
 	// serverVariable makes the test binary act as a stdio server.
 	serverVariable = "PROBE_TEST_SERVER"
 	token          = "demo-token-0123456789"

@@ -34,7 +34,7 @@ type session struct {
 	received atomic.Int64
 
 	// hello and latency are how the server introduced itself, and when.
-	hello   introduction
+	hello   handshakeResult
 	latency time.Duration
 
 	mu sync.Mutex
@@ -45,8 +45,8 @@ type session struct {
 	awaited []*message
 	// stray is why something that may have been meant as an answer was none.
 	stray *failure
-	// isLoose says that an answer had members that JSON-RPC does not know.
-	isLoose bool
+	// hasExtraMembers says that an answer had members that JSON-RPC does not know.
+	hasExtraMembers bool
 }
 
 func newSession(ctx context.Context, t target) *session {

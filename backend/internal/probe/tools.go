@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -57,7 +58,7 @@ func (s *session) readPages() (*inventory, *failure) {
 	deadline := time.Now().Add(s.Timeout)
 	// Some clients list the tools of a server that does not say that it has any, and stop at an empty cursor.
 	// So those pages are asked for, but the server need not have them.
-	optional := !wire.IsObject(s.hello.Offers.Tools)
+	optional := !wire.IsObject(s.hello.Capabilities.Tools)
 	params, asked := object{}, map[string]bool{}
 	for range maxPages {
 		due := deadline
@@ -125,7 +126,7 @@ func (s *session) warnings(list *inventory) (warnings []string) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.isLoose {
+	if s.hasExtraMembers {
 		warnings = append(warnings, "The server's answers have members beside jsonrpc, id and result. "+
 			refusedBy+" refuse them. Have the server corrected.")
 	}
@@ -145,12 +146,17 @@ func (s *session) toolPage(deadline time.Time, params object) (tools []listedToo
 	}
 	tools = make([]listedTool, len(page.Tools))
 	for i, raw := range page.Tools {
-		tools[i] = s.readToolInTurn(raw)
+		tools[i] = s.readTool(raw)
 	}
 	return tools, page.NextCursor, nil
 }
 
+// digestSlots leaves half of the cores to other requests, however many long lists of tools are being read.
+var digestSlots = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
+
 func (s *session) readTool(raw jsontext.Value) listedTool {
+	digestSlots <- struct{}{}
+	defer func() { <-digestSlots }()
 	var fields struct {
 		Name        *string        `json:"name"`
 		Description string         `json:"description"`

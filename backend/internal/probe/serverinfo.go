@@ -8,11 +8,11 @@ import (
 	"loadout/internal/wire"
 )
 
-// introduction is the result of initialize or of server/discover.
-type introduction struct {
-	Revision  string         `json:"protocolVersion"`
-	Revisions jsontext.Value `json:"supportedVersions"`
-	Offers    struct {
+// handshakeResult is the result of initialize or of server/discover.
+type handshakeResult struct {
+	Revision     string         `json:"protocolVersion"`
+	Revisions    jsontext.Value `json:"supportedVersions"`
+	Capabilities struct {
 		Tools        jsontext.Value `json:"tools"`
 		Prompts      jsontext.Value `json:"prompts"`
 		Resources    jsontext.Value `json:"resources"`
@@ -28,7 +28,7 @@ type introduction struct {
 }
 
 // revisions reads a list of any sensible length. A longer one would take many times its text.
-func (i *introduction) revisions() (revisions []string) {
+func (i *handshakeResult) revisions() (revisions []string) {
 	const maxBytes = 64 << 10
 	if len(i.Revisions) <= maxBytes {
 		_ = json.Unmarshal(i.Revisions, &revisions, lenientJSON) // Anything else names none.
@@ -54,14 +54,14 @@ func (s *session) describe(result *model.TestResult) {
 			result.Capabilities = append(result.Capabilities, name)
 		}
 	}
-	offers := &s.hello.Offers
-	add("tools", wire.IsObject(offers.Tools))
-	add("prompts", wire.IsObject(offers.Prompts))
-	add("resources", wire.IsObject(offers.Resources))
-	add("completions", wire.IsObject(offers.Completions))
-	add("logging", wire.IsObject(offers.Logging))
-	add("extensions", hasMembers(offers.Extensions))
-	add("experimental", hasMembers(offers.Experimental))
+	capabilities := &s.hello.Capabilities
+	add("tools", wire.IsObject(capabilities.Tools))
+	add("prompts", wire.IsObject(capabilities.Prompts))
+	add("resources", wire.IsObject(capabilities.Resources))
+	add("completions", wire.IsObject(capabilities.Completions))
+	add("logging", wire.IsObject(capabilities.Logging))
+	add("extensions", hasMembers(capabilities.Extensions))
+	add("experimental", hasMembers(capabilities.Experimental))
 }
 
 func hasMembers(value jsontext.Value) bool {
