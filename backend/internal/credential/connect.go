@@ -28,7 +28,7 @@ func ConnectServer(s *model.ResolvedServer, values Values) (model.Connection, er
 
 // Connect fills in the definition's references. It fails with a *ValueError rather than send an empty value.
 func Connect(d *model.Definition, values Values) (model.Connection, error) {
-	c := connecting{values: values, Connection: model.Connection{
+	c := connectionBuilder{values: values, Connection: model.Connection{
 		Transport: d.Transport, Command: d.Command, Timeout: model.DefaultStartupTimeout,
 	}}
 	for list, row := range d.SentRows() {
@@ -56,8 +56,8 @@ func Connect(d *model.Definition, values Values) (model.Connection, error) {
 	return c.Connection, nil
 }
 
-// connecting is a connection in the making.
-type connecting struct {
+// connectionBuilder collects a connection row by row.
+type connectionBuilder struct {
 	model.Connection
 	values       Values
 	variables    []Variable
@@ -65,7 +65,7 @@ type connecting struct {
 	clientSecret string
 }
 
-func (c *connecting) addRow(d *model.Definition, list model.RowList, row model.Row) error {
+func (c *connectionBuilder) addRow(d *model.Definition, list model.RowList, row model.Row) error {
 	filled, err := c.values.Fill(d.Transport, list, row)
 	switch {
 	case err != nil:
@@ -80,7 +80,7 @@ func (c *connecting) addRow(d *model.Definition, list model.RowList, row model.R
 	case slices.Contains(c.values.Files, row.Secret):
 		var file model.TaskFile
 		file, filled.Text = privateFile(c.values.Dir, list, row, filled.Referenced)
-		c.Files, c.Credentials = append(c.Files, file), append(c.Credentials, WithinFile(file.Content)...)
+		c.Files, c.Credentials = append(c.Files, file), append(c.Credentials, withinFile(file.Content)...)
 	case filled.Referenced != "":
 		c.addReferenced(row, filled.Referenced)
 	}
@@ -96,7 +96,7 @@ func (c *connecting) addRow(d *model.Definition, list model.RowList, row model.R
 	return nil
 }
 
-func (c *connecting) addReferenced(row model.Row, referenced string) {
+func (c *connectionBuilder) addReferenced(row model.Row, referenced string) {
 	switch judgeReference(row, referenced) {
 	case Likely:
 		c.Credentials = append(append(c.Credentials, referenced), Within("", referenced)...)
@@ -107,7 +107,7 @@ func (c *connecting) addReferenced(row model.Row, referenced string) {
 }
 
 // addLiterals adds the credentials that are written in a definition, and completes the connection's two lists.
-func (c *connecting) addLiterals(d *model.Definition) {
+func (c *connectionBuilder) addLiterals(d *model.Definition) {
 	var credentials, ids []string
 	for _, text := range suspectTexts(d) {
 		for _, found := range limited(text.found) {
@@ -126,8 +126,8 @@ func (c *connecting) addLiterals(d *model.Definition) {
 	c.Sensitive = slices.Concat(c.Sensitive, c.Credentials, ids)
 }
 
-// WithinFile returns what to redact of a file secret. A server would not repeat the whole of a long one.
-func WithinFile(content string) []string {
+// withinFile returns what to redact of a file secret. A server would not repeat the whole of a long one.
+func withinFile(content string) []string {
 	if len(content) > model.MaxValueSecretBytes {
 		return Within("", content)
 	}

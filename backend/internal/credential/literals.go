@@ -31,13 +31,16 @@ func Literals(d *model.Definition) []Literal {
 	return literals
 }
 
-// suspectText is a field of a definition with credentials in it.
-type suspectText struct {
-	field string
+// typedText is a field of a definition that is used as typed, so that Mask may hide something in it.
+type typedText struct {
 	// place is the field without its position, which changes as rows and arguments come and go.
-	place string
-	text  string
-	set   func(masked string)
+	field, place, text string
+	set                func(string)
+}
+
+// suspectText is one with credentials in it.
+type suspectText struct {
+	typedText
 	found []finding
 }
 
@@ -45,16 +48,15 @@ type suspectText struct {
 func setter(text *string) func(string) { return func(masked string) { *text = masked } }
 
 // suspectTexts looks at every field of a definition that is used as typed.
-func suspectTexts(d *model.Definition) []suspectText {
-	var texts []suspectText
-	look := func(field string, text *string) {
-		if found := find("", *text); found != nil {
-			texts = append(texts, suspectText{field, field, *text, setter(text), found})
+func suspectTexts(d *model.Definition) (texts []suspectText) {
+	add := func(field, place string, text *string, found []finding) {
+		if found != nil {
+			texts = append(texts, suspectText{typedText{field, place, *text, setter(text)}, found})
 		}
 	}
-	look("command", &d.Command)
-	look("url", &d.URL)
-	look("cwd", &d.Cwd)
+	add("command", "command", &d.Command, find("", d.Command))
+	add("url", "url", &d.URL, find("", d.URL))
+	add("cwd", "cwd", &d.Cwd, find("", d.Cwd))
 	var command commandLine
 	command.next(d.Command)
 	for i, arg := range d.Args {
@@ -63,23 +65,22 @@ func suspectTexts(d *model.Definition) []suspectText {
 			found = append(found, finding{start: at, end: len(arg), name: "password", value: arg[at:]})
 		}
 		if found != nil {
-			texts = append(texts, suspectText{model.Index("args", i), "args", arg, setter(&d.Args[i]), found})
+			add(model.Index("args", i), "args", &d.Args[i], found)
 		}
 	}
 	for field, row := range d.Rows() {
-		add := func(part string, text *string, found []finding) {
-			if found != nil {
+		look := func(part, name string, text *string) {
+			if found := find(name, *text); found != nil {
 				found[0].name = row.Name
-				place := string(field.List) + " " + row.Name + part
-				texts = append(texts, suspectText{field.String() + part, place, *text, setter(text), found})
+				add(field.String()+part, string(field.List)+" "+row.Name+part, text, found)
 			}
 		}
 		if row.IsLiteral() {
-			add(".value", &row.Value, find(row.Name, row.Value))
+			look(".value", row.Name, &row.Value)
 		}
-		add(".default", &row.Default, find(row.Name, row.Default))
-		add(".prefix", &row.Prefix, find("", row.Prefix))
-		add(".suffix", &row.Suffix, find("", row.Suffix))
+		look(".default", row.Name, &row.Default)
+		look(".prefix", "", &row.Prefix)
+		look(".suffix", "", &row.Suffix)
 	}
 	if d.OAuth != nil {
 		texts = append(texts, suspectParams(d.OAuth.Params)...)
@@ -95,7 +96,8 @@ func suspectParams(params map[string]string) (texts []suspectText) {
 		if found := find(name, params[name]); found != nil {
 			found[0].name = name
 			set := func(masked string) { params[name] = masked }
-			texts = append(texts, suspectText{paramPrefix + name, paramPrefix + name, params[name], set, found})
+			field := paramPrefix + name
+			texts = append(texts, suspectText{typedText{field, field, params[name], set}, found})
 		}
 	}
 	return texts
@@ -132,4 +134,22 @@ func isFlagAfter(flag, arg string) bool {
 		return false
 	}
 	return strings.HasPrefix(arg, "--") || len(name) <= len("-xyz") || !strings.HasPrefix(flag, "--")
+}
+
+// Span is where a credential is written in a text.
+type Span struct {
+	Start, End int
+	// Name is its header, variable, parameter or flag, or else its kind.
+	Name string
+}
+
+// Spans locates the likely credentials in each field of a definition. A field's are in order, and do not overlap.
+func Spans(d *model.Definition) map[string][]Span {
+	spans := map[string][]Span{}
+	for _, text := range suspectTexts(d) {
+		for _, found := range merged(text.found) {
+			spans[text.field] = append(spans[text.field], Span{found.start, found.end, found.name})
+		}
+	}
+	return spans
 }

@@ -19,6 +19,14 @@ func Mask(d model.Definition) model.Definition {
 	return d
 }
 
+// MaskProse returns a description without the credentials in it.
+func MaskProse(text string) string {
+	if found := findInProse(text); found != nil {
+		mask([]suspectText{{typedText{text: text, set: setter(&text)}, found}}, nil)
+	}
+	return text
+}
+
 // MaskApproval masks an approval, which may be nil. It is shown beside a later definition, and the edit
 // that led there may have been made to take a credential out.
 func MaskApproval(approval *model.Approval) *model.Approval {
@@ -127,7 +135,7 @@ func readText(field string, side any) (any, []suspectText) {
 	if found == nil {
 		return side, nil
 	}
-	return &text, []suspectText{{field, field, text, setter(&text), found}}
+	return &text, []suspectText{{typedText{field, field, text, setter(&text)}, found}}
 }
 
 // hidden lists what has been masked, in order, by its place.

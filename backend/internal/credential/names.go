@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// longestName bounds the work for one name. Of a longer one, the end says the most.
-const longestName = 96
+// maxNameBytes bounds the work for one name. Of a longer one, the end says the most.
+const maxNameBytes = 96
 
 // wordSet is a set of words in lower case.
 type wordSet map[string]bool
@@ -65,7 +65,7 @@ var (
 
 // suspect judges the name of a header, variable, parameter, flag or key. The last word that says anything decides.
 func suspect(name string) suspicion {
-	words := wordsOf(name[max(0, len(name)-longestName):])
+	words := wordsOf(name[max(0, len(name)-maxNameBytes):])
 	least := neutral
 	for i, word := range slices.Backward(words) {
 		before := ""

@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"net/url"
 	"regexp"
 	"strings"
 )
@@ -27,3 +28,13 @@ func percentForms(value string) []string {
 		percentEscape.ReplaceAllStringFunc(encoded, strings.ToLower), percentEncoded(encoded),
 	}
 }
+
+// percentEncoded leaves only what means the same in every part of a URL. A plus sign is a space only in a query.
+func percentEncoded(value string) string {
+	return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+}
+
+var notInPath = regexp.MustCompile(`[^\w.~!$&'()*+,;=:@/%\[\]-]+`)
+
+// asPath encodes what net/url would. Given one such character it encodes the whole path anew, and decodes %2F.
+func asPath(literal string) string { return notInPath.ReplaceAllStringFunc(literal, percentEncoded) }

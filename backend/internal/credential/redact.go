@@ -17,7 +17,7 @@ const Redacted = "[redacted]"
 
 // Redactor returns a replacer that hides the connection's sensitive values and its URL's query, also in the
 // escaped forms in which servers echo them. Redact text before cutting it short, or half a value survives.
-func Redactor(c *model.Connection) *strings.Replacer { return hiding(formsOf(hiddenValues(c), 1)) }
+func Redactor(c *model.Connection) *strings.Replacer { return replacerOf(formsOf(hiddenValues(c), 1)) }
 
 // formsOf returns the spellings of those values, and those parts of them, that have at least some length.
 func formsOf(values []string, shortest int) []string {
@@ -62,11 +62,11 @@ func hiddenValues(c *model.Connection) []string {
 	return c.Sensitive
 }
 
-// LongestRedacted returns a bound on the length of any one text that the connection's Redactor hides.
-func LongestRedacted(c *model.Connection) int {
+// longestRedacted returns a bound on the length of any one text that the connection's Redactor hides.
+func longestRedacted(c *model.Connection) int {
 	longest := 0
 	for _, value := range hiddenValues(c) {
-		longest = max(longest, len(value)*len(`\u0000`))
+		longest = max(longest, len(value)*longestEscape)
 	}
 	return longest
 }
@@ -82,7 +82,7 @@ func SensitiveInTask(server *model.TaskServer, host map[string]string) []string 
 	for _, row := range slices.Concat(server.Headers, server.Env, server.Variables) {
 		switch {
 		case row.File != "":
-			values = append(values, WithinFile(row.File)...)
+			values = append(values, withinFile(row.File)...)
 		case row.HostEnv != "":
 			value := host[row.HostEnv]
 			if judgeHostValue(row.Name, row.HostEnv, row.Prefix, value) != Unlikely {
@@ -95,8 +95,8 @@ func SensitiveInTask(server *model.TaskServer, host map[string]string) []string 
 	return values
 }
 
-// hiding returns a replacer that redacts the forms in one pass.
-func hiding(forms []string) *strings.Replacer {
+// replacerOf returns a replacer that redacts the forms in one pass.
+func replacerOf(forms []string) *strings.Replacer {
 	// The longest go first, so that a value that starts with another is hidden whole.
 	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	var pairs []string

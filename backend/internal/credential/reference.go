@@ -2,6 +2,7 @@ package credential
 
 import (
 	"regexp"
+	"slices"
 
 	"loadout/internal/model"
 )
@@ -43,3 +44,23 @@ const (
 
 // plainWords matches the likes of "issues,repos", "eu-west-1" and a URL with no query.
 var plainWords = regexp.MustCompile(`^` + gap + `*` + word + `(?:` + gap + `+` + word + `)*` + gap + `*$`)
+
+var (
+	// connectionName matches the variables that hold a database's address, which usually has its password.
+	connectionName = regexp.MustCompile(`(?i)(?:^|_)(?:conn(?:ection)?_?str(?:ing)?|` +
+		`(?:database|db|postgres|postgresql|pg|mysql|mongo|mongodb|redis)_ur[il])$`)
+	// pathName matches those that hold a path, though some are called after what the file holds.
+	pathName = regexp.MustCompile(`(?i)(?:file|_(?:path|dir|folder|home|root|sock|application_credentials))$`)
+)
+
+// IsSuggestedBy reports whether a host reference seems to read a credential, going by its names and its prefix.
+func IsSuggestedBy(row model.Row) bool {
+	variable, _ := row.HostVariable()
+	names := []string{variable, row.Name}
+	if slices.ContainsFunc(names, pathName.MatchString) {
+		return false
+	}
+	return SchemeOf(row.Prefix) != "" || slices.ContainsFunc(names, func(name string) bool {
+		return suspect(name) >= fair || connectionName.MatchString(name)
+	})
+}

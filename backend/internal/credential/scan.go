@@ -20,8 +20,8 @@ type finding struct {
 	mayBeID bool
 }
 
-// deepest limits how far values within values are followed. Each level reads a text once, so the time is linear.
-const deepest = 5
+// maxDepth limits how far values within values are followed. Each level reads a text once, so the time is linear.
+const maxDepth = 5
 
 // scanner looks for credentials in one text. It knows no format, but the marks that URLs, JSON, YAML, connection
 // strings and command lines have in common, since values mix them and are often malformed.
@@ -72,7 +72,7 @@ func (s scanner) value(name string, level suspicion, start, end int) {
 	if at := strings.IndexAny(text, ":/"); at > 0 && s.most == strong && isLogin(name, text[:at], text[at+1:]) {
 		s.password(start+at+1, end)
 	}
-	if s.depth < deepest {
+	if s.depth < maxDepth {
 		scanner{text, s.offset + start, s.depth + 1, level, s.most, s.found}.scan()
 	}
 }
@@ -158,7 +158,7 @@ func (s scanner) encoded(start, end int) bool {
 	} else if strings.HasPrefix(word, "eyJ") {
 		decoded = decodeBase64(word)
 	}
-	if decoded == "" || s.depth >= deepest {
+	if decoded == "" || s.depth >= maxDepth {
 		return false
 	}
 	var within []finding

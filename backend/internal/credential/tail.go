@@ -25,7 +25,7 @@ type Tail struct {
 }
 
 // NewTail returns a Tail that hides a connection's sensitive values.
-func NewTail(conn *model.Connection) *Tail { return &Tail{conn: conn, longest: LongestRedacted(conn)} }
+func NewTail(conn *model.Connection) *Tail { return &Tail{conn: conn, longest: longestRedacted(conn)} }
 
 func (t *Tail) Write(output []byte) (int, error) {
 	t.mu.Lock()

@@ -1,9 +1,7 @@
 package credential
 
 import (
-	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -177,13 +175,3 @@ func (f *filler) address(text string) (string, error) {
 	filledPath, filledQuery := f.replace(parts.Path, asPath, encoded), f.replace(parts.Query, asTyped, encoded)
 	return parts.Origin + filledPath + filledQuery + parts.Fragment, nil
 }
-
-// percentEncoded leaves only what means the same in every part of a URL. A plus sign is a space only in a query.
-func percentEncoded(value string) string {
-	return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
-}
-
-var notInPath = regexp.MustCompile(`[^\w.~!$&'()*+,;=:@/%\[\]-]+`)
-
-// asPath encodes what net/url would. Given one such character it encodes the whole path anew, and decodes %2F.
-func asPath(literal string) string { return notInPath.ReplaceAllStringFunc(literal, percentEncoded) }

@@ -8,14 +8,6 @@ import (
 	"loadout/internal/model"
 )
 
-// MaskProse returns a description without the credentials in it.
-func MaskProse(text string) string {
-	if found := findInProse(text); found != nil {
-		mask([]suspectText{{text: text, set: setter(&text), found: found}}, nil)
-	}
-	return text
-}
-
 // Unmask undoes Mask in an edited copy of a masked definition: each text that is still as Mask left it gets its
 // original back. It returns the fields that stay masked. The original may be nil.
 func Unmask(d, original *model.Definition) (stillMasked []string) {
@@ -40,12 +32,6 @@ func Unmask(d, original *model.Definition) (stillMasked []string) {
 		}
 	}
 	return stillMasked
-}
-
-// typedText is a field in which Mask may hide something. Its place stays the same as rows and arguments come and go.
-type typedText struct {
-	field, place, text string
-	set                func(string)
 }
 
 func typedTexts(d *model.Definition) (texts []typedText) {
