@@ -47,23 +47,23 @@ func encodeTemplate(spec model.ServerSpec, old *yaml.Node) *yaml.Node {
 // encodeRows keeps the form that old has, if that can hold the rows.
 func encodeRows(rows []model.Row, old *yaml.Node) *yaml.Node {
 	isMapping := func(item *yaml.Node) bool { return yamltree.IsKind(item, yaml.MappingNode) }
-	needsMore := func(row model.Row) bool { return row != passedOn(row.Name) }
+	isLongForm := func(row model.Row) bool { return row != hostRow(row.Name) }
 	switch items := yamltree.Items(old); {
 	case len(items) == 0:
 		return encodeRowsByName(rows, old)
-	case !slices.ContainsFunc(items, isMapping) && slices.ContainsFunc(rows, needsMore):
+	case !slices.ContainsFunc(items, isMapping) && slices.ContainsFunc(rows, isLongForm):
 		return encodeRowsByName(rows, old) // MAIster reads a mapping too, and no list of rows.
 	default:
 		return encodeListedRows(rows, old, !slices.ContainsFunc(items, isMapping))
 	}
 }
 
-// passedOn returns the row that env:NAME stands for in a list.
-func passedOn(name string) model.Row { return model.Row{Name: name, Value: model.HostPrefix + name} }
+// hostRow returns the row that env:NAME stands for in a list.
+func hostRow(name string) model.Row { return model.Row{Name: name, Value: model.HostPrefix + name} }
 
 // itemOfRow returns the item of a list that stands for the row of a name, or nil.
 func itemOfRow(list *yaml.Node, name string) *yaml.Node {
-	short := passedOn(name).Value
+	short := hostRow(name).Value
 	for _, item := range yamltree.Items(list) {
 		if yamltree.Text(item) == short || yamltree.Text(yamltree.Lookup(item, "name")) == name {
 			return item
@@ -89,7 +89,7 @@ func encodeListedRows(rows []model.Row, old *yaml.Node, allShort bool) *yaml.Nod
 	for _, row := range rows {
 		was := itemOfRow(old, row.Name)
 		item := newMapping(append([]*yaml.Node{scalar("name"), scalar(row.Name)}, encodeParts(row, was).Content...)...)
-		if allShort || yamltree.IsKind(was, yaml.ScalarNode) && row == passedOn(row.Name) {
+		if allShort || yamltree.IsKind(was, yaml.ScalarNode) && row == hostRow(row.Name) {
 			item = scalar(row.Value)
 		}
 		list.Content = append(list.Content, item)

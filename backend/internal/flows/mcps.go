@@ -99,8 +99,8 @@ func (r *reader) scope(entry value, ref string) {
 	}
 }
 
-// hasIdleEnv reports whether an entry is a remote template with env, which MAIster accepts and sends nowhere.
-func hasIdleEnv(file string, entry *yaml.Node) bool {
+// hasUnusedEnv reports whether an entry is a remote template with env, which MAIster accepts and sends nowhere.
+func hasUnusedEnv(file string, entry *yaml.Node) bool {
 	return file == otherManifestFile && !yamltree.IsNull(yamltree.Lookup(entry, "env")) &&
 		isTemplate(entry) && yamltree.Text(yamltree.Lookup(entry, "transport")) != string(model.Stdio)
 }
@@ -112,7 +112,7 @@ func (e *editor) replaceEntry(old *yaml.Node, spec model.ServerSpec) *yaml.Node 
 	}
 	entry := encodeTemplate(spec, old)
 	kept := []string{scopeKey, recommendedKey}
-	if spec.Transport != model.Stdio && hasIdleEnv(e.manifest.file, old) {
+	if spec.Transport != model.Stdio && hasUnusedEnv(e.manifest.file, old) {
 		kept = append(kept, "env")
 	}
 	for _, key := range kept {

@@ -53,7 +53,7 @@ func (r *reader) template(name string, entry value) model.ServerSpec {
 			Delivery:       model.Delivery(r.text(entry.get("delivery"))),
 		},
 	}
-	if hasIdleEnv(entry.file, entry.node) {
+	if hasUnusedEnv(entry.file, entry.node) {
 		t.checkUnusedEnv()
 		r.warnf(entry.get("env"), model.WarnLeftOut,
 			"A remote server gets no env. To send it a value, use headers or bearerTokenEnv.")

@@ -95,11 +95,3 @@ func (d *draft) setHeader(name, text string) {
 		d.setRow(model.HeaderRows, name, text)
 	}
 }
-
-// deliverWhereNeeded makes a server direct that reads the task's folder, which the gateway does not know.
-func (d *draft) deliverWhereNeeded() {
-	if d.Server.Transport != model.Stdio && slices.Contains(d.Server.HostVariables(), model.WorkspaceVariable) {
-		d.Server.Delivery = model.Direct
-		d.notef("delivery", noteConverted, "The server is told the task's folder, so the task reaches it directly.")
-	}
-}

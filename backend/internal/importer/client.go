@@ -47,7 +47,7 @@ var claudeFile = lazyRegexp(`(?:^|[/\\])\.(?:mcp|claude)\.json$`)
 func (s *search) clientOf(entry value, holder string) client {
 	name := strings.ToLower(s.name)
 	isLocal := entry.get("type").text == "local"
-	switch holder = spelling(holder); {
+	switch holder = foldKey(holder); {
 	case s.syntax == tomlSyntax:
 		return codex
 	case holder == "extensions":

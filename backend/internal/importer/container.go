@@ -28,7 +28,7 @@ func (d *draft) passToContainer(args []string) []string {
 		case set:
 		case !hasValue:
 			// A client hands docker its whole environment, and docker passes over a variable that is unset.
-			d.pass(name, model.Row{Value: model.HostPrefix + name, Optional: true})
+			d.passIfSet(name)
 		case len(found) == 1 && found[0].isKnown() && !steersRuntime(name):
 			if _, isOwn := d.envRow(found[0].variable); !isOwn {
 				d.setRow(model.EnvRows, name, text)

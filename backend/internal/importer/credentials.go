@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"strings"
 
 	"loadout/internal/credential"
@@ -58,21 +57,4 @@ func unwrapCredentials(text string) string {
 		}
 		return placeholder
 	})
-}
-
-// secretStem names a secret after its server and its slot, but avoids github_github_token.
-func secretStem(server, slot string) string {
-	if !strings.HasPrefix(model.Fold(slot), model.Fold(server)+"_") {
-		slot = server + "_" + slot
-	}
-	return cmp.Or(model.Fold(slug(slot, "_")), "secret")
-}
-
-// unused is distinct for a name that must also avoid those that are in use elsewhere.
-func (n *namer) unused(stem string, inUse func(name string) bool) string {
-	for {
-		if name := n.distinct(stem); !inUse(name) {
-			return name
-		}
-	}
 }

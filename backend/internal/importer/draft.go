@@ -126,6 +126,11 @@ func (d *draft) envRow(name string) (model.Row, bool) {
 	return model.Row{}, false
 }
 
+// passIfSet hands on a variable of the host that the server can do without.
+func (d *draft) passIfSet(name string) {
+	d.pass(name, model.Row{Value: model.HostPrefix + name, Optional: true})
+}
+
 // pass adds an env row that hands on a variable of the host, unless the server already sets it.
 func (d *draft) pass(name string, reference model.Row) {
 	if _, set := d.envRow(name); !set {

@@ -7,7 +7,7 @@ import (
 // entry hands out the keys of one server in a client's file, and knows which were never asked for.
 type entry struct {
 	value
-	// last holds the index of the last member of each spelling, which is the one that counts.
+	// last holds the index of the last member of each folded key, which is the one that counts.
 	last map[string]int
 	used []bool
 }
@@ -15,7 +15,7 @@ type entry struct {
 func newEntry(v value) *entry {
 	e := &entry{value: v, last: make(map[string]int, len(v.children)), used: make([]bool, len(v.children))}
 	for i, member := range v.children {
-		e.last[spelling(member.key)] = i
+		e.last[foldKey(member.key)] = i
 	}
 	return e
 }
@@ -23,7 +23,7 @@ func newEntry(v value) *entry {
 // take returns the first of the keys that has a value.
 func (e *entry) take(keys ...string) value {
 	for _, key := range keys {
-		if i, ok := e.last[spelling(key)]; ok && e.children[i].kind != absent {
+		if i, ok := e.last[foldKey(key)]; ok && e.children[i].kind != absent {
 			e.used[i] = true
 			return e.children[i]
 		}
@@ -73,7 +73,7 @@ func (d *draft) readEnabled(e *entry) {
 
 const noApprovals = "tool approvals stay with the agent"
 
-// reasons says why a key is left out, by its spelling.
+// reasons says why a key is left out, by its folded form.
 var reasons = map[string]string{
 	"envfile":                  "whoever writes that file could steer a trusted server, so add its variables as rows",
 	"required":                 "an environment, flow, profile or launch says which refs are required",
@@ -88,9 +88,9 @@ var reasons = map[string]string{
 
 func (d *draft) noteLeftovers(e *entry) {
 	for i, member := range e.children {
-		key := spelling(member.key)
+		key := foldKey(member.key)
 		switch {
-		case e.used[i] || member.isEmpty() || isRemark(member.key) || key == "name" && member.text == d.SourceName:
+		case e.used[i] || member.isEmpty() || isCommentKey(member.key) || key == "name" && member.text == d.SourceName:
 		case e.last[key] != i:
 			d.dropf(member.key, "the key is set again further down")
 		case member.isFalse() && (key == "trust" || reasons[key] != ""):

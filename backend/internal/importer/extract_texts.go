@@ -33,7 +33,7 @@ func (e *extraction) partsOf(field, text string) (parts []part) {
 	for _, span := range e.spans[field] {
 		span.Start += len(credential.SchemeOf(text[span.Start:span.End]))
 		switch value := text[span.Start:span.End]; {
-		case e.hasVariable(value):
+		case holdsVariable(value, e.spec.Variables...):
 			parts = append(parts, aroundPlaceholders(text, span, span.Name)...)
 		case unfilled().MatchString(value) && (field == e.script || isOnlyPlaceholders(value)):
 			parts = append(parts, aroundPlaceholders(text, span, "")...)
@@ -66,13 +66,6 @@ func aroundPlaceholders(text string, span credential.Span, name string) (parts [
 		piece.Start = span.Start + gap[1]
 	}
 	return parts
-}
-
-func (e *extraction) hasVariable(text string) bool {
-	for range model.Placeholders(text, e.spec.Variables) {
-		return true
-	}
-	return false
 }
 
 // withoutOverlaps sorts parts and joins those that overlap. The result is an example if one covers the others.
@@ -174,11 +167,7 @@ func (e *extraction) takePart(field string, p part, text string, list model.RowL
 	if len(*e.spec.List(list)) > model.MaxRows {
 		return "", false
 	}
-	stem := strings.TrimPrefix(strings.ToUpper(slug(p.Name, "_")), "YOUR_")
-	if !model.IsVariable(stem) || model.IsSteeringVariable(stem) || stem == model.WorkspaceVariable {
-		stem = "MCP_" + stem
-	}
-	name = e.rowNames().distinct(stem)
+	name = e.rowNames().distinct(safeVariable(strings.TrimPrefix(strings.ToUpper(slug(p.Name, "_")), "YOUR_")))
 	value := extracted{ImportValue: model.ImportValue{Field: field, Name: name, Source: p.source}}
 	if p.isLiteral() {
 		value.text = text

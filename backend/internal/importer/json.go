@@ -3,9 +3,9 @@ package importer
 import (
 	"strings"
 
-	"loadout/internal/jsonc"
-
 	"github.com/tailscale/hujson"
+
+	"loadout/internal/jsonc"
 )
 
 func (b block) decodeJSON() (value, error) {

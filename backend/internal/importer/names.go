@@ -42,6 +42,15 @@ func (n *namer) distinct(name string) string {
 	}
 }
 
+// unused is distinct for a name that must also avoid those that are in use elsewhere.
+func (n *namer) unused(stem string, inUse func(name string) bool) string {
+	for {
+		if name := n.distinct(stem); !inUse(name) {
+			return name
+		}
+	}
+}
+
 var (
 	notInWord = lazyRegexp(`[^A-Za-z0-9_]+`)
 	accents   = lazyRegexp(`[\x{300}-\x{36F}]`)
@@ -86,4 +95,25 @@ func (f *file) variableFor(prompt string) string {
 		f.variables[prompt] = f.variableNames.distinct(name)
 	}
 	return f.variables[prompt]
+}
+
+// hostVariableFor names the host variable that stands in where no secret can.
+func hostVariableFor(server, slot string) string {
+	return safeVariable(strings.ToUpper(secretStem(server, slot)))
+}
+
+// safeVariable gives a prefix to a name that is no variable's, or that already means something to programs.
+func safeVariable(name string) string {
+	if !model.IsVariable(name) || model.IsSteeringVariable(name) || name == model.WorkspaceVariable {
+		return "MCP_" + name
+	}
+	return name
+}
+
+// secretStem names a secret after its server and its slot, but avoids github_github_token.
+func secretStem(server, slot string) string {
+	if !strings.HasPrefix(model.Fold(slot), model.Fold(server)+"_") {
+		slot = server + "_" + slot
+	}
+	return cmp.Or(model.Fold(slug(slot, "_")), "secret")
 }

@@ -33,7 +33,7 @@ func (d *draft) setOAuth(settings oauthSettings) {
 	d.setOAuthClient(e)
 	d.setOAuthParams(e)
 	for i, member := range e.children {
-		if key := spelling(member.key); !e.used[i] && !member.isFalse() && !slices.Contains(callbackKeys, key) {
+		if key := foldKey(member.key); !e.used[i] && !member.isFalse() && !slices.Contains(callbackKeys, key) {
 			d.dropf("The OAuth setting "+member.key, "%s", cmp.Or(oauthReasons[key], "Loadout has no such setting"))
 		}
 	}
@@ -44,7 +44,7 @@ var callbackKeys = []string{"callbackport", "redirecturi", "redirectport", "publ
 
 const discovered = "Loadout finds the endpoints in the provider's metadata; if the server names no provider, set issuer"
 
-// oauthReasons says why a setting is left out, by its spelling.
+// oauthReasons says why a setting is left out, by its folded key.
 var oauthReasons = map[string]string{
 	"authorizationurl":      discovered,
 	"tokenurl":              discovered,
@@ -94,7 +94,7 @@ func (d *draft) setOAuthClient(e *entry) {
 	if secret := d.optional(e.take("clientSecret")); secret != "" {
 		oauth.ClientSecret = &model.Reference{Value: d.clientSecret(secret)}
 	}
-	switch isOwn := spelling(e.take("grantType").text) == "clientcredentials"; {
+	switch isOwn := foldKey(e.take("grantType").text) == "clientcredentials"; {
 	case isOwn && oauth.ClientSecret != nil && oauth.Issuer != "":
 		oauth.Account = model.ClientAccount
 	case isOwn:

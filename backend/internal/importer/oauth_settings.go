@@ -14,7 +14,7 @@ func (s *oauthSettings) add(member value) {
 	if member.isEmpty() {
 		return
 	}
-	if rest, isPrefixed := strings.CutPrefix(spelling(member.key), "oauth"); isPrefixed {
+	if rest, isPrefixed := strings.CutPrefix(foldKey(member.key), "oauth"); isPrefixed {
 		member.key = rest
 	}
 	s.kind, s.children = object, append(s.children, member)
@@ -29,7 +29,7 @@ var oauthKeys = []string{
 }
 
 // readOAuth gathers the settings from wherever a client keeps them.
-func (d *draft) readOAuth(e *entry, env environment) {
+func (d *draft) readOAuth(e *entry, env ownEnv) {
 	var settings oauthSettings
 	for _, key := range oauthKeys {
 		settings.add(e.take(key))
@@ -39,25 +39,25 @@ func (d *draft) readOAuth(e *entry, env environment) {
 	}
 	holders := []value{e.take("oauth"), e.take("requiresOAuth")}
 	// Cursor's auth is about OAuth. That of other clients may be about anything.
-	if auth := e.get("auth"); auth.has("clientId", "scopes") || spelling(auth.text) == "oauth" {
+	if auth := e.get("auth"); auth.has("clientId", "scopes") || foldKey(auth.text) == "oauth" {
 		holders = append(holders, e.take("auth"))
 	}
 	for _, holder := range holders {
 		switch {
 		case holder.isFalse() || holder.get("enabled").isFalse():
 			settings.isOff = true
-		case holder.kind == object || holder.isTrue() || spelling(holder.text) == "oauth":
+		case holder.kind == object || holder.isTrue() || foldKey(holder.text) == "oauth":
 			settings.isOn = true
 		case !holder.isEmpty():
 			d.dropf(holder.key, "it must be true, false or an object")
 		}
 		for _, member := range holder.members() {
-			if spelling(member.key) != "enabled" {
+			if foldKey(member.key) != "enabled" {
 				settings.add(member)
 			}
 		}
 	}
-	if spelling(e.get("authProviderType").text) == "dynamicdiscovery" {
+	if foldKey(e.get("authProviderType").text) == "dynamicdiscovery" {
 		e.take("authProviderType")
 	}
 	d.setOAuth(settings)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"loadout/internal/model"
 )
@@ -184,14 +183,6 @@ func (p *planner) placeValues(server *PlannedServer, saved *model.Server) {
 	if saved != nil {
 		p.compare(server, saved)
 	}
-}
-
-func hostVariableFor(server, slot string) string {
-	name := strings.ToUpper(secretStem(server, slot))
-	if !model.IsVariable(name) || model.IsSteeringVariable(name) {
-		return "MCP_" + name
-	}
-	return name
 }
 
 func rowAt(d *model.Definition, at model.RowField) model.Row {

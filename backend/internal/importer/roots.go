@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	// listKey matches the spelling of the keys under which clients keep their servers, such as amp.mcpServers.
+	// listKey matches the folded keys under which clients keep their servers, such as amp.mcpServers.
 	listKey = lazyRegexp(`(?:^|\.)(?:mcp\.?|modelcontextprotocol)servers$|^contextservers$`)
 	// foreignKey matches the settings whose entries have a command or a URL, and are no MCP servers.
 	foreignKey = lazyRegexp(
@@ -85,7 +85,7 @@ func (s *search) readSetting(member value, holder string, at place) error {
 	if len(member.children) == 0 && !at.isTop {
 		return nil
 	}
-	key := spelling(member.key)
+	key := foldKey(member.key)
 	parked := at.parked || parkedKey().MatchString(member.key)
 	switch {
 	case at.isTop && !parked && (isList(member) || key == "servers" && !isServer(member)):
@@ -95,7 +95,7 @@ func (s *search) readSetting(member value, holder string, at place) error {
 		return s.readServers(member)
 	case at.isTop && holder == "" && key == "projects" && !isServer(member):
 		return s.readProjects(member)
-	case spelling(holder) == "mcp" && !at.parked && (isServer(member) || member.has("enabled") && key != "timeout"):
+	case foldKey(holder) == "mcp" && !at.parked && (isServer(member) || member.has("enabled") && key != "timeout"):
 		s.listed = true
 		s.read(member.key, member, holder)
 	case at.isTop && member.get("args").kind == list, // Its command may be misspelt.
@@ -144,7 +144,7 @@ func (s *search) readServers(servers value) error {
 			if err := s.readServers(entry); err != nil {
 				return err
 			}
-		case entry.kind == object || !isRemark(entry.key):
+		case entry.kind == object || !isCommentKey(entry.key):
 			if earlier := named[entry.key]; earlier != nil && servers.kind == object {
 				earlier.disable("A later server of the same name takes this one's place, so it is disabled.")
 			}
@@ -174,7 +174,7 @@ func (s *search) reviewStrays() {
 	}
 }
 
-func isList(member value) bool { return listKey().MatchString(spelling(member.key)) }
+func isList(member value) bool { return listKey().MatchString(foldKey(member.key)) }
 
 // isNamedEntry reports whether an item of a list is {name: server}, as in the front matter of Claude Code's agents.
 func isNamedEntry(item value) bool {
@@ -201,12 +201,12 @@ func isServer(entry value) bool {
 func isSurelyServer(entry value, holder string) bool {
 	word := transportWord(entry.get("type").text)
 	holdsServerAddress := func(key string) bool { return serverAddress().MatchString(entry.get(key).text) }
-	return serverAddress().MatchString(holder) || strings.Contains(spelling(holder), "servers") ||
+	return serverAddress().MatchString(holder) || strings.Contains(foldKey(holder), "servers") ||
 		word != "local" && transports[word] != "" || entry.has(commandKeys...) && entry.has("args", "env") ||
 		slices.ContainsFunc(addressKeys, holdsServerAddress)
 }
 
-// isRemark reports whether a key is one of those that stand in for comments in JSON.
-func isRemark(key string) bool {
-	return strings.HasPrefix(key, "//") || strings.HasPrefix(key, "$") || spelling(key) == "comment"
+// isCommentKey reports whether a key is one of those that stand in for comments in JSON.
+func isCommentKey(key string) bool {
+	return strings.HasPrefix(key, "//") || strings.HasPrefix(key, "$") || foldKey(key) == "comment"
 }

@@ -72,7 +72,7 @@ func (d *draft) passWhatIsRead(script string) {
 	for _, use := range shellUse().FindAllStringSubmatch(script, -1) {
 		for _, read := range shellRead().FindAllStringSubmatch(use[0], -1) {
 			if name := read[1]; !set[name] && !isInherited(name) {
-				d.pass(name, model.Row{Value: model.HostPrefix + name, Optional: true})
+				d.passIfSet(name)
 			}
 		}
 		set[use[2]] = true

@@ -179,35 +179,9 @@ var (
 	approvalWords = lazyRegexp(`auto|always|approv`)
 )
 
-// isToolFilter reports whether an unknown key, by its spelling, may hide some tools.
+// isToolFilter reports whether an unknown key, once folded, may hide some tools.
 func isToolFilter(key string) bool {
 	return strings.Contains(key, "tool") && filterWords().MatchString(key) && !approvalWords().MatchString(key)
-}
-
-// localThing finds a path, an address of the user's own machine, or a variable that names a folder there.
-var localThing = lazyRegexp(`(?i)(^|[=:])(~|\.\.?(/|$)|/[^/]|/$|[a-z]:\\)|file:|localhost|127\.0\.0\.1|\[::1\]|` +
-	`[{:](HOME|PWD|TMPDIR|XDG_\w+)\b`)
-
-var (
-	// relativePath finds data/app or app.db, and no URL.
-	relativePath = lazyRegexp(`^[^:]*(/|\.[a-z][a-z0-9]{0,6}$)`)
-	// localPackage finds the servers whose whole job is on the user's machine.
-	localPackage = lazyRegexp(
-		`(?i)\b(git|files?(ystem)?|sqlite|playwright|puppeteer|chrome|browser|desktop|shell|docker)\b`)
-)
-
-// runsAnywhere reports whether a command downloads its own package, and names nothing of the user's machine.
-func runsAnywhere(spec *model.ServerSpec) bool {
-	at := slices.IndexFunc(spec.Args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	if spec.Command != "npx" && spec.Command != "uvx" || spec.Cwd != "" || at < 0 {
-		return false
-	}
-	texts := slices.Clone(spec.Args)
-	for _, row := range spec.Rows() {
-		texts = append(texts, row.Value, row.Prefix, row.Default)
-	}
-	return !localPackage().MatchString(spec.Args[at]) && !slices.ContainsFunc(texts, localThing().MatchString) &&
-		!slices.ContainsFunc(texts[at+1:], relativePath().MatchString)
 }
 
 // applyToolFilter carries the filter over. Where Loadout cannot enforce it, the server is

@@ -21,7 +21,7 @@ var (
 	addressKeys = []string{"httpUrl", "url", "serverUrl", "uri"}
 )
 
-func transportWord(word string) string { return spelling(strings.TrimSpace(word)) }
+func transportWord(word string) string { return foldKey(strings.TrimSpace(word)) }
 
 // isBuiltIn reports whether a type is that of an extension which is a part of Goose.
 func isBuiltIn(word string) bool {
@@ -32,7 +32,7 @@ func isBuiltIn(word string) bool {
 func flatten(entry value) value {
 	var flat []value
 	for _, member := range entry.children {
-		holder := spelling(member.key)
+		holder := foldKey(member.key)
 		if member.kind != object || holder != "command" && holder != "transport" && holder != "requestoptions" {
 			flat = append(flat, member)
 			continue
@@ -92,13 +92,13 @@ func (d *draft) readStdio(e *entry) {
 	}
 	words = d.plainWords(words)
 	env := e.take("env", "environment", "envs")
-	if d.unwrapBridge(words, env) {
+	if d.unwrapMCPRemote(words, env) {
 		return
 	}
 	d.eachText(env, func(name, text string) { d.setRow(model.EnvRows, name, text) })
 	// Codex hands on those that are set.
 	for _, name := range d.passedNames(e.take("env_vars")) {
-		d.pass(name, model.Row{Value: model.HostPrefix + name, Optional: true})
+		d.passIfSet(name)
 	}
 	// Goose keeps these in the user's keyring.
 	for _, name := range d.texts(e.take("env_keys")) {
@@ -120,11 +120,11 @@ func (d *draft) passedNames(names value) []string {
 
 func (d *draft) readRemote(e *entry, transport model.Transport) {
 	address := e.take(addressKeys...)
-	if transport == "" && (d.client == codex || spelling(address.key) == "httpurl") {
+	if transport == "" && (d.client == codex || foldKey(address.key) == "httpurl") {
 		transport = model.HTTP
 	}
 	// Goose fills in a remote server's placeholders from these.
-	env := d.environment(e.take("envs"))
+	env := d.ownEnv(e.take("envs"))
 	e.take("env_keys")
 	d.setAddress(env.fill(d.optional(address)), transport)
 	d.eachText(e.take("headers", "http_headers"), func(name, text string) { d.setHeader(name, env.fill(text)) })

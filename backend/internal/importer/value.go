@@ -29,8 +29,8 @@ type value struct {
 	offset int
 }
 
-// spelling folds the ways in which clients write one key: httpUrl, httpURL, http_url and http-url.
-func spelling(key string) string {
+// foldKey folds the ways in which clients write one key: httpUrl, httpURL, http_url and http-url.
+func foldKey(key string) string {
 	const longestKnownKey = 32
 	if len(key) > longestKnownKey {
 		return key
@@ -54,9 +54,9 @@ func (v value) items() []value {
 
 // get returns the last member of a name, as JSON parsers do.
 func (v value) get(key string) value {
-	key = spelling(key)
+	key = foldKey(key)
 	for _, member := range slices.Backward(v.members()) {
-		if spelling(member.key) == key {
+		if foldKey(member.key) == key {
 			return member
 		}
 	}

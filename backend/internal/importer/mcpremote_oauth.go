@@ -8,15 +8,15 @@ import (
 	"loadout/internal/model"
 )
 
-// bridgeOAuthFlags says, of each option of mcp-remote that is about signing in, whether it takes a value.
-var bridgeOAuthFlags = map[string]bool{
+// mcpRemoteOAuthFlags says, of each option of mcp-remote that is about signing in, whether it takes a value.
+var mcpRemoteOAuthFlags = map[string]bool{
 	"--static-oauth-client-info": true, "--static-oauth-client-metadata": true, "--authorization-server": true,
 	"--resource": true, "--authorize-param": true, "--token-endpoint": true, "--client-metadata-url": true,
 	"--client-credentials": false, "--disable-resource-parameter": false, "--device-code": false, "--no-oauth": false,
 }
 
-// bridgeOAuth turns those options, with their values, into the settings of a client that signs in by itself.
-func (d *draft) bridgeOAuth(options []model.Pair, env environment) (settings oauthSettings) {
+// mcpRemoteOAuth turns those options, with their values, into the settings of a client that signs in by itself.
+func (d *draft) mcpRemoteOAuth(options []model.Pair, env ownEnv) (settings oauthSettings) {
 	params := value{kind: object, key: "params"}
 	for _, option := range options {
 		switch option.Name {
