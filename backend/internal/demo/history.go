@@ -19,8 +19,8 @@ const (
 	historyDays = 30
 )
 
-// habit is a kind of task that was run again and again.
-type habit struct {
+// recurringTask is a kind of task that was run again and again.
+type recurringTask struct {
 	// like is a real task, whose snapshot the past ones share.
 	like model.Task
 	// label has a verb for a number.
@@ -33,7 +33,7 @@ type habit struct {
 
 // history makes up a month of finished tasks and their calls. The API cannot date anything back,
 // so these go straight to the store.
-func (s *seeder) history(habits ...habit) {
+func (s *seeder) history(recurring ...recurringTask) {
 	userIDs := map[string]string{}
 	for _, user := range fetch[model.Page[model.User]](s, "GET /users", nil).Items {
 		userIDs[user.Email] = user.ID
@@ -43,14 +43,14 @@ func (s *seeder) history(habits ...habit) {
 	}
 	past := past{rand.New(rand.NewPCG(1, 2)), model.Now()}
 	callsOf := map[*model.Task][]store.LoggedCall{}
-	for _, habit := range habits {
-		for number, launched := range past.launches(habit.perDay) {
-			task := habit.like
-			task.Label, task.User = fmt.Sprintf(habit.label, 300+number), past.pick(habit.users)
+	for _, kind := range recurring {
+		for number, launched := range past.launches(kind.perDay) {
+			task := kind.like
+			task.Label, task.User = fmt.Sprintf(kind.label, 300+number), past.pick(kind.users)
 			task.UserID = userIDs[task.User]
 			task.LaunchedBy, task.LaunchedByID = task.User, task.UserID
 			task.CreatedAt, task.ExpiresAt = launched, launched.Add(day)
-			made, ended := past.calls(&task, habit.calls)
+			made, ended := past.calls(&task, kind.calls)
 			task.Status, task.FinishedAt = model.Ended, &ended
 			callsOf[&task] = made
 		}

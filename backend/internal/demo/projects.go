@@ -93,8 +93,8 @@ func (s *seeder) website() {
 	s.send("PUT "+website+"/bindings/monitoring", model.BindingSpec{Enabled: new(false)})
 }
 
-// looseEnds gives the home page both kinds of approval.
-func (s *seeder) looseEnds() {
+// pendingApprovals gives the home page both kinds of approval.
+func (s *seeder) pendingApprovals() {
 	const secrets = website + "/environments/default/secrets/"
 	s.send("PUT "+secrets+"search_key", model.SecretInput{Value: new(rand.Text())})
 	s.send("POST "+website+"/mcp-servers",

@@ -36,7 +36,7 @@ func seed(ctx context.Context, target *server.Server, admin model.Login, upstrea
 	s.packages()
 	s.shop()
 	s.website()
-	s.looseEnds()
+	s.pendingApprovals()
 	s.people(admin)
 	s.tasks(model.NormalEmail(admin.Email))
 	s.send("DELETE /tokens/"+tokens.Login.ID, nil)

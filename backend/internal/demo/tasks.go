@@ -3,11 +3,11 @@ package demo
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/oauth2"
 
 	"loadout/internal/model"
 )
@@ -54,7 +54,7 @@ func (s *seeder) tasks(admin string) {
 	s.playAgent(review, "docs/search_docs", "docs/read_page", "github/create_review", "tracker/create_ticket")
 
 	s.history(
-		habit{
+		recurringTask{
 			like: review, label: "Review pull request %d", perDay: 5,
 			users: []string{developer, developer, tester, admin},
 			calls: []string{
@@ -62,15 +62,15 @@ func (s *seeder) tasks(admin string) {
 				"docs/read_page", "database/list_tables", "database/run_query", "tracker/create_ticket",
 			},
 		},
-		habit{
+		recurringTask{
 			like: triage, label: "Triage issue %d", perDay: 3, users: []string{orchestrator},
 			calls: []string{"github/search_issues", "github/search_issues", "tracker/create_ticket"},
 		},
-		habit{
+		recurringTask{
 			like: upgrade, label: "Check build %d", perDay: 1, users: []string{tester, developer},
 			calls: []string{"github/get_pull_request", "github/search_issues"},
 		},
-		habit{
+		recurringTask{
 			like: links, label: "Proofread post %d", perDay: 2, users: []string{admin},
 			calls: []string{"docs/search_docs", "docs/read_page", "docs/read_page"},
 		},
@@ -100,7 +100,7 @@ func (s *seeder) playAgent(task model.Task, calls ...string) {
 	}
 	for _, call := range calls {
 		ref, tool, _ := strings.Cut(call, "/")
-		err := s.call(urls[ref], taskToken(task.Token), tool)
+		err := s.call(urls[ref], task.Token, tool)
 		// Refusals are part of the show.
 		if _, refused := errors.AsType[*jsonrpc.Error](err); err != nil && !refused {
 			s.err = fmt.Errorf("call %s: %w", call, err)
@@ -109,11 +109,11 @@ func (s *seeder) playAgent(task model.Task, calls ...string) {
 	}
 }
 
-func (s *seeder) call(url string, token taskToken, tool string) error {
+func (s *seeder) call(url, token, tool string) error {
 	agent := mcp.NewClient(&mcp.Implementation{Name: "demo-agent", Version: "1.0.0"}, nil)
 	transport := &mcp.StreamableClientTransport{
 		Endpoint:             url,
-		HTTPClient:           &http.Client{Transport: token},
+		HTTPClient:           oauth2.NewClient(s.ctx, oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})),
 		DisableStandaloneSSE: true,
 	}
 	session, err := agent.Connect(s.ctx, transport, nil)
@@ -127,13 +127,4 @@ func (s *seeder) call(url string, token taskToken, tool string) error {
 	tool, repo, _ := strings.Cut(tool, "@")
 	_, err = session.CallTool(s.ctx, &mcp.CallToolParams{Name: tool, Arguments: toolInput{Repo: repo}})
 	return err
-}
-
-// taskToken is a transport that sends the token with every request.
-type taskToken string
-
-func (t taskToken) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(request.Context())
-	request.Header.Set("Authorization", "Bearer "+string(t))
-	return http.DefaultTransport.RoundTrip(request)
 }
