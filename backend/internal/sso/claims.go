@@ -23,8 +23,8 @@ func (c claims) find(name string) any {
 	return nil
 }
 
-// withholds reports whether the claims say that one exists, and leave it to be fetched from elsewhere.
-func (c claims) withholds(name string) bool {
+// isDistributed reports whether a claim exists, and is left to be fetched from elsewhere (OIDC Core, 5.6.2).
+func (c claims) isDistributed(name string) bool {
 	elsewhere, _ := c["_claim_names"].(map[string]any)
 	for key := range elsewhere {
 		if key == name || strings.HasPrefix(name, key+".") {

@@ -43,8 +43,8 @@ func (e *tokenError) isOutage() bool {
 		e.code == "server_error" || e.code == "temporarily_unavailable"
 }
 
-// verdict returns the code with which a working provider, having accepted the client, refused a request, or else "".
-func verdict(err error) string {
+// refusalCode returns the code with which a working provider, having accepted the client, refused a request, or "".
+func refusalCode(err error) string {
 	reply, ok := errors.AsType[*tokenError](err)
 	if !ok || reply.isOutage() || reply.code == "invalid_client" || reply.code == "unauthorized_client" ||
 		reply.status == http.StatusUnauthorized && reply.code != invalidGrant {
@@ -77,7 +77,7 @@ func (p *Provider) requestTokens(ctx context.Context, send grant) (reply *oauth2
 			break
 		}
 	}
-	p.silent.Store(errors.Is(err, ErrReplyLost))
+	p.lastReplyLost.Store(errors.Is(err, ErrReplyLost))
 	return reply, err
 }
 
@@ -109,7 +109,7 @@ func (p *Provider) probe(ctx context.Context) error {
 
 // Ready fails unless people could sign in now: the provider is up, and accepts Loadout as its client.
 func (p *Provider) Ready(ctx context.Context) error {
-	if err := p.probe(ctx); verdict(err) == "" {
+	if err := p.probe(ctx); refusalCode(err) == "" {
 		return err
 	}
 	return nil

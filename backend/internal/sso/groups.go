@@ -30,7 +30,7 @@ func (p *Profile) groupsUnknown(cause error) error {
 }
 
 func (p *Profile) groups(ctx context.Context, name string) ([]string, error) {
-	var doubts []error
+	var errs []error
 	for _, read := range []func(context.Context) (claims, error){p.idToken, p.keycloakRoles, p.userInfo} {
 		source, err := read(ctx)
 		if value := source.find(name); value != nil {
@@ -40,13 +40,13 @@ func (p *Profile) groups(ctx context.Context, name string) ([]string, error) {
 			}
 			return groups, nil
 		}
-		if source.withholds(name) {
+		if source.isDistributed(name) {
 			err = fmt.Errorf("the identity provider left out the claim %q, as Entra ID does past 200 groups: "+
 				"have it send only the groups that are assigned to the application", name)
 		}
-		doubts = append(doubts, err)
+		errs = append(errs, err)
 	}
-	return nil, errors.Join(doubts...) // With no doubt there are none: providers leave out an empty list.
+	return nil, errors.Join(errs...) // With no error there are none: providers leave out an empty list.
 }
 
 func (p *Profile) idToken(context.Context) (claims, error) { return p.signed, nil }

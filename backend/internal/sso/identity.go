@@ -104,27 +104,27 @@ func (p *Profile) Name(ctx context.Context) string {
 func (p *Profile) VerifiedEmail(ctx context.Context) (_ string, err error) {
 	// The address is taken from where it is vouched for.
 	source := p.signed
-	if p.emailVerdict(source) == nil {
+	if p.emailVerifiedClaim(source) == nil {
 		if source, err = p.userInfo(ctx); err != nil && !errors.Is(err, errSomeoneElse) {
 			return "", err
 		}
 	}
 	email, _ := source["email"].(string)
 	// An admin who names the claim has said what is enough.
-	needsMore := p.provider.settings.Issuer == google && p.provider.settings.EmailVerifiedClaim == ""
-	if !isTrue(p.emailVerdict(source)) || needsMore && !isGooglesOwn(email, source) {
+	mustBeGoogles := p.provider.settings.Issuer == google && p.provider.settings.EmailVerifiedClaim == ""
+	if !isTrue(p.emailVerifiedClaim(source)) || mustBeGoogles && !isGooglesOwn(email, source) {
 		return "", nil
 	}
 	return email, nil
 }
 
-// emailVerdict returns the claim that says whether the email is verified, or nil.
-func (p *Profile) emailVerdict(source claims) any {
+// emailVerifiedClaim returns the claim that says whether the email is verified, or nil.
+func (p *Profile) emailVerifiedClaim(source claims) any {
 	if name := p.provider.settings.EmailVerifiedClaim; name != "" {
 		return source.find(name)
 	}
-	if verdict := source["email_verified"]; verdict != nil {
-		return verdict
+	if verified := source["email_verified"]; verified != nil {
+		return verified
 	}
 	// Entra ID lets a tenant give its users any address. This says that the tenant owns the address's domain.
 	return source["xms_edov"]

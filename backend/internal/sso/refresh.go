@@ -80,7 +80,7 @@ func (p *Provider) Refresh(ctx context.Context, text string, inDoubt bool) (Refr
 		return Refreshed{}, fmt.Errorf("%w: it is for another provider or client", ErrUnusable)
 	}
 	// Each token that is sent into silence is in doubt afterwards, so one with nothing to lose goes first.
-	if p.silent.Load() {
+	if p.lastReplyLost.Load() {
 		if err := p.probe(ctx); errors.Is(err, ErrReplyLost) {
 			return Refreshed{}, errors.New("the identity provider is still not answering")
 		}
@@ -105,12 +105,12 @@ func (p *Provider) Refresh(ctx context.Context, text string, inDoubt bool) (Refr
 
 // refusesGrant reports whether a failure is about the token, and not about Loadout or the provider's health.
 func (p *Provider) refusesGrant(ctx context.Context, err error) bool {
-	switch verdict(err) {
+	switch refusalCode(err) {
 	case invalidGrant:
 		return true
 	case "invalid_request", "access_denied", "unauthorized", "interaction_required", "login_required":
 		// Dex, Entra ID and others say one of these instead. So they might of a faulty client, but then to any request.
-		return verdict(p.probe(ctx)) == invalidGrant
+		return refusalCode(p.probe(ctx)) == invalidGrant
 	default:
 		return false
 	}

@@ -16,12 +16,11 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"time"
-
-	"loadout/internal/model"
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
+
+	"loadout/internal/model"
 )
 
 // Settings describe the provider, and Loadout as its client.
@@ -42,8 +41,8 @@ type Provider struct {
 	callbackURL string
 	client      *http.Client
 	discovered  atomic.Pointer[endpoints]
-	// silent says that the last request to the token endpoint got no reply.
-	silent atomic.Bool
+	// lastReplyLost says that the last request to the token endpoint got no reply.
+	lastReplyLost atomic.Bool
 }
 
 // endpoints is what the provider says of itself.
@@ -58,7 +57,7 @@ type endpoints struct {
 
 // New returns a provider that sends browsers back to callbackURL.
 func New(settings Settings, callbackURL string) *Provider {
-	return &Provider{settings: settings, callbackURL: callbackURL, client: &http.Client{Timeout: 10 * time.Second}}
+	return &Provider{settings: settings, callbackURL: callbackURL, client: &http.Client{Timeout: fetchTimeout}}
 }
 
 func (p *Provider) discover(ctx context.Context) (*endpoints, error) {
@@ -156,7 +155,7 @@ func (p *Provider) Finish(ctx context.Context, attempt Attempt, answer Answer) (
 		return Identity{}, errors.New("the ID token answers another sign-in")
 	}
 	return Identity{
-		Issuer: idToken.Issuer, Subject: idToken.Subject,
+		Issuer: p.settings.Issuer, Subject: idToken.Subject, // Google spells its iss in two ways.
 		Profile:        &Profile{provider: p, tokens: tokens, subject: idToken.Subject, signed: signed},
 		Offline:        p.offline(tokens, sent, idToken.Subject, ""),
 		ConsentMayHelp: attempt.Ask == AskOffline && provider.offersRefresh,
