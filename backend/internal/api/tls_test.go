@@ -141,6 +141,9 @@ func TestBadCertificatesAreRefused(t *testing.T) {
 		assert.NotContains(t, reply.Body, strings.Split(ca.Key, "\n")[1])
 	}
 
+	direct := object{"name": "vault", "url": "https://example.com", "delivery": "direct", "tls": object{"ca": ca.Cert}}
+	assert.Equal(t, []string{"tls"}, badFields(admin.Must(http.StatusUnprocessableEntity, "POST "+shopServers, direct)))
+
 	admin.Must(http.StatusOK, "PUT "+token, object{"value": "abc"})
 	server := withSecret("vault", "https://example.com", "token")
 	server["tls"] = object{"ca": ca.Cert}
