@@ -1,5 +1,4 @@
 import { Button, Stack, TextInput } from "@mantine/core";
-
 import { api, client } from "@/api/client";
 import { FormElement } from "@/components/Dialog";
 import { ProblemNotice } from "@/components/ProblemNotice";
@@ -9,7 +8,6 @@ import { SingleSignOn } from "./SingleSignOn";
 /** Signs in without leaving the address, so that the user is where they were afterwards. `email` fixes who may. */
 export function SignInForm({ email }: { email?: string }) {
   const options = api.useQuery("get", "/auth/options");
-
   const form = useForm({
     initial: { email: email ?? "", password: "" },
     save: (body) => client.POST("/auth/login", { body }),

@@ -1,16 +1,15 @@
-import { Button, Container, Text } from "@mantine/core";
+import { Container, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Outlet, useLocation } from "react-router";
+import { Outlet } from "react-router";
 import { api } from "@/api/client";
 import { hasStatus } from "@/api/problem";
 import { meQuery } from "@/api/queryClient";
 import { Dialog } from "@/components/Dialog";
 import { Loaded } from "@/components/Loaded";
-import { ProblemNotice } from "@/components/ProblemNotice";
-import { useSignOut } from "@/hooks/useSignOut";
 import { AuthCard } from "./AuthCard";
 import { SetupPage } from "./SetupPage";
 import { SignInForm } from "./SignInForm";
+import { SignOutButton } from "./SignOutButton";
 
 /** Shows its routes to a signed-in user. When the sign-in expires they stay mounted, with whatever was typed. */
 export function SignInGate({ lead }: { lead: string }) {
@@ -40,16 +39,11 @@ function SignedOut({ lead }: { lead: string }) {
 }
 
 function ExpiredDialog({ email }: { email: string }) {
-  const { pathname, search } = useLocation();
-  const signOut = useSignOut(pathname + search);
   return (
     <Dialog title="Your sign-in has expired" size={400}>
       <Text c="dimmed">Sign in again to carry on where you were.</Text>
       <SignInForm email={email} />
-      <ProblemNotice error={signOut.error} />
-      <Button variant="subtle" color="gray" loading={signOut.isPending} onClick={() => signOut.mutate()}>
-        Sign out
-      </Button>
+      <SignOutButton label="Sign out" />
     </Dialog>
   );
 }

@@ -1,13 +1,12 @@
-import { Anchor, Button, Stack } from "@mantine/core";
-import { Link, useLocation, useParams } from "react-router";
+import { Stack } from "@mantine/core";
+import { useParams } from "react-router";
 import { api } from "@/api/client";
 import { hasStatus, problemOf } from "@/api/problem";
 import { useMe } from "@/api/queries";
 import { Loaded } from "@/components/Loaded";
 import { Notice } from "@/components/Notice";
-import { ProblemNotice } from "@/components/ProblemNotice";
-import { useSignOut } from "@/hooks/useSignOut";
 import { AuthCard } from "../AuthCard";
+import { SignOutButton } from "../SignOutButton";
 import { Outcome } from "./Outcome";
 import { Question } from "./Question";
 
@@ -36,7 +35,7 @@ export function ConfirmPage() {
       <AuthCard title="This is someone else's terminal" lead={`It is not logged in as ${email}.`}>
         <Stack>
           <Notice>If someone sent you the link, ignore it. If the terminal is yours, sign in as its user.</Notice>
-          <OtherAccount />
+          <SignOutButton label="Use another account" />
         </Stack>
       </AuthCard>
     );
@@ -50,24 +49,8 @@ export function ConfirmPage() {
   }
   const { status } = query.data;
   return status === "pending" ? (
-    <Question key={id} id={id} request={query.data} aside={<OtherAccount />} />
+    <Question key={id} id={id} request={query.data} />
   ) : (
-    <Outcome request={query.data} status={status}>
-      <Anchor component={Link} to="/" size="sm">
-        Go to the dashboard
-      </Anchor>
-    </Outcome>
-  );
-}
-
-function OtherAccount() {
-  const signOut = useSignOut(useLocation().pathname);
-  return (
-    <>
-      <ProblemNotice error={signOut.error} />
-      <Button variant="subtle" color="gray" loading={signOut.isPending} onClick={() => signOut.mutate()}>
-        Use another account
-      </Button>
-    </>
+    <Outcome request={query.data} status={status} />
   );
 }

@@ -1,5 +1,4 @@
 import { Anchor, Stack } from "@mantine/core";
-import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Schema } from "@/api/types";
 import { Mono } from "@/components/Mono";
@@ -10,32 +9,31 @@ import { AuthCard } from "../AuthCard";
 interface Props {
   request: Schema<"LoginRequest">;
   status: Exclude<Schema<"LoginStatus">, "pending">;
-  children: ReactNode;
 }
 
 /** What became of a request that can no longer be answered. */
-export function Outcome({ request: { kind, host, code }, status, children }: Props) {
+export function Outcome({ request: { kind, host, code }, status }: Props) {
   const revoke = (
     <Anchor component={Link} to={paths.tokens} underline="always">
       revoke its login
     </Anchor>
   );
   const isLogin = kind === "login";
-  const { title, tone, words } = {
+  const { title, tone, message } = {
     approved: {
       title: "Approved",
       tone: "info" as const,
-      words: "The terminal has yet to collect this. If it has stopped waiting, run the command again.",
+      message: "The terminal has yet to collect this. If it has stopped waiting, run the command again.",
     },
     claimed: {
       title: isLogin ? "The terminal is logged in" : "The terminal is confirmed",
       tone: "good" as const,
-      words: <>You can close this tab. If this was a mistake, {revoke}.</>,
+      message: <>You can close this tab. If this was a mistake, {revoke}.</>,
     },
     refused: {
       title: "Refused",
       tone: "neutral" as const,
-      words: isLogin ? (
+      message: isLogin ? (
         "The terminal got nothing."
       ) : (
         <>The terminal cannot manage, but is still logged in. If you do not know what asked, {revoke}.</>
@@ -44,7 +42,7 @@ export function Outcome({ request: { kind, host, code }, status, children }: Pro
     expired: {
       title: "This request has expired",
       tone: "neutral" as const,
-      words: "It can no longer be answered. Run the command again for a new link.",
+      message: "It can no longer be answered. Run the command again for a new link.",
     },
   }[status];
   const lead = (
@@ -56,9 +54,11 @@ export function Outcome({ request: { kind, host, code }, status, children }: Pro
     <AuthCard title={title} lead={lead}>
       <Stack>
         <Notice tone={tone} role="status">
-          {words}
+          {message}
         </Notice>
-        {children}
+        <Anchor component={Link} to="/" size="sm">
+          Go to the dashboard
+        </Anchor>
       </Stack>
     </AuthCard>
   );

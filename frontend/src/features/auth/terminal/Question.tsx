@@ -8,19 +8,19 @@ import { Mono } from "@/components/Mono";
 import { Notice } from "@/components/Notice";
 import { ProblemNotice } from "@/components/ProblemNotice";
 import { AuthCard } from "../AuthCard";
-import { Powers } from "./Powers";
+import { SignOutButton } from "../SignOutButton";
+import { Permissions } from "./Permissions";
 
 interface Props {
   id: string;
   request: Schema<"LoginRequest">;
-  aside: ReactNode;
 }
 
 /** Asks whether to approve. It is no form and focuses nothing, so that a stray Enter answers nothing. */
-export function Question({ id, request, aside }: Props) {
+export function Question({ id, request }: Props) {
   const { kind, host, address, sameAddress, code } = request;
   const { email } = useMe();
-  const [vouched, setVouched] = useState(false);
+  const [acknowledged, setAcknowledged] = useState(false);
   const answer = api.useMutation("post", "/auth/login-requests/{id}/answer");
   const answering = (approved: boolean) => ({
     loading: answer.isPending && answer.variables.body.approved === approved,
@@ -45,31 +45,31 @@ export function Question({ id, request, aside }: Props) {
         <Facts
           facts={{
             Code: (
-              <Remarked remark="Your terminal must show the same.">
+              <WithHint hint="Your terminal must show the same.">
                 <Mono fz="xl" fw={600}>
                   {code}
                 </Mono>
-              </Remarked>
+              </WithHint>
             ),
             As: <Mono>{email}</Mono>,
             Host: (
-              <Remarked remark="The terminal chose this name, so it proves nothing.">
+              <WithHint hint="The terminal chose this name, so it proves nothing.">
                 <Mono>{host}</Mono>
-              </Remarked>
+              </WithHint>
             ),
             Address: (
-              <Remarked remark={sameAddress ? "The same as this browser's." : "Not this browser's."}>
+              <WithHint hint={sameAddress ? "The same as this browser's." : "Not this browser's."}>
                 <Mono>{address || "Unknown"}</Mono>
-              </Remarked>
+              </WithHint>
             ),
           }}
         />
-        <Powers request={request} />
+        <Permissions request={request} />
         {!sameAddress && (
           <Checkbox
             label={`I started this myself, on the machine at ${address || "that address"}`}
-            checked={vouched}
-            onChange={(event) => setVouched(event.currentTarget.checked)}
+            checked={acknowledged}
+            onChange={(event) => setAcknowledged(event.currentTarget.checked)}
           />
         )}
         <ProblemNotice error={answer.error} />
@@ -77,22 +77,22 @@ export function Question({ id, request, aside }: Props) {
           <Button variant="default" {...answering(false)}>
             Refuse
           </Button>
-          <Button disabled={!sameAddress && !vouched} {...answering(true)}>
+          <Button disabled={!sameAddress && !acknowledged} {...answering(true)}>
             Approve
           </Button>
         </Group>
-        {kind === "login" && aside}
+        {kind === "login" && <SignOutButton label="Use another account" />}
       </Stack>
     </AuthCard>
   );
 }
 
-function Remarked({ remark, children }: { remark: string; children: ReactNode }) {
+function WithHint({ hint, children }: { hint: string; children: ReactNode }) {
   return (
     <>
       {children}
       <Text size="xs" c="dimmed">
-        {remark}
+        {hint}
       </Text>
     </>
   );

@@ -6,7 +6,7 @@ import { count } from "@/lib/format";
 import { permissionMeanings } from "@/lib/permissionMeanings";
 
 /** What approving gives the terminal, and for how long. */
-export function Powers({ request }: { request: Schema<"LoginRequest"> }) {
+export function Permissions({ request }: { request: Schema<"LoginRequest"> }) {
   const { kind, loginDays, confirmationMinutes, adds } = request;
   const { hasGrants } = useMe();
   return (
