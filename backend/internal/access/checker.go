@@ -138,7 +138,7 @@ func (c *Checker) keep(ctx, asking context.Context, claimed *store.Standing, ref
 	// The old token may be spent, so the new one is stored before anything else can go wrong.
 	now := model.Now()
 	err := c.store.UpdateClaimed(ctx, claimed, func(current *store.Standing) {
-		confirm(current, now)
+		markVouchedFor(current, now)
 		schedule(current, refreshed.Offline, now)
 	})
 	if err != nil {
@@ -207,8 +207,8 @@ func (c *Checker) followRefreshedGroups(
 	})
 }
 
-// confirm notes that the provider has just vouched for a person.
-func confirm(c *store.Standing, now time.Time) {
+// markVouchedFor notes that the provider has just vouched for a person.
+func markVouchedFor(c *store.Standing, now time.Time) {
 	c.ConfirmedAt, c.Deadline = &now, new(now.Add(standingTTL))
 }
 

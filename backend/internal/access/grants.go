@@ -68,7 +68,7 @@ func (s *Service) Grant(ctx context.Context, caller *Caller, id string) (*model.
 	if err != nil {
 		return nil, err
 	}
-	return grant, caller.Check(Hides(managesMembers(grant.Place), "grant", id))
+	return grant, caller.Check(hides(managesMembers(grant.Place), "grant", id))
 }
 
 // CreateGrant gives a role to a user or a team.

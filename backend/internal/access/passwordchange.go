@@ -20,7 +20,7 @@ func (s *Service) ChangePassword(ctx context.Context, caller *Caller, input mode
 	if err != nil {
 		return Device{}, err
 	}
-	err = s.checkPassword(ctx, account, input.CurrentPassword, ownLimit(caller.User.ID))
+	err = s.checkPassword(ctx, account, input.CurrentPassword, ownAllowance(caller.User.ID))
 	if model.IsKind(err, model.KindUnauthenticated) {
 		faults.Addf("currentPassword", "is not your current password")
 	} else if err != nil {

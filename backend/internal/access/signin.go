@@ -23,8 +23,10 @@ type SignIn struct {
 	GroupsErr error
 }
 
-// Login checks a password, and starts a sign-in.
-func (s *Service) Login(ctx context.Context, request Request, login model.Login, client Client) (SignIn, error) {
+// SignInWithPassword checks a password, and starts a sign-in.
+func (s *Service) SignInWithPassword(
+	ctx context.Context, request Request, login model.Login, client Client,
+) (SignIn, error) {
 	email := model.NormalEmail(login.Email)
 	if !model.IsText(email) || len(login.Password) > model.MaxPasswordBytes {
 		return SignIn{}, errBadLogin
@@ -33,12 +35,12 @@ func (s *Service) Login(ctx context.Context, request Request, login model.Login,
 	if err != nil {
 		return SignIn{}, err
 	}
-	limits := strangerLimits(email, client.Address)
+	allowances := strangerAllowances(email, client.Address)
 	device, known := s.knownDevice(account, client)
 	if known {
-		limits = ownLimit(device.Proof)
+		allowances = ownAllowance(device.Proof)
 	}
-	if err := s.checkPassword(ctx, account, login.Password, limits); err != nil {
+	if err := s.checkPassword(ctx, account, login.Password, allowances); err != nil {
 		return SignIn{}, err
 	}
 	if !known {
@@ -75,12 +77,15 @@ func (s *Service) withAccount(
 }
 
 // checkPassword fails for an account that is nil, and takes as long over it.
-func (s *Service) checkPassword(ctx context.Context, account *store.Account, password string, limits []limit) error {
+func (s *Service) checkPassword(
+	ctx context.Context, account *store.Account, password string, allowances []allowance,
+) error {
 	hash := ""
 	if account != nil && !account.IsDisabled() {
 		hash = account.PasswordHash
 	}
-	ok, err := s.throttle.attempt(ctx, limits, func() (bool, error) { return s.passwords.matches(ctx, password, hash) })
+	matches := func() (bool, error) { return s.passwords.matches(ctx, password, hash) }
+	ok, err := s.throttle.attempt(ctx, allowances, matches)
 	if !ok && err == nil {
 		return errBadLogin
 	}

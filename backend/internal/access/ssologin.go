@@ -27,9 +27,11 @@ type ssoProfile struct {
 	groupsErr error
 }
 
-// LoginWith signs in someone whom the identity provider vouches for.
+// SignInWithSSO signs in someone whom the identity provider vouches for.
 // It links or creates their account the first time, and brings their teams in line with their groups every time.
-func (s *Service) LoginWith(ctx context.Context, request Request, identity sso.Identity) (signIn SignIn, err error) {
+func (s *Service) SignInWithSSO(
+	ctx context.Context, request Request, identity sso.Identity,
+) (signIn SignIn, err error) {
 	// An account made now could take the email that the first admin is about to choose.
 	if done, err := s.store.HasAdmin(ctx); err != nil {
 		return signIn, err
@@ -62,7 +64,7 @@ func (s *Service) LoginWith(ctx context.Context, request Request, identity sso.I
 		case current.IsSuspended():
 			return errMustProvision
 		}
-		signIn, err = s.startConfirmedSession(op, current, person)
+		signIn, err = s.startSSOSession(op, current, person)
 		return err
 	})
 	if errors.Is(err, errMustProvision) {
@@ -156,14 +158,14 @@ func (s *Service) provision(ctx context.Context, request Request, person ssoProf
 		if err := op.followGroups(ctx, account.Email, person.groups); err != nil {
 			return err
 		}
-		signIn, err = s.startConfirmedSession(op, account, person)
+		signIn, err = s.startSSOSession(op, account, person)
 		return err
 	})
 	return signIn, err
 }
 
-// startConfirmedSession notes that the provider has vouched for a person, and signs them in.
-func (s *Service) startConfirmedSession(
+// startSSOSession notes that the provider has vouched for a person, and signs them in.
+func (s *Service) startSSOSession(
 	op *Operation, account *store.Account, person ssoProfile,
 ) (signIn SignIn, err error) {
 	if err := op.endInvitation(account.ID); err != nil {
@@ -173,7 +175,7 @@ func (s *Service) startConfirmedSession(
 	if err != nil {
 		return signIn, err
 	}
-	confirm(standing, op.Now())
+	markVouchedFor(standing, op.Now())
 	standing.Groups = model.SortedSet(person.groups)
 	// Some providers give a token only once, so a sign-in that brings none leaves the one before.
 	if person.Offline.Token != "" || standing.RefreshToken == "" {

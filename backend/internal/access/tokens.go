@@ -50,7 +50,7 @@ func visibleToken(ctx context.Context, caller *Caller, id string) (*store.Creden
 	if err != nil {
 		return nil, err
 	}
-	return stored, caller.Check(Hides(managesAccount(stored.UserID), "token", id))
+	return stored, caller.Check(hides(managesAccount(stored.UserID), "token", id))
 }
 
 // editableToken returns a token that the caller may rename or revoke.

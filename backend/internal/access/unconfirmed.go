@@ -62,8 +62,8 @@ func (c *Caller) Check(rule Rule) error {
 	return cmp.Or(rule(&confirmed), error(errUnconfirmed))
 }
 
-// Hides is the rule that refuses whom another does, as if a thing were not there.
-func Hides(rule Rule, noun, id string) Rule {
+// hides is the rule that refuses whom another does, as if a thing were not there.
+func hides(rule Rule, noun, id string) Rule {
 	return func(caller *Caller) error {
 		if rule(caller) != nil {
 			return model.NotFound(noun, id)

@@ -53,7 +53,7 @@ func (a *api) setUp(r *request, body *model.Setup) (model.Me, error) {
 // @x-public true
 // @Router /auth/login [post]
 func (a *api) login(r *request, body *model.Login) (model.Me, error) {
-	signIn, err := a.Access.Login(r.ctx, r.options, *body, a.passwordClient(r))
+	signIn, err := a.Access.SignInWithPassword(r.ctx, r.options, *body, a.passwordClient(r))
 	if err != nil {
 		return model.Me{}, err
 	}

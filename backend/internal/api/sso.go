@@ -120,7 +120,7 @@ func (a *api) redeem(r *request, query ssoCallbackQuery, attempt sso.Attempt) (w
 	if err != nil {
 		return false, err
 	}
-	signIn, err := a.Access.LoginWith(r.ctx, r.options, identity)
+	signIn, err := a.Access.SignInWithSSO(r.ctx, r.options, identity)
 	if err != nil {
 		return false, err
 	}

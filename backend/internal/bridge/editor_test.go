@@ -15,6 +15,7 @@ import (
 
 	"loadout/internal/gatewaytest"
 	"loadout/internal/model"
+	"loadout/internal/wire"
 )
 
 // shelf is a Source whose offer a test changes.
@@ -133,7 +134,7 @@ func scripted(answers map[string]string) http.HandlerFunc {
 		method := decode[string](request["method"])
 		result, isKnown := answers[method]
 		w.Header().Set("Content-Type", "application/json")
-		w.Header().Set(sessionHeader, "one")
+		w.Header().Set(wire.SessionHeader, "one")
 		switch {
 		case r.Method != http.MethodPost:
 			w.WriteHeader(http.StatusMethodNotAllowed)

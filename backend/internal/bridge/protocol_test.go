@@ -23,7 +23,7 @@ import (
 
 func statelessOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get(revisionHeader) == wire.StatelessRevision {
+		if r.Header.Get(wire.VersionHeader) == wire.StatelessRevision {
 			next.ServeHTTP(w, r)
 			return
 		}
@@ -274,7 +274,7 @@ func TestOnlyALostSessionHasARequestSentAgain(t *testing.T) {
 		`{"error":{"code":-32602,"message":"Invalid session id"}}`:       false,
 		`{"error":{"code":-32000,"message":"session_name is required"}}`: false,
 	} {
-		request := &http.Request{Header: http.Header{sessionHeader: {"one"}}}
+		request := &http.Request{Header: http.Header{wire.SessionHeader: {"one"}}}
 		refused := refusalOf(request, &http.Response{StatusCode: http.StatusBadRequest, Body: io.NopCloser(strings.NewReader(body))})
 		assert.Equal(t, isGone, errors.Is(refused, errSessionGone), body)
 	}

@@ -20,8 +20,6 @@ import (
 )
 
 const (
-	revisionHeader = "Mcp-Protocol-Version"
-	sessionHeader  = "Mcp-Session-Id"
 	// deleteTimeout bounds the end of a session, since an editor soon kills a server that it has closed.
 	deleteTimeout = time.Second
 )
@@ -87,7 +85,7 @@ func (r *remote) send(request *http.Request) (*http.Response, error) {
 		defer response.Body.Close()
 		return nil, refusalOf(request, response)
 	}
-	if response.Header.Get(sessionHeader) != "" || r.isLegacy() {
+	if response.Header.Get(wire.SessionHeader) != "" || r.isLegacy() {
 		r.mu.Lock()
 		r.cookies = r.cookies.With(response.Header)
 		r.mu.Unlock()
@@ -110,7 +108,7 @@ func (r *remote) prepare(request *http.Request) *http.Request {
 	defer r.mu.Unlock()
 	r.cookies.AddTo(request.Header)
 	if r.revision != "" {
-		request.Header.Set(revisionHeader, r.revision)
+		request.Header.Set(wire.VersionHeader, r.revision)
 	}
 	return request
 }
@@ -154,7 +152,7 @@ func refusalOf(request *http.Request, response *http.Response) *refusal {
 	}
 	isGone := refused.status == http.StatusNotFound ||
 		refused.status == http.StatusBadRequest && answer.Code != jsonrpc.CodeInvalidParams && noSession.Match(body)
-	if isGone && request.Header.Get(sessionHeader) != "" {
+	if isGone && request.Header.Get(wire.SessionHeader) != "" {
 		refused.cause = errSessionGone
 	}
 	return refused
@@ -199,7 +197,7 @@ func (r *remote) openStream(ctx context.Context, sessionID, lastEvent string) (*
 		return nil, err
 	}
 	request.Header.Set("Accept", wire.StreamType)
-	for name, text := range map[string]string{sessionHeader: sessionID, "Last-Event-Id": lastEvent} {
+	for name, text := range map[string]string{wire.SessionHeader: sessionID, "Last-Event-Id": lastEvent} {
 		if text != "" {
 			request.Header.Set(name, text)
 		}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"loadout/internal/model"
+	"loadout/internal/wire"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -35,7 +36,7 @@ func (b *Bridge) handleRequest(ctx context.Context, method string, params value)
 		return b.initialize(ctx, params)
 	case method == "ping":
 		return emptyObject, nil
-	case method == "server/discover":
+	case method == wire.DiscoverMethod:
 		return nil, errNoMethod // That makes a newer editor send initialize.
 	case !hasBegun && !b.awaitFor(ctx, shortestPause, func() bool { return b.initParams != nil }):
 		return nil, rpcErrorf(jsonrpc.CodeInvalidRequest, "Send initialize first.")

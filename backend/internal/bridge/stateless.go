@@ -40,7 +40,7 @@ func (s *session) discover(initParams value) error {
 	}}
 	ctx, cancel := context.WithTimeout(s.ctx, s.server.Connection.Timeout/3) // Some older servers ignore it.
 	defer cancel()
-	result, err := s.call(ctx, "server/discover", client.stamp(nil))
+	result, err := s.call(ctx, wire.DiscoverMethod, client.stamp(nil))
 	if err != nil {
 		return err
 	}

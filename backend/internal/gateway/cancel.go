@@ -69,7 +69,7 @@ func (c *call) cancelOthers() {
 // tellTimedOut tells the server that the gateway has given up on the call's requests.
 // Since 2026-07-28 the end of their connection says so.
 func (c *call) tellTimedOut() {
-	if c.header.Get(versionHeader) >= wire.StatelessRevision {
+	if c.header.Get(wire.VersionHeader) >= wire.StatelessRevision {
 		return
 	}
 	var notices [][]byte

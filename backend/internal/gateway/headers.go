@@ -8,14 +8,7 @@ import (
 	"loadout/internal/wire"
 )
 
-// The headers of MCP that the gateway reads, in their canonical spelling.
-const (
-	methodHeader  = "Mcp-Method"
-	nameHeader    = "Mcp-Name"
-	sessionHeader = "Mcp-Session-Id"
-	versionHeader = "Mcp-Protocol-Version"
-	resumeHeader  = "Last-Event-Id"
-)
+const resumeHeader = "Last-Event-Id"
 
 // Values that nearly every call sends, and that nothing changes.
 var (
@@ -43,7 +36,7 @@ func isForwarded(name string) bool {
 	switch name {
 	case "Accept", "User-Agent", resumeHeader, "Traceparent", "Tracestate", "Baggage":
 		return true
-	case sessionHeader:
+	case wire.SessionHeader:
 		return false
 	}
 	// CGI-style servers would read Mcp-Session_Id as the session.
@@ -54,23 +47,23 @@ func isForwarded(name string) bool {
 // challenge or location, and none that holds a sensitive value.
 func (c *call) relayedHeaders(server http.Header) http.Header {
 	header := http.Header{"Cache-Control": uncached}
-	for _, name := range []string{"Allow", "Retry-After", versionHeader} {
+	for _, name := range []string{"Allow", "Retry-After", wire.VersionHeader} {
 		values, ok := server[name]
 		if ok && (slices.Equal(values, c.request.Header[name]) || !c.redaction().hides(strings.Join(values, ", "))) {
 			header[name] = values
 		}
 	}
-	switch session := server.Get(sessionHeader); session {
+	switch session := server.Get(wire.SessionHeader); session {
 	case "":
 		if c.request.Method == http.MethodGet && c.session == "" {
 			c.cookies = c.cookies.With(server) // A legacy endpoint may follow.
 		}
 	case c.session:
 		// Later cookies are not kept, since some clients refuse a session ID that changes.
-		header[sessionHeader] = c.request.Header[sessionHeader][:1] // It is signed already.
+		header[wire.SessionHeader] = c.request.Header[wire.SessionHeader][:1] // It is signed already.
 	default:
 		c.session, c.sessionKnown, c.cookies = session, false, c.cookies.With(server)
-		header.Set(sessionHeader, c.protectID(sessionHeader, c.withCookies(session), true))
+		header.Set(wire.SessionHeader, c.protectID(wire.SessionHeader, c.withCookies(session), true))
 	}
 	return header
 }

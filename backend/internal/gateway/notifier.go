@@ -26,11 +26,11 @@ func (c *call) notifier() notifier {
 	header := http.Header{
 		"Accept": {wire.JSONType + ", " + wire.StreamType}, "Content-Type": ofJSON, "User-Agent": {""},
 	}
-	if version := c.header.Get(versionHeader); version != "" && len(version) <= model.MaxLabelBytes {
-		header.Set(versionHeader, version)
+	if version := c.header.Get(wire.VersionHeader); version != "" && len(version) <= model.MaxLabelBytes {
+		header.Set(wire.VersionHeader, version)
 	}
 	if c.session != "" {
-		header.Set(sessionHeader, c.session)
+		header.Set(wire.SessionHeader, c.session)
 	}
 	c.authorize(header)
 	return notifier{c.route, c.live.Task, c.destination, header}

@@ -91,7 +91,7 @@ func (c *call) readMessages() error {
 		return errTooManyRequests
 	}
 	for _, message := range c.pending {
-		if err := message.CheckHeaders(c.header[methodHeader], c.header[nameHeader]); err != nil {
+		if err := message.CheckHeaders(c.header[wire.MethodHeader], c.header[wire.NameHeader]); err != nil {
 			return badRequest(wire.CodeHeaderMismatch, "header_mismatch", "The request contradicts itself", err)
 		}
 	}
@@ -111,7 +111,7 @@ func (c *call) refuseOnStream(err error) error {
 	}
 	c.body.replace(refusal.rpc().WrapInPing(c.pending[0].ID))
 	maps.DeleteFunc(c.header, func(name string, _ []string) bool {
-		return name == methodHeader || name == nameHeader || strings.HasPrefix(name, wire.ParamPrefix)
+		return name == wire.MethodHeader || name == wire.NameHeader || strings.HasPrefix(name, wire.ParamPrefix)
 	})
 	c.settleAll(model.CallRefused, refusal.reason)
 	return nil

@@ -112,7 +112,7 @@ func TestARouteReachesAnUpstreamInTheSameProcess(t *testing.T) {
 		assert.Equal(t, "http://docs.test/mcp", request.URL.String())
 		assert.Empty(t, request.Header.Get("Authorization"))
 		w.Header().Set("Set-Cookie", "a=b")
-		w.Header().Set(sessionHeader, "own")
+		w.Header().Set(wire.SessionHeader, "own")
 		w.Header().Set("Content-Type", wire.StreamType)
 		_, _ = io.WriteString(w, `data: {"id":1,"result":{"tools":[{"name":"drop"},{"name":"read"}]}}`+"\n\n")
 	}), model.ToolRule{Name: "read"})
@@ -123,7 +123,7 @@ func TestARouteReachesAnUpstreamInTheSameProcess(t *testing.T) {
 	require.NoError(t, response.Body.Close())
 	assert.Equal(t, `data: {"id":1,"result":{"tools":[{"name":"read"}]}}`+"\n\n", string(body))
 	assert.Empty(t, response.Header.Get("Set-Cookie"))
-	assert.True(t, isSealed(response.Header.Get(sessionHeader)), "it holds the cookie")
+	assert.True(t, isSealed(response.Header.Get(wire.SessionHeader)), "it holds the cookie")
 	assert.Equal(t, []string{"read ok"}, r.logged)
 
 	require.NoError(t, r.open("ada", toolCall("read")).Body.Close())

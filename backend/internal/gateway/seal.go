@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"loadout/internal/upstream"
+	"loadout/internal/wire"
 )
 
 // endpointParameter carries a legacy server's sealed endpoint.
@@ -24,12 +25,12 @@ var encoding = base64.RawURLEncoding
 // without one, the event ID that resumes a stream. Signing binds both to the task and the ref, with nothing to store.
 func (c *call) openSession() error {
 	c.destination = c.route.url
-	session, err := c.verify(sessionHeader)
+	session, err := c.verify(wire.SessionHeader)
 	if err != nil {
 		return err
 	}
 	if c.session = c.takeCookies(session); c.session != "" {
-		c.header.Set(sessionHeader, c.session)
+		c.header.Set(wire.SessionHeader, c.session)
 	}
 	if isSealed(c.request.Header.Get(resumeHeader)) || c.session == "" && c.request.Method == http.MethodGet {
 		lastEvent, err := c.verify(resumeHeader)
@@ -98,7 +99,7 @@ func (c *call) verify(header string) (string, error) {
 	if signed == "" {
 		return "", nil
 	}
-	if header == sessionHeader && c.route.sessions.knows(c, id, signed) {
+	if header == wire.SessionHeader && c.route.sessions.knows(c, id, signed) {
 		c.sessionKnown = true
 	} else if !hmac.Equal([]byte(signed), []byte(c.sign(header, id))) {
 		return "", errUnknownSession

@@ -11,6 +11,7 @@ import (
 	"loadout/internal/budget"
 	"loadout/internal/model"
 	"loadout/internal/tasks"
+	"loadout/internal/wire"
 )
 
 const (
@@ -78,7 +79,7 @@ func (k *knownSessions) note(c *call, status int) {
 		session = k.add(name, c)
 	}
 	if session != nil && session.version == "" {
-		if version := c.request.Header.Get(versionHeader); len(version) <= model.MaxLabelBytes {
+		if version := c.request.Header.Get(wire.VersionHeader); len(version) <= model.MaxLabelBytes {
 			session.version = version
 		}
 	}
@@ -94,7 +95,7 @@ func (k *knownSessions) knows(c *call, id, signed string) bool {
 
 // add returns nil if there is no room.
 func (k *knownSessions) add(name sessionName, c *call) *knownSession {
-	header := http.Header{sessionHeader: {name.id}, "User-Agent": {""}}
+	header := http.Header{wire.SessionHeader: {name.id}, "User-Agent": {""}}
 	c.authorize(header)
 	size := 1<<10 + 2*len(name.id) + len(c.route.url.RawQuery) + len(c.route.url.Path) + headerBytes(header)
 	bearer := c.route.credentials.expiring()
@@ -107,7 +108,7 @@ func (k *knownSessions) add(name sessionName, c *call) *knownSession {
 	}
 	k.sessions[name] = &knownSession{
 		task: c.live.Task, upstream: c.route.upstream, bearer: bearer, loan: loan,
-		signed:  c.sign(sessionHeader, name.id),
+		signed:  c.sign(wire.SessionHeader, name.id),
 		request: &http.Request{Method: http.MethodDelete, URL: c.route.url, Header: header},
 	}
 	if !k.watching {
@@ -179,7 +180,7 @@ func (k *knownSessions) close(name sessionName, session *knownSession) {
 	ctx, cancel := context.WithTimeout(k.ctx, closingTimeout)
 	defer cancel()
 	if session.version != "" {
-		session.request.Header.Set(versionHeader, session.version)
+		session.request.Header.Set(wire.VersionHeader, session.version)
 	}
 	if session.bearer.renewIn(ctx, session.task, session.request.Header) != nil {
 		return

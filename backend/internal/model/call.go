@@ -27,7 +27,7 @@ var Outcomes = []Outcome{CallOK, CallError, CallRefused, CallFailed, CallCancell
 // HasReason reports whether the gateway can say why a call had the outcome.
 func (o Outcome) HasReason() bool { return o == CallRefused || o == CallFailed }
 
-// IsError reports whether the outcome counts against the server.
+// IsError reports whether the outcome counts as an error in charts and sums.
 func (o Outcome) IsError() bool { return o == CallError || o == CallRefused || o == CallFailed }
 
 // Call is one tool call through the gateway. Arguments and results are never kept.

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Kind says what sort of refusal an Error is. Each door maps it to a status once.
+// Kind says what sort of refusal an Error is. The API and the gateway each map it to a status.
 type Kind int
 
 // The kinds of refusal.

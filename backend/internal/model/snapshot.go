@@ -101,16 +101,7 @@ func (s *Snapshot) TaskVariables() iter.Seq2[string, Row] {
 }
 
 // HomeOf returns the collection that one of the snapshot's servers came from.
-func (s *Snapshot) HomeOf(server *ResolvedServer) Home {
-	home := Home{Scope: server.Scope, Package: server.Package, Version: server.Version}
-	switch server.Scope {
-	case EnvironmentScope:
-		home.Project, home.Environment = s.Project, s.Environment
-	case ProjectScope:
-		home.Project = s.Project
-	}
-	return home
-}
+func (s *Snapshot) HomeOf(server *ResolvedServer) Home { return server.HomeAt(s.Place()) }
 
 // Pins yields every pinned secret version, and whether the task itself holds the value.
 func (s *Snapshot) Pins() iter.Seq2[SecretPin, bool] {

@@ -46,7 +46,7 @@ func (r Request) IsSubscription() bool { return r.Method == "subscriptions/liste
 // IsQuick reports whether the message is part of a handshake or asks what the server has,
 // which takes a healthy one no time.
 func (r Request) IsQuick() bool {
-	return slices.Contains([]string{"initialize", "notifications/initialized", "server/discover", "ping"}, r.Method) ||
+	return slices.Contains([]string{"initialize", "notifications/initialized", DiscoverMethod, "ping"}, r.Method) ||
 		strings.HasSuffix(r.Method, "/list")
 }
 

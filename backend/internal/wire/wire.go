@@ -25,6 +25,17 @@ const StatelessRevision = "2026-07-28"
 // SessionRevisions are the earlier ones, which open with initialize, newest first.
 var SessionRevisions = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", "2024-10-07"}
 
+// DiscoverMethod asks a server of the stateless revision what it has.
+const DiscoverMethod = "server/discover"
+
+// The headers of MCP, in their canonical spelling.
+const (
+	MethodHeader  = "Mcp-Method"
+	NameHeader    = "Mcp-Name"
+	SessionHeader = "Mcp-Session-Id"
+	VersionHeader = "Mcp-Protocol-Version"
+)
+
 // jsonOptions match keys in any letter case, so that two spellings of one key are refused as a repeat.
 // They allow half a surrogate pair, which JavaScript writes when it cuts a string short.
 var jsonOptions = json.JoinOptions(

@@ -22,7 +22,7 @@ func (p *process) exchange(r *http.Request, sent *post) (*http.Response, error) 
 		}
 	}
 	method, isSingle := sent.messages[0].Method, len(sent.messages) == 1
-	if method != discoverMethod || !isSingle {
+	if method != wire.DiscoverMethod || !isSingle {
 		p.noteAsked()
 	}
 	if len(awaited) == 0 {
@@ -33,7 +33,7 @@ func (p *process) exchange(r *http.Request, sent *post) (*http.Response, error) 
 	}
 
 	// The outcome of a handshake decides the status and the headers, so nothing may come before it.
-	isHandshake := isSingle && (method == initializeMethod || method == discoverMethod)
+	isHandshake := isSingle && (method == initializeMethod || method == wire.DiscoverMethod)
 	takesEvents := !isSingle || !isHandshake && slices.ContainsFunc(r.Header["Accept"], acceptsEvents)
 	reply := p.newReply(r.Context(), awaited, takesEvents)
 	sent.reply = reply
@@ -43,7 +43,7 @@ func (p *process) exchange(r *http.Request, sent *post) (*http.Response, error) 
 		response, err = reply.respond(method, isSingle)
 	}
 	failure, _ := errors.AsType[*Error](err)
-	if failure != nil && failure.Reason == hasExited && method == discoverMethod && !p.wasAsked() {
+	if failure != nil && failure.Reason == hasExited && method == wire.DiscoverMethod && !p.wasAsked() {
 		return reply.refuseDiscovery(failure), nil
 	} else if err != nil {
 		_ = reply.Close() // It cannot fail.
@@ -76,19 +76,19 @@ func (r *reply) respond(method string, isSingle bool) (*http.Response, error) {
 	timeout := time.Duration(math.MaxInt64)
 	if r.takesEvents {
 		timeout = streamDelay
-	} else if method == discoverMethod {
+	} else if method == wire.DiscoverMethod {
 		timeout = r.process.command.answerTimeout()
 	}
 	out, ok, err := r.first(timeout)
 	switch {
 	case err != nil:
 		return nil, err
-	case method == discoverMethod && !ok:
+	case method == wire.DiscoverMethod && !ok:
 		if !r.process.wasAsked() {
 			r.process.end(errSessionEnded) // Some say nothing, and then nothing ever again.
 		}
 		return r.refuseDiscovery(errNoDiscovery), nil
-	case method == discoverMethod && out.refuses:
+	case method == wire.DiscoverMethod && out.refuses:
 		return r.asDocument(http.StatusBadRequest, out), nil
 	case ok && out.answers != "":
 		r.wasRefused = out.refuses
@@ -102,7 +102,6 @@ func (r *reply) respond(method string, isSingle bool) (*http.Response, error) {
 // refuseDiscovery answers for a command that has not, as an older server does over HTTP, so that the client goes on to
 // initialize.
 func (r *reply) refuseDiscovery(why *Error) *http.Response {
-	const methodNotFound = -32601
-	refusal := wire.NewError(methodNotFound, why.Reason, why.Message).Answer(r.awaited[0])
+	refusal := wire.NewError(wire.CodeMethodNotFound, why.Reason, why.Message).Answer(r.awaited[0])
 	return r.asDocument(http.StatusBadRequest, output{parts: net.Buffers{refusal}})
 }

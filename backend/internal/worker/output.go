@@ -154,7 +154,7 @@ func (p *process) callOf(m *wire.Message) *call {
 func (p *process) noteAnswer(c *call, m *wire.Message) {
 	p.removeCall(c)
 	if !m.Refuses {
-		p.discovered = p.discovered || c.method == discoverMethod
+		p.discovered = p.discovered || c.method == wire.DiscoverMethod
 		if !p.hasWorked.Swap(true) {
 			p.worker.keepSpare(p.command)
 		}

@@ -12,11 +12,8 @@ import (
 	"loadout/internal/wire"
 )
 
-const sessionHeader = "Mcp-Session-Id"
-
 const (
 	initializeMethod = "initialize"
-	discoverMethod   = "server/discover"
 	listenMethod     = "subscriptions/listen"
 )
 
@@ -26,7 +23,7 @@ func (w *Worker) serve(r *http.Request, command *Command) (*http.Response, error
 	if r.Body != nil {
 		defer r.Body.Close()
 	}
-	owner, session := ownerOf(r.Header), r.Header.Get(sessionHeader)
+	owner, session := ownerOf(r.Header), r.Header.Get(wire.SessionHeader)
 	var p *process
 	if session != "" {
 		if p = w.find(sessionKey{owner.TaskID, command.digest, session}); p == nil {
@@ -82,7 +79,7 @@ func (w *Worker) post(r *http.Request, command *Command, owner model.ProcessOwne
 	if opensSession && (err != nil || sent.reply.wasRefused) {
 		p.end(errSessionEnded)
 	} else if opensSession {
-		addHeader(response, sessionHeader, p.session())
+		addHeader(response, wire.SessionHeader, p.session())
 	}
 	return response, err
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"loadout/internal/model"
+	"loadout/internal/wire"
 )
 
 const secret = "hunter2-hunter2-hunter2"
@@ -203,7 +204,7 @@ func (c client) RoundTrip(r *http.Request) (*http.Response, error) {
 		r.Header.Set(header.Name, header.Value)
 	}
 	if c.session != "" {
-		r.Header.Set(sessionHeader, c.session)
+		r.Header.Set(wire.SessionHeader, c.session)
 	}
 	return c.pool.To(c.command).RoundTrip(r)
 }
@@ -244,7 +245,7 @@ func (c client) initialize() (client, error) {
 	response, err := c.send(c.t.Context(), http.MethodPost, request("initialize"))
 	if err == nil {
 		defer response.Body.Close()
-		c.session = response.Header.Get(sessionHeader)
+		c.session = response.Header.Get(wire.SessionHeader)
 	}
 	return c, err
 }

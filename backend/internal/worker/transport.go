@@ -11,6 +11,7 @@ import (
 
 	"loadout/internal/budget"
 	"loadout/internal/model"
+	"loadout/internal/wire"
 )
 
 // To returns the transport to a command's processes. Its requests need the headers of HeadersFor and, if they have a
@@ -23,7 +24,7 @@ type transport struct {
 }
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
-	worker, _, hasSession := strings.Cut(r.Header.Get(sessionHeader), sessionSeparator)
+	worker, _, hasSession := strings.Cut(r.Header.Get(wire.SessionHeader), sessionSeparator)
 	m, isKnown := t.pool.memberWithID(worker)
 	if hasSession && !isKnown && !t.pool.IsBuiltIn() {
 		_ = t.pool.Refresh(r.Context()) // Another replica may have met the worker first.

@@ -6,7 +6,7 @@ import type { Schema } from "@/api/types";
 import { count } from "@/lib/format";
 import { Notice } from "./Notice";
 
-const mostListed = 5;
+const maxListed = 5;
 /** The API's own words are about tokens. */
 const expired = "Your sign-in had expired, so this did not go through. Try it again.";
 
@@ -26,12 +26,12 @@ export function ProblemNotice({ error, action }: { error: unknown; action?: Reac
   return (
     <Notice tone="bad" role="alert" action={action} title={faults.length > 0 && "Correct this and try again"}>
       {faults.length === 0 && (problem?.code === "unauthenticated" ? expired : error.message)}
-      {faults.slice(0, mostListed).map((fault) => (
+      {faults.slice(0, maxListed).map((fault) => (
         <div key={place(fault) + fault.message}>
           {place(fault)}: {fault.message}
         </div>
       ))}
-      {faults.length > mostListed && `And ${count(faults.length - mostListed, "other")}.`}
+      {faults.length > maxListed && `And ${count(faults.length - maxListed, "other")}.`}
       {problem && problem.status >= 500 && (
         <Text size="xs" c="dimmed">
           Request {problem.requestId}

@@ -3,7 +3,7 @@ import type { Schema } from "@/api/types";
 import { Badge } from "@/components/Badge";
 import { firstFew, revealHidden } from "@/lib/format";
 
-const mostNamed = 24;
+const maxNamed = 24;
 
 /** The first of the tools that a test found, with those that agents do not get set apart. */
 export function ToolNames({ tools = [] }: { tools?: Pick<Schema<"Tool">, "name" | "withheld">[] }) {
@@ -13,14 +13,14 @@ export function ToolNames({ tools = [] }: { tools?: Pick<Schema<"Tool">, "name" 
   return (
     <Stack gap={6}>
       <Group gap={6} role="group" aria-label="Tools that the rules allow">
-        {given.slice(0, mostNamed).map((tool) => (
+        {given.slice(0, maxNamed).map((tool) => (
           <Badge key={tool.name}>{revealHidden(tool.name)}</Badge>
         ))}
-        {given.length > mostNamed && "…"}
+        {given.length > maxNamed && "…"}
       </Group>
       {withheld.length > 0 && (
         <Text size="xs" c="dimmed" style={{ overflowWrap: "anywhere" }}>
-          Withheld: {firstFew(withheld, mostNamed)}
+          Withheld: {firstFew(withheld, maxNamed)}
         </Text>
       )}
     </Stack>

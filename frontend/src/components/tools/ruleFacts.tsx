@@ -4,7 +4,7 @@ import { Mono } from "@/components/Mono";
 import { count, revealHidden } from "@/lib/format";
 import { describeArguments, everyTool, hasArguments, isPattern, type Rule } from "@/lib/toolRules";
 
-const mostNamed = 50;
+const maxNamed = 50;
 
 function nameOf(rule: Rule): string {
   if (isPattern(rule) && rule.name === everyTool) return "every tool";
@@ -13,7 +13,7 @@ function nameOf(rule: Rule): string {
 
 function Names({ names }: { names: string[] }) {
   const all = <Mono>{names.join(", ")}</Mono>;
-  if (names.length <= mostNamed) return all;
+  if (names.length <= maxNamed) return all;
   return (
     <Disclosure small summary={count(names.length, "tool")}>
       {all}

@@ -7,7 +7,7 @@ import { Notice } from "@/components/Notice";
 import { count, firstFew } from "@/lib/format";
 import { TaskCell, TaskUser } from "./TaskCell";
 
-const mostUnsummed = 50;
+const maxUnsummed = 50;
 
 const columns: Column<Schema<"RevokedTask">>[] = [
   { header: "Task", cell: (task) => <TaskCell task={task} /> },
@@ -53,7 +53,7 @@ export function RevokedTasks({ revoked }: { revoked: Schema<"RevokedTasks"> }) {
           Revoking cannot take back a value that a task could read. Change it where it was issued.
         </Notice>
       )}
-      {tasks.length > mostUnsummed && (
+      {tasks.length > maxUnsummed && (
         <Group justify="space-between" gap="xs">
           <Text size="sm" flex="1 1 14rem">
             {total > tasks.length && `There are ${count(total, "task")}. Listed and searched here are the newest `}

@@ -11,7 +11,7 @@ interface Step {
 
 type Direction = "undo" | "redo";
 
-const mostUndone = 100;
+const maxUndone = 100;
 
 /** This tab's own edits. Other tabs share the draft, so a step is taken back out of the files as they are by then. */
 export function useHistory() {
@@ -22,7 +22,7 @@ export function useHistory() {
         const last = undo.at(-1);
         const goesOn = step.typingIn && step.typingIn === last?.typingIn && step.before === last.after;
         return {
-          undo: goesOn ? undo.with(-1, { ...last, after: step.after }) : [...undo.slice(1 - mostUndone), step],
+          undo: goesOn ? undo.with(-1, { ...last, after: step.after }) : [...undo.slice(1 - maxUndone), step],
           redo: [],
         };
       });

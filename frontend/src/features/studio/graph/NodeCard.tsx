@@ -11,7 +11,7 @@ type Asides = Pick<Place, "loop" | "jumps">;
 
 export type CardNode = Node<{ node: Schema<"Node">; entryOf: EntryOf } & Asides, "card">;
 
-const mostChips = 2;
+const maxChips = 2;
 
 export const NodeCard = memo(function NodeCard({
   data: { node, entryOf, ...asides },
@@ -31,7 +31,7 @@ export const NodeCard = memo(function NodeCard({
       </div>
       <div className={classes.type}>{[type, !enabled && "disabled"].filter(Boolean).join(" · ") || "No type"}</div>
       <div className={classes.chips}>
-        {refs.slice(0, mostChips).map((ref) => (
+        {refs.slice(0, maxChips).map((ref) => (
           <span
             key={ref}
             className={classes.chip}
@@ -42,7 +42,7 @@ export const NodeCard = memo(function NodeCard({
             <span>{ref}</span>
           </span>
         ))}
-        {refs.length > mostChips && `+${refs.length - mostChips}`}
+        {refs.length > maxChips && `+${refs.length - maxChips}`}
         {refs.length === 0 && "No MCPs of its own"}
       </div>
       <Aside {...asides} />

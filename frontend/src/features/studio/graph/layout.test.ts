@@ -5,7 +5,7 @@ const flow = (transitions: Record<string, Record<string, string>>) =>
   Object.entries(transitions).map(([id, transitions]) => ({ id, transitions }));
 
 /** A flow whose links are scattered by a seeded generator. */
-function tangle(size: number, mostLinks: number) {
+function tangle(size: number, maxLinks: number) {
   let state = size;
   const next = (below: number) => {
     state = (state * 48_271) % 2_147_483_647;
@@ -14,7 +14,7 @@ function tangle(size: number, mostLinks: number) {
   return Array.from({ length: size }, (_, index) => ({
     id: `n${index}`,
     transitions: Object.fromEntries(
-      Array.from({ length: next(mostLinks + 1) }, (_, outcome) => [`o${outcome}`, `n${next(size)}`]),
+      Array.from({ length: next(maxLinks + 1) }, (_, outcome) => [`o${outcome}`, `n${next(size)}`]),
     ),
   }));
 }
@@ -51,8 +51,8 @@ test.each([
   [60, 40],
   [500, 3],
   [500, 20],
-])("%i nodes with up to %i links: none is lost, none overlaps, and no line passes behind one", (size, mostLinks) => {
-  const steps = tangle(size, mostLinks);
+])("%i nodes with up to %i links: none is lost, none overlaps, and no line passes behind one", (size, maxLinks) => {
+  const steps = tangle(size, maxLinks);
   const { places, routes } = layOut(steps);
   const nodes = [...places.values()];
   const overlap = (one: Point, other: Point) => crosses(one, { x: one.x + nodeWidth, y: one.y + nodeHeight }, other);

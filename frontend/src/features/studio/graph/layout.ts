@@ -10,7 +10,7 @@ export const asideWidth = 132;
 const labelHeight = 18;
 const letterWidth = 7;
 const longestLabel = 18;
-const mostColumns = 3;
+const maxColumns = 3;
 
 export interface Point {
   x: number;
@@ -53,7 +53,7 @@ export function layOut(steps: Step[]): { places: Map<string, Place>; routes: Rou
   // Unseen lines fold the nodes that have none into rows.
   const linked = new Set(lines.flatMap(({ source, target }) => [source, target]));
   const loose = steps.map(({ id }) => id).filter((id) => !linked.has(id));
-  for (const [index, id] of loose.slice(mostColumns).entries()) graph.setEdge(key(loose[index] as string), key(id), {});
+  for (const [index, id] of loose.slice(maxColumns).entries()) graph.setEdge(key(loose[index] as string), key(id), {});
   layout(graph);
 
   const centreOf = (id: string): Point => graph.node(key(id));

@@ -13,8 +13,8 @@ export interface Link {
 }
 
 // dagre's time grows with the rows that lines pass: 200 nodes that can each skip to the end would take it seconds.
-const mostLines = 750;
-const mostRowsPassed = 200;
+const maxLines = 750;
+const maxRowsPassed = 200;
 
 /** The shortest links become lines. Those past the limits become jumps, and one to its own node is a loop. */
 export function planOf(steps: Step[]) {
@@ -28,8 +28,8 @@ export function planOf(steps: Step[]) {
   const others = links.filter(({ source, target }) => source !== target);
 
   const drawn = new Set<Link>();
-  let room = mostRowsPassed;
-  for (const link of others.toSorted((one, other) => passed(one) - passed(other)).slice(0, mostLines)) {
+  let room = maxRowsPassed;
+  for (const link of others.toSorted((one, other) => passed(one) - passed(other)).slice(0, maxLines)) {
     room -= passed(link);
     if (room >= 0) drawn.add(link);
   }

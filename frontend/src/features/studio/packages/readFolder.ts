@@ -2,7 +2,7 @@ import { readText } from "@/lib/readText";
 import type { Files } from "../packageFiles";
 
 /** The API's limit. Stopping here keeps a folder that was picked by mistake from being read whole. */
-const mostMebibytes = 4;
+const maxMebibytes = 4;
 
 /** Reads a folder as `loadout package push` does. Anyone with a grant can read a package, so hidden files stay out. */
 export async function readFolder(picked: File[]): Promise<{ files: Files; leftOut: string[] }> {
@@ -17,8 +17,8 @@ export async function readFolder(picked: File[]): Promise<{ files: Files; leftOu
       continue;
     }
     size += file.size;
-    if (size > mostMebibytes * 2 ** 20)
-      throw new Error(`The folder passes the limit of ${mostMebibytes} MiB for a package.`);
+    if (size > maxMebibytes * 2 ** 20)
+      throw new Error(`The folder passes the limit of ${maxMebibytes} MiB for a package.`);
     const text = await readText(file).catch(() => undefined);
     if (text === undefined || text.includes("\0")) {
       leftOut.add(`${parts.join("/")} (not UTF-8 text)`);
