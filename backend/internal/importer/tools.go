@@ -109,7 +109,7 @@ func (f *toolFilter) narrow(other toolFilter) {
 
 // readTools reads an entry's own lists of tools, and leaves the keys that are none.
 func (d *draft) readTools(e *entry) {
-	for _, key := range []string{"enabled_tools", "includeTools", "allowedTools"} {
+	for _, key := range []string{"enabled_tools", "includeTools", patternsKey} {
 		d.allowOnly(e.take(key))
 	}
 	if available := e.take("available_tools"); !available.isEmpty() { // Goose writes an empty list for all.
@@ -140,6 +140,9 @@ func (d *draft) readTools(e *entry) {
 	}
 }
 
+// patternsKey is the one allow-list whose clients read patterns. Codex, Gemini and Goose take a * for part of a name.
+const patternsKey = "allowedTools"
+
 func (d *draft) allowOnly(names value) {
 	if names.kind == absent {
 		return
@@ -147,6 +150,10 @@ func (d *draft) allowOnly(names value) {
 	rules := []toolRule{{pattern: "*"}}
 	for _, name := range toolNames(names) {
 		name, _, _ = strings.Cut(name, "(") // Gemini takes search(query) for search.
+		if foldKey(names.key) != foldKey(patternsKey) && name != "*" && strings.HasSuffix(name, "*") {
+			d.tools.narrowed = true
+			continue
+		}
 		rules = append(rules, toolRule{pattern: name, allow: true})
 	}
 	d.tools.narrow(filterOf(rules))
@@ -213,8 +220,9 @@ func (d *draft) applyToolFilter() {
 		d.disable(unfiltered + ", by a rule that Loadout cannot follow. " +
 			"Choose its tools after a connection test, then enable it.")
 	case filter.narrowed:
-		d.notef("tools", noteDropped, "A rule that allows tools as an exception, or with a * before its end, "+
-			"was left out, so the server may offer fewer than it did. Choose its tools after a connection test.")
+		d.notef("tools", noteDropped, "A rule that allows tools as an exception, or by a pattern that clients "+
+			"read differently, was left out. The server may offer fewer than it did. "+
+			"Choose its tools after a connection test.")
 	}
 	for _, name := range slices.Sorted(maps.Keys(filter.allowed)) {
 		d.Server.Tools = append(d.Server.Tools, model.ToolRule{Name: name})
