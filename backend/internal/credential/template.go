@@ -57,7 +57,7 @@ func (t Template) Without(variables []model.Row) Template {
 	if len(variables) == 0 {
 		return t
 	}
-	usesOne := func(text string) bool { return len(slices.Collect(model.Placeholders(text, variables))) > 0 }
+	usesOne := func(text string) bool { return model.HasPlaceholder(text, variables...) }
 	t.Args = slices.DeleteFunc(slices.Clone(t.Args), usesOne)
 	if usesOne(t.Cwd) {
 		t.Cwd = ""

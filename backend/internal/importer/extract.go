@@ -216,7 +216,7 @@ func (e *extraction) isPersonal(list model.RowList, row model.Row) bool {
 // Nor does a folder, which a secret could not make absolute.
 func (e *extraction) takesSecret(list model.RowList, slot string) bool {
 	if list == model.VariableRows {
-		return !holdsVariable(e.spec.Cwd, model.Row{Name: slot}) && !e.spec.ChoosesProgram(slot)
+		return !model.HasPlaceholder(e.spec.Cwd, model.Row{Name: slot}) && !e.spec.ChoosesProgram(slot)
 	}
 	return list != model.EnvRows || !model.IsSteeringVariable(slot)
 }
@@ -256,12 +256,4 @@ func (e *extraction) takeIntoRow(value extracted, list model.RowList, row model.
 		*rows = append(*rows, row)
 	}
 	return taken
-}
-
-// holdsVariable reports whether one of the variables stands in a text.
-func holdsVariable(text string, variables ...model.Row) bool {
-	for range model.Placeholders(text, variables) {
-		return true
-	}
-	return false
 }

@@ -33,7 +33,7 @@ func (e *extraction) partsOf(field, text string) (parts []part) {
 	for _, span := range e.spans[field] {
 		span.Start += len(credential.SchemeOf(text[span.Start:span.End]))
 		switch value := text[span.Start:span.End]; {
-		case holdsVariable(value, e.spec.Variables...):
+		case model.HasPlaceholder(value, e.spec.Variables...):
 			parts = append(parts, aroundPlaceholders(text, span, span.Name)...)
 		case unfilled().MatchString(value) && (field == e.script || isOnlyPlaceholders(value)):
 			parts = append(parts, aroundPlaceholders(text, span, "")...)

@@ -171,7 +171,7 @@ func ScriptArg(command string, args []string) int {
 //
 // A cwd counts only if it is absolute. What is in the task's folder is the project's choice in any case.
 func (d *Definition) ChoosesProgram(variable string) bool {
-	holdsIt := func(text string) bool { return len(slices.Collect(Placeholders(text, []Row{{Name: variable}}))) > 0 }
+	holdsIt := func(text string) bool { return HasPlaceholder(text, Row{Name: variable}) }
 	words := d.launcherWords()
 	goesByCwd := len(words) > 0 || launcherOf(d.Command) != nil ||
 		strings.Contains(d.Command, "/") && !path.IsAbs(d.Command)

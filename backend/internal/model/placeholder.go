@@ -13,6 +13,14 @@ type Placeholder struct {
 	Start, End int
 }
 
+// HasPlaceholder reports whether one of the variables stands in a text.
+func HasPlaceholder(text string, variables ...Row) bool {
+	for range Placeholders(text, variables) {
+		return true
+	}
+	return false
+}
+
 // Placeholders yields those in a text that stand for one of the variables. ${NAME} is a shell's, and is never one.
 func Placeholders(text string, variables []Row) iter.Seq[Placeholder] {
 	return func(yield func(Placeholder) bool) {

@@ -13,8 +13,6 @@ import (
 	"loadout/internal/wire"
 )
 
-const discoverMethod = "server/discover"
-
 // knownRevisions are those with which a server may answer initialize.
 var knownRevisions = append([]string{wire.StatelessRevision}, wire.SessionRevisions...)
 
@@ -76,7 +74,7 @@ func (t target) attempt(ctx context.Context, discovers bool) (*session, *failure
 // negotiate asks for the newest revision, and goes on to the older handshake if the server refuses or ignores that.
 // Silence may also be a slow start, so a late answer still counts.
 func (s *session) negotiate(deadline time.Time) *failure {
-	discovery := s.request(deadline, wire.StatelessRevision, discoverMethod, object{})
+	discovery := s.request(deadline, wire.StatelessRevision, wire.DiscoverMethod, object{})
 	select {
 	case <-discovery.ctx.Done():
 		if s.discovered(discovery) == nil {

@@ -13,11 +13,6 @@ import (
 	"loadout/internal/wire"
 )
 
-const (
-	revisionHeader = "Mcp-Protocol-Version"
-	sessionHeader  = "Mcp-Session-Id"
-)
-
 // remote is what the links to http and sse servers share.
 type remote struct {
 	*session
@@ -41,7 +36,7 @@ func (r *remote) do(
 	r.state.Lock()
 	r.cookies.AddTo(header)
 	if r.sessionID != "" {
-		header.Set(sessionHeader, r.sessionID)
+		header.Set(wire.SessionHeader, r.sessionID)
 	}
 	r.state.Unlock()
 
@@ -64,7 +59,7 @@ func (r *remote) post(address string, m *message) (*http.Response, *failure) {
 	header := headerFor(m.revision, wire.JSONType+", "+wire.StreamType)
 	header.Set("Content-Type", wire.JSONType)
 	if m.revision >= wire.StatelessRevision && m.method != "" {
-		header.Set("Mcp-Method", m.method)
+		header.Set(wire.MethodHeader, m.method)
 	}
 	return r.do(m.ctx, http.MethodPost, address, header, m.body)
 }
@@ -89,7 +84,7 @@ func (r *remote) openStream(ctx context.Context, lastEvent string) (*http.Respon
 func headerFor(revision, accept string) http.Header {
 	header := http.Header{"Accept": {accept}}
 	if revision != "" {
-		header.Set(revisionHeader, revision)
+		header.Set(wire.VersionHeader, revision)
 	}
 	return header
 }

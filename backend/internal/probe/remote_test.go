@@ -19,6 +19,7 @@ import (
 
 	"loadout/internal/model"
 	"loadout/internal/upstream"
+	"loadout/internal/wire"
 )
 
 func TestEveryRequestCarriesTheHeadersAndTheSessionIsEnded(t *testing.T) {
@@ -32,7 +33,7 @@ func TestEveryRequestCarriesTheHeadersAndTheSessionIsEnded(t *testing.T) {
 		assert.Equal(t, "/mcp/a%2Fb?sets=x,y", r.RequestURI)
 		mu.Lock()
 		if last = r.Method; r.Header.Get("Mcp-Session-Id") != "" {
-			revisions = append(revisions, r.Header.Get(revisionHeader))
+			revisions = append(revisions, r.Header.Get(wire.VersionHeader))
 		}
 		mu.Unlock()
 		server.ServeHTTP(w, r)

@@ -34,7 +34,7 @@ func (s *streamable) send(m *message) *failure {
 		return failed
 	}
 	defer response.Body.Close()
-	if m.method != discoverMethod {
+	if m.method != wire.DiscoverMethod {
 		s.join(response.Header)
 	}
 	switch kind := wire.BodyOf(http.MethodPost, response); {
@@ -60,7 +60,7 @@ func (s *streamable) send(m *message) *failure {
 func (s *streamable) join(reply http.Header) {
 	s.state.Lock()
 	defer s.state.Unlock()
-	if id := reply.Get(sessionHeader); id != "" && id != s.sessionID {
+	if id := reply.Get(wire.SessionHeader); id != "" && id != s.sessionID {
 		s.sessionID, s.cookies = id, s.cookies.With(reply)
 	}
 }
